@@ -1,0 +1,38 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(top_srcdir)/src $(DEPS_CFLAGS:-I%=-isystem %) -D_GNU_SOURCE \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
+	-DTS_PKGDATADIR='"$(pkgdatadir)"'
+# Contraction is off so that the canonical distance has the same bits on every host.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden $(OPENMP_CFLAGS) $(WARN_CFLAGS) $(SANITIZER_FLAGS)
+AM_CXXFLAGS = -std=c++17 -fvisibility=hidden -Wall $(SANITIZER_FLAGS)
+AM_LDFLAGS = $(OPENMP_CFLAGS) $(SANITIZER_FLAGS)
+
+include_HEADERS = src/taihusim.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = taihusim.pc
+
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(DEPS_LIBS)
+
+lib_LTLIBRARIES = libtaihusim.la
+libtaihusim_la_SOURCES =
+nodist_EXTRA_libtaihusim_la_SOURCES = link-as.cpp
+libtaihusim_la_LIBADD = libcore.la
+libtaihusim_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0
+
+# The program holds the library and exports its public symbols to plug-ins.
+bin_PROGRAMS = taihusim
+taihusim_SOURCES =
+taihusim_LDADD = libcore.la
+taihusim_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
+
+nobase_dist_pkgdata_DATA =
+EXTRA_DIST = README.md
+DISTCLEANFILES = taihusim-data
+
+include src/base/Makefile.inc
+include src/io/Makefile.inc
+include src/cli/Makefile.inc
+include tests/Makefile.inc

@@ -1,0 +1,49 @@
+AC_PREREQ([2.69])
+AC_INIT([taihusim], [0.1.0])
+AC_CONFIG_SRCDIR([src/taihusim.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_OPENMP
+AC_SEARCH_LIBS([sqrt], [m])
+
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 gio-2.0 gio-unix-2.0 gmodule-2.0 json-glib-1.0 gdk-pixbuf-2.0
+                           libxml-2.0 simgrid >= 3.32])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([CMocka is missing: make check will not build])])
+
+dnl The tests and benchmarks need a Python that has NumPy and scikit-learn. The product does not.
+AC_ARG_VAR([PYTHON], [Python 3 with NumPy and scikit-learn, for make check and make bench])
+AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],
+  [AS_IF([$ac_path_PYTHON -c 'import sklearn' 2>/dev/null],
+         [ac_cv_path_PYTHON=$ac_path_PYTHON ac_path_PYTHON_found=:])],
+  [ac_cv_path_PYTHON=python3], [$PATH$PATH_SEPARATOR/usr/bin])
+AC_SUBST([PYTHON], [$ac_cv_path_PYTHON])
+
+for flag in -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef \
+            -Wno-missing-field-initializers; do
+  saved_CFLAGS=$CFLAGS
+  CFLAGS="$CFLAGS -Werror $flag"
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([int main(void) { return 0; }])], [WARN_CFLAGS="$WARN_CFLAGS $flag"])
+  CFLAGS=$saved_CFLAGS
+done
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "x$enable_werror" = xyes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
+AC_SUBST([WARN_CFLAGS])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with AddressSanitizer and UBSan])])
+AS_IF([test "x$enable_sanitizers" = xyes],
+      [SANITIZER_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZER_FLAGS])
+
+dnl A program that is not installed finds platforms/ and experiments/ through this link beside it.
+AC_CONFIG_COMMANDS([taihusim-data], [rm -f taihusim-data && ln -s "$ac_abs_top_srcdir" taihusim-data])
+AC_CONFIG_FILES([Makefile taihusim.pc])
+AC_OUTPUT

@@ -1,0 +1,157 @@
+#include "base/array.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/text.h"
+
+G_DEFINE_QUARK(taihusim_error, ts_error)
+
+gsize ts_type_size(TsType type)
+{
+    static const gsize sizes[] = {[TS_F32] = sizeof(float),
+                                  [TS_F64] = sizeof(double),
+                                  [TS_I32] = sizeof(gint32),
+                                  [TS_WIDE] = sizeof(TsWide),
+                                  [TS_BEST] = sizeof(TsBest)};
+    return sizes[type];
+}
+
+TsRange ts_share(gint64 total, gint64 parts, gint64 part)
+{
+    gint64 size = total / parts, larger = total % parts;
+    return (TsRange){part * size + MIN(part, larger), size + (part < larger)};
+}
+
+gpointer ts_array_at(const TsArray *array, gint64 row, gint64 column)
+{
+    if (array->data == NULL)
+        return NULL;
+    return (char *)array->data + (row * array->stride + column) * ts_type_size(array->type);
+}
+
+TsArray ts_array_rows(TsArray array, TsRange rows)
+{
+    array.data = ts_array_at(&array, rows.first, 0);
+    array.rows = rows.size;
+    array.first_row += rows.first;
+    return array;
+}
+
+TsArray ts_array_columns(TsArray array, TsRange columns)
+{
+    array.data = ts_array_at(&array, 0, columns.first);
+    array.columns = columns.size;
+    return array;
+}
+
+TsArray ts_array_reshape(TsArray array, gint64 offset, gint64 rows, gint64 columns)
+{
+    return (TsArray){ts_array_at(&array, 0, offset), array.type, rows, columns, columns, 0};
+}
+
+double ts_array_get(const TsArray *array, gint64 row, gint64 column)
+{
+    gconstpointer element = ts_array_at(array, row, column);
+    switch (array->type) {
+    case TS_F32:
+        return *(const float *)element;
+    case TS_F64:
+        return *(const double *)element;
+    case TS_I32:
+        return *(const gint32 *)element;
+    case TS_WIDE:
+        return ((const TsWide *)element)->high + ((const TsWide *)element)->low;
+    case TS_BEST:
+        return ((const TsBest *)element)->value;
+    }
+    g_assert_not_reached();
+}
+
+void ts_array_set(const TsArray *array, gint64 row, gint64 column, double value)
+{
+    gpointer element = ts_array_at(array, row, column);
+    switch (array->type) {
+    case TS_F32:
+        *(float *)element = (float)value;
+        break;
+    case TS_F64:
+        *(double *)element = value;
+        break;
+    case TS_I32:
+        *(gint32 *)element = (gint32)value;
+        break;
+    case TS_WIDE:
+        *(TsWide *)element = (TsWide){value, 0};
+        break;
+    case TS_BEST:
+        ((TsBest *)element)->value = value;
+        break;
+    }
+}
+
+void ts_array_copy(const TsArray *to, const TsArray *from)
+{
+    gsize row_bytes = from->columns * ts_type_size(from->type);
+    if (row_bytes == 0 || from->rows == 0)
+        return;
+    if (to->stride == to->columns && from->stride == from->columns) {
+        memmove(to->data, from->data, from->rows * row_bytes);
+        return;
+    }
+    for (gint64 row = 0; row < from->rows; row++)
+        memmove(ts_array_at(to, row, 0), ts_array_at(from, row, 0), row_bytes);
+}
+
+/* The number that follows `key` in a file of the kernel's, or infinity. */
+static double number_in_file(const char *path, const char *key)
+{
+    g_autofree char *text = NULL;
+    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, key) : NULL;
+    double value = found ? g_ascii_strtod(found + strlen(key), NULL) : 0;
+    return value > 0 ? value : G_MAXDOUBLE;
+}
+
+static double available_bytes(void)
+{
+    double bytes = number_in_file("/proc/meminfo", "MemAvailable:") * 1024;
+    double container = number_in_file("/sys/fs/cgroup/memory.max", "");
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        bytes = MIN(bytes, (double)limit.rlim_cur);
+    return MIN(bytes, container);
+}
+
+gboolean ts_host_can_hold(double bytes, const char *what, GError **error)
+{
+    const double worth_asking_bytes = 16e6;
+    if (bytes < worth_asking_bytes || bytes <= available_bytes())
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                "%s needs %s of this computer's memory, and %s is free; --shape times a job without its data",
+                what, ts_text_bytes(bytes).text, ts_text_bytes(available_bytes()).text);
+    return FALSE;
+}
+
+TsArray *ts_matrix_new(TsType type, gint64 rows, gint64 columns, GError **error)
+{
+    g_autofree char *what =
+        g_strdup_printf("an array of %s x %s", ts_text_count(rows).text, ts_text_count(columns).text);
+    if (!ts_host_can_hold((double)rows * columns * ts_type_size(type), what, error))
+        return NULL;
+    gpointer data = g_try_malloc0_n(MAX(rows * columns, 1), ts_type_size(type));
+    if (data == NULL) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "this computer has no memory left for %s", what);
+        return NULL;
+    }
+    TsArray *matrix = g_new(TsArray, 1);
+    *matrix = (TsArray){data, type, rows, columns, columns, 0};
+    return matrix;
+}
+
+void ts_matrix_free(TsArray *matrix)
+{
+    if (matrix != NULL)
+        g_free(matrix->data);
+    g_free(matrix);
+}

@@ -1,0 +1,3 @@
+taihusim_SOURCES += \
+	src/cli/cli.h \
+	src/cli/main.c

@@ -1,0 +1,12 @@
+# tests/test-NAME.c are CMocka programs. tests/test_NAME.py drive the program, with NumPy as the reference.
+LDADD = libcore.la $(CMOCKA_LIBS)
+check_PROGRAMS =
+python_tests =
+
+TESTS = $(check_PROGRAMS) $(python_tests)
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = $(PYTHON) -B -m pytest -q -p no:cacheprovider
+AM_TESTS_ENVIRONMENT = export TAIHUSIM='$(abs_builddir)/taihusim' TAIHUSIM_DATA_DIR='$(abs_srcdir)';
+EXTRA_DIST += $(python_tests) tests/testing.h
+
+include tests/io.inc
