@@ -1,0 +1,32 @@
+/* Samples from a file: delimited text, .npy, IDX or an image, gzipped or not. docs/data.md has the rules. */
+#pragma once
+
+#include "taihusim.h"
+
+#define TS_MAX_SAMPLES ((gint64)G_MAXINT32)
+#define TS_MAX_COLUMNS ((gint64)1 << 24)
+#define TS_MAX_LINE_BYTES ((gint64)1 << 26)
+#define TS_MAX_PIXELS ((gint64)1 << 28)
+
+typedef struct {
+    TsType type;              /* TS_F32 or TS_F64 */
+    const char *drop;         /* columns to leave out: names, numbers from 1 or ranges, with commas between */
+    const char *missing;      /* NULL, "error", "drop" or "mean" */
+    const char *truth_column; /* holds each sample's class, and is no feature */
+    const char *truth_path;   /* a file of one class a sample, counting those that --missing drops */
+    int patch;                /* a sample is a block of patch x patch pixels; 0 or 1 for a pixel */
+    const char *filter;       /* NULL, "gaussian" or "median" */
+} TsReadOptions;
+
+typedef struct {
+    TsArray *samples;
+    GStrv column_names;                   /* one for each column of `samples`, in UTF-8; or NULL */
+    TsArray *truth;                       /* n x 1 TS_I32, numbered from 0 in order of appearance; or NULL */
+    GPtrArray *notices;                   /* of char *: what the reader decided, which the user should know */
+    int image_width, image_height, patch; /* 0 if not an image */
+} TsDataset;
+
+/* A `path` of "-" is standard input. Every sample is finite, and there is at least one. */
+TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GError **error);
+void ts_dataset_free(TsDataset *dataset);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsDataset, ts_dataset_free)

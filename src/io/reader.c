@@ -1,0 +1,276 @@
+#include "io/reader.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/array.h"
+#include "base/text.h"
+
+void ts_reader_notice(TsReader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(reader->dataset->notices, g_strdup_printf("%s: %s", reader->source->name, text));
+}
+
+gboolean ts_reader_fail(const TsReader *reader, gint64 place, gint64 column, GError **error,
+                        const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *title = ts_column_title(&reader->columns, column);
+    return ts_source_fail(reader->source, error, "%s %" G_GINT64_FORMAT ", %s: %s", reader->row_word, place,
+                          title, text);
+}
+
+static gint64 column_of(const TsReader *reader, gint64 feature)
+{
+    return g_array_index(reader->features, gint64, feature);
+}
+
+/* ---- Room ---- */
+
+static gboolean can_hold_rows(const TsReader *reader, gint64 rows, GError **error)
+{
+    const TsArray *samples = reader->dataset->samples;
+    if (rows > TS_MAX_SAMPLES)
+        return ts_source_fail(
+            reader->source, error,
+            "it has more than the limit of %s samples; --shape times a job without its data",
+            ts_text_count(TS_MAX_SAMPLES).text);
+    double more_bytes = (double)(rows - samples->rows) * samples->columns * ts_type_size(samples->type);
+    return ts_host_can_hold(more_bytes, reader->source->name, error);
+}
+
+/* The C library moves a large block by remapping its pages, and pages not yet written cost nothing. */
+static gboolean resize(TsArray *array, gint64 rows)
+{
+    if (array == NULL)
+        return TRUE;
+    gpointer data = g_try_realloc_n(array->data, rows * array->columns, ts_type_size(array->type));
+    if (data != NULL)
+        array->data = data;
+    return data != NULL;
+}
+
+static gboolean set_capacity(TsReader *reader, gint64 rows, GError **error)
+{
+    reader->capacity = rows;
+    return (resize(reader->dataset->samples, rows) && resize(reader->dataset->truth, rows)) ||
+           ts_source_fail(reader->source, error,
+                          "this computer has no memory left for %s samples; "
+                          "--shape times a job without its data",
+                          ts_text_count(rows).text);
+}
+
+static gboolean grow(TsReader *reader, GError **error)
+{
+    gint64 rows = MIN(reader->capacity + reader->capacity / 4, TS_MAX_SAMPLES - 1) + 1;
+    rows = MAX(rows, reader->capacity + 1);
+    return can_hold_rows(reader, rows, error) && set_capacity(reader, rows, error);
+}
+
+static TsArray *empty_array(TsType type, gint64 columns)
+{
+    return g_memdup2(&(TsArray){.type = type, .columns = columns, .stride = columns}, sizeof(TsArray));
+}
+
+gboolean ts_reader_begin(TsReader *reader, const char *row_word, gint64 promised_rows, GError **error)
+{
+    reader->row_word = row_word;
+    reader->row = g_new0(double, reader->columns.count);
+    reader->dropped = g_array_new(FALSE, FALSE, sizeof(gint64));
+    reader->features = g_array_new(FALSE, FALSE, sizeof(gint64));
+    reader->truth_column = -1;
+    for (gint64 column = 0; column < reader->columns.count; column++) {
+        if (reader->columns.roles[column] == TS_COLUMN_FEATURE)
+            g_array_append_val(reader->features, column);
+        if (reader->columns.roles[column] == TS_COLUMN_TRUTH)
+            reader->truth_column = column;
+    }
+    if (reader->features->len == 0)
+        return ts_source_fail(reader->source, error,
+                              "no column of numbers is left to cluster; check --drop and --truth-column");
+    reader->dataset->samples = empty_array(reader->options->type, reader->features->len);
+    if (reader->truth_column >= 0) {
+        reader->classes = ts_classes_new();
+        reader->dataset->truth = empty_array(TS_I32, 1);
+    }
+    return can_hold_rows(reader, promised_rows, error);
+}
+
+/* ---- Rows ---- */
+
+/* Writes the row's features behind the last sample, and tells whether all are finite there. */
+static gboolean store(const TsReader *reader)
+{
+    const TsArray *samples = reader->dataset->samples;
+    gpointer to = ts_array_at(samples, samples->rows, 0);
+    gboolean finite = TRUE;
+    if (samples->type == TS_F32)
+        for (gint64 i = 0; i < samples->columns; i++)
+            finite &= fabsf(((float *)to)[i] = (float)reader->row[column_of(reader, i)]) <= FLT_MAX;
+    else
+        for (gint64 i = 0; i < samples->columns; i++)
+            finite &= fabs(((double *)to)[i] = reader->row[column_of(reader, i)]) <= DBL_MAX;
+    return finite;
+}
+
+/* Counts the row's missing values, and refuses any other that is not finite. */
+static gboolean count_gaps(const TsReader *reader, gint64 place, gint64 *gaps, GError **error)
+{
+    for (gint64 i = 0; i < reader->features->len; i++) {
+        gint64 column = column_of(reader, i);
+        double value = reader->row[column];
+        if (isnan(value) && reader->missing == TS_MISSING_ERROR)
+            return ts_reader_fail(reader, place, column, error, "NaN is not a number; " TS_MISSING_REMEDY);
+        if (isinf(value))
+            return ts_reader_fail(reader, place, column, error,
+                                  "the value is infinite; correct it, or leave the column out with --drop");
+        if (reader->options->type == TS_F32 && isinf((float)value))
+            return ts_reader_fail(reader, place, column, error, "%s overflows f32; use --precision f64",
+                                  ts_text_number(value, 9).text);
+        *gaps += isnan(value) != 0;
+    }
+    return TRUE;
+}
+
+gboolean ts_reader_add(TsReader *reader, gint64 place, gint32 class, GError **error)
+{
+    TsArray *samples = reader->dataset->samples, *truth = reader->dataset->truth;
+    gboolean lacks_class = truth != NULL && class == TS_NO_CLASS;
+    gint64 gaps = 0;
+    if (samples->rows == reader->capacity && !grow(reader, error))
+        return FALSE;
+    if (!store(reader) && !count_gaps(reader, place, &gaps, error))
+        return FALSE;
+    if (reader->missing == TS_MISSING_DROP && (gaps > 0 || lacks_class)) {
+        gint64 row = samples->rows + reader->dropped->len;
+        g_array_append_val(reader->dropped, row);
+        return TRUE;
+    }
+    if (lacks_class)
+        return ts_reader_fail(reader, place, reader->truth_column, error,
+                              "the class is missing; --missing drop leaves such rows out");
+    if (truth != NULL)
+        ((gint32 *)truth->data)[truth->rows++] = class;
+    reader->gaps += gaps;
+    samples->rows++;
+    return TRUE;
+}
+
+gboolean ts_reader_add_numbers(TsReader *reader, gint64 place, GError **error)
+{
+    gint64 column = reader->truth_column;
+    gint32 class = column < 0 ? TS_NO_CLASS : ts_class_of_number(reader->classes, reader->row[column]);
+    return ts_reader_add(reader, place, class, error);
+}
+
+/* ---- After the last row ---- */
+
+static gboolean fill_gaps(TsReader *reader, GError **error)
+{
+    const TsArray *samples = reader->dataset->samples;
+    /* Long doubles have the range to add up any doubles. */
+    g_autofree long double *sums = g_new0(long double, samples->columns);
+    g_autofree gint64 *counts = g_new0(gint64, samples->columns);
+    for (gint64 row = 0; row < samples->rows; row++) {
+        for (gint64 i = 0; i < samples->columns; i++) {
+            double value = ts_array_get(samples, row, i);
+            sums[i] += isnan(value) ? 0 : value;
+            counts[i] += !isnan(value);
+        }
+    }
+    for (gint64 i = 0; i < samples->columns; i++) {
+        if (counts[i] == 0) {
+            g_autofree char *title = ts_column_title(&reader->columns, column_of(reader, i));
+            return ts_source_fail(reader->source, error,
+                                  "%s has no value to take a mean of; leave it out with --drop", title);
+        }
+    }
+    for (gint64 row = 0; row < samples->rows; row++)
+        for (gint64 i = 0; i < samples->columns; i++)
+            if (isnan(ts_array_get(samples, row, i)))
+                ts_array_set(samples, row, i, (double)(sums[i] / counts[i]));
+    ts_reader_notice(reader, "missing values replaced by their column's mean: %s",
+                     ts_text_count(reader->gaps).text);
+    return TRUE;
+}
+
+/* Whole numbers that are named as an id, or that rise for longer than chance allows. */
+static gboolean looks_like_id(const TsArray *samples, gint64 feature, const char *name)
+{
+    const gint64 rows_to_see = 1000, rows_beyond_chance = 8;
+    gboolean rises = TRUE;
+    for (gint64 row = 0; row < MIN(samples->rows, rows_to_see); row++) {
+        double value = ts_array_get(samples, row, feature);
+        if (value != floor(value))
+            return FALSE;
+        rises = rises && (row == 0 || value > ts_array_get(samples, row - 1, feature));
+        if (!rises && name == NULL)
+            return FALSE;
+    }
+    if (rises && samples->rows >= rows_beyond_chance)
+        return TRUE;
+    return name != NULL &&
+           g_regex_match_simple("^(?i:|index|unnamed: 0|(case|.*[ _.])?id)$|[a-z]I[dD]$", name, 0, 0);
+}
+
+static void notice_ids(TsReader *reader)
+{
+    const gint64 columns_to_see = 100;
+    const TsArray *samples = reader->dataset->samples;
+    GStrv names = reader->dataset->column_names;
+    if (samples->columns == 1 || reader->dataset->image_width > 0)
+        return;
+    for (gint64 i = 0; i < MIN(samples->columns, columns_to_see); i++) {
+        if (looks_like_id(samples, i, names ? names[i] : NULL)) {
+            g_autofree char *title = ts_column_title(&reader->columns, column_of(reader, i));
+            ts_reader_notice(reader,
+                             "%s looks like a row number or id, and is clustered as a feature; "
+                             "--drop %" G_GINT64_FORMAT " leaves it out",
+                             title, column_of(reader, i) + 1);
+            return;
+        }
+    }
+}
+
+static GStrv feature_names(const TsReader *reader)
+{
+    GStrv names = g_new0(char *, reader->features->len + 1);
+    for (gint64 i = 0; i < reader->features->len; i++)
+        names[i] = g_strdup(reader->columns.names[column_of(reader, i)]);
+    return names;
+}
+
+gboolean ts_reader_finish(TsReader *reader, GError **error)
+{
+    TsDataset *dataset = reader->dataset;
+    if (dataset->samples->rows == 0)
+        return ts_source_fail(reader->source, error,
+                              "no row is without a missing value; use --missing mean, or --drop a column");
+    if (!set_capacity(reader, dataset->samples->rows, error) ||
+        (reader->gaps > 0 && !fill_gaps(reader, error)))
+        return FALSE;
+    if (reader->dropped->len > 0)
+        ts_reader_notice(reader, "rows left out for a missing value: %s of %s",
+                         ts_text_count(reader->dropped->len).text,
+                         ts_text_count(reader->dropped->len + dataset->samples->rows).text);
+    if (reader->columns.names != NULL)
+        dataset->column_names = feature_names(reader);
+    notice_ids(reader);
+    return TRUE;
+}
+
+void ts_reader_clear(TsReader *reader)
+{
+    ts_columns_clear(&reader->columns);
+    g_clear_pointer(&reader->classes, ts_classes_free);
+    g_clear_pointer(&reader->row, g_free);
+    g_clear_pointer(&reader->dropped, g_array_unref);
+    g_clear_pointer(&reader->features, g_array_unref);
+}
