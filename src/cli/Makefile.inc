@@ -1,3 +1,4 @@
 taihusim_SOURCES += \
 	src/cli/cli.h \
+	src/cli/generate.c \
 	src/cli/main.c

@@ -12,6 +12,7 @@ static const struct {
     TsCommand *run;
     const char *summary;
 } commands[] = {
+    {"generate", ts_command_generate, "write synthetic data with its true labels"},
     {NULL},
 };
 

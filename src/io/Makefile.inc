@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	src/io/reader.c src/io/reader.h \
 	src/io/segmented.c \
 	src/io/source.c src/io/source.h \
+	src/io/synthetic.c src/io/synthetic.h \
 	src/io/table.c \
 	src/io/tensor.c src/io/tensor.h \
 	src/io/truth.c src/io/truth.h

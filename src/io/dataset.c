@@ -46,7 +46,7 @@ static ReadFunction *choose_format(const TsSource *source, GError **error)
     return ts_read_table;
 }
 
-static TsDataset *dataset_new(void)
+TsDataset *ts_dataset_new(void)
 {
     TsDataset *dataset = g_new0(TsDataset, 1);
     dataset->notices = g_ptr_array_new_with_free_func(g_free);
@@ -59,7 +59,7 @@ static GArray *read_classes(TsSource *source, gint64 expected, GError **error)
     if (read == ts_read_table)
         return ts_truth_from_text(source, expected, error);
     const TsReadOptions options = {.type = TS_F64};
-    g_autoptr(TsDataset) numbers = dataset_new();
+    g_autoptr(TsDataset) numbers = ts_dataset_new();
     g_auto(TsReader) reader = {.source = source, .options = &options, .dataset = numbers};
     return read && read(&reader, error) ? ts_truth_from_numbers(source, numbers->samples, error) : NULL;
 }
@@ -105,12 +105,14 @@ TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GErro
     int missing = TS_MISSING_ERROR;
     if (!check_options(path, options, &missing, error))
         return NULL;
-    /* The truth opens first, so that a misspelt name does not wait for a long load. */
-    g_autoptr(TsSource) truth = options->truth_path ? ts_source_open(options->truth_path, error) : NULL;
-    g_autoptr(TsSource) source = truth || !options->truth_path ? ts_source_open(path, error) : NULL;
+    g_autoptr(TsSource) source = ts_source_open(path, error);
     if (source == NULL)
         return NULL;
-    g_autoptr(TsDataset) dataset = dataset_new();
+    /* The truth opens now, so that a misspelt name does not wait for a long load. */
+    g_autoptr(TsSource) truth = options->truth_path ? ts_source_open(options->truth_path, error) : NULL;
+    if (options->truth_path != NULL && truth == NULL)
+        return NULL;
+    g_autoptr(TsDataset) dataset = ts_dataset_new();
     g_auto(TsReader) reader = {.source = source, .options = options, .missing = missing, .dataset = dataset};
     if (!read_samples(&reader, error) || (truth != NULL && !add_truth(&reader, truth, error)))
         return NULL;

@@ -28,5 +28,7 @@ typedef struct {
 
 /* A `path` of "-" is standard input. Every sample is finite, and there is at least one. */
 TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GError **error);
+/* One with no samples yet. */
+TsDataset *ts_dataset_new(void);
 void ts_dataset_free(TsDataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsDataset, ts_dataset_free)

@@ -62,6 +62,16 @@ static gboolean occurs(const GArray *head, char delimiter)
     return FALSE;
 }
 
+/* Spaces also find the digits in "12 Main Street", so more digits are not enough. */
+static gboolean spaces_do_better(const Tally *spaces, const Tally *best)
+{
+    if (best->digits == 0 || spaces->digits <= best->digits)
+        return best->digits == 0;
+    if (best->delimiter == '\t') /* spaces split wherever tabs do, and must mend more than they break */
+        return spaces->cells - spaces->numbers < best->cells - best->numbers;
+    return spaces->numbers * best->cells >= best->numbers * spaces->cells;
+}
+
 static Tally best_tally(const GArray *head)
 {
     Tally best = {0};
@@ -70,10 +80,8 @@ static Tally best_tally(const GArray *head)
         if (2 * tally.of_those_split >= tally.lines_with_numbers && tally.digits > best.digits)
             best = tally;
     }
-    /* Spaces also find the digits in "12 Main Street", so they must not turn up more words either. */
     Tally spaces = tally_lines(head, ' ');
-    gboolean as_clean = spaces.numbers * best.cells >= best.numbers * spaces.cells;
-    return best.digits == 0 || (spaces.digits > best.digits && as_clean) ? spaces : best;
+    return spaces_do_better(&spaces, &best) ? spaces : best;
 }
 
 gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, const TsSource *source, GError **error)

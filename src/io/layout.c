@@ -185,7 +185,8 @@ static gboolean could_be_decimal_commas(const Layout *layout, guint first_data)
 static gboolean check_title(Layout *layout, guint first_data, GError **error)
 {
     const TsLine *line = line_at(layout, first_data - 1);
-    gint64 cells = (survey(layout, first_data - 1), layout->cells.filled);
+    survey(layout, first_data - 1);
+    gint64 cells = layout->cells.filled;
     if (line->number + 1 != line_at(layout, first_data)->number || layout->dialect.delimiter == ' ')
         return TRUE;
     if (cells == 1 && could_be_decimal_commas(layout, first_data))
@@ -225,14 +226,21 @@ static void notice_skipped_lines(Layout *layout, gint64 header, guint first_data
     }
 }
 
+/* A header of 0, 1, 2 or of years cannot be told from a sample. */
 static void notice_numbered_header(Layout *layout, guint first_data)
 {
+    gint64 column = 0;
+    double first = 0;
+    while (is_text(layout, column))
+        column++;
     survey(layout, first_data);
-    if (layout->width >= 3 && first_data + 1 < layout->head->len && counts_up(layout, 0, 0))
+    ts_cell_parse(cell_at(layout, column), layout->dialect.mark, &first);
+    gboolean is_likely = (first == 0 && layout->width >= 3) || (first >= 1800 && first <= 2100);
+    if (is_likely && first_data + 1 < layout->head->len && counts_up(layout, column, first))
         ts_reader_notice(layout->reader,
-                         "line %" G_GINT64_FORMAT " counts 0, 1, 2, and is read as a sample; "
+                         "line %" G_GINT64_FORMAT " counts up from %d, and is read as a sample; "
                          "begin it with # if it is a header",
-                         line_at(layout, first_data)->number);
+                         line_at(layout, first_data)->number, (int)first);
 }
 
 static void leave_out_columns(const Layout *layout)

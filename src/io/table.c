@@ -8,6 +8,7 @@ typedef struct {
     TsReader *reader;
     TsDialect dialect;
     TsCells cells;
+    gint64 total_line; /* of the latest sample, if its first cell says "Total" */
 } Table;
 
 static void table_clear(Table *table)
@@ -110,10 +111,27 @@ static gboolean add_line(Table *table, const TsLine *line, GError **error)
         return TRUE;
     if (!check_width(table, line->number, error) || !parse_cells(table, line->number, error))
         return FALSE;
+    TsCell first = table->cells.at[0];
+    gboolean is_total = first.length >= 5 && g_ascii_strncasecmp(first.text, "total", 5) == 0;
+    table->total_line = is_total ? line->number : 0;
     gint32 class = TS_NO_CLASS;
     if (reader->truth_column >= 0)
         class = ts_class_of_cell(reader->classes, table->cells.at[reader->truth_column], table->dialect.mark);
     return ts_reader_add(reader, line->number, class, error);
+}
+
+static gboolean add_lines(Table *table, const GArray *head, TsLines *rest, GError **error)
+{
+    for (guint i = 0; i < head->len; i++)
+        if (!add_line(table, &g_array_index(head, TsLine, i), error))
+            return FALSE;
+    for (TsLine line; ts_lines_next(rest, &line, error);) {
+        if (line.text == NULL)
+            return TRUE;
+        if (!add_line(table, &line, error))
+            return FALSE;
+    }
+    return FALSE;
 }
 
 gboolean ts_read_table(TsReader *reader, GError **error)
@@ -125,15 +143,12 @@ gboolean ts_read_table(TsReader *reader, GError **error)
     if (!read_head(&lines, head, error) || !ts_dialect_detect(&table.dialect, head, reader->source, error) ||
         !ts_layout_detect(reader, head, table.dialect, error) || !ts_reader_begin(reader, "line", 0, error))
         return FALSE;
-
-    for (guint i = 0; i < head->len; i++)
-        if (!add_line(&table, &g_array_index(head, TsLine, i), error))
-            return FALSE;
-    for (TsLine line; ts_lines_next(&lines, &line, error);) {
-        if (line.text == NULL)
-            return TRUE;
-        if (!add_line(&table, &line, error))
-            return FALSE;
-    }
-    return FALSE;
+    if (!add_lines(&table, head, &lines, error))
+        return FALSE;
+    if (table.total_line > 0)
+        ts_reader_notice(reader,
+                         "line %" G_GINT64_FORMAT " looks like a total, and is read as a sample; "
+                         "begin it with # to leave it out",
+                         table.total_line);
+    return TRUE;
 }
