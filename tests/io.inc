@@ -1,0 +1,9 @@
+check_PROGRAMS += \
+	tests/test-image \
+	tests/test-output \
+	tests/test-round-trip \
+	tests/test-table \
+	tests/test-tensor \
+	tests/test-truth
+python_tests += tests/test_generate.py
+EXTRA_DIST += tests/files.h tests/fuzz/readers.c tests/fuzz/run bench/load.py docs/data.md

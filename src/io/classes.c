@@ -24,9 +24,11 @@ void ts_classes_free(TsClasses *classes)
 
 static gint32 class_of_name(TsClasses *classes, const char *name)
 {
-    gpointer number = GUINT_TO_POINTER(g_hash_table_size(classes->numbers));
-    if (!g_hash_table_lookup_extended(classes->numbers, name, NULL, &number))
+    gpointer number = NULL;
+    if (!g_hash_table_lookup_extended(classes->numbers, name, NULL, &number)) {
+        number = GUINT_TO_POINTER(g_hash_table_size(classes->numbers));
         g_hash_table_insert(classes->numbers, g_strdup(name), number);
+    }
     return GPOINTER_TO_INT(number);
 }
 

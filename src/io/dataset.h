@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     TsArray *samples;
     GStrv column_names;                   /* one for each column of `samples`, in UTF-8; or NULL */
-    TsArray *truth;                       /* n x 1 TS_I32, numbered from 0 in order of appearance; or NULL */
+    TsArray *truth;                       /* n x 1 TS_I32, numbered from 0; or NULL */
     GPtrArray *notices;                   /* of char *: what the reader decided, which the user should know */
     int image_width, image_height, patch; /* 0 if not an image */
 } TsDataset;

@@ -7,19 +7,18 @@
 #include "io/formats.h"
 #include "io/pixels.h"
 
-/* GdkPixbuf's name for the format, or NULL. Its own guess would take some text for an image. */
+/* GdkPixbuf's name for the format, or NULL. Its own guess would take some text for an image, and its BMP
+ * loader allocates whatever a damaged header asks for. */
 static const char *image_type(const TsSource *source)
 {
     const char *bytes = source->next;
-    if (source->available < 10)
+    if (source->available < 4)
         return NULL;
     if (ts_source_begins_with(source, "\x89PNG"))
         return "png";
     if (ts_source_begins_with(source, "\xff\xd8\xff"))
         return "jpeg";
-    if (memcmp(bytes, "II*\0", 4) == 0 || memcmp(bytes, "MM\0*", 4) == 0)
-        return "tiff";
-    return ts_source_begins_with(source, "BM") && memcmp(bytes + 6, "\0\0\0\0", 4) == 0 ? "bmp" : NULL;
+    return memcmp(bytes, "II*\0", 4) == 0 || memcmp(bytes, "MM\0*", 4) == 0 ? "tiff" : NULL;
 }
 
 gboolean ts_is_image(const TsSource *source)
@@ -43,13 +42,9 @@ static gboolean jpeg_is_whole(const guint8 *bytes, gsize size)
 static gboolean is_whole(const TsSource *source, const char *type)
 {
     const guint8 *bytes = (const guint8 *)source->next;
-    guint32 bmp_bytes = 0;
     if (g_str_equal(type, "jpeg"))
         return jpeg_is_whole(bytes, source->available);
-    if (g_str_equal(type, "png"))
-        return memmem(bytes, source->available, "\0\0\0\0IEND", 8) != NULL;
-    memcpy(&bmp_bytes, bytes + 2, sizeof bmp_bytes);
-    return !g_str_equal(type, "bmp") || GUINT32_FROM_LE(bmp_bytes) <= source->available;
+    return !g_str_equal(type, "png") || memmem(bytes, source->available, "\0\0\0\0IEND", 8) != NULL;
 }
 
 typedef struct {

@@ -76,12 +76,19 @@ TsArray *ts_truth_select(const TsSource *source, const GArray *classes, gint64 k
                        ts_text_count(classes->len).text, ts_text_count(kept + dropped->len).text);
         return NULL;
     }
+    /* Numbering anew closes the gaps that a header or a dropped row leaves. */
+    g_autofree gint32 *renumbered = g_new0(gint32, classes->len + 1); /* from 1; 0 is not yet seen */
+    gint32 seen = 0;
     TsArray *truth = ts_matrix_new(TS_I32, kept, 1, error);
     for (guint row = 0, skipped = 0; truth != NULL && row < classes->len; row++) {
-        if (skipped < dropped->len && g_array_index(dropped, gint64, skipped) == row)
+        if (skipped < dropped->len && g_array_index(dropped, gint64, skipped) == row) {
             skipped++;
-        else
-            ts_array_set(truth, row - skipped, 0, g_array_index(classes, gint32, row));
+            continue;
+        }
+        gint32 *number = &renumbered[g_array_index(classes, gint32, row)];
+        if (*number == 0)
+            *number = ++seen;
+        ts_array_set(truth, row - skipped, 0, *number - 1);
     }
     return truth;
 }
