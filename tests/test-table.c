@@ -25,6 +25,7 @@ static void dialects_read_as_the_clean_file(G_GNUC_UNUSED void **state)
         "# it's 5\" long, \"open\n\n1.5,-2,30 # note\n,,\n   \n#7,8,9\n4,0.25,6000\n\n",
         "sep=;\na;b;c\n1,5;-2;30\n4;0,25;6000\n",
         "Survey of 2024, part 1\nRows,2\n\na,b,c\ncm,kg,s\n1.5,-2,30\n4,0.25,6000\n",
+        "2,3,benign,malignant,\n1.5,-2,30\n4,0.25,6000\n",
         "Survey,,\n,,\n1.5,-2,30\n4,0.25,6000\n",
         "\"a\nb\",1.5,-2,30\n\"12 \"\"Main\"\", 3; 4\",4,0.25,6000\n",
         "Flat #5,1.5,-2,30,2024-01-31\n5\" nail,4,0.25,6000,31/01/2024\n",

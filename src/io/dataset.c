@@ -94,10 +94,11 @@ static gboolean read_samples(TsReader *reader, GError **error)
     ReadFunction *read = choose_format(reader->source, error);
     if (read == NULL)
         return FALSE;
-    if (read != ts_read_image && (options->patch > 1 || options->filter != NULL))
-        return ts_source_fail(reader->source, error, "it is not an image; leave out %s",
-                              options->filter ? "--filter" : "--patch");
-    return read(reader, error) && ts_reader_finish(reader, error);
+    if (read == ts_read_image || (options->patch <= 1 && options->filter == NULL))
+        return read(reader, error) && ts_reader_finish(reader, error);
+    ts_source_fail(reader->source, error, "it is not an image; leave out %s",
+                   options->filter ? "--filter" : "--patch");
+    return FALSE;
 }
 
 TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GError **error)

@@ -169,8 +169,12 @@ static gboolean is_decoration(Layout *layout, guint index, gboolean below_header
     vote(layout, 0, &first);
     if (layout->cells.filled == 0 || (votes.numbers == 0 && votes.words > 0))
         return TRUE;
-    gboolean is_title = layout->cells.filled == 1 || (!spans_table(layout) && votes.words > 0);
-    return !below_header && first.words > 0 && is_title;
+    if (below_header)
+        return FALSE;
+    if (spans_table(layout))
+        return first.words > 0 && layout->cells.filled == 1;
+    /* "Rows,150", or scikit-learn's "569,30,malignant,benign". */
+    return votes.words > 1 || (first.words > 0 && (votes.words > 0 || layout->cells.filled == 1));
 }
 
 static gboolean could_be_decimal_commas(const Layout *layout, guint first_data)
@@ -185,7 +189,8 @@ static gboolean could_be_decimal_commas(const Layout *layout, guint first_data)
 static gboolean check_title(Layout *layout, guint first_data, GError **error)
 {
     const TsLine *line = line_at(layout, first_data - 1);
-    survey(layout, first_data - 1);
+    if (survey(layout, first_data - 1).numbers > 0)
+        return TRUE;
     gint64 cells = layout->cells.filled;
     if (line->number + 1 != line_at(layout, first_data)->number || layout->dialect.delimiter == ' ')
         return TRUE;

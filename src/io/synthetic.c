@@ -132,11 +132,13 @@ TsDataset *ts_dataset_generate(const TsRecipe *recipe, GError **error)
     }
     double bytes =
         (double)recipe->n * (recipe->d * sizeof(double) + sizeof(gint32)) + recipe->k * sizeof(gint32);
+    if (!ts_host_can_hold(bytes, "the generated data", error))
+        return NULL;
     g_autoptr(TsDataset) dataset = ts_dataset_new();
-    if (ts_host_can_hold(bytes, "the generated data", error))
-        dataset->samples = ts_matrix_new(TS_F64, recipe->n, recipe->d, error);
-    if (dataset->samples != NULL)
-        dataset->truth = ts_matrix_new(TS_I32, recipe->n, 1, error);
+    dataset->samples = ts_matrix_new(TS_F64, recipe->n, recipe->d, error);
+    if (dataset->samples == NULL)
+        return NULL;
+    dataset->truth = ts_matrix_new(TS_I32, recipe->n, 1, error);
     if (dataset->truth == NULL)
         return NULL;
     deal_labels(recipe, dataset->truth->data);
