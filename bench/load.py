@@ -43,9 +43,10 @@ def measure_once(command: list[str]) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 
 
-def measure(command: list[str]) -> Cost:
-    """The faster of two runs."""
-    return min(measure_once(command) for _ in range(2))
+def measure(*commands: list[str]) -> list[Cost]:
+    """The median of three runs of each, taken in turn so that a busy spell slows all alike."""
+    rounds = [[measure_once(command) for command in commands] for _ in range(3)]
+    return [sorted(costs)[1] for costs in zip(*rounds)]
 
 
 def taihusim(path: Path) -> list[str]:
@@ -55,12 +56,11 @@ def taihusim(path: Path) -> list[str]:
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "census.csv")
-        write_table(path, ROWS // 10)
-        tenth = measure(taihusim(path))
-        write_table(path, ROWS)
-        whole = measure(taihusim(path))
-        reference = measure([sys.executable, "-c", LOADTXT, str(path)])
+        small, large = Path(folder, "tenth.csv"), Path(folder, "census.csv")
+        write_table(small, ROWS // 10)
+        write_table(large, ROWS)
+        loadtxt = [sys.executable, "-c", LOADTXT, str(large)]
+        tenth, whole, reference = measure(taihusim(small), taihusim(large), loadtxt)
 
     print(f"A CSV of {ROWS:,} x {COLUMNS}, {F32_MB:.0f} MB as f32")
     for name, cost in ("numpy.loadtxt", reference), ("taihusim", whole), ("taihusim, a tenth", tenth):
