@@ -14,10 +14,10 @@ typedef enum {
 
 typedef struct {
     TsPattern pattern;
+    gboolean uneven; /* half the samples are in cluster 0 */
     gint64 n, d, k;
     guint64 seed;
-    double noise;    /* a standard deviation */
-    gboolean uneven; /* half the samples are in cluster 0 */
+    double noise; /* a standard deviation */
 } TsRecipe;
 
 /* The sizes and noise at which the algorithms are known to recover the pattern. */
