@@ -1,4 +1,7 @@
 libcore_la_SOURCES += \
 	src/base/array.c src/base/array.h \
+	src/base/channel.c src/base/channel.h \
+	src/base/ini.c src/base/ini.h \
+	src/base/paths.c src/base/paths.h \
 	src/base/random.c \
 	src/base/text.c src/base/text.h

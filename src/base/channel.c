@@ -1,0 +1,83 @@
+#include "base/channel.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "taihusim.h"
+
+gboolean ts_channel_fork(TsChannel *channel, GError **error)
+{
+    int ends[2] = {-1, -1};
+    pid_t parent = getpid();
+    fflush(NULL);
+    channel->pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (channel->pid < 0) {
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "cannot start a process: %s", g_strerror(errno));
+        close(ends[0]);
+        close(ends[1]);
+        return FALSE;
+    }
+    gboolean is_child = channel->pid == 0;
+    channel->socket = ends[is_child];
+    close(ends[!is_child]);
+    if (is_child && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
+        _exit(TS_ERROR_FAILED);
+    return TRUE;
+}
+
+int ts_channel_close(TsChannel *channel)
+{
+    int status = 0;
+    shutdown(channel->socket, SHUT_RDWR); /* a later child may hold a copy of this end */
+    close(channel->socket);
+    while (waitpid(channel->pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+gboolean ts_channel_write(const TsChannel *channel, gconstpointer data, gsize size)
+{
+    for (gsize done = 0; done < size;) {
+        gssize count = send(channel->socket, (const char *)data + done, size - done, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            return FALSE;
+        done += MAX(count, 0);
+    }
+    return TRUE;
+}
+
+gboolean ts_channel_read(const TsChannel *channel, gpointer data, gsize size)
+{
+    for (gsize done = 0; done < size;) {
+        gssize count = read(channel->socket, (char *)data + done, size - done);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            return FALSE;
+        done += MAX(count, 0);
+    }
+    return TRUE;
+}
+
+gboolean ts_channel_send(const TsChannel *channel, int kind, gconstpointer data, gsize size)
+{
+    gsize header[] = {kind, size};
+    return ts_channel_write(channel, header, sizeof header) && ts_channel_write(channel, data, size);
+}
+
+gpointer ts_channel_receive(const TsChannel *channel, int *kind, gsize *size)
+{
+    gsize header[2] = {0};
+    if (!ts_channel_read(channel, header, sizeof header))
+        return NULL;
+    g_autofree char *data = g_malloc0(header[1] + 1);
+    if (!ts_channel_read(channel, data, header[1]))
+        return NULL;
+    *kind = (int)header[0];
+    if (size != NULL)
+        *size = header[1];
+    return g_steal_pointer(&data);
+}

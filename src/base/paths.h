@@ -1,0 +1,10 @@
+/* The shipped platforms and experiments, and small files like them. */
+#pragma once
+
+#include <glib.h>
+
+/* `relative` under $TAIHUSIM_DATA_DIR, else beside the running program, else under the install prefix. */
+char *ts_data_path(const char *relative);
+
+/* Reads a whole file of at most 16 MiB, less any byte-order mark. `what` names its kind in errors. */
+gboolean ts_small_file_read(const char *what, const char *path, char **text, gsize *size, GError **error);

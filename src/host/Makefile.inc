@@ -1,0 +1,8 @@
+libcore_la_SOURCES += \
+	src/host/nearest.c src/host/nearest.h \
+	src/host/ops-distance.c \
+	src/host/ops-elementwise.c \
+	src/host/simd-avx2.c \
+	src/host/simd-portable.c \
+	src/host/simd-template.h \
+	src/host/simd.h

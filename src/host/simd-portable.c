@@ -1,0 +1,36 @@
+/* The inner loops in the compiler's generic vectors, and the choice between these and AVX2. */
+#include "host/simd.h"
+
+typedef gint64 Bits __attribute__((vector_size(16)));
+
+#define VECTOR_BYTES 16
+#define TARGET
+#define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+#define ANY(mask) ((((Bits)(mask))[0] | ((Bits)(mask))[1]) != 0)
+
+#define REAL float
+#define NAME(name) name##_f32
+#include "host/simd-template.h"
+
+#define REAL double
+#define NAME(name) name##_f64
+#include "host/simd-template.h"
+
+const TsSimd *const ts_simd_portable[] = {[TS_F32] = &loops_f32, [TS_F64] = &loops_f64};
+
+static const TsSimd *const *chosen = ts_simd_portable;
+
+__attribute__((constructor)) static void choose(void)
+{
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && !g_getenv("TAIHUSIM_PORTABLE"))
+        chosen = ts_simd_avx2;
+#endif
+}
+
+const TsSimd *ts_simd(TsType real)
+{
+    g_assert(real == TS_F32 || real == TS_F64);
+    return chosen[real];
+}

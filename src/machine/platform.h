@@ -1,0 +1,31 @@
+/* A platform file: read, checked, edited and cut to size before SimGrid sees it. SimGrid aborts on many
+ * faults, so every one that can be found here is. */
+#pragma once
+
+#include "machine/constants.h"
+
+#define TS_MAX_NODES 40960
+#define TS_MAX_DETAILED_NODES 64
+
+typedef struct TsPlatform TsPlatform;
+
+/* A NULL path reads the shipped TaihuLight; a bare name that is no file reads platforms/NAME.xml. */
+TsPlatform *ts_platform_read(const char *path, GError **error);
+void ts_platform_free(TsPlatform *platform);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsPlatform, ts_platform_free)
+
+const char *ts_platform_path(const TsPlatform *platform);
+const TsMachine *ts_platform_machine(const TsPlatform *platform);
+/* Of char *: things that are allowed but probably not meant. */
+const GPtrArray *ts_platform_warnings(const TsPlatform *platform);
+/* Whether every constant has the value that the shipped TaihuLight was validated with. */
+gboolean ts_platform_is_taihulight(const TsPlatform *platform);
+
+/* Applies KEY=VALUE. */
+gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **error);
+
+/* Keeps the supernodes that `nodes` needs, and one detailed CG or, if `detailed`, one for each in use. */
+gboolean ts_platform_resize(TsPlatform *platform, gint64 nodes, gboolean detailed, GError **error);
+
+/* Without `network`, only the core groups. */
+char *ts_platform_xml(const TsPlatform *platform, gboolean network);
