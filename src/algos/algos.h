@@ -1,0 +1,6 @@
+/* The built-in algorithms. Each also has a row in sim/algorithms.c. */
+#pragma once
+
+#include "taihusim.h"
+
+extern const TsAlgorithm ts_kmeans;

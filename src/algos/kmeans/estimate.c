@@ -1,0 +1,311 @@
+/* A formula for the time of an iteration, to rank plans without simulating them. It follows kernels.c and
+ * kmeans.c step by step, and guesses how well DMA and arithmetic overlap. */
+#include <math.h>
+
+#include "algos/kmeans/estimate.h"
+
+TsRates ts_rates_of(const TsProblem *problem)
+{
+#define CONSTANT(key) ts_machine_constant(problem, key)
+    return (TsRates){
+        .problem = problem,
+        .clock_hz = CONSTANT("cpe-clock"),
+        .dma_bandwidth = CONSTANT("dma-bandwidth"),
+        .port_bandwidth = CONSTANT("dma-port-bandwidth"),
+        .dma_latency_s = CONSTANT("dma-latency"),
+        .transaction_bytes = CONSTANT("dma-transaction"),
+        .request_gap_s = CONSTANT("dma-request-gap"),
+        .block_gap_s = CONSTANT("dma-block-gap"),
+        .bus_bandwidth = CONSTANT("register-bandwidth"),
+        .message_bytes = CONSTANT("register-message"),
+        .bus_latency_cycles = CONSTANT("register-latency"),
+        .combine_cycles = CONSTANT("register-combine"),
+        .spawn_s = CONSTANT("spawn"),
+        .signal_cycles = CONSTANT("signal"),
+        .copy_bandwidth = CONSTANT("mpe-copy-bandwidth"),
+        .cgs_per_node = CONSTANT("cgs-per-node"),
+        .supernode_nodes = CONSTANT("supernode-nodes"),
+        .uplinks = CONSTANT("uplinks"),
+        .network_bandwidth = CONSTANT("network-bandwidth"),
+        .local_bandwidth = CONSTANT("mpi-local-bandwidth"),
+        .overhead_s = CONSTANT("mpi-send-overhead") + CONSTANT("mpi-receive-overhead"),
+        .handshake_s = CONSTANT("mpi-handshake"),
+        .eager_limit_bytes = CONSTANT("mpi-eager-limit"),
+        .eager_bandwidth = CONSTANT("mpi-eager-bandwidth"),
+    };
+#undef CONSTANT
+}
+
+/* ---- The mesh ---- */
+
+/* The demands of a kernel. */
+typedef struct {
+    double own_s;        /* one CPE's arithmetic and register traffic */
+    double controller_s; /* of all DMA */
+    double stall_s;      /* one CPE's waits for blocking DMA, were it alone */
+    double burst_s;      /* the controller's time for DMA that the whole mesh waits for together */
+} Load;
+
+static double load_s(Load load)
+{
+    return fmax(load.own_s + load.stall_s + load.burst_s, load.controller_s);
+}
+
+static double cycles_s(const TsRates *rates, const TsPlan *plan, TsCost cost)
+{
+    return ts_cost_cycles(rates->problem, plan->schedule.kernel, cost) / rates->clock_hz;
+}
+
+typedef enum {
+    OVERLAPPED,
+    BLOCKING,
+    BURST
+} Wait;
+
+/* Each of `readers` CPEs moves a tile `times` times. */
+static void add_dma(Load *load, const TsRates *rates, double times, double readers, double blocks,
+                    double block_bytes, Wait wait)
+{
+    double block_s =
+        ceil(block_bytes / rates->transaction_bytes) * rates->transaction_bytes / rates->dma_bandwidth;
+    double all_s = readers * fmax(blocks * fmax(block_s, rates->block_gap_s), rates->request_gap_s);
+    double alone_s =
+        rates->dma_latency_s + fmax(blocks * block_bytes / rates->port_bandwidth, all_s / readers);
+    load->controller_s += times * all_s;
+    load->stall_s += (wait == OVERLAPPED ? 1 : times) * alone_s;
+    load->burst_s += (wait == BURST ? times : fmin(times, 1)) * all_s * (readers - 1) / readers;
+}
+
+/* Over `size` CPEs that are `stride` apart. */
+static double exchange_s(const TsRates *rates, gint64 stride, gint64 size, double bytes, gboolean reduce)
+{
+    double columns = CLAMP(TS_MESH_SIDE / stride, 1, size), members[] = {columns, size / columns}, time_s = 0;
+    bytes = ceil(bytes / rates->message_bytes) * rates->message_bytes;
+    for (int phase = 0; phase < 2; phase++) {
+        double senders = reduce ? members[phase] : 1;
+        if (members[phase] > 1) /* a bus is shared by all the groups along it */
+            time_s += senders * TS_MESH_SIDE / members[phase] * bytes / rates->bus_bandwidth +
+                      (rates->bus_latency_cycles + (senders - 1) * rates->combine_cycles) / rates->clock_hz;
+    }
+    return time_s;
+}
+
+/* A tile of samples or centroids, which `sharers` CPEs `stride` apart all need. */
+static void add_tile_read(Load *load, const TsRates *rates, const TsPlan *plan, double times, gint64 rows,
+                          TsLoad how, gint64 stride, gint64 sharers, Wait wait)
+{
+    gint64 width = plan->tiles.dimensions;
+    double bytes = (double)rows * width * plan->real_bytes, blocks = width < plan->cg_share.d ? rows : 1;
+    add_dma(load, rates, times, how == TS_LOAD_SHARED ? (double)TS_CPES / sharers : TS_CPES, blocks,
+            bytes / blocks, wait);
+    if (how == TS_LOAD_SHARED)
+        load->own_s += times * exchange_s(rates, stride, sharers, bytes, FALSE);
+}
+
+static double distances_s(const TsRates *rates, const TsPlan *plan, gint64 samples, gint64 centroids)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    gint64 d_l = plan->cpe_share.d, width = plan->tiles.dimensions;
+    gboolean cut = width < d_l, partial = cut || schedule->cpe.d > 1 || schedule->cg.d > 1;
+    if (samples == 0 || centroids == 0)
+        return 0;
+    gboolean by_tile = schedule->exchange == TS_EXCHANGE_TILE;
+    gboolean one_by_one = !by_tile && (partial || (plan->tiles.centroids_stay && schedule->cpe.k > 1));
+    double rows = one_by_one ? 1 : samples,
+           columns = partial && schedule->exchange == TS_EXCHANGE_PAIR ? 1 : centroids;
+    double pieces = samples / rows * centroids / columns, time_s = 0;
+    if (cut) {
+        gint64 whole = d_l / width;
+        time_s = whole * cycles_s(rates, plan, (TsCost){samples, centroids, width}) +
+                 (d_l % width > 0) * cycles_s(rates, plan, (TsCost){samples, centroids, d_l % width});
+    } else {
+        time_s = pieces * cycles_s(rates, plan, (TsCost){rows, columns, d_l});
+    }
+    if (partial)
+        time_s += pieces * (cycles_s(rates, plan, (TsCost){.streamed = rows * columns * (1 + cut)}) +
+                            exchange_s(rates, 1, schedule->cpe.d, rows * columns * plan->real_bytes, TRUE));
+    return time_s;
+}
+
+static double sample_tile_s(const TsRates *rates, const TsPlan *plan, gint64 samples)
+{
+    gint64 k_l = plan->cpe_share.k, tile = plan->tiles.centroids, whole = k_l / tile;
+    const TsSplit *cpe = &plan->schedule.cpe;
+    double together = plan->schedule.exchange == TS_EXCHANGE_TILE ? samples : 1;
+    if (samples == 0)
+        return 0;
+    return whole * distances_s(rates, plan, samples, tile) + distances_s(rates, plan, samples, k_l % tile) +
+           samples / together * exchange_s(rates, cpe->d, cpe->k, together * (plan->real_bytes + 4), TRUE) +
+           cycles_s(rates, plan, (TsCost){.streamed = 2.0 * samples});
+}
+
+/* Finding the nearest centroids of `n_l` samples a CPE. */
+static Load measure(const TsRates *rates, const TsPlan *plan, gint64 n_l)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    const TsTiles *tiles = &plan->tiles;
+    TsSplit cpe = schedule->cpe;
+    gint64 whole = n_l / tiles->samples;
+    Load load = {whole * sample_tile_s(rates, plan, tiles->samples) +
+                 sample_tile_s(rates, plan, n_l % tiles->samples)};
+
+    double rounds = ts_ceil_div(n_l, tiles->samples), widths = (double)plan->cpe_share.d / tiles->dimensions;
+    double centroid_tiles = (double)plan->cpe_share.k / tiles->centroids;
+    gboolean cut = widths > 1,
+             tied = cpe.n == 1 || (schedule->centroid_load == TS_LOAD_SHARED && !tiles->centroids_stay);
+    Wait outer = tied ? BURST : BLOCKING, inner = schedule->double_buffer   ? OVERLAPPED
+                                                  : cpe.d == TS_CPES || cut ? outer
+                                                                            : BLOCKING;
+    add_tile_read(&load, rates, plan,
+                  (double)n_l / tiles->samples * (cut ? ceil(centroid_tiles) * widths : 1), tiles->samples,
+                  schedule->sample_load, cpe.d, cpe.k,
+                  cut || (tiles->centroids_stay && schedule->double_buffer) ? inner : outer);
+    if (plan->flow != TS_FLOW_LOCKSTEP || !tiles->centroids_stay)
+        add_tile_read(&load, rates, plan, tiles->centroids_stay ? 1 : rounds * centroid_tiles * widths,
+                      tiles->centroids, schedule->centroid_load, cpe.k * cpe.d, cpe.n,
+                      tiles->centroids_stay ? BURST : inner);
+    if (schedule->cg.d > 1)
+        add_dma(&load, rates, rounds * centroid_tiles, cpe.n * cpe.k, tiles->samples,
+                tiles->centroids * plan->real_bytes, BLOCKING);
+    else
+        add_dma(&load, rates, rounds, cpe.n, 1, tiles->samples * (plan->real_bytes + 4), BLOCKING);
+    return load;
+}
+
+/* Adding `wins` samples a CPE to its sums, `width` values at a time, and storing the sums. */
+static void add_sums(Load *load, const TsRates *rates, const TsPlan *plan, TsSplit split, TsTiles tiles,
+                     double wins, gboolean in_turn)
+{
+    double k_l = ts_ceil_div(plan->cg_share.k, split.k), d_l = ts_ceil_div(plan->cg_share.d, split.d);
+    double pieces = wins * d_l / tiles.dimensions, row_bytes = tiles.dimensions * plan->real_bytes;
+    double transfers = (plan->flow == TS_FLOW_PASSES) + 2 * !tiles.sums_stay, turns = in_turn ? split.k : 1;
+    load->own_s += turns * pieces * cycles_s(rates, plan, (TsCost){.streamed = tiles.dimensions});
+    if (transfers > 0)
+        add_dma(load, rates, turns * transfers * pieces, TS_CPES / turns, 1, row_bytes, BLOCKING);
+
+    double values = k_l * (tiles.sums_stay ? d_l + 1 : 1);
+    double together = plan->schedule.exchange == TS_EXCHANGE_TILE ? values : 4;
+    load->own_s += ceil(values / together) *
+                       exchange_s(rates, split.k * split.d, split.n, together * plan->real_bytes, TRUE) +
+                   cycles_s(rates, plan, (TsCost){.streamed = values});
+    add_dma(load, rates, 1, split.k * split.d, 1, k_l / split.d * plan->real_bytes, BURST);
+    if (tiles.sums_stay)
+        add_dma(load, rates, 1, split.k * split.d, split.d > 1 ? k_l : 1,
+                (split.d > 1 ? 1 : k_l) * d_l * plan->real_bytes, BURST);
+}
+
+static double gather_s(const TsRates *rates, const TsPlan *plan)
+{
+    double n = plan->cg_share.n, rounds = ceil(n / plan->gather_tiles.samples);
+    double label_bytes = plan->gather_tiles.samples * (plan->real_bytes + 4);
+    Load load = {cycles_s(rates, plan, (TsCost){.streamed = n}) +
+                 rounds * exchange_s(rates, 1, TS_CPES, label_bytes, FALSE)};
+    add_dma(&load, rates, rounds, 1, 1, label_bytes, BLOCKING);
+    double apart_s = load_s(load);
+    load = (Load){0};
+    add_sums(&load, rates, plan, plan->gather_split, plan->gather_tiles,
+             n / plan->schedule.cg.k / plan->gather_split.k, FALSE);
+    return apart_s + load_s(load);
+}
+
+/* ---- The network ---- */
+
+static double launch_s(const TsRates *rates, const TsSchedule *schedule)
+{
+    return schedule->control == TS_CONTROL_RESIDENT ? 2 * rates->signal_cycles / rates->clock_hz
+                                                    : rates->spawn_s;
+}
+
+/* An elementwise operation that reads and writes `bytes` in all. */
+static double stream_s(const TsRates *rates, const TsSchedule *schedule, double bytes)
+{
+    double cpes_s =
+        launch_s(rates, schedule) + 3 * TS_CPES * rates->request_gap_s + bytes / rates->dma_bandwidth;
+    return schedule->table_copies > 0 ? cpes_s : fmin(cpes_s, bytes / 2 / rates->copy_bandwidth);
+}
+
+/* To a rank `distance` away, while `senders` CGs of each node do the same. */
+static double message_s(const TsRates *rates, double distance, double senders, double bytes)
+{
+    if (bytes <= rates->eager_limit_bytes)
+        return rates->overhead_s + bytes / rates->eager_bandwidth;
+    double bandwidth = rates->local_bandwidth, nodes = distance / rates->cgs_per_node;
+    if (nodes >= rates->supernode_nodes)
+        senders *= rates->supernode_nodes / rates->uplinks;
+    if (nodes >= 1)
+        bandwidth = rates->network_bandwidth / fmax(senders, 1);
+    return rates->overhead_s + 2 * rates->handshake_s + bytes / bandwidth;
+}
+
+static double allreduce_s(const TsRates *rates, const TsSchedule *schedule, TsAllreduce algorithm,
+                          gint64 stride, gint64 size, double bytes)
+{
+    const double short_bytes = 16384;
+    double cgs = rates->cgs_per_node, time_s = 0;
+    int steps = (int)g_bit_storage(size) - 1;
+    if (size == 1)
+        return 0;
+    if (algorithm == TS_ALLREDUCE_RING)
+        return (size - 1) * (2 * (message_s(rates, stride, fmin(stride, cgs), bytes / size) +
+                                  bytes / size / rates->copy_bandwidth) +
+                             stream_s(rates, schedule, 3 * bytes / size));
+    if (algorithm == TS_ALLREDUCE_AUTO)
+        algorithm = bytes <= short_bytes ? TS_ALLREDUCE_RECURSIVE_DOUBLING : TS_ALLREDUCE_SUPERNODE;
+    gboolean tree = algorithm == TS_ALLREDUCE_REDUCE_BROADCAST;
+    if (size != (gint64)1 << steps)
+        time_s += (2 * message_s(rates, stride, cgs / 2, bytes) + stream_s(rates, schedule, 3 * bytes)) /
+                  (tree ? 2 : 1);
+
+    for (int step = 0; step < steps; step++) {
+        gboolean halving = !tree && algorithm != TS_ALLREDUCE_RECURSIVE_DOUBLING;
+        double distance = ldexp(stride, algorithm == TS_ALLREDUCE_RABENSEIFNER ? steps - 1 - step : step);
+        double part = halving ? ldexp(bytes, -1 - step) : bytes;
+        double senders = tree ? fmax(fmin(stride, cgs), cgs / (2 << step)) : cgs;
+        if (tree && distance >= cgs * rates->supernode_nodes)
+            senders = stride / rates->supernode_nodes;
+        time_s += (tree || halving ? 2 : 1) *
+                      (message_s(rates, distance, senders, part) + !tree * part / rates->copy_bandwidth) +
+                  stream_s(rates, schedule, 3 * part);
+    }
+    return time_s;
+}
+
+double ts_estimate_around_mesh_s(const TsRates *rates, const TsPlan *plan)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    TsSplit cg = schedule->cg, share = plan->cg_share, stride = {cg.k * cg.d, cg.d, 1};
+    if (schedule->placement == TS_PLACEMENT_SPREAD)
+        stride = (TsSplit){1, cg.n * cg.d, cg.n};
+    double table_bytes = (double)share.k * (share.d + 1) * plan->real_bytes,
+           best_bytes = plan->real_bytes + 4;
+    double batches = (double)share.n / plan->batch,
+           distance_bytes = (double)plan->batch * share.k * plan->real_bytes;
+
+    double batch_s =
+        allreduce_s(rates, schedule, TS_ALLREDUCE_AUTO, stride.k, cg.k, plan->batch * best_bytes);
+    if (cg.d > 1)
+        batch_s += allreduce_s(rates, schedule, TS_ALLREDUCE_AUTO, stride.d, cg.d, distance_bytes) +
+                   stream_s(rates, schedule, distance_bytes);
+    return batches * batch_s + stream_s(rates, schedule, table_bytes) +
+           schedule->table_copies * stream_s(rates, schedule, 2 * table_bytes) +
+           stream_s(rates, schedule, 2 * share.n * best_bytes) + stream_s(rates, schedule, 3 * table_bytes) +
+           allreduce_s(rates, schedule, schedule->collective, stride.n, cg.n, table_bytes);
+}
+
+double ts_estimate_s(const TsRates *rates, const TsPlan *plan)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    double batches = (double)plan->cg_share.n / plan->batch;
+    double time_s = ts_estimate_around_mesh_s(rates, plan) + launch_s(rates, schedule);
+    Load load = measure(rates, plan, ts_ceil_div(plan->batch, schedule->cpe.n));
+    if (plan->flow == TS_FLOW_PASSES)
+        return time_s + batches * (load_s(load) + launch_s(rates, schedule)) + gather_s(rates, plan);
+
+    if (plan->flow == TS_FLOW_LOCKSTEP) {
+        time_s += batches * (load_s(load) + 2 * rates->dma_latency_s);
+        load = (Load){0};
+    }
+    add_sums(&load, rates, plan, schedule->cpe, plan->tiles, (double)plan->cpe_share.n / schedule->cpe.k,
+             schedule->exchange != TS_EXCHANGE_TILE);
+    return time_s + load_s(load);
+}

@@ -1,0 +1,21 @@
+/* Estimates only rank plans: every time that is reported is simulated. */
+#pragma once
+
+#include "algos/kmeans/plan.h"
+
+/* The machine's constants, looked up once. */
+typedef struct {
+    const TsProblem *problem;
+    double clock_hz, dma_bandwidth, port_bandwidth, dma_latency_s, transaction_bytes, request_gap_s,
+        block_gap_s;
+    double bus_bandwidth, message_bytes, bus_latency_cycles, combine_cycles;
+    double spawn_s, signal_cycles, copy_bandwidth;
+    double cgs_per_node, supernode_nodes, uplinks, network_bandwidth, local_bandwidth;
+    double overhead_s, handshake_s, eager_limit_bytes, eager_bandwidth;
+} TsRates;
+
+TsRates ts_rates_of(const TsProblem *problem);
+
+/* One iteration, and the part of it that does not depend on how the CPEs share their CG's work. */
+double ts_estimate_s(const TsRates *rates, const TsPlan *plan);
+double ts_estimate_around_mesh_s(const TsRates *rates, const TsPlan *plan);

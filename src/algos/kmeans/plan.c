@@ -1,0 +1,331 @@
+#include "algos/kmeans/plan.h"
+
+#define BLOCK 4                   /* of the register-blocked kernel */
+#define ROOMY_TILE 32             /* samples and centroids that a dimension tile leaves room for */
+#define LINE_VALUES 32            /* a DMA transaction, in f32 */
+#define GATHER_LABELS 512         /* read at a time by the second pass */
+#define BATCH_DISTANCES (1 << 20) /* that a CG holds at once when d is cut over CGs */
+
+/* ---- Buffers ---- */
+
+static gboolean cuts_dimensions(const TsPlan *plan, TsTiles tiles)
+{
+    return tiles.dimensions < plan->cpe_share.d;
+}
+
+TsLayout ts_plan_layout(const TsPlan *plan, TsTiles tiles, gint64 k_l)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    gboolean cut = cuts_dimensions(plan, tiles), adds = plan->flow != TS_FLOW_PASSES;
+    gboolean partial = cut || schedule->cpe.d > 1 || schedule->cg.d > 1;
+    gboolean whole_tile = cut || schedule->exchange == TS_EXCHANGE_TILE;
+    gboolean one_pair = !cut && schedule->exchange == TS_EXCHANGE_PAIR;
+    /* Only what is read in the innermost loop is doubled. */
+    TsBuffering doubled = schedule->double_buffer ? TS_BUFFER_DOUBLE : TS_BUFFER_SINGLE;
+    gboolean samples_innermost = cut || (tiles.centroids_stay && plan->flow != TS_FLOW_LOCKSTEP);
+    return (TsLayout){{
+        {"centroids", plan->real, tiles.centroids, tiles.dimensions,
+         tiles.centroids_stay ? TS_BUFFER_SINGLE : doubled},
+        {"sums", TS_WIDE, adds * (tiles.sums_stay ? k_l : 1), plan->cpe_share.d},
+        {"counts", TS_WIDE, adds * ts_ceil_div(k_l, schedule->cpe.d), 1},
+        {tiles.samples == 1 ? "sample" : "samples", plan->real, tiles.samples, tiles.dimensions,
+         samples_innermost ? doubled : TS_BUFFER_SINGLE},
+        {"nearest", TS_BEST, tiles.samples, 1},
+        {"distances", TS_WIDE, partial * (whole_tile ? tiles.samples : 1), one_pair ? 1 : tiles.centroids,
+         one_pair ? TS_BUFFER_REGISTER : TS_BUFFER_SINGLE},
+    }};
+}
+
+static TsLayout gather_layout(const TsPlan *plan, TsTiles tiles)
+{
+    gint64 k_l = ts_ceil_div(plan->cg_share.k, plan->gather_split.k);
+    gint64 d_l = ts_ceil_div(plan->cg_share.d, plan->gather_split.d);
+    return (TsLayout){{
+        {"centroids", plan->real},
+        {"sums", TS_WIDE, tiles.sums_stay ? k_l : 1, tiles.sums_stay ? d_l : tiles.dimensions},
+        {"counts", TS_WIDE, ts_ceil_div(k_l, plan->gather_split.d), 1},
+        {"sample", plan->real, 1, tiles.dimensions},
+        {"nearest", TS_BEST, tiles.samples, 1},
+        {"distances", TS_WIDE},
+    }};
+}
+
+TsLayout ts_plan_gather_layout(const TsPlan *plan)
+{
+    return gather_layout(plan, plan->gather_tiles);
+}
+
+double ts_layout_bytes(const TsPlan *plan, const TsLayout *layout, int buffer)
+{
+    double bytes = 0;
+    for (int i = MAX(buffer, 0); i < (buffer < 0 ? TS_LDM_BUFFERS : buffer + 1); i++) {
+        TsBuffering buffering = layout->buffers[i].buffering;
+        double copies = buffering == TS_BUFFER_DOUBLE ? 2 : buffering == TS_BUFFER_SINGLE;
+        bytes += copies * layout->buffers[i].rows * layout->buffers[i].columns *
+                 (plan->real_bytes + (layout->buffers[i].type == TS_BEST ? 4 : 0));
+    }
+    return bytes;
+}
+
+static gboolean fits(const TsPlan *plan, TsTiles tiles, gint64 k_l)
+{
+    TsLayout layout = ts_plan_layout(plan, tiles, k_l);
+    return ts_layout_bytes(plan, &layout, -1) <= plan->budget_bytes;
+}
+
+static gboolean gather_fits(const TsPlan *plan, TsTiles tiles)
+{
+    TsLayout layout = gather_layout(plan, tiles);
+    return ts_layout_bytes(plan, &layout, -1) <= plan->budget_bytes;
+}
+
+double ts_plan_memory_bytes(const TsPlan *plan)
+{
+    TsSplit share = plan->cg_share;
+    /* The centroids, the table, and a table that has just arrived. */
+    double values = (double)share.n * share.d + 3.0 * share.k * (share.d + 1);
+    if (plan->schedule.cg.d > 1)
+        values += 2.0 * plan->batch * share.k;
+    return values * plan->real_bytes + 2.0 * share.n * (plan->real_bytes + 4);
+}
+
+/* ---- Tiles ---- */
+
+typedef enum {
+    SAMPLES = 1,
+    CENTROIDS = 2,
+    DIMENSIONS = 4
+} Growing;
+
+static TsTiles resized(TsTiles tiles, Growing growing, gint64 size, gint64 k_l)
+{
+    if (growing & SAMPLES)
+        tiles.samples = size;
+    if (growing & CENTROIDS)
+        tiles.centroids = MIN(size, k_l);
+    if (growing & DIMENSIONS)
+        tiles.dimensions = size;
+    return tiles;
+}
+
+/* Makes some of the tiles as large as fits, up to `most`, and at least 1. */
+static TsTiles grown(const TsPlan *plan, TsTiles tiles, Growing growing, gint64 most, gint64 k_l)
+{
+    gint64 size = 1, too_large = MAX(most, 1) + 1;
+    while (too_large - size > 1) {
+        gint64 middle = size + (too_large - size) / 2;
+        *(fits(plan, resized(tiles, growing, middle, k_l), k_l) ? &size : &too_large) = middle;
+    }
+    gint64 unit = growing == DIMENSIONS                            ? LINE_VALUES
+                  : plan->schedule.kernel == TS_ARITHMETIC_BLOCKED ? BLOCK
+                                                                   : 1;
+    return resized(tiles, growing, size < most && size > unit ? size / unit * unit : size, k_l);
+}
+
+static gint64 number_or(gint64 tile, gint64 all, gint64 otherwise)
+{
+    return tile == TS_TILE_ALL ? all : tile > 0 ? MIN(tile, all) : MIN(otherwise, all);
+}
+
+/* A dimension tile that is to fill the LDM is all of d_l if a block of samples and centroids fits so. */
+static TsTiles choose_dimensions(const TsPlan *plan, TsTiles tiles, gint64 k_l)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    if (schedule->dimension_tile != TS_TILE_FILL)
+        return tiles;
+    for (gint64 room = BLOCK; room > 0; room = room == BLOCK ? ROOMY_TILE : room / 16) {
+        TsTiles roomy = tiles;
+        roomy.samples = number_or(schedule->sample_tile, plan->cpe_share.n, room);
+        roomy.centroids = number_or(schedule->centroid_tile, k_l, room);
+        if (room != BLOCK)
+            roomy = grown(plan, roomy, DIMENSIONS, plan->cpe_share.d - 1, k_l);
+        tiles.dimensions = roomy.dimensions;
+        if (fits(plan, roomy, k_l))
+            break;
+    }
+    return tiles;
+}
+
+static TsTiles choose_centroids(const TsPlan *plan, TsTiles tiles, gint64 k_l)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    gboolean cut = cuts_dimensions(plan, tiles), samples_fill = schedule->sample_tile == TS_TILE_FILL;
+    TsTiles staying = tiles;
+    staying.centroids = k_l;
+    staying.centroids_stay = !cut;
+    staying.sums_stay = schedule->sums != TS_SUMS_MEMORY;
+
+    gint64 rule = schedule->centroid_tile;
+    if (rule > 0 && rule < k_l)
+        return tiles;
+    if (!cut && fits(plan, staying, k_l) && (schedule->sums != TS_SUMS_MEMORY || rule >= TS_TILE_FILL))
+        return staying;
+    staying.sums_stay = tiles.sums_stay;
+    if (rule > 0 || rule == TS_TILE_ALL || (rule == TS_TILE_FILL && !cut && fits(plan, staying, k_l)))
+        return staying;
+    if (rule != TS_TILE_HALVE)
+        return samples_fill ? grown(plan, tiles, SAMPLES | CENTROIDS, plan->budget_bytes, k_l)
+                            : grown(plan, tiles, CENTROIDS, rule == TS_TILE_EQUAL ? tiles.samples : k_l, k_l);
+    tiles.centroids = k_l;
+    while (tiles.centroids > 1 && !fits(plan, tiles, k_l))
+        tiles.centroids /= 2;
+    return tiles;
+}
+
+static TsTiles choose_tiles(const TsPlan *plan, gint64 k_l)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    TsTiles tiles = {number_or(schedule->sample_tile, plan->cpe_share.n, 1),
+                     number_or(schedule->centroid_tile, k_l, 1),
+                     number_or(schedule->dimension_tile, plan->cpe_share.d, G_MAXINT64),
+                     .sums_stay = schedule->sums == TS_SUMS_LDM};
+    tiles = choose_centroids(plan, choose_dimensions(plan, tiles, k_l), k_l);
+    gboolean equal = schedule->centroid_tile == TS_TILE_EQUAL && !tiles.centroids_stay;
+    if (schedule->sample_tile == TS_TILE_FILL && !equal)
+        tiles = grown(plan, tiles, SAMPLES, plan->cpe_share.n, k_l);
+    tiles.samples = MIN(tiles.samples, plan->cpe_share.n);
+    return tiles;
+}
+
+TsTiles ts_plan_tiles(const TsPlan *plan, gint64 k_l)
+{
+    return plan->schedule.centroid_tile == TS_TILE_HALVE ? choose_tiles(plan, k_l) : plan->tiles;
+}
+
+/* The second pass cuts the table, so that each sum has one owner and each sample is read once. */
+static void choose_gather(TsPlan *plan)
+{
+    gint64 parts = TS_CPES;
+    while (parts > plan->cg_share.k)
+        parts /= 2;
+    plan->gather_split = (TsSplit){1, parts, TS_CPES / parts};
+    gint64 d_l = ts_ceil_div(plan->cg_share.d, plan->gather_split.d);
+    gint64 eighth = MAX(plan->budget_bytes / 8 / (plan->real_bytes + 4), 1);
+    TsTiles *tiles = &plan->gather_tiles;
+    *tiles =
+        (TsTiles){MIN(MIN(GATHER_LABELS, eighth), plan->cg_share.n), 0, MIN(d_l, eighth), .sums_stay = TRUE};
+    TsSums sums = plan->schedule.sums;
+    tiles->sums_stay = sums == TS_SUMS_LDM || (sums == TS_SUMS_FIT && gather_fits(plan, *tiles));
+    while (tiles->dimensions < d_l) {
+        TsTiles wider = *tiles;
+        wider.dimensions = MIN(2 * tiles->dimensions, d_l);
+        if (!gather_fits(plan, wider))
+            break;
+        *tiles = wider;
+    }
+}
+
+/* With the splits settled. */
+static gboolean lay_out(const TsProblem *problem, TsPlan *plan)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    TsSplit cg = schedule->cg, cpe = schedule->cpe, *share = &plan->cg_share;
+    *share = (TsSplit){ts_ceil_div(problem->n, cg.n), ts_ceil_div(problem->k, cg.k),
+                       ts_ceil_div(problem->d, cg.d)};
+    plan->cpe_share =
+        (TsSplit){ts_ceil_div(share->n, cpe.n), ts_ceil_div(share->k, cpe.k), ts_ceil_div(share->d, cpe.d)};
+    gint64 k_l = plan->cpe_share.k;
+
+    gboolean remote = cg.k > 1 || cg.d > 1, by_tile = schedule->exchange == TS_EXCHANGE_TILE;
+    plan->flow = !remote ? TS_FLOW_FUSED : by_tile ? TS_FLOW_PASSES : TS_FLOW_LOCKSTEP;
+    plan->tiles = choose_tiles(plan, k_l);
+    /* Adding needs the whole of a CPE's part of the sample, and a sum in main memory needs a single owner. */
+    if (cuts_dimensions(plan, plan->tiles) || (!plan->tiles.sums_stay && cpe.n > 1)) {
+        plan->flow = TS_FLOW_PASSES;
+        plan->tiles = choose_tiles(plan, k_l);
+    }
+
+    gint64 round = cpe.n * plan->tiles.samples;
+    plan->batch = !remote ? share->n : !by_tile ? round : share->n;
+    if (cg.d > 1 && by_tile)
+        plan->batch =
+            ts_ceil_div(share->n, ts_ceil_div(share->n, MAX(BATCH_DISTANCES / share->k / round, 1) * round));
+    if (cg.d > 1 && by_tile && plan->batch < share->n)
+        plan->batch = ts_ceil_div(plan->batch, round) * round;
+    plan->batch = MIN(plan->batch, share->n);
+    if (plan->flow != TS_FLOW_PASSES)
+        return fits(plan, plan->tiles, k_l);
+    choose_gather(plan);
+    return fits(plan, plan->tiles, k_l) && gather_fits(plan, plan->gather_tiles);
+}
+
+/* ---- Splits ---- */
+
+/* Puts `fit` in place of TS_SPLIT_FIT and the rest in place of TS_SPLIT_REST, if `total` allows it. */
+static gboolean settle(TsSplit split, gint64 total, gint64 fit, TsSplit *settled)
+{
+    gint64 parts[] = {split.n, split.k, split.d}, rest = total;
+    for (int i = 0; i < 3; i++) {
+        parts[i] = parts[i] == TS_SPLIT_FIT ? fit : parts[i];
+        if (parts[i] > 0 && rest % parts[i] != 0)
+            return FALSE;
+        rest /= MAX(parts[i], 1);
+    }
+    for (int i = 0; i < 3; i++) {
+        if (parts[i] == TS_SPLIT_REST) {
+            parts[i] = rest;
+            rest = 1;
+        }
+    }
+    *settled = (TsSplit){parts[0], parts[1], parts[2]};
+    return rest == 1;
+}
+
+static gint64 most_fit(TsSplit split, gint64 total)
+{
+    return split.n == TS_SPLIT_FIT || split.k == TS_SPLIT_FIT || split.d == TS_SPLIT_FIT ? total : 1;
+}
+
+static gboolean refuse(GError **error, const char *reason)
+{
+    g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, reason);
+    return FALSE;
+}
+
+static gboolean makes_sense(const TsProblem *problem, const TsSchedule *schedule, GError **error)
+{
+    TsSplit cpe, cg;
+    if (!settle(schedule->cpe, TS_CPES, 1, &cpe))
+        return refuse(error, "the parts of cpe-split must multiply to 64");
+    if (!settle(schedule->cg, problem->ranks, 1, &cg)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "the parts of cg-split must multiply to the %d CGs in use; * stands for the rest",
+                    (int)problem->ranks);
+        return FALSE;
+    }
+    if (schedule->ldm_reserve_bytes >= problem->ldm_bytes)
+        return refuse(error, "ldm-reserve leaves nothing of the LDM");
+    if (schedule->centroid_tile == TS_TILE_HALVE &&
+        (cpe.k != TS_CPES || schedule->cg.k != 1 || schedule->cg.d != 1 ||
+         schedule->sample_load == TS_LOAD_SHARED || schedule->exchange == TS_EXCHANGE_TILE ||
+         schedule->dimension_tile != TS_TILE_ALL))
+        return refuse(
+            error,
+            "centroid-tile=halve gives the CPEs different tiles, so they can share nothing larger than "
+            "a sample: it needs cpe-split=1:64:1, cg-split=*:1:1, dimension-tile=all, sample-load=own "
+            "and exchange=sample; centroid-tile=fill has no such needs");
+    return TRUE;
+}
+
+gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPlan *plan, GError **error)
+{
+    if (!makes_sense(problem, schedule, error))
+        return FALSE;
+    for (gint64 cgs = 1; cgs <= most_fit(schedule->cg, problem->ranks); cgs++) {
+        for (gint64 cpes = 1; cpes <= most_fit(schedule->cpe, TS_CPES); cpes *= 2) {
+            TsSplit cg, cpe;
+            if (!settle(schedule->cg, problem->ranks, cgs, &cg) ||
+                !settle(schedule->cpe, TS_CPES, cpes, &cpe))
+                continue;
+            *plan = (TsPlan){*schedule, .real = problem->real,
+                             .real_bytes = ts_charged_bytes(problem, problem->real),
+                             .budget_bytes = problem->ldm_bytes - schedule->ldm_reserve_bytes};
+            plan->schedule.cg = cg;
+            plan->schedule.cpe = cpe;
+            if (lay_out(problem, plan) && (schedule->max_d == 0 || problem->d <= schedule->max_d))
+                return TRUE;
+        }
+    }
+    g_set_error_literal(error, TS_ERROR, TS_ERROR_FIT, "it does not fit the LDM");
+    return FALSE;
+}

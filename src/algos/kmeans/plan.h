@@ -1,0 +1,73 @@
+/* A schedule made definite for one job: every rule turned into a number, and known to fit the LDM. */
+#pragma once
+
+#include "algos/kmeans/schedule.h"
+
+/* How finding the nearest centroid and adding to its sum follow each other. */
+typedef enum {
+    TS_FLOW_FUSED,    /* in one kernel, tile by tile */
+    TS_FLOW_LOCKSTEP, /* tile by tile, with MPI in between, while the tile waits in LDM */
+    TS_FLOW_PASSES,   /* all samples are measured, and then read again to be added up */
+} TsFlow;
+
+/* Sizes on one CPE. */
+typedef struct {
+    gint64 samples, centroids, dimensions;
+    gint64 centroids_stay, sums_stay; /* in LDM, from one tile of samples to the next */
+} TsTiles;
+
+/* Kernels are recorded once for each distinct plan, compared as bytes: it has no padding and no pointers. */
+typedef struct {
+    TsSchedule schedule; /* its splits are numbers */
+    gint64 flow, real, real_bytes, budget_bytes;
+    TsSplit cg_share, cpe_share; /* the largest n, k and d that a CG holds, and a CPE */
+    TsTiles tiles;               /* of the CPE with the largest share */
+    gint64 batch;                /* samples of a CG between two rounds of MPI */
+    TsSplit gather_split;        /* of the second pass */
+    TsTiles gather_tiles;
+} TsPlan;
+
+enum {
+    TS_LDM_CENTROIDS,
+    TS_LDM_SUMS,
+    TS_LDM_COUNTS,
+    TS_LDM_SAMPLES,
+    TS_LDM_NEAREST,
+    TS_LDM_DISTANCES,
+    TS_LDM_BUFFERS
+};
+
+typedef struct {
+    struct {
+        const char *name;
+        TsType type;
+        gint64 rows, columns;
+        TsBuffering buffering;
+    } buffers[TS_LDM_BUFFERS];
+} TsLayout;
+
+/* A schedule that makes no sense is a TS_ERROR_INPUT. One that does not fit is a TS_ERROR_FIT, and leaves its
+ * smallest attempt in `plan`. */
+gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPlan *plan, GError **error);
+/* Why the schedule does not fit, and what would. */
+char *ts_plan_explain_misfit(const TsProblem *problem, const char *name, const TsSchedule *schedule);
+
+/* The tiles of a CPE that holds k_l centroids, and the buffers of the first or only pass. */
+TsTiles ts_plan_tiles(const TsPlan *plan, gint64 k_l);
+TsLayout ts_plan_layout(const TsPlan *plan, TsTiles tiles, gint64 k_l);
+TsLayout ts_plan_gather_layout(const TsPlan *plan);
+double ts_layout_bytes(const TsPlan *plan, const TsLayout *layout, int buffer); /* -1 for all */
+
+/* The most main memory that a CG needs. */
+double ts_plan_memory_bytes(const TsPlan *plan);
+
+static inline gint64 ts_ceil_div(gint64 total, gint64 parts)
+{
+    return (total + parts - 1) / parts;
+}
+
+/* The coordinates of member `id` of a split: d varies fastest, then k. */
+static inline TsSplit ts_split_place(TsSplit split, gint64 id)
+{
+    return (TsSplit){id / (split.k * split.d), id / split.d % split.k, id % split.d};
+}

@@ -1,0 +1,115 @@
+#include "algos/kmeans/strategy.h"
+
+#include <string.h>
+
+#define AUTO_CG_SPLITS 3
+
+static gboolean choose_automatically(const TsProblem *problem, TsSchedule *schedule, GError **error)
+{
+    TsSearch search = ts_strategy_search(problem, AUTO_CG_SPLITS);
+    g_autoptr(GArray) candidates = search.candidates;
+    if (candidates->len > 0) {
+        *schedule = g_array_index(candidates, TsCandidate, 0).schedule;
+        return TRUE;
+    }
+    g_autofree char *why =
+        ts_plan_explain_misfit(problem, "level3-released", &ts_strategy_find("level3-released")->schedule);
+    g_set_error(error, TS_ERROR, TS_ERROR_FIT, "no schedule fits; for example, %s", why);
+    return FALSE;
+}
+
+static gboolean find_schedule(const TsProblem *problem, const char *name, TsSchedule *schedule,
+                              GError **error)
+{
+    const TsStrategy *named = ts_strategy_find(name);
+    if (named != NULL) {
+        *schedule = named->schedule;
+        return TRUE;
+    }
+    if (g_str_equal(name, "auto"))
+        return choose_automatically(problem, schedule, error);
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        return ts_schedule_read(schedule, name, error);
+    g_set_error(
+        error, TS_ERROR, TS_ERROR_INPUT,
+        "--strategy: '%s' is no file, and is not one of auto, level1, level2, level3, level1-released, "
+        "level2-released, level3-released",
+        name);
+    return FALSE;
+}
+
+static gboolean apply_changes(const char *changes, TsSchedule *schedule, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(changes ? changes : "", "\n", -1);
+    for (char **line = lines; *line != NULL; line++) {
+        g_auto(GStrv) parts = g_strsplit(*line, "=", 2);
+        if (g_strv_length(parts) != 2) {
+            g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                        "--schedule: '%s' is not KEY=VALUE, such as cpe-split=8:8:1", *line);
+            return FALSE;
+        }
+        if (!ts_schedule_set(schedule, "--schedule", g_strstrip(parts[0]), g_strstrip(parts[1]), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean is_measured(const TsProblem *problem, const TsSchedule *schedule)
+{
+    for (const TsStrategy *strategy = ts_strategies; strategy->name != NULL; strategy++)
+        if (strategy->measured && memcmp(&strategy->schedule, schedule, sizeof *schedule) == 0)
+            return problem->real == TS_F32;
+    return FALSE;
+}
+
+static void report_plan(const TsProblem *problem, const TsSchedule *schedule, const TsPlan *plan)
+{
+    for (int i = 0; ts_schedule_key(i) != NULL; i++) {
+        g_autofree char *key = g_strconcat("schedule.", ts_schedule_key(i), NULL);
+        g_autofree char *value = ts_schedule_get(schedule, i);
+        ts_report_text(problem, key, value);
+    }
+    const TsSplit *cg = &plan->schedule.cg, *cpe = &plan->schedule.cpe;
+    const struct {
+        const char *key;
+        gint64 value;
+    } sizes[] = {
+        {"partition.cgs.n", cg->n},
+        {"partition.cgs.k", cg->k},
+        {"partition.cgs.d", cg->d},
+        {"partition.cpes.n", cpe->n},
+        {"partition.cpes.k", cpe->k},
+        {"partition.cpes.d", cpe->d},
+        {"partition.tile.n", plan->tiles.samples},
+        {"partition.tile.k", plan->tiles.centroids},
+        {"partition.tile.d", plan->tiles.dimensions},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++)
+        ts_report_count(problem, sizes[i].key, sizes[i].value);
+}
+
+gboolean ts_strategy_check(TsProblem *problem, GError **error)
+{
+    const char *name = ts_option(problem, "strategy");
+    TsSchedule schedule;
+    if (problem->k == 0) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, "kmeans needs the number of clusters: add -k K");
+        return FALSE;
+    }
+    if (!find_schedule(problem, name, &schedule, error) ||
+        !apply_changes(ts_option(problem, "schedule"), &schedule, error))
+        return FALSE;
+
+    g_autoptr(GError) fault = NULL;
+    problem->plan = g_new(TsPlan, 1);
+    if (!ts_plan_make(problem, &schedule, problem->plan, &fault)) {
+        g_autofree char *why = fault->code == TS_ERROR_FIT ? ts_plan_explain_misfit(problem, name, &schedule)
+                                                           : g_strconcat(name, ": ", fault->message, NULL);
+        g_set_error_literal(error, TS_ERROR, fault->code, why);
+        return FALSE;
+    }
+    problem->measured = is_measured(problem, &schedule);
+    ts_report_text(problem, "strategy", name);
+    report_plan(problem, &schedule, problem->plan);
+    return TRUE;
+}
