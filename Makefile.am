@@ -26,13 +26,20 @@ libtaihusim_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0
 bin_PROGRAMS = taihusim
 taihusim_SOURCES =
 taihusim_LDADD = libcore.la
+nodist_EXTRA_taihusim_SOURCES = link-program-as.cpp
 taihusim_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
 
-nobase_dist_pkgdata_DATA =
+nobase_dist_pkgdata_DATA = platforms/taihulight.xml
 EXTRA_DIST = README.md
 DISTCLEANFILES = taihusim-data
 
 include src/base/Makefile.inc
+include src/host/Makefile.inc
+include src/machine/Makefile.inc
+include src/algos/Makefile.inc
+include src/sim/Makefile.inc
 include src/io/Makefile.inc
 include src/cli/Makefile.inc
+include experiments/Makefile.inc
 include tests/Makefile.inc
+include bench/Makefile.inc

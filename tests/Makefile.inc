@@ -10,3 +10,8 @@ AM_TESTS_ENVIRONMENT = export TAIHUSIM='$(abs_builddir)/taihusim' TAIHUSIM_DATA_
 EXTRA_DIST += $(python_tests) tests/testing.h
 
 include tests/io.inc
+include tests/core.inc
+include tests/experiments.inc
+include tests/trees.inc
+include tests/graphs.inc
+include tests/views.inc

@@ -1,4 +1,9 @@
 taihusim_SOURCES += \
 	src/cli/cli.h \
 	src/cli/generate.c \
-	src/cli/main.c
+	src/cli/job-options.c \
+	src/cli/main.c \
+	src/cli/platform.c \
+	src/cli/progress.c \
+	src/cli/run.c \
+	src/cli/summary.c

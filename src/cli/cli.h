@@ -1,15 +1,29 @@
 /* The commands. Only this folder prints or exits. */
 #pragma once
 
-#include "taihusim.h"
+#include "sim/job.h"
 
 /* A command gets the arguments from its own name on. Its error's code becomes the exit status. */
 typedef gboolean TsCommand(int argc, char **argv, GError **error);
 
 TsCommand ts_command_generate;
+TsCommand ts_command_platform;
+TsCommand ts_command_run;
 
 /* Parses the options and leaves the other arguments in argv. Prints --help and exits if asked to. */
 gboolean ts_cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error);
 
 /* Writes "taihusim: note: ..." to standard error. */
 void ts_cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Reads "ALGORITHM [DATA]", a job's options, and the command's own `entries`. */
+TsJob *ts_cli_parse_job(GOptionContext *context, const GOptionEntry *entries, int argc, char **argv,
+                        GError **error);
+
+/* The first call starts the clock. Nothing shows unless standard error is a terminal. */
+void ts_cli_progress(const char *what, gint64 done, gint64 most);
+void ts_cli_progress_end(void);
+
+void ts_cli_summary(JsonObject *json);
+/* What held a run back, as a clause. */
+char *ts_cli_bottleneck(JsonObject *json);

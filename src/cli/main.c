@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 
@@ -12,6 +13,8 @@ static const struct {
     TsCommand *run;
     const char *summary;
 } commands[] = {
+    {"run", ts_command_run, "one job: cluster data, or time a shape"},
+    {"platform", ts_command_platform, "print the machine as SimGrid platform XML"},
     {"generate", ts_command_generate, "write synthetic data with its true labels"},
     {NULL},
 };
@@ -72,6 +75,14 @@ static gboolean dispatch(int argc, char **argv, GError **error)
     return FALSE;
 }
 
+/* Outputs are replaced whole, and child processes die with their parent, so there is nothing to clean up. */
+static void on_interrupt(int number G_GNUC_UNUSED)
+{
+    static const char message[] = "\ntaihusim: interrupted\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(TS_ERROR_FAILED);
+}
+
 int main(int argc, char **argv)
 {
     /* Only the character set follows the user's locale: numbers read and print the same everywhere. */
@@ -79,6 +90,8 @@ int main(int argc, char **argv)
     /* A closed pipe or a file over the size limit is a failed write, not a death by signal. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_interrupt);
     /* GIO's remote file systems would start threads, and every job forks. */
     g_setenv("GIO_USE_VFS", "local", TRUE);
 

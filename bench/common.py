@@ -1,0 +1,46 @@
+"""What the benchmarks share: running a command under a stopwatch, and printing a figure beside its target."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from typing import Any, Sequence
+
+PROGRAM = os.environ.get("TAIHUSIM", "build/taihusim")
+FASHION = "/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz"
+THREADS = len(os.sched_getaffinity(0))
+
+
+@dataclass
+class Measured:
+    seconds: float
+    peak_mb: float
+    output: str
+
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+
+def measure(command: Sequence[object]) -> Measured:
+    """Wall time, and the peak memory of the command's largest process."""
+    with tempfile.NamedTemporaryFile("r") as usage:
+        began = time.perf_counter()
+        done = subprocess.run(
+            ["time", "-f", "%M", "-o", usage.name, *map(str, command)], capture_output=True, text=True
+        )
+        seconds = time.perf_counter() - began
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+        return Measured(seconds, int(usage.read()) * 1024 / 1e6, done.stdout)
+
+
+def taihusim(*arguments: object) -> Measured:
+    return measure([PROGRAM, *arguments])
+
+
+def report(what: str, value: float, most: float, unit: str = "") -> None:
+    verdict = "met" if value <= most else "MISSED"
+    print(f"{what:<72} {value:8.3g}{unit:<3} at most {most:.3g}{unit}: {verdict}", flush=True)

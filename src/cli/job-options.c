@@ -1,0 +1,91 @@
+/* The command line of a job, shared by the commands that take one. */
+#include <string.h>
+
+#include "cli/cli.h"
+#include "sim/algorithms.h"
+
+static gboolean take_option(const char *spelling, const char *value, gpointer job, GError **error)
+{
+    const char *name = spelling + strspn(spelling, "-");
+    return g_str_equal(name, "plugin") || ts_job_set(job, name, value ? value : "true", error);
+}
+
+static void add_options(GOptionGroup *group, const TsOption *options)
+{
+    for (const TsOption *option = options; option != NULL && option->name != NULL; option++) {
+        g_autofree char *help =
+            option->fallback
+                ? g_strdup_printf("%s (default %s)", option->help ? option->help : "", option->fallback)
+                : g_strdup(option->help);
+        GOptionEntry entries[] = {
+            {option->name, option->name[1] ? '\0' : option->name[0],
+             option->kind == TS_OPTION_FLAG ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME,
+             G_OPTION_ARG_CALLBACK, (gpointer)take_option, g_intern_string(help), option->argument},
+            {NULL},
+        };
+        g_option_group_add_entries(group, entries);
+    }
+}
+
+/* Plug-ins bring algorithms and options, so they are loaded before the rest is read. */
+static gboolean load_plugins(int argc, char **argv, GError **error)
+{
+    for (int i = 1; i < argc; i++) {
+        const char *path = g_str_has_prefix(argv[i], "--plugin=")             ? argv[i] + strlen("--plugin=")
+                           : g_str_equal(argv[i], "--plugin") && i + 1 < argc ? argv[++i]
+                                                                              : NULL;
+        if (path != NULL && !ts_plugin_load(path, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The first word that names one. Without any, --help shows the options of the first. */
+static const TsAlgorithm *spot_algorithm(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (ts_algorithm_find(argv[i], NULL) != NULL)
+            return ts_algorithm_find(argv[i], NULL);
+    return ts_algorithm_at(0);
+}
+
+static void list_algorithms(GOptionContext *context)
+{
+    g_autoptr(GString) text = g_string_new(g_option_context_get_summary(context));
+    g_string_append(text, "\n\nAlgorithms (ALGORITHM --help adds each one's own options):");
+    for (guint i = 0; ts_algorithm_at(i) != NULL; i++)
+        g_string_append_printf(text, "\n  %-15s %s", ts_algorithm_at(i)->name,
+                               ts_algorithm_at(i)->summary ? ts_algorithm_at(i)->summary : "");
+    g_option_context_set_summary(context, text->str);
+}
+
+TsJob *ts_cli_parse_job(GOptionContext *context, const GOptionEntry *entries, int argc, char **argv,
+                        GError **error)
+{
+    static const TsOption plugin[] = {
+        {"plugin", TS_OPTION_LIST, "FILE.so", NULL, "Load an algorithm or a strategy; repeatable"}, {NULL}};
+    if (!load_plugins(argc, argv, error))
+        return NULL;
+    g_autoptr(TsJob) job = ts_job_new(spot_algorithm(argc, argv));
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, job, NULL);
+    add_options(group, job->algorithm->options);
+    add_options(group, ts_job_options);
+    add_options(group, plugin);
+    g_option_group_add_entries(group, entries);
+    g_option_context_set_main_group(context, group);
+    list_algorithms(context);
+
+    /* A misspelt algorithm would otherwise be reported as its unknown options. */
+    if ((argc > 1 && argv[1][0] != '-' && ts_algorithm_find(argv[1], error) == NULL) ||
+        !ts_cli_parse(context, &argc, &argv, error))
+        return NULL;
+    if (argc < 2 || argc > 3) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "give an algorithm and at most one data file; see '%s --help'", g_get_prgname());
+        return NULL;
+    }
+    job->algorithm = ts_algorithm_find(argv[1], error);
+    if (job->algorithm == NULL || (argc == 3 && !ts_job_set(job, "data", argv[2], error)))
+        return NULL;
+    return g_steal_pointer(&job);
+}

@@ -1,0 +1,41 @@
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+gboolean ts_command_run(int argc, char **argv, GError **error)
+{
+    gboolean as_json = FALSE;
+    const GOptionEntry entries[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the result as one JSON object", NULL},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("ALGORITHM [DATA]");
+    g_option_context_set_summary(
+        context, "Runs one job on the simulated machine. DATA is text, .npy, IDX or an image.");
+    g_option_context_set_description(
+        context, "Examples:\n"
+                 "  taihusim run kmeans iris.csv -k 3 --labels labels.txt\n"
+                 "  taihusim run kmeans --shape 1265723x4096 -k 2000 --nodes 128 --strategy level2-released\n"
+                 "  taihusim run kmeans --shape 60000x784 -k 256 --set ldm=128KiB --json\n");
+    g_autoptr(TsJob) job = ts_cli_parse_job(context, entries, argc, argv, error);
+    if (job == NULL)
+        return FALSE;
+
+    job->on_progress = ts_cli_progress;
+    ts_cli_progress("", 0, 0);
+    g_autoptr(TsResult) result = ts_job_run(job, error);
+    ts_cli_progress_end();
+    if (result == NULL || !ts_job_save(job, result, error))
+        return FALSE;
+
+    JsonArray *warnings = json_object_get_array_member(result->json, "warnings");
+    for (guint i = 0; i < json_array_get_length(warnings); i++)
+        fprintf(stderr, "taihusim: warning: %s\n", json_array_get_string_element(warnings, i));
+    if (as_json) {
+        g_autofree char *text = ts_json_format(result->json);
+        fputs(text, stdout);
+    } else {
+        ts_cli_summary(result->json);
+    }
+    return TRUE;
+}

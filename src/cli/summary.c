@@ -1,0 +1,158 @@
+/* A run's result as a person reads it. Everything comes from its JSON. */
+#include <math.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+
+#define BAR_WIDTH 30
+
+static TsText count_at(JsonObject *json, const char *key)
+{
+    return ts_text_count((gint64)ts_json_number(json, key));
+}
+
+static const char *plural(JsonObject *json, const char *key)
+{
+    return ts_json_number(json, key) == 1 ? "" : "s";
+}
+
+static void print_bar(const char *name, const char *amount, double share, const char *remark)
+{
+    g_autofree char *bar = g_strnfill((gsize)lround(CLAMP(share, 0, 1) * BAR_WIDTH), '#');
+    g_autofree char *line =
+        g_strdup_printf("  %-11s %9s %4.0f%%  %-*s  %s", name, amount, 100 * share, BAR_WIDTH, bar, remark);
+    puts(g_strchomp(line));
+}
+
+static void print_job(JsonObject *json)
+{
+    printf("%s (%s) on %s node%s, %s CPEs: n = %s, d = %s", ts_json_text(json, "algorithm"),
+           ts_json_text(json, "strategy"), count_at(json, "nodes").text, plural(json, "nodes"),
+           ts_text_count((gint64)ts_json_number(json, "cgs") * TS_CPES).text, count_at(json, "n").text,
+           count_at(json, "d").text);
+    if (ts_json_number(json, "k") > 0)
+        printf(", k = %s", count_at(json, "k").text);
+    printf(", %s\n\n", ts_json_text(json, "precision"));
+
+    static const char *const parts[][2] = {
+        {"cgs", "over the CGs"}, {"cpes", "over the CPEs"}, {"tile", "tiles of"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(parts) && ts_json_find(json, "partition.tile") != NULL; i++) {
+        JsonObject *part =
+            json_object_get_object_member(json_object_get_object_member(json, "partition"), parts[i][0]);
+        printf("%s%s %s:%s:%s%s", i == 0 ? "Cut         n:k:d " : ", ", parts[i][1], count_at(part, "n").text,
+               count_at(part, "k").text, count_at(part, "d").text, i == 2 ? "\n" : "");
+    }
+}
+
+static void print_clusters(JsonObject *json)
+{
+    if (ts_json_find(json, "cluster_size") == NULL) {
+        printf("Clusters    none computed: %s iteration%s timed\n", count_at(json, "iterations").text,
+               plural(json, "iterations"));
+        return;
+    }
+    printf("Clusters    %s, of %s to %s samples; %s after %s iteration%s%s\n",
+           count_at(json, "clusters").text, count_at(json, "cluster_size.smallest").text,
+           count_at(json, "cluster_size.largest").text,
+           ts_json_number(json, "converged") ? "converged" : "stopped, not converged,",
+           count_at(json, "iterations").text, plural(json, "iterations"),
+           ts_json_find(json, "verified") ? "; verified" : "");
+    if (ts_json_find(json, "inertia") != NULL)
+        printf("Inertia     %s\n", ts_text_number(ts_json_number(json, "inertia"), 10).text);
+    if (ts_json_find(json, "quality") != NULL)
+        printf("Quality     Rand %.4f, adjusted Rand %.4f, Jaccard %.4f, Fowlkes-Mallows %.4f\n",
+               ts_json_number(json, "quality.rand"), ts_json_number(json, "quality.adjusted_rand"),
+               ts_json_number(json, "quality.jaccard"), ts_json_number(json, "quality.fowlkes_mallows"));
+}
+
+/* What the algorithm reported under top-level keys of its own, which stand between these two. */
+static void print_own_keys(JsonObject *json)
+{
+    g_autoptr(GList) keys = json_object_get_members(json);
+    GList *key = g_list_find_custom(keys, "precision", (GCompareFunc)g_strcmp0)->next;
+    for (; !g_str_equal(key->data, "prediction"); key = key->next) {
+        double number = ts_json_number(json, key->data);
+        const char *text = ts_json_text(json, key->data);
+        if (!isnan(number) || text != NULL)
+            printf("%-11s %s\n", (const char *)key->data, text ? text : ts_text_number(number, 7).text);
+    }
+}
+
+static void print_time(JsonObject *json)
+{
+    double total_s = ts_json_number(json, "time.total_s");
+    printf("Time        %s an iteration, %s in all (simulated; %s)\n",
+           ts_text_seconds(ts_json_number(json, "time.iteration_s")).text, ts_text_seconds(total_s).text,
+           ts_json_number(json, "prediction") ? "a prediction" : "a schedule measured on the real machine");
+    JsonNode *phases = ts_json_find(json, "phases_s");
+    g_autoptr(GList) names = phases ? json_object_get_members(json_node_get_object(phases)) : NULL;
+    for (GList *name = names; name != NULL; name = name->next)
+        printf("%s%s %s%s", name->prev ? ", " : "Phases      ", (const char *)name->data,
+               ts_text_seconds(ts_json_number(json_node_get_object(phases), name->data)).text,
+               name->next ? "" : "\n");
+
+    static const char *const kinds[][2] = {{"compute", "compute"},
+                                           {"dma", "DMA"},
+                                           {"register", "register"},
+                                           {"network", "network"},
+                                           {"other", "launches"}};
+    puts("\nWhere the time went");
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        double spent_s = ts_json_number(json_object_get_object_member(json, "breakdown_s"), kinds[i][0]);
+        double bytes = ts_json_number(json_object_get_object_member(json, "bytes"), kinds[i][0]);
+        g_autofree char *moved =
+            isnan(bytes) ? g_strdup("") : g_strconcat(ts_text_bytes(bytes).text, " moved", NULL);
+        print_bar(kinds[i][1], ts_text_seconds(spent_s).text, total_s > 0 ? spent_s / total_s : 0, moved);
+    }
+}
+
+static void print_ldm(JsonObject *json)
+{
+    JsonNode *node = ts_json_find(json, "ldm.buffers");
+    if (node == NULL)
+        return;
+    double capacity = ts_json_number(json, "ldm.capacity_bytes"), free_bytes = capacity;
+    printf("\nLDM of the fullest CPE, %s B\n", count_at(json, "ldm.capacity_bytes").text);
+    g_autoptr(GList) names = json_object_get_members(json_node_get_object(node));
+    for (GList *name = names; name != NULL; name = name->next) {
+        double bytes = ts_json_number(json_node_get_object(node), name->data);
+        g_autofree char *amount = g_strconcat(ts_text_count((gint64)bytes).text, " B", NULL);
+        print_bar(name->data, amount, bytes / capacity, "");
+        free_bytes -= bytes;
+    }
+    g_autofree char *amount = g_strconcat(ts_text_count((gint64)free_bytes).text, " B", NULL);
+    print_bar("(free)", amount, free_bytes / capacity, "");
+}
+
+char *ts_cli_bottleneck(JsonObject *json)
+{
+    const char *kind = ts_json_text(json, "bottleneck");
+    double total_s = MAX(ts_json_number(json, "time.total_s"), G_MINDOUBLE);
+    double percent = 100 * ts_json_number(json_object_get_object_member(json, "breakdown_s"), kind) / total_s;
+    if (g_str_equal(kind, "compute"))
+        return g_strdup_printf(
+            "arithmetic takes %.0f%% of the time; the run reaches %.1f%% of peak flop/s", percent,
+            100 * ts_json_number(json, "flops") / total_s / ts_json_number(json, "peak.flops_per_s"));
+    if (g_str_equal(kind, "dma"))
+        return g_strdup_printf(
+            "waiting for DMA takes %.0f%% of the time; the run uses %.0f%% of its bandwidth", percent,
+            100 * ts_json_number(json, "bytes.dma") / total_s / ts_json_number(json, "peak.dma_bytes_per_s"));
+    if (g_str_equal(kind, "register"))
+        return g_strdup_printf("exchanges on the register buses take %.0f%% of the time", percent);
+    if (g_str_equal(kind, "network"))
+        return g_strdup_printf(
+            "MPI takes %.0f%% of the time, with %s sent by each CG", percent,
+            ts_text_bytes(ts_json_number(json, "bytes.network") / ts_json_number(json, "cgs")).text);
+    return g_strdup_printf("starting the CPEs takes %.0f%% of the time: the kernels are too short", percent);
+}
+
+void ts_cli_summary(JsonObject *json)
+{
+    print_job(json);
+    print_clusters(json);
+    print_own_keys(json);
+    print_time(json);
+    print_ldm(json);
+    g_autofree char *bottleneck = ts_cli_bottleneck(json);
+    printf("\nBottleneck: %s.\n", bottleneck);
+}

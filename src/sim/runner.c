@@ -1,0 +1,217 @@
+/* SimGrid allows one engine a process and aborts on some faults, so each job runs in a child. The child
+ * shares the data copy-on-write, and sends back progress, then arrays and JSON, or an error. */
+#include <malloc.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/channel.h"
+#include "sim/job.h"
+
+/* Kinds 1 to 3 are a TsError with its message. */
+enum {
+    LOADING = 4,
+    LOADED,
+    PROGRESS,
+    ARRAY,
+    DONE
+};
+
+typedef struct {
+    gint64 done, most;
+    char what[48];
+} Progress;
+
+/* ---- The child ---- */
+
+static TsChannel parent;
+static const TsJob *own_job;
+static int real_stderr = -1;
+
+G_GNUC_NORETURN static void send_last(int kind, const char *text)
+{
+    fflush(stdout);
+    ts_channel_send(&parent, kind, text, strlen(text));
+    _exit(0);
+}
+
+static void on_failed(TsError code, const char *message)
+{
+    send_last(code, message);
+}
+
+static void on_loaded(void)
+{
+    dup2(real_stderr, STDERR_FILENO);
+    ts_channel_send(&parent, LOADED, NULL, 0);
+}
+
+static void on_progress(const char *what, gint64 done, gint64 most)
+{
+    Progress progress = {done, most};
+    g_strlcpy(progress.what, what, sizeof progress.what);
+    if (own_job->on_progress != NULL)
+        ts_channel_send(&parent, PROGRESS, &progress, sizeof progress);
+}
+
+static void send_array(gpointer name, gpointer value, gpointer unused G_GNUC_UNUSED)
+{
+    const TsArray *array = value;
+    ts_channel_send(&parent, ARRAY, name, strlen(name));
+    ts_channel_write(&parent, array, sizeof *array);
+    ts_channel_write(&parent, array->data, array->rows * array->columns * ts_type_size(array->type));
+}
+
+static void on_finished(void)
+{
+    ts_result_finish(own_job);
+    g_hash_table_foreach(ts_session.outputs, send_array, NULL);
+    send_last(DONE, ts_json_format(ts_session.report));
+}
+
+static void tune_process(const TsJob *job)
+{
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_DFL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    if (ts_job_get(job, "threads") != NULL)
+        omp_set_num_threads((int)g_ascii_strtoll(ts_job_get(job, "threads"), NULL, 10));
+    /* Ranks free and allocate the same large buffers in every iteration; fresh pages cost more than the sums.
+     */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+}
+
+G_GNUC_NORETURN static void be_child(const TsJob *job, gboolean simulate, int load_log)
+{
+    own_job = job;
+    tune_process(job);
+    ts_job_enter(job);
+    ts_session.on_loaded = on_loaded;
+    ts_session.on_progress = on_progress;
+    ts_session.on_finished = on_finished;
+    ts_session.on_failed = on_failed;
+    ts_result_begin(job);
+
+    GError *error = NULL;
+    if (job->algorithm->check != NULL && !job->algorithm->check(&ts_session.problem, &error))
+        send_last(error && error->domain == TS_ERROR ? error->code : TS_ERROR_INPUT,
+                  error ? error->message : "the algorithm refuses the job");
+    if (!simulate)
+        send_last(DONE, "{}");
+
+    ts_channel_send(&parent, LOADING, NULL, 0);
+    real_stderr = dup(STDERR_FILENO);
+    dup2(load_log, STDERR_FILENO);
+    ts_session_run();
+}
+
+/* ---- The parent ---- */
+
+static gboolean receive_array(const TsChannel *child, const char *name, TsResult *result, GError **error)
+{
+    TsArray shape;
+    if (!ts_channel_read(child, &shape, sizeof shape))
+        return FALSE;
+    TsArray *array = ts_matrix_new(shape.type, shape.rows, shape.columns, error);
+    if (array == NULL)
+        return FALSE;
+    g_hash_table_insert(result->arrays, g_strdup(name), array);
+    return ts_channel_read(child, array->data, shape.rows * shape.columns * ts_type_size(shape.type));
+}
+
+/* Until the child has a result or an error, or dies. `loading` tells whether SimGrid was reading the
+ * platform. */
+static void listen_to(const TsJob *job, const TsChannel *child, TsResult *result, gboolean *loading,
+                      GError **error)
+{
+    for (;;) {
+        int kind = 0;
+        g_autofree char *payload = ts_channel_receive(child, &kind, NULL);
+        if (payload == NULL || (kind == ARRAY && !receive_array(child, payload, result, error)))
+            return;
+        *loading = kind == LOADING;
+        if (kind == PROGRESS) {
+            const Progress *progress = (gconstpointer)payload;
+            job->on_progress(progress->what, progress->done, progress->most);
+        } else if (kind == DONE) {
+            g_autoptr(JsonNode) root = json_from_string(payload, error);
+            result->json = root ? json_node_dup_object(root) : NULL;
+            return;
+        } else if (kind < LOADING) {
+            g_set_error_literal(error, TS_ERROR, kind, payload);
+            return;
+        }
+    }
+}
+
+static void explain_death(const TsJob *job, int status, gboolean loading, int load_log, GError **error)
+{
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_FAILED,
+                            "the simulation was killed, perhaps because this computer ran out of memory");
+    } else if (loading) {
+        char log[400] = {0};
+        (void)!pread(load_log, log, sizeof log - 1, 0);
+        log[strcspn(log, "\n")] = '\0';
+        const char *tag_end = g_strrstr(log, "] ");
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s: SimGrid refuses it: %s",
+                    ts_platform_path(job->platform), tag_end ? tag_end + 2 : log);
+    } else {
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "the simulation of %s ended early (%s)",
+                    job->algorithm->name, WIFSIGNALED(status) ? g_strsignal(WTERMSIG(status)) : "it exited");
+    }
+}
+
+static TsResult *run_child(TsJob *job, gboolean simulate, GError **error)
+{
+    if (!ts_job_prepare(job, error))
+        return NULL;
+    int load_log = memfd_create("load-log", MFD_CLOEXEC);
+    TsChannel child;
+    if (!ts_channel_fork(&child, error)) {
+        close(load_log);
+        return NULL;
+    }
+    if (child.pid == 0) {
+        parent = child;
+        be_child(job, simulate, load_log);
+    }
+
+    g_autoptr(TsResult) result = g_new0(TsResult, 1);
+    result->arrays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ts_matrix_free);
+    GError *fault = NULL;
+    gboolean loading = FALSE;
+    listen_to(job, &child, result, &loading, &fault);
+    int status = ts_channel_close(&child);
+    if (fault != NULL)
+        g_propagate_error(error, fault);
+    else if (result->json == NULL)
+        explain_death(job, status, loading, load_log, error);
+    close(load_log);
+    return result->json ? g_steal_pointer(&result) : NULL;
+}
+
+gboolean ts_job_check(TsJob *job, GError **error)
+{
+    g_autoptr(TsResult) result = run_child(job, FALSE, error);
+    return result != NULL;
+}
+
+TsResult *ts_job_run(TsJob *job, GError **error)
+{
+    return run_child(job, TRUE, error);
+}
+
+void ts_result_free(TsResult *result)
+{
+    g_clear_pointer(&result->json, json_object_unref);
+    g_hash_table_unref(result->arrays);
+    g_free(result);
+}
