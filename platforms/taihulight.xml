@@ -21,12 +21,16 @@
     <prop id="lanes-f64" value="4"/>
     <prop id="divide" value="34cycles"/>
     <!-- A distance loop: each term, or vector of terms, and each distance (fitted to the k-means timings). -->
-    <prop id="scalar-term" value="2.9cycles"/>
+    <prop id="scalar-term" value="2.7cycles"/>
     <prop id="scalar-distance" value="70cycles"/>
-    <prop id="vector-term" value="9.4cycles"/>
-    <prop id="vector-distance" value="93cycles"/>
-    <!-- A load, an addition and a store, of a value or a vector (fitted to the k-means timings). -->
-    <prop id="stream" value="4cycles"/>
+    <prop id="vector-term" value="9.2cycles"/>
+    <prop id="vector-distance" value="88cycles"/>
+    <!-- The vector loop is unrolled by four. Each vector left over (fitted to the k-means timings). -->
+    <prop id="vector-tail" value="14cycles"/>
+    <!-- A load, an addition and a store: of a value in scalar code (fitted to the k-means timings), and of a
+         vector in a pipelined loop (assumed: two loads, a store and a branch share one pipe). -->
+    <prop id="scalar-stream" value="11cycles"/>
+    <prop id="vector-stream" value="4cycles"/>
     <!-- Register-blocked loops: the share of peak (published), and finishing a distance (assumed). -->
     <prop id="blocked-efficiency" value="0.469"/>
     <prop id="blocked-distance" value="4cycles"/>
@@ -34,8 +38,10 @@
     <!-- A register message: its size and its latency (published). -->
     <prop id="register-message" value="32B"/>
     <prop id="register-latency" value="11cycles"/>
-    <!-- Receiving one and combining it, in a reduction (fitted to the k-means timings). -->
-    <prop id="register-combine" value="15cycles"/>
+    <!-- Receiving one in a reduction and adding it, or comparing it and keeping its index (fitted to the k-means
+         timings). -->
+    <prop id="register-combine" value="14.5cycles"/>
+    <prop id="register-compare" value="33cycles"/>
 
     <!-- The unit in which memory is read and written (published). -->
     <prop id="dma-transaction" value="128B"/>
@@ -72,7 +78,7 @@
          bw: network-bandwidth (fitted to mpi-bandwidth.csv)
          lat: network-latency of a link (assumed: the overheads above hold it)
          loopback_bw: mpi-local-bandwidth, inside a node (fitted to the k-means timings) -->
-    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="5.96GBps" lat="0s" loopback_bw="4GBps" loopback_lat="0s"/>
+    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="5.96GBps" lat="0s" loopback_bw="3GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
       <!-- speed: cpe-clock (published)

@@ -8,10 +8,12 @@ typedef struct {
     double cgs_per_node, supernode_nodes, uplinks;
     double ldm_bytes, memory_bytes;
     double cpe_clock_hz, mpe_clock_hz, mpe_copy_bandwidth;
-    double lanes_f32, lanes_f64, divide_cycles, stream_cycles;
-    double scalar_term_cycles, scalar_distance_cycles, vector_term_cycles, vector_distance_cycles;
+    double lanes_f32, lanes_f64, divide_cycles, scalar_stream_cycles, vector_stream_cycles;
+    double scalar_term_cycles, scalar_distance_cycles;
+    double vector_term_cycles, vector_tail_cycles, vector_distance_cycles;
     double blocked_efficiency, blocked_distance_cycles;
-    double register_bandwidth, register_message_bytes, register_latency_cycles, register_combine_cycles;
+    double register_bandwidth, register_message_bytes, register_latency_cycles;
+    double register_combine_cycles, register_compare_cycles;
     double dma_bandwidth, dma_port_bandwidth, dma_bus_bandwidth, dma_latency_s, dma_transaction_bytes;
     double dma_request_gap_s, dma_block_gap_s, dma_short_put_gap_s;
     double spawn_s, signal_cycles;

@@ -203,8 +203,11 @@ static void add_meeting(TsCpe *cpe, TsStep step, TsAction action, const TsBlock 
 
 void ts_mesh_reduce(TsCpe *cpe, TsGroup group, const TsOp *combine, TsBlock block)
 {
+    const TsMachine *machine = &ts_session.machine;
     TsStep step = {.flags = TS_STEP_REDUCE,
                    .name = "reduce",
+                   .cycles = block.type == TS_BEST ? machine->register_compare_cycles
+                                                   : machine->register_combine_cycles,
                    .blocks = 1,
                    .block_bytes = bytes_of(block),
                    .group = group,

@@ -27,7 +27,7 @@ typedef struct {
     TsStepKind kind;
     TsStepFlags flags;
     const char *name;
-    double cycles;
+    double cycles; /* in a reduction, for each part that arrives */
     gint64 blocks, block_bytes;
     gint64 rounds, meetings; /* of a loop; meetings are those of one round */
     int body, root;          /* the steps between a loop and its end; the CPE that broadcasts */

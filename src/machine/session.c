@@ -51,16 +51,21 @@ double ts_cost_cycles(const TsProblem *problem, TsArithmetic arithmetic, TsCost 
 {
     const TsMachine *machine = &ts_session.machine;
     double lanes = problem->real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
-    if (arithmetic == TS_ARITHMETIC_SCALAR)
+    gboolean scalar = arithmetic == TS_ARITHMETIC_SCALAR;
+    if (scalar)
         lanes = 1;
-    double cycles = cost.cycles + ceil(cost.streamed / lanes) * machine->stream_cycles +
-                    ceil(cost.divided / lanes) * machine->divide_cycles;
+    double cycles = cost.cycles + ceil(cost.divided / lanes) * machine->divide_cycles +
+                    ceil(cost.streamed / lanes) *
+                        (scalar ? machine->scalar_stream_cycles : machine->vector_stream_cycles);
     double distances = cost.rows * cost.columns, vectors = ceil(cost.length / lanes);
+    double unrolled = 4 * floor(vectors / 4);
     switch (arithmetic) {
     case TS_ARITHMETIC_SCALAR:
         return cycles + distances * (vectors * machine->scalar_term_cycles + machine->scalar_distance_cycles);
     case TS_ARITHMETIC_VECTOR:
-        return cycles + distances * (vectors * machine->vector_term_cycles + machine->vector_distance_cycles);
+        return cycles + distances * (unrolled * machine->vector_term_cycles +
+                                     (vectors - unrolled) * machine->vector_tail_cycles +
+                                     machine->vector_distance_cycles);
     case TS_ARITHMETIC_BLOCKED:
         /* Peak is one vector FMA a cycle. A block of 4 x 4 costs the same when it is partly empty. */
         distances = 16 * ceil(cost.rows / 4) * ceil(cost.columns / 4);

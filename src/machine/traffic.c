@@ -65,7 +65,7 @@ double ts_serve_buses(TsCore *core, const TsStep *step, double now_s)
         if (phases[i].members == 1)
             continue;
         int senders = reduce ? phases[i].members : 1;
-        double cycles = machine->register_latency_cycles + (senders - 1) * machine->register_combine_cycles;
+        double cycles = machine->register_latency_cycles + (senders - 1) * step->cycles;
         now_s = cross(phases[i].buses, phases[i].lines, now_s, senders * bytes) + cycles / core->clock_hz;
     }
     return now_s;

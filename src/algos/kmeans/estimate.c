@@ -20,6 +20,7 @@ TsRates ts_rates_of(const TsProblem *problem)
         .message_bytes = CONSTANT("register-message"),
         .bus_latency_cycles = CONSTANT("register-latency"),
         .combine_cycles = CONSTANT("register-combine"),
+        .compare_cycles = CONSTANT("register-compare"),
         .spawn_s = CONSTANT("spawn"),
         .signal_cycles = CONSTANT("signal"),
         .copy_bandwidth = CONSTANT("mpe-copy-bandwidth"),
@@ -76,16 +77,19 @@ static void add_dma(Load *load, const TsRates *rates, double times, double reade
     load->burst_s += (wait == BURST ? times : fmin(times, 1)) * all_s * (readers - 1) / readers;
 }
 
+#define BROADCAST (-1) /* in place of a reduction's cycles */
+
 /* Over `size` CPEs that are `stride` apart. */
-static double exchange_s(const TsRates *rates, gint64 stride, gint64 size, double bytes, gboolean reduce)
+static double exchange_s(const TsRates *rates, gint64 stride, gint64 size, double bytes,
+                         double combine_cycles)
 {
     double columns = CLAMP(TS_MESH_SIDE / stride, 1, size), members[] = {columns, size / columns}, time_s = 0;
     bytes = ceil(bytes / rates->message_bytes) * rates->message_bytes;
     for (int phase = 0; phase < 2; phase++) {
-        double senders = reduce ? members[phase] : 1;
+        double senders = combine_cycles >= 0 ? members[phase] : 1;
         if (members[phase] > 1) /* a bus is shared by all the groups along it */
             time_s += senders * TS_MESH_SIDE / members[phase] * bytes / rates->bus_bandwidth +
-                      (rates->bus_latency_cycles + (senders - 1) * rates->combine_cycles) / rates->clock_hz;
+                      (rates->bus_latency_cycles + (senders - 1) * combine_cycles) / rates->clock_hz;
     }
     return time_s;
 }
@@ -99,7 +103,7 @@ static void add_tile_read(Load *load, const TsRates *rates, const TsPlan *plan, 
     add_dma(load, rates, times, how == TS_LOAD_SHARED ? (double)TS_CPES / sharers : TS_CPES, blocks,
             bytes / blocks, wait);
     if (how == TS_LOAD_SHARED)
-        load->own_s += times * exchange_s(rates, stride, sharers, bytes, FALSE);
+        load->own_s += times * exchange_s(rates, stride, sharers, bytes, BROADCAST);
 }
 
 static double distances_s(const TsRates *rates, const TsPlan *plan, gint64 samples, gint64 centroids)
@@ -123,7 +127,8 @@ static double distances_s(const TsRates *rates, const TsPlan *plan, gint64 sampl
     }
     if (partial)
         time_s += pieces * (cycles_s(rates, plan, (TsCost){.streamed = rows * columns * (1 + cut)}) +
-                            exchange_s(rates, 1, schedule->cpe.d, rows * columns * plan->real_bytes, TRUE));
+                            exchange_s(rates, 1, schedule->cpe.d, rows * columns * plan->real_bytes,
+                                       rates->combine_cycles));
     return time_s;
 }
 
@@ -135,7 +140,8 @@ static double sample_tile_s(const TsRates *rates, const TsPlan *plan, gint64 sam
     if (samples == 0)
         return 0;
     return whole * distances_s(rates, plan, samples, tile) + distances_s(rates, plan, samples, k_l % tile) +
-           samples / together * exchange_s(rates, cpe->d, cpe->k, together * (plan->real_bytes + 4), TRUE) +
+           samples / together *
+               exchange_s(rates, cpe->d, cpe->k, together * (plan->real_bytes + 4), rates->compare_cycles) +
            cycles_s(rates, plan, (TsCost){.streamed = 2.0 * samples});
 }
 
@@ -185,8 +191,8 @@ static void add_sums(Load *load, const TsRates *rates, const TsPlan *plan, TsSpl
 
     double values = k_l * (tiles.sums_stay ? d_l + 1 : 1);
     double together = plan->schedule.exchange == TS_EXCHANGE_TILE ? values : 4;
-    load->own_s += ceil(values / together) *
-                       exchange_s(rates, split.k * split.d, split.n, together * plan->real_bytes, TRUE) +
+    load->own_s += ceil(values / together) * exchange_s(rates, split.k * split.d, split.n,
+                                                        together * plan->real_bytes, rates->combine_cycles) +
                    cycles_s(rates, plan, (TsCost){.streamed = values});
     add_dma(load, rates, 1, split.k * split.d, 1, k_l / split.d * plan->real_bytes, BURST);
     if (tiles.sums_stay)
@@ -199,7 +205,7 @@ static double gather_s(const TsRates *rates, const TsPlan *plan)
     double n = plan->cg_share.n, rounds = ceil(n / plan->gather_tiles.samples);
     double label_bytes = plan->gather_tiles.samples * (plan->real_bytes + 4);
     Load load = {cycles_s(rates, plan, (TsCost){.streamed = n}) +
-                 rounds * exchange_s(rates, 1, TS_CPES, label_bytes, FALSE)};
+                 rounds * exchange_s(rates, 1, TS_CPES, label_bytes, BROADCAST)};
     add_dma(&load, rates, rounds, 1, 1, label_bytes, BLOCKING);
     double apart_s = load_s(load);
     load = (Load){0};
