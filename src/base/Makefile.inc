@@ -3,5 +3,6 @@ libcore_la_SOURCES += \
 	src/base/channel.c src/base/channel.h \
 	src/base/ini.c src/base/ini.h \
 	src/base/paths.c src/base/paths.h \
+	src/base/process.c src/base/process.h \
 	src/base/random.c \
 	src/base/text.c src/base/text.h

@@ -1,0 +1,80 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "taihusim.h"
+
+static void follow_parent(gpointer parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != GPOINTER_TO_INT(parent))
+        _exit(TS_ERROR_FAILED);
+}
+
+/* Files in memory never fill, as pipes do, so nobody has to read them while the program runs. */
+static int memory_file(const char *text)
+{
+    int fd = memfd_create("taihusim", MFD_CLOEXEC);
+    for (gsize done = 0, size = strlen(text); fd >= 0 && done < size;) {
+        ssize_t written = pwrite(fd, text + done, size - done, (off_t)done);
+        if (written < 0) {
+            close(fd);
+            return -1;
+        }
+        done += written;
+    }
+    return fd;
+}
+
+static GString *take_text(int fd)
+{
+    GString *text = g_string_new(NULL);
+    char chunk[1 << 14];
+    for (ssize_t size = 0; (size = pread(fd, chunk, sizeof chunk, (off_t)text->len)) > 0;)
+        g_string_append_len(text, chunk, size);
+    close(fd);
+    return text;
+}
+
+gboolean ts_process_start(TsProcess *process, const char *const *argv, const char *input, const char *folder,
+                          GError **error)
+{
+    int fds[] = {memory_file(input), memory_file(""), memory_file("")};
+    g_autoptr(GError) cause = NULL;
+    *process = (TsProcess){0, fds[1], fds[2]};
+    gboolean started =
+        fds[0] >= 0 && fds[1] >= 0 && fds[2] >= 0 &&
+        g_spawn_async_with_fds(folder, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
+                               follow_parent, GINT_TO_POINTER(getpid()), &process->pid, fds[0], fds[1],
+                               fds[2], &cause);
+    if (!started)
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "cannot start %s: %s", argv[0],
+                    cause ? cause->message : g_strerror(errno));
+    for (int i = 0; i < (started ? 1 : 3); i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+    return started;
+}
+
+TsExit *ts_process_finish(TsProcess *process)
+{
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(process->pid, &status, 0));
+    process->pid = 0;
+    TsExit exit = {WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status),
+                   take_text(process->output_fd), take_text(process->errors_fd)};
+    return g_memdup2(&exit, sizeof exit);
+}
+
+void ts_exit_free(TsExit *exit)
+{
+    g_string_free(exit->output, TRUE);
+    g_string_free(exit->errors, TRUE);
+    g_free(exit);
+}
