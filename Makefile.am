@@ -14,7 +14,7 @@ pkgconfig_DATA = taihusim.pc
 
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(DEPS_LIBS)
+libcore_la_LIBADD = $(DEPS_LIBS) -lstdc++
 
 lib_LTLIBRARIES = libtaihusim.la
 libtaihusim_la_SOURCES =
@@ -26,7 +26,6 @@ libtaihusim_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0
 bin_PROGRAMS = taihusim
 taihusim_SOURCES =
 taihusim_LDADD = libcore.la
-nodist_EXTRA_taihusim_SOURCES = link-program-as.cpp
 taihusim_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
 
 nobase_dist_pkgdata_DATA = platforms/taihulight.xml
