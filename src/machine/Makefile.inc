@@ -17,5 +17,6 @@ libcore_la_SOURCES += \
 	src/machine/rounds.c \
 	src/machine/session.c src/machine/session.h \
 	src/machine/timer.c src/machine/timer.h \
+	src/machine/trace.c src/machine/trace.h src/machine/trace-mesh.c \
 	src/machine/traffic.c \
 	src/machine/units.c src/machine/units.h

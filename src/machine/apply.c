@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "machine/rank.h"
+#include "machine/trace.h"
 
 void ts_mpe_work(TsRank *rank, TsCost cost)
 {
@@ -148,6 +148,7 @@ void ts_apply_arrays(TsRank *rank, TsPlace place, const TsOp *op, const TsArray 
         ts_run(rank, &launch);
         return;
     }
+    TS_TRACE(ts_trace_operation(rank, op->name));
     ts_rank_spend(rank, TS_TIME_COMPUTE, mpe_s(rank, op, launch.arrays) * rank->slowdown);
     if (ts_session.problem.has_data)
         op->run(launch.arrays, launch.scalars);

@@ -9,7 +9,7 @@
  * (12 samples a tile beside 13), and then the window has to cover a common multiple. */
 #include <math.h>
 
-#include "machine/mesh.h"
+#include "machine/trace.h"
 
 #define STEADY 0.003   /* two windows agree this closely */
 #define LONG_WINDOW 48 /* rounds over which the mean period is trusted as it is */
@@ -238,8 +238,10 @@ void ts_fold_consider(TsCore *core)
         open_window(core, watch, watch->period_s > 0 ? 2 * watch->window : watch->window, own->period_s);
     } else {
         double jump_s = longest_jump_s(paces, own);
-        if (jump_s > 0)
+        if (jump_s > 0) {
+            TS_TRACE(ts_trace_jump(core, jump_s));
             jump(core->mesh, watch, paces, jump_s);
+        }
         open_window(core, watch, jump_s > 0 ? 1 : MIN(2 * watch->window, LONG_WINDOW), 0);
     }
 }

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "machine/rank.h"
 #include "machine/timer.h"
+#include "machine/trace.h"
 
 /* The map shown is that of the iterations' main kernel. */
 static void note_ldm(const TsRank *rank, const TsRecording *recording)
@@ -93,6 +93,7 @@ void ts_join(TsRank *rank)
     if (rank->kernel == NULL)
         return;
     TsMeshTime time = rank->mesh ? ts_mesh_finish(rank->mesh) : *rank->kernel->time;
+    TS_TRACE(ts_trace_join(rank, &time));
     rank->kernel = NULL;
     time.total_s += rank->launch_overhead_s;
     time.spent_s[TS_TIME_OTHER] += rank->launch_overhead_s;
@@ -104,6 +105,7 @@ void ts_join(TsRank *rank)
         parts_s += time.spent_s[kind];
     for (int kind = 0; left_s > 0 && kind < TS_TIME_KINDS; kind++)
         ts_rank_spend(rank, kind, left_s * time.spent_s[kind] / parts_s);
+    TS_TRACE(ts_trace_joined(rank));
 }
 
 void ts_run(TsRank *rank, const TsLaunch *launch)

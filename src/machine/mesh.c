@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "machine/engine.h"
+#include "machine/trace.h"
 
 /* Where the members of one group wait for each other. */
 typedef struct {
@@ -26,6 +27,7 @@ static void catch_up(const TsMesh *mesh, double now_s)
 static void spend_until(TsCore *core, TsTimeKind kind, double until_s)
 {
     if (until_s > core->now_s) {
+        TS_TRACE(ts_trace_cpe(core, kind, until_s));
         core->at.spent_s[kind] += until_s - core->now_s;
         core->now_s = until_s;
     }
@@ -291,6 +293,7 @@ static void load_core(TsCore *core, const TsCode *code)
 
 void ts_mesh_start(TsMesh *mesh, const char *name, GBytes *code)
 {
+    TS_TRACE(ts_trace_mesh_start(mesh, code));
     mesh->name = name;
     mesh->origin_s = simgrid_get_clock();
     mesh->folded_s = mesh->controller.free_s = 0;

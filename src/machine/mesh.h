@@ -44,6 +44,7 @@ typedef struct {
 } TsPosition;
 
 typedef struct TsWatch TsWatch;
+typedef struct TsMeshLog TsMeshLog;
 
 typedef struct {
     TsMesh *mesh;
@@ -76,6 +77,7 @@ struct TsMesh {
     double origin_s, folded_s;
     int running, unfinished;
     guint64 instances;
+    TsMeshLog *log; /* while tracing */
 };
 
 /* Reserves the hardware from `now_s` on, and returns when the transfer completes. */

@@ -70,14 +70,21 @@ static void stock_mailbox(void)
     g_ptr_array_add(idle_mailboxes, sg_mailbox_by_name(name));
 }
 
+static TsReach reach_of(const TsRank *from, const TsRank *to)
+{
+    gint64 supernode = (gint64)(ts_session.machine.cgs_per_node * ts_session.machine.supernode_nodes);
+    if (from->node == to->node)
+        return TS_REACH_NODE;
+    return from->id / supernode == to->id / supernode ? TS_REACH_SUPERNODE : TS_REACH_MACHINE;
+}
+
 /* Routes differ only in how far up the tree they go, so each kind is looked up once. */
 static double eager_flight_s(const TsRank *from, const TsRank *to, gint64 bytes)
 {
     static struct {
         double latency_s, bandwidth;
-    } routes[3];
-    gint64 supernode = (gint64)(ts_session.machine.cgs_per_node * ts_session.machine.supernode_nodes);
-    int reach = from->node == to->node ? 0 : from->id / supernode == to->id / supernode ? 1 : 2;
+    } routes[TS_REACHES];
+    TsReach reach = reach_of(from, to);
     if (routes[reach].bandwidth == 0) {
         routes[reach].latency_s = sg_host_get_route_latency(from->node, to->node);
         routes[reach].bandwidth = sg_host_get_route_bandwidth(from->node, to->node);
@@ -143,6 +150,7 @@ static void post_send(TsRank *rank, TsRequest *request, TsRank *receiver, TsArra
     double protocol_s = eager ? bytes / machine->mpi_eager_bandwidth : machine->mpi_handshake_s;
     ts_rank_spend(rank, TS_TIME_NETWORK, machine->mpi_send_overhead_s + protocol_s);
     ts_rank_count(rank, TS_TRAFFIC_NETWORK, bytes);
+    rank->ledger.sent_bytes[reach_of(rank, receiver)] += rank->clock_stopped ? 0 : bytes;
     ts_rank_catch_up(rank);
 
     Transfer *transfer = match(rank, receiver, rank->id, TRUE, bytes);

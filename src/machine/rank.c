@@ -10,6 +10,7 @@
 
 #include "machine/engine.h"
 #include "machine/timer.h"
+#include "machine/trace.h"
 
 static TsRank *ranks;
 static gint64 unfinished;
@@ -32,6 +33,7 @@ void ts_rank_spend(TsRank *rank, TsTimeKind kind, double seconds)
 {
     if (rank->clock_stopped)
         return;
+    TS_TRACE(ts_trace_spend(rank, kind, seconds));
     rank->now_s += seconds;
     rank->ledger.spent_s[kind] += seconds;
     if (rank->phase >= 0)
@@ -83,6 +85,7 @@ void ts_iterations_begin(TsRank *rank)
     rank->waiting = "waits to begin the iterations with";
     rank->waiting_for = -1;
     sg_barrier_wait(starting_line);
+    TS_TRACE(ts_trace_operation(rank, "wait for other ranks"));
     ts_rank_wait_until(rank, TS_TIME_NETWORK, 0);
     iterations_began_s = rank->now_s;
     rank->iterating = TRUE;
@@ -118,6 +121,7 @@ static void add_up(TsOutcome *outcome)
     }
     /* Once it has finished, others are still passing on its messages. */
     ts_rank_spend(busiest, TS_TIME_NETWORK, outcome->total_s - busiest->now_s);
+    outcome->busiest_rank = busiest->id;
     outcome->ledger = busiest->ledger;
     outcome->ledger.flops = all.flops;
     for (int kind = 0; kind < TS_TRAFFIC_KINDS; kind++)

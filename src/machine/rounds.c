@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "machine/rank.h"
+#include "machine/trace.h"
 
 #define STEADY 0.005  /* two periods agree this closely */
 #define LONG_WINDOW 8 /* after twice this many rounds, their mean is trusted as it is */
@@ -122,8 +122,11 @@ static void charge(TsRank *rank, const Loop *loop, gint64 rounds)
         ledger->phase_s[phase] += scale * (ledger->phase_s[phase] - before->phase_s[phase]);
     for (int kind = 0; kind < TS_TRAFFIC_KINDS; kind++)
         ledger->bytes[kind] += rounds * (ledger->bytes[kind] - before->bytes[kind]);
+    for (int reach = 0; reach < TS_REACHES; reach++)
+        ledger->sent_bytes[reach] += rounds * (ledger->sent_bytes[reach] - before->sent_bytes[reach]);
     ledger->flops += rounds * (ledger->flops - before->flops);
     rank->now_s += scale * own_s;
+    TS_TRACE(ts_trace_rounds(rank, before));
     ts_rank_spend(rank, TS_TIME_NETWORK, fmax(rounds * period_s - scale * own_s, 0));
 }
 

@@ -21,6 +21,14 @@ typedef enum {
     TS_TRAFFIC_KINDS,
 } TsTrafficKind;
 
+/* How far up the fat tree a message goes. */
+typedef enum {
+    TS_REACH_NODE,
+    TS_REACH_SUPERNODE,
+    TS_REACH_MACHINE,
+    TS_REACHES,
+} TsReach;
+
 #define TS_MAX_PHASES 12
 #define TS_MAX_BUFFERS 16
 
@@ -29,6 +37,7 @@ typedef struct {
     double spent_s[TS_TIME_KINDS];
     double phase_s[TS_MAX_PHASES];
     double bytes[TS_TRAFFIC_KINDS];
+    double sent_bytes[TS_REACHES];
     double flops; /* of distances: two a term */
 } TsLedger;
 
@@ -47,6 +56,7 @@ typedef struct {
     gint64 iterations;
     gboolean converged;
     TsLedger ledger; /* the times of the busiest rank; the bytes and flops of all */
+    gint64 busiest_rank;
     const char *phases[TS_MAX_PHASES];
     TsLdmMap ldm; /* of the fullest CPE in the kernel that computes most */
     gint64 ldm_peak_bytes, memory_peak_bytes;
@@ -63,7 +73,7 @@ typedef struct {
     const TsAlgorithm *algorithm;
     const TsPlatform *platform;
     TsMachine machine;
-    gboolean detailed, fold, literal;
+    gboolean detailed, fold, literal, tracing;
     TsFault fault;
     const TsArray *samples;
     GHashTable *options; /* name to text */

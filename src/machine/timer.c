@@ -6,7 +6,7 @@
 
 #include "base/channel.h"
 #include "machine/engine.h"
-#include "machine/mesh.h"
+#include "machine/trace.h"
 
 #define TIMED 0 /* any other kind of reply is a TsError */
 
@@ -42,6 +42,7 @@ static void serve(gpointer mesh)
         ts_mesh_start(mesh, name, code);
         TsMeshTime time = ts_mesh_finish(mesh);
         ts_channel_send(&channel, TIMED, &time, sizeof time);
+        TS_TRACE(ts_trace_mesh_send(&channel, mesh));
     }
 }
 
@@ -85,6 +86,7 @@ static TsMeshTime *ask(const TsRecording *recording)
         ts_fail(TS_ERROR_FAILED, "the process that times kernel '%s' has died", recording->kernel->name);
     if (kind != TIMED)
         ts_fail(kind, "%s", (const char *)reply);
+    TS_TRACE(ts_trace_mesh_receive(&channel, recording->code));
     return reply;
 }
 

@@ -1,7 +1,7 @@
 /* How long the memory controller and the register buses take over a request. */
 #include <math.h>
 
-#include "machine/mesh.h"
+#include "machine/trace.h"
 
 static double reserve(TsServer *server, double from_s, double duration_s)
 {
@@ -30,16 +30,20 @@ double ts_serve_dma(TsCore *core, const TsStep *step, double now_s)
     controller->free_s = start_s + controller_s(controller, step);
     double port_s = reserve(&core->port, start_s, bytes / core->port.bandwidth);
     double bus_s = reserve(bus, now_s, bytes / bus->bandwidth);
+    TS_TRACE(ts_trace_server(core, step, controller, controller->free_s - start_s));
+    TS_TRACE(ts_trace_server(core, step, bus, bytes / bus->bandwidth));
     return fmax(controller->free_s, fmax(port_s, bus_s)) + controller->latency_s;
 }
 
 /* Sends `bytes` on each of the `lines` at once. */
-static double cross(TsServer *buses, TsGroup lines, double now_s, double bytes)
+static double cross(const TsCore *core, const TsStep *step, TsServer *buses, TsGroup lines, double now_s,
+                    double bytes)
 {
     double done_s = now_s;
     for (; lines != 0; lines &= lines - 1) {
         TsServer *bus = &buses[ts_group_first(lines)];
         done_s = fmax(done_s, reserve(bus, now_s, bytes / bus->bandwidth));
+        TS_TRACE(ts_trace_server(core, step, bus, bytes / bus->bandwidth));
     }
     return done_s;
 }
@@ -66,7 +70,8 @@ double ts_serve_buses(TsCore *core, const TsStep *step, double now_s)
             continue;
         int senders = reduce ? phases[i].members : 1;
         double cycles = machine->register_latency_cycles + (senders - 1) * step->cycles;
-        now_s = cross(phases[i].buses, phases[i].lines, now_s, senders * bytes) + cycles / core->clock_hz;
+        now_s = cross(core, step, phases[i].buses, phases[i].lines, now_s, senders * bytes) +
+                cycles / core->clock_hz;
     }
     return now_s;
 }
