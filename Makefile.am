@@ -14,7 +14,7 @@ pkgconfig_DATA = taihusim.pc
 
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
-libcore_la_LIBADD = $(DEPS_LIBS) -lstdc++
+libcore_la_LIBADD = $(DEPS_LIBS)
 
 lib_LTLIBRARIES = libtaihusim.la
 libtaihusim_la_SOURCES =
@@ -25,7 +25,7 @@ libtaihusim_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0
 # The program holds the library and exports its public symbols to plug-ins.
 bin_PROGRAMS = taihusim
 taihusim_SOURCES =
-taihusim_LDADD = libcore.la
+taihusim_LDADD = libcore.la -lstdc++
 taihusim_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
 
 nobase_dist_pkgdata_DATA = platforms/taihulight.xml

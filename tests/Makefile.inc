@@ -1,5 +1,5 @@
 # tests/test-NAME.c are CMocka programs. tests/test_NAME.py drive the program, with NumPy as the reference.
-LDADD = libcore.la $(CMOCKA_LIBS)
+LDADD = libcore.la -lstdc++ $(CMOCKA_LIBS)
 check_PROGRAMS =
 python_tests =
 
