@@ -14,6 +14,7 @@ libcore_la_SOURCES += \
 	src/io/output.c src/io/output.h \
 	src/io/pixels.c src/io/pixels.h \
 	src/io/plot.c src/io/plot.h \
+	src/io/projection.c src/io/projection.h \
 	src/io/quality.c src/io/quality.h \
 	src/io/reader.c src/io/reader.h \
 	src/io/segmented.c \
