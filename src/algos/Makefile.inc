@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	src/algos/algos.h \
+	src/algos/choices.c src/algos/choices.h \
 	src/algos/kmeans/estimate.c src/algos/kmeans/estimate.h \
 	src/algos/kmeans/kernels.c src/algos/kmeans/kernels.h \
 	src/algos/kmeans/kmeans.c \
