@@ -104,7 +104,6 @@ TARGET static inline void NAME(score_block)(const REAL *x, gint64 stride, gint64
         row[i] = x + MIN(i, rows - 1) * stride;
         left[i] = right[i] = (Vector){0};
     }
-#pragma GCC unroll 2
     for (gint64 u = 0; u < length; u++) {
         Vector a = *(const Vector *)(panel + 2 * LANES * u),
                b = *(const Vector *)(panel + 2 * LANES * u + LANES);

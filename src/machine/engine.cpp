@@ -21,9 +21,9 @@ static std::vector<std::string> settings(gint64 actors, bool computes)
         "--cfg=surf/precision:1e-12",
         "--cfg=debug/verbose-exit:0"};
     // A guard page is a mapping, of which Linux allows 65,530. Without guards, stacks come from malloc, and
-    // only their touched pages count as long as they are mapped one by one.
+    // only their touched pages count as long as they are mapped one by one. 63 KiB and its header fill 16.
     bool many = actors > 8000;
-    arguments.emplace_back(many && !computes ? "--cfg=contexts/stack-size:64"
+    arguments.emplace_back(many && !computes ? "--cfg=contexts/stack-size:63"
                                              : "--cfg=contexts/stack-size:256");
     if (many) {
         arguments.emplace_back("--cfg=contexts/guard-size:0");

@@ -4,7 +4,7 @@
 #define ROOMY_TILE 32             /* samples and centroids that a dimension tile leaves room for */
 #define LINE_VALUES 32            /* a DMA transaction, in f32 */
 #define GATHER_LABELS 512         /* read at a time by the second pass */
-#define BATCH_DISTANCES (1 << 20) /* that a CG holds at once when d is cut over CGs */
+#define BATCH_DISTANCES (1 << 22) /* that a CG holds at once when d is cut over CGs */
 
 /* ---- Buffers ---- */
 
