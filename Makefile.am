@@ -38,6 +38,7 @@ include src/machine/Makefile.inc
 include src/algos/Makefile.inc
 include src/sim/Makefile.inc
 include src/io/Makefile.inc
+include src/views/Makefile.inc
 include src/cli/Makefile.inc
 include experiments/Makefile.inc
 include tests/Makefile.inc

@@ -25,5 +25,3 @@ void ts_cli_progress(const char *what, gint64 done, gint64 most);
 void ts_cli_progress_end(void);
 
 void ts_cli_summary(JsonObject *json);
-/* What held a run back, as a clause. */
-char *ts_cli_bottleneck(JsonObject *json);

@@ -124,28 +124,6 @@ static void print_ldm(JsonObject *json)
     print_bar("(free)", amount, free_bytes / capacity, "");
 }
 
-char *ts_cli_bottleneck(JsonObject *json)
-{
-    const char *kind = ts_json_text(json, "bottleneck");
-    double total_s = MAX(ts_json_number(json, "time.total_s"), G_MINDOUBLE);
-    double percent = 100 * ts_json_number(json_object_get_object_member(json, "breakdown_s"), kind) / total_s;
-    if (g_str_equal(kind, "compute"))
-        return g_strdup_printf(
-            "arithmetic takes %.0f%% of the time; the run reaches %.1f%% of peak flop/s", percent,
-            100 * ts_json_number(json, "flops") / total_s / ts_json_number(json, "peak.flops_per_s"));
-    if (g_str_equal(kind, "dma"))
-        return g_strdup_printf(
-            "waiting for DMA takes %.0f%% of the time; the run uses %.0f%% of its bandwidth", percent,
-            100 * ts_json_number(json, "bytes.dma") / total_s / ts_json_number(json, "peak.dma_bytes_per_s"));
-    if (g_str_equal(kind, "register"))
-        return g_strdup_printf("exchanges on the register buses take %.0f%% of the time", percent);
-    if (g_str_equal(kind, "network"))
-        return g_strdup_printf(
-            "MPI takes %.0f%% of the time, with %s sent by each CG", percent,
-            ts_text_bytes(ts_json_number(json, "bytes.network") / ts_json_number(json, "cgs")).text);
-    return g_strdup_printf("starting the CPEs takes %.0f%% of the time: the kernels are too short", percent);
-}
-
 void ts_cli_summary(JsonObject *json)
 {
     print_job(json);
@@ -153,6 +131,6 @@ void ts_cli_summary(JsonObject *json)
     print_own_keys(json);
     print_time(json);
     print_ldm(json);
-    g_autofree char *bottleneck = ts_cli_bottleneck(json);
+    g_autofree char *bottleneck = ts_result_bottleneck(json);
     printf("\nBottleneck: %s.\n", bottleneck);
 }

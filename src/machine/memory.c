@@ -1,6 +1,6 @@
 /* A CG's main memory: the samples that it owns, its own arrays, and the results that it hands over. */
 #include "base/array.h"
-#include "machine/rank.h"
+#include "machine/trace.h"
 
 gint64 ts_array_charged_bytes(const TsArray *array)
 {
@@ -20,6 +20,7 @@ TsArray ts_samples(TsRank *rank, TsRange rows, TsRange columns)
     if (rows.first < 0 || rows.size < 0 || rows.first + rows.size > problem->n || columns.first < 0 ||
         columns.size < 0 || columns.first + columns.size > problem->d)
         ts_fail(TS_ERROR_FAILED, "rank %s asks for samples outside the data", ts_text_count(rank->id).text);
+    TS_TRACE(ts_trace_samples(rank, rows, columns));
     TsArray all = ts_session.samples ? *ts_session.samples
                                      : (TsArray){NULL, problem->real, problem->n, problem->d, problem->d};
     return occupy(rank, ts_array_columns(ts_array_rows(all, rows), columns));

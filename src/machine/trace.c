@@ -111,6 +111,15 @@ void ts_trace_rounds(const TsRank *rank, const TsLedger *before)
         settle(rank, log, TS_SPAN_FOLDED, phase);
 }
 
+void ts_trace_samples(const TsRank *rank, TsRange rows, TsRange columns)
+{
+    TsRankLog *log = log_of(rank);
+    if (rows.size * columns.size > log->rows.size * log->columns.size) {
+        log->rows = rows;
+        log->columns = columns;
+    }
+}
+
 void ts_trace_operation(const TsRank *rank, const char *name)
 {
     log_of(rank)->operation = rank->clock_stopped ? NULL : name;

@@ -42,6 +42,7 @@ typedef struct {
     double logged_s[TS_TIME_KINDS];
     gboolean behind;                /* something has been left out since the last span */
     const char *kernel, *operation; /* that the next time is spent on */
+    TsRange rows, columns;          /* of the largest block of samples that it has held */
 } TsRankLog;
 
 #define TS_TRACE_RANKS 256
@@ -55,6 +56,7 @@ const TsRankLog *ts_trace_rank_log(const TsRank *rank);
 void ts_trace_spend(const TsRank *rank, TsTimeKind kind, double seconds);
 /* After folded rounds have been added to the ledger. `before` is the ledger a round before the fold. */
 void ts_trace_rounds(const TsRank *rank, const TsLedger *before);
+void ts_trace_samples(const TsRank *rank, TsRange rows, TsRange columns);
 /* Names the MPE's next span. */
 void ts_trace_operation(const TsRank *rank, const char *name);
 /* Around the spans that a kernel is charged as. */

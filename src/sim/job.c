@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "io/output.h"
 #include "sim/algorithms.h"
+#include "views/views.h"
 
 const TsOption ts_job_options[] = {
     {"shape", TS_OPTION_TEXT, "NxD", NULL,
@@ -33,6 +34,8 @@ const TsOption ts_job_options[] = {
     {"labels", TS_OPTION_OUTPUT, "FILE", NULL, "Write each sample's cluster, as text or .npy"},
     {"centroids", TS_OPTION_OUTPUT, "FILE", NULL, "Write the centroids, as CSV or .npy"},
     {"segmented", TS_OPTION_OUTPUT, "FILE.png", NULL, "Write an image's clusters as a colour map"},
+    {"trace", TS_OPTION_TEXT, "FILE", NULL, "Write a timeline: .json for Perfetto, or .paje"},
+    {"report", TS_OPTION_TEXT, "FILE.html", NULL, "Write a page that shows the machine at work"},
     {NULL},
 };
 
@@ -195,7 +198,7 @@ static gboolean check_usage(const TsJob *job, GError **error)
         if (value != NULL && is_output && !ts_output_check(value, error))
             return FALSE;
     }
-    return TRUE;
+    return ts_views_check(job, error);
 }
 
 static gboolean prepare_platform(TsJob *job, GError **error)
@@ -330,6 +333,7 @@ void ts_job_enter(const TsJob *job)
         .detailed = g_str_equal(ts_job_get(job, "resolution"), "cpe"),
         .fold = ts_job_get(job, "no-fold") == NULL,
         .literal = ts_job_get(job, "literal") != NULL,
+        .tracing = ts_views_wanted(job),
         .fault = job->fault,
         .samples = job->dataset ? job->dataset->samples : NULL,
         .options = g_hash_table_new(g_str_hash, g_str_equal),
@@ -360,5 +364,5 @@ gboolean ts_job_save(const TsJob *job, const TsResult *result, GError **error)
                      : ts_matrix_write(path, array, error)))
             return FALSE;
     }
-    return TRUE;
+    return ts_views_save(job, result, error);
 }

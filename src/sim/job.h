@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     JsonObject *json;   /* as --json prints it */
     GHashTable *arrays; /* name to TsArray */
+    GHashTable *views;  /* option name to the text of its file */
 } TsResult;
 
 /* The options that every algorithm has. Ends with a NULL name. */
@@ -62,6 +63,9 @@ double ts_json_number(JsonObject *object, const char *key);
 const char *ts_json_text(JsonObject *object, const char *key);
 /* Indented, and ending in a newline. */
 char *ts_json_format(JsonObject *object);
+
+/* What held a run back, as a clause. */
+char *ts_result_bottleneck(JsonObject *json);
 
 /* In the job's own process: the keys that come first, and after the run all the others. */
 void ts_result_begin(const TsJob *job);

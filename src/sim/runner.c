@@ -12,7 +12,7 @@
 
 #include "base/array.h"
 #include "base/channel.h"
-#include "sim/job.h"
+#include "views/views.h"
 
 /* Kinds 1 to 3 are a TsError with its message. */
 enum {
@@ -20,6 +20,7 @@ enum {
     LOADED,
     PROGRESS,
     ARRAY,
+    VIEW,
     DONE
 };
 
@@ -68,10 +69,20 @@ static void send_array(gpointer name, gpointer value, gpointer unused G_GNUC_UNU
     ts_channel_write(&parent, array->data, array->rows * array->columns * ts_type_size(array->type));
 }
 
+static void send_view(const char *option)
+{
+    g_autoptr(GString) text = ts_view_draw(own_job, option);
+    ts_channel_send(&parent, VIEW, option, strlen(option));
+    ts_channel_send(&parent, VIEW, text->str, text->len);
+}
+
 static void on_finished(void)
 {
     ts_result_finish(own_job);
     g_hash_table_foreach(ts_session.outputs, send_array, NULL);
+    for (const char *const *option = ts_view_options; *option != NULL; option++)
+        if (ts_job_get(own_job, *option) != NULL)
+            send_view(*option);
     send_last(DONE, ts_json_format(ts_session.report));
 }
 
@@ -140,6 +151,8 @@ static void listen_to(const TsJob *job, const TsChannel *child, TsResult *result
         if (kind == PROGRESS) {
             const Progress *progress = (gconstpointer)payload;
             job->on_progress(progress->what, progress->done, progress->most);
+        } else if (kind == VIEW) {
+            g_hash_table_insert(result->views, g_strdup(payload), ts_channel_receive(child, &kind, NULL));
         } else if (kind == DONE) {
             g_autoptr(JsonNode) root = json_from_string(payload, error);
             result->json = root ? json_node_dup_object(root) : NULL;
@@ -186,6 +199,7 @@ static TsResult *run_child(TsJob *job, gboolean simulate, GError **error)
 
     g_autoptr(TsResult) result = g_new0(TsResult, 1);
     result->arrays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ts_matrix_free);
+    result->views = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     GError *fault = NULL;
     gboolean loading = FALSE;
     listen_to(job, &child, result, &loading, &fault);
@@ -213,5 +227,6 @@ void ts_result_free(TsResult *result)
 {
     g_clear_pointer(&result->json, json_object_unref);
     g_hash_table_unref(result->arrays);
+    g_clear_pointer(&result->views, g_hash_table_unref);
     g_free(result);
 }

@@ -1,0 +1,367 @@
+#include "views/timeline.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LEAST_MESH_EVENTS 400 /* fewer would not show each CPE taking a step */
+
+static const char *const kinds[TS_TIME_KINDS] = {"compute", "dma", "register", "network", "other"};
+
+/* ---- Labels, tracks and events ---- */
+
+/* A label before its name is written out. Compared as bytes: it has no padding. */
+typedef struct {
+    const char *before, *subject, *after, *category;
+    guint32 bytes;
+    TsSpanOrigin origin;
+} Phrase;
+
+static const Phrase folded = {"", "folded", "", "folded", 0, TS_SPAN_FOLDED};
+static const Phrase left_out = {"", "left out", "", "left-out", 0, TS_SPAN_LEFT_OUT};
+static const Phrase waiting = {"", "wait for the group", "", "wait"};
+
+static guint hash_phrase(gconstpointer key)
+{
+    const Phrase *phrase = key;
+    return g_direct_hash(phrase->before) * 31 + g_direct_hash(phrase->subject) + phrase->bytes;
+}
+
+static gboolean same_phrase(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(Phrase)) == 0;
+}
+
+static guint32 label_of(TsTimeline *timeline, Phrase phrase)
+{
+    gpointer number = NULL;
+    if (g_hash_table_lookup_extended(timeline->numbers, &phrase, NULL, &number))
+        return GPOINTER_TO_UINT(number);
+    g_autofree char *name = g_strconcat(phrase.before, phrase.subject, phrase.after, NULL);
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    TsLabel label = {g_intern_string(valid), phrase.category, phrase.bytes, phrase.origin};
+    g_hash_table_insert(timeline->numbers, g_memdup2(&phrase, sizeof phrase),
+                        GUINT_TO_POINTER(timeline->labels->len));
+    return g_array_append_val(timeline->labels, label)->len - 1;
+}
+
+static guint add_track(TsTimeline *timeline, gint64 rank, int part)
+{
+    static const struct {
+        int first;
+        const char *name;
+        gboolean numbered;
+    } parts[] = {{TS_PART_COLUMN, "column bus", TRUE},
+                 {TS_PART_ROW, "row bus", TRUE},
+                 {TS_PART_DATA_BUS, "data bus", TRUE},
+                 {TS_PART_CONTROLLER, "memory controller"},
+                 {0, "CPE", TRUE},
+                 {TS_TRACK_KERNELS, "kernels"},
+                 {TS_TRACK_RANK, "rank", TRUE},
+                 {TS_TRACK_PHASES, "phases"}};
+    gsize i = 0;
+    while (part < parts[i].first)
+        i++;
+    TsTrack track = {.rank = rank, .part = part};
+    g_strlcpy(track.name, parts[i].name, sizeof track.name);
+    if (parts[i].numbered)
+        g_snprintf(track.name, sizeof track.name, "%s %d", parts[i].name,
+                   part == TS_TRACK_RANK ? (int)rank : part - parts[i].first);
+    return g_array_append_val(timeline->tracks, track)->len - 1;
+}
+
+static void add_event(TsTimeline *timeline, guint track, double start_s, double end_s, Phrase phrase, int cpe)
+{
+    if (end_s <= start_s)
+        return;
+    TsEvent event = {start_s, end_s, label_of(timeline, phrase), track, cpe};
+    g_array_append_val(timeline->events, event);
+}
+
+/* ---- A rank ---- */
+
+static Phrase rank_phrase(const TsRankSpan *span)
+{
+    static const char *const shares[] = {": compute", ": DMA", ": register", ": network", ": launches"};
+    Phrase phrase = {"", span->name, "", kinds[span->kind], 0, span->origin};
+    if (span->in_kernel || span->origin != TS_SPAN_SIMULATED) {
+        phrase.after = shares[span->kind];
+    } else if (span->in_collective) {
+        phrase.before = "MPI ";
+        phrase.subject = strrchr(span->name, ' ') ? strrchr(span->name, ' ') + 1 : span->name;
+    } else if (span->kind == TS_TIME_COMPUTE) {
+        phrase.after = " on the MPE";
+    }
+    return phrase;
+}
+
+/* Returns whether any of its time is left out. */
+static gboolean add_rank(TsTimeline *timeline, const TsRank *rank, guint limit)
+{
+    const GArray *spans = ts_trace_rank_log(rank)->spans;
+    guint track = add_track(timeline, rank->id, TS_TRACK_RANK);
+    double now_s = 0, rest_s[TS_TIME_KINDS] = {0};
+    gboolean lacking = spans->len > limit;
+    for (guint i = 0; i < spans->len; i++) {
+        const TsRankSpan *span = &g_array_index(spans, TsRankSpan, i);
+        lacking |= span->origin == TS_SPAN_LEFT_OUT;
+        if (i < limit) {
+            add_event(timeline, track, now_s, span->end_s, rank_phrase(span), -1);
+            now_s = span->end_s;
+        } else {
+            rest_s[span->kind] += span->end_s - span[-1].end_s;
+        }
+    }
+    for (int kind = 0; kind < TS_TIME_KINDS; now_s += rest_s[kind++])
+        add_event(timeline, track, now_s, now_s + rest_s[kind],
+                  rank_phrase(&(TsRankSpan){0, "left out", kind, TS_SPAN_LEFT_OUT}), -1);
+    return lacking;
+}
+
+static void add_phases(TsTimeline *timeline, const TsRank *rank)
+{
+    const GArray *spans = ts_trace_rank_log(rank)->spans;
+    guint track = add_track(timeline, rank->id, TS_TRACK_PHASES);
+    double began_s = 0;
+    for (guint i = 0; i < spans->len; i++) {
+        const TsRankSpan *span = &g_array_index(spans, TsRankSpan, i);
+        if (i + 1 < spans->len && span[1].phase == span->phase)
+            continue;
+        if (span->phase >= 0)
+            add_event(timeline, track, began_s, span->end_s,
+                      (Phrase){"", ts_session.outcome.phases[span->phase], "", "phase"}, -1);
+        began_s = span->end_s;
+    }
+}
+
+/* ---- One launch on a mesh ---- */
+
+typedef struct {
+    double now_s, folded_s; /* on the kernel's clock */
+    guint jumps;            /* that it has passed */
+} Cursor;
+
+typedef struct {
+    TsTimeline *timeline;
+    guint first_track;
+    double origin_s, slowdown;
+    GArray *jumps; /* of TsMeshSpan, in order of time */
+    Cursor cursors[TS_PARTS];
+} Launch;
+
+/* Without a phrase, the part is idle. */
+static void put(const Launch *launch, int part, double length_s, const Phrase *phrase, int cpe)
+{
+    double start_s = launch->cursors[part].now_s + launch->cursors[part].folded_s;
+    if (phrase != NULL && length_s > 1e-13)
+        add_event(launch->timeline, launch->first_track + part, launch->origin_s + start_s * launch->slowdown,
+                  launch->origin_s + (start_s + length_s) * launch->slowdown, *phrase, cpe);
+}
+
+/* A jump splits whatever the part was doing. */
+static void advance(Launch *launch, int part, double until_s, const Phrase *phrase, int cpe)
+{
+    Cursor *cursor = &launch->cursors[part];
+    for (; cursor->jumps < launch->jumps->len; cursor->jumps++) {
+        const TsMeshSpan *jump = &g_array_index(launch->jumps, TsMeshSpan, cursor->jumps);
+        if (jump->start_s >= until_s)
+            break;
+        put(launch, part, jump->start_s - cursor->now_s, phrase, cpe);
+        cursor->now_s = jump->start_s;
+        put(launch, part, jump->end_s - jump->start_s, &folded, -1);
+        cursor->folded_s += jump->end_s - jump->start_s;
+    }
+    put(launch, part, until_s - cursor->now_s, phrase, cpe);
+    cursor->now_s = fmax(cursor->now_s, until_s);
+}
+
+static Phrase mesh_phrase(const TsMeshSpan *span)
+{
+    Phrase phrase = {"", span->name ? span->name : "wait for DMA", "", kinds[span->kind], span->bytes};
+    if (span->kind == TS_TIME_DMA && span->name != NULL)
+        phrase.before = span->flags & TS_STEP_PUT ? "put " : "get ";
+    else if (span->kind == TS_TIME_REGISTER && span->flags & TS_STEP_FETCH)
+        phrase.before = "share ";
+    return phrase;
+}
+
+static int by_start(gconstpointer a, gconstpointer b)
+{
+    double first_s = ((const TsMeshSpan *)a)->start_s, second_s = ((const TsMeshSpan *)b)->start_s;
+    return (first_s > second_s) - (first_s < second_s);
+}
+
+/* Returns whether all of it was added. */
+static gboolean add_launch(TsTimeline *timeline, guint first_track, const TsLaunchLog *log, double slowdown,
+                           guint limit)
+{
+    const TsMeshSpan *span = (gconstpointer)log->spans->data, *end = span + log->spans->len;
+    g_autoptr(GArray) jumps = g_array_new(FALSE, FALSE, sizeof *span);
+    for (const TsMeshSpan *jump = span; jump < end; jump++)
+        if (jump->origin == TS_SPAN_FOLDED)
+            g_array_append_vals(jumps, jump, 1);
+    g_array_sort(jumps, by_start);
+
+    Launch launch = {timeline, first_track, log->start_s, slowdown, jumps};
+    guint most = timeline->events->len + limit - TS_PARTS;
+    for (; span < end && span->origin != TS_SPAN_LEFT_OUT && timeline->events->len < most; span++) {
+        if (span->origin == TS_SPAN_FOLDED)
+            continue;
+        Phrase phrase = mesh_phrase(span);
+        gboolean is_cpe = span->part < TS_CPES;
+        advance(&launch, span->part, span->start_s, is_cpe ? &waiting : NULL, -1);
+        advance(&launch, span->part, span->end_s, &phrase, is_cpe ? -1 : span->cpe);
+    }
+    for (int part = 0; span < end && part < TS_PARTS; part++) {
+        const Cursor *cursor = &launch.cursors[part];
+        put(&launch, part, log->duration_s / slowdown - cursor->now_s - cursor->folded_s, &left_out, -1);
+    }
+    return span == end;
+}
+
+/* ---- A mesh ---- */
+
+typedef struct {
+    const TsLaunchLog *log;
+    gboolean repeat;
+} Candidate;
+
+/* Each kernel once, the longest first; then the repeats, in order. */
+static int by_worth(gconstpointer a, gconstpointer b)
+{
+    const Candidate *first = a, *second = b;
+    if (first->repeat || second->repeat)
+        return first->repeat - second->repeat;
+    return (first->log->duration_s < second->log->duration_s) -
+           (first->log->duration_s > second->log->duration_s);
+}
+
+typedef struct {
+    gint64 all, whole, in_part;
+} LaunchCounts;
+
+static void add_mesh(TsTimeline *timeline, const TsRank *rank, guint limit, LaunchCounts *counts)
+{
+    const TsRankLog *log = ts_trace_rank_log(rank);
+    guint track = add_track(timeline, rank->id, TS_TRACK_KERNELS), most = timeline->events->len + limit;
+    for (int part = 0; part < TS_PARTS; part++)
+        add_track(timeline, rank->id, part);
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < log->launches->len; i++) {
+        const TsLaunchLog *launch = &g_array_index(log->launches, TsLaunchLog, i);
+        Candidate candidate = {launch, !g_hash_table_add(seen, (gpointer)launch->code)};
+        g_array_append_val(candidates, candidate);
+    }
+    g_array_sort(candidates, by_worth);
+
+    counts->all += log->launch_count;
+    for (guint i = 0; i < candidates->len && timeline->events->len < most; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        const TsLaunchLog *launch = candidate->log;
+        guint room = (most - timeline->events->len) * 3 / 4;
+        gboolean shown = launch->spans != NULL && room >= LEAST_MESH_EVENTS &&
+                         (!candidate->repeat || 2 * launch->spans->len <= room);
+        if (shown && add_launch(timeline, track + 1, launch, rank->slowdown, room))
+            counts->whole++;
+        else
+            counts->in_part += shown;
+        add_event(timeline, track, launch->start_s, launch->start_s + launch->duration_s,
+                  (Phrase){"", launch->name, "", "kernel", 0, shown ? TS_SPAN_SIMULATED : TS_SPAN_LEFT_OUT},
+                  -1);
+    }
+}
+
+/* ---- The whole ---- */
+
+/* The busiest comes first. */
+static GPtrArray *choose_ranks(int most)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    g_ptr_array_add(chosen, ts_rank_of(ts_session.outcome.busiest_rank));
+    gint64 logged = MIN(ts_session.problem.ranks, TS_TRACE_RANKS), count = MIN(logged, most);
+    for (gint64 i = 0; i < count; i++) {
+        gint64 id = ts_trace_chosen_rank(count == logged || i < count / 2 ? i : (i + 1) * logged / count - 1);
+        if (id != ts_session.outcome.busiest_rank)
+            g_ptr_array_add(chosen, ts_rank_of(id));
+    }
+    return chosen;
+}
+
+static void add_notes(GPtrArray *notes, guint ranks, guint cut_ranks, guint meshes, LaunchCounts launches)
+{
+    gint64 all = ts_session.problem.ranks;
+    if (ranks < all)
+        g_ptr_array_add(
+            notes, g_strdup_printf("Only %u of the %s ranks have a track.", ranks, ts_text_count(all).text));
+    if (cut_ranks > 0)
+        g_ptr_array_add(notes, g_strdup_printf("On %u of the ranks' tracks some steps are left out, and "
+                                               "stand as one sum for each kind of time.",
+                                               cut_ranks));
+    if (meshes < all)
+        g_ptr_array_add(notes, g_strdup_printf("Only the CPEs and buses of rank %s have tracks.",
+                                               ts_text_count(ts_session.outcome.busiest_rank).text));
+    if (launches.whole < launches.all)
+        g_ptr_array_add(
+            notes, g_strdup_printf("Of %s kernel launches, the CPEs' tracks show %s whole and the start of "
+                                   "%s; the rest is left out.",
+                                   ts_text_count(launches.all).text, ts_text_count(launches.whole).text,
+                                   ts_text_count(launches.in_part).text));
+}
+
+TsTimeline *ts_timeline_new(TsTimelineBudget budget)
+{
+    TsTimeline *timeline = g_new(TsTimeline, 1);
+    *timeline =
+        (TsTimeline){g_array_new(FALSE, FALSE, sizeof(TsTrack)), g_array_new(FALSE, FALSE, sizeof(TsLabel)),
+                     g_array_sized_new(FALSE, FALSE, sizeof(TsEvent), budget.events),
+                     g_ptr_array_new_with_free_func(g_free),
+                     .numbers = g_hash_table_new_full(hash_phrase, same_phrase, g_free, NULL)};
+    g_autoptr(GPtrArray) ranks = choose_ranks(budget.ranks);
+    add_phases(timeline, ranks->pdata[0]);
+    timeline->busiest_track = timeline->tracks->len;
+    guint cut_ranks = 0;
+    for (guint i = 0; i < ranks->len; i++)
+        cut_ranks +=
+            add_rank(timeline, ranks->pdata[i], i == 0 ? G_MAXUINT : budget.rank_events / ranks->len);
+
+    LaunchCounts launches = {0};
+    guint meshes = budget.every_mesh ? ranks->len : 1;
+    guint share = (budget.events - timeline->events->len) / meshes;
+    for (guint i = 0; i < meshes; i++)
+        add_mesh(timeline, ranks->pdata[i], share, &launches);
+    add_notes(timeline->notes, ranks->len, cut_ranks, meshes, launches);
+    return timeline;
+}
+
+void ts_timeline_free(TsTimeline *timeline)
+{
+    g_array_unref(timeline->tracks);
+    g_array_unref(timeline->labels);
+    g_array_unref(timeline->events);
+    g_ptr_array_unref(timeline->notes);
+    g_hash_table_unref(timeline->numbers);
+    g_free(timeline);
+}
+
+static int by_track(gconstpointer a, gconstpointer b)
+{
+    const TsEvent *first = a, *second = b;
+    if (first->track != second->track)
+        return first->track - second->track;
+    return (first->start_s > second->start_s) - (first->start_s < second->start_s);
+}
+
+TsTimeline *ts_timeline_for_trace(void)
+{
+    TsTimeline *timeline =
+        ts_timeline_new((TsTimelineBudget){TS_TRACE_RANKS, 50000, 250000, ts_session.detailed});
+    g_array_sort(timeline->events, by_track);
+    for (guint i = 0; i < timeline->events->len; i++) {
+        TsEvent *event = &g_array_index(timeline->events, TsEvent, i);
+        double free_s = i > 0 && event[-1].track == event->track ? event[-1].end_s : 0;
+        event->start_s = fmax(round(event->start_s * 1e9) / 1e9, free_s);
+        event->end_s = fmax(round(event->end_s * 1e9) / 1e9, event->start_s);
+    }
+    return timeline;
+}
