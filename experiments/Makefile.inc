@@ -1,1 +1,9 @@
 nobase_dist_pkgdata_DATA += $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/experiments/*.ini))
+nobase_dist_pkgdata_DATA += \
+	published/README.md \
+	published/allreduce.csv \
+	published/dma.csv \
+	published/mpi-bandwidth.csv \
+	published/sc18.csv \
+	published/stream.csv
+EXTRA_DIST += docs/experiments.md

@@ -42,15 +42,14 @@ static GString *take_text(int fd)
     return text;
 }
 
-gboolean ts_process_start(TsProcess *process, const char *const *argv, const char *input, const char *folder,
-                          GError **error)
+gboolean ts_process_start(TsProcess *process, const char *const *argv, const char *input, GError **error)
 {
     int fds[] = {memory_file(input), memory_file(""), memory_file("")};
     g_autoptr(GError) cause = NULL;
     *process = (TsProcess){0, fds[1], fds[2]};
     gboolean started =
         fds[0] >= 0 && fds[1] >= 0 && fds[2] >= 0 &&
-        g_spawn_async_with_fds(folder, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
+        g_spawn_async_with_fds(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
                                follow_parent, GINT_TO_POINTER(getpid()), &process->pid, fds[0], fds[1],
                                fds[2], &cause);
     if (!started)

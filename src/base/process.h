@@ -14,9 +14,8 @@ typedef struct {
     GString *output, *errors;
 } TsExit;
 
-/* `input` is its standard input. It runs in `folder`, or here if that is NULL. */
-gboolean ts_process_start(TsProcess *process, const char *const *argv, const char *input, const char *folder,
-                          GError **error);
+/* `input` is its standard input. */
+gboolean ts_process_start(TsProcess *process, const char *const *argv, const char *input, GError **error);
 /* Waits for its end. */
 TsExit *ts_process_finish(TsProcess *process);
 void ts_exit_free(TsExit *exit);

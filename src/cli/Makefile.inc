@@ -7,3 +7,5 @@ taihusim_SOURCES += \
 	src/cli/progress.c \
 	src/cli/run.c \
 	src/cli/summary.c
+
+taihusim_SOURCES += src/cli/studies.h src/cli/sweep.c

@@ -9,6 +9,7 @@ typedef gboolean TsCommand(int argc, char **argv, GError **error);
 TsCommand ts_command_generate;
 TsCommand ts_command_platform;
 TsCommand ts_command_run;
+TsCommand ts_command_sweep;
 
 /* Parses the options and leaves the other arguments in argv. Prints --help and exits if asked to. */
 gboolean ts_cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error);

@@ -14,6 +14,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", ts_command_run, "one job: cluster data, or time a shape"},
+    {"sweep", ts_command_sweep, "many jobs, from an experiment file: CSV and plots"},
     {"platform", ts_command_platform, "print the machine as SimGrid platform XML"},
     {"generate", ts_command_generate, "write synthetic data with its true labels"},
     {NULL},

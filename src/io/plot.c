@@ -109,7 +109,7 @@ gboolean ts_plot_write(const char *path, const char *script, double width_in, do
         return FALSE;
     g_autofree char *whole = whole_script(format, script, width_in, height_in);
     TsProcess gnuplot;
-    if (!ts_process_start(&gnuplot, command, whole, NULL, error))
+    if (!ts_process_start(&gnuplot, command, whole, error))
         return FALSE;
     g_autoptr(TsExit) exit = ts_process_finish(&gnuplot);
     if (exit->status == 0 && exit->output->len > 0)

@@ -1,0 +1,2 @@
+libcore_la_SOURCES += \
+	src/sim/accuracy/published.c src/sim/accuracy/published.h
