@@ -1,6 +1,13 @@
 libcore_la_SOURCES += \
 	src/algos/algos.h \
+	src/algos/buffers.c src/algos/buffers.h \
 	src/algos/choices.c src/algos/choices.h \
+	src/algos/divisive/divisive.c \
+	src/algos/divisive/kernels.c src/algos/divisive/kernels.h \
+	src/algos/divisive/move.c \
+	src/algos/divisive/results.c \
+	src/algos/divisive/split.c \
+	src/algos/divisive/tree.h \
 	src/algos/kmeans/estimate.c src/algos/kmeans/estimate.h \
 	src/algos/kmeans/kernels.c src/algos/kmeans/kernels.h \
 	src/algos/kmeans/kmeans.c \

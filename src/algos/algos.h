@@ -4,3 +4,4 @@
 #include "taihusim.h"
 
 extern const TsAlgorithm ts_kmeans;
+extern const TsAlgorithm ts_divisive;

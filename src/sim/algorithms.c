@@ -6,6 +6,7 @@
 
 static const TsAlgorithm *const built_in[] = {
     &ts_kmeans,
+    &ts_divisive,
 };
 
 static GSList *plugged_in;

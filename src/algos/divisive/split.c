@@ -1,0 +1,218 @@
+/* One split, as the MPE of each CG in its team sees it: k-means++ for two seeds, 2-means, and a partition. */
+#include "algos/divisive/tree.h"
+#include "host/halves.h"
+
+typedef struct {
+    const TsTree *tree;
+    TsRank *rank;
+    TsNode *node;
+    TsArray centroids, sides, errors, leader;
+    TsArray own, all; /* the sums and then the tally, of this CG and of the team */
+} Split;
+
+static TsRange one(gint64 index)
+{
+    return (TsRange){index, 1};
+}
+
+static TsArray sums_of(const Split *split, TsArray table)
+{
+    return ts_array_reshape(table, 0, 2, split->centroids.columns);
+}
+
+static TsArray tally_of(const Split *split, TsArray table)
+{
+    return ts_array_reshape(table, 2 * split->centroids.columns, 1, TS_TALLY_VALUES);
+}
+
+static double tallied(const Split *split, TsArray table, int value)
+{
+    TsArray tally = tally_of(split, table);
+    return ts_array_get(&tally, 0, value);
+}
+
+static Split begin(const TsTree *tree, TsNode *node)
+{
+    TsRank *rank = tree->rank;
+    gint64 d = tree->problem->d;
+    Split split = {tree, rank, node};
+    split.centroids = ts_allocate(rank, tree->problem->real, 2, d);
+    split.sides = ts_allocate(rank, TS_I32, node->own->samples.rows, 1);
+    split.errors = ts_allocate(rank, TS_WIDE, 1, 2);
+    split.leader = ts_allocate(rank, TS_BEST, 1, 1);
+    split.own = ts_allocate(rank, TS_WIDE, 2 * d + TS_TALLY_VALUES, 1);
+    split.all = ts_allocate(rank, TS_WIDE, split.own.rows, 1);
+    return split;
+}
+
+static void end(const Split *split)
+{
+    const TsArray arrays[] = {split->centroids, split->sides, split->errors,
+                              split->leader,    split->own,   split->all};
+    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+        ts_release(split->rank, arrays[i]);
+}
+
+/* With the first `centroids` of the two. A CG that holds none of the samples only joins the reductions. */
+static void run_kernel(const Split *split, const TsKernel *kernel, gint64 centroids)
+{
+    const TsHolding *own = split->node->own;
+    if (own->samples.rows == 0)
+        return;
+    ts_run(split->rank,
+           &(TsLaunch){kernel,
+                       TS_SIZES(*split->tree->tiles),
+                       {own->samples, ts_array_rows(split->centroids, (TsRange){0, centroids}), own->numbers,
+                        split->sides, sums_of(split, split->own), tally_of(split, split->own), split->errors,
+                        split->leader},
+                       {(double)split->tree->problem->seed, (double)(2 * split->node->path + centroids)}});
+}
+
+static void combine(const Split *split, const TsOp *op, TsArray array)
+{
+    ts_allreduce(split->rank, split->node->team, TS_ALLREDUCE_AUTO, op, array);
+}
+
+/* The row of the sample with this number, or -1. */
+static gint64 find_sample(const TsHolding *own, gint64 number)
+{
+    const gint32 *numbers = own->numbers.data;
+    gint64 low = 0, high = own->numbers.rows;
+    while (low < high) {
+        gint64 middle = (low + high) / 2;
+        if (numbers[middle] < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < own->numbers.rows && numbers[low] == number ? low : -1;
+}
+
+/* The first seed is any sample, and the second is drawn by its squared distance from the first. FALSE if all
+ * of those are zero. */
+static gboolean draw_seed(const Split *split, gint64 which)
+{
+    const TsHolding *own = split->node->own;
+    TsArray seed = ts_array_rows(split->centroids, one(which));
+    ts_apply(split->rank, TS_ON_MPE, &ts_op_clear, split->leader);
+    run_kernel(split, &ts_kernel_draw_seed, which);
+    combine(split, &ts_op_least, split->leader);
+
+    const TsBest *leader = split->leader.data;
+    if (leader != NULL && leader->index < 0)
+        return FALSE;
+    gint64 row = leader ? find_sample(own, leader->index) : MIN(own->samples.rows - 1, 0);
+    if (row >= 0)
+        ts_apply(split->rank, TS_ON_MPE, &ts_op_copy, seed, ts_array_rows(own->samples, one(row)));
+    combine(split, &ts_op_add, seed);
+    return TRUE;
+}
+
+/* Whether no sample changed sides. */
+static gboolean iterate(const Split *split)
+{
+    run_kernel(split, &ts_kernel_take_sides, 2);
+    ts_apply(split->rank, TS_ON_EITHER, &ts_op_copy, split->all, split->own);
+    combine(split, &ts_op_add, split->all);
+    ts_apply(split->rank, TS_ON_EITHER, &ts_op_mean, split->centroids, sums_of(split, split->all),
+             ts_array_reshape(tally_of(split, split->all), 0, 2, 1));
+    return split->tree->problem->has_data && tallied(split, split->all, TS_TALLY_CHANGES) == 0;
+}
+
+static void two_means(const Split *split)
+{
+    TsNode *node = split->node;
+    node->iterations = split->tree->problem->max_iter;
+    TS_FOR_ROUNDS (split->rank, round, node->team, split->tree->problem->max_iter, TS_ROUNDS_OPEN) {
+        node->converged = iterate(split);
+        if (node->converged) {
+            node->iterations = round.first + 1;
+            break;
+        }
+    }
+}
+
+static void measure_errors(const Split *split)
+{
+    run_kernel(split, &ts_kernel_side_errors, 2);
+    combine(split, &ts_op_add, split->errors);
+}
+
+static void keep_centroid(const Split *split, int side, TsHolding *holding)
+{
+    if (ts_comm_rank(split->rank, split->node->team) != 0)
+        return;
+    holding->centroid = ts_allocate(split->rank, split->centroids.type, 1, split->centroids.columns);
+    ts_apply(split->rank, TS_ON_MPE, &ts_op_copy, holding->centroid,
+             ts_array_rows(split->centroids, one(side)));
+}
+
+/* By shape, the halves are even and so are the CGs' shares of them. */
+static gint64 own_size(const Split *split, int side)
+{
+    TsComm team = split->node->team;
+    if (split->tree->problem->has_data)
+        return (gint64)tallied(split, split->own, side);
+    return ts_share(ts_share(split->node->size, 2, side).size, team.size, ts_comm_rank(split->rank, team))
+        .size;
+}
+
+/* The MPE does this: a CPE would pay a DMA request for every sample that it put in its place. */
+static void partition(const Split *split)
+{
+    TsNode *node = split->node, *halves = node->halves;
+    for (int side = 0; side < 2; side++) {
+        halves[side].own = ts_holding_new(split->tree, own_size(split, side));
+        keep_centroid(split, side, halves[side].own);
+    }
+    ts_apply(split->rank, TS_ON_MPE, &ts_op_partition, node->own->samples, node->own->numbers, split->sides,
+             halves[0].own->samples, halves[0].own->numbers, halves[1].own->samples, halves[1].own->numbers);
+    ts_holding_drop_samples(split->tree, node->own);
+}
+
+static void write_news(const Split *split, TsArray news)
+{
+    for (int side = 0; side < 2; side++) {
+        ts_array_set(&news, 0, TS_SPLIT_SIZES + side, tallied(split, split->all, side));
+        ts_array_set(&news, 0, TS_SPLIT_ERRORS + side, ts_array_get(&split->errors, 0, side));
+    }
+    ts_array_set(&news, 0, TS_SPLIT_ITERATIONS, (double)split->node->iterations);
+    ts_array_set(&news, 0, TS_SPLIT_CONVERGED, split->node->converged);
+}
+
+void ts_tree_split(const TsTree *tree, TsNode *node, TsArray news)
+{
+    Split split = begin(tree, node);
+    ts_phase(tree->rank, "seed");
+    if (draw_seed(&split, 0) && draw_seed(&split, 1)) {
+        ts_phase(tree->rank, "two_means");
+        two_means(&split);
+        ts_phase(tree->rank, "errors");
+        measure_errors(&split);
+        ts_phase(tree->rank, "partition");
+        partition(&split);
+        if (tree->problem->has_data)
+            write_news(&split, news);
+    }
+    end(&split);
+}
+
+/* With two equal centroids every sample takes the first side, whose mean is then that of all. */
+void ts_tree_plant(TsTree *tree)
+{
+    const TsProblem *problem = tree->problem;
+    TsRange rows = ts_share(problem->n, problem->ranks, ts_rank_id(tree->rank));
+    TsHolding *own = g_new0(TsHolding, 1);
+    own->samples = ts_samples(tree->rank, rows, (TsRange){0, problem->d});
+    own->numbers = ts_allocate(tree->rank, TS_I32, rows.size, 1);
+    for (gint64 i = 0; problem->has_data && i < rows.size; i++)
+        ((gint32 *)own->numbers.data)[i] = (gint32)(rows.first + i);
+    tree->root = (TsNode){1, problem->n, 0, ts_world(tree->rank), ts_world(tree->rank), own};
+
+    Split split = begin(tree, &tree->root);
+    iterate(&split);
+    measure_errors(&split);
+    keep_centroid(&split, 0, own);
+    tree->root.error = problem->has_data ? ts_array_get(&split.errors, 0, 0) : (double)problem->n;
+    end(&split);
+}

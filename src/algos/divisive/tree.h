@@ -1,0 +1,66 @@
+/* The tree of clusters. Every rank knows all of its nodes, but holds samples only of some. */
+#pragma once
+
+#include "algos/divisive/kernels.h"
+
+/* What one rank has of a cluster. */
+typedef struct {
+    TsArray samples, numbers; /* until it is split; the numbers rise, from one holder to the next too */
+    TsArray centroid;         /* on one rank */
+} TsHolding;
+
+typedef struct TsNode TsNode;
+struct TsNode {
+    gint64 path; /* 1 at the root, and 2 p or 2 p + 1 below p; it names the node's random streams */
+    gint64 size;
+    double error;      /* the sum of squared distances to the centroid */
+    TsComm holders;    /* the CGs that have its samples */
+    TsComm team;       /* those of them that are to split it */
+    TsHolding *own;    /* NULL if this rank is no holder */
+    TsNode *halves;    /* two, once a split has been tried */
+    gint64 iterations; /* of that split */
+    gboolean converged;
+    gboolean kept; /* that split is part of the result */
+};
+
+typedef struct {
+    TsRank *rank;
+    const TsProblem *problem;
+    const TsSplitTiles *tiles;
+    TsNode root;
+    GPtrArray *kept; /* the nodes that are split, in order */
+    gint64 tried;    /* splits, kept or not */
+} TsTree;
+
+/* What a split tells the ranks outside its team: a row of TS_F64. */
+enum {
+    TS_SPLIT_SIZES,
+    TS_SPLIT_ERRORS = TS_SPLIT_SIZES + 2,
+    TS_SPLIT_ITERATIONS = TS_SPLIT_ERRORS + 2,
+    TS_SPLIT_CONVERGED,
+    TS_SPLIT_VALUES
+};
+
+static inline int ts_node_depth(const TsNode *node)
+{
+    return (int)g_bit_storage(node->path) - 1;
+}
+
+static inline gboolean ts_tree_is_in(const TsTree *tree, TsComm comm)
+{
+    gint64 id = ts_rank_id(tree->rank);
+    return id >= comm.first && id < comm.first + comm.size;
+}
+
+/* split.c. Reads this rank's share of the samples, and finds their centroid and error with all the others. */
+void ts_tree_plant(TsTree *tree);
+/* The node's team splits it, leaves the samples with node->halves, and writes `news`. */
+void ts_tree_split(const TsTree *tree, TsNode *node, TsArray news);
+
+/* move.c. The node's holders send its samples to its team, in even shares. */
+void ts_tree_move(const TsTree *tree, TsNode *node);
+TsHolding *ts_holding_new(const TsTree *tree, gint64 samples);
+void ts_holding_drop_samples(const TsTree *tree, TsHolding *holding);
+
+/* results.c */
+void ts_tree_output(const TsTree *tree);

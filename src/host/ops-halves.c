@@ -1,0 +1,223 @@
+#include <math.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "host/halves.h"
+#include "host/race.h"
+#include "host/simd.h"
+
+/* ---- On tiles ---- */
+
+static TsCost scan_cost(const TsArray *operands)
+{
+    return (TsCost){.streamed = (double)operands[0].rows * operands[0].columns};
+}
+
+static int side_at(const TsArray *sides, gint64 i)
+{
+    return ((const gint32 *)sides->data)[i * sides->stride] - 1;
+}
+
+static void take_sides(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    TsWide *tally = operands[2].data;
+    for (gint64 i = 0; i < operands[0].rows; i++) {
+        int side = ts_array_get(&operands[0], i, 1) < ts_array_get(&operands[0], i, 0);
+        tally[side].high++;
+        tally[TS_TALLY_CHANGES].high += side != side_at(&operands[1], i);
+        ts_array_set(&operands[1], i, 0, side + 1);
+    }
+}
+
+/* Choosing is a comparison, a store and two counts, one sample at a time. */
+static TsCost choice_cost(const TsArray *operands)
+{
+    return (TsCost){.cycles = 6.0 * operands[0].rows};
+}
+
+const TsOp ts_op_take_sides = {"take sides", choice_cost, take_sides, "ruu"};
+
+static void add_by_side(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    const TsArray *samples = &operands[0];
+    for (gint64 i = 0; i < samples->rows; i++)
+        ts_simd(samples->type)
+            ->accumulate(ts_array_at(&operands[2], side_at(&operands[1], i), 0), ts_array_at(samples, i, 0),
+                         samples->columns);
+}
+
+const TsOp ts_op_add_by_side = {"add", scan_cost, add_by_side, "rru"};
+
+static void error_by_side(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    for (gint64 i = 0; i < operands[0].rows; i++) {
+        int side = side_at(&operands[1], i);
+        ts_wide_add((TsWide *)operands[2].data + side, ts_array_get(&operands[0], i, side));
+    }
+}
+
+const TsOp ts_op_error_by_side = {"errors", choice_cost, error_by_side, "rru"};
+
+static TsCost partition_cost(const TsArray *operands)
+{
+    TsCost cost = choice_cost(operands);
+    cost.streamed = (double)operands[0].rows * (operands[0].columns + 1);
+    return cost;
+}
+
+static void partition(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    const TsArray *samples = &operands[0];
+    gsize value_bytes = ts_type_size(samples->type), row_bytes = samples->columns * value_bytes;
+    char *rows[] = {operands[3].data, operands[5].data};
+    gint32 *numbers[] = {operands[4].data, operands[6].data};
+    for (gint64 i = 0; i < samples->rows; i++) {
+        int side = side_at(&operands[2], i);
+        memcpy(rows[side], (const char *)samples->data + i * samples->stride * value_bytes, row_bytes);
+        rows[side] += row_bytes;
+        *numbers[side]++ = ((const gint32 *)operands[1].data)[i];
+    }
+}
+
+const TsOp ts_op_partition = {"partition", partition_cost, partition, "rrrwwww"};
+
+/* ---- Shortcuts ---- */
+
+static TsCost distance_cost(const TsArray *arrays)
+{
+    return (TsCost){arrays[TS_HALVES_SAMPLES].rows, arrays[TS_HALVES_CENTROIDS].rows,
+                    arrays[TS_HALVES_SAMPLES].columns};
+}
+
+static double canonical(const TsArray *arrays, gint64 sample, int centroid)
+{
+    const TsArray *samples = &arrays[TS_HALVES_SAMPLES];
+    TsWide distance =
+        ts_simd(samples->type)
+            ->distance(ts_array_at(samples, sample, 0),
+                       ts_array_at(&arrays[TS_HALVES_CENTROIDS], centroid, 0), samples->columns);
+    return distance.high + distance.low;
+}
+
+static gboolean worth_threads(const TsArray *arrays)
+{
+    return ts_worth_threads((double)arrays[TS_HALVES_SAMPLES].rows * arrays[TS_HALVES_SAMPLES].columns / 8);
+}
+
+static void draw_seed(const TsArray *arrays, const double *scalars)
+{
+    gint64 n = arrays[TS_HALVES_SAMPLES].rows, centroids = arrays[TS_HALVES_CENTROIDS].rows;
+    g_autofree double *rates = g_new(double, n *centroids);
+#pragma omp parallel for if (worth_threads(arrays))
+    for (gint64 i = 0; i < n * centroids; i++)
+        rates[i] = canonical(arrays, i, 0);
+    ts_op_clear.run(&arrays[TS_HALVES_LEADER], scalars);
+    ts_op_race.run(
+        (TsArray[]){{rates, TS_F64, n, centroids, 1}, arrays[TS_HALVES_NUMBERS], arrays[TS_HALVES_LEADER]},
+        scalars);
+}
+
+const TsOp ts_shortcut_draw_seed = {"draw", distance_cost, draw_seed, ""};
+
+#define FEW_DIMENSIONS 16 /* below this, a call costs more than a distance */
+
+/* Rough distances have only positive terms, so they settle all but near ties, overflow and underflow. */
+static inline int nearer_side(const TsArray *arrays, gint64 i, double first, double second)
+{
+    double both = first + second;
+    if (fabs(first - second) > 1e-4 * both && both > 1e-30 && both < 1e37)
+        return second < first;
+    return canonical(arrays, i, 1) < canonical(arrays, i, 0);
+}
+
+/* Marks a sample that changes sides by adding this times its new side to its old one. */
+#define MOVES_TO 4
+
+static inline void mark(gint32 *side, int nearer)
+{
+    *side += *side == nearer + 1 ? 0 : MOVES_TO * (nearer + 1);
+}
+
+static void mark_narrow_f32(const TsArray *arrays)
+{
+    const TsArray *samples = &arrays[TS_HALVES_SAMPLES];
+    const float *first = arrays[TS_HALVES_CENTROIDS].data, *second = first + samples->columns;
+#pragma omp parallel for if (worth_threads(arrays))
+    for (gint64 i = 0; i < samples->rows; i++) {
+        const float *x = (const float *)samples->data + i * samples->stride;
+        float a = 0, b = 0;
+        for (gint64 u = 0; u < samples->columns; u++) {
+            a += (x[u] - first[u]) * (x[u] - first[u]);
+            b += (x[u] - second[u]) * (x[u] - second[u]);
+        }
+        mark((gint32 *)arrays[TS_HALVES_SIDES].data + i, nearer_side(arrays, i, a, b));
+    }
+}
+
+static void mark_any(const TsArray *arrays)
+{
+    const TsArray *samples = &arrays[TS_HALVES_SAMPLES], *centroids = &arrays[TS_HALVES_CENTROIDS];
+    const TsSimd *simd = ts_simd(samples->type);
+    gconstpointer first = centroids->data, second = ts_array_at(centroids, 1, 0);
+#pragma omp parallel for if (worth_threads(arrays))
+    for (gint64 i = 0; i < samples->rows; i++) {
+        gconstpointer x = ts_array_at(samples, i, 0);
+        mark((gint32 *)arrays[TS_HALVES_SIDES].data + i,
+             nearer_side(arrays, i, simd->rough_distance(x, first, samples->columns, INFINITY),
+                         simd->rough_distance(x, second, samples->columns, INFINITY)));
+    }
+}
+
+static void move_marked(const TsArray *arrays)
+{
+    const TsArray *samples = &arrays[TS_HALVES_SAMPLES];
+    const TsSimd *simd = ts_simd(samples->type);
+    gint64 d = samples->columns;
+    gint32 *sides = arrays[TS_HALVES_SIDES].data;
+    TsWide *sums = arrays[TS_HALVES_SUMS].data, *tally = arrays[TS_HALVES_TALLY].data;
+    g_autofree TsWide *departed = g_new0(TsWide, 2 * d);
+    tally[TS_TALLY_CHANGES] = (TsWide){0};
+    for (gint64 i = 0; i < samples->rows; i++) {
+        if (sides[i] < MOVES_TO)
+            continue;
+        int from = sides[i] % MOVES_TO - 1, to = sides[i] / MOVES_TO - 1;
+        simd->accumulate(sums + to * d, ts_array_at(samples, i, 0), d);
+        tally[to].high++;
+        if (from >= 0) {
+            simd->accumulate(departed + from * d, ts_array_at(samples, i, 0), d);
+            tally[from].high--;
+        }
+        tally[TS_TALLY_CHANGES].high++;
+        sides[i] = to + 1;
+    }
+    for (gint64 u = 0; u < 2 * d; u++) {
+        sums[u].low -= departed[u].low;
+        ts_wide_add(&sums[u], -departed[u].high);
+    }
+}
+
+static void take_all_sides(const TsArray *arrays, const double *scalars G_GNUC_UNUSED)
+{
+    const TsArray *samples = &arrays[TS_HALVES_SAMPLES];
+    if (samples->type == TS_F32 && samples->columns < FEW_DIMENSIONS)
+        mark_narrow_f32(arrays);
+    else
+        mark_any(arrays);
+    move_marked(arrays);
+}
+
+const TsOp ts_shortcut_take_sides = {"take sides", distance_cost, take_all_sides, ""};
+
+static void side_errors(const TsArray *arrays, const double *scalars)
+{
+    const TsArray *sides = &arrays[TS_HALVES_SIDES];
+    g_autofree double *errors = g_new(double, sides->rows);
+#pragma omp parallel for if (worth_threads(arrays))
+    for (gint64 i = 0; i < sides->rows; i++)
+        errors[i] = canonical(arrays, i, side_at(sides, i));
+    ts_op_clear.run(&arrays[TS_HALVES_ERRORS], scalars);
+    for (gint64 i = 0; i < sides->rows; i++)
+        ts_wide_add((TsWide *)arrays[TS_HALVES_ERRORS].data + side_at(sides, i), errors[i]);
+}
+
+const TsOp ts_shortcut_side_errors = {"errors", distance_cost, side_errors, ""};
