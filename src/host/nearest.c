@@ -1,7 +1,7 @@
 /* With m the mean centroid and y = c - m, the distance from x to c is |x - m|^2 plus the score
  * |y|^2 + 2 m.y - 2 x.y. Scores come from a matrix product in working precision, with a bound on their error.
  * A centroid whose score is within twice that bound of the least may be the nearest, and if there are
- * several, canonical distances decide. */
+ * several, canonical distances decide. A centroid's penalty is part of its score. */
 #include "host/nearest.h"
 
 #include <float.h>
@@ -15,10 +15,12 @@
 typedef struct {
     const TsSimd *simd;
     const TsArray *centroids;
-    gint64 width; /* k, rounded up to whole panels */
+    const double *penalties; /* or NULL */
+    gint64 width;            /* k, rounded up to whole panels */
     gpointer panels, offsets;
     double centre_norm, reach; /* |m|, and the largest |y| */
-    double unit, tiny, huge;   /* of the working precision */
+    double most_penalty;
+    double unit, tiny, huge; /* of the working precision */
 } Scorer;
 
 double ts_host_capped_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d, double cap)
@@ -59,11 +61,11 @@ static double *find_centre(const TsArray *centroids)
     return centre;
 }
 
-static Scorer make_scorer(const TsArray *centroids)
+static Scorer make_scorer(const TsArray *centroids, const double *penalties)
 {
     TsType real = centroids->type;
     gint64 k = centroids->rows, d = centroids->columns, panel = ts_simd(real)->panel_width;
-    Scorer scorer = {ts_simd(real), centroids, (k + panel - 1) / panel * panel};
+    Scorer scorer = {ts_simd(real), centroids, penalties, (k + panel - 1) / panel * panel};
     scorer.panels = g_malloc0_n(scorer.width * d, ts_type_size(real));
     scorer.offsets = g_malloc_n(scorer.width, ts_type_size(real));
     scorer.unit = real == TS_F32 ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
@@ -82,9 +84,11 @@ static Scorer make_scorer(const TsArray *centroids)
             square += y * y;
             cross += centre[u] * y;
         }
-        store_at(real, scorer.offsets, j, square + 2 * cross);
+        store_at(real, scorer.offsets, j, square + 2 * cross + (penalties ? penalties[j] : 0));
         reach = fmax(reach, square);
     }
+    for (gint64 j = 0; penalties != NULL && j < k; j++)
+        scorer.most_penalty = fmax(scorer.most_penalty, penalties[j]);
     for (gint64 j = k; j < scorer.width; j++)
         store_at(real, scorer.offsets, j, INFINITY);
     for (gint64 u = 0; u < d; u++)
@@ -100,7 +104,7 @@ static double slack_of(const Scorer *scorer, gconstpointer x)
 {
     gint64 d = scorer->centroids->columns;
     double norm = sqrt(scorer->simd->rough_square_norm(x, d) * (1 + d * scorer->unit) + d * scorer->tiny);
-    double size = scorer->reach * (2 * norm + 2 * scorer->centre_norm + scorer->reach);
+    double size = scorer->reach * (2 * norm + 2 * scorer->centre_norm + scorer->reach) + scorer->most_penalty;
     if (!(size < scorer->huge / 8 && scorer->reach < scorer->huge / 8))
         return INFINITY;
     double roundings = MIN(d, TS_SCORE_CHUNK) + (double)d / TS_SCORE_CHUNK + 8;
@@ -110,14 +114,15 @@ static double slack_of(const Scorer *scorer, gconstpointer x)
 }
 
 /* `candidates` are in order; NULL is all the centroids. */
-static TsBest decide(const TsArray *centroids, gconstpointer x, const gint64 *candidates, gint64 count)
+static TsBest decide(const TsArray *centroids, const double *penalties, gconstpointer x,
+                     const gint64 *candidates, gint64 count)
 {
     TsBest best = {INFINITY, -1};
     for (gint64 i = 0; i < count; i++) {
         gint64 j = candidates ? candidates[i] : i;
         double distance = ts_host_capped_distance(centroids->type, x, ts_array_at(centroids, j, 0),
                                                   centroids->columns, best.value);
-        ts_best_offer(&best, distance, centroids->first_row + j);
+        ts_best_offer(&best, penalties ? distance + penalties[j] : distance, centroids->first_row + j);
     }
     return best;
 }
@@ -134,29 +139,29 @@ static void search_block(const Scorer *scorer, TsArray samples, TsArray nearest,
         TsBest *best = (TsBest *)nearest.data + i * nearest.stride;
         double slack = slack_of(scorer, x);
         if (!(slack < scorer->huge / 8)) {
-            *best = decide(centroids, x, NULL, centroids->rows);
+            *best = decide(centroids, scorer->penalties, x, NULL, centroids->rows);
             continue;
         }
         gint64 count = scorer->simd->shortlist((char *)scores + i * scorer->width * value_bytes,
                                                scorer->width, slack, candidates);
         *best = count == 1 && !with_distances ? (TsBest){0, centroids->first_row + candidates[0]}
-                                              : decide(centroids, x, candidates, count);
+                                              : decide(centroids, scorer->penalties, x, candidates, count);
     }
 }
 
-void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const TsArray *nearest,
-                     gboolean with_distances)
+void ts_host_nearest_penalised(const TsArray *samples, const TsArray *centroids, const double *penalties,
+                               const TsArray *nearest, gboolean with_distances)
 {
     const gint64 rows_to_repay_packing = 8;
     gint64 n = samples->rows;
     if (n < rows_to_repay_packing || centroids->rows == 0 || samples->columns == 0) {
         for (gint64 i = 0; i < n; i++)
             *(TsBest *)ts_array_at(nearest, i, 0) =
-                decide(centroids, ts_array_at(samples, i, 0), NULL, centroids->rows);
+                decide(centroids, penalties, ts_array_at(samples, i, 0), NULL, centroids->rows);
         return;
     }
 
-    Scorer scorer = make_scorer(centroids);
+    Scorer scorer = make_scorer(centroids, penalties);
 #pragma omp parallel if (ts_worth_threads((double)n * scorer.width * samples->columns / 8))
     {
         g_autofree gpointer scores = g_malloc_n(BLOCK_ROWS * scorer.width, ts_type_size(samples->type));
@@ -170,4 +175,10 @@ void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const TsA
     }
     g_free(scorer.panels);
     g_free(scorer.offsets);
+}
+
+void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const TsArray *nearest,
+                     gboolean with_distances)
+{
+    ts_host_nearest_penalised(samples, centroids, NULL, nearest, with_distances);
 }

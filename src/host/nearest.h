@@ -7,6 +7,9 @@
 /* Writes one TsBest for each sample. Without `with_distances`, only the indices have a meaning. */
 void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const TsArray *nearest,
                      gboolean with_distances);
+/* The same, with penalties[j], which is finite and not negative, added to each distance to centroid j. */
+void ts_host_nearest_penalised(const TsArray *samples, const TsArray *centroids, const double *penalties,
+                               const TsArray *nearest, gboolean with_distances);
 
 /* The canonical distance, or `cap` if that is less. */
 double ts_host_capped_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d, double cap);
