@@ -8,6 +8,10 @@ libcore_la_SOURCES += \
 	src/algos/divisive/results.c \
 	src/algos/divisive/split.c \
 	src/algos/divisive/tree.h \
+	src/algos/ecvq/batch.h \
+	src/algos/ecvq/ecvq.c \
+	src/algos/ecvq/kernels.c src/algos/ecvq/kernels.h \
+	src/algos/ecvq/start.c \
 	src/algos/kmeans/estimate.c src/algos/kmeans/estimate.h \
 	src/algos/kmeans/kernels.c src/algos/kmeans/kernels.h \
 	src/algos/kmeans/kmeans.c \

@@ -5,3 +5,4 @@
 
 extern const TsAlgorithm ts_kmeans;
 extern const TsAlgorithm ts_divisive;
+extern const TsAlgorithm ts_ecvq;

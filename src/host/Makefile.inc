@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/host/ops-distance.c \
 	src/host/ops-elementwise.c \
 	src/host/ops-halves.c src/host/halves.h \
+	src/host/ops-trials.c src/host/trials.h \
 	src/host/race.c src/host/race.h \
 	src/host/simd-avx2.c \
 	src/host/simd-portable.c \

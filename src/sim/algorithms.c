@@ -7,6 +7,7 @@
 static const TsAlgorithm *const built_in[] = {
     &ts_kmeans,
     &ts_divisive,
+    &ts_ecvq,
 };
 
 static GSList *plugged_in;
