@@ -117,3 +117,8 @@ def test_verify_and_truth(tmp_path):
     np.savetxt(tmp_path / "truth.txt", [0, 0, 1, 1], fmt="%d")
     result, _, _ = from_start(tmp_path, [0, 1, 10, 12], [0, 1], "--verify", "--truth", tmp_path / "truth.txt")
     assert result["verified"] and result["quality"]["adjusted_rand"] == 1
+
+
+def test_a_large_round_number_is_valid_json(tmp_path):
+    result, _, _ = cluster(tmp_path, np.array([[-5e10], [5e10]] * 2), "-k", 1, "--precision", "f64")
+    assert result["inertia"] == 1e22

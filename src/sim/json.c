@@ -31,7 +31,10 @@ char *ts_json_format(JsonObject *object)
 {
     g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), object);
     g_autofree char *text = json_to_string(root, TRUE);
-    return g_strconcat(text, "\n", NULL);
+    /* JSON-GLib 1.6 writes 1e+22 as 1e+22.0, which is not JSON. Only a number can end a line that way. */
+    g_autoptr(GRegex) stray = g_regex_new("(e[-+][0-9]+)\\.0(?=,?$)", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *valid = g_regex_replace(stray, text, -1, 0, "\\1", 0, NULL);
+    return g_strconcat(valid, "\n", NULL);
 }
 
 char *ts_result_bottleneck(JsonObject *json)
