@@ -3,6 +3,7 @@
 #include "algos/divisive/kernels.h"
 
 #include "algos/buffers.h"
+#include "base/text.h"
 #include "host/halves.h"
 #include "host/race.h"
 
@@ -44,9 +45,8 @@ gboolean ts_split_tiles_choose(const TsProblem *problem, TsSplitTiles *tiles, GE
     }
     TsBufferSpec buffers[BUFFERS];
     list_buffers(tiles, buffers);
-    g_autofree char *remedy =
-        g_strdup_printf("it fits up to d = %" G_GINT64_FORMAT "; --set ldm=SIZE tries a larger LDM",
-                        MAX(values - 3, 0) / 5 * TS_CPES);
+    g_autofree char *remedy = g_strdup_printf("it fits up to d = %s; --set ldm=SIZE tries a larger LDM",
+                                              ts_text_count(MAX(values - 3, 0) / 5 * TS_CPES).text);
     return ts_buffers_check(problem, "divisive", buffers, BUFFERS, remedy, error);
 }
 

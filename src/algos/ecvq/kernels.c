@@ -3,6 +3,7 @@
 #include "algos/ecvq/kernels.h"
 
 #include "algos/buffers.h"
+#include "base/text.h"
 #include "host/race.h"
 #include "host/trials.h"
 
@@ -56,8 +57,8 @@ gboolean ts_trial_tiles_choose(const TsProblem *problem, TsTrialTiles *tiles, GE
 
     TsBufferSpec buffers[BUFFERS];
     list_buffers(tiles, buffers);
-    g_autofree char *remedy = g_strdup_printf(
-        "it fits up to k = %" G_GINT64_FORMAT "; kmeans has no such limit", MAX(all - smallest_tiles, 0) / 2);
+    g_autofree char *remedy = g_strdup_printf("it fits up to k = %s; kmeans has no such limit",
+                                              ts_text_count(MAX(all - smallest_tiles, 0) / 2).text);
     return ts_buffers_check(problem, "ecvq", buffers, BUFFERS, remedy, error);
 }
 
