@@ -262,6 +262,8 @@ typedef struct {
     /* The algorithm's check sets these. */
     gpointer plan;     /* anything that its ranks need; freed with g_free() */
     gboolean measured; /* this very schedule has been timed on the real machine */
+    /* One for each dimension, or NULL if the data has no header. */
+    const char *const *column_names;
 } TsProblem;
 
 /* An option's value, its default, or NULL. The values of a list are joined by newlines. */

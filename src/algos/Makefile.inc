@@ -12,6 +12,9 @@ libcore_la_SOURCES += \
 	src/algos/ecvq/ecvq.c \
 	src/algos/ecvq/kernels.c src/algos/ecvq/kernels.h \
 	src/algos/ecvq/start.c \
+	src/algos/fuzzy/fuzzy.c src/algos/fuzzy/fuzzy.h \
+	src/algos/fuzzy/prototypes.c \
+	src/algos/fuzzy/r-factor.c \
 	src/algos/kmeans/estimate.c src/algos/kmeans/estimate.h \
 	src/algos/kmeans/kernels.c src/algos/kmeans/kernels.h \
 	src/algos/kmeans/kmeans.c \
@@ -20,4 +23,8 @@ libcore_la_SOURCES += \
 	src/algos/kmeans/schedule.c src/algos/kmeans/schedule.h \
 	src/algos/kmeans/search.c \
 	src/algos/kmeans/start.c \
-	src/algos/kmeans/strategy.c src/algos/kmeans/strategy.h
+	src/algos/kmeans/strategy.c src/algos/kmeans/strategy.h \
+	src/algos/pairs/pairs.c src/algos/pairs/pairs.h \
+	src/algos/pairs/team.c src/algos/pairs/team.h \
+	src/algos/pic/embedding.c \
+	src/algos/pic/pic.c src/algos/pic/pic.h

@@ -6,3 +6,5 @@
 extern const TsAlgorithm ts_kmeans;
 extern const TsAlgorithm ts_divisive;
 extern const TsAlgorithm ts_ecvq;
+extern const TsAlgorithm ts_fuzzy_minimals;
+extern const TsAlgorithm ts_pic;

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/io/cells.c src/io/cells.h \
 	src/io/classes.c src/io/classes.h \
+	src/io/cluster-plots.h src/io/dendrogram.c src/io/scatter.c \
 	src/io/columns.c src/io/columns.h \
 	src/io/dataset.c src/io/dataset.h \
 	src/io/dialect.c src/io/dialect.h \

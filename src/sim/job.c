@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "io/cluster-plots.h"
 #include "io/output.h"
+#include "io/plot.h"
 #include "sim/algorithms.h"
 #include "views/views.h"
 
@@ -36,6 +38,7 @@ const TsOption ts_job_options[] = {
     {"segmented", TS_OPTION_OUTPUT, "FILE.png", NULL, "Write an image's clusters as a colour map"},
     {"trace", TS_OPTION_TEXT, "FILE", NULL, "Write a timeline: .json for Perfetto, or .paje"},
     {"report", TS_OPTION_TEXT, "FILE.html", NULL, "Write a page that shows the machine at work"},
+    {"plot", TS_OPTION_OUTPUT, "FILE", NULL, "Draw the clusters as a scatter plot: .svg, .png or .pdf"},
     {NULL},
 };
 
@@ -195,7 +198,8 @@ static gboolean check_usage(const TsJob *job, GError **error)
         gboolean is_output = option->kind == TS_OPTION_OUTPUT;
         if (value != NULL && !has_data && (is_output || g_strv_contains(need_data, option->name)))
             return refuse(error, "--%s needs data, and --shape only times a job", option->name);
-        if (value != NULL && is_output && !ts_output_check(value, error))
+        gboolean is_plot = g_str_equal(option->name, "plot") || g_str_equal(option->name, "dendrogram");
+        if (value != NULL && is_output && !(is_plot ? ts_plot_check : ts_output_check)(value, error))
             return FALSE;
     }
     return ts_views_check(job, error);
@@ -255,6 +259,7 @@ static gboolean prepare_data(TsJob *job, GError **error)
         return refuse(error, "--segmented needs an image, and %s is not one", path);
     job->problem.n = job->dataset->samples->rows;
     job->problem.d = job->dataset->samples->columns;
+    job->problem.column_names = (const char *const *)job->dataset->column_names;
     return TRUE;
 }
 
@@ -350,19 +355,33 @@ void ts_job_enter(const TsJob *job)
     }
 }
 
+/* An output is the result array of its name, except for the pictures. */
+static gboolean save(const TsJob *job, const TsResult *result, const char *name, GError **error)
+{
+    const char *path = ts_job_get(job, name);
+    gboolean is_map = g_str_equal(name, "segmented"), is_scatter = g_str_equal(name, "plot"),
+             is_tree = g_str_equal(name, "dendrogram");
+    const TsArray *array = g_hash_table_lookup(result->arrays, is_map || is_scatter ? "labels"
+                                                               : is_tree            ? "linkage"
+                                                                                    : name);
+    if (array == NULL)
+        return refuse(error, "--%s: %s has no such result", name, job->algorithm->name);
+    if (is_map)
+        return ts_segmented_write(path, job->dataset, array, error);
+    if (is_scatter)
+        return ts_scatter_write(path, job->dataset, array, job->algorithm->name, error);
+    if (is_tree)
+        return ts_dendrogram_write(path, array, job->problem.k, error);
+    return ts_matrix_write(path, array, error);
+}
+
 gboolean ts_job_save(const TsJob *job, const TsResult *result, GError **error)
 {
-    for (const TsOption *option = next_option(job, NULL); option != NULL; option = next_option(job, option)) {
-        const char *path = ts_job_get(job, option->name);
-        if (option->kind != TS_OPTION_OUTPUT || path == NULL)
-            continue;
-        gboolean is_map = g_str_equal(option->name, "segmented");
-        const TsArray *array = g_hash_table_lookup(result->arrays, is_map ? "labels" : option->name);
-        if (array == NULL)
-            return refuse(error, "--%s: %s has no such result", option->name, job->algorithm->name);
-        if (!(is_map ? ts_segmented_write(path, job->dataset, array, error)
-                     : ts_matrix_write(path, array, error)))
+    for (const TsOption *option = next_option(job, NULL); option != NULL; option = next_option(job, option))
+        if (option->kind == TS_OPTION_OUTPUT && ts_job_get(job, option->name) != NULL &&
+            !save(job, result, option->name, error))
             return FALSE;
     }
     return ts_views_save(job, result, error);
+    return TRUE;
 }

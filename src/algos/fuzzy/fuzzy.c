@@ -1,0 +1,247 @@
+/* Fuzzy Minimals: the prototypes are the minima of the sum of mu |x - v|^2, where a sample's membership mu is
+ * 1 / (1 + r^2 |x - v|^2). It needs no k; with one, single linkage merges the prototypes.
+ *
+ * The algorithm is by Flores-Sintas and others. "The paper" is a study of its parallel forms on Intel and
+ * Nvidia processors, whose Algorithm 1 is this file.
+ *
+ * r-factor.c and prototypes.c are its two phases. Every CG needs room for all the samples, and every CPE for
+ * four of them. A step costs 2 n^2 d terms. */
+#include "algos/fuzzy/fuzzy.h"
+
+#include <math.h>
+
+#include "algos/algos.h"
+#include "algos/choices.h"
+#include "base/text.h"
+
+/* Over the inputs so far. */
+typedef struct {
+    gint64 steps, prototypes, clusters;
+    gboolean converged;
+} Tally;
+
+/* ---- From prototypes to clusters ---- */
+
+/* Each prototype's group. */
+static TsArray link_prototypes(const TsTeam *team, TsArray prototypes, gint64 k)
+{
+    TsArray groups = ts_team_array(team, TS_I32, prototypes.rows, 1);
+    if (ts_team_leads(team)) {
+        TsArray merges = ts_team_array(team, TS_WIDE, prototypes.rows - 1, 4);
+        ts_team_apply(team, TS_ON_MPE, &ts_op_single_linkage, TS_SCALARS(k), prototypes, merges, groups);
+        if (ts_batch_size(team->problem) == 1) {
+            ts_output(team->rank, "linkage", merges.rows, merges.columns, merges, 0);
+            ts_output(team->rank, "prototypes", prototypes.rows, prototypes.columns, prototypes, 0);
+        }
+    }
+    ts_broadcast(team->rank, team->comm, 0, groups);
+    return groups;
+}
+
+/* A sample belongs to the group of the prototype in which its membership is largest. Returns their number. */
+static gint64 classify(const TsTeam *team, TsArray prototypes, double r, gint64 first_cluster)
+{
+    const TsProblem *problem = team->problem;
+    gint64 k = problem->k > 0 ? MIN(problem->k, prototypes.rows) : prototypes.rows;
+    TsArray groups = link_prototypes(team, prototypes, k),
+            labels = ts_team_array(team, TS_BEST, team->own.rows, 1);
+    ts_team_pairs(team, &ts_pairs_nearest, NULL, team->own, prototypes, labels, prototypes);
+    ts_apply(team->rank, TS_ON_MPE, &ts_op_regroup, labels, groups);
+
+    if (ts_option(problem, "memberships") != NULL) {
+        TsArray memberships = ts_team_array(team, problem->real, team->own.rows, k);
+        ts_team_pairs(team, &ts_pairs_memberships, TS_SCALARS(r * r), memberships, team->own, prototypes,
+                      groups);
+        ts_team_output(team, "memberships", memberships);
+    }
+    if (ts_batch_size(problem) == 1) {
+        TsArray centroids = k < prototypes.rows ? ts_team_means(team, labels, k) : prototypes;
+        if (ts_team_leads(team))
+            ts_output(team->rank, "centroids", k, problem->d, centroids, 0);
+    }
+    ts_team_output_labels(team, labels, first_cluster);
+    return k;
+}
+
+static void warn(const TsTeam *team, const TsDescent *descent, gint64 prototypes, double r)
+{
+    const TsProblem *problem = team->problem;
+    if (!descent->converged)
+        ts_warn(
+            problem,
+            "some descents were still moving after %s steps, and may count as prototypes; raise --max-iter",
+            ts_text_count(problem->max_iter).text);
+    else if (prototypes > 1 && 2 * prototypes > team->n && ts_team_leads(team))
+        ts_warn(
+            problem,
+            "%s of the %s samples became prototypes: they are too few for r = %s in this many dimensions; "
+            "give a smaller --r-factor",
+            ts_text_count(prototypes).text, ts_text_count(team->n).text, ts_text_number(r, 4).text);
+    if (prototypes < problem->k)
+        ts_warn(problem,
+                "there %s only %s prototype%s for k = %s clusters; a larger --r-factor than %s may find more",
+                prototypes == 1 ? "is" : "are", ts_text_count(prototypes).text, prototypes == 1 ? "" : "s",
+                ts_text_count(problem->k).text, ts_text_number(r, 4).text);
+}
+
+/* ---- Algorithm 1 ---- */
+
+/* Line 5. A batch is timed as a whole, and a single input by its steps alone. */
+static void find_clusters(TsTeam *team, double r, Tally *tally)
+{
+    gboolean single = ts_batch_size(team->problem) == 1;
+    ts_phase(team->rank, "prototypes");
+    ts_team_gather(team);
+    if (single)
+        ts_iterations_begin(team->rank);
+    TsDescent descent = ts_fuzzy_descend(team, r);
+    if (single)
+        ts_iterations_end(team->rank, descent.steps, descent.converged);
+    TsArray prototypes = ts_fuzzy_prototypes(team, descent.minima, r);
+
+    ts_phase(team->rank, "linkage");
+    tally->clusters += classify(team, prototypes, r, tally->clusters);
+    tally->steps += descent.steps;
+    tally->prototypes += prototypes.rows;
+    tally->converged = tally->converged && descent.converged;
+    ts_team_report(team, "r_factor", r);
+    if (team->problem->has_data)
+        warn(team, &descent, prototypes.rows, r);
+    ts_release(team->rank, prototypes);
+}
+
+/* The ranks before `second` hand r to those from `second` on. */
+static double hand_over(const TsTeam *team, gint64 second, double r)
+{
+    TsComm world = ts_world(team->rank);
+    TsArray message = ts_team_array(team, TS_WIDE, 1, 1);
+    if (team->problem->has_data)
+        ts_array_set(&message, 0, 0, r);
+    if (ts_rank_id(team->rank) == 0)
+        ts_send(team->rank, world, second, message);
+    if (ts_rank_id(team->rank) == second)
+        ts_receive(team->rank, world, 0, message);
+    if (ts_rank_id(team->rank) >= second)
+        ts_broadcast(team->rank, team->comm, 0, message);
+    return team->problem->has_data ? ts_array_get(&message, 0, 0) : 1;
+}
+
+static void run(TsRank *rank, const TsProblem *problem)
+{
+    gint64 batch = ts_batch_size(problem), second = ((const TsFuzzyPlan *)problem->plan)->factor_ranks;
+    gboolean finds_clusters = ts_rank_id(rank) >= second, finds_r = second == 0 || !finds_clusters;
+    TsComm comm = finds_clusters ? (TsComm){second, 1, problem->ranks - second} : (TsComm){0, 1, second};
+    Tally tally = {.converged = problem->has_data};
+    if (batch > 1)
+        ts_iterations_begin(rank);
+    for (gint64 input = 0; input < batch; input++) {
+        TsTeam team = ts_team_begin(rank, problem, comm, input);
+        ts_phase(rank, "r_factor");
+        double r = finds_r ? ts_fuzzy_r_factor(&team) : 0;
+        if (second > 0)
+            r = hand_over(&team, second, r);
+        if (finds_clusters)
+            find_clusters(&team, r, &tally);
+        ts_team_end(&team);
+    }
+    if (batch > 1)
+        ts_iterations_end(rank, tally.steps, tally.converged);
+    if (problem->has_data && ts_rank_id(rank) == second)
+        ts_report_count(problem, "prototypes", tally.prototypes);
+}
+
+/* ---- Options ---- */
+
+enum {
+    FACTOR,
+    KERNEL,
+    OVERLAP,
+    CHOICES
+};
+
+static const TsChoice choices[] = {
+    [FACTOR] = {"r-factor", "fast|printed"},
+    [KERNEL] = {"kernel", "superblocked|vector|scalar"},
+    [OVERLAP] = {"overlap", "off|one|quarter|half"},
+    {NULL},
+};
+
+static gboolean read_factor(const char *text, TsFuzzyPlan *plan, GError **error)
+{
+    int choice = TS_FACTOR_GIVEN;
+    if (ts_parse_choice("", text, "rows|global", &choice, NULL)) {
+        plan->factor = choice;
+        return TRUE;
+    }
+    plan->factor = TS_FACTOR_GIVEN;
+    if (ts_parse_number("", text, 1e-150, 1e150, &plan->given_r, NULL))
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                "--r-factor: '%s' is not rows, global or a positive number from 1e-150 to 1e150", text);
+    return FALSE;
+}
+
+static gboolean check_batch(const TsProblem *problem, gboolean overlaps, GError **error)
+{
+    static const char *const single[] = {"centroids", "prototypes", "memberships", "linkage", "dendrogram"};
+    if (overlaps && (ts_batch_size(problem) == 1 || problem->ranks == 1)) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
+                            "--schedule overlap needs a --batch of two or more inputs, and two or more CGs");
+        return FALSE;
+    }
+    for (gsize i = 0; ts_batch_size(problem) > 1 && i < G_N_ELEMENTS(single); i++) {
+        if (ts_option(problem, single[i]) != NULL) {
+            g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                        "--%s describes one input; with --batch, only --labels is written", single[i]);
+            return FALSE;
+        }
+    }
+    return ts_batch_check(problem, error);
+}
+
+static gboolean check(TsProblem *problem, GError **error)
+{
+    int chosen[CHOICES];
+    TsFuzzyPlan *plan = problem->plan = g_new0(TsFuzzyPlan, 1);
+    if (!read_factor(ts_option(problem, "r-factor"), plan, error) ||
+        !ts_choices_read(problem, choices, chosen, error) ||
+        !check_batch(problem, chosen[OVERLAP] != 0, error))
+        return FALSE;
+    const gint64 factor_ranks[] = {0, 1, MAX(problem->ranks / 4, 1), problem->ranks / 2};
+    plan->printed = chosen[FACTOR] != 0;
+    plan->kernel = chosen[KERNEL];
+    plan->factor_ranks = factor_ranks[chosen[OVERLAP]];
+
+    ts_report_number(problem, "r_factor", NAN);
+    ts_report_number(problem, "prototypes", NAN);
+    if (!problem->has_data)
+        ts_report_text(
+            problem, "assumes",
+            "every descent takes all --max-iter steps, and they end in k prototypes, or one without -k");
+    return TRUE;
+}
+
+static const TsOption options[] = {
+    {"r-factor", TS_OPTION_TEXT, "rows|global|NUMBER", "rows", "How sharply memberships fall with distance"},
+    {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL,
+     "r-factor=fast|printed, kernel=superblocked|vector|scalar or overlap=off|one|quarter|half; repeatable"},
+    {"batch", TS_OPTION_INTEGER, "B", "1", "The data is B inputs of equal size, clustered one after another",
+     1, TS_MAX_BATCH},
+    {"prototypes", TS_OPTION_OUTPUT, "FILE", NULL, "Write the prototypes, as CSV or .npy"},
+    {"memberships", TS_OPTION_OUTPUT, "FILE", NULL, "Write each sample's membership of each cluster"},
+    {"linkage", TS_OPTION_OUTPUT, "FILE", NULL,
+     "Write the merges of the prototypes, as SciPy's linkage matrix"},
+    {"dendrogram", TS_OPTION_OUTPUT, "FILE", NULL,
+     "Draw the merges of the prototypes, as .svg, .png or .pdf"},
+    {NULL},
+};
+
+const TsAlgorithm ts_fuzzy_minimals = {
+    .name = "fuzzy-minimals",
+    .summary = "Fuzzy Minimals, which finds its prototypes without a k",
+    .precision = TS_F64,
+    .max_iter = 10000,
+    .options = options,
+    .check = check,
+    .run = run,
+};

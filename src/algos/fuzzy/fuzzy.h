@@ -1,0 +1,38 @@
+/* The two phases of Fuzzy Minimals. */
+#pragma once
+
+#include "algos/pairs/team.h"
+#include "host/fuzzy.h"
+
+typedef enum {
+    TS_FACTOR_ROWS,
+    TS_FACTOR_GLOBAL,
+    TS_FACTOR_GIVEN
+} TsFactor;
+
+typedef enum {
+    TS_FUZZY_SUPERBLOCKED,
+    TS_FUZZY_VECTOR,
+    TS_FUZZY_SCALAR
+} TsFuzzyKernel;
+
+typedef struct {
+    TsFactor factor;
+    double given_r;
+    gboolean printed; /* a covariance matrix and a determinant for every sample */
+    TsFuzzyKernel kernel;
+    gint64 factor_ranks; /* that find the next input's r while the others find prototypes; or 0 */
+} TsFuzzyPlan;
+
+/* By shape it is 1. */
+double ts_fuzzy_r_factor(TsTeam *team);
+
+typedef struct {
+    TsArray minima; /* where each own sample's descent ended */
+    gint64 steps;   /* of the longest */
+    gboolean converged;
+} TsDescent;
+
+TsDescent ts_fuzzy_descend(const TsTeam *team, double r);
+/* The distinct minima of the whole team, on every rank. The caller releases them. */
+TsArray ts_fuzzy_prototypes(const TsTeam *team, TsArray minima, double r);

@@ -1,0 +1,284 @@
+/* Power iteration clustering: a vector v is multiplied by the row-normalised affinity matrix W until it is
+ * flat within clusters but not yet between them, and k-means then cuts it.
+ *
+ * Silva, de Medeiros, Jaimes, Takahashi, Vieira and Braga, "CUDA-Based Parallelization of Power Iteration
+ * Clustering for Large Datasets", IEEE Access, 2017.
+ *
+ * Each CG has all the samples, all of v, and its share of the rows of W, which it either stores or computes
+ * afresh in every step. A step costs n^2 terms and one allgather. */
+#include "algos/pic/pic.h"
+
+#include <math.h>
+
+#include "algos/algos.h"
+#include "algos/choices.h"
+#include "base/text.h"
+
+#define TOLERANCE 1e-5      /* over n: the paper's epsilon */
+#define SIGMA_SHARE 0.1     /* of the samples' root mean square distance from their mean */
+#define STORED_BYTES 0x1p29 /* that matrix=auto stores in all; this computer must hold them too */
+
+typedef struct {
+    TsTeam team;
+    const TsPicPlan *plan;
+    double scalars[TS_MAX_SCALARS]; /* of the affinity */
+    TsArray matrix;                 /* own rows of A, and then of W, if they are stored */
+    TsArray row_sums, product, v, change;
+} Pic;
+
+/* Over the inputs so far. */
+typedef struct {
+    gint64 steps;
+    gboolean converged;
+} Tally;
+
+static TsArray own(const Pic *pic, TsArray array)
+{
+    return ts_team_own_rows(&pic->team, array);
+}
+
+/* ---- The samples ---- */
+
+static double choose_sigma(const TsTeam *team)
+{
+    if (ts_option(team->problem, "sigma") != NULL)
+        return ts_option_number(team->problem, "sigma");
+    double spread = sqrt(ts_team_total(team, &ts_op_total, NULL, ts_team_centre(team).squares) / team->n);
+    return spread > 0 ? CLAMP(SIGMA_SHARE * spread, 1e-150, 1e150) : 1;
+}
+
+static void gather_samples(Pic *pic)
+{
+    TsTeam *team = &pic->team;
+    ts_phase(team->rank, "gather");
+    if (pic->plan->affinity == TS_AFFINITY_GAUSSIAN) {
+        double sigma = choose_sigma(team);
+        pic->scalars[0] = -0.5 / (sigma * sigma);
+        ts_team_report(team, "sigma", sigma);
+        ts_team_gather(team);
+        return;
+    }
+    TsArray squares = ts_team_array(team, TS_WIDE, team->own.rows, 1);
+    TsArray units = ts_team_array(team, team->own.type, team->own.rows, team->own.columns);
+    ts_team_pairs(team, &ts_pairs_squares, NULL, squares, team->own);
+    ts_team_pairs(team, &ts_pairs_unit_length, NULL, units, team->own, squares, team->own);
+    ts_team_gather_rows(team, units);
+}
+
+/* ---- The six kernels ---- */
+
+static void affinity(Pic *pic)
+{
+    const TsTeam *team = &pic->team;
+    TsArray all = team->all, some = own(pic, all);
+    ts_phase(team->rank, "affinity");
+    pic->matrix = ts_team_array(team, all.type, some.rows, all.rows);
+    ts_team_pairs(team, &ts_pairs_affinity[pic->plan->affinity], pic->scalars, pic->matrix, some, all, some,
+                  all);
+}
+
+static void row_sum(const Pic *pic)
+{
+    const TsTeam *team = &pic->team;
+    TsArray all = team->all, some = own(pic, all), sums = own(pic, pic->row_sums);
+    ts_phase(team->rank, "row_sum");
+    if (pic->plan->stored)
+        ts_team_pairs(team, &ts_pairs_row_sums, NULL, sums, pic->matrix);
+    else
+        ts_team_pairs(team, &ts_pairs_fused_row_sums[pic->plan->affinity], pic->scalars, sums, some, all,
+                      some, all);
+    ts_allgather(team->rank, team->comm, pic->row_sums);
+
+    gint64 isolated = (gint64)ts_rank_total(team, TS_ON_EITHER, &ts_op_add_loops, NULL, pic->row_sums);
+    if (team->problem->has_data && isolated > 0)
+        ts_warn(team->problem, "%s isolated sample%s no affinity to any other, and got a tiny self-loop%s",
+                ts_text_count(isolated).text, isolated == 1 ? " has" : "s have",
+                pic->plan->affinity == TS_AFFINITY_GAUSSIAN ? "; a larger --sigma reaches further" : "");
+}
+
+static void normalise(const Pic *pic)
+{
+    ts_phase(pic->team.rank, "normalise");
+    ts_team_pairs(&pic->team, &ts_pairs_normalise, NULL, own(pic, pic->row_sums), pic->matrix);
+}
+
+/* Every CG reduces and scales the whole vector, which saves two collectives a step. */
+static double reduce(const Pic *pic, TsArray vector)
+{
+    ts_phase(pic->team.rank, "reduce");
+    return ts_rank_total(&pic->team, TS_ON_CPES, &ts_op_total, NULL, vector);
+}
+
+/* Makes `vector` the new v. Returns whether v's change has stopped changing. */
+static gboolean norm(const Pic *pic, TsArray vector, double total)
+{
+    const TsTeam *team = &pic->team;
+    ts_phase(team->rank, "norm");
+    TsArray unsettled = ts_allocate(team->rank, TS_WIDE, 1, 1);
+    ts_team_apply(team, TS_ON_CPES, &ts_op_norm, TS_SCALARS(total, TOLERANCE / team->n), pic->v, pic->change,
+                  vector, unsettled);
+    gboolean settled = team->problem->has_data && ts_array_get(&unsettled, 0, 0) == 0;
+    ts_release(team->rank, unsettled);
+    return settled;
+}
+
+static void multiply(const Pic *pic)
+{
+    const TsTeam *team = &pic->team;
+    TsArray all = team->all, some = own(pic, all), product = own(pic, pic->product),
+            sums = own(pic, pic->row_sums);
+    ts_phase(team->rank, "multiply");
+    ts_apply(team->rank, TS_ON_EITHER, &ts_op_follow_loops, product, sums, own(pic, pic->v));
+    if (pic->plan->stored)
+        ts_team_pairs(team, &ts_pairs_multiply, NULL, product, pic->matrix, pic->v);
+    else
+        ts_team_pairs(team, &ts_pairs_fused_multiply[pic->plan->affinity], pic->scalars, product, some, all,
+                      some, all, sums, pic->v);
+    ts_allgather(team->rank, team->comm, pic->product);
+}
+
+/* ---- The whole ---- */
+
+static Tally power_iteration(const Pic *pic)
+{
+    const TsTeam *team = &pic->team;
+    const TsProblem *problem = team->problem;
+    TS_FOR_ROUNDS (team->rank, round, team->comm, problem->max_iter, TS_ROUNDS_OPEN) {
+        ts_progress(team->rank, "step", round.first, problem->max_iter);
+        multiply(pic);
+        if (norm(pic, pic->product, reduce(pic, pic->product)))
+            return (Tally){round.first + 1, TRUE};
+    }
+    if (problem->has_data)
+        ts_warn(problem, "v had not settled after %s step%s; raise --max-iter to go on",
+                ts_text_count(problem->max_iter).text, problem->max_iter == 1 ? "" : "s");
+    return (Tally){problem->max_iter, FALSE};
+}
+
+static void cut(const Pic *pic)
+{
+    const TsTeam *team = &pic->team;
+    const TsProblem *problem = team->problem;
+    ts_phase(team->rank, "kmeans");
+    TsArray labels = ts_pic_kmeans(team, pic->v), centroids = ts_team_means(team, labels, problem->k);
+    centroids.first_row = team->input * problem->k;
+    if (ts_team_leads(team))
+        ts_output(team->rank, "centroids", ts_batch_size(problem) * problem->k, problem->d, centroids, 0);
+    ts_team_output_labels(team, labels, centroids.first_row);
+    ts_team_output(team, "embedding", own(pic, pic->v));
+}
+
+/* A batch is timed as a whole, and a single input by its steps alone. */
+static Tally cluster(TsRank *rank, const TsProblem *problem, TsComm comm, gint64 input)
+{
+    gboolean single = ts_batch_size(problem) == 1;
+    Pic pic = {ts_team_begin(rank, problem, comm, input), problem->plan};
+    pic.row_sums = ts_team_array(&pic.team, TS_WIDE, pic.team.n, 1);
+    pic.product = ts_team_array(&pic.team, TS_WIDE, pic.team.n, 1);
+    pic.v = ts_team_array(&pic.team, problem->real, pic.team.n, 1);
+    pic.change = ts_team_array(&pic.team, problem->real, pic.team.n, 1);
+    gather_samples(&pic);
+
+    if (pic.plan->stored)
+        affinity(&pic);
+    row_sum(&pic);
+    if (pic.plan->stored)
+        normalise(&pic);
+    norm(&pic, pic.row_sums, reduce(&pic, pic.row_sums));
+    if (single)
+        ts_iterations_begin(rank);
+    Tally tally = power_iteration(&pic);
+    if (single)
+        ts_iterations_end(rank, tally.steps, tally.converged);
+    cut(&pic);
+    ts_team_end(&pic.team);
+    return tally;
+}
+
+static void run(TsRank *rank, const TsProblem *problem)
+{
+    gint64 batch = ts_batch_size(problem), teams = ((const TsPicPlan *)problem->plan)->teams;
+    if (batch == 1) {
+        cluster(rank, problem, ts_world(rank), 0);
+        return;
+    }
+    gint64 cgs = (gint64)ts_machine_constant(problem, "cgs-per-node"), number = 0;
+    while (ts_share(problem->ranks / cgs, teams, number + 1).first * cgs <= ts_rank_id(rank))
+        number++;
+    TsRange nodes = ts_share(problem->ranks / cgs, teams, number), inputs = ts_share(batch, teams, number);
+    TsComm comm = {nodes.first * cgs, 1, nodes.size * cgs};
+
+    Tally all = {problem->has_data ? 0 : inputs.size * problem->max_iter, problem->has_data};
+    ts_iterations_begin(rank);
+    TS_FOR_ROUNDS (rank, round, comm, inputs.size, TS_ROUNDS_OPEN) {
+        Tally one = cluster(rank, problem, comm, inputs.first + round.first);
+        if (problem->has_data)
+            all = (Tally){all.steps + one.steps, all.converged && one.converged};
+    }
+    ts_iterations_end(rank, all.steps, all.converged);
+}
+
+/* ---- Options ---- */
+
+static gboolean should_store(const TsProblem *problem, gint64 teams)
+{
+    double n = (double)problem->n / ts_batch_size(problem);
+    double bytes = teams * n * n * ts_charged_bytes(problem, problem->real);
+    return bytes <= STORED_BYTES && bytes / problem->ranks <= ts_machine_constant(problem, "memory") / 2;
+}
+
+static gboolean check(TsProblem *problem, GError **error)
+{
+    static const TsChoice choices[] = {{"matrix", "auto|stored|recomputed"}, {NULL}};
+    enum {
+        AUTO,
+        STORED
+    };
+    int matrix = AUTO;
+    TsPicPlan *plan = problem->plan = g_new0(TsPicPlan, 1);
+    plan->affinity =
+        g_str_equal(ts_option(problem, "affinity"), "cosine") ? TS_AFFINITY_COSINE : TS_AFFINITY_GAUSSIAN;
+    const char *fault = problem->k == 0 ? "pic needs the number of clusters: add -k K"
+                        : plan->affinity == TS_AFFINITY_COSINE && ts_option(problem, "sigma") != NULL
+                            ? "--sigma is the width of the Gaussian; leave it out with --affinity cosine"
+                            : NULL;
+    if (fault != NULL) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, fault);
+        return FALSE;
+    }
+    if (!ts_choices_read(problem, choices, &matrix, error) || !ts_batch_check(problem, error) ||
+        !ts_pic_plan_kmeans(problem, &plan->kmeans, error))
+        return FALSE;
+    plan->teams =
+        MIN(ts_batch_size(problem), problem->ranks / (gint64)ts_machine_constant(problem, "cgs-per-node"));
+    plan->stored = matrix == AUTO ? should_store(problem, plan->teams) : matrix == STORED;
+
+    ts_report_text(problem, "schedule.matrix", plan->stored ? "stored" : "recomputed");
+    ts_report_text(problem, "affinity", ts_option(problem, "affinity"));
+    if (!problem->has_data)
+        ts_report_text(problem, "assumes",
+                       "v takes all --max-iter steps, and each start of k-means takes " G_STRINGIFY(
+                           TS_PIC_ASSUMED_ITERATIONS) " iterations");
+    return TRUE;
+}
+
+static const TsOption options[] = {
+    {"affinity", TS_OPTION_CHOICE, "gaussian|cosine", "gaussian", "How alike two samples are"},
+    {"sigma", TS_OPTION_NUMBER, "S", NULL, "The Gaussian's width; a tenth of the data's spread unless given",
+     1e-150, 1e150},
+    {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL, "matrix=auto|stored|recomputed"},
+    {"batch", TS_OPTION_INTEGER, "B", "1", "The data is B inputs of equal size, spread over the nodes", 1,
+     TS_MAX_BATCH},
+    {"embedding", TS_OPTION_OUTPUT, "FILE", NULL, "Write the vector v, as text or .npy"},
+    {NULL},
+};
+
+const TsAlgorithm ts_pic = {
+    .name = "pic",
+    .summary = "Power iteration clustering, with the affinity matrix stored or recomputed",
+    .precision = TS_F64,
+    .max_iter = 1000,
+    .options = options,
+    .check = check,
+    .run = run,
+};

@@ -1,0 +1,65 @@
+/* Vector loops in which each lane is one row, so that no sum crosses lanes. A loop is written once, in the
+ * compiler's generic vectors, and inlined into a portable function and one for AVX2. */
+#pragma once
+
+#include "host/simd.h"
+
+#define TS_INLINE static inline __attribute__((always_inline))
+#define TS_UNROLL _Pragma("GCC unroll 16")
+
+#ifdef __x86_64__
+#define TS_AVX2 __attribute__((target("avx2")))
+#else
+#define TS_AVX2
+#endif
+
+static inline gboolean ts_has_avx2(void)
+{
+    return ts_simd(TS_F64) != ts_simd_portable[TS_F64];
+}
+
+#define TS_STRIP 8  /* own rows at a time */
+#define TS_OTHERS 4 /* other rows at a time; with two vectors each, eight sums are under way */
+
+typedef double TsLanes __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
+
+/* One value for each row of a strip. */
+typedef union {
+    TsLanes half[2];
+    double row[TS_STRIP];
+} TsStrip;
+
+/* An array's values as packed doubles. */
+typedef struct {
+    const double *values;
+    double *copy; /* NULL if the array was such already */
+} TsDoubles;
+
+TsDoubles ts_doubles(const TsArray *array);
+void ts_doubles_clear(TsDoubles *doubles);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsDoubles, ts_doubles_clear)
+
+/* The rows from `first` on, as one TsStrip a column; g_free() it. Missing rows repeat the last. */
+TsStrip *ts_strip_load(const TsArray *array, gint64 first);
+void ts_strip_store(const TsArray *array, gint64 first, const TsStrip *columns);
+
+/* Squared distances from a strip to the `count` rows at `others`. Missing rows repeat the last. */
+TS_INLINE void ts_strip_distances(const TsStrip *own, const double *others, gint64 count, gint64 d,
+                                  TsLanes distances[TS_OTHERS][2])
+{
+    const double *other[TS_OTHERS];
+    TS_UNROLL
+    for (int j = 0; j < TS_OTHERS; j++) {
+        other[j] = others + MIN(j, count - 1) * d;
+        distances[j][0] = distances[j][1] = (TsLanes){0};
+    }
+    for (gint64 u = 0; u < d; u++) {
+        TsLanes low = own[u].half[0], high = own[u].half[1];
+        TS_UNROLL
+        for (int j = 0; j < TS_OTHERS; j++) {
+            TsLanes a = low - other[j][u], b = high - other[j][u];
+            distances[j][0] += a * a;
+            distances[j][1] += b * b;
+        }
+    }
+}
