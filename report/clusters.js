@@ -24,7 +24,8 @@ function drawScatter(points) {
     const number = (value) => String(Number(value.toPrecision(6)));
     const picture = svg("svg", { viewBox: "0 0 1120 610", role: "img", "aria-label": "The clusters" },
         svg("path", { d: `M${left} ${roof}V${floor}H${right}`, class: "line" }),
-        ...x.ticks.map((tick) => svg("text", { x: x.at(tick), y: floor + 26, class: "middle" }, number(tick))),
+        ...x.ticks.map((tick) =>
+            svg("text", { x: x.at(tick), y: floor + 26, class: "middle" }, number(tick))),
         ...y.ticks.map((tick) => svg("text", { x: left - 8, y: y.at(tick) + 7, class: "end" }, number(tick))),
         svg("text", { x: (left + right) / 2, y: floor + 60, class: "middle" }, run.axes.x),
         svg("text", { transform: `translate(20 ${floor / 2}) rotate(-90)`, class: "middle" }, run.axes.y));
@@ -53,13 +54,13 @@ function showClusters() {
     const points = packed("#points", 24,
         (field) => ({ x: field("Float64", 0), y: field("Float64", 8), cluster: field("Float64", 16) }));
     const { smallest, largest } = result.cluster_size;
-    say("clusters", `${run.source} falls into ${plural(result.clusters, "cluster")} of ${count(smallest)} to ` +
-        `${count(largest)} samples.` +
+    say("clusters", `${run.source} falls into ${plural(result.clusters, "cluster")} ` +
+        `of ${count(smallest)} to ${count(largest)} samples.` +
         (result.quality ? ` The adjusted Rand index is ${result.quality.adjusted_rand.toFixed(3)}.` : ""));
     $("#clusters").append(drawScatter(points));
     if (points.length < result.n)
-        $("#clusters").append(
-            html("p", { class: "note" }, `${count(points.length)} of the ${count(result.n)} samples are drawn.`));
+        $("#clusters").append(html("p", { class: "note" },
+            `${count(points.length)} of the ${count(result.n)} samples are drawn.`));
 }
 
 showClusters();

@@ -82,7 +82,7 @@ const LOOKS = {
     other: { name: "launches", fill: "#555", ink: "#fff", texture: ["M3 0v12M9 0v12", "#ddd"] },
     wait: { name: "waiting for others", fill: "#d4d8dc", ink: "#000", sign: "\u00b7\u00b7" },
     folded: { name: "folded", fill: "#e9f1f8", ink: "#000", texture: ["M4 3l3 3l-3 3", "#86a5bf"] },
-    "left-out": { name: "left out", fill: "#fff", ink: "#000", sign: "?", texture: ["M5 6h2", "#888"] },
+    "left-out": { name: "left out", fill: "#f5f2ee", ink: "#000", sign: "?", texture: ["M5 6h2", "#555"] },
     kernel: { fill: "#bcdcf5", ink: "#000" },
     phase: { fill: "#ebe6d2", ink: "#000" },
     idle: { name: "finished", fill: "#fff", ink: "#000", sign: "" },
@@ -109,7 +109,8 @@ function stack(parts, describe) {
     const whole = sum(parts.map((part) => part.value));
     const shown = parts.filter((part) => part.value > 0);
     const piece = (part) =>
-        html("div", { style: `width: ${(100 * part.value) / whole}%; ${paint(part.look)}` });
+        html("div", { style: `width: ${(100 * part.value) / whole}%; ${paint(part.look)}` },
+            part.value > 0.16 * whole ? html("span", {}, part.name) : "");
     const key = (part) =>
         html("span", {}, swatch(part.look), `${part.name} `, html("b", {}, describe(part.value, whole)));
     return [html("div", { class: "stack" }, ...shown.map(piece)),

@@ -1,6 +1,6 @@
 /* Where the time and the bytes went, and the roofline. */
-/* global run, result, timeline, KINDS, LOOKS, $, html, svg, say, count, seconds, bytes, rate, percent, round3,
-   meters */
+/* global run, result, timeline, KINDS, LOOKS, $, html, svg, say, count, seconds, bytes, rate, percent,
+   round3, meters */
 "use strict";
 
 function showCosts() {
@@ -10,12 +10,13 @@ function showCosts() {
     say("costs", `The samples are ${bytes(data)}. DMA moves ${bytes(result.bytes.dma)} in the run, ` +
         `which is ${round3(result.bytes.dma / data)} times as much.`);
     $("#costs .pair").append(
-        meters(`Time of the busiest rank, number ${count(timeline.rank)}`, partsOf(result.breakdown_s), seconds),
+        meters(`Time of the busiest rank, number ${count(timeline.rank)}`,
+            partsOf(result.breakdown_s), seconds),
         meters("Bytes moved in the whole machine", partsOf(result.bytes), bytes));
     const phases = Object.entries(result.phases_s || {});
     if (phases.length > 0)
         $("#costs .pair").append(meters("The same time, by phase",
-            phases.map(([name, value]) => ({ name, value, look: LOOKS.compute })), seconds));
+            phases.map(([name, value]) => ({ name, value, look: LOOKS.kernel })), seconds));
 }
 
 /* Both axes are logarithmic. The rates are those of one CG. */
@@ -33,20 +34,24 @@ function drawRoofline(peak, bandwidth, intensity, reached) {
 
     const [startX, startY] = [left, y(bandwidth * 10 ** across[0])];
     const slope = (Math.atan2(y(peak) - startY, x(ridge) - startX) * 180) / Math.PI;
+    const halfway = [(startX + x(ridge)) / 2, (startY + y(peak)) / 2];
     const bound = Math.min(peak, bandwidth * intensity);
     const onLeft = x(intensity) > 760;
     return svg("svg", { viewBox: "0 0 1120 470", role: "img", "aria-label": "Roofline" },
-        ...powers(across).flatMap((value) => [svg("path", { d: `M${x(value)} ${roof}V${floor}`, class: "grid" }),
+        ...powers(across).flatMap((value) => [
+            svg("path", { d: `M${x(value)} ${roof}V${floor}`, class: "grid" }),
             text(x(value), floor + 26, "middle", value >= 1 ? count(value) : value.toPrecision(1))]),
-        ...powers(up).flatMap((value) => [svg("path", { d: `M${left} ${y(value)}H${right}`, class: "grid" }),
+        ...powers(up).flatMap((value) => [
+            svg("path", { d: `M${left} ${y(value)}H${right}`, class: "grid" }),
             text(left - 10, y(value) + 7, "end", rate(value).replace(/\.0+/, ""))]),
         text((left + right) / 2, floor + 60, "middle", "flops for each byte of DMA"),
         svg("path", { d: `M${startX} ${startY}L${x(ridge)} ${y(peak)}H${right}`, class: "line",
             style: "stroke-width: 5" }),
         text(right - 8, y(peak) - 12, "end halo", `peak of a CG, ${rate(peak)}`),
-        svg("g", { transform: `translate(${(startX + x(ridge)) / 2} ${(startY + y(peak)) / 2}) rotate(${slope})` },
+        svg("g", { transform: `translate(${halfway}) rotate(${slope})` },
             text(0, -14, "middle halo", `DMA, ${bytes(bandwidth)}/s`)),
-        svg("path", { d: `M${x(intensity)} ${y(reached)}V${y(bound)}`, class: "line", "stroke-dasharray": 5 }),
+        svg("path", { d: `M${x(intensity)} ${y(reached)}V${y(bound)}`, class: "line",
+            "stroke-dasharray": 5 }),
         svg("circle", { cx: x(intensity), cy: y(reached), r: 12, fill: LOOKS.dma.fill, stroke: "#000",
             "stroke-width": 3 }),
         text(x(intensity) + (onLeft ? -18 : 18), y(reached) + 22, `strong halo ${onLeft ? "end" : ""}`,
@@ -55,7 +60,7 @@ function drawRoofline(peak, bandwidth, intensity, reached) {
 
 function showRoofline() {
     if (!(result.flops > 0 && result.bytes.dma > 0)) {
-        say("roofline", "The CPEs computed no distances from data that came by DMA, so there is no point to plot.");
+        say("roofline", "The CPEs computed no distances, so there is no point to plot.");
         return;
     }
     const [peak, bandwidth] = [result.peak.flops_per_s / result.cgs, run.machine["dma-bandwidth"]];

@@ -19,7 +19,8 @@ function drawTree(most) {
     const pick = (values, share) => values[Math.min(Math.floor(share * values.length), values.length - 1)];
     const link = (path, time, scale) => svg("path", {
         d: path, fill: "none", stroke: time > 0 ? "#7d2456" : "#999",
-        "stroke-width": time > 0 ? 1.5 + (scale * time) / most : 1.5, "stroke-dasharray": time > 0 ? "none" : 4,
+        "stroke-width": time > 0 ? 1.5 + (scale * time) / most : 1.5,
+        "stroke-dasharray": time > 0 ? "none" : 4,
     });
     const box = (x, y, width, name) => svg("g", {},
         svg("rect", { x: x - width / 2, y, width, height: 40, rx: 6, class: "box" }),
@@ -61,19 +62,19 @@ function showNetwork() {
             "between the CGs of a node.");
         return;
     }
-    say("network", `${percent(reaches[2], sum(reaches))} of MPI's ${bytes(sum(reaches))} leave their ` +
-        `supernode. The busiest links are ${uplink > node ? "a supernode's uplinks" : "those of the nodes"}, ` +
-        `with ${seconds(most)} of sending, ${percent(most, result.time.total_s)} of the run.`);
+    say("network", `Of MPI's ${bytes(sum(reaches))}, ${percent(reaches[2], sum(reaches))} leave their ` +
+        `supernode. The most loaded ${uplink > node ? "uplinks of a supernode are" : "link, a node's, is"} ` +
+        `busy for ${seconds(most)}, ${percent(most, result.time.total_s)} of the run.`);
     const names = ["within a node", "within a supernode", "through the central switches"];
     $("#network").append(
         html("div", { class: "pair" }, drawTree(most), html("div", {},
-            ...drawLoads("Each supernode's uplinks are busy", tree.uplinkTimes, most),
+            ...(uplink > 0 ? drawLoads("Each supernode's uplinks are busy", tree.uplinkTimes, most) : []),
             ...drawLoads("Each node's link is busy", tree.nodeTimes, most))),
         meters("How far the bytes go",
             names.map((name, i) => ({ name, value: reaches[i], look: LOOKS.network })), bytes),
         html("p", { class: "note" }, `The ${count(tree.width)} nodes of a full supernode share ` +
             `${plural(tree.uplinks, "uplink")}. A load is the time that the bytes sent upwards need at ` +
-            `${bytes(run.machine["network-bandwidth"])}/s a link. ` +
+            `${bytes(run.machine["network-bandwidth"])}/s a link, spread evenly over the uplinks. ` +
             "Where a bar stands for several nodes, it shows the busiest."));
 }
 

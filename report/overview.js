@@ -109,8 +109,8 @@ function showLdm({ buffers, capacity_bytes: capacity }) {
         .map(([name, value], i) => ({ name, value, look: looks[i % looks.length] }));
     const used = sum(parts.map((part) => part.value));
     const largest = parts.reduce((a, b) => (b.value > a.value ? b : a));
-    say("ldm", `The main kernel fills ${percent(used, capacity)} of the ${count(capacity)} B of its fullest ` +
-        `CPE. The largest buffer, \u201c${largest.name}\u201d, takes ${bytes(largest.value)}.`);
+    say("ldm", `The main kernel fills ${percent(used, capacity)} of the ${count(capacity)} B of its ` +
+        `fullest CPE. The largest buffer, \u201c${largest.name}\u201d, takes ${bytes(largest.value)}.`);
     parts.push({ name: "free", value: capacity - used, look: LOOKS.idle });
     $("#ldm").append(...stack(parts, (value) => `${count(value)} B`));
 }

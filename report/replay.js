@@ -1,11 +1,11 @@
-/* One launch of a kernel, replayed on a drawing of the mesh. A position counts the simulated seconds that
- * were not folded. */
-/* global timeline, PART, LOOKS, $, html, svg, say, count, plural, seconds, bytes, percent, sum, indexAt,
-   eventAt, fitCanvas */
+/* One launch of a kernel, replayed on a drawing of the mesh. It is cut into moments, in which no CPE changes
+ * what it does. A position runs through them from 0 to 1, and skips what was folded. */
+/* global result, timeline, PART, LOOKS, $, html, svg, say, count, plural, seconds, bytes, percent, sum,
+   indexAt, eventAt, fitCanvas */
 /* exported replay */
 "use strict";
 
-const replay = { launch: undefined, position: 0, time: 0, playing: false };
+const replay = { launch: undefined, moments: [], position: 0, time: 0, playing: false };
 
 const eventsOf = (part) => timeline.tracks.find((track) => track.part === part).events;
 const numbers = (length) => Array.from({ length }, (_, i) => i);
@@ -14,35 +14,43 @@ const categoryOf = (event) => (event ? event.label.category : "idle");
 
 /* ---- A launch ---- */
 
+/* If the log was cut short, the replay stops once a quarter of the CPEs have run out of it. */
 function studyLaunch({ start, end, label }) {
     const lists = cpeEvents.map((events) => events.filter((event) => event.end > start && event.start < end));
-    const cuts = lists.map((events) => (events.find((event) => categoryOf(event) === "left-out") || {}).start);
-    const stop = cuts.map((cut) => (cut > start ? cut : end)).sort((a, b) => a - b)[16];
-    const folds = lists
-        .map((events) => events.filter((event) => categoryOf(event) === "folded" && event.start < stop))
-        .reduce((a, b) => (b.length > a.length ? b : a));
+    const cutOf = (events) => events.find((event) => categoryOf(event) === "left-out") || { start: end };
+    const stop = lists.map((events) => cutOf(events).start).sort((a, b) => a - b)[16];
+    const events = lists.flat().filter((event) => event.start < stop && categoryOf(event) !== "left-out");
+    events.sort((a, b) => a.end - b.end);
 
-    const stretches = [];
-    let [from, length] = [start, 0];
-    for (const fold of [...folds, { start: stop, end: stop }]) {
-        stretches.push({ start: length, from });
-        length += Math.max(fold.start - from, 0);
-        from = fold.end;
+    const blur = Math.max(1e-12, 1e-14 * end);
+    const moments = [];
+    for (const event of events) {
+        const from = moments.length ? moments[moments.length - 1].to : start;
+        const to = Math.min(event.end, stop);
+        if (to > from + blur || moments.length === 0) moments.push({ from, to, steps: 0, folded: false });
+        moments[moments.length - 1].steps++;
+        if (categoryOf(event) === "folded") moments[moments.length - 1].folded = true;
     }
-    const steps = lists.flat().filter((event) => event.start < stop && event.label.origin === "simulated");
-    return { name: label.name, start, end, stop, stretches, length, steps };
+    moments.forEach((moment, i) => (moment.afterFold = i > 0 && moments[i - 1].folded));
+    const simulated = moments.filter((moment) => !moment.folded);
+    return {
+        name: label.name, start, end, stop,
+        moments: simulated.length ? simulated : [{ from: start, to: end, steps: 1 }],
+    };
 }
 
-function timeAt({ stretches, length }, position) {
-    /* A hair past an edge, so that rounding cannot land in the event before it, and short of the end. */
-    const inside = Math.min(position + 1e-6 * length, (1 - 1e-6) * length);
-    const stretch = stretches[indexAt(stretches, inside)];
-    return stretch.from + inside - stretch.start;
+/* Gives each moment its positions: by its time, or by the steps that end with it. */
+function pace({ moments }, byTime) {
+    const weightOf = (moment) => (byTime ? moment.to - moment.from : moment.steps);
+    const whole = sum(moments.map(weightOf));
+    let end = 0;
+    return moments.map((moment) => ({ ...moment, start: end, end: (end += weightOf(moment) / whole) }));
 }
 
-function positionAt({ stretches }, time) {
-    const stretch = stretches.filter(({ from }) => from <= time).pop() || stretches[0];
-    return stretch.start + time - stretch.from;
+/* Never at a moment's very edge, where rounding would decide what is shown. */
+function timeAt(position) {
+    const { start, end, from, to } = replay.moments[indexAt(replay.moments, position)];
+    return from + (to - from) * Math.min(Math.max((position - start) / (end - start) || 0, 0.01), 0.99);
 }
 
 /* ---- The mesh ---- */
@@ -86,21 +94,22 @@ function listDoings(events) {
         const name = event ? event.label.name : LOOKS.idle.name;
         groups.set(name, [...(groups.get(name) || []), event]);
     }
-    $("#doing").replaceChildren(...[...groups].sort((a, b) => b[1].length - a[1].length).map(([name, all]) => {
+    const largestFirst = [...groups].sort((a, b) => b[1].length - a[1].length);
+    $("#doing").replaceChildren(...largestFirst.map(([name, all]) => {
         const look = LOOKS[categoryOf(all[0])];
         const size = Math.max(...all.map((event) => (event ? event.label.bytes : 0)));
         return html("li", {},
             html("span", { class: "swatch", style: `background: ${look.fill}; color: ${look.ink}` },
                 signOf(all[0])),
             html("b", {}, plural(all.length, "CPE")),
-            `: ${look === LOOKS.compute ? "compute " : ""}${name}${size ? `, ${bytes(size)}` : ""}`);
+            `: ${look === LOOKS.compute ? `compute (${name})` : name}${size ? `, ${bytes(size)}` : ""}`);
     }));
 }
 
 function showPosition(position) {
     const { launch } = replay;
-    replay.position = Math.min(Math.max(position, 0), launch.length);
-    const time = (replay.time = timeAt(launch, replay.position));
+    replay.position = Math.min(Math.max(position, 0), 1);
+    const time = (replay.time = timeAt(replay.position));
     const events = cpeEvents.map((own) => eventAt(own, time));
     const served = (eventAt(eventsOf(PART.controller), time) || { cpe: -1 }).cpe;
     events.forEach((event, cpe) => {
@@ -115,15 +124,15 @@ function showPosition(position) {
     mesh.serving.textContent = `memory controller: ${served < 0 ? "idle" : `serving CPE ${served}`}`;
     listDoings(events);
     $("#clock").textContent = `${seconds(time - launch.start)} of ${seconds(launch.end - launch.start)}`;
-    $("#slider").value = (replay.position / launch.length) * $("#slider").max;
+    $("#slider").value = replay.position * $("#slider").max;
 }
 
 /* ---- The strip above the slider ---- */
 
 const STACKED = ["compute", "register", "dma", "wait", "left-out"];
 
-function censusAt(launch, fraction) {
-    const time = timeAt(launch, fraction * launch.length);
+function censusAt(position) {
+    const time = timeAt(position);
     const categories = cpeEvents.map((events) => categoryOf(eventAt(events, time)));
     return STACKED.map((category) => categories.filter((own) => own === category).length);
 }
@@ -136,35 +145,41 @@ function drawCensus() {
     const unit = (canvas.clientHeight - roof) / 64;
     for (let x = 0; x < width; x++) {
         let y = canvas.clientHeight;
-        censusAt(replay.launch, x / width).forEach((cpes, i) => {
+        censusAt(x / width).forEach((cpes, i) => {
             context.fillStyle = LOOKS[STACKED[i]].pattern;
             context.fillRect(margin + x, (y -= cpes * unit), 1, cpes * unit);
         });
     }
     context.fillStyle = "#000";
-    for (const { start } of replay.launch.stretches.slice(1))
-        context.fill(new Path2D(`M${margin + (start / replay.launch.length) * width} ${roof}l-6-11h12z`));
+    for (const { start } of replay.moments.filter((moment) => moment.afterFold))
+        context.fill(new Path2D(`M${margin + start * width} ${roof}l-6-11h12z`));
 }
 
 /* ---- The controls ---- */
 
-/* The page opens on the moment when the CPEs differ most. */
-function liveliest(launch) {
-    const variety = (fraction) => sum(censusAt(launch, fraction).slice(0, 3).map(Math.sqrt));
-    const moments = numbers(100).map((i) => ({ at: i / 100, score: variety(i / 100) }));
-    return moments.reduce((a, b) => (b.score > a.score ? b : a)).at * launch.length;
+/* The page opens where the CPEs do most of what takes the run's time, and differ. */
+function mostTelling() {
+    const score = (position) =>
+        sum(censusAt(position).map((cpes, i) => Math.sqrt(cpes * (result.breakdown_s[STACKED[i]] || 0))));
+    const trials = numbers(100).map((i) => ({ at: i / 100, score: score(i / 100) }));
+    return trials.reduce((a, b) => (b.score > a.score ? b : a)).at;
+}
+
+function choosePace() {
+    replay.moments = pace(replay.launch, $("#pace").value === "time");
+    drawCensus();
+    showPosition(mostTelling());
 }
 
 function chooseLaunch(event) {
-    const launch = (replay.launch = studyLaunch(event));
-    const whole = launch.end - launch.start;
-    const rest = launch.stop < launch.end ? "folded or left out" : "folded";
-    say("replay", `Kernel \u201c${launch.name}\u201d takes ${seconds(whole)} on CG ${count(timeline.rank)}. ` +
-        (launch.length < 0.999 * whole
-            ? `Here are ${seconds(launch.length)} of it (${percent(launch.length, whole)}); the rest is ${rest}.`
+    const { name, start, end, stop, moments } = (replay.launch = studyLaunch(event));
+    const [part, whole] = [sum(moments.map(({ from, to }) => to - from)), end - start];
+    const rest = `the rest is ${stop < end ? "folded or left out" : "folded"}`;
+    say("replay", `Kernel \u201c${name}\u201d takes ${seconds(whole)} on CG ${count(timeline.rank)}. ` +
+        (part < 0.999 * whole
+            ? `Here are ${seconds(part)} of it (${percent(part, whole)}); ${rest}.`
             : "Here is all of it."));
-    drawCensus();
-    showPosition(liveliest(launch));
+    choosePace();
 }
 
 function setPlaying(playing) {
@@ -172,25 +187,22 @@ function setPlaying(playing) {
     $("#play").textContent = playing ? "Pause" : "Play";
     cancelAnimationFrame(replay.frame);
     if (!playing) return;
-    if (replay.position >= replay.launch.length) showPosition(0);
+    if (replay.position >= 1) showPosition(0);
+    /* At normal speed a CPE's average step is on show for 0.6 s. */
+    const playTime = Math.max((600 * sum(replay.moments.map(({ steps }) => steps))) / 64, 8000);
     let before;
     replay.frame = requestAnimationFrame(function advance(now) {
-        /* At normal speed a CPE's average step is on show for 0.6 s. */
-        const { length, steps } = replay.launch;
-        const playTime = Math.max((600 * steps.length) / 64, 8000) / $("#speed").value;
-        showPosition(replay.position + (length * (now - (before || now))) / playTime);
+        showPosition(replay.position + ($("#speed").value * (now - (before || now))) / playTime);
         before = now;
-        if (replay.position < length) replay.frame = requestAnimationFrame(advance);
+        if (replay.position < 1) replay.frame = requestAnimationFrame(advance);
         else setPlaying(false);
     });
 }
 
 function stepBy(direction) {
-    const { launch, position } = replay;
-    const distances = launch.steps.map((event) => direction * (positionAt(launch, event.start) - position));
-    const nearest = distances.reduce((a, b) => (b > 1e-7 * launch.length && b < a ? b : a), Infinity);
+    const next = replay.moments[indexAt(replay.moments, replay.position) + direction];
     setPlaying(false);
-    showPosition(position + direction * nearest);
+    if (next) showPosition((next.start + next.end) / 2);
 }
 
 function startReplay() {
@@ -205,7 +217,8 @@ function startReplay() {
         html("option", {}, `${label.name}: ${seconds(lengths[i])}, at ${seconds(start)}`)));
     $("#launch").selectedIndex = lengths.findIndex((length) => length > 0.999 * Math.max(...lengths));
     $("#launch").onchange = () => chooseLaunch(launches[$("#launch").selectedIndex]);
-    $("#slider").oninput = ({ target }) => showPosition((target.value / target.max) * replay.launch.length);
+    $("#slider").oninput = ({ target }) => showPosition(target.value / target.max);
+    $("#pace").onchange = choosePace;
     $("#play").onclick = () => setPlaying(!replay.playing);
     $("#step").onclick = () => stepBy(1);
     $("#back").onclick = () => stepBy(-1);

@@ -93,6 +93,10 @@ function drawTracks() {
     drawAxis(context, width);
     for (const row of rows) context.fillText(row.title, 0, row.y + 10, GUTTER - 8);
     context.font = "15px system-ui, sans-serif";
+    /* A launch that is left out covers the whole mesh, which would otherwise look idle. */
+    const kernels = rows.find(({ track }) => track.part === PART.kernels);
+    const events = kernels.track.events.filter(({ label }) => label.origin === "left-out");
+    drawRow(context, { track: { events }, y: kernels.y, height: tracksCanvas.clientHeight }, width);
     for (const row of rows) drawRow(context, row, width);
 }
 
@@ -108,14 +112,15 @@ function zoom(factor, fixed = shown.from + shown.length / 2) {
     show(fixed - (fixed - shown.from) * factor, shown.length * factor);
 }
 
-/* Some twenty steps of a CPE, with no fold among them. */
+/* Up to five steps of a CPE on either side, with no fold among them. */
 function showReplay() {
-    const { stretches, length, steps } = replay.launch;
-    const i = indexAt(stretches, replay.position);
-    const available = (i + 1 < stretches.length ? stretches[i + 1].start : length) - stretches[i].start;
-    const span = Math.min(available, (20 * 64 * length) / steps.length) || length;
-    const latest = stretches[i].from + available - span;
-    show(Math.min(Math.max(replay.time - span / 2, stretches[i].from), latest), span);
+    const { moments } = replay;
+    let [first, last] = Array(2).fill(indexAt(moments, replay.position));
+    for (let steps = 0; steps < 5 * 64 && first > 0 && !moments[first].afterFold; first--)
+        steps += moments[first].steps;
+    for (let steps = 0; steps < 5 * 64 && last + 1 < moments.length && !moments[last + 1].afterFold; last++)
+        steps += moments[last].steps;
+    show(moments[first].from, moments[last].to - moments[first].from);
 }
 
 function describePoint({ offsetX, offsetY }) {

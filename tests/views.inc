@@ -1,0 +1,2 @@
+python_tests += tests/test_report.py tests/test_trace.py
+EXTRA_DIST += tests/browser.py

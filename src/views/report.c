@@ -11,7 +11,7 @@
 #define DATA_MARK "<!-- data -->"
 
 /* These keep the page under 2 MB. An event is 32 characters. */
-static const TsTimelineBudget budget = {.ranks = 12, .rank_events = 6000, .events = 40000};
+static const TsTimelineBudget budget = {.ranks = 8, .rank_events = 6000, .events = 40000};
 #define MOST_POINTS 2000
 #define MOST_BARS 160
 

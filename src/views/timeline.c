@@ -236,7 +236,7 @@ static int by_worth(gconstpointer a, gconstpointer b)
 }
 
 typedef struct {
-    gint64 all, whole, in_part;
+    gint64 all, shown, cut;
 } LaunchCounts;
 
 static void add_mesh(TsTimeline *timeline, const TsRank *rank, guint limit, LaunchCounts *counts)
@@ -262,10 +262,8 @@ static void add_mesh(TsTimeline *timeline, const TsRank *rank, guint limit, Laun
         guint room = (most - timeline->events->len) * 3 / 4;
         gboolean shown = launch->spans != NULL && room >= LEAST_MESH_EVENTS &&
                          (!candidate->repeat || 2 * launch->spans->len <= room);
-        if (shown && add_launch(timeline, track + 1, launch, rank->slowdown, room))
-            counts->whole++;
-        else
-            counts->in_part += shown;
+        counts->shown += shown;
+        counts->cut += shown && !add_launch(timeline, track + 1, launch, rank->slowdown, room);
         add_event(timeline, track, launch->start_s, launch->start_s + launch->duration_s,
                   (Phrase){"", launch->name, "", "kernel", 0, shown ? TS_SPAN_SIMULATED : TS_SPAN_LEFT_OUT},
                   -1);
@@ -301,12 +299,13 @@ static void add_notes(GPtrArray *notes, guint ranks, guint cut_ranks, guint mesh
     if (meshes < all)
         g_ptr_array_add(notes, g_strdup_printf("Only the CPEs and buses of rank %s have tracks.",
                                                ts_text_count(ts_session.outcome.busiest_rank).text));
-    if (launches.whole < launches.all)
-        g_ptr_array_add(
-            notes, g_strdup_printf("Of %s kernel launches, the CPEs' tracks show %s whole and the start of "
-                                   "%s; the rest is left out.",
-                                   ts_text_count(launches.all).text, ts_text_count(launches.whole).text,
-                                   ts_text_count(launches.in_part).text));
+    if (launches.shown < launches.all)
+        g_ptr_array_add(notes, g_strdup_printf("The CPEs' tracks show %s of the %s kernel launches.",
+                                               ts_text_count(launches.shown).text,
+                                               ts_text_count(launches.all).text));
+    if (launches.cut > 0)
+        g_ptr_array_add(notes, g_strdup_printf("In %s of the launches shown, the end is left out.",
+                                               ts_text_count(launches.cut).text));
 }
 
 TsTimeline *ts_timeline_new(TsTimelineBudget budget)
