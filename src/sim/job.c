@@ -381,7 +381,5 @@ gboolean ts_job_save(const TsJob *job, const TsResult *result, GError **error)
         if (option->kind == TS_OPTION_OUTPUT && ts_job_get(job, option->name) != NULL &&
             !save(job, result, option->name, error))
             return FALSE;
-    }
     return ts_views_save(job, result, error);
-    return TRUE;
 }
