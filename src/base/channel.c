@@ -40,6 +40,13 @@ int ts_channel_close(TsChannel *channel)
     return status;
 }
 
+void ts_channel_kill(TsChannel *channel)
+{
+    kill(channel->pid, SIGKILL);
+    ts_channel_close(channel);
+    channel->pid = 0;
+}
+
 gboolean ts_channel_write(const TsChannel *channel, gconstpointer data, gsize size)
 {
     for (gsize done = 0; done < size;) {

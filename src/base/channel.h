@@ -13,6 +13,7 @@ typedef struct {
 gboolean ts_channel_fork(TsChannel *channel, GError **error);
 /* Closes the parent's end and returns the child's wait status. */
 int ts_channel_close(TsChannel *channel);
+void ts_channel_kill(TsChannel *channel);
 
 /* These return FALSE or NULL once the other end has gone. */
 gboolean ts_channel_write(const TsChannel *channel, gconstpointer data, gsize size);

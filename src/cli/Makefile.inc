@@ -6,6 +6,8 @@ taihusim_SOURCES += \
 	src/cli/platform.c \
 	src/cli/progress.c \
 	src/cli/run.c \
+	src/cli/schedule.c \
+	src/cli/tune.c \
 	src/cli/summary.c
 
 taihusim_SOURCES += src/cli/studies.h src/cli/sweep.c

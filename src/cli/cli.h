@@ -10,6 +10,8 @@ TsCommand ts_command_generate;
 TsCommand ts_command_platform;
 TsCommand ts_command_run;
 TsCommand ts_command_sweep;
+TsCommand ts_command_schedule;
+TsCommand ts_command_tune;
 
 /* Parses the options and leaves the other arguments in argv. Prints --help and exits if asked to. */
 gboolean ts_cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error);
@@ -21,8 +23,13 @@ void ts_cli_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 TsJob *ts_cli_parse_job(GOptionContext *context, const GOptionEntry *entries, int argc, char **argv,
                         GError **error);
 
+/* Only the job's options that `names` lists. */
+void ts_cli_add_job_options(GOptionContext *context, TsJob *job, const char *const *names);
+
 /* The first call starts the clock. Nothing shows unless standard error is a terminal. */
 void ts_cli_progress(const char *what, gint64 done, gint64 most);
 void ts_cli_progress_end(void);
 
+/* To standard error. */
+void ts_cli_warnings(JsonObject *json);
 void ts_cli_summary(JsonObject *json);

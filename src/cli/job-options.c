@@ -49,6 +49,14 @@ static const TsAlgorithm *spot_algorithm(int argc, char **argv)
     return ts_algorithm_at(0);
 }
 
+void ts_cli_add_job_options(GOptionContext *context, TsJob *job, const char *const *names)
+{
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, job, NULL);
+    for (; *names != NULL; names++)
+        add_options(group, (TsOption[]){*ts_job_option(job, *names), {NULL}});
+    g_option_context_set_main_group(context, group);
+}
+
 static void list_algorithms(GOptionContext *context)
 {
     g_autoptr(GString) text = g_string_new(g_option_context_get_summary(context));

@@ -15,6 +15,8 @@ static const struct {
 } commands[] = {
     {"run", ts_command_run, "one job: cluster data, or time a shape"},
     {"sweep", ts_command_sweep, "many jobs, from an experiment file: CSV and plots"},
+    {"tune", ts_command_tune, "search for a job's fastest schedule"},
+    {"schedule", ts_command_schedule, "print a strategy as a schedule file"},
     {"platform", ts_command_platform, "print the machine as SimGrid platform XML"},
     {"generate", ts_command_generate, "write synthetic data with its true labels"},
     {NULL},

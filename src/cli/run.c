@@ -28,9 +28,7 @@ gboolean ts_command_run(int argc, char **argv, GError **error)
     if (result == NULL || !ts_job_save(job, result, error))
         return FALSE;
 
-    JsonArray *warnings = json_object_get_array_member(result->json, "warnings");
-    for (guint i = 0; i < json_array_get_length(warnings); i++)
-        fprintf(stderr, "taihusim: warning: %s\n", json_array_get_string_element(warnings, i));
+    ts_cli_warnings(result->json);
     if (as_json) {
         g_autofree char *text = ts_json_format(result->json);
         fputs(text, stdout);

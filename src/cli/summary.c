@@ -124,6 +124,13 @@ static void print_ldm(JsonObject *json)
     print_bar("(free)", amount, free_bytes / capacity, "");
 }
 
+void ts_cli_warnings(JsonObject *json)
+{
+    JsonArray *warnings = json_object_get_array_member(json, "warnings");
+    for (guint i = 0; i < json_array_get_length(warnings); i++)
+        fprintf(stderr, "taihusim: warning: %s\n", json_array_get_string_element(warnings, i));
+}
+
 void ts_cli_summary(JsonObject *json)
 {
     print_job(json);

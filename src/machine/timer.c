@@ -1,6 +1,5 @@
 #include "machine/timer.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,11 +66,8 @@ void ts_timer_start(void)
 
 void ts_timer_stop(void)
 {
-    if (channel.pid > 0) {
-        kill(channel.pid, SIGKILL);
-        ts_channel_close(&channel);
-        channel.pid = 0;
-    }
+    if (channel.pid > 0)
+        ts_channel_kill(&channel);
 }
 
 static TsMeshTime *ask(const TsRecording *recording)

@@ -5,6 +5,8 @@ libcore_la_SOURCES += \
 	src/sim/pool.c src/sim/pool.h \
 	src/sim/reference.c src/sim/reference.h \
 	src/sim/result.c \
+	src/sim/trials.c src/sim/trials.h \
+	src/sim/tune.c src/sim/tune-study.c src/sim/tune.h \
 	src/sim/runner.c
 
 include src/sim/accuracy/Makefile.inc

@@ -71,8 +71,7 @@ const TsStrategy ts_strategies[] = {
     {NULL},
 };
 
-/* What a schedule file leaves unsaid. */
-static const TsSchedule plain = {
+const TsSchedule ts_plain_schedule = {
     .cpe = {64, 1, 1},
     .cg = {REST, 1, 1},
     .sample_tile = TS_TILE_FILL,
@@ -203,12 +202,30 @@ gboolean ts_schedule_set(TsSchedule *schedule, const char *what, const char *key
     return FALSE;
 }
 
+gboolean ts_schedule_change(TsSchedule *schedule, const char *changes, GError **error)
+{
+    if (changes == NULL)
+        return TRUE;
+    g_auto(GStrv) lines = g_strsplit(changes, "\n", -1);
+    for (char **line = lines; *line != NULL; line++) {
+        g_auto(GStrv) parts = g_strsplit(*line, "=", 2);
+        if (g_strv_length(parts) != 2) {
+            g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                        "--schedule: '%s' is not KEY=VALUE, such as cpe-split=8:8:1", *line);
+            return FALSE;
+        }
+        if (!ts_schedule_set(schedule, "--schedule", g_strstrip(parts[0]), g_strstrip(parts[1]), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean ts_schedule_read(TsSchedule *schedule, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) entries = ts_ini_read("the schedule", path, error);
     if (entries == NULL)
         return FALSE;
-    *schedule = plain;
+    *schedule = ts_plain_schedule;
     for (guint i = 0; i < entries->len; i++) {
         const TsIniEntry *entry = entries->pdata[i];
         g_autofree char *what = g_strdup_printf("%s, line %d:", path, entry->line);

@@ -69,9 +69,14 @@ typedef struct {
 extern const TsStrategy ts_strategies[];
 const TsStrategy *ts_strategy_find(const char *name);
 
+/* What a schedule file leaves unsaid. */
+extern const TsSchedule ts_plain_schedule;
+
 /* `what` begins an error's message. */
 gboolean ts_schedule_set(TsSchedule *schedule, const char *what, const char *key, const char *value,
                          GError **error);
+/* `changes` are lines of KEY=VALUE, or NULL. */
+gboolean ts_schedule_change(TsSchedule *schedule, const char *changes, GError **error);
 gboolean ts_schedule_read(TsSchedule *schedule, const char *path, GError **error);
 
 /* The keys in the order of a file; NULL after the last. */

@@ -7,6 +7,7 @@
 
 typedef struct {
     const TsProblem *problem;
+    const char *pinned;
     TsRates rates;
     double memory_bytes;
     GArray *found, *oversized; /* of TsCandidate; the second overflow main memory */
@@ -31,27 +32,32 @@ static int by_estimate(gconstpointer a, gconstpointer b)
     return (first > second) - (first < second);
 }
 
-/* Rules that come to the same sizes are one candidate. */
-static gboolean is_new(Search *search, TsPlan plan)
+GBytes *ts_plan_identity(TsPlan plan)
 {
     TsSchedule *schedule = &plan.schedule;
     schedule->sample_tile = schedule->dimension_tile = schedule->sums = 0;
     schedule->centroid_tile = schedule->centroid_tile == TS_TILE_HALVE;
-    return g_hash_table_add(search->seen, g_bytes_new(&plan, sizeof plan));
+    schedule->sample_load &= schedule->cpe.k > 1;
+    schedule->centroid_load &= schedule->cpe.n > 1;
+    schedule->placement &= schedule->cg.n > 1 && schedule->cg.k * schedule->cg.d > 1;
+    schedule->collective *= schedule->cg.n > 1;
+    return g_bytes_new(&plan, sizeof plan);
 }
 
-static void consider(Search *search, const TsSchedule *schedule)
+/* The keys that --schedule gives are pinned. */
+static void consider(Search *search, TsSchedule schedule)
 {
     TsPlan plan;
-    if (!ts_plan_make(search->problem, schedule, &plan, NULL)) {
+    if (!ts_schedule_change(&schedule, search->pinned, NULL) ||
+        !ts_plan_make(search->problem, &schedule, &plan, NULL)) {
         search->result.over_ldm++;
         return;
     }
-    if (!is_new(search, plan))
+    if (!g_hash_table_add(search->seen, ts_plan_identity(plan)))
         return;
-    TsCandidate candidate = {*schedule, ts_estimate_s(&search->rates, &plan)};
-    g_array_append_val(ts_plan_memory_bytes(&plan) > search->memory_bytes ? search->oversized : search->found,
-                       candidate);
+    TsCandidate candidate = {schedule, ts_estimate_s(&search->rates, &plan)};
+    gboolean oversized = ts_plan_memory_bytes(&plan) > search->memory_bytes;
+    g_array_append_val(oversized ? search->oversized : search->found, candidate);
 }
 
 static void try_tiles(Search *search, TsSchedule schedule)
@@ -72,7 +78,7 @@ static void try_tiles(Search *search, TsSchedule schedule)
         schedule.centroid_tile = tiles[i][1];
         schedule.dimension_tile = tiles[i][2];
         for (schedule.double_buffer = FALSE; schedule.double_buffer <= TRUE; schedule.double_buffer++)
-            consider(search, &schedule);
+            consider(search, schedule);
     }
 }
 
@@ -140,28 +146,100 @@ static GArray *rank_cg_splits(const Search *search)
     return splits;
 }
 
+static Search begin(const TsProblem *problem)
+{
+    return (Search){problem,
+                    ts_option(problem, "schedule"),
+                    ts_rates_of(problem),
+                    ts_machine_constant(problem, "memory"),
+                    g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
+                    g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
+                    g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL)};
+}
+
+static TsSearch finish(Search *search)
+{
+    search->result.overflows = search->found->len == 0;
+    search->result.over_memory = search->oversized->len;
+    search->result.candidates = search->result.overflows ? search->oversized : search->found;
+    g_array_unref(search->result.overflows ? search->found : search->oversized);
+    g_hash_table_unref(search->seen);
+    g_array_sort(search->result.candidates, by_estimate);
+    return search->result;
+}
+
 TsSearch ts_strategy_search(const TsProblem *problem, guint cg_splits)
 {
-    g_autoptr(GHashTable) seen =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    Search search = {problem,
-                     ts_rates_of(problem),
-                     ts_machine_constant(problem, "memory"),
-                     g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
-                     g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
-                     seen};
+    Search search = begin(problem);
     g_autoptr(GArray) splits = rank_cg_splits(&search);
     for (guint i = 0; i < MIN(cg_splits, splits->len); i++)
         try_meshes(&search, g_array_index(splits, TsCandidate, i).schedule);
     for (const TsStrategy *named = ts_strategies; named->name != NULL; named++)
-        consider(&search, &named->schedule);
-
-    /* Overflowing main memory is only a warning, so it is better than nothing. */
-    gboolean any_fits = search.found->len > 0;
+        consider(&search, named->schedule);
     search.result.pruned = splits->len - MIN(cg_splits, splits->len);
-    search.result.over_memory = search.oversized->len;
-    search.result.candidates = any_fits ? search.found : search.oversized;
-    g_array_unref(any_fits ? search.oversized : search.found);
-    g_array_sort(search.result.candidates, by_estimate);
-    return search.result;
+    return finish(&search);
+}
+
+/* ---- Neighbours ---- */
+
+static void vary(Search *search, TsSchedule schedule, gsize offset, gint64 value)
+{
+    G_STRUCT_MEMBER(gint64, &schedule, offset) = value;
+    consider(search, schedule);
+}
+
+static void vary_tile(Search *search, const TsSchedule *schedule, gsize offset, gint64 size, gint64 step)
+{
+    const gint64 values[] = {TS_TILE_FILL, size * 2, size / 2, size + step, size - step};
+    for (gsize i = 0; i < G_N_ELEMENTS(values); i++)
+        if (i == 0 || values[i] > 0)
+            vary(search, *schedule, offset, values[i]);
+}
+
+/* Moves a factor of two from one part of the mesh's split to another. */
+static void vary_mesh(Search *search, TsSchedule schedule, TsSplit cpe)
+{
+    for (int from = 0; from < 3; from++) {
+        for (int to = 0; to < 3; to++) {
+            gint64 parts[] = {cpe.n, cpe.k, cpe.d};
+            if (from == to || parts[from] == 1)
+                continue;
+            parts[from] /= 2;
+            parts[to] *= 2;
+            schedule.cpe = (TsSplit){parts[0], parts[1], parts[2]};
+            consider(search, schedule);
+        }
+    }
+}
+
+TsSearch ts_strategy_neighbours(const TsProblem *problem, const TsSchedule *schedule)
+{
+#define AT(field) offsetof(TsSchedule, field)
+    static const struct {
+        gsize offset;
+        gint64 last;
+    } choices[] = {
+        {AT(sums), TS_SUMS_FIT},
+        {AT(sample_load), TS_LOAD_SHARED},
+        {AT(centroid_load), TS_LOAD_SHARED},
+        {AT(double_buffer), TRUE},
+        {AT(kernel), TS_ARITHMETIC_BLOCKED},
+        {AT(exchange), TS_EXCHANGE_TILE},
+        {AT(collective), TS_ALLREDUCE_SUPERNODE},
+        {AT(placement), TS_PLACEMENT_SPREAD},
+        {AT(control), TS_CONTROL_RESIDENT},
+    };
+    Search search = begin(problem);
+    TsPlan plan;
+    if (!ts_plan_make(problem, schedule, &plan, NULL))
+        return finish(&search);
+    for (gsize i = 0; i < G_N_ELEMENTS(choices); i++)
+        for (gint64 value = 0; value <= choices[i].last; value++)
+            vary(&search, *schedule, choices[i].offset, value);
+    vary_tile(&search, schedule, AT(sample_tile), plan.tiles.samples, 4);
+    vary_tile(&search, schedule, AT(centroid_tile), plan.tiles.centroids, 4);
+    vary_tile(&search, schedule, AT(dimension_tile), plan.tiles.dimensions, 32);
+    vary_mesh(&search, *schedule, plan.schedule.cpe);
+    return finish(&search);
+#undef AT
 }

@@ -2,32 +2,20 @@
 
 #include <string.h>
 
-#define AUTO_CG_SPLITS 3
-
-static gboolean choose_automatically(const TsProblem *problem, TsSchedule *schedule, GError **error)
+/* If nothing fits, the plainest schedule is left to say why. */
+static TsSchedule choose_automatically(const TsProblem *problem)
 {
-    TsSearch search = ts_strategy_search(problem, AUTO_CG_SPLITS);
-    g_autoptr(GArray) candidates = search.candidates;
-    if (candidates->len > 0) {
-        *schedule = g_array_index(candidates, TsCandidate, 0).schedule;
-        return TRUE;
-    }
-    g_autofree char *why =
-        ts_plan_explain_misfit(problem, "level3-released", &ts_strategy_find("level3-released")->schedule);
-    g_set_error(error, TS_ERROR, TS_ERROR_FIT, "no schedule fits; for example, %s", why);
-    return FALSE;
+    g_autoptr(GArray) candidates = ts_strategy_search(problem, TS_AUTO_CG_SPLITS).candidates;
+    return candidates->len > 0 ? g_array_index(candidates, TsCandidate, 0).schedule : ts_plain_schedule;
 }
 
-static gboolean find_schedule(const TsProblem *problem, const char *name, TsSchedule *schedule,
-                              GError **error)
+gboolean ts_strategy_read(const char *name, TsSchedule *schedule, GError **error)
 {
     const TsStrategy *named = ts_strategy_find(name);
     if (named != NULL) {
         *schedule = named->schedule;
         return TRUE;
     }
-    if (g_str_equal(name, "auto"))
-        return choose_automatically(problem, schedule, error);
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return ts_schedule_read(schedule, name, error);
     g_set_error(
@@ -38,20 +26,18 @@ static gboolean find_schedule(const TsProblem *problem, const char *name, TsSche
     return FALSE;
 }
 
-static gboolean apply_changes(const char *changes, TsSchedule *schedule, GError **error)
+gboolean ts_strategy_schedule(const TsProblem *problem, TsSchedule *schedule, GError **error)
 {
-    g_auto(GStrv) lines = g_strsplit(changes ? changes : "", "\n", -1);
-    for (char **line = lines; *line != NULL; line++) {
-        g_auto(GStrv) parts = g_strsplit(*line, "=", 2);
-        if (g_strv_length(parts) != 2) {
-            g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                        "--schedule: '%s' is not KEY=VALUE, such as cpe-split=8:8:1", *line);
-            return FALSE;
-        }
-        if (!ts_schedule_set(schedule, "--schedule", g_strstrip(parts[0]), g_strstrip(parts[1]), error))
-            return FALSE;
+    if (problem->k == 0) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, "kmeans needs the number of clusters: add -k K");
+        return FALSE;
     }
-    return TRUE;
+    const char *name = ts_option(problem, "strategy");
+    if (g_str_equal(name, "auto"))
+        *schedule = choose_automatically(problem);
+    else if (!ts_strategy_read(name, schedule, error))
+        return FALSE;
+    return ts_schedule_change(schedule, ts_option(problem, "schedule"), error);
 }
 
 static gboolean is_measured(const TsProblem *problem, const TsSchedule *schedule)
@@ -92,12 +78,7 @@ gboolean ts_strategy_check(TsProblem *problem, GError **error)
 {
     const char *name = ts_option(problem, "strategy");
     TsSchedule schedule;
-    if (problem->k == 0) {
-        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, "kmeans needs the number of clusters: add -k K");
-        return FALSE;
-    }
-    if (!find_schedule(problem, name, &schedule, error) ||
-        !apply_changes(ts_option(problem, "schedule"), &schedule, error))
+    if (!ts_strategy_schedule(problem, &schedule, error))
         return FALSE;
 
     g_autoptr(GError) fault = NULL;
