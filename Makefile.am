@@ -30,6 +30,7 @@ taihusim_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
 
 nobase_dist_pkgdata_DATA = platforms/taihulight.xml
 EXTRA_DIST = README.md
+CLEANFILES =
 DISTCLEANFILES = taihusim-data
 
 include src/base/Makefile.inc
@@ -40,6 +41,7 @@ include src/sim/Makefile.inc
 include src/io/Makefile.inc
 include src/views/Makefile.inc
 include src/cli/Makefile.inc
+include shell/Makefile.inc
 include experiments/Makefile.inc
 include tests/Makefile.inc
 include bench/Makefile.inc

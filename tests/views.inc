@@ -1,2 +1,2 @@
-python_tests += tests/test_report.py tests/test_trace.py
+python_tests += tests/test_help.py tests/test_report.py tests/test_trace.py
 EXTRA_DIST += tests/browser.py

@@ -16,7 +16,8 @@ gboolean ts_command_run(int argc, char **argv, GError **error)
         context, "Examples:\n"
                  "  taihusim run kmeans iris.csv -k 3 --labels labels.txt\n"
                  "  taihusim run kmeans --shape 1265723x4096 -k 2000 --nodes 128 --strategy level2-released\n"
-                 "  taihusim run kmeans --shape 60000x784 -k 256 --set ldm=128KiB --json\n");
+                 "  taihusim run kmeans --shape 60000x784 -k 256 --set ldm=128KiB --json\n"
+                 "  taihusim run kmeans --shape 60000x784 -k 256 --report run.html --trace run.json\n");
     g_autoptr(TsJob) job = ts_cli_parse_job(context, entries, argc, argv, error);
     if (job == NULL)
         return FALSE;

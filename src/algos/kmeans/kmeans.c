@@ -219,7 +219,7 @@ static void run(TsRank *rank, const TsProblem *problem)
 
 static const TsOption options[] = {
     {"strategy", TS_OPTION_TEXT, "NAME|FILE", "auto",
-     "auto, level1, level2, level3, the same three with -released, or a schedule file"},
+     "auto, level1, level2, level3, level1-released, level2-released, level3-released, or a schedule file"},
     {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL, "Change one key of the strategy; repeatable"},
     TS_OPTION_INIT,
     {NULL},
