@@ -6,12 +6,16 @@
 /* A command gets the arguments from its own name on. Its error's code becomes the exit status. */
 typedef gboolean TsCommand(int argc, char **argv, GError **error);
 
+TsCommand ts_command_calibrate;
+TsCommand ts_command_figures;
 TsCommand ts_command_generate;
 TsCommand ts_command_platform;
+TsCommand ts_command_probe;
 TsCommand ts_command_run;
 TsCommand ts_command_sweep;
 TsCommand ts_command_schedule;
 TsCommand ts_command_tune;
+TsCommand ts_command_validate;
 
 /* Parses the options and leaves the other arguments in argv. Prints --help and exits if asked to. */
 gboolean ts_cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error);

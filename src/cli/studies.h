@@ -3,29 +3,32 @@
 
 #include "sim/sweep/sweep.h"
 
-#define TS_ENTRY_OUT(target)                                                                          \
-    {                                                                                                 \
-        "out", 0, 0, G_OPTION_ARG_FILENAME, target, "The folder to write to (default results)", "DIR" \
-    }
-#define TS_ENTRY_JOBS(target)                                                                       \
-    {                                                                                               \
-        "jobs", 'j', 0, G_OPTION_ARG_STRING, target, "Processes at once (default: one a core)", "J" \
-    }
-#define TS_ENTRY_TIMINGS(target)                                                   \
-    {                                                                              \
-        "timings", 0, 0, G_OPTION_ARG_FILENAME, target,                            \
-            "Measured k-means timings, in place of published/sc18.csv", "FILE.csv" \
-    }
+typedef struct {
+    char *out, *jobs, *timings, *platform;
+    GStrv changes;
+    gboolean as_json;
+    /* Made from those. */
+    const char *folder;
+    TsPool pool;
+} TsStudyOptions;
 
-static inline const char *ts_cli_folder(const char *out)
-{
-    return out != NULL && *out != '\0' ? out : "results";
-}
+void ts_study_options_clear(TsStudyOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsStudyOptions, ts_study_options_clear)
 
-gboolean ts_cli_pool(const char *jobs, TsPool *pool, GError **error);
+/* Adds the options that `wanted` names, as "out|jobs", and parses. `argument` describes the one that the
+ * command takes besides, or is NULL. */
+gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudyOptions *options,
+                            const char *argument, int *argc, char ***argv, GError **error);
 char *ts_cli_command_line(int argc, char **argv);
 
 /* Prints a sweep's tally, and why the first point of each kind has no result. */
 void ts_cli_report_sweep(const TsSweep *sweep);
 /* An error if any point failed or has not run. */
 gboolean ts_cli_check_complete(const TsSweep *sweep, GError **error);
+
+/* Objects with the same keys, a row each. `left_out` is a key, or NULL. */
+void ts_cli_table(JsonArray *rows, const char *left_out);
+void ts_cli_json(JsonObject *object);
+
+/* What `validate --json` prints. */
+JsonObject *ts_cli_validate(const TsStudyOptions *options, GError **error);

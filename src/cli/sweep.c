@@ -4,70 +4,22 @@
 #include "cli/studies.h"
 #include "io/plot.h"
 
-gboolean ts_cli_pool(const char *jobs, TsPool *pool, GError **error)
-{
-    gint64 workers = 0;
-    if (jobs != NULL && !ts_parse_integer("--jobs", jobs, 1, TS_MAX_WORKERS, &workers, error))
-        return FALSE;
-    *pool = (TsPool){(guint)workers, ts_cli_progress};
-    return TRUE;
-}
-
-char *ts_cli_command_line(int argc, char **argv)
-{
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    for (int i = 0; i < argc; i++)
-        g_ptr_array_add(words, argv[i]);
-    return ts_command_text("taihusim", words);
-}
-
-void ts_cli_report_sweep(const TsSweep *sweep)
-{
-    gboolean told[TS_POINT_STATUSES] = {
-        [TS_POINT_PENDING] = TRUE, [TS_POINT_MISFIT] = TRUE, [TS_POINT_OK] = TRUE};
-    g_autofree char *tally = ts_sweep_tally(sweep);
-    printf("%s: %s", sweep->experiment->name, tally);
-    printf(sweep->reused > 0 ? " (%s from an earlier sweep)\n" : "%.0s\n", ts_text_count(sweep->reused).text);
-    fflush(stdout);
-    for (guint i = 0; i < sweep->experiment->points->len; i++) {
-        const TsPoint *point = sweep->experiment->points->pdata[i];
-        if (!told[point->status])
-            ts_cli_note("%s, point %u, %s: %s", sweep->experiment->name, i + 1,
-                        ts_status_names[point->status], point->message ? point->message : "");
-        told[point->status] = TRUE;
-    }
-}
-
-gboolean ts_cli_check_complete(const TsSweep *sweep, GError **error)
-{
-    guint lacking = ts_sweep_count(sweep, TS_POINT_FAILED) + ts_sweep_count(sweep, TS_POINT_PENDING);
-    if (lacking > 0)
-        g_set_error(error, TS_ERROR, TS_ERROR_FAILED,
-                    "%s lacks %s of its points; sweep again to run only those", sweep->experiment->name,
-                    ts_text_count(lacking).text);
-    return lacking == 0;
-}
-
 typedef struct {
-    char *out, *jobs, *point, *timings;
+    TsStudyOptions study;
+    char *point;
     gboolean list, gather;
 } Arguments;
 
 static void clear_arguments(Arguments *arguments)
 {
-    g_free(arguments->out);
-    g_free(arguments->jobs);
+    ts_study_options_clear(&arguments->study);
     g_free(arguments->point);
-    g_free(arguments->timings);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
 
 static gboolean parse_options(Arguments *arguments, int *argc, char ***argv, GError **error)
 {
     const GOptionEntry entries[] = {
-        TS_ENTRY_OUT(&arguments->out),
-        TS_ENTRY_JOBS(&arguments->jobs),
-        TS_ENTRY_TIMINGS(&arguments->timings),
         {"list", 0, 0, G_OPTION_ARG_NONE, &arguments->list, "Print a command for each unfinished point",
          NULL},
         {"point", 0, 0, G_OPTION_ARG_STRING, &arguments->point, "Run only this point, counted from 1", "I"},
@@ -89,15 +41,13 @@ static gboolean parse_options(Arguments *arguments, int *argc, char ***argv, GEr
                                               "  taihusim sweep study.ini --out results --list | parallel\n"
                                               "  taihusim sweep study.ini --out results --gather\n");
     g_option_context_add_main_entries(context, entries, NULL);
-    if (!ts_cli_parse(context, argc, argv, error))
+    if (!ts_cli_parse_study(context, "out|timings|jobs", &arguments->study, "one experiment", argc, argv,
+                            error))
         return FALSE;
-    const char *fault = *argc != 2 ? "give one experiment"
-                        : arguments->list + arguments->gather + (arguments->point != NULL) > 1
-                            ? "give only one of --list, --point and --gather"
-                            : NULL;
-    if (fault != NULL)
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s; see 'taihusim sweep --help'", fault);
-    return fault == NULL;
+    if (arguments->list + arguments->gather + (arguments->point != NULL) <= 1)
+        return TRUE;
+    g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, "give only one of --list, --point and --gather");
+    return FALSE;
 }
 
 /* The paths are absolute, for the commands may run elsewhere. */
@@ -145,12 +95,12 @@ gboolean ts_command_sweep(int argc, char **argv, GError **error)
 {
     g_autofree char *command_line = ts_cli_command_line(argc, argv);
     g_auto(Arguments) arguments = {0};
-    TsPool pool;
-    if (!parse_options(&arguments, &argc, &argv, error) || !ts_cli_pool(arguments.jobs, &pool, error))
+    const TsPool *pool = &arguments.study.pool;
+    if (!parse_options(&arguments, &argc, &argv, error))
         return FALSE;
-    g_autoptr(TsSweep) sweep = ts_sweep_new(argv[1], ts_cli_folder(arguments.out), arguments.timings, error);
-    gboolean ran = sweep != NULL && (arguments.point ? run_one(sweep, arguments.point, &pool, error)
-                                                     : run_all(sweep, &arguments, &pool, error));
+    g_autoptr(TsSweep) sweep = ts_sweep_new(argv[1], arguments.study.folder, arguments.study.timings, error);
+    gboolean ran = sweep != NULL && (arguments.point ? run_one(sweep, arguments.point, pool, error)
+                                                     : run_all(sweep, &arguments, pool, error));
     ts_cli_progress_end();
     if (ran && arguments.list)
         list_points(sweep);

@@ -29,6 +29,11 @@ gint64 ts_rank_id(const TsRank *rank)
 
 /* ---- Time ---- */
 
+double ts_rank_now_s(const TsRank *rank)
+{
+    return rank->now_s;
+}
+
 void ts_rank_spend(TsRank *rank, TsTimeKind kind, double seconds)
 {
     if (rank->clock_stopped)

@@ -5,7 +5,6 @@
 
 #include "base/paths.h"
 #include "io/cells.h"
-#include "io/output.h"
 #include "sim/job.h"
 
 #define TIMING_COLUMNS "figure,level,dataset,n,d,k,nodes,seconds"
@@ -41,12 +40,8 @@ static gboolean add_line(TsSheet *sheet, const char *text, int line, GError **er
     return FALSE;
 }
 
-TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error)
+TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, GError **error)
 {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    if (!ts_small_file_read("the measurements", path, &text, &size, error))
-        return NULL;
     g_autoptr(TsSheet) sheet = g_new(TsSheet, 1);
     *sheet = (TsSheet){g_strdup(path), NULL, g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
                        g_array_new(FALSE, FALSE, sizeof(int))};
@@ -64,6 +59,15 @@ TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error)
         }
     }
     return g_steal_pointer(&sheet);
+}
+
+TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    return ts_small_file_read("the measurements", path, &text, &size, error)
+               ? ts_sheet_parse(path, text, needed, error)
+               : NULL;
 }
 
 void ts_sheet_free(TsSheet *sheet)
@@ -125,19 +129,6 @@ GArray *ts_timings_read(const char *path, GError **error)
         g_array_append_val(timings, timing);
     }
     return g_steal_pointer(&timings);
-}
-
-char *ts_timings_text(const GArray *timings)
-{
-    GString *text = g_string_new(TIMING_COLUMNS "\n");
-    for (guint i = 0; i < timings->len; i++) {
-        const TsTiming *timing = &g_array_index(timings, TsTiming, i);
-        g_autofree char *figure = ts_csv_quote(timing->figure), *dataset = ts_csv_quote(timing->dataset);
-        g_string_append_printf(text, "%s,%d,%s,%" G_GINT64_FORMAT ",%d,%d,%d,%s\n", figure,
-                               (int)timing->level, dataset, timing->n, (int)timing->d, (int)timing->k,
-                               (int)timing->nodes, ts_text_number(timing->seconds, 15).text);
-    }
-    return g_string_free(text, FALSE);
 }
 
 const char *ts_timing_strategy(const TsTiming *timing)

@@ -12,6 +12,7 @@ typedef struct {
 
 /* The file must have the columns that `needed` lists, as "a,b,c". */
 TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error);
+TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, GError **error);
 void ts_sheet_free(TsSheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsSheet, ts_sheet_free)
 
@@ -31,7 +32,6 @@ typedef struct {
 
 /* Of TsTiming. A NULL path reads the shipped published/sc18.csv. */
 GArray *ts_timings_read(const char *path, GError **error);
-char *ts_timings_text(const GArray *timings);
 /* The name of the strategy that was timed; interned. */
 const char *ts_timing_strategy(const TsTiming *timing);
 GPtrArray *ts_timing_command(const TsTiming *timing);
