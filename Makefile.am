@@ -10,7 +10,14 @@ AM_LDFLAGS = $(OPENMP_CFLAGS) $(SANITIZER_FLAGS)
 
 include_HEADERS = src/taihusim.h
 pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = taihusim.pc
+
+# Written at install time, so that it names the prefix that `make install` was given.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)'
+	sed -e 's|[@]libdir@|$(libdir)|' -e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' \
+	  $(srcdir)/taihusim.pc.in >'$(DESTDIR)$(pkgconfigdir)/taihusim.pc'
+uninstall-local:
+	rm -f '$(DESTDIR)$(pkgconfigdir)/taihusim.pc'
 
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
@@ -28,9 +35,9 @@ taihusim_SOURCES =
 taihusim_LDADD = libcore.la -lstdc++
 taihusim_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
 
-nobase_dist_pkgdata_DATA = platforms/taihulight.xml
-EXTRA_DIST = README.md
 CLEANFILES =
+nobase_dist_pkgdata_DATA = platforms/taihulight.xml platforms/sw26010-pro.xml examples/minibatch.c
+EXTRA_DIST = README.md quickstart taihusim.pc.in $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*))
 DISTCLEANFILES = taihusim-data
 
 include src/base/Makefile.inc

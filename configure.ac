@@ -45,5 +45,5 @@ AC_SUBST([SANITIZER_FLAGS])
 
 dnl A program that is not installed finds platforms/ and experiments/ through this link beside it.
 AC_CONFIG_COMMANDS([taihusim-data], [rm -f taihusim-data && ln -s "$ac_abs_top_srcdir" taihusim-data])
-AC_CONFIG_FILES([Makefile taihusim.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -6,9 +6,9 @@
 #include "algos/algos.h"
 #include "algos/kmeans/strategy.h"
 
-#define CG_SPLITS 8        /* whose mesh schedules are all estimated */
-#define HOPELESS 1.35      /* a neighbour estimated at this many times the best estimate is not simulated */
-#define RANK_BUDGET 131072 /* ranks simulated in all, which is what takes the host's time */
+#define CG_SPLITS 8       /* whose mesh schedules are all estimated */
+#define HOPELESS 1.35     /* a neighbour estimated at this many times the best estimate is not simulated */
+#define RANK_BUDGET 98304 /* ranks simulated in all, which is what takes the host's time */
 #define FEWEST_TRIALS 4
 #define MOST_TRIALS 128
 

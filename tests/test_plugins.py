@@ -1,0 +1,88 @@
+"""Plug-ins, built outside the tree against an installed copy, and run by that copy."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+
+from installed import build_plugin, install
+from lloyd import blobs, lloyd
+from program import ROOT
+
+EXAMPLE = ROOT / "examples" / "minibatch.c"
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("prefix"))
+
+
+@pytest.fixture
+def run_with(environment, tmp_path):
+    def run(source, *arguments, status=0):
+        (tmp_path / "plugin.c").write_text(source)
+        build_plugin(tmp_path / "plugin.c", tmp_path / "plugin.so", environment)
+        command = ["taihusim", "run", *map(str, arguments), "--plugin", "plugin.so", "--json"]
+        done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done.stderr if status else json.loads(done.stdout)
+
+    return run
+
+
+def edited(*changes):
+    source = EXAMPLE.read_text()
+    for old, new in changes:
+        assert old in source
+        source = source.replace(old, new)
+    return source
+
+
+def test_the_example_is_short_and_clusters(run_with, tmp_path):
+    assert len(edited().splitlines()) < 150
+    truth = np.arange(3000) * 5 % 7
+    np.save(tmp_path / "data.npy", 20 * np.eye(7)[truth] + np.random.default_rng(0).normal(size=(3000, 7)))
+    np.save(tmp_path / "truth.npy", truth)
+    result = run_with(edited(), "minibatch", "data.npy", "-k", 7, "--batch", 256, "--truth", "truth.npy")
+    assert result["algorithm"] == "minibatch" and result["prediction"]
+    assert result["quality"]["adjusted_rand"] == 1
+    assert result["inertia"] == pytest.approx(3000 * 7, rel=0.03)
+
+
+def test_a_whole_batch_is_an_iteration_of_lloyd(run_with, tmp_path):
+    samples = blobs(500, 9)
+    np.save(tmp_path / "data.npy", samples)
+    options = ["-k", 5, "--init", "first", "--max-iter", 1, "--batch", 10000, "--precision", "f64"]
+    real = run_with(edited(), "minibatch", "data.npy", *options, "--centroids", "centroids.npy")
+    np.testing.assert_allclose(np.load(tmp_path / "centroids.npy"), lloyd(samples, samples[:5], 1)[1], atol=1e-12)
+    by_shape = run_with(edited(), "minibatch", "--shape", "500x9", *options)
+    assert by_shape["time"]["iteration_s"] == pytest.approx(real["time"]["iteration_s"], rel=0.03)
+
+
+def test_verify_catches_a_strategy_that_skips_samples(run_with, tmp_path):
+    np.save(tmp_path / "data.npy", blobs(500, 9))
+    source = edited((".max_iter = 50,", ".max_iter = 2, .is_lloyd = TRUE,"), ('"1024"', '"16"'))
+    job = ["kmeans", "data.npy", "-k", 5, "--strategy", "minibatch"]
+    assert run_with(source, *job)["strategy"] == "minibatch"
+    assert "labels differ from the serial Lloyd's" in run_with(source, *job, "--verify", status=1)
+
+
+@pytest.mark.parametrize(
+    "change, status, message",
+    [
+        (("#define TILE 4", "#define TILE 4000"), 3, "does not fit the 65,536 B LDM"),
+        (("ts_dma_broadcast(cpe, mesh, c, centroids);", "ts_mesh_send(cpe, 9, c);"), 1, "CPE 9 diagonally"),
+        (("ts_allreduce(", "if (ts_rank_id(rank) != 2) ts_allreduce("), 1, "from rank 2 in an allreduce"),
+        (("ts_iterations_begin(rank);", "__builtin_abort();"), 1, "ended early"),
+        (("TS_PLUGIN(minibatch);", "const TsAlgorithm *other = &minibatch;"), 2, "no TS_PLUGIN"),
+        (('.name = "minibatch"', '.name = "kmeans"'), 2, "another algorithm has its name"),
+    ],
+)
+def test_a_faulty_plugin_gets_a_clear_error(run_with, change, status, message):
+    assert message in run_with(edited(change), "minibatch", "--shape", "1000x20", "-k", 4, status=status)
+
+
+def test_the_installed_program_finds_its_platforms(environment, tmp_path):
+    command = ["taihusim", "platform", "--platform", "sw26010-pro", "--keys"]
+    assert "ldm=256KiB" in subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
