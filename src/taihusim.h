@@ -2,7 +2,7 @@
  *
  * Each CG runs one rank. A rank issues steps: it launches mesh kernels on its 64 CPEs, works on its MPE, and
  * sends MPI messages. A step does its work and charges its time from the same sizes. In a run by shape every
- * array's `data` is NULL and the steps only charge. docs/steps.md is the guide to this header.
+ * array's `data` is NULL and the steps only charge. docs/plugins.md is the guide to this header.
  *
  * A step that is misused ends the run with a message; steps return no errors. */
 #pragma once
