@@ -107,7 +107,7 @@ static gboolean worth_threads(const TsArray *arrays)
 static void draw_seed(const TsArray *arrays, const double *scalars)
 {
     gint64 n = arrays[TS_HALVES_SAMPLES].rows, centroids = arrays[TS_HALVES_CENTROIDS].rows;
-    g_autofree double *rates = g_new(double, n *centroids);
+    g_autofree double *rates = g_malloc_n(n * centroids, sizeof *rates);
 #pragma omp parallel for if (worth_threads(arrays))
     for (gint64 i = 0; i < n * centroids; i++)
         rates[i] = canonical(arrays, i, 0);
@@ -119,52 +119,58 @@ static void draw_seed(const TsArray *arrays, const double *scalars)
 
 const TsOp ts_shortcut_draw_seed = {"draw", distance_cost, draw_seed, ""};
 
-#define FEW_DIMENSIONS 16 /* below this, a call costs more than a distance */
+/* A sample that may change sides is marked, by adding MARK times its new side or UNSURE to its old one. */
+#define MARK 4
+#define UNSURE 3
 
-/* Rough distances have only positive terms, so they settle all but near ties, overflow and underflow. */
-static inline int nearer_side(const TsArray *arrays, gint64 i, double first, double second)
+/* Rough distances have only positive terms, so they settle all but near-ties, overflow and underflow. There
+ * is no branch here, so that a loop over samples can be vectorised. */
+static inline gint32 marked(gint32 side, float first, float second)
 {
-    double both = first + second;
-    if (fabs(first - second) > 1e-4 * both && both > 1e-30 && both < 1e37)
-        return second < first;
-    return canonical(arrays, i, 1) < canonical(arrays, i, 0);
+    float both = first + second;
+    int sure = (fabsf(first - second) > 1e-4F * both) & (both > 1e-30F) & (both < 1e37F);
+    gint32 nearer = sure ? 1 + (second < first) : UNSURE;
+    return side + (side == nearer ? 0 : MARK * nearer);
 }
 
-/* Marks a sample that changes sides by adding this times its new side to its old one. */
-#define MOVES_TO 4
-
-static inline void mark(gint32 *side, int nearer)
+/* Packed f32 samples of so few dimensions that a call would cost more than a distance. */
+static inline void mark_short(const float *x, const float *centroids, gint32 *sides, gint64 n, int d)
 {
-    *side += *side == nearer + 1 ? 0 : MOVES_TO * (nearer + 1);
-}
-
-static void mark_narrow_f32(const TsArray *arrays)
-{
-    const TsArray *samples = &arrays[TS_HALVES_SAMPLES];
-    const float *first = arrays[TS_HALVES_CENTROIDS].data, *second = first + samples->columns;
-#pragma omp parallel for if (worth_threads(arrays))
-    for (gint64 i = 0; i < samples->rows; i++) {
-        const float *x = (const float *)samples->data + i * samples->stride;
-        float a = 0, b = 0;
-        for (gint64 u = 0; u < samples->columns; u++) {
-            a += (x[u] - first[u]) * (x[u] - first[u]);
-            b += (x[u] - second[u]) * (x[u] - second[u]);
+#pragma omp simd
+    for (gint64 i = 0; i < n; i++) {
+        float first = 0, second = 0;
+#pragma GCC unroll 4
+        for (int u = 0; u < d; u++) {
+            float to_first = x[i * d + u] - centroids[u], to_second = x[i * d + u] - centroids[d + u];
+            first += to_first * to_first;
+            second += to_second * to_second;
         }
-        mark((gint32 *)arrays[TS_HALVES_SIDES].data + i, nearer_side(arrays, i, a, b));
+        sides[i] = marked(sides[i], first, second);
     }
 }
 
-static void mark_any(const TsArray *arrays)
+static void mark_block(TsArray samples, const TsArray *centroids, gint32 *sides)
 {
-    const TsArray *samples = &arrays[TS_HALVES_SAMPLES], *centroids = &arrays[TS_HALVES_CENTROIDS];
-    const TsSimd *simd = ts_simd(samples->type);
+    gint64 d = samples.columns;
+    switch (samples.type == TS_F32 && samples.stride == d ? d : 0) {
+    case 2:
+        mark_short(samples.data, centroids->data, sides, samples.rows, 2);
+        return;
+    case 3:
+        mark_short(samples.data, centroids->data, sides, samples.rows, 3);
+        return;
+    case 4:
+        mark_short(samples.data, centroids->data, sides, samples.rows, 4);
+        return;
+    default:
+        break;
+    }
+    const TsSimd *simd = ts_simd(samples.type);
     gconstpointer first = centroids->data, second = ts_array_at(centroids, 1, 0);
-#pragma omp parallel for if (worth_threads(arrays))
-    for (gint64 i = 0; i < samples->rows; i++) {
-        gconstpointer x = ts_array_at(samples, i, 0);
-        mark((gint32 *)arrays[TS_HALVES_SIDES].data + i,
-             nearer_side(arrays, i, simd->rough_distance(x, first, samples->columns, INFINITY),
-                         simd->rough_distance(x, second, samples->columns, INFINITY)));
+    for (gint64 i = 0; i < samples.rows; i++) {
+        gconstpointer x = ts_array_at(&samples, i, 0);
+        sides[i] = marked(sides[i], (float)simd->rough_distance(x, first, d, INFINITY),
+                          (float)simd->rough_distance(x, second, d, INFINITY));
     }
 }
 
@@ -178,9 +184,13 @@ static void move_marked(const TsArray *arrays)
     g_autofree TsWide *departed = g_new0(TsWide, 2 * d);
     tally[TS_TALLY_CHANGES] = (TsWide){0};
     for (gint64 i = 0; i < samples->rows; i++) {
-        if (sides[i] < MOVES_TO)
+        if (sides[i] < MARK)
             continue;
-        int from = sides[i] % MOVES_TO - 1, to = sides[i] / MOVES_TO - 1;
+        int from = sides[i] % MARK - 1, mark = sides[i] / MARK;
+        int to = mark == UNSURE ? canonical(arrays, i, 1) < canonical(arrays, i, 0) : mark - 1;
+        sides[i] = to + 1;
+        if (to == from)
+            continue;
         simd->accumulate(sums + to * d, ts_array_at(samples, i, 0), d);
         tally[to].high++;
         if (from >= 0) {
@@ -188,7 +198,6 @@ static void move_marked(const TsArray *arrays)
             tally[from].high--;
         }
         tally[TS_TALLY_CHANGES].high++;
-        sides[i] = to + 1;
     }
     for (gint64 u = 0; u < 2 * d; u++) {
         sums[u].low -= departed[u].low;
@@ -199,10 +208,11 @@ static void move_marked(const TsArray *arrays)
 static void take_all_sides(const TsArray *arrays, const double *scalars G_GNUC_UNUSED)
 {
     const TsArray *samples = &arrays[TS_HALVES_SAMPLES];
-    if (samples->type == TS_F32 && samples->columns < FEW_DIMENSIONS)
-        mark_narrow_f32(arrays);
-    else
-        mark_any(arrays);
+    const gint64 block = 256;
+#pragma omp parallel for if (worth_threads(arrays))
+    for (gint64 first = 0; first < samples->rows; first += block)
+        mark_block(ts_array_rows(*samples, (TsRange){first, MIN(block, samples->rows - first)}),
+                   &arrays[TS_HALVES_CENTROIDS], (gint32 *)arrays[TS_HALVES_SIDES].data + first);
     move_marked(arrays);
 }
 
