@@ -39,7 +39,8 @@ def test_help_has_examples_that_use_real_options(command):
 @pytest.mark.skipif(not shutil.which("groff"), reason="needs groff")
 def test_the_man_page_names_every_command_and_option():
     page = Path(PROGRAM).with_name("taihusim.1")
-    done = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", page], capture_output=True, text=True)
+    command = ["groff", "-man", "-ww", "-Tascii", "-P-cbou", page]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     parts = re.split(r"^   (\S+)\n", done.stdout, flags=re.M)
     sections = {name: set(re.findall(r"--[\w-]+", text)) for name, text in zip(parts[1::2], parts[2::2])}

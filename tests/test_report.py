@@ -35,6 +35,9 @@ class Page:
 
     def slide(self, value):
         self.script("#slider", f"e.value = {value}; e.dispatchEvent(new Event('input'))")
+        return self.mesh()
+
+    def mesh(self):
         return self.script("#mesh", "return e.innerHTML")
 
 
@@ -85,7 +88,7 @@ def test_the_controls_move_the_mesh_and_the_timeline(page):
     first = page.slide(0)
     assert "64 CPEs: get centroids, 128 B" in page.text("#doing")  # 4 x 8 values of 4 bytes
     page.click("#play")
-    wait.WebDriverWait(page.driver, 60, 0.05).until(lambda _: page.script("#mesh", "return e.innerHTML") != first)
+    wait.WebDriverWait(page.driver, 60, 0.05).until(lambda _: page.mesh() != first)
     page.click("#play")
     assert page.text("#play") == "Play"
     paused = page.text("#clock")

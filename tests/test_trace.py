@@ -79,7 +79,7 @@ def test_spans_add_up_and_tracing_changes_nothing(tmp_path, options):
 def test_a_small_run_is_there_whole(tmp_path):
     result, header, tracks = traced(tmp_path, SMALL, "--resolution", "cpe")
     assert header["left_out"] == []
-    buses = [f"{kind} bus {i}" for kind, count in (("data", 4), ("row", 8), ("column", 8)) for i in range(count)]
+    buses = [f"{kind} bus {i}" for kind, n in (("data", 4), ("row", 8), ("column", 8)) for i in range(n)]
     for cg in range(4):
         for name in [f"rank {cg}", "memory controller", *buses, *(f"CPE {i}" for i in range(64))]:
             assert tracks[cg, name], name
