@@ -12,8 +12,8 @@ libcore_la_SOURCES += \
 	src/machine/mpi.c \
 	src/machine/platform.c src/machine/platform.h \
 	src/machine/rank.c src/machine/rank.h \
-	src/machine/record.c \
-	src/machine/recording.h \
+	src/machine/record.c src/machine/record-loops.c src/machine/recorder.h \
+	src/machine/recording.c src/machine/recording.h \
 	src/machine/rounds.c \
 	src/machine/session.c src/machine/session.h \
 	src/machine/timer.c src/machine/timer.h \
