@@ -1,1 +1,2 @@
 check_PROGRAMS += tests/test-projection
+python_tests += tests/test_cluster_plots.py tests/test_fuzzy_minimals.py tests/test_pic.py

@@ -199,6 +199,20 @@ static gboolean check_batch(const TsProblem *problem, gboolean overlaps, GError 
     return ts_batch_check(problem, error);
 }
 
+/* A CPE holds a sample's covariance matrix whole, beside the sample and two buffers for the others. */
+static gboolean check_printed(const TsProblem *problem, GError **error)
+{
+    gint64 sample_bytes = problem->d * ts_charged_bytes(problem, problem->real);
+    if ((problem->d + 3) * sample_bytes <= problem->ldm_bytes)
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_FIT,
+                "the printed r factor does not fit the %s B LDM\n  covariance %9s B\n  samples    %9s B\n"
+                "  --schedule r-factor=fast gives the same r",
+                ts_text_count(problem->ldm_bytes).text, ts_text_count(problem->d * sample_bytes).text,
+                ts_text_count(3 * sample_bytes).text);
+    return FALSE;
+}
+
 static gboolean check(TsProblem *problem, GError **error)
 {
     int chosen[CHOICES];
@@ -211,6 +225,8 @@ static gboolean check(TsProblem *problem, GError **error)
     plan->printed = chosen[FACTOR] != 0;
     plan->kernel = chosen[KERNEL];
     plan->factor_ranks = factor_ranks[chosen[OVERLAP]];
+    if (plan->printed && plan->factor == TS_FACTOR_ROWS && !check_printed(problem, error))
+        return FALSE;
 
     ts_report_number(problem, "r_factor", NAN);
     ts_report_number(problem, "prototypes", NAN);
