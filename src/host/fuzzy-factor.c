@@ -55,7 +55,7 @@ static void covariance(const TsArray *operands, const double *scalars G_GNUC_UNU
     g_auto(TsDoubles) x = ts_doubles(&operands[2]);
     gint64 n = operands[2].rows, d = operands[2].columns;
     const TsSimd *simd = ts_simd(TS_F64);
-#pragma omp parallel for schedule(dynamic) if (ts_worth_threads((double)operands[0].rows * n * d))
+#pragma omp parallel for schedule(dynamic) if (ts_lanes_worth_threads((double)operands[0].rows * n * d))
     for (gint64 i = 0; i < operands[0].rows; i++) {
         gint64 row = operands[1].first_row + i;
         TsWide *sums = ts_array_at(&operands[0], i, 0);
@@ -82,7 +82,7 @@ static void mahalanobis(const TsArray *operands, const double *scalars G_GNUC_UN
 {
     g_auto(TsDoubles) inverse = ts_doubles(&operands[2]);
     gint64 d = operands[1].columns;
-#pragma omp parallel for if (ts_worth_threads((double)operands[0].rows * operands[2].rows * d))
+#pragma omp parallel for if (ts_lanes_worth_threads((double)operands[0].rows * operands[2].rows * d))
     for (gint64 first = 0; first < operands[0].rows; first += TS_STRIP) {
         g_autofree TsStrip *q = ts_strip_load(&operands[0], first), *x = ts_strip_load(&operands[1], first);
         for (gint64 j = 0; j < operands[2].rows; j++) {
@@ -138,8 +138,8 @@ TS_AVX2 static void scatter_strip_avx2(const TsArray *operands, const double *x,
 static void scatter(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
     g_auto(TsDoubles) x = ts_doubles(&operands[2]);
-#pragma omp parallel for if (ts_worth_threads((double)operands[0].rows * operands[0].columns * \
-                                              operands[2].rows))
+#pragma omp parallel for if (ts_lanes_worth_threads((double)operands[0].rows * operands[0].columns * \
+                                                    operands[2].rows))
     for (gint64 first = 0; first < operands[0].rows; first += TS_STRIP) {
         if (ts_has_avx2())
             scatter_strip_avx2(operands, x.values, first);

@@ -154,7 +154,7 @@ static void all_sums(const TsArray *arrays, const double *scalars)
     g_auto(TsDoubles) x = ts_doubles(&arrays[SAMPLES]);
     gint64 rows = (gint64)scalars[1];
     gboolean threaded =
-        rows > TS_STRIP && ts_worth_threads((double)rows * arrays[SAMPLES].rows * arrays[V].columns);
+        rows > TS_STRIP && ts_lanes_worth_threads((double)rows * arrays[SAMPLES].rows * arrays[V].columns);
 #pragma omp parallel for schedule(dynamic) if (threaded)
     for (gint64 first = 0; first < rows; first += TS_STRIP) {
         if (ts_has_avx2())
@@ -214,7 +214,7 @@ static void memberships(const TsArray *operands, const double *scalars)
     g_auto(TsDoubles) x = ts_doubles(&operands[1]), prototypes = ts_doubles(&operands[2]);
     const gint32 *groups = operands[3].data;
     gint64 d = operands[1].columns;
-#pragma omp parallel for if (ts_worth_threads((double)operands[1].rows * operands[2].rows * d))
+#pragma omp parallel for if (ts_lanes_worth_threads((double)operands[1].rows * operands[2].rows * d))
     for (gint64 i = 0; i < operands[1].rows; i++) {
         for (gint64 j = 0; j < operands[2].rows; j++) {
             double membership =

@@ -18,6 +18,13 @@ static inline gboolean ts_has_avx2(void)
     return ts_simd(TS_F64) != ts_simd_portable[TS_F64];
 }
 
+/* Terms are cheap in these loops, and a thread that is not running holds the others up for a whole time
+ * slice. So a loop is shared out only if it takes about a millisecond. */
+static inline gboolean ts_lanes_worth_threads(double terms)
+{
+    return terms > 2e6;
+}
+
 #define TS_STRIP 8  /* own rows at a time */
 #define TS_OTHERS 4 /* other rows at a time; with two vectors each, eight sums are under way */
 

@@ -2,6 +2,7 @@
 #include "host/pair-op.h"
 
 #include "host/lanes.h"
+#include "host/nearest.h"
 
 static TsCost lead_cost(const TsArray *operands)
 {
@@ -15,14 +16,11 @@ static TsCost nearest_cost(const TsArray *operands)
 
 static void nearest(const TsArray *operands, const double *scalars)
 {
-#pragma omp parallel for if (ts_worth_threads((double)operands[0].rows * operands[1].rows * \
-                                              operands[0].columns))
-    for (gint64 i = 0; i < operands[0].rows; i++) {
-        TsRange row = {i, 1};
-        ts_op_nearest.run((TsArray[]){ts_array_rows(operands[0], row), operands[1],
-                                      ts_array_rows(operands[2], row), operands[3]},
-                          scalars);
-    }
+    g_autofree TsBest *best = g_malloc0_n(operands[0].rows, sizeof *best);
+    TsArray others = operands[1], found = {best, TS_BEST, operands[0].rows, 1, 1};
+    others.first_row = operands[3].first_row;
+    ts_host_nearest(&operands[0], &others, &found, TRUE);
+    ts_op_least.run((TsArray[]){operands[2], found}, scalars);
 }
 
 const TsPairOp ts_pairs_nearest = {{"nearest", nearest_cost, nearest, "rrui"}, "oaoa", TS_ARITHMETIC_BLOCKED};

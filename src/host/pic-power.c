@@ -8,7 +8,7 @@
 
 static gboolean worth_threads(const TsArray *matrix)
 {
-    return ts_worth_threads((double)matrix->rows * matrix->columns);
+    return ts_lanes_worth_threads((double)matrix->rows * matrix->columns);
 }
 
 static TsCost matrix_cost(const TsArray *operands)
