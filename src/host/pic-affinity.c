@@ -144,8 +144,8 @@ static void do_all(const TsArray *operands, const double *scalars, Use use)
                       v = use == MULTIPLY ? ts_doubles(&operands[V]) : (TsDoubles){0};
     /* What would come close to underflow is 0, so that a row sum can always be divided by. */
     Work work = {operands, all.values, v.values, scalars[0], operands[OWN].type == TS_F32 ? -80 : -700, use};
-#pragma omp parallel for schedule( \
-    dynamic) if (ts_lanes_worth_threads((double)operands[OWN].rows * operands[ALL].rows))
+    double terms = (double)operands[OWN].rows * operands[ALL].rows * (operands[OWN].columns + EXP_STREAMS);
+#pragma omp parallel for schedule(dynamic) if (ts_lanes_worth_threads(terms))
     for (gint64 first = 0; first < operands[OWN].rows; first += TS_STRIP) {
         if (ts_has_avx2())
             do_strip_avx2(&work, first);

@@ -11,6 +11,7 @@
 #include <math.h>
 
 #include "algos/algos.h"
+#include "algos/buffers.h"
 #include "algos/choices.h"
 #include "base/text.h"
 
@@ -134,8 +135,8 @@ static void run(TsRank *rank, const TsProblem *problem)
     Tally tally = {.converged = problem->has_data};
     if (batch > 1)
         ts_iterations_begin(rank);
-    for (gint64 input = 0; input < batch; input++) {
-        TsTeam team = ts_team_begin(rank, problem, comm, input);
+    TS_FOR_ROUNDS (rank, input, ts_world(rank), batch, TS_ROUNDS_OPEN) {
+        TsTeam team = ts_team_begin(rank, problem, comm, input.first);
         ts_phase(rank, "r_factor");
         double r = finds_r ? ts_fuzzy_r_factor(&team) : 0;
         if (second > 0)
@@ -145,7 +146,7 @@ static void run(TsRank *rank, const TsProblem *problem)
         ts_team_end(&team);
     }
     if (batch > 1)
-        ts_iterations_end(rank, tally.steps, tally.converged);
+        ts_iterations_end(rank, problem->has_data ? tally.steps : batch * problem->max_iter, tally.converged);
     if (problem->has_data && ts_rank_id(rank) == second)
         ts_report_count(problem, "prototypes", tally.prototypes);
 }
@@ -202,15 +203,10 @@ static gboolean check_batch(const TsProblem *problem, gboolean overlaps, GError 
 /* A CPE holds a sample's covariance matrix whole, beside the sample and two buffers for the others. */
 static gboolean check_printed(const TsProblem *problem, GError **error)
 {
-    gint64 sample_bytes = problem->d * ts_charged_bytes(problem, problem->real);
-    if ((problem->d + 3) * sample_bytes <= problem->ldm_bytes)
-        return TRUE;
-    g_set_error(error, TS_ERROR, TS_ERROR_FIT,
-                "the printed r factor does not fit the %s B LDM\n  covariance %9s B\n  samples    %9s B\n"
-                "  --schedule r-factor=fast gives the same r",
-                ts_text_count(problem->ldm_bytes).text, ts_text_count(problem->d * sample_bytes).text,
-                ts_text_count(3 * sample_bytes).text);
-    return FALSE;
+    const TsBufferSpec buffers[] = {{"covariance", TS_WIDE, problem->d, problem->d},
+                                    {"samples", problem->real, 3, problem->d}};
+    return ts_buffers_check(problem, "the printed r factor", buffers, G_N_ELEMENTS(buffers),
+                            "--schedule r-factor=fast gives the same r", error);
 }
 
 static gboolean check(TsProblem *problem, GError **error)
