@@ -30,7 +30,7 @@ def r_factor(x: Any) -> float:
 
 
 def minima(x: Any, r: float) -> Any:
-    """Two more columns bring 1 + r^2 |x - v|^2 out of one product, and the sum of weights out of the other."""
+    """Two more columns bring 1 + r^2 |x - v|^2 out of one product, and the total weight out of the other."""
     right = np.column_stack([-2 * r * r * x, 1 + r * r * (x**2).sum(axis=1), np.full(len(x), r * r)]).T.copy()
     extended, v, moving = np.column_stack([x, np.ones(len(x))]), x.copy(), np.arange(len(x))
     while len(moving) > 0:
@@ -61,8 +61,9 @@ def main() -> None:
             began = time.perf_counter()
             count = peer(np.load(path))
             theirs_s = time.perf_counter() - began
-            print(f"{shape} {pattern}, {THREADS} threads: NumPy takes {theirs_s:.2f} s, to {count} prototypes")
-            run = taihusim("run", "fuzzy-minimals", path, "-k", 5, "--truth", truth, "--threads", THREADS, "--json")
+            print(f"{shape} {pattern}, {THREADS} threads: NumPy takes {theirs_s:.2f} s, {count} prototypes")
+            options = ["-k", 5, "--truth", truth, "--threads", THREADS, "--json"]
+            run = taihusim("run", "fuzzy-minimals", path, *options)
         found = f"{run.json()['prototypes']} prototypes, Rand {run.json()['quality']['rand']:.4f}"
         report(f"  {run.seconds:.2f} s, to {found}: time over NumPy's", run.seconds / theirs_s, 2)
 

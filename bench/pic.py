@@ -61,7 +61,7 @@ def main() -> None:
             began = time.perf_counter()
             steps = peer(np.load(path), matrix == "stored", most_steps)
             theirs_s = time.perf_counter() - began
-            print(f"{n:,} points, {matrix}, {THREADS} threads: NumPy takes {theirs_s:.2f} s for {steps} steps")
+            print(f"{n:,} points, {matrix}, {THREADS} threads: NumPy takes {theirs_s:.2f} s, {steps} steps")
             what = f"  {run.seconds:.2f} s for {run.json()['iterations']} steps: time over NumPy's"
             report(what, run.seconds / theirs_s, 2)
         run = cluster(path, 45000, 3)

@@ -45,10 +45,12 @@ def test_identical_points(tmp_path, d):
 
 def test_a_large_dendrogram_accounts_for_every_prototype(tmp_path):
     np.save(tmp_path / "data.npy", np.arange(100.0)[:, None] ** 1.5)
-    run("fuzzy-minimals", tmp_path / "data.npy", "--r-factor", 100, "-k", 3, "--dendrogram", tmp_path / "tree.svg")
-    assert {"k = 3", "(61)", *map(str, range(61, 100))} <= set(texts(tmp_path / "tree.svg"))
+    tree = tmp_path / "tree.svg"
+    run("fuzzy-minimals", tmp_path / "data.npy", "--r-factor", 100, "-k", 3, "--dendrogram", tree)
+    assert {"k = 3", "(61)", *map(str, range(61, 100))} <= set(texts(tree))
 
 
 def test_a_bad_name_is_refused_before_the_run(tmp_path):
-    assert ".svg, .png or .pdf" in refusal("run", "pic", tmp_path / "none.csv", "-k", 2, "--plot", tmp_path / "a.gif")
+    message = refusal("run", "pic", tmp_path / "none.csv", "-k", 2, "--plot", tmp_path / "a.gif")
+    assert ".svg, .png or .pdf" in message
     assert "needs data" in refusal("run", "pic", "--shape", "9x2", "-k", 2, "--plot", tmp_path / "a.svg")

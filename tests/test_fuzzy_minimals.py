@@ -19,7 +19,8 @@ large = pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers")
 
 
 def cluster(folder, samples, *options):
-    return run_with_files(folder, "fuzzy-minimals", samples, ["prototypes", "memberships", "linkage"], *options)
+    outputs = ["prototypes", "memberships", "linkage"]
+    return run_with_files(folder, "fuzzy-minimals", samples, outputs, *options)
 
 
 def saved(folder, samples):
@@ -38,7 +39,7 @@ def r_factor(x, kind):
     centres = x if kind == "rows" else [x.mean(axis=0)]
     log_a = np.logaddexp.reduce([-np.linalg.slogdet((x - p).T @ (x - p) / n)[1] / 2 for p in centres])
     squares = ((x - x.mean(axis=0)) ** 2).sum(axis=1)
-    return np.exp(brentq(lambda t: d * t - log_a - np.log(np.mean(1 / (1 + np.exp(2 * t) * squares))), -99, 99))
+    return brentq(lambda r: d * np.log(r) - log_a - np.log(np.mean(1 / (1 + r * r * squares))), 1e-3, 1e3)
 
 
 def prototypes(x, r):
@@ -173,7 +174,8 @@ def test_nodes_threads_and_host_do_not_matter(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("d, options", [(27, []), (11, [*PRINTED, "--precision", "f32"])])
 def test_literal_with_many_tiles(tmp_path, d, options):
-    job = partial(run_with_files, tmp_path, "fuzzy-minimals", clumps(40 if SANITIZED else 270, d), ["prototypes"])
+    x = clumps(40 if SANITIZED else 270, d)
+    job = partial(run_with_files, tmp_path, "fuzzy-minimals", x, ["prototypes"])
     assert_literal_agrees(partial(job, "--max-iter", 2, "--set", "ldm=1KiB", *options))
 
 

@@ -46,7 +46,8 @@ def power_iteration(affinity):
 @large
 @pytest.mark.parametrize("options", [STORED, [*RECOMPUTED, "--nodes", 2]])
 def test_isolated_point(tmp_path, options):
-    result = cluster(tmp_path, column(0, 0.1, 0.2, 5, 5.3, 100), 3, "--sigma", 1, "--max-iter", 10000, *options)
+    x = column(0, 0.1, 0.2, 5, 5.3, 100)
+    result = cluster(tmp_path, x, 3, "--sigma", 1, "--max-iter", 10000, *options)
     assert result["file"]["labels"].tolist() == [2, 2, 2, 1, 1, 0]
     assert result["file"]["centroids"].ravel() == pytest.approx([100, 5.15, 0.1])
     assert len(result["warnings"]) == 1 and "1 isolated sample" in result["warnings"][0]
@@ -98,7 +99,8 @@ def test_refusals(options, status, words):
 def test_iris_with_the_cosine(tmp_path):
     result = cluster(tmp_path, IRIS.data, 3, *COSINE)
     units = IRIS.data / np.linalg.norm(IRIS.data, axis=1)[:, None]
-    assert result["file"]["embedding"].ravel() == pytest.approx(power_iteration(units @ units.T)[0], rel=1e-13, abs=0)
+    v, _ = power_iteration(units @ units.T)
+    assert result["file"]["embedding"].ravel() == pytest.approx(v, rel=1e-13, abs=0)
     assert (result["iterations"], round(rand_score(IRIS.target, result["file"]["labels"]), 4)) == (5, 0.974)
     assert KERNELS <= {phase for phase, seconds in result["phases_s"].items() if seconds > 0}
 
@@ -159,7 +161,7 @@ def test_a_batch_is_its_inputs_one_by_one(tmp_path, nodes):
     inputs = [IRIS.data[first::10] for first in range(3)]
     alone = [cluster(tmp_path, x, 2, "--max-iter", 4)["file"] for x in inputs]
     batch = cluster(tmp_path, np.vstack(inputs), 2, "--max-iter", 4, "--batch", 3, "--nodes", nodes)["file"]
-    assert np.array_equal(batch["labels"], np.concatenate([one["labels"] + 2 * i for i, one in enumerate(alone)]))
+    assert batch["labels"].tolist() == [2 * i + label for i in range(3) for label in alone[i]["labels"]]
     for name in ("embedding", "centroids"):
         assert np.array_equal(batch[name], np.vstack([one[name] for one in alone]))
 

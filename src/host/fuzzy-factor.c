@@ -138,8 +138,8 @@ TS_AVX2 static void scatter_strip_avx2(const TsArray *operands, const double *x,
 static void scatter(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
     g_auto(TsDoubles) x = ts_doubles(&operands[2]);
-#pragma omp parallel for if (ts_lanes_worth_threads((double)operands[0].rows * operands[0].columns * \
-                                                    operands[2].rows))
+    double terms = (double)operands[0].rows * operands[0].columns * operands[2].rows;
+#pragma omp parallel for if (ts_lanes_worth_threads(terms))
     for (gint64 first = 0; first < operands[0].rows; first += TS_STRIP) {
         if (ts_has_avx2())
             scatter_strip_avx2(operands, x.values, first);
