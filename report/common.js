@@ -99,9 +99,10 @@ for (const look of Object.values(LOOKS)) {
         context.stroke(new Path2D(look.texture[0]));
     }
     look.pattern = context.createPattern(look.tile, "repeat");
+    look.url = look.tile.toDataURL();
 }
 
-const paint = (look) => `background: url(${look.tile.toDataURL()})`;
+const paint = (look) => `background: url(${look.url})`;
 const swatch = (look) => html("span", { class: "swatch", style: paint(look) });
 
 /* One bar of parts {name, value, look}, with its legend. */
@@ -134,7 +135,9 @@ const PART = { phases: -3, rank: -2, kernels: -1, cpe: 0, controller: 64, data: 
 
 /* Reads each record of `size` bytes in the element of that id. */
 function packed(id, size, read) {
-    const view = new DataView(Uint8Array.from(atob($(id).textContent), (c) => c.charCodeAt(0)).buffer);
+    const text = atob($(id).textContent);
+    const view = new DataView(new ArrayBuffer(text.length));
+    for (let i = 0; i < text.length; i++) view.setUint8(i, text.charCodeAt(i));
     const field = (at) => (type, offset) => view[`get${type}`](at + offset, run.timeline.little_endian);
     return Array.from({ length: view.byteLength / size }, (_, i) => read(field(i * size)));
 }

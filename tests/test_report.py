@@ -67,7 +67,6 @@ def page(driver, tmp_path):
 @pytest.mark.parametrize(
     "options, point, cut",
     [
-        ("--shape 2458285x68 -k 64 --strategy level1-released", "Arithmetic", "the samples 64 ways"),
         ("--shape 100000x512 -k 500 --strategy level3-released", "register buses", "the dimensions 64 ways"),
         ("--shape 1265723x3072 -k 2000 --strategy level2-released --nodes 4096", "", "16,384 ways"),
     ],

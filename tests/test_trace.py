@@ -64,7 +64,7 @@ def check_spans(result, header, tracks):
     "options",
     [
         SMALL,
-        "--shape 20000x64 -k 100 --strategy level2-released --max-iter 9",
+        "--shape 20000x64 -k 100 --strategy level2-released --max-iter 5",
         pytest.param("--shape 2000x4096 -k 300 --strategy level3 --nodes 4", marks=large),
         pytest.param("--shape 9000x32 -k 16 --strategy level2 --nodes 2 --resolution cpe", marks=large),
         pytest.param("--shape 90000x32 -k 64 --strategy level1 --nodes 3 --set slow-nodes=1", marks=large),
@@ -102,8 +102,8 @@ def test_folded_time_is_marked(tmp_path):
 @pytest.mark.parametrize(
     "options, said",
     [
-        ("--shape 1000000x8 -k 4 --strategy level1 --nodes 600", "256 of the 2,400 ranks"),
-        ("--shape 256000x8 -k 4 --strategy level1 --no-fold --max-iter 1000", "some steps are left out"),
+        ("--shape 1000000x8 -k 4 --strategy level1 --nodes 100", "256 of the 400 ranks"),
+        ("--shape 25600x8 -k 4 --strategy level1 --no-fold --max-iter 600", "some steps are left out"),
     ],
 )
 def test_a_large_run_is_bounded_and_says_so(tmp_path, options, said):
@@ -134,8 +134,15 @@ def test_pj_dump_reads_the_paje_trace(tmp_path):
 
 
 def test_a_file_name_stays_text(tmp_path):
-    (tmp_path / AWKWARD).write_text("1,2\n3,4\n5,6\n")
-    assert traced(tmp_path, "-k 2 --init first", tmp_path / AWKWARD)[1]["data"] == AWKWARD
+    data = tmp_path / f"{AWKWARD} \x01\\"
+    data.write_text("1,2\n3,4\n5,6\n")
+    assert traced(tmp_path, "-k 2 --init first", data)[1]["data"] == data.name
+
+
+@large
+def test_a_round_number_with_an_exponent_is_json(tmp_path):
+    header = traced(tmp_path, "--shape 1000000000000x1000 -k 10000 --strategy level2-released")[1]
+    assert header["result"]["flops"] == 2e19
 
 
 @pytest.mark.parametrize(

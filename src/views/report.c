@@ -191,7 +191,7 @@ static void append_data(GString *page, const char *source, const TsDataset *data
         json_object_set_object_member(json, "axes", append_points(page, dataset, labels));
     append_bytes(page, "events", timeline->events->data, timeline->events->len * sizeof(TsEvent));
     g_string_append(page, "<script type=\"application/json\" id=\"run\">");
-    ts_append_json(page, json_node_init_object(json_node_alloc(), json));
+    ts_append_json(page, json);
     g_string_append(page, "</script>");
 }
 

@@ -5,11 +5,6 @@
 
 #define FORMAT 1
 
-static void append_string(GString *text, const char *string)
-{
-    ts_append_json(text, json_node_init_string(json_node_alloc(), string));
-}
-
 static void append_header(GString *text, const TsTimeline *timeline, const char *source)
 {
     g_autoptr(JsonObject) header = json_object_new();
@@ -24,7 +19,7 @@ static void append_header(GString *text, const TsTimeline *timeline, const char 
     json_object_set_object_member(header, "result", json_object_ref(ts_session.report));
 
     g_string_append(text, "{\"displayTimeUnit\":\"ns\",\n\"otherData\":");
-    ts_append_json(text, json_node_init_object(json_node_alloc(), header));
+    ts_append_json(text, header);
     g_string_append(text, ",\n\"traceEvents\":[");
 }
 
@@ -43,18 +38,22 @@ static void append_track(GString *text, const TsTrack *track, guint tid)
             pid, pid - 1, track->rank == ts_session.outcome.busiest_rank ? " (the busiest)" : "");
 }
 
-/* The members that all events of the label share. Their "args" is left open. */
-static char *label_members(const TsLabel *label, gboolean *has_arguments)
+/* An event as far as its label decides it. The event and its "args" are left open. */
+static char *opening_of(const TsLabel *label)
 {
-    GString *text = g_string_new("\"name\":");
-    append_string(text, label->name);
-    g_string_append_printf(text, ",\"cat\":\"%s\",\"args\":{", label->category);
+    g_autoptr(JsonObject) event = json_object_new();
+    JsonObject *arguments = json_object_new();
+    json_object_set_string_member(event, "name", label->name);
+    json_object_set_string_member(event, "cat", label->category);
+    json_object_set_object_member(event, "args", arguments);
     if (label->origin != TS_SPAN_SIMULATED)
-        g_string_append(text, label->origin == TS_SPAN_FOLDED ? "\"folded\":true" : "\"left_out\":true");
-    else if (label->bytes > 0)
-        g_string_append_printf(text, "\"bytes\":%u", label->bytes);
-    *has_arguments = text->str[text->len - 1] != '{';
-    return g_string_free(text, FALSE);
+        json_object_set_boolean_member(arguments, label->origin == TS_SPAN_FOLDED ? "folded" : "left_out",
+                                       TRUE);
+    if (label->bytes > 0)
+        json_object_set_int_member(arguments, "bytes", label->bytes);
+    GString *text = g_string_new(",\n");
+    ts_append_json(text, event);
+    return g_string_free(g_string_truncate(text, text->len - 2), FALSE);
 }
 
 static TsText microseconds(double seconds)
@@ -72,19 +71,19 @@ GString *ts_draw_trace_event(const char *source)
     for (guint i = 0; i < timeline->tracks->len; i++)
         append_track(text, &g_array_index(timeline->tracks, TsTrack, i), i + 1);
 
-    g_auto(GStrv) members = g_new0(char *, timeline->labels->len + 1);
-    g_autofree gboolean *has_arguments = g_new(gboolean, timeline->labels->len);
+    g_auto(GStrv) openings = g_new0(char *, timeline->labels->len + 1);
     for (guint i = 0; i < timeline->labels->len; i++)
-        members[i] = label_members(&g_array_index(timeline->labels, TsLabel, i), &has_arguments[i]);
+        openings[i] = opening_of(&g_array_index(timeline->labels, TsLabel, i));
     for (guint i = 0; i < timeline->events->len; i++) {
         const TsEvent *event = &g_array_index(timeline->events, TsEvent, i);
-        g_string_append_printf(text, ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"ts\":%s,\"dur\":%s,%s",
+        g_string_append(text, openings[event->label]);
+        if (event->cpe >= 0)
+            g_string_append_printf(text, "%s\"cpe\":%d", text->str[text->len - 1] == '{' ? "" : ",",
+                                   event->cpe);
+        g_string_append_printf(text, "},\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"ts\":%s,\"dur\":%s}",
                                (int)g_array_index(timeline->tracks, TsTrack, event->track).rank + 1,
                                event->track + 1, microseconds(event->start_s).text,
-                               microseconds(event->end_s - event->start_s).text, members[event->label]);
-        if (event->cpe >= 0)
-            g_string_append_printf(text, "%s\"cpe\":%d", has_arguments[event->label] ? "," : "", event->cpe);
-        g_string_append(text, "}}");
+                               microseconds(event->end_s - event->start_s).text);
     }
     return g_string_append(text, "\n]}\n");
 }

@@ -57,14 +57,16 @@ gboolean ts_views_save(const TsJob *job, const TsResult *result, GError **error)
     return TRUE;
 }
 
-void ts_append_json(GString *text, JsonNode *node)
+void ts_append_json(GString *text, JsonObject *object)
 {
-    g_autofree char *json = json_to_string(node, FALSE);
+    g_autofree char *json = ts_json_format(object);
+    gboolean in_string = FALSE, escaped = FALSE;
     for (const char *next = json; *next != '\0'; next++) {
-        if (*next == '<' || (guchar)*next < ' ')
+        in_string ^= *next == '"' && !escaped;
+        escaped = *next == '\\' && !escaped;
+        if (in_string && (*next == '<' || (guchar)*next < ' '))
             g_string_append_printf(text, "\\u%04x", *next);
-        else
+        else if (in_string || !g_ascii_isspace(*next))
             g_string_append_c(text, *next);
     }
-    json_node_unref(node);
 }

@@ -24,5 +24,5 @@ GString *ts_draw_report(const char *source, const TsDataset *dataset);
 /* The report's page with its style and scripts in place, still without a run's data. */
 char *ts_report_page(GError **error);
 
-/* Takes `node`. The text has no '<', so it is safe inside a page too. */
-void ts_append_json(GString *text, JsonNode *node);
+/* On one line, and with no '<', so that it is safe inside a page too. */
+void ts_append_json(GString *text, JsonObject *object);
