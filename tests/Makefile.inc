@@ -6,7 +6,8 @@ python_tests =
 TESTS = $(check_PROGRAMS) $(python_tests)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(PYTHON) -B -m pytest -q -p no:cacheprovider
-AM_TESTS_ENVIRONMENT = export TAIHUSIM='$(abs_builddir)/taihusim' TAIHUSIM_DATA_DIR='$(abs_srcdir)';
+AM_TESTS_ENVIRONMENT = export TAIHUSIM='$(abs_builddir)/taihusim' TAIHUSIM_DATA_DIR='$(abs_srcdir)' \
+	$(if $(SANITIZER_FLAGS),TAIHUSIM_SANITIZED=1);
 EXTRA_DIST += $(python_tests) tests/testing.h
 
 include tests/io.inc

@@ -57,11 +57,20 @@ static double cycles_s(const TsRates *rates, const TsPlan *plan, TsCost cost)
     return ts_cost_cycles(rates->problem, plan->schedule.kernel, cost) / rates->clock_hz;
 }
 
-typedef enum {
-    OVERLAPPED,
-    BLOCKING,
-    BURST
+/* How a CPE waits for a DMA that it repeats. */
+typedef struct {
+    double exposed; /* the share of them that it waits for */
+    gboolean burst; /* all CPEs ask at the same moment */
 } Wait;
+
+#define BLOCKING ((Wait){1, FALSE})
+#define BURST ((Wait){1, TRUE})
+
+/* A double buffer hides all but the first tile of a loop over `tiles`, and a short last one. */
+static Wait overlapped(double tiles)
+{
+    return (Wait){fmin((1 + tiles - floor(tiles)) / tiles, 1), TRUE};
+}
 
 /* Each of `readers` CPEs moves a tile `times` times. */
 static void add_dma(Load *load, const TsRates *rates, double times, double readers, double blocks,
@@ -73,8 +82,8 @@ static void add_dma(Load *load, const TsRates *rates, double times, double reade
     double alone_s =
         rates->dma_latency_s + fmax(blocks * block_bytes / rates->port_bandwidth, all_s / readers);
     load->controller_s += times * all_s;
-    load->stall_s += (wait == OVERLAPPED ? 1 : times) * alone_s;
-    load->burst_s += (wait == BURST ? times : fmin(times, 1)) * all_s * (readers - 1) / readers;
+    load->stall_s += wait.exposed * times * alone_s;
+    load->burst_s += (wait.burst ? wait.exposed * times : fmin(times, 1)) * all_s * (readers - 1) / readers;
 }
 
 #define BROADCAST (-1) /* in place of a reduction's cycles */
@@ -157,14 +166,16 @@ static Load measure(const TsRates *rates, const TsPlan *plan, gint64 n_l)
 
     double rounds = ts_ceil_div(n_l, tiles->samples), widths = (double)plan->cpe_share.d / tiles->dimensions;
     double centroid_tiles = (double)plan->cpe_share.k / tiles->centroids;
-    gboolean cut = widths > 1,
-             tied = cpe.n == 1 || (schedule->centroid_load == TS_LOAD_SHARED && !tiles->centroids_stay);
-    Wait outer = tied ? BURST : BLOCKING, inner = schedule->double_buffer   ? OVERLAPPED
-                                                  : cpe.d == TS_CPES || cut ? outer
-                                                                            : BLOCKING;
-    add_tile_read(&load, rates, plan,
-                  (double)n_l / tiles->samples * (cut ? ceil(centroid_tiles) * widths : 1), tiles->samples,
-                  schedule->sample_load, cpe.d, cpe.k,
+    double sample_tiles = (double)n_l / tiles->samples;
+    gboolean cut = widths > 1, shared = schedule->centroid_load == TS_LOAD_SHARED && !tiles->centroids_stay;
+    /* CPEs that all wait for each other read in bursts; those in separate teams fall out of step. */
+    Wait outer = cpe.n == 1 || shared ? BURST : BLOCKING, inner = cpe.d == TS_CPES || cut ? outer : BLOCKING;
+    if (schedule->double_buffer) {
+        inner = overlapped(cut ? widths : tiles->centroids_stay ? sample_tiles : centroid_tiles);
+        inner.burst = outer.burst;
+    }
+    add_tile_read(&load, rates, plan, sample_tiles * (cut ? ceil(centroid_tiles) * widths : 1),
+                  tiles->samples, schedule->sample_load, cpe.d, cpe.k,
                   cut || (tiles->centroids_stay && schedule->double_buffer) ? inner : outer);
     if (plan->flow != TS_FLOW_LOCKSTEP || !tiles->centroids_stay)
         add_tile_read(&load, rates, plan, tiles->centroids_stay ? 1 : rounds * centroid_tiles * widths,

@@ -72,6 +72,7 @@ static void try_tiles(Search *search, TsSchedule schedule)
         {16, 16, TS_TILE_FILL},
         {32, 32, TS_TILE_FILL},
         {64, 32, TS_TILE_FILL},
+        {32, 32, 128},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(tiles); i++) {
         schedule.sample_tile = tiles[i][0];
