@@ -8,6 +8,7 @@ from common import FASHION, report, taihusim
 
 JOBS = {
     "Level 1, 1 node": "--shape 2458285x68 -k 64 --strategy level1-released",
+    "Level 3, 1 node": "--shape 60000x784 -k 256 --strategy level3-released",
     "Level 3, 128 nodes": "--shape 1265723x4096 -k 2000 --nodes 128 --strategy level3-released",
     "Level 3, 4,096 nodes": "--shape 1265723x196608 -k 2000 --nodes 4096 --strategy level3-released",
     "Fashion-MNIST, 4 nodes": f"{FASHION} -k 16 --nodes 4 --max-iter 5 --threads 1",

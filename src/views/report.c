@@ -10,9 +10,11 @@
 #define FORMAT 1
 #define DATA_MARK "<!-- data -->"
 
-/* These keep the page under 2 MB. An event is 32 characters. */
-static const TsTimelineBudget budget = {.ranks = 8, .rank_events = 6000, .events = 40000};
+/* These keep the page under 2 MB, and quick to write. An event is 32 characters. */
+static const TsTimelineBudget budget = {.ranks = 8, .rank_events = 6000, .events = 25000};
 #define MOST_POINTS 2000
+#define LEAST_POINTS 200
+#define PROJECTED_VALUES 400000 /* long samples get fewer points, or projecting would outlast a short run */
 #define MOST_BARS 160
 
 /* ---- The page ---- */
@@ -144,14 +146,19 @@ typedef struct {
 
 static void append_bytes(GString *page, const char *id, gconstpointer bytes, gsize size)
 {
-    g_autofree char *text = g_base64_encode(bytes, size);
     g_string_append_printf(page, "<script type=\"application/octet-stream\" id=\"%s\">", id);
-    g_string_append(g_string_append(page, text), "</script>\n");
+    gsize length = page->len;
+    int state = 0, saved = 0;
+    g_string_set_size(page, length + (size / 3 + 2) * 4);
+    length += size > 0 ? g_base64_encode_step(bytes, size, FALSE, page->str + length, &state, &saved) : 0;
+    length += g_base64_encode_close(FALSE, page->str + length, &state, &saved);
+    g_string_append(g_string_truncate(page, length), "</script>\n");
 }
 
 static JsonObject *append_points(GString *page, const TsDataset *dataset, const TsArray *labels)
 {
-    g_autoptr(TsProjection) plane = ts_projection_new(dataset, MOST_POINTS);
+    g_autoptr(TsProjection) plane = ts_projection_new(
+        dataset, CLAMP(PROJECTED_VALUES / dataset->samples->columns, LEAST_POINTS, MOST_POINTS));
     g_autofree Point *points = g_new(Point, plane->count);
     for (gint64 i = 0; i < plane->count; i++)
         points[i] = (Point){plane->x[i], plane->y[i], ts_array_get(labels, plane->rows[i], 0)};

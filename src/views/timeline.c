@@ -47,17 +47,17 @@ static guint32 label_of(TsTimeline *timeline, Phrase phrase)
 static guint add_track(TsTimeline *timeline, gint64 rank, int part)
 {
     static const struct {
-        int first;
         const char *name;
+        int first;
         gboolean numbered;
-    } parts[] = {{TS_PART_COLUMN, "column bus", TRUE},
-                 {TS_PART_ROW, "row bus", TRUE},
-                 {TS_PART_DATA_BUS, "data bus", TRUE},
-                 {TS_PART_CONTROLLER, "memory controller"},
-                 {0, "CPE", TRUE},
-                 {TS_TRACK_KERNELS, "kernels"},
-                 {TS_TRACK_RANK, "rank", TRUE},
-                 {TS_TRACK_PHASES, "phases"}};
+    } parts[] = {{"column bus", TS_PART_COLUMN, TRUE},
+                 {"row bus", TS_PART_ROW, TRUE},
+                 {"data bus", TS_PART_DATA_BUS, TRUE},
+                 {"memory controller", TS_PART_CONTROLLER},
+                 {"CPE", 0, TRUE},
+                 {"kernels", TS_TRACK_KERNELS},
+                 {"rank", TS_TRACK_RANK, TRUE},
+                 {"phases", TS_TRACK_PHASES}};
     gsize i = 0;
     while (part < parts[i].first)
         i++;
@@ -326,7 +326,7 @@ TsTimeline *ts_timeline_new(TsTimelineBudget budget)
 
     LaunchCounts launches = {0};
     guint meshes = budget.every_mesh ? ranks->len : 1;
-    guint share = (budget.events - timeline->events->len) / meshes;
+    guint share = (budget.events - timeline->events->len) / MAX(meshes, 1);
     for (guint i = 0; i < meshes; i++)
         add_mesh(timeline, ranks->pdata[i], share, &launches);
     add_notes(timeline->notes, ranks->len, cut_ranks, meshes, launches);
