@@ -51,7 +51,7 @@ def peer(samples: Any) -> float:
     extended = np.column_stack([samples, np.ones(len(samples), np.float32)])
     squares = (samples**2).sum(axis=1)
     codebooks = [rows[used > 0] for rows, used in zip(centroids, counts)]
-    best = min(codebooks, key=lambda rows: dispersions(extended[:TEST], squares, rows).sum())
+    best = min(codebooks, key=lambda rows: float(dispersions(extended[:TEST], squares, rows).sum()))
     return float(dispersions(extended, squares, best).sum())
 
 

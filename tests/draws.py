@@ -1,4 +1,4 @@
-"""What the references of divisive and ecvq share: the program's random numbers, and runs with result files."""
+"""What the references of divisive and ecvq share: the program's random numbers, and runs with files."""
 
 import numpy as np
 

@@ -124,7 +124,7 @@ def test_the_whole_tree_of_fewer_samples_than_cgs(tmp_path):
     [(3, []), (3, ["--nodes", 2, *RESIDENT]), (15, ["--set", "ldm=1KiB"]), (131, ["--set", "ldm=1KiB"])],
 )
 def test_a_literal_run_agrees(tmp_path, d, options):
-    """A grid of tenths is full of near-ties. The small LDMs cut samples into tiles, and dimensions over CPEs."""
+    """A grid of tenths is full of near-ties. The small LDMs cut n into tiles, and d over CPEs."""
     samples = np.random.default_rng(1).integers(0, 6, (1201, d)) / 10
     result = assert_literal_agrees(partial(divide, tmp_path, samples, "-k", 3, *options))
     assert_same_files(result, divide(tmp_path, samples, "-k", 3, "--threads", 1))
@@ -159,7 +159,8 @@ def test_262144_points(tmp_path):
     random = np.random.default_rng(0)
     truth = random.integers(8, size=262144)
     corners = (truth[:, None] >> np.arange(3) & 1) * [40, 400, 4000]
-    labels = divide(tmp_path, corners + random.normal(size=corners.shape), "-k", 8, *RESIDENT)["file"]["labels"]
+    samples = corners + random.normal(size=corners.shape)
+    labels = divide(tmp_path, samples, "-k", 8, *RESIDENT)["file"]["labels"]
     assert len(np.unique(labels)) == len(np.unique(8 * labels + truth)) == 8
 
 
@@ -167,6 +168,7 @@ def test_refusals():
     message = refusal("run", "divisive", "--shape", "100x209665", "-k", 2, status=3)
     assert "centroids" in message and "up to d = 209,600" in message
     run("divisive", "--shape", "4x209600", "-k", 2)
-    assert "control=mpe|resident" in refusal("run", "divisive", "--shape", "9x2", "--schedule", "kernel=vector")
-    assert "'gpu'" in refusal("run", "divisive", "--shape", "9x2", "--schedule", "control=gpu")
+    schedule = ["run", "divisive", "--shape", "9x2", "--schedule"]
+    assert "control=mpe|resident" in refusal(*schedule, "kernel=vector")
+    assert "'gpu'" in refusal(*schedule, "control=gpu")
     assert "--max-depth" in refusal("run", "divisive", "--shape", "1e12x2", "--max-depth", 50)

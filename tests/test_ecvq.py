@@ -142,7 +142,7 @@ def test_distortion_plus_lambda_times_entropy_never_rises(tmp_path):
 @pytest.mark.parametrize("layout", [[], COLUMNS])
 @pytest.mark.parametrize("d, trials, options", [(3, 11, []), (9, 1, ["--set", "ldm=1KiB"])])
 def test_a_literal_run_agrees(tmp_path, d, trials, options, layout):
-    """A grid of tenths is full of near-ties. The small LDM cuts vectors, centroids and dimensions into tiles."""
+    """A grid of tenths is full of near-ties. The small LDM cuts S, k and d into tiles."""
     samples = np.random.default_rng(1).integers(0, 6, (901, d)) / 10
     job = [samples, "-k", 7, "--lambda", 0.01, "--trials", trials, "--sample", 500, "--max-iter", 4]
     result = assert_literal_agrees(partial(quantise, tmp_path, *job, *options, *layout))
@@ -164,7 +164,8 @@ def test_case_7_by_shape():
     assert unrolled["flops"] == 2 * 8 * (1024 * 1024 * (127 + 100 * 128) + 1025 * 10**6 * 128)
     assert unrolled["phases_s"]["score"] < by_columns["phases_s"]["score"] < plain["phases_s"]["score"]
     assert sum(unrolled["phases_s"].values()) == pytest.approx(unrolled["time"]["total_s"])
-    assert run(*job, "--nodes", 4)["phases_s"]["score"] == pytest.approx(unrolled["phases_s"]["score"] / 4, 0.01)
+    spread = run(*job, "--nodes", 4)
+    assert spread["phases_s"]["score"] == pytest.approx(unrolled["phases_s"]["score"] / 4, 0.01)
 
 
 def test_refusals():

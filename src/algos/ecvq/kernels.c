@@ -20,7 +20,13 @@ enum {
     BUFFERS
 };
 
-static void list_buffers(const TsTrialTiles *tiles, TsBufferSpec *buffers)
+typedef enum {
+    LABELLING,
+    SEEDING,
+    SUMMING
+} Task;
+
+static void list_buffers(const TsTrialTiles *tiles, Task task, TsBufferSpec *buffers)
 {
     buffers[VECTORS] = tiles->by_columns
                            ? (TsBufferSpec){"vectors", tiles->real, tiles->dimensions, tiles->vectors}
@@ -33,6 +39,12 @@ static void list_buffers(const TsTrialTiles *tiles, TsBufferSpec *buffers)
     buffers[COUNTS] = (TsBufferSpec){"counts", TS_WIDE, tiles->k, 1};
     buffers[DISPERSIONS] = (TsBufferSpec){"dispersions", TS_WIDE, tiles->k, 1};
     buffers[TOTALS] = (TsBufferSpec){"totals", TS_WIDE, 1, TS_TOTAL_VALUES};
+    if (task == SUMMING)
+        buffers[TABLE] = (TsBufferSpec){"sums", TS_WIDE, tiles->centroids, tiles->dimensions};
+    if (task == SEEDING) {
+        buffers[EARLIER] = (TsBufferSpec){"numbers", TS_I32, tiles->vectors, 1};
+        buffers[TOTALS] = (TsBufferSpec){"leader", TS_BEST, 1, 1};
+    }
 }
 
 static gint64 whole_blocks(gint64 count)
@@ -56,7 +68,7 @@ gboolean ts_trial_tiles_choose(const TsProblem *problem, TsTrialTiles *tiles, GE
                                   (tiles->dimensions + tiles->centroids + label_values));
 
     TsBufferSpec buffers[BUFFERS];
-    list_buffers(tiles, buffers);
+    list_buffers(tiles, LABELLING, buffers);
     g_autofree char *remedy = g_strdup_printf("it fits up to k = %s; kmeans has no such limit",
                                               ts_text_count(MAX(all - smallest_tiles, 0) / 2).text);
     return ts_buffers_check(problem, "ecvq", buffers, BUFFERS, remedy, error);
@@ -93,11 +105,11 @@ static TsBlock some_vectors(const Part *part, TsBlock vectors, TsSpan which)
 }
 
 /* FALSE if there is no trial for this CPE. */
-static gboolean take_part(Part *part, TsCpe *cpe, const TsTrialTiles *tiles, const TsBufferSpec *buffers)
+static gboolean take_part(Part *part, TsCpe *cpe, const TsTrialTiles *tiles, Task task)
 {
     gint64 trials = ts_argument(cpe, TS_TRIALS_TOTALS).rows.size;
     int size = TS_CPES, id = ts_cpe_id(cpe);
-    while (size * trials > TS_CPES)
+    while (size * trials > (gint64)TS_CPES)
         size /= 2;
     *part = (Part){cpe, tiles, id / size, trials, ts_cpe_group(cpe, 1, size), id % size == 0};
     if (part->trial >= trials)
@@ -108,6 +120,8 @@ static gboolean take_part(Part *part, TsCpe *cpe, const TsTrialTiles *tiles, con
     part->own = ts_span(ts_share(vectors.size, size, id % size));
     part->vectors = some_vectors(part, stored, ts_span(vectors));
     part->centroids = of_trial(part, TS_TRIALS_CENTROIDS);
+    TsBufferSpec buffers[BUFFERS];
+    list_buffers(tiles, task, buffers);
     ts_buffers_reserve(cpe, buffers, BUFFERS, part->ldm);
     ts_cpe_arithmetic(cpe, tiles->arithmetic);
     return TRUE;
@@ -181,12 +195,8 @@ static TsBlock find_nearest(const Part *part, TsSpan tile)
 static void seed(TsCpe *cpe, gconstpointer sizes)
 {
     const TsTrialTiles *tiles = sizes;
-    TsBufferSpec buffers[BUFFERS];
-    list_buffers(tiles, buffers);
-    buffers[EARLIER] = (TsBufferSpec){"numbers", TS_I32, tiles->vectors, 1};
-    buffers[TOTALS] = (TsBufferSpec){"leader", TS_BEST, 1, 1};
     Part part;
-    if (!take_part(&part, cpe, tiles, buffers))
+    if (!take_part(&part, cpe, tiles, SEEDING))
         return;
     load_centroids(&part);
     ts_compute(cpe, &ts_op_clear, part.ldm[TOTALS]);
@@ -204,10 +214,8 @@ static void seed(TsCpe *cpe, gconstpointer sizes)
 
 static void label(TsCpe *cpe, gconstpointer tiles)
 {
-    TsBufferSpec buffers[BUFFERS];
-    list_buffers(tiles, buffers);
     Part part;
-    if (!take_part(&part, cpe, tiles, buffers))
+    if (!take_part(&part, cpe, tiles, LABELLING))
         return;
     load_centroids(&part);
     ts_compute(cpe, &ts_op_clear, part.ldm[TOTALS]);
@@ -245,11 +253,8 @@ static void sum_up(const Part *part, TsSpan clusters, TsSpan dimensions)
 static void calculate(TsCpe *cpe, gconstpointer sizes)
 {
     const TsTrialTiles *tiles = sizes;
-    TsBufferSpec buffers[BUFFERS];
-    list_buffers(tiles, buffers);
-    buffers[TABLE] = (TsBufferSpec){"sums", TS_WIDE, tiles->centroids, tiles->dimensions};
     Part part;
-    if (!take_part(&part, cpe, tiles, buffers))
+    if (!take_part(&part, cpe, tiles, SUMMING))
         return;
     /* By columns, the values of a vector are not neighbours. */
     if (tiles->by_columns)
@@ -261,10 +266,8 @@ static void calculate(TsCpe *cpe, gconstpointer sizes)
 
 static void score(TsCpe *cpe, gconstpointer tiles)
 {
-    TsBufferSpec buffers[BUFFERS];
-    list_buffers(tiles, buffers);
     Part part;
-    if (!take_part(&part, cpe, tiles, buffers))
+    if (!take_part(&part, cpe, tiles, LABELLING))
         return;
     load_centroids(&part);
     ts_compute(cpe, &ts_op_clear, part.ldm[COUNTS]);
