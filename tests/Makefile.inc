@@ -6,8 +6,9 @@ python_tests =
 TESTS = $(check_PROGRAMS) $(python_tests)
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(PYTHON) -B -m pytest -q -p no:cacheprovider
+# A plug-in links libtaihusim, whose symbols the program's own copy overrides; the sanitizer must allow that.
 AM_TESTS_ENVIRONMENT = export TAIHUSIM='$(abs_builddir)/taihusim' TAIHUSIM_DATA_DIR='$(abs_srcdir)' \
-	$(if $(SANITIZER_FLAGS),TAIHUSIM_SANITIZED=1);
+	$(if $(SANITIZER_FLAGS),TAIHUSIM_SANITIZED=1 ASAN_OPTIONS=detect_odr_violation=0);
 EXTRA_DIST += $(python_tests) tests/testing.h
 
 include tests/io.inc

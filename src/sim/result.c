@@ -169,7 +169,7 @@ static void report_space(const TsOutcome *outcome)
     report_amount("memory.capacity_bytes", capacity_bytes);
     ts_report_count(problem, "memory.peak_bytes", outcome->memory_peak_bytes);
     if (outcome->memory_peak_bytes > capacity_bytes)
-        ts_warn(problem, "a CG would need %s of main memory and has %s; use more --nodes",
+        ts_warn(problem, "a CG would need %s of main memory and has %s; more --nodes may share it out",
                 ts_text_bytes(outcome->memory_peak_bytes).text, ts_text_bytes(capacity_bytes).text);
 }
 
