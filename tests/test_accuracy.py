@@ -1,0 +1,159 @@
+"""The simulated machine against the published measurements, and the commands that compare and fit."""
+
+import csv
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from program import ROOT, refusal, run, taihusim
+
+HEADER = "figure,level,dataset,n,d,k,nodes,seconds\n"
+large = pytest.mark.skipif("TAIHUSIM_SANITIZED" in os.environ, reason="too slow under the sanitizers")
+
+
+def data_folder(folder, **keep):
+    """An environment whose published files hold only the rows that `keep` accepts, as they take a while."""
+    shutil.copytree(ROOT / "platforms", folder / "platforms")
+    (folder / "published").mkdir()
+    for path in (ROOT / "published").glob("*.csv"):
+        header, *lines = path.read_text().splitlines()
+        wanted = re.compile(keep.get(path.stem.split("-")[0], ""))
+        (folder / "published" / path.name).write_text("\n".join([header, *filter(wanted.search, lines)]))
+    return {**os.environ, "TAIHUSIM_DATA_DIR": str(folder)}
+
+
+@pytest.fixture(scope="module")
+def validated(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    environment = data_folder(folder, sc18=r"^[^56]|^6.*[0-9],bitmap", allreduce=r"ring,(128|256|512),")
+    return json.loads(taihusim("validate", "--json", env=environment).stdout)
+
+
+@pytest.fixture
+def small(tmp_path, monkeypatch):
+    """A few rows of each microbenchmark."""
+    monkeypatch.chdir(tmp_path)
+    return data_folder(tmp_path, dma=r"get,64,128,", mpi=r"^one-way,64,", stream=r"copy,8,", allreduce="^$")
+
+
+def errors(rows):
+    return np.array([abs(row["simulated"] / row["published"] - 1) for row in rows if row["published"]])
+
+
+def curve(validated, figure, level, key):
+    rows = validated["timings"]
+    return {row[key]: row["simulated"] for row in rows if (row["figure"], row["level"]) == (figure, level)}
+
+
+@large
+def test_the_timings_are_close(validated):
+    with open(ROOT / "published" / "sc18.csv") as file:
+        published = [float(row["seconds"]) for row in csv.DictReader(file) if row["seconds"]]
+    assert [row["published"] for row in validated["timings"] if row["published"]] == published
+    misses = errors(validated["timings"])
+    assert np.median(misses) <= 0.03 and misses.mean() <= 0.07
+    assert np.mean(misses <= 0.15) >= 62 / 69
+
+    summary = validated["summary"][0]
+    assert summary["values"] == len(published) and summary["within_15_percent"] == np.sum(misses <= 0.15)
+    assert [summary["median_error"], summary["mean_error"]] == pytest.approx([np.median(misses), misses.mean()])
+
+
+@large
+def test_the_papers_findings_emerge(validated):
+    two, three = curve(validated, "7", 2, "d"), curve(validated, "7", 3, "d")
+    assert [d for d in two if d > 512 and two[d] < two[d - 512]] == [2048, 3072]
+    assert [d for d in two if three[d] < two[d]] == [2560, 3072, 3584, 4096]
+    for figure, key, count in [("8", "k", 10), ("9", "nodes", 8)]:
+        two, three = curve(validated, figure, 2, key), curve(validated, figure, 3, key)
+        assert sum(three[x] < two[x] for x in two) == count
+    assert 0.9 * 17.5 <= curve(validated, "6b", 3, "nodes")[4096] < 18
+
+
+@large
+def test_the_microbenchmarks_are_close(validated):
+    assert np.median(errors(row for row in validated["dma"] if row["cpes"] in (1, 64))) <= 0.1
+    assert np.median(errors(validated["mpi"])) <= 0.1
+    assert len(validated["allreduce"]) == 9 and max(errors(validated["allreduce"])) <= 0.3
+    assert not any(row["used_in_fit"] for row in validated["stream"] + validated["allreduce"])
+    assert all(row["used_in_fit"] for row in validated["dma"] + validated["mpi"])
+
+
+def probe(name, *changes, **options):
+    arguments = [f"--set={change}" for change in changes]
+    return json.loads(taihusim("probe", name, "--json", *arguments, **options).stdout)["rows"]
+
+
+def test_probes_agree_with_hand_worked_rates(small):
+    # The controller takes one request of 128 B every microsecond.
+    assert probe("dma", "dma-request-gap=1us", env=small)[0]["simulated"] == pytest.approx(0.128, rel=0.01)
+    assert probe("stream", "dma-request-gap=1us", env=small)[0]["simulated"] == pytest.approx(0.008, rel=0.01)
+    # The sender takes a millisecond over each message of 64 B.
+    assert probe("mpi", "mpi-send-overhead=1ms", env=small)[0]["simulated"] == pytest.approx(64e-6, rel=0.01)
+    # A ring of 4 nodes moves 6 quarters of the array over each link, and all else is quick beside that.
+    Path("published/allreduce.csv").write_text("nodes,algorithm,megabytes,bus_gb_per_s\n4,ring,1,\n")
+    assert probe("allreduce", "network-bandwidth=1MBps", env=small)[0]["simulated"] == pytest.approx(1e-3, rel=0.01)
+
+
+@large
+def test_the_register_probe():
+    # A message a cycle, and 11 cycles for the last to arrive.
+    sends = [row["simulated"] for row in probe("register") if row["operation"] == "send"]
+    assert sends == pytest.approx([12, 43, 1035], rel=0.01)
+
+
+def seconds(d, k, *changes):
+    job = ["kmeans", "--shape", f"64000x{d}", "-k", k, "--strategy", "level1-released", *changes]
+    return run(*job)["time"]["iteration_s"]
+
+
+@large
+def test_calibration_recovers_a_machine_and_records_what_it_used(small):
+    changes = ["--set", "scalar-term=4cycles", "--set", "scalar-distance=50cycles"]
+    shapes = [(2, 64), (8, 64), (16, 4), (64, 32)]
+    lines = [f"x,1,x,64000,{d},{k},1,{seconds(d, k, *changes)}\n" for d, k in shapes]
+    Path("t.csv").write_text(HEADER + "".join(lines) + "x,1,x,64000,32,48,1,\n")
+    taihusim("calibrate", "--only", "timings", "--rounds", 1, "--timings", "t.csv", "--out", "f.xml", env=small)
+
+    def without_values(path):
+        return re.sub(r'(value|_bw)="[^"]*"', "", Path(path).read_text())
+
+    assert without_values("f.xml") == without_values(ROOT / "platforms" / "taihulight.xml")
+
+    Path("t.csv").write_text(HEADER + "".join(lines) + f"x,1,x,64000,32,48,1,{seconds(32, 48, *changes)}\n")
+    command = ["validate", "--timings", "t.csv", "--platform", "f.xml"]
+    rows = json.loads(taihusim(*command, "--json", env=small).stdout)["timings"]
+    assert [row["used_in_fit"] for row in rows] == [True] * 4 + [False]
+    assert max(errors(rows)) < 0.05 < abs(seconds(32, 48) / rows[-1]["published"] - 1)
+
+
+def test_figures_writes_one_page(small):
+    Path("published/sc18.csv").write_text(HEADER + "3,1,x,512,4,2,1,0.5\n")
+    Path("experiments").mkdir()
+    job = "[job]\nalgorithm = kmeans\nstrategy = level1-released\nshape = 512x4\nk = 2\n"
+    for name in ["another", "figure10", "figure9"]:
+        Path(f"experiments/{name}.ini").write_text("[experiment]\nformat = 1\n" + job)
+    assert "k-means timings outside the fit" in taihusim("figures", env=small).stdout
+    page = Path("results/index.html").read_text()
+    assert re.findall(r"<h2 id='(\w+)'", page) == ["accuracy", "figure9", "figure10", "another"]
+    assert all(Path("results", link).exists() for link in re.findall(r"href='([^#']+)'", page))
+
+
+@pytest.mark.parametrize(
+    "text, place",
+    [
+        (HEADER + "3,1,x,512,4,2,1,fast\n", "line 2, seconds"),
+        (HEADER + "\n3,4,x,512,4,2,1,1\n", "line 3, level"),
+        (HEADER + "3,1,x,512,4,2,1,1,5\n", "line 2"),
+        ("figure,n\n", "no column 'level'"),
+        ("", "no column 'figure'"),
+    ],
+)
+def test_a_bad_timing_is_named(tmp_path, text, place):
+    (tmp_path / "t.csv").write_text(text)
+    assert place in refusal("validate", "--timings", tmp_path / "t.csv")

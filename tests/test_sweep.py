@@ -1,0 +1,294 @@
+"""Experiment files, and sweeps of them."""
+
+import csv
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from program import PROGRAM, ROOT, refusal, run, taihusim
+
+HEAD = "[experiment]\nformat = 1\n"
+JOB = "[job]\nalgorithm = kmeans\nstrategy = level1\nn = 512\nd = 4\n"  # lines 3 to 7
+large = pytest.mark.skipif("TAIHUSIM_SANITIZED" in os.environ, reason="too slow under the sanitizers")
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def sweep(text, *options, **more):
+    Path("e.ini").write_text(text)
+    return taihusim("sweep", "e.ini", "--out", "out", *options, **more)
+
+
+def rows(name="e"):
+    with open(f"out/{name}.csv", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def column(key):
+    return [row[key] for row in rows()]
+
+
+def words(svg):
+    return [text.strip() for text in ElementTree.parse(svg).getroot().itertext()]
+
+
+def test_each_row_is_the_run_of_its_keys():
+    sweep(
+        HEAD + "columns = bytes.dma\n" + JOB + "k = 2, 513\nset.cpe-clock = 1GHz\n"
+        "[series plain]\n[series wide]\nd = 9000\n[series vector]\nschedule.kernel = vector\n"
+    )
+    assert column("status") == ["ok", "invalid", "does-not-fit", "invalid", "ok", "invalid"]
+    assert "constraint C" in rows()[2]["message"]
+    job = ["kmeans", "--shape", "512x4", "-k", 2, "--strategy", "level1", "--set", "cpe-clock=1GHz"]
+    for row, more in [(rows()[0], []), (rows()[4], ["--schedule", "kernel=vector"])]:
+        alone = run(*job, *more)
+        assert float(row["time.iteration_s"]) == pytest.approx(alone["time"]["iteration_s"], rel=1e-9)
+        assert int(row["bytes.dma"]) == alone["bytes"]["dma"]
+
+    record = json.loads(Path("out/e.json").read_text())
+    assert record["version"] in taihusim("--version").stdout
+    assert record["command"] == "taihusim sweep e.ini --out out"
+    point = record["points"][0]
+    assert point["platform"].endswith("taihulight.xml")
+    assert run(*shlex.split(point["command"])[2:]) == point["result"]
+
+
+@pytest.mark.parametrize(
+    "key, text, values",
+    [
+        ("k", "1..3", "1 2 3"),
+        ("k", "1, 8..40 times 2", "1 8 16 32"),
+        ("k", "2..9 step 3,\\\n  20", "2 5 8 20"),
+        ("set.slow-node-speed", "0.1..0.3 step 0.1", "0.1 0.2 0.3"),
+        ("set.ldm", "16KiB..64KiB times 2", "16KiB 32KiB 64KiB"),
+    ],
+)
+def test_lists_and_ranges(key, text, values):
+    sweep(HEAD + JOB + f"k = 2\n[series a]\n{key} = {text}\n", "--gather", status=1)
+    assert column(key) == values.split()
+    assert set(column("status")) == {"pending"}
+
+
+@pytest.mark.parametrize(
+    "text, place",
+    [
+        ("k = 2\nnodez = 4", "line 9, nodez"),
+        ("k = 2, 4, many", "line 8, k"),
+        ("k = 8..2", "line 8, k"),
+        ("k = 2..8 times 1", "line 8, k"),
+        ("k = 2,000", "line 8, k"),
+        ("k = 2, 2", "line 8, k"),
+        ("k = 600, 700", "line 8, k"),
+        ("k = 1..400\nseed = 1..400", "line 9, seed"),
+        ("k = 1..1e18", "line 8, k"),
+        ("k = 2\nset.ldm = 64KiB, 64GB/s", "line 9, set.ldm"),
+        ("k = 2\nset.ldn = 64KiB", "line 9, set.ldn"),
+        ("k = 2\nschedule.sums = ldm, disk", "line 9, schedule.sums"),
+        ("k = 2\nplatform = none.xml", "line 9, platform"),
+        ("k = 2\nlabels = l.txt", "line 9, labels"),
+        ("k = 2\ncommand = walk", "line 9, command"),
+        ("k = 2\ndata = none.csv", "line 9, data"),
+        ("k = 2\ngenerate = moons\ngenerate.k = 3", "line 9, generate"),
+        ("k = 2\n[series a]\n[series b]\nstrategy = level1, level4", "line 11, strategy"),
+        ("k = 2\n[series a]\n[series b]\nalgorithm = kmenas", "line 11, algorithm"),
+        ("k = 2\n[serie a]", "line 9, [serie a]"),
+        ("k = 2,\\\n 3\n[plot]\nx = nodez", "line 11, x"),
+        ("k = 2\n[plot]\nx = k\ny = time.iteraton_s", "line 11, y"),
+        ("k = 2\n[plot]\nx = k\nkind = pie", "line 11, kind"),
+        ("k = 2\n[plot]\nx = k\nwhere = k=3", "line 11, where"),
+        ("k = 2\n[plot]\nx = k\ncolour = red", "line 11, colour"),
+        ("k = 2\nk = 3", "line 9: 'k'"),
+    ],
+)
+def test_a_mistake_is_named_before_any_point_runs(text, place):
+    assert f"e.ini, {place}" in sweep(HEAD + JOB + text, status=2).stderr
+    assert not list(Path().glob("out/**/*.json"))
+
+
+def test_a_later_format_is_refused():
+    assert "line 2, format" in sweep("[experiment]\nformat = 2\n" + JOB, status=2).stderr
+
+
+def test_an_unknown_result_key_costs_no_point():
+    assert "line 3, columns" in sweep(HEAD + "columns = phases_s.nap\n" + JOB + "k = 2", status=2).stderr
+    assert "1 from an earlier sweep" in sweep(HEAD + "columns = phases_s\n" + JOB + "k = 2").stdout
+    assert float(rows()[0]["phases_s.assign"]) > 0
+
+
+def test_names_stay_text_in_every_output():
+    name = '=<b>&"x `touch ran`'
+    sweep(HEAD + f"title = {name}\n" + JOB + f"k = 2, 4\n[series {name}]\n[series b]\n[plot]\nx = k\n")
+    assert column("series")[0] == "'" + name
+    assert words("out/e.svg").count(name) >= 2
+    assert "Prediction: not measured on the real machine" in words("out/e.svg")
+    assert "<b>" not in Path("out/e.html").read_text()
+    assert Image.open("out/e.png").width >= 1200 and Path("out/e.pdf").read_bytes().startswith(b"%PDF")
+    assert not Path("ran").exists()
+
+
+def test_bars_and_maps():
+    sweep(
+        HEAD + JOB + "k = 4\nset.ldm = 64KiB\n[case short]\n[case long]\nd = 4096\n"
+        "[series one]\n[series three]\nstrategy = level3\nset.spawn = 1s\n"
+        "[plot bars]\nkind = bars\nx = case\n[plot parts]\nkind = stacked\n"
+        "[plot map]\nkind = best\nx = case\ny = set.ldm\n"
+    )
+    assert {"one", "three", "does not fit"} <= set(words("out/e-bars.svg"))
+    assert {"compute", "dma", "short, three", "does not fit"} <= set(words("out/e-parts.svg"))
+    # A second's spawn loses, but for where nothing else fits.
+    cells = [text for text in words("out/e-map.svg") if text[:2] in ("A ", "B ")]
+    assert [cell[0] for cell in cells] == ["A", "B"] and cells[1].endswith(" s")
+
+
+@large
+def test_generated_data_images_tuning_and_missing_data():
+    Image.fromarray(np.uint8(np.arange(192).reshape(8, 8, 3))).save("in.png")
+    done = sweep(
+        HEAD + "columns = quality.adjusted_rand\ninstall = some-package\n[job]\nalgorithm = kmeans\nk = 2\n"
+        "[case blobs]\ngenerate = blobs\ngenerate.k = 2\ngenerate.noise = 0.01\nn = 100\n"
+        "[case image]\ndata = in.png\nsegmented = map.png\n"
+        "[case tuned]\ncommand = tune\nshape = 512x4\n"
+        f"[case absent]\ndata = {Path.cwd()}/absent.csv\n"
+    )
+    assert column("status") == ["ok", "ok", "ok", "skipped"]
+    assert "install some-package" in done.stderr
+    assert float(rows()[0]["quality.adjusted_rand"]) == 1
+    picture = rows()[1]["segmented"]
+    assert Image.open(f"out/{picture}").size == (8, 8)
+    assert f"<img src='{picture}'" in Path("out/e.html").read_text()
+    assert float(rows()[2]["time.iteration_s"]) > 0
+
+
+def test_only_unchanged_points_are_reused():
+    def reused(text):
+        said = sweep(HEAD + "[job]\nalgorithm = kmeans\nstrategy = level1\ndata = x.csv\n" + text).stdout
+        return int(said.split("(")[1].split()[0]) if "(" in said else 0
+
+    Path("x.csv").write_text("1\n2\n3\n9\n")
+    Path("m.xml").write_text(taihusim("platform").stdout)
+    assert reused("platform = m.xml\nk = 2") == 0
+    assert reused("platform = m.xml\nk = 1, 2") == 1
+    Path("m.xml").write_text(taihusim("platform", "--set", "spawn=1s").stdout)
+    assert reused("platform = m.xml\nk = 2") == 0
+    assert float(column("time.iteration_s")[0]) > 1
+    Path("x.csv").write_text("1\n2\n3\n8\n")
+    assert reused("platform = m.xml\nk = 2") == 0
+    for saved in Path("out/e.points").iterdir():
+        saved.write_text(saved.read_text()[:40])
+    assert reused("platform = m.xml\nk = 2") == 0
+
+
+def test_another_build_reuses_nothing():
+    sweep(HEAD + JOB + "k = 2")
+    shutil.copy(PROGRAM, "other")
+    with open("other", "ab") as program:
+        program.write(b"\0")
+    command = ["./other", "sweep", "e.ini", "--out", "out", "--list"]
+    environment = {**os.environ, "TAIHUSIM_DATA_DIR": str(ROOT)}
+    assert subprocess.check_output(command, env=environment, text=True).count("\n") == 1
+    assert taihusim(*command[1:]).stdout == ""
+
+
+def descendants(pid):
+    try:
+        children = [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    except OSError:
+        return []
+    return children + [other for child in children for other in descendants(child)]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    pytest.fail("it never happened")
+
+
+@pytest.mark.parametrize("victim", ["interrupt", "sweep", "worker"])
+def test_a_stopped_sweep_loses_no_finished_point(victim):
+    endless = "[series endless]\nn = 1e12\nk = 2\nno-fold = true\n"
+    Path("e.ini").write_text(HEAD + JOB + "[series quick]\nk = 2, 3\n" + endless)
+    command = ["sweep", "e.ini", "--out", "out", "--jobs", "1"]
+    with subprocess.Popen([PROGRAM, *command], stdout=subprocess.DEVNULL) as process:
+        try:
+            until(lambda: len(list(Path().glob("out/*/*.json"))) == 2 and len(descendants(process.pid)) >= 3)
+            family = descendants(process.pid)
+            os.kill(
+                family[0] if victim == "worker" else process.pid,
+                signal.SIGINT if victim == "interrupt" else signal.SIGKILL,
+            )
+            assert process.wait(60) == (-signal.SIGKILL if victim == "sweep" else 1)
+        finally:
+            process.kill()
+    until(lambda: not any(map(is_running, family)))
+    assert all(json.loads(path.read_text()) for path in Path("out/e.points").iterdir())
+    if victim == "worker":
+        assert column("status") == ["ok", "ok", "failed"]
+    else:
+        assert os.listdir("out") == ["e.points"]
+    assert [line.split()[-1] for line in taihusim(*command, "--list").stdout.splitlines()] == ["3"]
+
+
+@pytest.mark.skipif(shutil.which("parallel") is None, reason="GNU Parallel is not installed")
+def test_gnu_parallel_gives_the_same_table():
+    text = HEAD + JOB + "k = 2, 3\n[series a]\n[series b]\nd = 9000\n"
+    sweep(text)
+    alone = rows()
+    shutil.rmtree("out")
+    commands = sweep(text, "--list").stdout
+    environment = {**os.environ, "PARALLEL_HOME": str(Path.cwd())}
+    subprocess.run(["parallel", "-j2"], input=commands, text=True, check=True, cwd="/", env=environment)
+    sweep(text, "--gather")
+    assert rows() == alone
+
+
+def test_a_timing_that_is_filled_in_is_plotted():
+    job = "[job]\nalgorithm = kmeans\nstrategy = level1-released\nn = 512\nd = 4\nk = 2\n[plot]\nx = k\n"
+    for seconds in ["", "0.5"]:
+        Path("t.csv").write_text(f"figure,level,dataset,n,d,k,nodes,seconds\n3,1,x,512,4,2,1,{seconds}\n")
+        sweep(HEAD + "published = 3\n" + job, "--timings", "t.csv")
+        assert column("published_s") == [seconds]
+        assert ("published" in words("out/e.svg")) == (seconds != "")
+    assert not any("Prediction" in text for text in words("out/e.svg"))
+
+
+def test_the_shipped_experiments_are_valid_and_cover_the_paper():
+    keys = ["strategy", "n", "d", "k", "nodes"]
+    covered = set()
+    for path in (ROOT / "experiments").glob("*.ini"):
+        said = taihusim("sweep", path.stem, "--out", "out", "--point", 0, status=2).stderr
+        assert said.startswith("taihusim: --point"), said
+        if path.stem.startswith(("figure", "table")):
+            taihusim("sweep", path.stem, "--out", "out", "--gather", status=1)
+            covered |= {tuple(row.get(key, "1") for key in keys) for row in rows(path.stem)}
+    with open(ROOT / "published" / "sc18.csv") as file:
+        paper = [{**row, "strategy": f"level{row['level']}-released"} for row in csv.DictReader(file)]
+    assert covered == {tuple(row[key] for key in keys) for row in paper}
+
+
+def test_usage():
+    assert "one experiment" in refusal("sweep")
+    assert "cannot read the experiment" in refusal("sweep", "none.ini")
+    Path("file").touch()
+    assert "--out" in refusal("sweep", "figure7", "--out", "file")
