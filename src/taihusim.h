@@ -359,7 +359,7 @@ typedef enum {
     TS_ALLREDUCE_REDUCE_BROADCAST,   /* two binomial trees */
     TS_ALLREDUCE_RECURSIVE_DOUBLING, /* log p exchanges of the whole array */
     TS_ALLREDUCE_RABENSEIFNER,       /* recursive halving and doubling, the farthest partner first */
-    TS_ALLREDUCE_RING,
+    TS_ALLREDUCE_RING,               /* adding on the CPEs */
     TS_ALLREDUCE_SUPERNODE, /* Rabenseifner's with the nearest partner first, so little leaves a supernode */
     TS_ALLREDUCE_VENDOR,    /* Rabenseifner's, adding on the MPE */
 } TsAllreduce;

@@ -100,6 +100,12 @@ def test_probes_agree_with_hand_worked_rates(small):
     assert probe("allreduce", "network-bandwidth=1MBps", env=small)[0]["simulated"] == pytest.approx(1e-3, rel=0.01)
 
 
+def test_a_ring_launches_the_cpes_for_every_chunk(small):
+    Path("published/allreduce.csv").write_text("nodes,algorithm,megabytes,bus_gb_per_s\n4,ring,0.01,\n")
+    rate = probe("allreduce", "spawn=1s", env=small)[0]["simulated"] * 1e9
+    assert 1.5 * 0.01 * 2**20 / rate == pytest.approx(3, rel=0.01)
+
+
 @large
 def test_the_register_probe():
     # A message a cycle, and 11 cycles for the last to arrive.

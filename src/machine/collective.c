@@ -211,6 +211,9 @@ void ts_allreduce(TsRank *rank, TsComm comm, TsAllreduce algorithm, const TsOp *
         recursive_doubling(&call);
         break;
     case TS_ALLREDUCE_RING:
+        /* As a library is written: it launches the CPEs for every chunk, however short, if they are free. */
+        if (rank->keep_depth == 0 && !rank->launched)
+            call.place = TS_ON_CPES;
         ring(&call);
         break;
     case TS_ALLREDUCE_VENDOR:
