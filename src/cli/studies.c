@@ -53,7 +53,8 @@ static char *cell_of(JsonObject *row, const char *key)
         return g_strdup(json_node_get_boolean(node) ? "yes" : "no");
     if (g_str_has_suffix(key, "error"))
         return g_strdup_printf(g_str_equal(key, "error") ? "%+.1f%%" : "%.1f%%", 100 * number);
-    return g_strdup(type == G_TYPE_INT64 ? ts_text_count(json_node_get_int(node)).text : ts_text_number(number, 4).text);
+    return g_strdup(type == G_TYPE_INT64 ? ts_text_count(json_node_get_int(node)).text
+                                         : ts_text_number(number, 4).text);
 }
 
 void ts_cli_table(JsonArray *rows, const char *left_out)
@@ -69,7 +70,8 @@ void ts_cli_table(JsonArray *rows, const char *left_out)
         g_auto(GStrv) cells = g_new0(char *, count + 2);
         int width = 0;
         for (guint i = 0; i <= count; i++) {
-            cells[i] = i > 0 ? cell_of(json_array_get_object_element(rows, i - 1), key->data) : g_strdelimit(g_strdup(key->data), "_", ' ');
+            cells[i] = i > 0 ? cell_of(json_array_get_object_element(rows, i - 1), key->data)
+                             : g_strdelimit(g_strdup(key->data), "_", ' ');
             width = MAX(width, (int)strlen(cells[i]));
         }
         for (guint i = 0; i <= count; i++) {
@@ -99,14 +101,18 @@ void ts_study_options_clear(TsStudyOptions *options)
     g_strfreev(options->changes);
 }
 
-gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudyOptions *options, const char *argument,
-                            int *argc, char ***argv, GError **error)
+gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudyOptions *options,
+                            const char *argument, int *argc, char ***argv, GError **error)
 {
     const GOptionEntry entries[] = {
-        {"out", 0, 0, G_OPTION_ARG_FILENAME, &options->out, "The folder to write to (default results)", "DIR"},
-        {"timings", 0, 0, G_OPTION_ARG_FILENAME, &options->timings, "Measured k-means timings, in place of published/sc18.csv", "FILE.csv"},
-        {"platform", 0, 0, G_OPTION_ARG_FILENAME, &options->platform, "Another machine, in platform XML", "FILE"},
-        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->changes, "Change a constant; repeatable", "KEY=VALUE"},
+        {"out", 0, 0, G_OPTION_ARG_FILENAME, &options->out, "The folder to write to (default results)",
+         "DIR"},
+        {"timings", 0, 0, G_OPTION_ARG_FILENAME, &options->timings,
+         "Measured k-means timings, in place of published/sc18.csv", "FILE.csv"},
+        {"platform", 0, 0, G_OPTION_ARG_FILENAME, &options->platform, "Another machine, in platform XML",
+         "FILE"},
+        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->changes, "Change a constant; repeatable",
+         "KEY=VALUE"},
         {"jobs", 'j', 0, G_OPTION_ARG_STRING, &options->jobs, "Processes at once (default: one a core)", "J"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &options->as_json, "Print the result as one JSON object", NULL},
     };
@@ -116,12 +122,14 @@ gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudy
             g_option_context_add_main_entries(context, (const GOptionEntry[]){entries[i], {NULL}}, NULL);
     gint64 workers = 0;
     if (!ts_cli_parse(context, argc, argv, error) ||
-        (options->jobs != NULL && !ts_parse_integer("--jobs", options->jobs, 1, TS_MAX_WORKERS, &workers, error)))
+        (options->jobs != NULL &&
+         !ts_parse_integer("--jobs", options->jobs, 1, TS_MAX_WORKERS, &workers, error)))
         return FALSE;
     options->pool = (TsPool){(guint)workers, ts_cli_progress};
     options->folder = options->out != NULL && *options->out != '\0' ? options->out : "results";
     if (*argc == (argument ? 2 : 1))
         return TRUE;
-    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "give %s; see '%s --help'", argument ? argument : "options only", g_get_prgname());
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "give %s; see '%s --help'",
+                argument ? argument : "options only", g_get_prgname());
     return FALSE;
 }
