@@ -36,7 +36,8 @@ taihusim_LDADD = libcore.la -lstdc++
 taihusim_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
 
 CLEANFILES =
-nobase_dist_pkgdata_DATA = platforms/taihulight.xml platforms/sw26010-pro.xml examples/minibatch.c
+nobase_dist_pkgdata_DATA = platforms/taihulight.xml platforms/taihulight.fit platforms/sw26010-pro.xml \
+	examples/minibatch.c
 EXTRA_DIST = README.md quickstart taihusim.pc.in $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*))
 DISTCLEANFILES = taihusim-data
 

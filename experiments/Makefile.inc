@@ -6,4 +6,3 @@ nobase_dist_pkgdata_DATA += \
 	published/mpi-bandwidth.csv \
 	published/sc18.csv \
 	published/stream.csv
-EXTRA_DIST += docs/experiments.md

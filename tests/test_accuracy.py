@@ -61,7 +61,8 @@ def test_the_timings_are_close(validated):
 
     summary = validated["summary"][0]
     assert summary["values"] == len(published) and summary["within_15_percent"] == np.sum(misses <= 0.15)
-    assert [summary["median_error"], summary["mean_error"]] == pytest.approx([np.median(misses), misses.mean()])
+    assert summary["median_error"] == pytest.approx(np.median(misses))
+    assert summary["mean_error"] == pytest.approx(misses.mean())
 
 
 @large
@@ -97,7 +98,8 @@ def test_probes_agree_with_hand_worked_rates(small):
     assert probe("mpi", "mpi-send-overhead=1ms", env=small)[0]["simulated"] == pytest.approx(64e-6, rel=0.01)
     # A ring of 4 nodes moves 6 quarters of the array over each link, and all else is quick beside that.
     Path("published/allreduce.csv").write_text("nodes,algorithm,megabytes,bus_gb_per_s\n4,ring,1,\n")
-    assert probe("allreduce", "network-bandwidth=1MBps", env=small)[0]["simulated"] == pytest.approx(1e-3, rel=0.01)
+    rate = probe("allreduce", "network-bandwidth=1MBps", env=small)[0]["simulated"]
+    assert rate == pytest.approx(1e-3, rel=0.01)
 
 
 def test_a_ring_launches_the_cpes_for_every_chunk(small):
@@ -124,7 +126,7 @@ def test_calibration_recovers_a_machine_and_records_what_it_used(small):
     shapes = [(2, 64), (8, 64), (16, 4), (64, 32)]
     lines = [f"x,1,x,64000,{d},{k},1,{seconds(d, k, *changes)}\n" for d, k in shapes]
     Path("t.csv").write_text(HEADER + "".join(lines) + "x,1,x,64000,32,48,1,\n")
-    taihusim("calibrate", "--only", "timings", "--rounds", 1, "--timings", "t.csv", "--out", "f.xml", env=small)
+    taihusim("calibrate", "--only=timings", "--rounds=1", "--timings=t.csv", "--out=f.xml", env=small)
 
     def without_values(path):
         return re.sub(r'(value|_bw)="[^"]*"', "", Path(path).read_text())

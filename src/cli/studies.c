@@ -81,7 +81,7 @@ void ts_cli_table(JsonArray *rows, const char *left_out)
         }
     }
     for (guint i = 0; i < lines->len; i++)
-        puts(lines->pdata[i]);
+        puts(g_strchomp(lines->pdata[i]));
 }
 
 void ts_cli_json(JsonObject *object)
