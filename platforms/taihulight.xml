@@ -21,15 +21,15 @@
     <prop id="lanes-f64" value="4"/>
     <prop id="divide" value="34cycles"/>
     <!-- A distance loop: each term, or vector of terms, and each distance (fitted to the k-means timings). -->
-    <prop id="scalar-term" value="2.7cycles"/>
-    <prop id="scalar-distance" value="70cycles"/>
-    <prop id="vector-term" value="9.2cycles"/>
-    <prop id="vector-distance" value="88cycles"/>
+    <prop id="scalar-term" value="2.18cycles"/>
+    <prop id="scalar-distance" value="89cycles"/>
+    <prop id="vector-term" value="9.12cycles"/>
+    <prop id="vector-distance" value="88.7cycles"/>
     <!-- The vector loop is unrolled by four. Each vector left over (fitted to the k-means timings). -->
-    <prop id="vector-tail" value="14cycles"/>
+    <prop id="vector-tail" value="13.9cycles"/>
     <!-- A load, an addition and a store: of a value in scalar code (fitted to the k-means timings), and of a
          vector in a pipelined loop (assumed: two loads, a store and a branch share one pipe). -->
-    <prop id="scalar-stream" value="11cycles"/>
+    <prop id="scalar-stream" value="19.2cycles"/>
     <prop id="vector-stream" value="4cycles"/>
     <!-- Register-blocked loops: the share of peak (published), and finishing a distance (assumed). -->
     <prop id="blocked-efficiency" value="0.469"/>
@@ -40,30 +40,30 @@
     <prop id="register-latency" value="11cycles"/>
     <!-- Receiving one in a reduction and adding it, or comparing it and keeping its index (fitted to the k-means
          timings). -->
-    <prop id="register-combine" value="14.5cycles"/>
-    <prop id="register-compare" value="33cycles"/>
+    <prop id="register-combine" value="14.3cycles"/>
+    <prop id="register-compare" value="21.9cycles"/>
 
     <!-- The unit in which memory is read and written (published). -->
     <prop id="dma-transaction" value="128B"/>
     <!-- The least time that the controller spends on a request, on a strided block, and on a written block
          shorter than half a transaction (fitted to dma.csv). -->
-    <prop id="dma-request-gap" value="72ns"/>
-    <prop id="dma-block-gap" value="9.1ns"/>
-    <prop id="dma-short-put-gap" value="19ns"/>
+    <prop id="dma-request-gap" value="80.1ns"/>
+    <prop id="dma-block-gap" value="9.06ns"/>
+    <prop id="dma-short-put-gap" value="18.7ns"/>
 
     <!-- Starting and joining the CPEs (assumed, at its published upper bound). -->
     <prop id="spawn" value="30us"/>
     <!-- A flag passed through main memory, one way (published). -->
     <prop id="signal" value="177cycles"/>
 
-    <!-- MPE time for a message at each end; their sum is the published 4.4 us (fitted to mpi-bandwidth.csv). -->
-    <prop id="mpi-send-overhead" value="2.75us"/>
-    <prop id="mpi-receive-overhead" value="1.65us"/>
+    <!-- MPE time for a message at each end; their sum is near the published 4.4 us (fitted to mpi-bandwidth.csv). -->
+    <prop id="mpi-send-overhead" value="2.38us"/>
+    <prop id="mpi-receive-overhead" value="2.13us"/>
     <!-- Up to the limit a message is copied out and sent at once. Beyond it, each end spends a handshake
          (fitted to mpi-bandwidth.csv). -->
     <prop id="mpi-eager-limit" value="2KiB"/>
-    <prop id="mpi-eager-bandwidth" value="1GBps"/>
-    <prop id="mpi-handshake" value="5.5us"/>
+    <prop id="mpi-eager-bandwidth" value="888MBps"/>
+    <prop id="mpi-handshake" value="7.75us"/>
 
     <!-- Faults to inject (assumed: none). The first slow-nodes nodes run at slow-node-speed, and the first
          slow-uplinks uplinks of the first supernode at slow-uplink-speed. -->
@@ -78,7 +78,7 @@
          bw: network-bandwidth (fitted to mpi-bandwidth.csv)
          lat: network-latency of a link (assumed: the overheads above hold it)
          loopback_bw: mpi-local-bandwidth, inside a node (fitted to the k-means timings) -->
-    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="5.96GBps" lat="0s" loopback_bw="3GBps" loopback_lat="0s"/>
+    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6GBps" lat="0s" loopback_bw="2.28GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
       <!-- speed: cpe-clock (published)
@@ -91,10 +91,10 @@
         <host id="cg0-mpe" speed="1.45Gf"/>
         <link id="cg0-mpe-copy" bandwidth="9.9GBps" latency="0s"/>
         <!-- dma-bus-bandwidth: two rows of CPEs share a data bus (fitted to dma.csv) -->
-        <link id="cg0-data0" bandwidth="14GBps" latency="0s"/>
-        <link id="cg0-data1" bandwidth="14GBps" latency="0s"/>
-        <link id="cg0-data2" bandwidth="14GBps" latency="0s"/>
-        <link id="cg0-data3" bandwidth="14GBps" latency="0s"/>
+        <link id="cg0-data0" bandwidth="13.3GBps" latency="0s"/>
+        <link id="cg0-data1" bandwidth="13.3GBps" latency="0s"/>
+        <link id="cg0-data2" bandwidth="13.3GBps" latency="0s"/>
+        <link id="cg0-data3" bandwidth="13.3GBps" latency="0s"/>
         <!-- register-bandwidth: one message a cycle (published) -->
         <link id="cg0-row0" bandwidth="46.4GBps" latency="0s"/>
         <link id="cg0-row1" bandwidth="46.4GBps" latency="0s"/>
