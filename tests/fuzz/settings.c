@@ -1,0 +1,71 @@
+/* libFuzzer targets for the files that describe a job. FUZZ_TARGET names one; tests/fuzz/run builds and runs
+ * them. A read must end in something usable, or in a TS_ERROR_INPUT. */
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "algos/kmeans/plan.h"
+#include "sim/sweep/experiment.h"
+
+int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
+
+static void try_schedule(const char *path, GError **error)
+{
+    TsSchedule schedule;
+    if (!ts_schedule_read(&schedule, path, error))
+        return;
+    g_free(ts_schedule_text(&schedule));
+    const TsProblem problem = {.n = 100003, .d = 1601, .k = 195, .ranks = 12, .ldm_bytes = 65536};
+    TsPlan plan;
+    if (!ts_plan_make(&problem, &schedule, &plan, NULL))
+        return;
+    TsLayout layout = ts_plan_layout(&plan, plan.tiles, plan.cpe_share.k);
+    g_assert_true(plan.tiles.samples > 0 && plan.tiles.centroids > 0 && plan.tiles.dimensions > 0);
+    g_assert_true(plan.batch > 0 && ts_layout_bytes(&plan, &layout, -1) <= problem.ldm_bytes);
+}
+
+static void try_platform(const char *path, GError **error)
+{
+    g_autoptr(TsPlatform) platform = ts_platform_read(path, error);
+    if (platform != NULL && ts_platform_set(platform, "uplinks=3", error) &&
+        ts_platform_resize(platform, 1, TRUE, error))
+        g_free(ts_platform_xml(platform, FALSE));
+}
+
+static void try_experiment(const char *path, GError **error)
+{
+    g_autoptr(TsExperiment) experiment = ts_experiment_read(path, error);
+    g_assert_true(experiment == NULL || experiment->points->len <= TS_MAX_POINTS);
+}
+
+static void try_timings(const char *path, GError **error)
+{
+    g_autoptr(GArray) timings = ts_timings_read(path, error);
+    for (guint i = 0; timings != NULL && i < timings->len; i++)
+        g_assert_nonnull(ts_timing_strategy(&g_array_index(timings, TsTiming, i)));
+}
+
+int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
+{
+    static const struct {
+        const char *name;
+        void (*try_file)(const char *path, GError **error);
+    } targets[] = {{"schedule", try_schedule},
+                   {"platform", try_platform},
+                   {"experiment", try_experiment},
+                   {"timings", try_timings}};
+    /* An experiment can name a plug-in, and loading a library at random tests nothing of ours. */
+    if (memmem(data, size, "plugin", strlen("plugin")) != NULL)
+        return 0;
+
+    int fd = memfd_create("input", 0);
+    g_assert_cmpint(write(fd, data, size), ==, size);
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
+    g_autoptr(GError) error = NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(targets); i++)
+        if (g_strcmp0(g_getenv("FUZZ_TARGET"), targets[i].name) == 0)
+            targets[i].try_file(path, &error);
+    if (error != NULL)
+        g_assert_error(error, TS_ERROR, TS_ERROR_INPUT);
+    return close(fd);
+}
