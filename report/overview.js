@@ -3,8 +3,8 @@
 "use strict";
 
 const ADVICE = {
-    compute: "Faster inner loops or more nodes would help; more bandwidth would not.",
-    dma: "Larger tiles, longer requests or reads shared over the buses would help; faster CPEs would not.",
+    compute: "Faster inner loops or more nodes would help more than bandwidth would.",
+    dma: "Larger tiles, longer requests or reads shared over the buses would help more than faster CPEs.",
     register: "Fewer and longer exchanges between the CPEs would help, or a cut that needs none.",
     network: "Smaller messages or another collective would help; more nodes may not.",
     other: "Fewer and longer kernels would help: the job is small for this many CPEs.",
