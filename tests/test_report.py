@@ -90,9 +90,9 @@ def test_the_controls_move_the_mesh_and_the_timeline(page):
     wait.WebDriverWait(page.driver, 60, 0.05).until(lambda _: page.mesh() != first)
     page.click("#play")
     assert page.text("#play") == "Play"
-    paused = page.text("#clock")
+    assert page.slide(0) == first
     page.click("#step")
-    assert page.text("#clock") != paused
+    assert page.mesh() != first
 
     def picture(button):
         page.click(button)
