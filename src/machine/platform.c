@@ -157,12 +157,17 @@ static gboolean check_structure(const TsPlatform *platform, GError **error)
            forbid(platform, TREE "/@prefix[.!='node']", "must be \"node\"", error);
 }
 
+static void keep_quiet(void *context G_GNUC_UNUSED, const char *format G_GNUC_UNUSED, ...)
+{
+}
+
 static xmlDoc *parse(const char *path, GError **error)
 {
     g_autofree char *text = NULL;
     gsize size = 0;
     if (!ts_small_file_read("the platform", path, &text, &size, error))
         return NULL;
+    xmlSetGenericErrorFunc(NULL, keep_quiet); /* libxml2 would print faults of encoding itself */
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
     xmlDoc *document = xmlCtxtReadMemory(parser, text, (int)size, NULL, NULL,
                                          XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
