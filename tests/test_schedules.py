@@ -104,7 +104,7 @@ def test_cpes_with_different_tiles_fold(shape, k):
     assert iteration_s(run(*job)) == pytest.approx(iteration_s(run(*job, "--no-fold")), rel=0.03)
 
 
-@pytest.mark.parametrize("seed", range(CASES // 2))
+@pytest.mark.parametrize("seed", {*range(CASES // 2), 49})  # 49 is a job of 25 samples
 def test_auto_is_no_slower_than_a_named_strategy(seed):
     chance = random.Random(seed)
     n, d = int(10 ** chance.uniform(1, 7)), int(10 ** chance.uniform(0, 4.5))

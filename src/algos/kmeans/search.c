@@ -173,11 +173,16 @@ TsSearch ts_strategy_search(const TsProblem *problem, guint cg_splits)
 {
     Search search = begin(problem);
     g_autoptr(GArray) splits = rank_cg_splits(&search);
-    for (guint i = 0; i < MIN(cg_splits, splits->len); i++)
-        try_meshes(&search, g_array_index(splits, TsCandidate, i).schedule);
+    for (guint i = 0; i < splits->len; i++) {
+        /* Cutting only n needs no second pass, which that judgement prices poorly for small jobs. */
+        const TsSchedule *split = &g_array_index(splits, TsCandidate, i).schedule;
+        if (i < cg_splits || split->cg.k * split->cg.d == 1)
+            try_meshes(&search, *split);
+        else
+            search.result.pruned++;
+    }
     for (const TsStrategy *named = ts_strategies; named->name != NULL; named++)
         consider(&search, named->schedule);
-    search.result.pruned = splits->len - MIN(cg_splits, splits->len);
     return finish(&search);
 }
 
