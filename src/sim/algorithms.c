@@ -5,11 +5,7 @@
 #include "algos/algos.h"
 
 static const TsAlgorithm *const built_in[] = {
-    &ts_kmeans,
-    &ts_divisive,
-    &ts_ecvq,
-    &ts_fuzzy_minimals,
-    &ts_pic,
+    &ts_kmeans, &ts_divisive, &ts_ecvq, &ts_fuzzy_minimals, &ts_pic,
 };
 
 static GSList *plugged_in;
