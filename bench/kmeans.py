@@ -29,7 +29,9 @@ def peer_s(samples: Any, k: int) -> float:
 
 
 def cluster(k: int, strategy: str, iterations: int) -> Measured:
-    runs = [taihusim(*JOB, FASHION, "-k", k, "--strategy", strategy, "--max-iter", iterations) for _ in range(2)]
+    runs = [
+        taihusim(*JOB, FASHION, "-k", k, "--strategy", strategy, "--max-iter", iterations) for _ in range(2)
+    ]
     return min(runs, key=lambda run: run.seconds)
 
 
@@ -51,7 +53,9 @@ def main() -> None:
                 continue
             run = cluster(k, strategy, ITERATIONS)
             ours_s = (run.seconds - reading_s) / run.json()["iterations"]
-            report(f"  {strategy}: time over scikit-learn's", ours_s / theirs_s, 2 if strategy == "auto" else 5)
+            report(
+                f"  {strategy}: time over scikit-learn's", ours_s / theirs_s, 2 if strategy == "auto" else 5
+            )
             if k == 256:
                 report(f"  {strategy}: peak memory", run.peak_mb, 2 * samples.nbytes / 1e6 + 200, " MB")
 

@@ -1,4 +1,4 @@
-"""The tuner: its host time, its gain on the paper's headline job, and how close it comes to exhaustive search."""
+"""The tuner: its host time, its gain on the headline job, and how close it comes to exhaustive search."""
 
 from common import report, taihusim
 
@@ -19,7 +19,7 @@ def main() -> None:
     for job in SMALL:
         picked, best = (
             taihusim("tune", "kmeans", *job, "--json", *more).json()["best"]["iteration_s"]
-            for more in ([], ["--exhaustive"])
+            for more in (["--top=1"], ["--exhaustive"])
         )
         report(f"{' '.join(job)}: the pick over exhaustive search", 100 * (picked / best - 1), 2, "%")
 

@@ -10,7 +10,9 @@ from program import PROGRAM
 
 def install(prefix):
     """Returns the environment of someone who has only that copy."""
-    clean = {key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "MFLAGS", "DESTDIR"))}
+    clean = {
+        key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "MFLAGS", "DESTDIR"))
+    }
     command = ["make", "-s", "-C", Path(PROGRAM).parent, "install", f"prefix={prefix}"]
     subprocess.run(command, check=True, capture_output=True, env=clean)
     clean.pop("TAIHUSIM_DATA_DIR", None)
@@ -21,5 +23,7 @@ def build_plugin(source, target, environment):
     flags = subprocess.check_output(
         ["pkg-config", "--cflags", "--libs", "taihusim"], env=environment, text=True
     )
-    subprocess.run(["cc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", target, *shlex.split(flags)], check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", target, *shlex.split(flags)], check=True
+    )
     return target

@@ -47,7 +47,18 @@ def test_the_partition_changes_no_bit(tmp_path, init):
 
 def test_runs_repeat_with_any_threads_and_instruction_set(tmp_path):
     np.save(tmp_path / "data.npy", blobs(6001, 131))
-    command = ["run", "kmeans", tmp_path / "data.npy", "-k", 37, "--max-iter", 5, "--json", "--centroids", "-"]
+    command = [
+        "run",
+        "kmeans",
+        tmp_path / "data.npy",
+        "-k",
+        37,
+        "--max-iter",
+        5,
+        "--json",
+        "--centroids",
+        "-",
+    ]
     first = taihusim(*command, "--threads", 1).stdout
     assert taihusim(*command, "--threads", 2).stdout == first
     assert taihusim(*command, "--threads", 3, env={**os.environ, "TAIHUSIM_PORTABLE": "1"}).stdout == first
@@ -76,7 +87,9 @@ def from_start(folder, samples, start, *options):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_f32_does_not_cancel(tmp_path, strategy):
     samples = [sign * value for sign in (1, -1) for value in (200000, 200001, 200010, 200011)]
-    result, labels, _ = from_start(tmp_path, samples, [200000, 200011, -200000, -200011], "--strategy", strategy)
+    result, labels, _ = from_start(
+        tmp_path, samples, [200000, 200011, -200000, -200011], "--strategy", strategy
+    )
     assert list(labels) == [0, 0, 1, 1, 2, 2, 3, 3] and result["inertia"] == 2
 
 
@@ -90,7 +103,9 @@ def test_squares_may_overflow_f32(tmp_path):
 
 def test_squares_beyond_f64_are_refused(tmp_path):
     np.save(tmp_path / "huge.npy", [[0], [1e200]])
-    assert "scale the data down" in refusal("run", "kmeans", tmp_path / "huge.npy", "-k", 2, "--precision", "f64")
+    assert "scale the data down" in refusal(
+        "run", "kmeans", tmp_path / "huge.npy", "-k", 2, "--precision", "f64"
+    )
 
 
 def test_few_distinct_points(tmp_path):

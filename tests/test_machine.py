@@ -46,7 +46,9 @@ def test_a_printed_platform_is_the_default_machine(tmp_path):
     for resolution in "cg", "cpe":
         options = ["--nodes", 2, "--resolution", resolution]
         assert run(*SMALL, *options, "--platform", platform(tmp_path, *options)) == run(*SMALL, *options)
-    assert "2 nodes, fewer than --nodes 3" in refusal("run", *SMALL, "--nodes", 3, "--platform", tmp_path / "machine.xml")
+    assert "2 nodes, fewer than --nodes 3" in refusal(
+        "run", *SMALL, "--nodes", 3, "--platform", tmp_path / "machine.xml"
+    )
 
 
 def test_the_whole_machine_has_160_supernodes_at_4_to_1():
@@ -72,7 +74,9 @@ def test_a_slow_node_holds_everyone_back():
 
 
 def test_another_processor(tmp_path):
-    result = check_against_lloyd(tmp_path, blobs(500, 33), 9, "--platform", "sw26010-pro", "--nodes", 2, "--literal")
+    result = check_against_lloyd(
+        tmp_path, blobs(500, 33), 9, "--platform", "sw26010-pro", "--nodes", 2, "--literal"
+    )
     assert (result["cgs"], result["ldm"]["capacity_bytes"], result["prediction"]) == (12, 262144, True)
     assert result["peak"]["flops_per_s"] / 2 == pytest.approx(13.8e12, rel=0.01)
 
@@ -151,7 +155,9 @@ def test_each_constraint_is_named(job, message):
 
 
 def test_main_memory_over_capacity_is_a_warning():
-    assert "main memory" in run("kmeans", "--shape", "1e8x100", "-k", 2, "--strategy", "level1")["warnings"][0]
+    assert (
+        "main memory" in run("kmeans", "--shape", "1e8x100", "-k", 2, "--strategy", "level1")["warnings"][0]
+    )
 
 
 def test_the_summary_is_the_same_with_decimal_commas(tmp_path):
@@ -162,13 +168,22 @@ def test_the_summary_is_the_same_with_decimal_commas(tmp_path):
     command = ["run", "kmeans", tmp_path / "data.csv", "-k", 3, "--set", "spawn=1.5us", "--centroids", "-"]
     summary = taihusim(*command).stdout
     assert taihusim(*command, env=german).stdout == summary
-    for part in "Clusters    3,", "an iteration", "Where the time went", "LDM of the fullest CPE", "Bottleneck: ":
+    for part in (
+        "Clusters    3,",
+        "an iteration",
+        "Where the time went",
+        "LDM of the fullest CPE",
+        "Bottleneck: ",
+    ):
         assert part in summary
 
 
 def test_a_full_disk_or_a_closed_pipe_is_status_1():
     with open("/dev/full", "w") as full:
-        assert subprocess.run([PROGRAM, "run", *map(str, SMALL)], stdout=full, stderr=subprocess.PIPE).returncode == 1
+        assert (
+            subprocess.run([PROGRAM, "run", *map(str, SMALL)], stdout=full, stderr=subprocess.PIPE).returncode
+            == 1
+        )
     reader, writer = os.pipe()
     os.close(reader)
     assert subprocess.run([PROGRAM, "platform"], stdout=writer, stderr=subprocess.PIPE).returncode == 1

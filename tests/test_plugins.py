@@ -55,7 +55,9 @@ def test_a_whole_batch_is_an_iteration_of_lloyd(run_with, tmp_path):
     np.save(tmp_path / "data.npy", samples)
     options = ["-k", 5, "--init", "first", "--max-iter", 1, "--batch", 10000, "--precision", "f64"]
     real = run_with(edited(), "minibatch", "data.npy", *options, "--centroids", "centroids.npy")
-    np.testing.assert_allclose(np.load(tmp_path / "centroids.npy"), lloyd(samples, samples[:5], 1)[1], atol=1e-12)
+    np.testing.assert_allclose(
+        np.load(tmp_path / "centroids.npy"), lloyd(samples, samples[:5], 1)[1], atol=1e-12
+    )
     by_shape = run_with(edited(), "minibatch", "--shape", "500x9", *options)
     assert by_shape["time"]["iteration_s"] == pytest.approx(real["time"]["iteration_s"], rel=0.03)
 

@@ -37,7 +37,9 @@ def random_schedule(chance, nodes):
         "double-buffer": pick("true false"),
         "kernel": pick("scalar vector register-blocked"),
         "exchange": pick("pair sample tile"),
-        "collective": pick("auto reduce-broadcast recursive-doubling rabenseifner ring supernode-aware vendor"),
+        "collective": pick(
+            "auto reduce-broadcast recursive-doubling rabenseifner ring supernode-aware vendor"
+        ),
         "placement": pick("packed spread"),
         "control": pick("mpe resident"),
     }
@@ -50,8 +52,24 @@ def random_job(seed, most_n):
     while True:
         n, d, nodes = chance.randint(1, most_n), chance.randint(1, 150), chance.choice([1, 1, 2, 3])
         k = chance.randint(1, min(n, 90))
-        options = ["--nodes", nodes, "--set", f"ldm={chance.choice([2, 8, 64])}KiB", *random_schedule(chance, nodes)]
-        command = [PROGRAM, "run", "kmeans", f"--shape={n}x{d}", "-k", k, "--precision=f64", "--json", *options]
+        options = [
+            "--nodes",
+            nodes,
+            "--set",
+            f"ldm={chance.choice([2, 8, 64])}KiB",
+            *random_schedule(chance, nodes),
+        ]
+        command = [
+            PROGRAM,
+            "run",
+            "kmeans",
+            f"--shape={n}x{d}",
+            "-k",
+            k,
+            "--precision=f64",
+            "--json",
+            *options,
+        ]
         done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
         assert done.returncode in (0, 3), f"{' '.join(done.args)}\n{done.stderr}"
         if done.returncode == 0:

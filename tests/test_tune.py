@@ -93,7 +93,17 @@ def test_no_kernel_beats_the_published_rate():
 
 @SLOW
 def test_sensitivity_finds_what_bounds_a_job():
-    job = ["kmeans", "--shape", "2000000x512", "-k", 1, "--schedule", "kernel=vector", "--schedule", "cpe-split=64:1:1"]
+    job = [
+        "kmeans",
+        "--shape",
+        "2000000x512",
+        "-k",
+        1,
+        "--schedule",
+        "kernel=vector",
+        "--schedule",
+        "cpe-split=64:1:1",
+    ]
     report = json.loads(taihusim("tune", *job, "--sensitivity", "--json").stdout)
     changes = {(entry["constant"], entry["factor"]): entry for entry in report["sensitivity"]}
     assert report["best"]["schedule"]["kernel"] == "vector"
