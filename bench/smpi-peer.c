@@ -2,7 +2,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-#define VALUES (256 * 1024)
+#define VALUES (1 << 18)
 
 int main(int argc, char **argv)
 {

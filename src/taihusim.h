@@ -88,7 +88,7 @@ TS_API double ts_random(guint64 seed, guint64 stream, guint64 index);
 /* ---- Arithmetic ---- */
 
 #define TS_MESH_SIDE 8
-#define TS_CPES (TS_MESH_SIDE * TS_MESH_SIDE)
+#define TS_CPES 64
 #define TS_MAX_OPERANDS 8
 #define TS_MAX_SCALARS 4
 

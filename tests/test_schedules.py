@@ -93,9 +93,10 @@ def test_a_random_schedule_gives_the_serial_lloyd(tmp_path, seed):
     assert usual["ldm"]["peak_bytes"] <= usual["ldm"]["capacity_bytes"]
 
 
+@pytest.mark.parametrize("most_n", [100] if SANITIZED else [100, 2000])
 @pytest.mark.parametrize("seed", range(1000, 1000 + CASES // 2))
-def test_a_random_schedule_folds_to_its_unfolded_time(seed):
-    n, d, k, options, folded = random_job(seed, 100 if SANITIZED else 2000)
+def test_a_random_schedule_folds_to_its_unfolded_time(seed, most_n):
+    n, d, k, options, folded = random_job(seed, most_n)
     whole = run("kmeans", f"--shape={n}x{d}", "-k", k, "--precision=f64", *options, "--no-fold")
     assert iteration_s(folded) == pytest.approx(iteration_s(whole), rel=0.03)
     assert folded["bytes"] == pytest.approx(whole["bytes"], rel=1e-3)

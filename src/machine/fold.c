@@ -12,6 +12,7 @@
 #include "machine/trace.h"
 
 #define STEADY 0.003   /* two windows agree this closely */
+#define SETTLED 0.03   /* and those of another team this closely */
 #define LONG_WINDOW 48 /* rounds over which the mean period is trusted as it is */
 #define ROUNDING 0.01  /* of a jump: how far whole rounds of another team may miss it */
 
@@ -21,6 +22,7 @@ struct TsWatch {
     double period_s;  /* in the window before, or 0 */
     double backlog_s; /* of the watcher's DMA, when this window opened */
     TsPosition then[TS_CPES];
+    double periods_s[TS_CPES]; /* of each CPE, in the window before */
 };
 
 /* How one CPE has moved through a window. */
@@ -199,10 +201,21 @@ static void open_window(const TsCore *watcher, TsWatch *watch, gint64 window, do
         watch->then[id] = watcher->mesh->cores[id].at;
 }
 
-static gboolean is_steady(const TsCore *watcher, const TsWatch *watch, const Pace *own)
+static gboolean is_near(double period_s, double other_s)
 {
+    return fabs(period_s - other_s) <= SETTLED * period_s;
+}
+
+static gboolean is_steady(const TsCore *watcher, const TsWatch *watch, const Pace *paces)
+{
+    const Pace *own = &paces[watcher->id];
     if (own->rounds >= LONG_WINDOW)
         return TRUE;
+    /* A team that has only just entered its loop may have waited in its first round. */
+    for (int id = 0; id < TS_CPES; id++)
+        if (paces[id].pacer == id && !is_near(paces[id].period_s, own->period_s) &&
+            !is_near(paces[id].period_s, watch->periods_s[id]))
+            return FALSE;
     /* While asynchronous requests pile up, the rounds are regular but too quick to last. */
     return fabs(own->period_s - watch->period_s) <= STEADY * own->period_s &&
            fabs(backlog_s(watcher) - watch->backlog_s) <= STEADY * own->rounds * own->period_s;
@@ -234,7 +247,9 @@ void ts_fold_consider(TsCore *core)
         open_window(core, watch, widen ? watch->window + 1 : 1, 0);
     } else if (own->rounds % multiple != 0 && own->rounds < LONG_WINDOW) {
         watch->window = (own->rounds / multiple + 1) * multiple;
-    } else if (!is_steady(core, watch, own)) {
+    } else if (!is_steady(core, watch, paces)) {
+        for (int id = 0; id < TS_CPES; id++)
+            watch->periods_s[id] = paces[id].period_s;
         open_window(core, watch, watch->period_s > 0 ? 2 * watch->window : watch->window, own->period_s);
     } else {
         double jump_s = longest_jump_s(paces, own);

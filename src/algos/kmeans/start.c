@@ -71,7 +71,7 @@ static void start_from(const Start *start, const gint64 *numbers)
 /* k different samples, by Floyd's algorithm; or the first k. */
 static gint64 *choose_numbers(const TsProblem *problem, gboolean at_random)
 {
-    gint64 *numbers = g_new(gint64, problem->k);
+    gint64 *numbers = g_new0(gint64, problem->k);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (gint64 j = 0; j < problem->k; j++) {
         gint64 last = problem->n - problem->k + j;
@@ -168,7 +168,7 @@ static void add_centroid(const Start *start, TsArray caps, gint64 round)
     const TsProblem *problem = start->problem;
     gint64 count = round == 0 ? 1 : 2 + (gint64)log((double)problem->k);
     gint64 values = problem->ldm_bytes / 4 / ts_charged_bytes(problem, problem->real);
-    g_autofree gint64 *numbers = g_new(gint64, count);
+    g_autofree gint64 *numbers = g_new0(gint64, count);
     TsArray candidates = ts_allocate(start->rank, problem->real, count, problem->d);
     TsArray distances = ts_allocate(start->rank, TS_WIDE, caps.rows, count);
 
