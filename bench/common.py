@@ -43,4 +43,4 @@ def taihusim(*arguments: object) -> Measured:
 
 def report(what: str, value: float, most: float, unit: str = "") -> None:
     verdict = "met" if value <= most else "MISSED"
-    print(f"{what:<72} {value:8.3g}{unit:<3} at most {most:.3g}{unit}: {verdict}", flush=True)
+    print(f"{what:<72} {value:8.4g}{unit:<3} at most {most:.4g}{unit}: {verdict}", flush=True)

@@ -81,7 +81,7 @@ void ts_sheet_free(TsSheet *sheet)
 
 const char *ts_sheet_text(const TsSheet *sheet, guint row, const char *column)
 {
-    for (guint i = 0; sheet->columns[i] != NULL; i++)
+    for (guint i = 0; sheet->columns != NULL && sheet->columns[i] != NULL; i++)
         if (g_str_equal(sheet->columns[i], column))
             return ((GStrv)sheet->rows->pdata[row])[i];
     return "";

@@ -149,12 +149,12 @@ static gboolean check_option(const TsExperiment *experiment, const TsPoint *poin
 {
     g_autoptr(TsJob) job = ts_job_new(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
     g_autofree char *path = ts_setting_input(experiment, point, setting);
-    const char *schedule_key = after(setting->key, "schedule.");
     TsSchedule schedule = {0};
-    if (schedule_key != NULL)
+    if (g_str_has_prefix(setting->key, "schedule."))
         return ts_job_set(job, "schedule", "", error) &&
                (!job->algorithm->is_lloyd ||
-                ts_schedule_set(&schedule, "schedule", schedule_key, setting->value, error));
+                ts_schedule_set(&schedule, "schedule", after(setting->key, "schedule."), setting->value,
+                                error));
     if (is_among(setting->key, "set|schedule"))
         return refuse(error, setting->value,
                       "needs a line of its own, such as set.ldm = 128KiB or schedule.sums = ldm");
