@@ -9,6 +9,8 @@ import time
 from dataclasses import dataclass
 from typing import Any, Sequence
 
+from threadpoolctl import threadpool_info
+
 PROGRAM = os.environ.get("TAIHUSIM", "build/taihusim")
 FASHION = "/usr/share/datasets/fashion-mnist/train-images-idx3-ubyte.gz"
 THREADS = len(os.sched_getaffinity(0))
@@ -39,6 +41,12 @@ def measure(command: Sequence[object]) -> Measured:
 
 def taihusim(*arguments: object) -> Measured:
     return measure([PROGRAM, *arguments])
+
+
+def require_tuned_blas() -> None:
+    """Debian's default BLAS makes NumPy and scikit-learn some 20 times slower, and so no peers at all."""
+    if not any(library["user_api"] == "blas" for library in threadpool_info()):
+        sys.exit("NumPy has only the reference BLAS; install OpenBLAS (libopenblas0-pthread)")
 
 
 def report(what: str, value: float, most: float, unit: str = "") -> None:

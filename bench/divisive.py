@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import BisectingKMeans
 
-from common import FASHION, THREADS, report, taihusim
+from common import FASHION, THREADS, report, require_tuned_blas, taihusim
 
 SEEDS = range(3)
 
@@ -34,6 +34,7 @@ def compare(name: str, path: Path, k: int) -> None:
 
 
 def main() -> None:
+    require_tuned_blas()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "samples.npy")
         taihusim("generate", "blobs", "--shape", "262144x3", "-k", 16, "--out", path)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from common import THREADS, report, taihusim
+from common import THREADS, report, require_tuned_blas, taihusim
 
 D, K, TRIALS, SAMPLE, TEST, LAMBDA = 8, 128, 256, 256, 100_000, 2
 BLOCK = 2048  # test vectors at a time, so that their scores stay in the cache
@@ -56,6 +56,7 @@ def peer(samples: Any) -> float:
 
 
 def main() -> None:
+    require_tuned_blas()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "samples.npy")
         taihusim("generate", "blobs", "--shape", f"{TEST}x{D}", "-k", 32, "--out", path)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from common import THREADS, report, taihusim
+from common import THREADS, report, require_tuned_blas, taihusim
 
 CASES = [("ellipsoids", "5000x80"), ("blobs", "4000x8")]
 BLOCK = 128  # descents at a time, so that their weights stay in the cache
@@ -54,6 +54,7 @@ def peer(x: Any) -> int:
 
 
 def main() -> None:
+    require_tuned_blas()
     for pattern, shape in CASES:
         with tempfile.TemporaryDirectory() as folder:
             path, truth = Path(folder, "samples.npy"), Path(folder, "truth.txt")

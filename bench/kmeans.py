@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 
-from common import FASHION, PROGRAM, THREADS, Measured, report, taihusim
+from common import FASHION, PROGRAM, THREADS, Measured, report, require_tuned_blas, taihusim
 
 ITERATIONS = 12
 NAMED = ["level1", "level2", "level3", "level1-released", "level2-released", "level3-released"]
@@ -41,6 +41,7 @@ def fits(k: int, strategy: str) -> bool:
 
 
 def main() -> None:
+    require_tuned_blas()
     with gzip.open(FASHION) as file:
         samples = np.frombuffer(file.read(), np.uint8, offset=16).reshape(-1, 784).astype(np.float32)
     reading_s = cluster(1, "level1", 1).seconds

@@ -11,7 +11,7 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from common import THREADS, Measured, report, taihusim
+from common import THREADS, Measured, report, require_tuned_blas, taihusim
 
 SIGMA = 0.2
 BLOCK = 32  # rows at a time, so that they stay in the cache
@@ -53,6 +53,7 @@ def cluster(path: Path, n: int, most_steps: int) -> Measured:
 
 
 def main() -> None:
+    require_tuned_blas()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "samples.npy")
         for n, most_steps in [(6000, 1000), (15000, 3)]:
