@@ -2,8 +2,8 @@
 
 import sys
 import tempfile
-from operator import attrgetter
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -25,10 +25,8 @@ def write_table(path: Path, rows: int) -> None:
             file.writelines(lines[:rows - first])
 
 
-def medians(*commands: list[object]) -> list[Measured]:
-    """Of three runs of each, taken in turn so that a busy spell slows all alike."""
-    rounds = [[measure(command) for command in commands] for _ in range(3)]
-    return [sorted(runs, key=attrgetter("seconds"))[1] for runs in zip(*rounds)]
+def mean(runs: list[Measured]) -> Measured:
+    return Measured(fmean(run.seconds for run in runs), fmean(run.peak_mb for run in runs), "")
 
 
 def main() -> None:
@@ -36,9 +34,13 @@ def main() -> None:
         small, large = Path(folder, "tenth.csv"), Path(folder, "census.csv")
         write_table(small, ROWS // 10)
         write_table(large, ROWS)
-        tenth, whole, peer = medians(
-            [*CLUSTER, small], [*CLUSTER, large], [sys.executable, "-c", LOADTXT, large]
-        )
+        # A shared host's speed drifts by the second, so the two sizes take turns, for equal spells.
+        tenths, wholes, peers = [], [], []
+        for _ in range(3):
+            tenths += [measure([*CLUSTER, small]) for _ in range(10)]
+            wholes.append(measure([*CLUSTER, large]))
+            peers.append(measure([sys.executable, "-c", LOADTXT, large]))
+    tenth, whole, peer = mean(tenths), mean(wholes), mean(peers)
 
     print(f"A CSV of {ROWS:,} x {COLUMNS}, {F32_MB:.0f} MB as f32")
     for name, run in ("numpy.loadtxt", peer), ("taihusim", whole), ("taihusim, a tenth", tenth):

@@ -93,10 +93,11 @@ static void tune_process(const TsJob *job)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (ts_job_get(job, "threads") != NULL)
         omp_set_num_threads((int)g_ascii_strtoll(ts_job_get(job, "threads"), NULL, 10));
-    /* Ranks free and allocate the same large buffers in every iteration; fresh pages cost more than the sums.
-     */
+    /* Ranks free and allocate the same large buffers in every iteration, and fresh pages are costly. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    /* Fast bins scatter SimGrid's many small objects, which slows a large job by a sixth. */
+    mallopt(M_MXFAST, 0);
 }
 
 G_GNUC_NORETURN static void be_child(const TsJob *job, gboolean simulate, int load_log)

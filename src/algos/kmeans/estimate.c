@@ -234,10 +234,14 @@ static double launch_s(const TsRates *rates, const TsSchedule *schedule)
 }
 
 /* An elementwise operation that reads and writes `bytes` in all. */
+static double stream_on_cpes_s(const TsRates *rates, const TsSchedule *schedule, double bytes)
+{
+    return launch_s(rates, schedule) + 3 * TS_CPES * rates->request_gap_s + bytes / rates->dma_bandwidth;
+}
+
 static double stream_s(const TsRates *rates, const TsSchedule *schedule, double bytes)
 {
-    double cpes_s =
-        launch_s(rates, schedule) + 3 * TS_CPES * rates->request_gap_s + bytes / rates->dma_bandwidth;
+    double cpes_s = stream_on_cpes_s(rates, schedule, bytes);
     return schedule->table_copies > 0 ? cpes_s : fmin(cpes_s, bytes / 2 / rates->copy_bandwidth);
 }
 
@@ -265,7 +269,7 @@ static double allreduce_s(const TsRates *rates, const TsSchedule *schedule, TsAl
     if (algorithm == TS_ALLREDUCE_RING)
         return (size - 1) * (2 * (message_s(rates, stride, fmin(stride, cgs), bytes / size) +
                                   bytes / size / rates->copy_bandwidth) +
-                             stream_s(rates, schedule, 3 * bytes / size));
+                             stream_on_cpes_s(rates, schedule, 3 * bytes / size));
     if (algorithm == TS_ALLREDUCE_AUTO)
         algorithm = bytes <= short_bytes ? TS_ALLREDUCE_RECURSIVE_DOUBLING : TS_ALLREDUCE_SUPERNODE;
     gboolean tree = algorithm == TS_ALLREDUCE_REDUCE_BROADCAST;
