@@ -425,6 +425,9 @@ typedef struct {
     void (*run)(TsRank *rank, const TsProblem *problem);
     /* It is a strategy of kmeans: Lloyd's iterations from ts_kmeans_start(), which --verify can check. */
     gboolean is_lloyd;
+    /* Optional. The keys that it adds to the result, as "depth|phases_s.split|inputs.*", by which an
+     * experiment's misspelt key is found before any point runs. */
+    const char *result_keys;
 } TsAlgorithm;
 
 /* The row of `options` that ts_kmeans_start() needs. */

@@ -107,6 +107,10 @@ def test_lists_and_ranges(key, text, values):
         ("k = 2\n[serie a]", "line 9, [serie a]"),
         ("k = 2,\\\n 3\n[plot]\nx = nodez", "line 11, x"),
         ("k = 2\n[plot]\nx = k\ny = time.iteraton_s", "line 11, y"),
+        ("k = 2\n[plot]\nx = k\ny = iteration_s", "line 11, y"),
+        ("k = 2\n[plot]\nx = k\ny = inertia, phases_s.asign", "line 11, y"),
+        ("k = 2\n[plot]\nx = k\ny = entropy_bits", "line 11, y"),
+        ("k = 2\n[plot]\nx = k\ny = speedup", "line 11, y"),
         ("k = 2\n[plot]\nx = k\nkind = pie", "line 11, kind"),
         ("k = 2\n[plot]\nx = k\nwhere = k=3", "line 11, where"),
         ("k = 2\n[plot]\nx = k\ncolour = red", "line 11, colour"),
@@ -118,12 +122,40 @@ def test_a_mistake_is_named_before_any_point_runs(text, place):
     assert not list(Path().glob("out/**/*.json"))
 
 
+def dotted_keys(result):
+    for key, value in result.items():
+        yield key
+        if isinstance(value, dict):
+            yield from (f"{key}.{inner}" for inner in dotted_keys(value))
+
+
+@pytest.mark.parametrize(
+    "command, algorithm, options",
+    [
+        ("run", "kmeans", ["--verify"]),
+        ("run", "divisive", ["--schedule", "control=resident"]),
+        ("run", "ecvq", ["--trials", 2]),
+        ("run", "fuzzy-minimals", []),
+        ("run", "fuzzy-minimals", ["--batch", 2]),
+        ("run", "pic", []),
+        ("run", "pic", ["--batch", 2]),
+        pytest.param("tune", "kmeans", [], marks=large),
+    ],
+)
+def test_every_key_of_a_result_may_be_asked_for(command, algorithm, options):
+    taihusim("generate", "blobs", "-n", 48, "--out", "x.csv", "--labels", "t.txt")
+    job = [command, algorithm, "x.csv", "-k", 3, "--max-iter", 2, "--truth", "t.txt", "--json", *options]
+    keys = ", ".join(dotted_keys(json.loads(taihusim(*job).stdout)))
+    text = f"columns = {keys}\n[job]\ncommand = {command}\nalgorithm = {algorithm}\nn = 48\nd = 2\nk = 3\n"
+    assert len(sweep(HEAD + text, "--list").stdout.splitlines()) == 1
+
+
 def test_a_later_format_is_refused():
     assert "line 2, format" in sweep("[experiment]\nformat = 2\n" + JOB, status=2).stderr
 
 
-def test_an_unknown_result_key_costs_no_point():
-    assert "line 3, columns" in sweep(HEAD + "columns = phases_s.nap\n" + JOB + "k = 2", status=2).stderr
+def test_a_phase_that_no_point_enters_costs_no_point():
+    assert "line 3, columns" in sweep(HEAD + "columns = phases_s.start\n" + JOB + "k = 2", status=2).stderr
     assert "1 from an earlier sweep" in sweep(HEAD + "columns = phases_s\n" + JOB + "k = 2").stdout
     assert float(rows()[0]["phases_s.assign"]) > 0
 
@@ -270,6 +302,9 @@ def test_a_timing_that_is_filled_in_is_plotted():
         sweep(HEAD + "published = 3\n" + job, "--timings", "t.csv")
         assert column("published_s") == [seconds]
         assert ("published" in words("out/e.svg")) == (seconds != "")
+        assert ("published timing" in Path("out/e.html").read_text()) == (seconds != "")
+    error = float(column("time.iteration_s")[0]) / 0.5 - 1
+    assert f"the worst {error:+.1%}" in Path("out/e.html").read_text()
     assert not any("Prediction" in text for text in words("out/e.svg"))
 
 

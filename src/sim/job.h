@@ -64,6 +64,9 @@ const char *ts_json_text(JsonObject *object, const char *key);
 /* Indented, and ending in a newline. */
 char *ts_json_format(JsonObject *object);
 
+/* The keys that any algorithm's result may have, written as a TsAlgorithm's own are. */
+extern const char ts_result_common_keys[];
+
 /* What held a run back, as a clause. */
 char *ts_result_bottleneck(JsonObject *json);
 

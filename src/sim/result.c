@@ -9,6 +9,14 @@
 
 #define FORMAT 1
 
+const char ts_result_common_keys[] =
+    "format|algorithm|strategy|n|d|k|nodes|cgs|precision|schedule.*|assumes|prediction|iterations|converged|"
+    "inertia|clusters|cluster_size.smallest|cluster_size.largest|verified|quality.rand|quality.adjusted_rand|"
+    "quality.jaccard|quality.fowlkes_mallows|time.total_s|time.iteration_s|breakdown_s.compute|"
+    "breakdown_s.dma|breakdown_s.register|breakdown_s.network|breakdown_s.other|bottleneck|bytes.dma|"
+    "bytes.register|bytes.network|flops|peak.flops_per_s|peak.dma_bytes_per_s|ldm.capacity_bytes|"
+    "ldm.peak_bytes|ldm.buffers.*|memory.capacity_bytes|memory.peak_bytes|warnings";
+
 static const TsProblem *const problem = &ts_session.problem;
 
 void ts_result_begin(const TsJob *job)

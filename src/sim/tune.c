@@ -12,6 +12,8 @@
 #define FEWEST_TRIALS 4
 #define MOST_TRIALS 128
 
+const char ts_tune_keys[] = "best.*|ranking|rejected.*|baseline.*|speedup|steps|pessimistic.*";
+
 typedef struct {
     const TsJob *job;
     const TsProblem *problem;

@@ -9,6 +9,9 @@ typedef struct {
     guint top;            /* schedules to report */
 } TsTuneOptions;
 
+/* The keys that its report adds to a result's, written as a TsAlgorithm's own are. */
+extern const char ts_tune_keys[];
+
 /* The report, with the winner in `best`. */
 JsonObject *ts_tune(TsJob *job, const TsTuneOptions *options, TsSchedule *best, GError **error);
 

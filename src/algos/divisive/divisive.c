@@ -236,4 +236,6 @@ const TsAlgorithm ts_divisive = {
     .options = options,
     .check = check,
     .run = run,
+    .result_keys = "depth|splits|discarded_splits|phases_s.root|phases_s.seed|phases_s.two_means|"
+                   "phases_s.errors|phases_s.partition|phases_s.move|phases_s.choose",
 };

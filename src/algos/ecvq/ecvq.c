@@ -356,4 +356,7 @@ const TsAlgorithm ts_ecvq = {
     .options = options,
     .check = check,
     .run = run,
+    .result_keys = "entropy_bits|best_trial|test_dispersion|objective|lambda|trials|sample|test|"
+                   "phases_s.draw|phases_s.start|phases_s.label|phases_s.calculate|phases_s.score|"
+                   "phases_s.summary",
 };

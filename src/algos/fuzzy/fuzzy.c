@@ -256,4 +256,5 @@ const TsAlgorithm ts_fuzzy_minimals = {
     .options = options,
     .check = check,
     .run = run,
+    .result_keys = "r_factor|prototypes|inputs.*|phases_s.r_factor|phases_s.prototypes|phases_s.linkage",
 };

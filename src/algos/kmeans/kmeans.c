@@ -233,4 +233,5 @@ const TsAlgorithm ts_kmeans = {
     .check = ts_strategy_check,
     .run = run,
     .is_lloyd = TRUE,
+    .result_keys = "partition.*|phases_s.start|phases_s.assign|phases_s.update",
 };

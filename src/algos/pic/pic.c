@@ -281,4 +281,6 @@ const TsAlgorithm ts_pic = {
     .options = options,
     .check = check,
     .run = run,
+    .result_keys = "affinity|sigma|inputs.*|phases_s.gather|phases_s.affinity|phases_s.row_sum|"
+                   "phases_s.normalise|phases_s.multiply|phases_s.reduce|phases_s.norm|phases_s.kmeans",
 };

@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	src/sim/sweep/job-keys.c \
 	src/sim/sweep/page.c \
 	src/sim/sweep/point.c \
+	src/sim/sweep/result-keys.c \
 	src/sim/sweep/results.c \
 	src/sim/sweep/store.c \
 	src/sim/sweep/sweep.c src/sim/sweep/sweep.h

@@ -92,12 +92,18 @@ void ts_point_free(TsPoint *point);
 
 const TsSetting *ts_point_setting(const TsPoint *point, const char *key);
 const char *ts_point_get(const TsPoint *point, const char *key);
+/* In its result; NULL if it is not there. */
+JsonNode *ts_point_find(const TsPoint *point, const char *key);
 /* A setting, or else a key of the result. What is missing is NULL, or NaN. */
 char *ts_point_text(const TsPoint *point, const char *key);
 double ts_point_number(const TsPoint *point, const char *key);
+/* Simulated / published - 1, or NaN. */
+double ts_point_error(const TsPoint *point);
 gboolean ts_point_is_prediction(const TsPoint *point);
 /* Its case, series and axes in words, but for the keys in `left_out`, which may be NULL. */
 char *ts_point_label(const TsPoint *point, const GPtrArray *left_out);
+
+/* ---- result-keys.c ---- */
 
 /* Refuses an entry that lists a key which no result can have. */
 gboolean ts_result_keys_check(const TsExperiment *experiment, const TsIniEntry *entry, GError **error);

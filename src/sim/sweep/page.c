@@ -15,8 +15,8 @@ static const char style[] =
     " margin: 2rem auto; padding: 0 1rem }\n"
     "h2 { margin-top: 2.5rem; border-top: 1px solid #ddd; padding-top: 1rem }\n"
     "p, details { max-width: 48rem } a { color: #0060a0 } nav { columns: 22rem } nav a { display: block }\n"
-    ".figures { display: flex; flex-wrap: wrap; gap: 1rem } figure { margin: 0; width: 36rem; max-width: "
-    "100% }\n"
+    ".figures { display: flex; flex-wrap: wrap; gap: 1rem }\n"
+    "figure { margin: 0; width: 36rem; max-width: 100% }\n"
     "img { width: 100% } figcaption, .files, details { color: #555; font-size: 0.9rem }\n"
     "figcaption { text-align: center } pre { white-space: pre-wrap; margin: 0 0 0.5rem }\n"
     "table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1rem 0 }\n"
@@ -94,6 +94,24 @@ static void add_remarks(GString *page, const TsSweep *sweep)
     add(page, "%s</details>\n", others > MOST_REMARKS ? "The CSV has the rest." : "");
 }
 
+static void add_closeness(GString *page, const GPtrArray *points)
+{
+    guint count = 0;
+    double sum = 0, worst = 0;
+    for (guint i = 0; i < points->len; i++) {
+        double error = ts_point_error(points->pdata[i]);
+        if (isnan(error))
+            continue;
+        count++;
+        sum += fabs(error);
+        worst = fabs(error) > fabs(worst) ? error : worst;
+    }
+    if (count > 0)
+        add(page,
+            "<p><b>Against %u published timing%s, the mean error is %.1f%% and the worst %+.1f%%.</b></p>\n",
+            count, count == 1 ? "" : "s", 100 * sum / count, 100 * worst);
+}
+
 static void add_sweep(GString *page, TsSweep *sweep)
 {
     const TsExperiment *experiment = sweep->experiment;
@@ -102,13 +120,13 @@ static void add_sweep(GString *page, TsSweep *sweep)
         add(page, "<p><b>Skipped:</b> %s.</p>\n", ((const TsPoint *)experiment->points->pdata[0])->message);
         return;
     }
+    add_closeness(page, experiment->points);
     add(page, "<div class='figures'>\n");
     for (guint i = 0; i < sweep->plots->len; i++) {
         g_autofree char *link = link_to(sweep->plots->pdata[i]);
         add(page,
-            "<figure><img src='%s.svg' alt='%s'><figcaption><a href='%s.svg'>SVG</a> <a "
-            "href='%s.png'>PNG</a> "
-            "<a href='%s.pdf'>PDF</a></figcaption></figure>\n",
+            "<figure><img src='%s.svg' alt='%s'><figcaption><a href='%s.svg'>SVG</a> "
+            "<a href='%s.png'>PNG</a> <a href='%s.pdf'>PDF</a></figcaption></figure>\n",
             link, ts_experiment_title(experiment), link, link, link);
     }
     for (guint i = 0, images = 0; i < experiment->points->len && images < MOST_IMAGES; i++)

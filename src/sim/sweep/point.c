@@ -150,7 +150,7 @@ const char *ts_point_get(const TsPoint *point, const char *key)
 }
 
 /* A tuned point's time is that of its best schedule, so that it can share a plot with plain runs. */
-static JsonNode *find_in_result(const TsPoint *point, const char *key)
+JsonNode *ts_point_find(const TsPoint *point, const char *key)
 {
     JsonNode *node = ts_json_find(point->result, key);
     return node == NULL && g_str_equal(key, TS_ITERATION_KEY)
@@ -160,7 +160,7 @@ static JsonNode *find_in_result(const TsPoint *point, const char *key)
 
 char *ts_point_text(const TsPoint *point, const char *key)
 {
-    JsonNode *node = find_in_result(point, key);
+    JsonNode *node = ts_point_find(point, key);
     if (ts_point_get(point, key) != NULL || node == NULL)
         return g_strdup(ts_point_get(point, key));
     GType type = JSON_NODE_HOLDS_VALUE(node) ? json_node_get_value_type(node) : G_TYPE_NONE;
@@ -180,6 +180,11 @@ double ts_point_number(const TsPoint *point, const char *key)
         text != NULL && (constant ? ts_constant_parse(constant, "", text, &value, NULL)
                                   : ts_parse_number("", text, -G_MAXDOUBLE, G_MAXDOUBLE, &value, NULL));
     return is_number ? value : NAN;
+}
+
+double ts_point_error(const TsPoint *point)
+{
+    return ts_point_number(point, TS_ITERATION_KEY) / point->published_s - 1;
 }
 
 gboolean ts_point_is_prediction(const TsPoint *point)
@@ -204,71 +209,4 @@ char *ts_point_label(const TsPoint *point, const GPtrArray *left_out)
         g_string_append(label, setting->value);
     }
     return g_string_free(label, FALSE);
-}
-
-/* ---- Keys of the results ---- */
-
-/* An algorithm names its own keys as it runs, but these objects are the same for all. */
-gboolean ts_result_keys_check(const TsExperiment *experiment, const TsIniEntry *entry, GError **error)
-{
-    static const char *const objects[][2] = {{"time.", "total_s|iteration_s"},
-                                             {"breakdown_s.", "compute|dma|register|network|other"},
-                                             {"bytes.", "dma|register|network"},
-                                             {"quality.", "rand|adjusted_rand|jaccard|fowlkes_mallows"}};
-    g_autoptr(GPtrArray) keys = entry ? ts_list_split(entry->value) : NULL;
-    for (guint i = 0; entry != NULL && i < keys->len; i++) {
-        const char *key = keys->pdata[i];
-        int choice = 0;
-        if (*key == '\0')
-            return ts_experiment_refuse(experiment, entry->line, entry->key, error, "it lacks a value");
-        for (gsize j = 0; j < G_N_ELEMENTS(objects); j++)
-            if (g_str_has_prefix(key, objects[j][0]) &&
-                !ts_parse_choice(key, key + strlen(objects[j][0]), objects[j][1], &choice, error))
-                return ts_experiment_blame(experiment, entry->line, entry->key, error);
-    }
-    return TRUE;
-}
-
-static gboolean add_members(GPtrArray *keys, const TsPoint *point, const char *key)
-{
-    JsonNode *node = find_in_result(point, key);
-    if (node == NULL || !JSON_NODE_HOLDS_OBJECT(node)) {
-        gboolean has_key =
-            node != NULL || ts_point_get(point, key) != NULL || json_object_has_member(point->result, key);
-        if (has_key)
-            ts_strings_place(keys, key);
-        return has_key;
-    }
-    g_autoptr(GList) names = json_object_get_members(json_node_get_object(node));
-    for (const GList *name = names; name != NULL; name = name->next) {
-        g_autofree char *member = g_strjoin(".", key, name->data, NULL);
-        add_members(keys, point, member);
-    }
-    return TRUE;
-}
-
-GPtrArray *ts_result_keys(const TsExperiment *experiment, const TsIniEntry *entry, GError **error)
-{
-    g_autoptr(GPtrArray) named = ts_list_split(entry->value);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < named->len; i++) {
-        gboolean found = FALSE, may_come = FALSE, has_results = FALSE;
-        for (guint j = 0; j < experiment->points->len; j++) {
-            const TsPoint *point = experiment->points->pdata[j];
-            found |= point->result != NULL && add_members(keys, point, named->pdata[i]);
-            has_results |= point->result != NULL;
-            may_come |= point->status == TS_POINT_PENDING || point->status == TS_POINT_FAILED ||
-                        point->status == TS_POINT_SKIPPED;
-        }
-        if (!found && has_results && !may_come) {
-            ts_experiment_refuse(
-                experiment, entry->line, entry->key, error,
-                "no result has the key '%s'; correct it and sweep again, for the points are kept",
-                (const char *)named->pdata[i]);
-            return NULL;
-        }
-        if (!found)
-            ts_strings_place(keys, named->pdata[i]);
-    }
-    return g_steal_pointer(&keys);
 }

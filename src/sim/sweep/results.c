@@ -96,7 +96,7 @@ static gboolean write_table(TsSweep *sweep, GError **error)
         add_values(table, sweep, point, columns);
         if (has_published) {
             add_number(table, point->published_s, 10);
-            add_number(table, ts_point_number(point, TS_ITERATION_KEY) / point->published_s - 1, 4);
+            add_number(table, ts_point_error(point), 4);
         }
         add_cell(table, point->message);
         g_string_append_c(table, '\n');
