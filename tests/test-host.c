@@ -46,7 +46,8 @@ static void check_nearest(TsType type, gint64 n, gint64 k, gint64 d, double offs
 
 static void test_nearest_is_the_plain_one(void **state G_GNUC_UNUSED)
 {
-    static const gint64 shapes[][3] = {{1, 1, 1}, {7, 3, 2}, {101, 17, 3}, {55, 33, 19}, {50, 9, 601}};
+    static const gint64 shapes[][3] = {{1, 1, 1},    {7, 3, 2},    {101, 17, 3},
+                                       {55, 33, 19}, {50, 9, 601}, {61, 70, 300}};
     /* Plain; far from the origin; squares that overflow f32; squares that vanish in it. */
     static const double scalings[][2] = {{0, 0.1}, {3e6, 1}, {0, 3e19}, {1, 1e-25}, {-2, 9e37}};
     for (TsType type = TS_F32; type <= TS_F64; type++)

@@ -10,7 +10,9 @@ libcore_la_SOURCES += \
 	src/host/race.c src/host/race.h \
 	src/host/pair-op.c src/host/pair-op.h \
 	src/host/pic.h src/host/pic-affinity.c src/host/pic-power.c \
+	src/host/scoring-template.h \
 	src/host/simd-avx2.c \
+	src/host/simd-avx512.c \
 	src/host/simd-portable.c \
 	src/host/simd-template.h \
 	src/host/simd.h

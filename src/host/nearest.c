@@ -11,13 +11,17 @@
 #include "host/simd.h"
 
 #define BLOCK_ROWS 48 /* samples that are scored together; they stay in the second-level cache */
+#define CACHE_LINE 64
 
 typedef struct {
     const TsSimd *simd;
+    const TsScoring *scoring;
     const TsArray *centroids;
     const double *penalties; /* or NULL */
     gint64 width;            /* k, rounded up to whole panels */
-    gpointer panels, offsets;
+    char *memory;
+    gpointer panels; /* from the first whole cache line of `memory` */
+    gpointer offsets;
     double centre_norm, reach; /* |m|, and the largest |y| */
     double most_penalty;
     double unit, tiny, huge; /* of the working precision */
@@ -64,9 +68,11 @@ static double *find_centre(const TsArray *centroids)
 static Scorer make_scorer(const TsArray *centroids, const double *penalties)
 {
     TsType real = centroids->type;
-    gint64 k = centroids->rows, d = centroids->columns, panel = ts_simd(real)->panel_width;
-    Scorer scorer = {ts_simd(real), centroids, penalties, (k + panel - 1) / panel * panel};
-    scorer.panels = g_malloc0_n(scorer.width * d, ts_type_size(real));
+    const TsScoring *scoring = ts_scoring(real, centroids->rows);
+    gint64 k = centroids->rows, d = centroids->columns, panel = scoring->panel_width;
+    Scorer scorer = {ts_simd(real), scoring, centroids, penalties, (k + panel - 1) / panel * panel};
+    scorer.memory = g_malloc0_n(scorer.width * d + CACHE_LINE, ts_type_size(real));
+    scorer.panels = scorer.memory + -(guintptr)scorer.memory % CACHE_LINE;
     scorer.offsets = g_malloc_n(scorer.width, ts_type_size(real));
     scorer.unit = real == TS_F32 ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
     scorer.tiny = real == TS_F32 ? FLT_MIN : DBL_MIN;
@@ -131,8 +137,8 @@ static void search_block(const Scorer *scorer, TsArray samples, TsArray nearest,
                          gpointer scores, gint64 *candidates)
 {
     const TsArray *centroids = scorer->centroids;
-    scorer->simd->score(samples.data, samples.stride, samples.rows, samples.columns, scorer->panels,
-                        scorer->offsets, scorer->width, scores);
+    scorer->scoring->score(samples.data, samples.stride, samples.rows, samples.columns, scorer->panels,
+                           scorer->offsets, scorer->width, scores);
     gsize value_bytes = ts_type_size(samples.type);
     for (gint64 i = 0; i < samples.rows; i++) {
         gconstpointer x = (const char *)samples.data + i * samples.stride * value_bytes;
@@ -142,8 +148,8 @@ static void search_block(const Scorer *scorer, TsArray samples, TsArray nearest,
             *best = decide(centroids, scorer->penalties, x, NULL, centroids->rows);
             continue;
         }
-        gint64 count = scorer->simd->shortlist((char *)scores + i * scorer->width * value_bytes,
-                                               scorer->width, slack, candidates);
+        gint64 count = scorer->scoring->shortlist((char *)scores + i * scorer->width * value_bytes,
+                                                  scorer->width, slack, candidates);
         *best = count == 1 && !with_distances ? (TsBest){0, centroids->first_row + candidates[0]}
                                               : decide(centroids, scorer->penalties, x, candidates, count);
     }
@@ -173,7 +179,7 @@ void ts_host_nearest_penalised(const TsArray *samples, const TsArray *centroids,
                          with_distances, scores, candidates);
         }
     }
-    g_free(scorer.panels);
+    g_free(scorer.memory);
     g_free(scorer.offsets);
 }
 

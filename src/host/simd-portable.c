@@ -1,4 +1,4 @@
-/* The inner loops in the compiler's generic vectors, and the choice between these and AVX2. */
+/* The inner loops in the compiler's generic vectors, and the choice between these and wider ones. */
 #include "host/simd.h"
 
 typedef gint64 Bits __attribute__((vector_size(16)));
@@ -19,6 +19,7 @@ typedef gint64 Bits __attribute__((vector_size(16)));
 const TsSimd *const ts_simd_portable[] = {[TS_F32] = &loops_f32, [TS_F64] = &loops_f64};
 
 static const TsSimd *const *chosen = ts_simd_portable;
+static const TsScoring *const *widest; /* or NULL */
 
 __attribute__((constructor)) static void choose(void)
 {
@@ -26,6 +27,8 @@ __attribute__((constructor)) static void choose(void)
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && !g_getenv("TAIHUSIM_PORTABLE"))
         chosen = ts_simd_avx2;
+    if (chosen == ts_simd_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+        widest = ts_scoring_avx512;
 #endif
 }
 
@@ -33,4 +36,10 @@ const TsSimd *ts_simd(TsType real)
 {
     g_assert(real == TS_F32 || real == TS_F64);
     return chosen[real];
+}
+
+const TsScoring *ts_scoring(TsType real, gint64 k)
+{
+    const TsScoring *narrow = ts_simd(real)->scoring;
+    return widest != NULL && k > narrow->panel_width ? widest[real] : narrow;
 }
