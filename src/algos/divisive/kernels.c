@@ -34,7 +34,7 @@ gboolean ts_split_tiles_choose(const TsProblem *problem, TsSplitTiles *tiles, GE
 {
     const gint64 block = 4, small_buffers = TS_TALLY_VALUES + 2;
     gint64 values = problem->ldm_bytes / ts_charged_bytes(problem, problem->real) - small_buffers;
-    for (gint64 parts = 1; parts <= (gint64)TS_CPES; parts *= 2) {
+    for (gint64 parts = 1; parts <= TS_CPES; parts *= 2) {
         gint64 dimensions = ts_share(problem->d, parts, 0).size;
         gint64 samples = (values - 4 * dimensions) / (dimensions + 3);
         *tiles = (TsSplitTiles){problem->real, parts, MAX(samples, 1), dimensions};
@@ -46,7 +46,7 @@ gboolean ts_split_tiles_choose(const TsProblem *problem, TsSplitTiles *tiles, GE
     TsBufferSpec buffers[BUFFERS];
     list_buffers(tiles, buffers);
     g_autofree char *remedy = g_strdup_printf("it fits up to d = %s; --set ldm=SIZE tries a larger LDM",
-                                              ts_text_count(MAX(values - 3, 0) / 5 * (gint64)TS_CPES).text);
+                                              ts_text_count(MAX(values - 3, 0) / 5 * TS_CPES).text);
     return ts_buffers_check(problem, "divisive", buffers, BUFFERS, remedy, error);
 }
 

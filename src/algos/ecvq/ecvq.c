@@ -13,8 +13,6 @@
 #include "host/nearest.h"
 #include "host/trials.h"
 
-#define BATCH_TRIALS ((gint64)TS_CPES)
-
 static TsRange one(gint64 index)
 {
     return (TsRange){index, 1};
@@ -172,7 +170,7 @@ static void send_winner(const TsBatch *all, const TsBatch *batches, TsArray winn
     gint64 teams = MIN(all->plan->trials, problem->ranks);
     gint64 root = team_number(problem, teams, share_holding(all->plan->trials, teams, trial)).first;
     if (ts_rank_id(all->rank) == root) {
-        const TsBatch *batch = &batches[(trial - batches->trials.first) / BATCH_TRIALS];
+        const TsBatch *batch = &batches[(trial - batches->trials.first) / TS_CPES];
         TsRange rows = {(trial - batch->trials.first) * problem->k, problem->k};
         ts_apply(all->rank, TS_ON_MPE, &ts_op_copy, all->centroids, ts_array_rows(batch->centroids, rows));
         ts_apply(all->rank, TS_ON_MPE, &ts_op_copy, all->penalties, ts_array_rows(batch->penalties, rows));
@@ -249,10 +247,10 @@ static void run(TsRank *rank, const TsProblem *problem)
     gint64 teams = MIN(plan->trials, problem->ranks),
            team = share_holding(problem->ranks, teams, ts_rank_id(rank));
     TsRange trials = ts_share(plan->trials, teams, team);
-    gint64 count = (trials.size - 1) / BATCH_TRIALS + 1;
+    gint64 count = (trials.size - 1) / TS_CPES + 1;
     g_autofree TsBatch *batches = g_new0(TsBatch, count);
     for (gint64 i = 0; i < count; i++) {
-        TsRange some = {trials.first + i * BATCH_TRIALS, MIN(BATCH_TRIALS, trials.size - i * BATCH_TRIALS)};
+        TsRange some = {trials.first + i * TS_CPES, MIN(TS_CPES, trials.size - i * TS_CPES)};
         batches[i] = (TsBatch){rank, problem, plan, team_number(problem, teams, team), some};
         prepare(&batches[i]);
     }

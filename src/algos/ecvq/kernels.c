@@ -109,7 +109,7 @@ static gboolean take_part(Part *part, TsCpe *cpe, const TsTrialTiles *tiles, Tas
 {
     gint64 trials = ts_argument(cpe, TS_TRIALS_TOTALS).rows.size;
     int size = TS_CPES, id = ts_cpe_id(cpe);
-    while (size * trials > (gint64)TS_CPES)
+    while (size * trials > TS_CPES)
         size /= 2;
     *part = (Part){cpe, tiles, id / size, trials, ts_cpe_group(cpe, 1, size), id % size == 0};
     if (part->trial >= trials)

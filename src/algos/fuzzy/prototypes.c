@@ -42,7 +42,7 @@ static void weigh_samples(TsCpe *cpe, gconstpointer data)
     TsBlock x_buffer = ts_ldm_reserve(cpe, "samples", samples.type, others, d, TS_BUFFER_DOUBLE);
     TsBlock weight_buffer = ts_ldm_reserve(cpe, "weights", TS_WIDE, rows, others, TS_BUFFER_SINGLE);
 
-    TS_FOR_TILES (cpe, i, ts_argument(cpe, V).rows.size, TS_PAIR_CPES * rows) {
+    TS_FOR_TILES (cpe, i, ts_argument(cpe, V).rows.size, TS_CPES * rows) {
         TsBlock v = ts_dma_get(cpe, v_buffer, ts_pair_share(cpe, ts_argument(cpe, V), i));
         TsBlock sums = ts_corner(sum_buffer, v.rows.size, d),
                 totals = ts_corner(total_buffer, v.rows.size, 1);
@@ -76,7 +76,7 @@ static void step(const TsTeam *team, Descents *all, double r)
     /* The CPEs keep in step, so filling the last round of 64 costs no time, and leaves few kernels to time.
      */
     TsRange live = {0, all->moving},
-            padded = {0, MIN((live.size + TS_PAIR_CPES - 1) / TS_PAIR_CPES * TS_PAIR_CPES, all->v.rows)};
+            padded = {0, MIN((live.size + TS_CPES - 1) / TS_CPES * TS_CPES, all->v.rows)};
     gint64 d = all->v.columns, real_bytes = ts_charged_bytes(team->problem, all->v.type);
     TsPairBytes bytes = {(2 * d + 1) * real_bytes, 2 * d * real_bytes, real_bytes};
     Sizes sizes = {ts_pair_tiles(team->problem, padded.size, team->n, bytes),

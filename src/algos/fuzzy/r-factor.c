@@ -89,7 +89,7 @@ static void printed_batch(const TsTeam *team, const Covariance *covariance, TsAr
 
 static void printed_rows(TsTeam *team, const Covariance *covariance, TsArray q)
 {
-    gint64 batch = TS_PAIR_CPES * MAX(BATCH_VALUES / (team->own.columns * team->own.columns), 1),
+    gint64 batch = TS_CPES * MAX(BATCH_VALUES / (team->own.columns * team->own.columns), 1),
            whole = q.rows / batch;
     ts_team_gather(team);
     TS_FOR_ROUNDS (team->rank, round, ((TsComm){ts_rank_id(team->rank), 1, 1}), whole, TS_ROUNDS_SINGLE) {

@@ -33,12 +33,12 @@ TsPairTiles ts_pair_tiles(const TsProblem *problem, gint64 own_rows, gint64 othe
     while (others > 1 && bytes.own + others * (bytes.other + bytes.pair) > problem->ldm_bytes)
         others /= 2;
     gint64 own = (problem->ldm_bytes - others * bytes.other) / MAX(bytes.own + others * bytes.pair, 1);
-    return (TsPairTiles){MAX(MIN(round_down(own, 4), ts_share(own_rows, TS_PAIR_CPES, 0).size), 1), others};
+    return (TsPairTiles){MAX(MIN(round_down(own, 4), ts_share(own_rows, TS_CPES, 0).size), 1), others};
 }
 
 TsBlock ts_pair_share(const TsCpe *cpe, TsBlock block, TsSpan rows)
 {
-    return ts_rows(ts_rows(block, rows), ts_span(ts_share(rows.size, TS_PAIR_CPES, ts_cpe_id(cpe))));
+    return ts_rows(ts_rows(block, rows), ts_span(ts_share(rows.size, TS_CPES, ts_cpe_id(cpe))));
 }
 
 /* What changes in the inner loop and is only read can be fetched a round ahead. */
@@ -102,7 +102,7 @@ static void program(TsCpe *cpe, gconstpointer data)
         reserve(&pass, i, sizes->tiles);
     ts_cpe_arithmetic(cpe, pass.op->arithmetic);
 
-    TS_FOR_TILES (cpe, own, sizes->own_rows, TS_PAIR_CPES * sizes->tiles.own) {
+    TS_FOR_TILES (cpe, own, sizes->own_rows, TS_CPES * sizes->tiles.own) {
         load(&pass, 'o', own, own);
         TS_FOR_TILES (cpe, others, sizes->other_rows, sizes->tiles.others) {
             load(&pass, 'a', own, others);

@@ -4,8 +4,6 @@
 
 #include "host/pair-op.h"
 
-#define TS_PAIR_CPES ((gint64)TS_CPES) /* that share the own rows */
-
 /* Bytes of LDM for each own row, for each other row, and for each pair of the two. */
 typedef struct {
     gint64 own, other, pair;

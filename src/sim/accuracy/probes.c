@@ -43,7 +43,7 @@ static double measure_dma(TsRank *rank, const TsProblem *problem G_GNUC_UNUSED, 
     static const TsKernel kernel = {"dma", dma_program};
     Dma dma = {(gint64)inputs[1], (gint64)inputs[2], MAX((gint64)(inputs[3] / inputs[4]), 1),
                (gint64)inputs[4] / VALUE_BYTES};
-    TsArray memory = ts_allocate(rank, TS_F32, dma.blocks, (gint64)TS_CPES * dma.block_values);
+    TsArray memory = ts_allocate(rank, TS_F32, dma.blocks, TS_CPES * dma.block_values);
     double bytes = (double)ROUNDS * dma.cpes * dma.blocks * dma.block_values * VALUE_BYTES;
     return bytes / GB / time_kernel(rank, (TsLaunch){&kernel, TS_SIZES(dma), {memory}});
 }
@@ -123,7 +123,7 @@ static double measure_stream(TsRank *rank, const TsProblem *problem G_GNUC_UNUSE
     Stream stream = {(gint64)inputs[0] + 1, (gint64)(inputs[1] / sizeof(double))};
     TsLaunch launch = {&kernel, TS_SIZES(stream)};
     for (int i = 0; i <= stream.sources; i++)
-        launch.arrays[i] = ts_allocate(rank, TS_F64, (gint64)TS_CPES, STREAM_VALUES_PER_CPE);
+        launch.arrays[i] = ts_allocate(rank, TS_F64, TS_CPES, STREAM_VALUES_PER_CPE);
     return (stream.sources + 1.0) * TS_CPES * STREAM_VALUES_PER_CPE * sizeof(double) / GB /
            time_kernel(rank, launch);
 }
