@@ -1,13 +1,10 @@
 """A serial Lloyd in NumPy, and k-means runs to hold against it."""
 
-import os
-
 import numpy as np
 
 from program import run
 
 STRATEGIES = ["level1", "level2", "level3", "level1-released", "level2-released", "level3-released", "auto"]
-SANITIZED = "TAIHUSIM_SANITIZED" in os.environ
 
 
 def lloyd(samples, start, max_iter=300):

@@ -5,8 +5,12 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("TAIHUSIM", str(ROOT / "build" / "taihusim"))
+SANITIZED = "TAIHUSIM_SANITIZED" in os.environ
+large = pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers")
 
 
 def taihusim(*arguments, status=0, **options):

@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from program import ROOT, refusal, run, taihusim
+from program import ROOT, large, refusal, run, taihusim
 
 HEADER = "figure,level,dataset,n,d,k,nodes,seconds\n"
-large = pytest.mark.skipif("TAIHUSIM_SANITIZED" in os.environ, reason="too slow under the sanitizers")
 
 
 def data_folder(folder, **keep):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from draws import assert_literal_agrees, assert_same_files, distances, race, run_with_files, uniform
-from lloyd import SANITIZED, blobs, lloyd
-from program import refusal, run
+from lloyd import blobs, lloyd
+from program import SANITIZED, refusal, run
 
 COLUMNS = ["--schedule", "layout=columns"]
 TEST, TRAINING, SEEDS = range(3)

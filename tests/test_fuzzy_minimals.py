@@ -10,12 +10,10 @@ from scipy.optimize import brentq
 from sklearn.datasets import load_iris
 
 from draws import assert_literal_agrees, assert_same_files, distances, run_with_files
-from lloyd import SANITIZED
-from program import refusal, run, taihusim
+from program import SANITIZED, large, refusal, run, taihusim
 
 IRIS = load_iris().data
 PRINTED = ["--schedule", "r-factor=printed"]
-large = pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers")
 
 
 def cluster(folder, samples, *options):

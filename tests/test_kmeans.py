@@ -5,8 +5,8 @@ import os
 import numpy as np
 import pytest
 
-from lloyd import SANITIZED, STRATEGIES, blobs, check_against_lloyd, cluster
-from program import refusal, run, taihusim
+from lloyd import STRATEGIES, blobs, check_against_lloyd, cluster
+from program import SANITIZED, refusal, run, taihusim
 
 
 @pytest.mark.parametrize("nodes", [3] if SANITIZED else [1, 3, 16])

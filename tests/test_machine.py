@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lloyd import SANITIZED, blobs, check_against_lloyd
-from program import PROGRAM, refusal, run, taihusim
+from lloyd import blobs, check_against_lloyd
+from program import PROGRAM, SANITIZED, refusal, run, taihusim
 
 DMA_BOUND = ["kmeans", "--shape", "20000x4096", "-k", 1024, "--strategy", "level2-released"]
 SMALL = ["kmeans", "--shape", "1000x10", "-k", 2, "--strategy", "level1"]

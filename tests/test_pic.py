@@ -10,14 +10,12 @@ from sklearn.datasets import load_iris
 from sklearn.metrics import rand_score
 
 from draws import assert_literal_agrees, assert_same_files, distances, run_with_files
-from lloyd import SANITIZED
-from program import refusal, run, taihusim
+from program import SANITIZED, large, refusal, run, taihusim
 
 IRIS = load_iris()
 COSINE = ["--affinity", "cosine"]
 STORED, RECOMPUTED = (["--schedule", f"matrix={way}"] for way in ("stored", "recomputed"))
 KERNELS = {"affinity", "row_sum", "normalise", "reduce", "norm", "multiply"}
-large = pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers")
 
 
 def cluster(folder, samples, k, *options):

@@ -1,17 +1,15 @@
 """--report, in headless Chromium."""
 
 import json
-import os
 import re
 
 import pytest
-from program import run, taihusim
+from program import large, run, taihusim
 
 browser = pytest.importorskip("browser", reason="needs python3-selenium")
 wait = pytest.importorskip("selenium.webdriver.support.wait")
 
 AWKWARD = '<b>&"x'
-large = pytest.mark.skipif("TAIHUSIM_SANITIZED" in os.environ, reason="too slow under the sanitizers")
 
 
 class Page:

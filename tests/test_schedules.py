@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from lloyd import SANITIZED, STRATEGIES, blobs, check_against_lloyd, cluster
-from program import PROGRAM, run
+from lloyd import STRATEGIES, blobs, check_against_lloyd, cluster
+from program import PROGRAM, SANITIZED, run
 
 CASES = int(os.environ.get("TAIHUSIM_CASES", 3 if SANITIZED else 24))
 

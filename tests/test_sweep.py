@@ -15,11 +15,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from program import PROGRAM, ROOT, refusal, run, taihusim
+from program import PROGRAM, ROOT, large, refusal, run, taihusim
 
 HEAD = "[experiment]\nformat = 1\n"
 JOB = "[job]\nalgorithm = kmeans\nstrategy = level1\nn = 512\nd = 4\n"  # lines 3 to 7
-large = pytest.mark.skipif("TAIHUSIM_SANITIZED" in os.environ, reason="too slow under the sanitizers")
 
 
 @pytest.fixture(autouse=True)

@@ -2,17 +2,15 @@
 
 import csv
 import json
-import os
 import shutil
 import subprocess
 from collections import defaultdict
 
 import pytest
-from program import refusal, run
+from program import large, refusal, run
 
 KINDS = ["compute", "dma", "register", "network", "other"]
 AWKWARD = '<b>&"x'
-large = pytest.mark.skipif("TAIHUSIM_SANITIZED" in os.environ, reason="too slow under the sanitizers")
 needs_pj_dump = pytest.mark.skipif(not shutil.which("pj_dump"), reason="needs pajeng")
 
 SMALL = "--shape 2560x8 -k 4 --strategy level1 --no-fold"

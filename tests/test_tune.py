@@ -5,11 +5,10 @@ import json
 
 import pytest
 
-from lloyd import SANITIZED, STRATEGIES, blobs, check_against_lloyd
-from program import refusal, run, taihusim
+from lloyd import STRATEGIES, blobs, check_against_lloyd
+from program import large, refusal, run, taihusim
 
 JOB = ["kmeans", "--shape", "1500x40", "-k", 24, "--precision", "f64"]
-SLOW = pytest.mark.skipif(SANITIZED, reason="hundreds of simulations")
 
 
 def iteration_s(*options):
@@ -58,14 +57,14 @@ def tuned(tmp_path_factory):
     return json.loads(taihusim("tune", *JOB, "--save", path, "--json").stdout), path
 
 
-@SLOW
+@large
 def test_the_saved_schedule_gives_the_tuners_time_and_lloyds_labels(tmp_path, tuned):
     report, path = tuned
     assert iteration_s("--strategy", path) == report["best"]["iteration_s"] <= iteration_s()
     check_against_lloyd(tmp_path, blobs(1500, 40), 24, "--strategy", path, "--verify")
 
 
-@SLOW
+@large
 def test_no_point_of_a_grid_beats_the_tuner(tuned):
     splits = [f"{2**n}:{2**k}:{2 ** (6 - n - k)}" for n in range(7) for k in range(7 - n)]
     for split, load in itertools.product(splits, ["own", "shared"]):
@@ -73,7 +72,7 @@ def test_no_point_of_a_grid_beats_the_tuner(tuned):
         assert tuned[0]["best"]["iteration_s"] <= 1.02 * iteration_s(*(f"--schedule={key}" for key in keys))
 
 
-@SLOW
+@large
 def test_the_gain_is_accounted_for_and_within_the_bounds(tuned):
     report = tuned[0]
     gain = 1
@@ -91,7 +90,7 @@ def test_no_kernel_beats_the_published_rate():
     assert 250e9 < 2 * 400000 * 2048 * 2048 / result["time"]["iteration_s"] / 4 <= 348.1e9
 
 
-@SLOW
+@large
 def test_sensitivity_finds_what_bounds_a_job():
     job = [
         "kmeans",
