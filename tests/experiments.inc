@@ -1,3 +1,2 @@
 check_PROGRAMS += tests/test-plot
 python_tests += tests/test_accuracy.py tests/test_sweep.py
-EXTRA_DIST += bench/smpi-peer.c

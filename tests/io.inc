@@ -6,4 +6,4 @@ check_PROGRAMS += \
 	tests/test-tensor \
 	tests/test-truth
 python_tests += tests/test_generate.py
-EXTRA_DIST += tests/files.h tests/fuzz/readers.c tests/fuzz/settings.c tests/fuzz/run bench/load.py docs/data.md
+EXTRA_DIST += tests/files.h tests/fuzz/readers.c tests/fuzz/settings.c tests/fuzz/run

@@ -1,2 +1,2 @@
 python_tests += tests/test_divisive.py tests/test_ecvq.py
-EXTRA_DIST += tests/draws.py docs/divisive.md docs/ecvq.md
+EXTRA_DIST += tests/draws.py
