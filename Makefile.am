@@ -42,10 +42,10 @@ EXTRA_DIST = README.md quickstart taihusim.pc.in $(patsubst $(srcdir)/%,%,$(wild
 DISTCLEANFILES = taihusim-data
 
 include src/base/Makefile.inc
-include src/host/Makefile.inc
 include src/machine/Makefile.inc
 include src/algos/Makefile.inc
 include src/sim/Makefile.inc
+include src/study/Makefile.inc
 include src/io/Makefile.inc
 include src/views/Makefile.inc
 include src/cli/Makefile.inc

@@ -28,3 +28,5 @@ libcore_la_SOURCES += \
 	src/algos/pairs/team.c src/algos/pairs/team.h \
 	src/algos/pic/embedding.c \
 	src/algos/pic/pic.c src/algos/pic/pic.h
+
+include src/host/Makefile.inc

@@ -7,14 +7,4 @@ taihusim_SOURCES += \
 	src/cli/progress.c \
 	src/cli/run.c \
 	src/cli/schedule.c \
-	src/cli/tune.c \
 	src/cli/summary.c
-
-taihusim_SOURCES += \
-	src/cli/calibrate.c \
-	src/cli/figures.c \
-	src/cli/probe.c \
-	src/cli/studies.c \
-	src/cli/studies.h \
-	src/cli/sweep.c \
-	src/cli/validate.c

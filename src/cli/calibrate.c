@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/studies.h"
-#include "sim/accuracy/accuracy.h"
+#include "study/accuracy/accuracy.h"
 
 gboolean ts_command_calibrate(int argc, char **argv, GError **error)
 {

@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/studies.h"
-#include "sim/accuracy/probes.h"
+#include "study/accuracy/probes.h"
 
 gboolean ts_command_probe(int argc, char **argv, GError **error)
 {

@@ -14,8 +14,7 @@ static gboolean choose_for_job(TsJob *job, TsSchedule *schedule, GError **error)
     }
     if (!ts_job_check(job, error))
         return FALSE;
-    ts_job_enter(job);
-    return ts_strategy_schedule(&ts_session.problem, schedule, error);
+    return ts_strategy_schedule(ts_job_problem(job), schedule, error);
 }
 
 gboolean ts_command_schedule(int argc, char **argv, GError **error)

@@ -1,7 +1,7 @@
 /* What the commands that run many jobs share: sweep, figures, probe, validate and calibrate. */
 #pragma once
 
-#include "sim/sweep/sweep.h"
+#include "study/sweep/sweep.h"
 
 typedef struct {
     char *out, *jobs, *timings, *platform;

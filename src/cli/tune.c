@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "io/output.h"
-#include "sim/tune.h"
+#include "study/tune/tune.h"
 
 static TsText count_at(JsonObject *json, const char *key)
 {

@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/studies.h"
-#include "sim/accuracy/accuracy.h"
+#include "study/accuracy/accuracy.h"
 
 JsonObject *ts_cli_validate(const TsStudyOptions *options, GError **error)
 {

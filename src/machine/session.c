@@ -21,6 +21,11 @@ void ts_fail(TsError code, const char *format, ...)
     g_error("%s", message);
 }
 
+const TsAlgorithm *ts_problem_algorithm(const TsProblem *problem G_GNUC_UNUSED)
+{
+    return ts_session.algorithm;
+}
+
 const char *ts_option(const TsProblem *problem G_GNUC_UNUSED, const char *name)
 {
     return g_hash_table_lookup(ts_session.options, name);

@@ -102,5 +102,7 @@ void ts_session_transferred(TsTrafficKind traffic, const TsArray *payload);
 /* Lines such as "  centroids  57,344 B". */
 char *ts_ldm_map_text(const TsLdmMap *map);
 
+const TsAlgorithm *ts_problem_algorithm(const TsProblem *problem);
+
 /* The rank's own clock, for the probes. */
 double ts_rank_now_s(const TsRank *rank);

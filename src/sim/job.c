@@ -355,6 +355,12 @@ void ts_job_enter(const TsJob *job)
     }
 }
 
+const TsProblem *ts_job_problem(TsJob *job)
+{
+    ts_job_enter(job);
+    return &ts_session.problem;
+}
+
 /* An output is the result array of its name, except for the pictures. */
 static gboolean save(const TsJob *job, const TsResult *result, const char *name, GError **error)
 {

@@ -47,6 +47,9 @@ const char *ts_job_get(const TsJob *job, const char *name);
 gboolean ts_job_prepare(TsJob *job, GError **error);
 /* Makes a prepared job this process's session, so that its algorithm's functions can be called. */
 void ts_job_enter(const TsJob *job);
+/* A prepared job as its algorithm sees it, so that the algorithm's functions can be called in this process.
+ */
+const TsProblem *ts_job_problem(TsJob *job);
 
 /* Prepares the job and has its algorithm check it, without simulating. */
 gboolean ts_job_check(TsJob *job, GError **error);

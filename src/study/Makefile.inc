@@ -1,0 +1,16 @@
+libcore_la_SOURCES += \
+	src/study/pool.c src/study/pool.h \
+	src/study/tune/trials.c src/study/tune/trials.h \
+	src/study/tune/tune.c src/study/tune/tune-study.c src/study/tune/tune.h
+
+taihusim_SOURCES += \
+	src/cli/calibrate.c \
+	src/cli/figures.c \
+	src/cli/probe.c \
+	src/cli/studies.c src/cli/studies.h \
+	src/cli/sweep.c \
+	src/cli/tune.c \
+	src/cli/validate.c
+
+include src/study/accuracy/Makefile.inc
+include src/study/sweep/Makefile.inc

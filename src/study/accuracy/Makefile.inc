@@ -1,0 +1,8 @@
+libcore_la_SOURCES += \
+	src/study/accuracy/accuracy.h \
+	src/study/accuracy/calibrate.c \
+	src/study/accuracy/compare.c \
+	src/study/accuracy/probe-run.c \
+	src/study/accuracy/probes.c src/study/accuracy/probes.h \
+	src/study/accuracy/published.c src/study/accuracy/published.h \
+	src/study/accuracy/validate.c

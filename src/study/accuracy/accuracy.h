@@ -1,0 +1,43 @@
+/* The simulated machine against the real one. A set of measurements is "timings", the paper's, or a probe's.
+ * compare.c simulates sets, validate.c sums up their errors, and calibrate.c makes them small. */
+#pragma once
+
+#include "machine/platform.h"
+#include "study/accuracy/published.h"
+
+#define TS_TIMINGS "timings"
+
+typedef struct {
+    const char *platform; /* NULL for the shipped one */
+    GStrv changes;        /* as for --set; may be NULL */
+    const GArray *timings;
+    const TsPool *pool;
+} TsBench;
+
+/* The bench's platform, with its changes made. */
+TsPlatform *ts_bench_platform(const TsBench *bench, GError **error);
+
+typedef struct {
+    const char *set;
+    const GPtrArray *changes; /* of char *, after the bench's own; may be NULL */
+} TsTrial;
+
+/* Of JsonArray, one for each trial. Its rows have "published", "simulated" and "error". */
+GPtrArray *ts_compare(const TsBench *bench, const char *what, const TsTrial *trials, guint count,
+                      GError **error);
+
+/* Beside a fitted NAME.xml, NAME.fit has a line for each measurement that the fit used, with its value. */
+char *ts_fit_path(const char *platform_path);
+char *ts_fit_line(const char *set, JsonObject *row);
+/* Without the file, no lines. */
+GStrv ts_fit_read(const char *platform_path, GError **error);
+gboolean ts_fit_write(const char *platform_path, const GPtrArray *lines, GError **error);
+
+/* As `validate --json` prints it. */
+JsonObject *ts_validate(const TsBench *bench, GError **error);
+
+#define TS_FITTED_SETS "dma|mpi|" TS_TIMINGS
+
+/* Fits the constants of every set, or of `only` one, in at most `rounds` each, and writes the platform to
+ * `out`. Returns a row for each constant. */
+JsonArray *ts_calibrate(const TsBench *bench, const char *only, int rounds, const char *out, GError **error);

@@ -1,0 +1,301 @@
+/* Fits constants of the platform by simulation: damped Gauss-Newton on their logarithms, with slopes by
+ * finite differences. The loss grows only linearly in a large log ratio, so that no single point can steer
+ * the fit. */
+#include <math.h>
+#include <string.h>
+
+#include "io/output.h"
+#include "sim/job.h"
+#include "study/accuracy/accuracy.h"
+
+#define MOST_CONSTANTS 10
+#define DIGITS 3
+#define KNEE 0.02  /* the loss is quadratic below this: how far one job differs between two figures */
+#define NUDGE 0.08 /* for a slope; well above the noise of folding */
+#define LONGEST_STEP 0.5
+#define LEAST_GAIN 0.005 /* of the loss, for another step to be worth its runs */
+#define STEPS_PER_ROUND 4
+
+typedef struct {
+    const char *set;
+    const char *keys[MOST_CONSTANTS + 1];
+    const char *threshold; /* a constant that has no slope, and is tried at half and at twice its value */
+} Stage;
+
+/* The hardware comes first, and the timings cannot move it. */
+static const Stage stages[] = {
+    {"dma", {"dma-request-gap", "dma-block-gap", "dma-short-put-gap", "dma-bus-bandwidth"}},
+    {"mpi",
+     {"network-bandwidth", "mpi-send-overhead", "mpi-receive-overhead", "mpi-eager-bandwidth",
+      "mpi-handshake"},
+     "mpi-eager-limit"},
+    {TS_TIMINGS,
+     {"scalar-term", "scalar-distance", "scalar-stream", "vector-term", "vector-distance", "vector-tail",
+      "register-combine", "register-compare", "mpi-local-bandwidth"}},
+};
+
+/* Values of a stage's constants, with its threshold last, and what they give. */
+typedef struct {
+    double values[MOST_CONSTANTS + 1];
+    JsonArray *rows;
+} Guess;
+
+typedef struct {
+    const TsBench *bench;
+    const Stage *stage;
+    GPtrArray *settled; /* of char *: the earlier stages' KEY=VALUE */
+    GPtrArray *tables;  /* owns every guess's rows */
+    guint count;        /* of keys, without the threshold */
+    Guess best;
+} Fit;
+
+static const TsConstant *constant_at(const Fit *fit, guint index)
+{
+    const char *key = index < fit->count    ? fit->stage->keys[index]
+                      : index == fit->count ? fit->stage->threshold
+                                            : NULL;
+    return key ? ts_constant_find(key, NULL) : NULL;
+}
+
+/* Rounded, so that what is written is what was simulated. */
+static Guess scaled(const Fit *fit, Guess guess, guint index, double factor)
+{
+    const TsConstant *constant = constant_at(fit, index);
+    double value = CLAMP(guess.values[index] * factor, constant->least, constant->most);
+    guess.values[index] =
+        index < fit->count ? g_ascii_strtod(ts_text_number(value, DIGITS).text, NULL) : value;
+    return guess;
+}
+
+static void add_changes(const Fit *fit, const Guess *guess, GPtrArray *changes)
+{
+    for (guint j = 0; constant_at(fit, j) != NULL; j++)
+        ts_command_add(changes, "%s=%s", constant_at(fit, j)->key,
+                       ts_unit_format(guess->values[j], constant_at(fit, j)->unit).text);
+}
+
+static gboolean simulate(Fit *fit, Guess *guesses, guint count, GError **error)
+{
+    g_autoptr(GPtrArray) lists = ts_commands_new();
+    TsTrial trials[MOST_CONSTANTS] = {0};
+    for (guint i = 0; i < count; i++) {
+        GPtrArray *changes = g_ptr_array_copy(fit->settled, (GCopyFunc)(GCallback)g_strdup, NULL);
+        add_changes(fit, &guesses[i], changes);
+        g_ptr_array_add(lists, changes);
+        trials[i] = (TsTrial){fit->stage->set, changes};
+    }
+    g_autofree char *what = g_strconcat("fitting to ", fit->stage->set, ": run", NULL);
+    GPtrArray *tables = ts_compare(fit->bench, what, trials, count, error);
+    if (tables == NULL)
+        return FALSE;
+    for (guint i = 0; i < count; i++)
+        guesses[i].rows = tables->pdata[i];
+    g_ptr_array_extend_and_steal(fit->tables, tables);
+    return TRUE;
+}
+
+/* ---- The search ---- */
+
+/* The log of simulated over published; 0 where nothing is published. */
+static double residual(const Guess *guess, guint row)
+{
+    double error = ts_json_number(json_array_get_object_element(guess->rows, row), "error");
+    return isnan(error) ? 0 : log1p(error);
+}
+
+static double loss_of(const Guess *guess)
+{
+    double loss = 0;
+    for (guint i = 0; i < json_array_get_length(guess->rows); i++)
+        loss += hypot(residual(guess, i), KNEE) - KNEE;
+    return loss;
+}
+
+/* The share of the loss that the guess saves. It becomes the best if it saves any. */
+static double consider(Fit *fit, const Guess *guess)
+{
+    double before = loss_of(&fit->best), after = loss_of(guess);
+    if (after >= before)
+        return 0;
+    fit->best = *guess;
+    return 1 - after / before;
+}
+
+/* A row of slopes for each constant. */
+static double *find_slopes(Fit *fit, GError **error)
+{
+    Guess nudged[MOST_CONSTANTS];
+    for (guint j = 0; j < fit->count; j++)
+        nudged[j] = scaled(fit, fit->best, j, exp(NUDGE));
+    if (!simulate(fit, nudged, fit->count, error))
+        return NULL;
+    guint rows = json_array_get_length(fit->best.rows);
+    double *slopes = g_new0(double, (gsize)fit->count *rows);
+    for (guint j = 0; j < fit->count; j++) {
+        double run = log(nudged[j].values[j] / fit->best.values[j]);
+        for (guint i = 0; run > 0 && i < rows; i++)
+            slopes[j * rows + i] = (residual(&nudged[j], i) - residual(&fit->best, i)) / run;
+    }
+    return slopes;
+}
+
+/* Minimises the loss of the linear model, one constant at a time, by reweighted least squares. The damping
+ * holds still a constant that the measurements say little about. */
+static Guess propose(const Fit *fit, const double *slopes, double damping)
+{
+    guint rows = json_array_get_length(fit->best.rows);
+    g_autofree double *residuals = g_new(double, rows);
+    for (guint i = 0; i < rows; i++)
+        residuals[i] = residual(&fit->best, i);
+    double steps[MOST_CONSTANTS] = {0};
+    for (guint turn = 0; turn < 1000 * fit->count; turn++) {
+        guint j = turn % fit->count;
+        const double *slope = slopes + (gsize)j * rows;
+        double gradient = damping * steps[j], curvature = damping;
+        for (guint i = 0; i < rows; i++) {
+            double weight = 1 / hypot(residuals[i], KNEE);
+            gradient += weight * slope[i] * residuals[i];
+            curvature += weight * slope[i] * slope[i];
+        }
+        double change = CLAMP(steps[j] - gradient / curvature, -LONGEST_STEP, LONGEST_STEP) - steps[j];
+        steps[j] += change;
+        for (guint i = 0; i < rows; i++)
+            residuals[i] += slope[i] * change;
+    }
+    Guess guess = fit->best;
+    for (guint j = 0; j < fit->count; j++)
+        guess = scaled(fit, guess, j, exp(steps[j]));
+    return guess;
+}
+
+/* Slopes cost a pass for each constant, and a step only one, so each set of slopes serves several steps. */
+static gboolean descend(Fit *fit, GError **error)
+{
+    g_autofree double *slopes = find_slopes(fit, error);
+    double damping = 0.3;
+    for (int step = 0; slopes != NULL && step < STEPS_PER_ROUND; step++) {
+        Guess guess = propose(fit, slopes, damping);
+        if (!simulate(fit, &guess, 1, error))
+            return FALSE;
+        double gain = consider(fit, &guess);
+        if (gain > 0 && gain < LEAST_GAIN)
+            break;
+        damping *= gain > 0 ? 1 : 8;
+    }
+    return slopes != NULL;
+}
+
+static gboolean search(Fit *fit, int rounds, GError **error)
+{
+    if (!simulate(fit, &fit->best, 1, error))
+        return FALSE;
+    if (fit->stage->threshold != NULL) {
+        Guess sides[] = {scaled(fit, fit->best, fit->count, 0.5), scaled(fit, fit->best, fit->count, 2)};
+        if (!simulate(fit, sides, G_N_ELEMENTS(sides), error))
+            return FALSE;
+        consider(fit, &sides[0]);
+        consider(fit, &sides[1]);
+    }
+    for (int round = 0; round < rounds; round++) {
+        double before = loss_of(&fit->best);
+        if (!descend(fit, error))
+            return FALSE;
+        if (loss_of(&fit->best) >= before * (1 - 4 * LEAST_GAIN))
+            break;
+    }
+    return TRUE;
+}
+
+/* ---- The stages ---- */
+
+typedef struct {
+    TsPlatform *platform;
+    GPtrArray *settled, *used; /* of char *: KEY=VALUE, and the lines of the record */
+    JsonArray *report;
+} Outcome;
+
+static void report_constant(Outcome *outcome, const Fit *fit, guint index)
+{
+    const TsConstant *constant = constant_at(fit, index);
+    double before = ts_constant_value(constant, ts_platform_machine(outcome->platform));
+    JsonObject *row = json_object_new();
+    json_object_set_string_member(row, "constant", constant->key);
+    json_object_set_string_member(row, "fitted_to", fit->stage->set);
+    json_object_set_string_member(row, "before", ts_unit_format(before, constant->unit).text);
+    json_object_set_string_member(row, "after", ts_unit_format(fit->best.values[index], constant->unit).text);
+    json_array_add_object_element(outcome->report, row);
+}
+
+static gboolean fit_stage(const TsBench *bench, const Stage *stage, int rounds, Outcome *outcome,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)json_array_unref);
+    Fit fit = {bench, stage, outcome->settled, tables, g_strv_length((GStrv)stage->keys)};
+    for (guint j = 0; constant_at(&fit, j) != NULL; j++)
+        fit.best.values[j] = ts_constant_value(constant_at(&fit, j), ts_platform_machine(outcome->platform));
+    if (!search(&fit, rounds, error))
+        return FALSE;
+    for (guint j = 0; constant_at(&fit, j) != NULL; j++)
+        report_constant(outcome, &fit, j);
+    add_changes(&fit, &fit.best, outcome->settled);
+    for (guint i = 0; i < json_array_get_length(fit.best.rows); i++) {
+        JsonObject *row = json_array_get_object_element(fit.best.rows, i);
+        if (ts_json_find(row, "published") != NULL)
+            g_ptr_array_add(outcome->used, ts_fit_line(stage->set, row));
+    }
+    return TRUE;
+}
+
+/* A stage that is left out keeps its constants, and so its part of the record. */
+static gboolean keep_stage(const Stage *stage, Outcome *outcome, GError **error)
+{
+    g_auto(GStrv) lines = ts_fit_read(ts_platform_path(outcome->platform), error);
+    g_autofree char *prefix = g_strconcat(stage->set, " ", NULL);
+    for (char **line = lines; line != NULL && *line != NULL; line++)
+        if (g_str_has_prefix(*line, prefix))
+            g_ptr_array_add(outcome->used, g_strdup(*line));
+    return lines != NULL;
+}
+
+static gboolean write_platform(const Outcome *outcome, const char *out, GError **error)
+{
+    for (guint i = 0; i < outcome->settled->len; i++)
+        if (!ts_platform_set(outcome->platform, outcome->settled->pdata[i], error))
+            return FALSE;
+    g_autofree char *xml = ts_platform_xml(outcome->platform, TRUE);
+    return ts_file_replace(out, xml, strlen(xml), error) && ts_fit_write(out, outcome->used, error);
+}
+
+static GArray *known_timings(const GArray *timings)
+{
+    GArray *known = g_array_new(FALSE, FALSE, sizeof(TsTiming));
+    for (guint i = 0; i < timings->len; i++)
+        if (!isnan(g_array_index(timings, TsTiming, i).seconds))
+            g_array_append_val(known, g_array_index(timings, TsTiming, i));
+    return known;
+}
+
+JsonArray *ts_calibrate(const TsBench *bench, const char *only, int rounds, const char *out, GError **error)
+{
+    g_autoptr(TsPlatform) platform = ts_bench_platform(bench, error);
+    g_autofree char *record = ts_fit_path(out);
+    if (platform == NULL || !ts_output_check(out, error) || !ts_output_check(record, error))
+        return NULL;
+    g_autoptr(GArray) known = known_timings(bench->timings);
+    if (known->len == 0) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
+                            "no timing has a value to fit to; fill in some seconds");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) settled = g_ptr_array_new_with_free_func(g_free),
+                         used = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(JsonArray) report = json_array_new();
+    Outcome outcome = {platform, settled, used, report};
+    TsBench fitted = {bench->platform, bench->changes, known, bench->pool};
+    for (const Stage *stage = stages; stage < stages + G_N_ELEMENTS(stages); stage++)
+        if (only == NULL || g_str_equal(only, stage->set)
+                ? !fit_stage(&fitted, stage, rounds, &outcome, error)
+                : !keep_stage(stage, &outcome, error))
+            return NULL;
+    return write_platform(&outcome, out, error) ? g_steal_pointer(&report) : NULL;
+}

@@ -1,0 +1,135 @@
+/* Runs a probe as jobs, one for each run of rows that have the same first input. */
+#include <math.h>
+
+#include "base/paths.h"
+#include "study/accuracy/probes.h"
+#include "study/accuracy/published.h"
+
+#define FORMAT 1
+
+typedef struct {
+    double inputs[TS_PROBE_INPUTS];
+    double published, simulated;
+} Row;
+
+/* A job's process is forked, and finds its rows by way of its algorithm. */
+typedef struct {
+    TsAlgorithm algorithm;
+    const TsProbe *probe;
+    Row *rows;
+    guint count;
+} Batch;
+
+static void measure_rows(TsRank *rank, const TsProblem *problem)
+{
+    const Batch *batch = (const Batch *)ts_problem_algorithm(problem);
+    for (guint i = 0; i < batch->count; i++) {
+        ts_iterations_begin(rank); /* lines the ranks up, at no cost */
+        double value = batch->probe->measure(rank, problem, batch->rows[i].inputs);
+        if (ts_rank_id(rank) == 0)
+            ts_report_number(problem, ts_text_number(i, 10).text, value);
+    }
+}
+
+static gboolean run_batch(const Batch *batch, const char *platform, GStrv changes, GError **error)
+{
+    g_autoptr(TsJob) job = ts_job_new(&batch->algorithm);
+    gint64 nodes = batch->probe->nodes ? batch->probe->nodes(batch->rows->inputs) : 1;
+    gboolean valid = ts_job_set(job, "shape", "1x1", error) &&
+                     ts_job_set(job, "nodes", ts_text_count(nodes).text, error) &&
+                     (platform == NULL || ts_job_set(job, "platform", platform, error));
+    for (char **change = changes; valid && change != NULL && *change != NULL; change++)
+        valid = ts_job_set(job, "set", *change, error);
+    g_autoptr(TsResult) result = valid ? ts_job_run(job, error) : NULL;
+    for (guint i = 0; result != NULL && i < batch->count; i++)
+        batch->rows[i].simulated = ts_json_number(result->json, ts_text_number(i, 10).text);
+    return result != NULL;
+}
+
+static TsSheet *read_sheet(const TsProbe *probe, GError **error)
+{
+    g_autoptr(GString) columns = g_string_new(NULL);
+    for (const TsProbeInput *input = probe->inputs; input->name != NULL; input++)
+        g_string_append_printf(columns, "%s,", input->name);
+    g_string_append(columns, probe->measured);
+    if (probe->file == NULL)
+        return ts_sheet_parse(probe->name, probe->rows, columns->str, error);
+    g_autofree char *relative = g_build_filename("published", probe->file, NULL),
+                    *path = ts_data_path(relative);
+    return ts_sheet_read(path, columns->str, error);
+}
+
+static gboolean read_row(const TsProbe *probe, const TsSheet *sheet, guint index, Row *row, GError **error)
+{
+    for (int i = 0; probe->inputs[i].name != NULL; i++) {
+        const TsProbeInput *input = &probe->inputs[i];
+        const char *text = ts_sheet_text(sheet, index, input->name);
+        g_autofree char *place = ts_sheet_place(sheet, index, input->name);
+        int choice = 0;
+        if (input->choices ? !ts_parse_choice(place, text, input->choices, &choice, error)
+                           : !ts_parse_number(place, text, input->least, input->most, &row->inputs[i], error))
+            return FALSE;
+        row->inputs[i] = input->choices ? choice : row->inputs[i];
+    }
+    return ts_sheet_measure(sheet, index, probe->measured, &row->published, error);
+}
+
+static void set_number(JsonObject *object, const char *key, double value)
+{
+    if (isfinite(value))
+        json_object_set_double_member(object, key, value);
+    else
+        json_object_set_null_member(object, key);
+}
+
+void ts_row_compare(JsonObject *row, double published, double simulated)
+{
+    set_number(row, "published", published);
+    set_number(row, "simulated", simulated);
+    set_number(row, "error", simulated / published - 1);
+}
+
+static JsonObject *describe_row(const TsProbe *probe, const TsSheet *sheet, guint index, const Row *row)
+{
+    JsonObject *object = json_object_new();
+    for (int i = 0; probe->inputs[i].name != NULL; i++) {
+        const char *name = probe->inputs[i].name;
+        if (probe->inputs[i].choices != NULL)
+            json_object_set_string_member(object, name, ts_sheet_text(sheet, index, name));
+        else if (row->inputs[i] == floor(row->inputs[i]))
+            json_object_set_int_member(object, name, (gint64)row->inputs[i]);
+        else
+            json_object_set_double_member(object, name, row->inputs[i]);
+    }
+    ts_row_compare(object, row->published, row->simulated);
+    return object;
+}
+
+JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv changes, GError **error)
+{
+    g_autoptr(TsSheet) sheet = read_sheet(probe, error);
+    if (sheet == NULL)
+        return NULL;
+    guint count = sheet->rows->len;
+    g_autofree Row *rows = g_new0(Row, count + 1);
+    for (guint i = 0; i < count; i++)
+        if (!read_row(probe, sheet, i, &rows[i], error))
+            return NULL;
+    for (guint first = 0, end = 1; end <= count; end++) {
+        if (end < count && rows[end].inputs[0] == rows[first].inputs[0])
+            continue;
+        Batch batch = {{probe->name, .run = measure_rows}, probe, rows + first, end - first};
+        if (!run_batch(&batch, platform, changes, error))
+            return NULL;
+        first = end;
+    }
+    JsonObject *result = json_object_new();
+    JsonArray *described = json_array_new();
+    for (guint i = 0; i < count; i++)
+        json_array_add_object_element(described, describe_row(probe, sheet, i, &rows[i]));
+    json_object_set_int_member(result, "format", FORMAT);
+    json_object_set_string_member(result, "probe", probe->name);
+    json_object_set_string_member(result, "unit", probe->unit);
+    json_object_set_array_member(result, "rows", described);
+    return result;
+}

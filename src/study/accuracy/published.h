@@ -1,0 +1,37 @@
+/* Measurements of the real machine, as CSV files under a header. */
+#pragma once
+
+#include "study/pool.h"
+
+typedef struct {
+    char *path;
+    GStrv columns;
+    GPtrArray *rows; /* of GStrv, each as long as `columns` */
+    GArray *lines;   /* of int, one for each row */
+} TsSheet;
+
+/* The file must have the columns that `needed` lists, as "a,b,c". */
+TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error);
+TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, GError **error);
+void ts_sheet_free(TsSheet *sheet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsSheet, ts_sheet_free)
+
+const char *ts_sheet_text(const TsSheet *sheet, guint row, const char *column);
+gboolean ts_sheet_integer(const TsSheet *sheet, guint row, const char *column, gint64 most, gint64 *value,
+                          GError **error);
+/* A positive number, or NaN if the cell is empty. */
+gboolean ts_sheet_measure(const TsSheet *sheet, guint row, const char *column, double *value, GError **error);
+char *ts_sheet_place(const TsSheet *sheet, guint row, const char *column);
+
+/* One iteration of k-means, as the paper timed it. */
+typedef struct {
+    const char *figure, *dataset; /* interned */
+    gint64 level, n, d, k, nodes;
+    double seconds; /* NaN if it is not known */
+} TsTiming;
+
+/* Of TsTiming. A NULL path reads the shipped published/sc18.csv. */
+GArray *ts_timings_read(const char *path, GError **error);
+/* The name of the strategy that was timed; interned. */
+const char *ts_timing_strategy(const TsTiming *timing);
+GPtrArray *ts_timing_command(const TsTiming *timing);

@@ -1,0 +1,126 @@
+#include <config.h>
+
+#include <math.h>
+
+#include "sim/job.h"
+#include "study/accuracy/accuracy.h"
+
+#define FORMAT 1
+
+static gboolean is_unfitted(JsonObject *row)
+{
+    return !json_object_get_boolean_member(row, "used_in_fit");
+}
+
+static gboolean has_one_or_all_cpes(JsonObject *row)
+{
+    return ts_json_number(row, "cpes") == 1 || ts_json_number(row, "cpes") == TS_CPES;
+}
+
+static gboolean has_some_cpes(JsonObject *row)
+{
+    return !has_one_or_all_cpes(row);
+}
+
+static gboolean is_vendor(JsonObject *row)
+{
+    return g_str_equal(ts_json_text(row, "algorithm"), "vendor");
+}
+
+static gboolean is_long_ring(JsonObject *row)
+{
+    return !is_vendor(row) && ts_json_number(row, "megabytes") >= 128;
+}
+
+static gboolean is_short_ring(JsonObject *row)
+{
+    return !is_vendor(row) && !is_long_ring(row);
+}
+
+typedef struct {
+    const char *name, *set, *title;
+    gboolean (*includes)(JsonObject *row); /* NULL for all */
+} Subset;
+
+static const Subset subsets[] = {
+    {"timings", TS_TIMINGS, "k-means timings"},
+    {"timings-unfitted", TS_TIMINGS, "k-means timings outside the fit", is_unfitted},
+    {"dma", "dma", "DMA, 1 and 64 CPEs", has_one_or_all_cpes},
+    {"dma-partial", "dma", "DMA, 8 to 32 CPEs", has_some_cpes},
+    {"mpi", "mpi", "MPI bandwidth"},
+    {"stream", "stream", "STREAM"},
+    {"allreduce-vendor", "allreduce", "Vendor allreduce", is_vendor},
+    {"allreduce-ring-long", "allreduce", "Ring allreduce, from 128 MB", is_long_ring},
+    {"allreduce-ring-short", "allreduce", "Ring allreduce, below 128 MB", is_short_ring},
+};
+
+static int by_size(gconstpointer a, gconstpointer b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* A subset with no published value gets no row. */
+static void summarise(JsonArray *summary, const Subset *subset, JsonArray *rows)
+{
+    g_autoptr(GArray) errors = g_array_new(FALSE, FALSE, sizeof(double));
+    double sum = 0;
+    gint64 used = 0, near = 0;
+    for (guint i = 0; i < json_array_get_length(rows); i++) {
+        JsonObject *row = json_array_get_object_element(rows, i);
+        double error = fabs(ts_json_number(row, "error"));
+        if (isnan(error) || (subset->includes != NULL && !subset->includes(row)))
+            continue;
+        g_array_append_val(errors, error);
+        sum += error;
+        used += !is_unfitted(row);
+        near += error <= 0.15;
+    }
+    if (errors->len == 0)
+        return;
+    g_array_sort(errors, by_size);
+    const double *sorted = (gconstpointer)errors->data;
+    JsonObject *row = json_object_new();
+    json_object_set_string_member(row, "name", subset->name);
+    json_object_set_string_member(row, "title", subset->title);
+    json_object_set_int_member(row, "values", errors->len);
+    json_object_set_int_member(row, "used_in_fit", used);
+    json_object_set_double_member(row, "median_error",
+                                  (sorted[(errors->len - 1) / 2] + sorted[errors->len / 2]) / 2);
+    json_object_set_double_member(row, "mean_error", sum / errors->len);
+    json_object_set_double_member(row, "largest_error", sorted[errors->len - 1]);
+    json_object_set_int_member(row, "within_15_percent", near);
+    json_array_add_object_element(summary, row);
+}
+
+static void mark_used(const char *set, JsonArray *rows, GStrv fit)
+{
+    for (guint i = 0; i < json_array_get_length(rows); i++) {
+        JsonObject *row = json_array_get_object_element(rows, i);
+        g_autofree char *line = ts_fit_line(set, row);
+        json_object_set_boolean_member(row, "used_in_fit", g_strv_contains((const char *const *)fit, line));
+    }
+}
+
+JsonObject *ts_validate(const TsBench *bench, GError **error)
+{
+    /* The longest single commands start first. */
+    static const TsTrial trials[] = {{"allreduce"}, {"mpi"}, {"dma"}, {"stream"}, {TS_TIMINGS}};
+    g_autoptr(TsPlatform) platform = ts_bench_platform(bench, error);
+    g_auto(GStrv) fit = platform ? ts_fit_read(ts_platform_path(platform), error) : NULL;
+    g_autoptr(GPtrArray) tables =
+        fit ? ts_compare(bench, "validate: run", trials, G_N_ELEMENTS(trials), error) : NULL;
+    if (tables == NULL)
+        return NULL;
+    JsonObject *result = json_object_new();
+    JsonArray *summary = json_array_new();
+    json_object_set_int_member(result, "format", FORMAT);
+    json_object_set_string_member(result, "version", PACKAGE_VERSION);
+    json_object_set_array_member(result, "summary", summary);
+    for (guint i = tables->len; i-- > 0;) {
+        mark_used(trials[i].set, tables->pdata[i], fit);
+        json_object_set_array_member(result, trials[i].set, json_array_ref(tables->pdata[i]));
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(subsets); i++)
+        summarise(summary, &subsets[i], json_object_get_array_member(result, subsets[i].set));
+    return result;
+}

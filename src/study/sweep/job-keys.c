@@ -1,0 +1,254 @@
+/* What the keys of a point mean to its job. Most are options of `run`, and the job itself checks those. */
+#include <string.h>
+
+#include "algos/kmeans/schedule.h"
+#include "io/synthetic.h"
+#include "sim/algorithms.h"
+#include "study/sweep/experiment.h"
+
+#define GENERATE_KEYS "k|noise|seed|uneven"
+
+static gboolean is_among(const char *key, const char *keys)
+{
+    int choice = 0;
+    return ts_parse_choice("", key, keys, &choice, NULL);
+}
+
+static const char *after(const char *key, const char *prefix)
+{
+    return g_str_has_prefix(key, prefix) ? key + strlen(prefix) : NULL;
+}
+
+static const TsOption *option_of(const TsPoint *point, const char *key)
+{
+    const char *algorithm = ts_point_get(point, "algorithm");
+    TsJob job = {algorithm ? ts_algorithm_find(algorithm, NULL) : NULL};
+    return job.algorithm ? ts_job_option(&job, key) : NULL;
+}
+
+gboolean ts_setting_is_output(const TsPoint *point, const TsSetting *setting)
+{
+    const TsOption *option = option_of(point, setting->key);
+    return option != NULL && (option->kind == TS_OPTION_OUTPUT || is_among(option->name, "trace|report"));
+}
+
+static gboolean may_be_input(const TsPoint *point, const TsSetting *setting)
+{
+    const TsOption *option = option_of(point, setting->key);
+    return is_among(setting->key, "data|plugin") ||
+           (option != NULL && option->argument != NULL && strstr(option->argument, "FILE") != NULL &&
+            !is_among(setting->value, option->argument) && !ts_setting_is_output(point, setting));
+}
+
+/* Paths count from the experiment's own folder. */
+char *ts_setting_input(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting)
+{
+    if (!may_be_input(point, setting))
+        return NULL;
+    g_autofree char *folder = g_path_get_dirname(experiment->path);
+    g_autofree char *path = g_path_is_absolute(setting->value)
+                                ? g_strdup(setting->value)
+                                : g_build_filename(folder, setting->value, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
+/* ---- Options ---- */
+
+void ts_point_options(const TsExperiment *experiment, const TsPoint *point, TsTakeOption *take, gpointer data)
+{
+    if (ts_point_get(point, "n") != NULL && ts_point_get(point, "generate") == NULL) {
+        g_autofree char *shape = g_strjoin("x", ts_point_get(point, "n"), ts_point_get(point, "d"), NULL);
+        take("shape", shape, data);
+    }
+    for (guint i = 0; i < point->settings->len; i++) {
+        const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
+        g_auto(GStrv) parts = g_strsplit(setting->key, ".", 2);
+        if (is_among(parts[0], "case|series|command|algorithm|n|d|generate") ||
+            ts_setting_is_output(point, setting))
+            continue;
+        g_autofree char *value = parts[1] ? g_strjoin("=", parts[1], setting->value, NULL)
+                                          : ts_setting_input(experiment, point, setting);
+        take(parts[0], value ? value : setting->value, data);
+    }
+}
+
+GPtrArray *ts_point_generator(const TsPoint *point)
+{
+    static const char *const options[][2] = {{"n", "samples"},
+                                             {"d", "dimensions"},
+                                             {"generate.k", "clusters"},
+                                             {"generate.noise", "noise"},
+                                             {"generate.seed", "seed"}};
+    if (ts_point_get(point, "generate") == NULL)
+        return NULL;
+    GPtrArray *command = ts_command_new("generate", ts_point_get(point, "generate"), NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        if (ts_point_get(point, options[i][0]) != NULL)
+            ts_command_add(command, "--%s=%s", options[i][1], ts_point_get(point, options[i][0]));
+    if (g_strcmp0(ts_point_get(point, "generate.uneven"), "true") == 0)
+        ts_command_add(command, "--uneven");
+    return command;
+}
+
+/* ---- Checks. Their errors do not yet say where. ---- */
+
+static gboolean refuse(GError **error, const char *value, const char *fault)
+{
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "'%s' %s", value, fault);
+    return FALSE;
+}
+
+static gboolean check_generate_key(const TsPoint *point, const char *key, const char *value, GError **error)
+{
+    gint64 integer = 0;
+    double number = 0;
+    int choice = 0;
+    if (ts_point_get(point, "generate") == NULL)
+        return refuse(error, value, "needs a pattern beside it, such as generate = blobs");
+    if (!ts_parse_choice("generate", key, GENERATE_KEYS, &choice, error))
+        return FALSE;
+    return g_str_equal(key, "uneven") ? ts_parse_choice(key, value, "true|false", &choice, error)
+           : g_str_equal(key, "noise")
+               ? ts_parse_number(key, value, 0, 1e6, &number, error)
+               : ts_parse_integer(key, value, g_str_equal(key, "k"), G_MAXINT64, &integer, error);
+}
+
+static gboolean check_constant(const char *key, const char *value, GError **error)
+{
+    const TsConstant *constant = ts_constant_find(key, error);
+    double number = 0;
+    return constant != NULL && ts_constant_parse(constant, key, value, &number, error);
+}
+
+static gboolean check_strategy(const char *name, const char *path, GError **error)
+{
+    TsSchedule schedule;
+    const TsAlgorithm *plugged = ts_algorithm_find(name, NULL);
+    if (path != NULL)
+        return ts_schedule_read(&schedule, path, error);
+    return g_str_equal(name, "auto") || ts_strategy_find(name) != NULL || (plugged && plugged->is_lloyd) ||
+           refuse(error, name,
+                  "is neither a strategy nor a file beside the experiment; see 'taihusim run --help'");
+}
+
+static gboolean check_file(const TsJob *job, const TsSetting *setting, const char *path, GError **error)
+{
+    if (g_str_equal(setting->key, "platform")) {
+        g_autoptr(TsPlatform) platform = ts_platform_read(path ? path : setting->value, error);
+        return platform != NULL;
+    }
+    if (g_str_equal(setting->key, "strategy"))
+        return !job->algorithm->is_lloyd || check_strategy(setting->value, path, error);
+    /* A missing data set that is named from the root is one to install, and only skips its points. */
+    return path != NULL || (is_among(setting->key, "data|truth") && g_path_is_absolute(setting->value)) ||
+           refuse(error, setting->value, "is no file; paths count from the experiment's folder");
+}
+
+static gboolean check_option(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting,
+                             GError **error)
+{
+    g_autoptr(TsJob) job = ts_job_new(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
+    g_autofree char *path = ts_setting_input(experiment, point, setting);
+    TsSchedule schedule = {0};
+    if (g_str_has_prefix(setting->key, "schedule."))
+        return ts_job_set(job, "schedule", "", error) &&
+               (!job->algorithm->is_lloyd ||
+                ts_schedule_set(&schedule, "schedule", after(setting->key, "schedule."), setting->value,
+                                error));
+    if (is_among(setting->key, "set|schedule"))
+        return refuse(error, setting->value,
+                      "needs a line of its own, such as set.ldm = 128KiB or schedule.sums = ldm");
+    if (ts_setting_is_output(point, setting) && strchr(setting->value, '/') != NULL)
+        return refuse(error, setting->value,
+                      "has a folder; give a name such as map.png, and each point gets its own");
+    return ts_job_set(job, setting->key, setting->value, error) &&
+           (!may_be_input(point, setting) || check_file(job, setting, path, error));
+}
+
+static gboolean check_setting(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting,
+                              GError **error)
+{
+    const char *key = setting->key, *value = setting->value;
+    gint64 size = 0;
+    int choice = 0;
+    if (is_among(key, "case|series|algorithm|plugin"))
+        return TRUE;
+    if (is_among(key, "command|generate"))
+        return ts_parse_choice(key, value, *key == 'c' ? "run|tune" : TS_PATTERN_NAMES, &choice, error);
+    if (is_among(key, "n|d"))
+        return ts_parse_integer(key, value, 1, *key == 'n' ? TS_MAX_SHAPE_SAMPLES : TS_MAX_COLUMNS, &size,
+                                error);
+    if (after(key, "generate.") != NULL)
+        return check_generate_key(point, after(key, "generate."), value, error);
+    if (after(key, "set.") != NULL)
+        return check_constant(after(key, "set."), value, error);
+    return check_option(experiment, point, setting, error);
+}
+
+/* ---- Checks of the whole point ---- */
+
+static int first_line(const TsExperiment *experiment, const TsPoint *point)
+{
+    return point->settings->len > 0 ? g_array_index(point->settings, TsSetting, 0).line
+                                    : experiment->about->line;
+}
+
+static gboolean check_algorithm(const TsExperiment *experiment, const TsPoint *point, GError **error)
+{
+    const TsSetting *plugin = ts_point_setting(point, "plugin"),
+                    *algorithm = ts_point_setting(point, "algorithm");
+    g_autofree char *path = plugin ? ts_setting_input(experiment, point, plugin) : NULL;
+    if (plugin != NULL && !ts_plugin_load(path ? path : plugin->value, error))
+        return ts_experiment_blame(experiment, plugin->line, plugin->key, error);
+    if (algorithm == NULL)
+        return ts_experiment_refuse(experiment, first_line(experiment, point), "algorithm", error,
+                                    "it is missing; add a line such as algorithm = kmeans to [job]");
+    return ts_algorithm_find(algorithm->value, error) != NULL ||
+           ts_experiment_blame(experiment, algorithm->line, algorithm->key, error);
+}
+
+static gboolean check_source(const TsExperiment *experiment, const TsPoint *point, GError **error)
+{
+    static const char *const sources[] = {"data", "shape", "generate", "n", "d"};
+    const TsSetting *source = NULL;
+    for (gsize i = 0; i < G_N_ELEMENTS(sources); i++) {
+        const TsSetting *setting = ts_point_setting(point, sources[i]);
+        if (setting != NULL && source != NULL && is_among(source->key, "data|shape"))
+            return ts_experiment_refuse(experiment, setting->line, setting->key, error,
+                                        "line %d already gives the %s; keep one of the two", source->line,
+                                        source->key);
+        source = source ? source : setting;
+    }
+    if (source == NULL ||
+        (is_among(source->key, "n|d") && !(ts_point_get(point, "n") && ts_point_get(point, "d"))))
+        return ts_experiment_refuse(experiment, source ? source->line : first_line(experiment, point),
+                                    source ? source->key : "data", error,
+                                    "give data, generate, shape, or both n and d");
+    return TRUE;
+}
+
+static void skip_if_missing(const TsExperiment *experiment, TsPoint *point, const char *key)
+{
+    const char *path = ts_point_get(point, key),
+               *package = ts_section_get(experiment->about, "install", NULL);
+    if (path == NULL || !g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS) ||
+        point->message != NULL)
+        return;
+    point->status = TS_POINT_SKIPPED;
+    point->message = g_strconcat(path, " is not installed", package ? "; install " : NULL, package, NULL);
+}
+
+gboolean ts_point_check_keys(const TsExperiment *experiment, TsPoint *point, GHashTable *seen, GError **error)
+{
+    if (!check_algorithm(experiment, point, error))
+        return FALSE;
+    for (guint i = 0; i < point->settings->len; i++) {
+        const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
+        char *name = g_strjoin("\n", ts_point_get(point, "algorithm"), setting->key, setting->value, NULL);
+        if (g_hash_table_add(seen, name) && !check_setting(experiment, point, setting, error))
+            return ts_experiment_blame(experiment, setting->line, setting->key, error);
+    }
+    skip_if_missing(experiment, point, "data");
+    skip_if_missing(experiment, point, "truth");
+    return check_source(experiment, point, error);
+}
