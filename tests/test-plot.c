@@ -36,7 +36,9 @@ static guint times_shown(const char *svg, const char *name)
 
 static void any_name_stays_text(void **state G_GNUC_UNUSED)
 {
-    static const char *const names[] = {"<b>&\"x", "`touch ran`", "a_b^c@d{e}~f", "it's \\n 5%s #1;", "é 图"};
+    static const char *const names[] = {
+        "<b>&\"x", "`touch ran`",           "a_b^c@d{e}~f", "it's \\n 5%s #1;",
+        "é 图",    "\"1 `2 @3 \\4 (5) 6.7", "ends in \\",   "\\\"; system \"touch ran"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *text = ts_plot_quote(names[i]), *tic = ts_plot_quote_tic(names[i]);
         g_autofree char *script =

@@ -39,7 +39,8 @@ int ts_plot_point(guint index)
     return points[index % G_N_ELEMENTS(points)];
 }
 
-/* Backticks run commands and @ expands macros before a string is read, so signs are written as escapes. */
+/* Backticks run commands and @ expands macros before a string is read, so they are written in octal. No such
+ * escape may begin with a zero: gnuplot 5.4 then reads four digits, and 6.0.5 three. */
 char *ts_plot_quote(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -47,8 +48,10 @@ char *ts_plot_quote(const char *text)
     for (const char *c = valid; *c != '\0'; c++) {
         if (g_ascii_iscntrl(*c))
             g_string_append_c(quoted, ' ');
-        else if (g_ascii_ispunct(*c))
-            g_string_append_printf(quoted, "\\0%03o", *c);
+        else if (*c == '`' || *c == '@' || *c == '\\')
+            g_string_append_printf(quoted, "\\%03o", *c);
+        else if (*c == '"')
+            g_string_append(quoted, "\\\"");
         else
             g_string_append_c(quoted, *c);
     }
