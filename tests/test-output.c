@@ -113,6 +113,33 @@ static void a_file_that_the_shell_opened_is_added_to(G_GNUC_UNUSED void **state)
     close(fd);
 }
 
+static void assert_clash(TsFileUse first, const char *output, const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    const TsFileUse uses[] = {first, {.what = "--labels", .path = output, .written = TRUE}};
+    assert_int_equal(ts_outputs_check_distinct(uses, G_N_ELEMENTS(uses), &error), text == NULL);
+    if (text != NULL)
+        assert_error(error, TS_ERROR_INPUT, text);
+}
+
+static void an_output_is_no_input_and_no_other_output(G_GNUC_UNUSED void **state)
+{
+    const TsFileUse input = {.what = "the data", .path = put_text("old")};
+    assert_int_equal(symlink("data", "soft") | link("data", "hard") | symlink(".", "here"), 0);
+    const char *aliases[] = {"data", "./data", "soft", "hard", "here/data", "unmade/../data"};
+    for (gsize i = 0; i < G_N_ELEMENTS(aliases); i++)
+        assert_clash(input, aliases[i], "would overwrite the data (data)");
+    assert_clash(input, "other", NULL);
+
+    const TsFileUse output = {.what = "--trace", .path = "future", .written = TRUE};
+    assert_int_equal(symlink("future", "ahead"), 0);
+    assert_clash(output, "ahead", "the same place");
+    assert_clash(output, "here/future", "the same place");
+    assert_clash((TsFileUse){.what = "--json", .path = "-", .written = TRUE}, "/dev/stdout",
+                 "the same place");
+    assert_clash((TsFileUse){.what = "--trace", .path = "/dev/null", .written = TRUE}, "/dev/null", NULL);
+}
+
 static void csv_has_no_header_and_no_idle_digits(G_GNUC_UNUSED void **state)
 {
     assert_true(
@@ -143,6 +170,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_leaves_the_old_file),
         cmocka_unit_test(a_fifo_takes_the_bytes_and_stays),
         cmocka_unit_test(a_file_that_the_shell_opened_is_added_to),
+        cmocka_unit_test(an_output_is_no_input_and_no_other_output),
         cmocka_unit_test(csv_has_no_header_and_no_idle_digits),
         cmocka_unit_test(formulas_stay_text),
     };

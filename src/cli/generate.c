@@ -102,13 +102,12 @@ static gboolean parse_recipe(const char *name, const Arguments *arguments, TsRec
 
 static gboolean check_outputs(const char *out, const char *labels, GError **error)
 {
-    if (labels == NULL)
-        return ts_output_check(out, error);
-    g_autofree char *full_out = g_canonicalize_filename(out, NULL);
-    g_autofree char *full_labels = g_canonicalize_filename(labels, NULL);
-    if (g_str_equal(full_out, full_labels))
-        return refuse("--out and --labels lead to the same place; give each a file of its own", error);
-    return ts_output_check(out, error) && ts_output_check(labels, error);
+    const TsFileUse uses[] = {
+        {.what = "--out", .path = out, .written = TRUE},
+        {.what = "--labels", .path = labels, .written = TRUE},
+    };
+    return ts_outputs_check_distinct(uses, G_N_ELEMENTS(uses), error) && ts_output_check(out, error) &&
+           (labels == NULL || ts_output_check(labels, error));
 }
 
 gboolean ts_command_generate(int argc, char **argv, GError **error)

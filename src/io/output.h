@@ -9,13 +9,26 @@
 /* Whether `path` can be written, as a TS_ERROR_INPUT if not. Leaves nothing behind. */
 gboolean ts_output_check(const char *path, GError **error);
 
+/* A file that a command reads or writes. */
+typedef struct {
+    const char *what; /* for a message: "--labels", "the data" */
+    const char *path; /* "-" is standard input or output; NULL is no file */
+    gboolean written;
+} TsFileUse;
+
+/* Refuses, as a TS_ERROR_INPUT, an output that is also an input or another output, under any name: through
+ * symbolic and hard links, and through a redirected standard stream. Neither the files nor their folders need
+ * exist. Takes linear time, and changes nothing. */
+gboolean ts_outputs_check_distinct(const TsFileUse *uses, gsize count, GError **error);
+
 gboolean ts_file_replace(const char *path, const char *bytes, gsize size, GError **error);
 
 /* A file that is being written. Freeing it without a commit abandons it. */
 typedef struct TsOutput TsOutput;
 
 TsOutput *ts_output_open(const char *path, GError **error);
-/* Buffered. Returns FALSE once any write has failed; the commit then says why. */
+/* A regular file's bytes wait in memory for the commit. Returns FALSE once any write has failed; the commit
+ * then says why. */
 gboolean ts_output_write(TsOutput *output, gconstpointer bytes, gsize size);
 gboolean ts_output_commit(TsOutput *output, GError **error);
 void ts_output_free(TsOutput *output);
