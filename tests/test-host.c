@@ -1,7 +1,6 @@
 /* The vectorised host arithmetic against plain loops. */
 #include "base/array.h"
-#include "host/nearest.h"
-#include "host/simd.h"
+#include "replay/ops/simd.h"
 #include "testing.h"
 
 static TsArray *random_matrix(TsType type, gint64 rows, gint64 columns, guint64 seed, double offset,
@@ -31,8 +30,8 @@ static void check_nearest(TsType type, gint64 n, gint64 k, gint64 d, double offs
     g_autoptr(TsArray) nearest = ts_matrix_new(TS_BEST, n, 1, NULL);
     g_autoptr(TsArray) indices = ts_matrix_new(TS_BEST, n, 1, NULL);
     centroids->first_row = 100;
-    ts_host_nearest(samples, centroids, nearest, TRUE);
-    ts_host_nearest(samples, centroids, indices, FALSE);
+    ts_host_nearest(samples, centroids, NULL, nearest, TRUE);
+    ts_host_nearest(samples, centroids, NULL, indices, FALSE);
     for (gint64 i = 0; i < n; i++) {
         TsBest expected = {INFINITY, -1};
         for (gint64 j = 0; j < k; j++)

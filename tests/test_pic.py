@@ -84,7 +84,7 @@ def test_f32_cannot_hold_iris(tmp_path):
         (["100x2", "-k", 2, "--sigma", 0], 2, "--sigma"),
         (["100x2", "-k", 2, "--sigma", 1, *COSINE], 2, "leave it out"),
         (["100x2", "-k", 30, "--batch", 5], 2, "20 samples of each input"),
-        (["100x5000", "-k", 2, *COSINE], 3, "own rows"),
+        (["100x5000", "-k", 2, *COSINE], 3, "unit samples"),
     ],
 )
 def test_refusals(options, status, words):

@@ -1,3 +1,4 @@
+/* Views of arrays, arrays that own their memory, and how much memory the host can spare. */
 #include "base/array.h"
 
 #include <string.h>

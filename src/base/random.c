@@ -1,3 +1,4 @@
+/* Random numbers by counter: a hash of the seed, the stream and the index. */
 #include "taihusim.h"
 
 /* The finaliser of SplitMix64 (Steele, Lea and Flood, OOPSLA 2014). */

@@ -1,3 +1,4 @@
+/* Numbers to and from text, through GLib's functions that ignore the locale. */
 #include "base/text.h"
 
 #include <math.h>

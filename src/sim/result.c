@@ -2,8 +2,8 @@
  * time. */
 #include <math.h>
 
-#include "host/simd.h"
 #include "io/quality.h"
+#include "replay/ops/simd.h"
 #include "sim/job.h"
 #include "sim/reference.h"
 

@@ -7,11 +7,11 @@
  * the leaves, and split.c splits one. A level of the tree costs 2 n d terms of distances an iteration. */
 #include <math.h>
 
-#include "algos/algos.h"
-#include "algos/choices.h"
-#include "algos/divisive/tree.h"
-#include "base/array.h"
-#include "base/text.h"
+#include <taihusim/host.h>
+#include <taihusim/plan.h>
+#include <taihusim/text.h>
+
+#include "tree.h"
 
 typedef struct {
     TsSplitTiles tiles;
@@ -22,16 +22,16 @@ typedef struct {
 /* ---- Splitting some leaves at once ---- */
 
 /* The halves share their parent's CGs by size, and each gets at least one. */
-static void divide_team(const Plan *plan, TsNode *node)
+static void divide_cgs(const Plan *plan, TsNode *node)
 {
-    TsComm team = node->team;
+    TsComm comm = node->splitters;
     TsNode *halves = node->halves;
-    halves[0].holders = halves[1].holders = halves[0].team = halves[1].team = team;
-    if (!plan->concurrent || team.size == 1)
+    halves[0].holders = halves[1].holders = halves[0].splitters = halves[1].splitters = comm;
+    if (!plan->concurrent || comm.size == 1)
         return;
-    gint64 first = CLAMP(llround((double)team.size * halves[0].size / node->size), 1, team.size - 1);
-    halves[0].team = (TsComm){team.first, 1, first};
-    halves[1].team = (TsComm){team.first + first, 1, team.size - first};
+    gint64 first = CLAMP(llround((double)comm.size * halves[0].size / node->size), 1, comm.size - 1);
+    halves[0].splitters = (TsComm){comm.first, 1, first};
+    halves[1].splitters = (TsComm){comm.first + first, 1, comm.size - first};
 }
 
 /* By shape a split is even, takes every iteration, and leaves errors in proportion to the sizes. */
@@ -45,15 +45,16 @@ static void learn(const TsTree *tree, TsNode *node, const double *news)
     }
     node->iterations = news ? (gint64)news[TS_SPLIT_ITERATIONS] : tree->problem->max_iter;
     node->converged = news != NULL && news[TS_SPLIT_CONVERGED] != 0;
-    divide_team(tree->problem->plan, node);
+    divide_cgs(tree->problem->plan, node);
 }
 
-/* One CG of each team tells all the others. */
+/* One CG of each split tells all the others. */
 static void share_news(const TsTree *tree, TsNode **leaves, TsArray news)
 {
     ts_phase(tree->rank, "choose");
     for (gint64 i = 0; news.data != NULL && i < news.rows; i++)
-        for (int value = 0; leaves[i]->team.first != ts_rank_id(tree->rank) && value < news.columns; value++)
+        for (int value = 0; leaves[i]->splitters.first != ts_rank_id(tree->rank) && value < news.columns;
+             value++)
             ts_array_set(&news, i, value, 0);
     ts_allreduce(tree->rank, ts_world(tree->rank), TS_ALLREDUCE_AUTO, &ts_op_add, news);
 }
@@ -70,7 +71,7 @@ static void split_leaves(TsTree *tree, TsNode **leaves, gint64 count)
         ts_progress(tree->rank, "split", tree->tried, MAX(plan->leaves - 1, tree->tried + 1));
         tree->tried++;
         leaves[i]->halves = g_new0(TsNode, 2);
-        if (ts_tree_is_in(tree, leaves[i]->team))
+        if (ts_tree_is_in(tree, leaves[i]->splitters))
             ts_tree_split(tree, leaves[i], ts_array_rows(news, (TsRange){i, 1}));
     }
     if (plan->concurrent)
@@ -186,15 +187,39 @@ static void run(TsRank *rank, const TsProblem *problem)
     free_node(&tree.root);
 }
 
+/* ---- Options ---- */
+
+enum {
+    CONTROL,
+    SUBTREES,
+    CHOICES
+};
+
+enum {
+    CONTROL_MPE,
+    CONTROL_RESIDENT
+};
+
+enum {
+    SUBTREES_AUTO,
+    SUBTREES_SERIAL,
+    SUBTREES_CONCURRENT
+};
+
+static const TsChoice choices[] = {
+    [CONTROL] = {"control", "mpe|resident"},
+    [SUBTREES] = {"subtrees", "auto|serial|concurrent"},
+    {NULL},
+};
+
 static gboolean read_schedule(const TsProblem *problem, Plan *plan, GError **error)
 {
-    static const TsChoice choices[] = {
-        {"control", "mpe|resident"}, {"subtrees", "auto|serial|concurrent"}, {NULL}};
-    int chosen[2];
+    int chosen[CHOICES];
     if (!ts_choices_read(problem, choices, chosen, error))
         return FALSE;
-    plan->resident = chosen[0] == 1;
-    plan->concurrent = chosen[1] == 0 ? plan->resident : chosen[1] == 2;
+    plan->resident = chosen[CONTROL] == CONTROL_RESIDENT;
+    plan->concurrent =
+        chosen[SUBTREES] == SUBTREES_CONCURRENT || (chosen[SUBTREES] == SUBTREES_AUTO && plan->resident);
     ts_report_text(problem, "schedule.subtrees", plan->concurrent ? "concurrent" : "serial");
     return TRUE;
 }
@@ -219,13 +244,32 @@ static gboolean check(TsProblem *problem, GError **error)
 }
 
 static const TsOption options[] = {
-    {"min-size", TS_OPTION_INTEGER, "M", "2", "Do not split a leaf of fewer samples", 2, 1e12},
-    {"max-depth", TS_OPTION_INTEGER, "D", "24", "Do not split a leaf at this depth", 0, 50},
-    {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL,
-     "control=mpe|resident, subtrees=auto|serial|concurrent; repeatable"},
-    {"tree", TS_OPTION_OUTPUT, "FILE", NULL,
-     "Write each node's parent, depth, size, error, label and centroid"},
-    {"membership", TS_OPTION_OUTPUT, "FILE", NULL, "Write each sample's node at each depth"},
+    {.name = "min-size",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "M",
+     .fallback = "2",
+     .help = "Do not split a leaf of fewer samples",
+     .least = 2,
+     .most = 1e12},
+    {.name = "max-depth",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "D",
+     .fallback = "24",
+     .help = "Do not split a leaf at this depth",
+     .least = 0,
+     .most = 50},
+    {.name = "schedule",
+     .kind = TS_OPTION_LIST,
+     .argument = "KEY=VALUE",
+     .help = "control=mpe|resident, subtrees=auto|serial|concurrent; repeatable"},
+    {.name = "tree",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Write each node's parent, depth, size, error, label and centroid"},
+    {.name = "membership",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Write each sample's node at each depth"},
     {NULL},
 };
 

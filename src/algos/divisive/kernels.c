@@ -1,11 +1,12 @@
 /* What one CPE does in a split. Both centroids stay in its LDM while its share of the samples streams past.
  * If a sample is too long for that, a group of CPEs shares its dimensions. */
-#include "algos/divisive/kernels.h"
+#include "kernels.h"
 
-#include "algos/buffers.h"
-#include "base/text.h"
-#include "host/halves.h"
-#include "host/race.h"
+#include <taihusim/plan.h>
+#include <taihusim/sampling.h>
+#include <taihusim/text.h>
+
+#include "ops.h"
 
 enum {
     SAMPLES,
@@ -14,7 +15,7 @@ enum {
     DISTANCES,
     INTEGERS, /* sides or numbers */
     TOTALS,
-    LEADER,
+    DRAWN,
     BUFFERS
 };
 
@@ -26,7 +27,7 @@ static void list_buffers(const TsSplitTiles *tiles, TsBufferSpec *buffers)
     buffers[DISTANCES] = (TsBufferSpec){"distances", TS_WIDE, tiles->samples, 2};
     buffers[INTEGERS] = (TsBufferSpec){"sides", TS_I32, tiles->samples, 1};
     buffers[TOTALS] = (TsBufferSpec){"totals", TS_WIDE, 1, TS_TALLY_VALUES};
-    buffers[LEADER] = (TsBufferSpec){"leader", TS_BEST, 1, 1};
+    buffers[DRAWN] = (TsBufferSpec){"drawn", TS_BEST, 1, 1};
 }
 
 /* The fewest CPEs to a sample that leave room for a register block of four samples. */
@@ -37,7 +38,8 @@ gboolean ts_split_tiles_choose(const TsProblem *problem, TsSplitTiles *tiles, GE
     for (gint64 parts = 1; parts <= TS_CPES; parts *= 2) {
         gint64 dimensions = ts_share(problem->d, parts, 0).size;
         gint64 samples = (values - 4 * dimensions) / (dimensions + 3);
-        *tiles = (TsSplitTiles){problem->real, parts, MAX(samples, 1), dimensions};
+        *tiles = (TsSplitTiles){
+            .real = problem->real, .d_parts = parts, .samples = MAX(samples, 1), .dimensions = dimensions};
         if (samples >= block) {
             tiles->samples -= samples % block;
             break;
@@ -64,14 +66,16 @@ static Part take_part(TsCpe *cpe, const TsSplitTiles *tiles)
 {
     int id = ts_cpe_id(cpe), d_parts = (int)tiles->d_parts, n_parts = TS_CPES / d_parts;
     TsBlock samples = ts_argument(cpe, TS_HALVES_SAMPLES);
-    Part part = {cpe,
-                 tiles->samples,
-                 ts_span(ts_share(samples.rows.size, n_parts, id / d_parts)),
-                 ts_span(ts_share(samples.columns.size, d_parts, id % d_parts)),
-                 ts_cpe_group(cpe, d_parts, n_parts),
-                 ts_cpe_group(cpe, 1, d_parts),
-                 id / d_parts == 0,
-                 id % d_parts == 0};
+    Part part = {
+        .cpe = cpe,
+        .tile = tiles->samples,
+        .rows = ts_span(ts_share(samples.rows.size, n_parts, id / d_parts)),
+        .dimensions = ts_span(ts_share(samples.columns.size, d_parts, id % d_parts)),
+        .n_group = ts_cpe_group(cpe, d_parts, n_parts),
+        .d_group = ts_cpe_group(cpe, 1, d_parts),
+        .leads_n = id / d_parts == 0,
+        .leads_d = id % d_parts == 0,
+    };
     TsBufferSpec buffers[BUFFERS];
     list_buffers(tiles, buffers);
     ts_buffers_reserve(cpe, buffers, BUFFERS, part.ldm);
@@ -112,15 +116,15 @@ static void put_total(const Part *part, const TsOp *combine, TsBlock total, int 
 static void draw_seed(TsCpe *cpe, gconstpointer tiles)
 {
     Part part = take_part(cpe, tiles);
-    ts_compute(cpe, &ts_op_clear, part.ldm[LEADER]);
+    ts_compute(cpe, &ts_op_clear, part.ldm[DRAWN]);
     TS_FOR_TILES (cpe, tile, part.rows.size, part.tile) {
-        TsBlock rates = measure(&part, tile);
+        TsBlock weights = measure(&part, tile);
         if (part.leads_d)
-            ts_compute(cpe, &ts_op_race, rates,
+            ts_compute(cpe, &ts_op_weighted_draw, weights,
                        ts_dma_get(cpe, part.ldm[INTEGERS], own_rows(&part, TS_HALVES_NUMBERS, tile)),
-                       part.ldm[LEADER]);
+                       part.ldm[DRAWN]);
     }
-    put_total(&part, &ts_op_least, part.ldm[LEADER], TS_HALVES_LEADER);
+    put_total(&part, &ts_op_least, part.ldm[DRAWN], TS_HALVES_DRAWN);
 }
 
 /* Lines 4 to 7 of the paper's Algorithm 2, and the sums for the next centroids. */
@@ -159,6 +163,9 @@ static void side_errors(TsCpe *cpe, gconstpointer tiles)
     put_total(&part, &ts_op_add, errors, TS_HALVES_ERRORS);
 }
 
-const TsKernel ts_kernel_draw_seed = {"draw", draw_seed, &ts_shortcut_draw_seed};
-const TsKernel ts_kernel_take_sides = {"assign", take_sides, &ts_shortcut_take_sides};
-const TsKernel ts_kernel_side_errors = {"errors", side_errors, &ts_shortcut_side_errors};
+const TsKernel ts_kernel_draw_seed = {
+    .name = "draw", .program = draw_seed, .shortcut = &ts_shortcut_draw_seed};
+const TsKernel ts_kernel_take_sides = {
+    .name = "assign", .program = take_sides, .shortcut = &ts_shortcut_take_sides};
+const TsKernel ts_kernel_side_errors = {
+    .name = "errors", .program = side_errors, .shortcut = &ts_shortcut_side_errors};

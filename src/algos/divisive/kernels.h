@@ -1,8 +1,8 @@
-/* The mesh kernels of a split. Their `sizes` is a TsSplitTiles, and their arrays are those of host/halves.h.
+/* The mesh kernels of a split. Their `sizes` is a TsSplitTiles, and their arrays are those of ops.h.
  */
 #pragma once
 
-#include "taihusim.h"
+#include <taihusim.h>
 
 typedef struct {
     gint64 real;

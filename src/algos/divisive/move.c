@@ -1,6 +1,6 @@
 /* Sending a cluster's samples to the CGs of its subtree. They keep their order, so a CG trades only with the
  * few whose shares overlap its own. */
-#include "algos/divisive/tree.h"
+#include "tree.h"
 
 TsHolding *ts_holding_new(const TsTree *tree, gint64 samples)
 {
@@ -35,9 +35,9 @@ static TsRange held_by(const Move *move, gint64 holder, gint64 first)
 static TsRange due_to(const Move *move, gint64 holder)
 {
     const TsNode *node = move->node;
-    gint64 member = node->holders.first + holder - node->team.first;
-    return member >= 0 && member < node->team.size ? ts_share(node->size, node->team.size, member)
-                                                   : (TsRange){0, 0};
+    gint64 member = node->holders.first + holder - node->splitters.first;
+    return member >= 0 && member < node->splitters.size ? ts_share(node->size, node->splitters.size, member)
+                                                        : (TsRange){0, 0};
 }
 
 /* Of `own`, the rows that are also in `other`. */
@@ -90,7 +90,7 @@ static void trade(const Move *move, const TsHolding *to, const TsHolding *from)
 
 void ts_tree_move(const TsTree *tree, TsNode *node)
 {
-    if (node->team.size == node->holders.size || !ts_tree_is_in(tree, node->holders))
+    if (node->splitters.size == node->holders.size || !ts_tree_is_in(tree, node->holders))
         return;
     g_autoptr(GPtrArray) requests = g_ptr_array_new();
     Move move = {tree->rank, node, ts_allocate(tree->rank, TS_I32, node->holders.size, 1), requests};

@@ -1,6 +1,6 @@
 /* The tree as result arrays, which takes no simulated time. The root is node 0 and split s makes the nodes
  * 2 s + 1 and 2 s + 2, so the first 2 j - 1 nodes are the tree of j clusters. */
-#include "algos/divisive/tree.h"
+#include "tree.h"
 
 /* Columns of "tree", before the centroid. */
 enum {
@@ -94,7 +94,14 @@ void ts_tree_output(const TsTree *tree)
     gint64 nodes = 2 * (gint64)tree->kept->len + 1;
     g_autofree const TsNode **by_number = g_new(const TsNode *, nodes);
     g_autofree gint32 *parents = g_new(gint32, nodes), *labels = g_new(gint32, nodes);
-    Numbering numbering = {tree, nodes, 0, by_number, parents, labels};
+    Numbering numbering = {
+        .tree = tree,
+        .nodes = nodes,
+        .depth = 0,
+        .by_number = by_number,
+        .parents = parents,
+        .labels = labels,
+    };
     number_nodes(&numbering);
     ts_report_count(tree->problem, "depth", numbering.depth);
     for (gint32 number = 0; tree->problem->has_data && number < nodes; number++) {

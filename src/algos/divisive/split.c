@@ -1,13 +1,13 @@
-/* One split, as the MPE of each CG in its team sees it: k-means++ for two seeds, 2-means, and a partition. */
-#include "algos/divisive/tree.h"
-#include "host/halves.h"
+/* One split, as the MPE of each of its CGs sees it: k-means++ for two seeds, 2-means, and a partition. */
+#include "ops.h"
+#include "tree.h"
 
 typedef struct {
     const TsTree *tree;
     TsRank *rank;
     TsNode *node;
-    TsArray centroids, sides, errors, leader;
-    TsArray own, all; /* the sums and then the tally, of this CG and of the team */
+    TsArray centroids, sides, errors, drawn;
+    TsArray own, all; /* the sums and then the tally, of this CG and of all the splitters */
 } Split;
 
 static TsRange one(gint64 index)
@@ -39,7 +39,7 @@ static Split begin(const TsTree *tree, TsNode *node)
     split.centroids = ts_allocate(rank, tree->problem->real, 2, d);
     split.sides = ts_allocate(rank, TS_I32, node->own->samples.rows, 1);
     split.errors = ts_allocate(rank, TS_WIDE, 1, 2);
-    split.leader = ts_allocate(rank, TS_BEST, 1, 1);
+    split.drawn = ts_allocate(rank, TS_BEST, 1, 1);
     split.own = ts_allocate(rank, TS_WIDE, 2 * d + TS_TALLY_VALUES, 1);
     split.all = ts_allocate(rank, TS_WIDE, split.own.rows, 1);
     return split;
@@ -48,7 +48,7 @@ static Split begin(const TsTree *tree, TsNode *node)
 static void end(const Split *split)
 {
     const TsArray arrays[] = {split->centroids, split->sides, split->errors,
-                              split->leader,    split->own,   split->all};
+                              split->drawn,     split->own,   split->all};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         ts_release(split->rank, arrays[i]);
 }
@@ -60,17 +60,19 @@ static void run_kernel(const Split *split, const TsKernel *kernel, gint64 centro
     if (own->samples.rows == 0)
         return;
     ts_run(split->rank,
-           &(TsLaunch){kernel,
-                       TS_SIZES(*split->tree->tiles),
-                       {own->samples, ts_array_rows(split->centroids, (TsRange){0, centroids}), own->numbers,
-                        split->sides, sums_of(split, split->own), tally_of(split, split->own), split->errors,
-                        split->leader},
-                       {(double)split->tree->problem->seed, (double)(2 * split->node->path + centroids)}});
+           &(TsLaunch){
+               .kernel = kernel,
+               TS_SIZES(*split->tree->tiles),
+               .arrays = {own->samples, ts_array_rows(split->centroids, (TsRange){0, centroids}),
+                          own->numbers, split->sides, sums_of(split, split->own), tally_of(split, split->own),
+                          split->errors, split->drawn},
+               .scalars = {(double)split->tree->problem->seed, (double)(2 * split->node->path + centroids)},
+           });
 }
 
 static void combine(const Split *split, const TsOp *op, TsArray array)
 {
-    ts_allreduce(split->rank, split->node->team, TS_ALLREDUCE_AUTO, op, array);
+    ts_allreduce(split->rank, split->node->splitters, TS_ALLREDUCE_AUTO, op, array);
 }
 
 /* The row of the sample with this number, or -1. */
@@ -94,14 +96,14 @@ static gboolean draw_seed(const Split *split, gint64 which)
 {
     const TsHolding *own = split->node->own;
     TsArray seed = ts_array_rows(split->centroids, one(which));
-    ts_apply(split->rank, TS_ON_MPE, &ts_op_clear, split->leader);
+    ts_apply(split->rank, TS_ON_MPE, &ts_op_clear, split->drawn);
     run_kernel(split, &ts_kernel_draw_seed, which);
-    combine(split, &ts_op_least, split->leader);
+    combine(split, &ts_op_least, split->drawn);
 
-    const TsBest *leader = split->leader.data;
-    if (leader != NULL && leader->index < 0)
+    const TsBest *drawn = split->drawn.data;
+    if (drawn != NULL && drawn->index < 0)
         return FALSE;
-    gint64 row = leader ? find_sample(own, leader->index) : MIN(own->samples.rows - 1, 0);
+    gint64 row = drawn ? find_sample(own, drawn->index) : MIN(own->samples.rows - 1, 0);
     if (row >= 0)
         ts_apply(split->rank, TS_ON_MPE, &ts_op_copy, seed, ts_array_rows(own->samples, one(row)));
     combine(split, &ts_op_add, seed);
@@ -123,7 +125,7 @@ static void two_means(const Split *split)
 {
     TsNode *node = split->node;
     node->iterations = split->tree->problem->max_iter;
-    TS_FOR_ROUNDS (split->rank, round, node->team, split->tree->problem->max_iter, TS_ROUNDS_OPEN) {
+    TS_FOR_ROUNDS (split->rank, round, node->splitters, split->tree->problem->max_iter, TS_ROUNDS_OPEN) {
         node->converged = iterate(split);
         if (node->converged) {
             node->iterations = round.first + 1;
@@ -140,7 +142,7 @@ static void measure_errors(const Split *split)
 
 static void keep_centroid(const Split *split, int side, TsHolding *holding)
 {
-    if (ts_comm_rank(split->rank, split->node->team) != 0)
+    if (ts_comm_rank(split->rank, split->node->splitters) != 0)
         return;
     holding->centroid = ts_allocate(split->rank, split->centroids.type, 1, split->centroids.columns);
     ts_apply(split->rank, TS_ON_MPE, &ts_op_copy, holding->centroid,
@@ -150,10 +152,10 @@ static void keep_centroid(const Split *split, int side, TsHolding *holding)
 /* By shape, the halves are even and so are the CGs' shares of them. */
 static gint64 own_size(const Split *split, int side)
 {
-    TsComm team = split->node->team;
+    TsComm comm = split->node->splitters;
     if (split->tree->problem->has_data)
         return (gint64)tallied(split, split->own, side);
-    return ts_share(ts_share(split->node->size, 2, side).size, team.size, ts_comm_rank(split->rank, team))
+    return ts_share(ts_share(split->node->size, 2, side).size, comm.size, ts_comm_rank(split->rank, comm))
         .size;
 }
 
@@ -207,7 +209,13 @@ void ts_tree_plant(TsTree *tree)
     own->numbers = ts_allocate(tree->rank, TS_I32, rows.size, 1);
     for (gint64 i = 0; problem->has_data && i < rows.size; i++)
         ((gint32 *)own->numbers.data)[i] = (gint32)(rows.first + i);
-    tree->root = (TsNode){1, problem->n, 0, ts_world(tree->rank), ts_world(tree->rank), own};
+    tree->root = (TsNode){
+        .path = 1,
+        .size = problem->n,
+        .holders = ts_world(tree->rank),
+        .splitters = ts_world(tree->rank),
+        .own = own,
+    };
 
     Split split = begin(tree, &tree->root);
     iterate(&split);

@@ -1,7 +1,7 @@
 /* The tree of clusters. Every rank knows all of its nodes, but holds samples only of some. */
 #pragma once
 
-#include "algos/divisive/kernels.h"
+#include "kernels.h"
 
 /* What one rank has of a cluster. */
 typedef struct {
@@ -15,7 +15,7 @@ struct TsNode {
     gint64 size;
     double error;      /* the sum of squared distances to the centroid */
     TsComm holders;    /* the CGs that have its samples */
-    TsComm team;       /* those of them that are to split it */
+    TsComm splitters;  /* those of them that are to split it */
     TsHolding *own;    /* NULL if this rank is no holder */
     TsNode *halves;    /* two, once a split has been tried */
     gint64 iterations; /* of that split */
@@ -32,7 +32,7 @@ typedef struct {
     gint64 tried;    /* splits, kept or not */
 } TsTree;
 
-/* What a split tells the ranks outside its team: a row of TS_F64. */
+/* What a split tells the ranks that take no part in it: a row of TS_F64. */
 enum {
     TS_SPLIT_SIZES,
     TS_SPLIT_ERRORS = TS_SPLIT_SIZES + 2,
@@ -54,10 +54,10 @@ static inline gboolean ts_tree_is_in(const TsTree *tree, TsComm comm)
 
 /* split.c. Reads this rank's share of the samples, and finds their centroid and error with all the others. */
 void ts_tree_plant(TsTree *tree);
-/* The node's team splits it, leaves the samples with node->halves, and writes `news`. */
+/* The node's splitters split it, leave the samples with node->halves, and write `news`. */
 void ts_tree_split(const TsTree *tree, TsNode *node, TsArray news);
 
-/* move.c. The node's holders send its samples to its team, in even shares. */
+/* move.c. The node's holders send its samples to its splitters, in even shares. */
 void ts_tree_move(const TsTree *tree, TsNode *node);
 TsHolding *ts_holding_new(const TsTree *tree, gint64 samples);
 void ts_holding_drop_samples(const TsTree *tree, TsHolding *holding);

@@ -1,7 +1,7 @@
 /* Trials that a CG runs side by side, at most one for each CPE. */
 #pragma once
 
-#include "algos/ecvq/kernels.h"
+#include "kernels.h"
 
 typedef struct {
     TsTrialTiles tiles;
@@ -20,7 +20,7 @@ typedef struct {
     TsRank *rank;
     const TsProblem *problem;
     const TsEcvqPlan *plan;
-    TsComm team;    /* the CGs that share the vectors of these trials */
+    TsComm comm;    /* the CGs that share the vectors of these trials */
     TsRange trials; /* by their numbers */
     TsRange own;    /* this CG's share of each trial's training vectors */
     TsArray vectors, labels, centroids, penalties;
@@ -30,6 +30,6 @@ typedef struct {
 
 /* This CG's share of `sets` draws of `count` vectors each, the first of which is draw `first_set` of the
  * stream, in the layout of the plan. Draws of all n are alike, and are stored once. */
-TsArray ts_batch_draw(const TsBatch *batch, int stream, TsRange sets, gint64 count);
+TsArray ts_trials_draw(const TsBatch *batch, int stream, TsRange sets, gint64 count);
 /* The first centroids of each trial, as --init asks. */
-void ts_batch_start(const TsBatch *batch);
+void ts_trials_start(const TsBatch *batch);

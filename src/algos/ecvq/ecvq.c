@@ -2,16 +2,16 @@
  *
  * Ashley and Braverman, "CUDA Accelerated Entropy Constrained Vector Quantization and Multiple K-Means",
  * 2014. Each of T trials repeats Label and Calculate on S training vectors, Score tries it on V test vectors,
- * and the best trial summarises all the data. The CGs share the trials or, if those are fewer, form a team
- * for each. A pass of Label costs T S k d terms of distances, and Score T V k d. */
+ * and the best trial summarises all the data. The CGs share the trials or, if those are fewer, several CGs
+ * share each. A pass of Label costs T S k d terms of distances, and Score T V k d. */
 #include <math.h>
 
-#include "algos/algos.h"
-#include "algos/choices.h"
-#include "algos/ecvq/batch.h"
-#include "base/text.h"
-#include "host/nearest.h"
-#include "host/trials.h"
+#include <taihusim/host.h>
+#include <taihusim/plan.h>
+#include <taihusim/text.h>
+
+#include "batch.h"
+#include "ops.h"
 
 static TsRange one(gint64 index)
 {
@@ -23,18 +23,20 @@ static void run_kernel(const TsBatch *batch, const TsKernel *kernel, const TsTri
 {
     if (batch->vectors.rows == 0 || batch->vectors.columns == 0)
         return;
-    ts_run(batch->rank, &(TsLaunch){kernel,
-                                    TS_SIZES(*tiles),
-                                    {batch->vectors, batch->centroids, batch->penalties, batch->labels,
-                                     batch->totals, batch->sums, batch->counts},
-                                    {[TS_TRIALS_BY_COLUMNS] = (double)tiles->by_columns}});
+    ts_run(batch->rank, &(TsLaunch){
+                            .kernel = kernel,
+                            TS_SIZES(*tiles),
+                            .arrays = {batch->vectors, batch->centroids, batch->penalties, batch->labels,
+                                       batch->totals, batch->sums, batch->counts},
+                            .scalars = {[TS_TRIALS_BY_COLUMNS] = (double)tiles->by_columns},
+                        });
 }
 
-static void add_over_team(const TsBatch *batch, TsArray array)
+static void add_over_cgs(const TsBatch *batch, TsArray array)
 {
     if (batch->vectors.rows == 0 || batch->vectors.columns == 0)
         ts_apply(batch->rank, TS_ON_MPE, &ts_op_clear, array);
-    ts_allreduce(batch->rank, batch->team, TS_ALLREDUCE_AUTO, &ts_op_add, array);
+    ts_allreduce(batch->rank, batch->comm, TS_ALLREDUCE_AUTO, &ts_op_add, array);
 }
 
 /* Sums of `width` values, and counts. */
@@ -49,7 +51,7 @@ static void allocate_table(TsBatch *batch, gint64 width)
 static void allocate(TsBatch *batch, gint64 vectors)
 {
     gint64 trials = batch->trials.size, clusters = trials * batch->problem->k;
-    batch->own = ts_share(vectors, batch->team.size, ts_comm_rank(batch->rank, batch->team));
+    batch->own = ts_share(vectors, batch->comm.size, ts_comm_rank(batch->rank, batch->comm));
     batch->labels = ts_allocate(batch->rank, TS_BEST, trials * batch->own.size, 1);
     batch->centroids = ts_allocate(batch->rank, batch->problem->real, clusters, batch->problem->d);
     batch->penalties = ts_allocate(batch->rank, TS_WIDE, clusters, 1);
@@ -70,9 +72,9 @@ static void prepare(TsBatch *batch)
     allocate(batch, batch->plan->sample);
     allocate_table(batch, batch->problem->d);
     ts_phase(batch->rank, "draw");
-    batch->vectors = ts_batch_draw(batch, TS_STREAM_TRAINING, batch->trials, batch->plan->sample);
+    batch->vectors = ts_trials_draw(batch, TS_STREAM_TRAINING, batch->trials, batch->plan->sample);
     ts_phase(batch->rank, "start");
-    ts_batch_start(batch);
+    ts_trials_start(batch);
     for (gint64 j = 0; batch->problem->has_data && j < batch->counts.rows; j++)
         ts_array_set(&batch->counts, j, 0, 1);
     set_penalties(batch, batch->plan->lambda, batch->problem->k);
@@ -83,7 +85,7 @@ static gboolean label(const TsBatch *batch)
 {
     ts_phase(batch->rank, "label");
     run_kernel(batch, &ts_kernel_label, &batch->plan->tiles);
-    add_over_team(batch, batch->totals);
+    add_over_cgs(batch, batch->totals);
     gboolean stable = batch->problem->has_data;
     for (gint64 trial = 0; stable && trial < batch->trials.size; trial++)
         stable = ts_array_get(&batch->totals, trial, TS_TOTAL_CHANGES) == 0;
@@ -95,7 +97,7 @@ static void calculate(const TsBatch *batch)
 {
     ts_phase(batch->rank, "calculate");
     run_kernel(batch, &ts_kernel_calculate, &batch->plan->tiles);
-    add_over_team(batch, batch->table);
+    add_over_cgs(batch, batch->table);
     ts_apply(batch->rank, TS_ON_EITHER, &ts_op_mean, batch->centroids, batch->sums, batch->counts);
     set_penalties(batch, batch->plan->lambda, batch->plan->sample);
 }
@@ -104,7 +106,7 @@ static void calculate(const TsBatch *batch)
 static gint64 train(const TsBatch *batch, gboolean *stable)
 {
     gint64 passes = batch->problem->max_iter;
-    TS_FOR_ROUNDS (batch->rank, round, batch->team, batch->problem->max_iter, TS_ROUNDS_OPEN) {
+    TS_FOR_ROUNDS (batch->rank, round, batch->comm, batch->problem->max_iter, TS_ROUNDS_OPEN) {
         ts_progress(batch->rank, "iteration", round.first, batch->problem->max_iter);
         *stable = label(batch);
         calculate(batch);
@@ -123,7 +125,7 @@ static void measure_dispersions(TsBatch *batch, const TsTrialTiles *tiles)
 {
     allocate_table(batch, 1);
     run_kernel(batch, &ts_kernel_score, tiles);
-    add_over_team(batch, batch->table);
+    add_over_cgs(batch, batch->table);
 }
 
 static void score(TsBatch *batch, TsArray test, TsArray winner)
@@ -155,9 +157,9 @@ static gint64 share_holding(gint64 total, gint64 parts, gint64 index)
     return index < larger * (size + 1) ? index / (size + 1) : (index - larger) / size;
 }
 
-static TsComm team_number(const TsProblem *problem, gint64 teams, gint64 team)
+static TsComm group_comm(const TsProblem *problem, gint64 groups, gint64 group)
 {
-    TsRange ranks = ts_share(problem->ranks, teams, team);
+    TsRange ranks = ts_share(problem->ranks, groups, group);
     return (TsComm){ranks.first, 1, ranks.size};
 }
 
@@ -165,10 +167,10 @@ static TsComm team_number(const TsProblem *problem, gint64 teams, gint64 team)
 static void send_winner(const TsBatch *all, const TsBatch *batches, TsArray winner)
 {
     const TsProblem *problem = all->problem;
-    ts_allreduce(all->rank, all->team, TS_ALLREDUCE_AUTO, &ts_op_least, winner);
+    ts_allreduce(all->rank, all->comm, TS_ALLREDUCE_AUTO, &ts_op_least, winner);
     gint64 trial = problem->has_data ? ((const TsBest *)winner.data)->index : 0;
-    gint64 teams = MIN(all->plan->trials, problem->ranks);
-    gint64 root = team_number(problem, teams, share_holding(all->plan->trials, teams, trial)).first;
+    gint64 groups = MIN(all->plan->trials, problem->ranks);
+    gint64 root = group_comm(problem, groups, share_holding(all->plan->trials, groups, trial)).first;
     if (ts_rank_id(all->rank) == root) {
         const TsBatch *batch = &batches[(trial - batches->trials.first) / TS_CPES];
         TsRange rows = {(trial - batch->trials.first) * problem->k, problem->k};
@@ -181,8 +183,8 @@ static void send_winner(const TsBatch *all, const TsBatch *batches, TsArray winn
             ts_report_number(problem, "objective", cost / (double)all->plan->sample);
         }
     }
-    ts_broadcast(all->rank, all->team, root, all->centroids);
-    ts_broadcast(all->rank, all->team, root, all->penalties);
+    ts_broadcast(all->rank, all->comm, root, all->centroids);
+    ts_broadcast(all->rank, all->comm, root, all->penalties);
 }
 
 static void output_summary(const TsBatch *all, const gint64 *numbers, gint64 clusters)
@@ -228,7 +230,8 @@ static void output(const TsBatch *all)
 /* One more Score, of the winner on all the data. That is read once, so it stays by rows as it came. */
 static void summarise(TsRank *rank, const TsProblem *problem, const TsBatch *batches, TsArray winner)
 {
-    TsBatch all = {rank, problem, problem->plan, ts_world(rank), one(0)};
+    TsBatch all = {
+        .rank = rank, .problem = problem, .plan = problem->plan, .comm = ts_world(rank), .trials = one(0)};
     TsTrialTiles tiles = all.plan->tiles;
     tiles.by_columns = FALSE;
     allocate(&all, problem->n);
@@ -244,14 +247,18 @@ static void summarise(TsRank *rank, const TsProblem *problem, const TsBatch *bat
 static void run(TsRank *rank, const TsProblem *problem)
 {
     const TsEcvqPlan *plan = problem->plan;
-    gint64 teams = MIN(plan->trials, problem->ranks),
-           team = share_holding(problem->ranks, teams, ts_rank_id(rank));
-    TsRange trials = ts_share(plan->trials, teams, team);
+    gint64 groups = MIN(plan->trials, problem->ranks),
+           group = share_holding(problem->ranks, groups, ts_rank_id(rank));
+    TsRange trials = ts_share(plan->trials, groups, group);
     gint64 count = (trials.size - 1) / TS_CPES + 1;
     g_autofree TsBatch *batches = g_new0(TsBatch, count);
     for (gint64 i = 0; i < count; i++) {
         TsRange some = {trials.first + i * TS_CPES, MIN(TS_CPES, trials.size - i * TS_CPES)};
-        batches[i] = (TsBatch){rank, problem, plan, team_number(problem, teams, team), some};
+        batches[i] = (TsBatch){.rank = rank,
+                               .problem = problem,
+                               .plan = plan,
+                               .comm = group_comm(problem, groups, group),
+                               .trials = some};
         prepare(&batches[i]);
     }
 
@@ -267,7 +274,7 @@ static void run(TsRank *rank, const TsProblem *problem)
     ts_iterations_end(rank, most_passes, converged);
 
     ts_phase(rank, "draw");
-    TsArray test = ts_batch_draw(batches, TS_STREAM_TEST, one(0), plan->test);
+    TsArray test = ts_trials_draw(batches, TS_STREAM_TEST, one(0), plan->test);
     ts_phase(rank, "score");
     TsArray winner = ts_allocate(rank, TS_BEST, 1, 1);
     for (gint64 i = 0; i < count; i++) {
@@ -311,22 +318,32 @@ static gboolean check_sizes(const TsProblem *problem, const TsEcvqPlan *plan, GE
     return FALSE;
 }
 
+enum {
+    LAYOUT,
+    KERNEL,
+    CHOICES
+};
+
+static const TsChoice choices[] = {
+    [LAYOUT] = {"layout", "rows|columns"},
+    [KERNEL] = {"kernel", "unrolled|vector|scalar"},
+    {NULL},
+};
+
 static gboolean check(TsProblem *problem, GError **error)
 {
-    static const TsChoice choices[] = {
-        {"layout", "rows|columns"}, {"kernel", "unrolled|vector|scalar"}, {NULL}};
     static const TsArithmetic kernels[] = {TS_ARITHMETIC_BLOCKED, TS_ARITHMETIC_VECTOR, TS_ARITHMETIC_SCALAR};
     TsEcvqPlan *plan = problem->plan = g_new0(TsEcvqPlan, 1);
     plan->lambda = ts_option_number(problem, "lambda");
     plan->trials = (gint64)ts_option_number(problem, "trials");
     ts_report_number(problem, "lambda", plan->lambda);
     ts_report_count(problem, "trials", plan->trials);
-    int chosen[2];
+    int chosen[CHOICES];
     if (!read_count(problem, "sample", &plan->sample, error) ||
         !read_count(problem, "test", &plan->test, error) || !check_sizes(problem, plan, error) ||
         !ts_choices_read(problem, choices, chosen, error))
         return FALSE;
-    plan->tiles = (TsTrialTiles){.by_columns = chosen[0], .arithmetic = kernels[chosen[1]]};
+    plan->tiles = (TsTrialTiles){.by_columns = chosen[LAYOUT], .arithmetic = kernels[chosen[KERNEL]]};
     if (!problem->has_data) {
         ts_report_number(problem, "entropy_bits", NAN);
         ts_report_text(problem, "assumes", "every trial makes --max-iter passes, with all k clusters");
@@ -335,15 +352,41 @@ static gboolean check(TsProblem *problem, GError **error)
 }
 
 static const TsOption options[] = {
-    {"lambda", TS_OPTION_NUMBER, "L", "0", "The squared distance that one bit is worth; 0 is k-means", 0,
-     1e280},
-    {"trials", TS_OPTION_INTEGER, "T", "1", "Trials, of which the best is kept", 1, 1e6},
-    {"sample", TS_OPTION_INTEGER, "S", NULL, "Training vectors of each trial; all unless given", 1, 1e12},
-    {"test", TS_OPTION_INTEGER, "V", NULL, "Test vectors that score the trials; all unless given", 1, 1e12},
+    {.name = "lambda",
+     .kind = TS_OPTION_NUMBER,
+     .argument = "L",
+     .fallback = "0",
+     .help = "The squared distance that one bit is worth; 0 is k-means",
+     .least = 0,
+     .most = 1e280},
+    {.name = "trials",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "T",
+     .fallback = "1",
+     .help = "Trials, of which the best is kept",
+     .least = 1,
+     .most = 1e6},
+    {.name = "sample",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "S",
+     .help = "Training vectors of each trial; all unless given",
+     .least = 1,
+     .most = 1e12},
+    {.name = "test",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "V",
+     .help = "Test vectors that score the trials; all unless given",
+     .least = 1,
+     .most = 1e12},
     TS_OPTION_INIT,
-    {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL,
-     "layout=rows|columns, kernel=unrolled|vector|scalar; repeatable"},
-    {"summary", TS_OPTION_OUTPUT, "FILE", NULL, "Write each cluster's count, dispersion and centroid"},
+    {.name = "schedule",
+     .kind = TS_OPTION_LIST,
+     .argument = "KEY=VALUE",
+     .help = "layout=rows|columns, kernel=unrolled|vector|scalar; repeatable"},
+    {.name = "summary",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Write each cluster's count, dispersion and centroid"},
     {NULL},
 };
 

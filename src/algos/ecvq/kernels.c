@@ -1,11 +1,12 @@
 /* What one CPE does for its trial. Where the paper gives a trial a block of threads, here it has a group of
  * CPEs, which share its vectors: one CPE if there are 64 trials, and the whole mesh if there is one. */
-#include "algos/ecvq/kernels.h"
+#include "kernels.h"
 
-#include "algos/buffers.h"
-#include "base/text.h"
-#include "host/race.h"
-#include "host/trials.h"
+#include <taihusim/plan.h>
+#include <taihusim/sampling.h>
+#include <taihusim/text.h>
+
+#include "ops.h"
 
 enum {
     VECTORS,
@@ -43,7 +44,7 @@ static void list_buffers(const TsTrialTiles *tiles, Task task, TsBufferSpec *buf
         buffers[TABLE] = (TsBufferSpec){"sums", TS_WIDE, tiles->centroids, tiles->dimensions};
     if (task == SEEDING) {
         buffers[EARLIER] = (TsBufferSpec){"numbers", TS_I32, tiles->vectors, 1};
-        buffers[TOTALS] = (TsBufferSpec){"leader", TS_BEST, 1, 1};
+        buffers[TOTALS] = (TsBufferSpec){"drawn", TS_BEST, 1, 1};
     }
 }
 
@@ -111,7 +112,14 @@ static gboolean take_part(Part *part, TsCpe *cpe, const TsTrialTiles *tiles, Tas
     int size = TS_CPES, id = ts_cpe_id(cpe);
     while (size * trials > TS_CPES)
         size /= 2;
-    *part = (Part){cpe, tiles, id / size, trials, ts_cpe_group(cpe, 1, size), id % size == 0};
+    *part = (Part){
+        .cpe = cpe,
+        .tiles = tiles,
+        .trial = id / size,
+        .trials = trials,
+        .group = ts_cpe_group(cpe, 1, size),
+        .leads = id % size == 0,
+    };
     if (part->trial >= trials)
         return FALSE;
     TsBlock stored = ts_argument(cpe, TS_TRIALS_VECTORS);
@@ -202,10 +210,10 @@ static void seed(TsCpe *cpe, gconstpointer sizes)
     ts_compute(cpe, &ts_op_clear, part.ldm[TOTALS]);
     TS_FOR_TILES (cpe, tile, part.own.size, tiles->vectors) {
         TsBlock best = find_nearest(&part, tile), stored = of_tile(&part, TS_TRIALS_SUMS, tile);
-        TsBlock rates = ts_dma_get(cpe, part.ldm[DISTANCES], stored);
-        ts_compute(cpe, &ts_op_keep_nearer, rates, best);
-        ts_dma_put(cpe, stored, rates);
-        ts_compute(cpe, &ts_op_race, rates,
+        TsBlock weights = ts_dma_get(cpe, part.ldm[DISTANCES], stored);
+        ts_compute(cpe, &ts_op_keep_nearer, weights, best);
+        ts_dma_put(cpe, stored, weights);
+        ts_compute(cpe, &ts_op_weighted_draw, weights,
                    ts_dma_get(cpe, part.ldm[EARLIER], of_tile(&part, TS_TRIALS_NUMBERS, tile)),
                    part.ldm[TOTALS]);
     }
@@ -283,7 +291,8 @@ static void score(TsCpe *cpe, gconstpointer tiles)
     put_total(&part, &ts_op_add, of_trial(&part, TS_TRIALS_COUNTS), part.ldm[COUNTS]);
 }
 
-const TsKernel ts_kernel_seed = {"k-means++", seed, &ts_shortcut_seed};
-const TsKernel ts_kernel_label = {"label", label, &ts_shortcut_label};
-const TsKernel ts_kernel_calculate = {"calculate", calculate, &ts_shortcut_calculate};
-const TsKernel ts_kernel_score = {"score", score, &ts_shortcut_score};
+const TsKernel ts_kernel_seed = {.name = "k-means++", .program = seed, .shortcut = &ts_shortcut_seed};
+const TsKernel ts_kernel_label = {.name = "label", .program = label, .shortcut = &ts_shortcut_label};
+const TsKernel ts_kernel_calculate = {
+    .name = "calculate", .program = calculate, .shortcut = &ts_shortcut_calculate};
+const TsKernel ts_kernel_score = {.name = "score", .program = score, .shortcut = &ts_shortcut_score};

@@ -1,8 +1,8 @@
 /* The mesh kernels of ECVQ, for up to one trial on each CPE. Their `sizes` is a TsTrialTiles, and their
- * arrays are those of host/trials.h. */
+ * arrays are those of ops.h. */
 #pragma once
 
-#include "taihusim.h"
+#include <taihusim.h>
 
 typedef struct {
     gint64 real, k;

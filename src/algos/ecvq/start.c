@@ -4,9 +4,10 @@
  * any CG finds its own share of it without asking the others. */
 #include <math.h>
 
-#include "algos/ecvq/batch.h"
-#include "base/array.h"
-#include "host/trials.h"
+#include <taihusim/host.h>
+
+#include "batch.h"
+#include "ops.h"
 
 static TsRange one(gint64 index)
 {
@@ -24,7 +25,7 @@ static TsArray draw_rows(const TsBatch *batch, int stream, TsRange sets, gint64 
 {
     const double cycles_a_vector = 30; /* a random number, and a division */
     const TsProblem *problem = batch->problem;
-    TsRange own = ts_share(count, batch->team.size, ts_comm_rank(batch->rank, batch->team));
+    TsRange own = ts_share(count, batch->comm.size, ts_comm_rank(batch->rank, batch->comm));
     TsRange dimensions = {0, problem->d};
     if (count == problem->n)
         return ts_samples(batch->rank, own, dimensions);
@@ -44,7 +45,7 @@ static TsArray draw_rows(const TsBatch *batch, int stream, TsRange sets, gint64 
     return rows;
 }
 
-TsArray ts_batch_draw(const TsBatch *batch, int stream, TsRange sets, gint64 count)
+TsArray ts_trials_draw(const TsBatch *batch, int stream, TsRange sets, gint64 count)
 {
     TsArray rows = draw_rows(batch, stream, sets, count);
     if (!batch->plan->tiles.by_columns)
@@ -61,7 +62,7 @@ typedef struct {
     const TsBatch *batch;
     const char *init;
     TsArray newest;
-    TsArray no_penalties, distances, numbers, leaders; /* for k-means++ */
+    TsArray no_penalties, distances, numbers, drawn; /* for k-means++ */
 } Start;
 
 static gboolean is_plus_plus(const Start *start)
@@ -69,27 +70,28 @@ static gboolean is_plus_plus(const Start *start)
     return g_str_equal(start->init, "kmeans++");
 }
 
-/* Each vector runs at the rate of its squared distance from the seeds so far. */
-static void race(const Start *start, gint64 round)
+/* Each vector is weighted by its squared distance from the seeds so far. */
+static void draw_seeds(const Start *start, gint64 round)
 {
     const TsBatch *batch = start->batch;
     const TsTrialTiles *tiles = &batch->plan->tiles;
     if (batch->own.size > 0)
-        ts_run(batch->rank, &(TsLaunch){&ts_kernel_seed,
-                                        TS_SIZES(*tiles),
-                                        {batch->vectors,
-                                         start->newest,
-                                         start->no_penalties,
-                                         batch->labels,
-                                         start->leaders,
-                                         start->distances,
-                                         {0},
-                                         start->numbers},
-                                        {(double)batch->problem->seed, (double)(TS_STREAM_SEEDS + round),
-                                         (double)tiles->by_columns}});
+        ts_run(batch->rank, &(TsLaunch){
+                                .kernel = &ts_kernel_seed,
+                                TS_SIZES(*tiles),
+                                .arrays = {[TS_TRIALS_VECTORS] = batch->vectors,
+                                           [TS_TRIALS_CENTROIDS] = start->newest,
+                                           [TS_TRIALS_PENALTIES] = start->no_penalties,
+                                           [TS_TRIALS_LABELS] = batch->labels,
+                                           [TS_TRIALS_TOTALS] = start->drawn,
+                                           [TS_TRIALS_SUMS] = start->distances,
+                                           [TS_TRIALS_NUMBERS] = start->numbers},
+                                .scalars = {(double)batch->problem->seed, (double)(TS_STREAM_SEEDS + round),
+                                            (double)tiles->by_columns},
+                            });
     else
-        ts_apply(batch->rank, TS_ON_MPE, &ts_op_clear, start->leaders);
-    ts_allreduce(batch->rank, batch->team, TS_ALLREDUCE_AUTO, &ts_op_least, start->leaders);
+        ts_apply(batch->rank, TS_ON_MPE, &ts_op_clear, start->drawn);
+    ts_allreduce(batch->rank, batch->comm, TS_ALLREDUCE_AUTO, &ts_op_least, start->drawn);
 }
 
 /* The place of a seed among its trial's vectors. */
@@ -104,8 +106,8 @@ static gint64 place_of_seed(const Start *start, gint64 trial, gint64 round)
     double chance = ts_random(batch->problem->seed, TS_STREAM_SEEDS + round, batch->trials.first + trial);
     if (!is_plus_plus(start) || round == 0)
         return from_stretch(count, is_plus_plus(start) ? 1 : batch->problem->k, round, chance);
-    /* A race has no runner if all vectors are seeds already. The repeated seed is then dropped as empty. */
-    return MAX(((const TsBest *)start->leaders.data)[trial].index, 0) % count;
+    /* Nothing is drawn if all vectors are seeds already. The repeated seed is then dropped as empty. */
+    return MAX(((const TsBest *)start->drawn.data)[trial].index, 0) % count;
 }
 
 static void copy_vector(const TsBatch *batch, TsArray to, gint64 trial, gint64 row)
@@ -125,14 +127,14 @@ static void add_seed(const Start *start, gint64 round)
     const TsBatch *batch = start->batch;
     gint64 k = batch->problem->k, d = batch->problem->d;
     if (is_plus_plus(start) && round > 0)
-        race(start, round);
+        draw_seeds(start, round);
     ts_apply(batch->rank, TS_ON_MPE, &ts_op_clear, start->newest);
     for (gint64 trial = 0; trial < batch->trials.size; trial++) {
         gint64 row = place_of_seed(start, trial, round) - batch->own.first;
         if (row >= 0 && row < batch->own.size)
             copy_vector(batch, ts_array_rows(start->newest, one(trial)), trial, row);
     }
-    ts_allreduce(batch->rank, batch->team, TS_ALLREDUCE_AUTO, &ts_op_add, start->newest);
+    ts_allreduce(batch->rank, batch->comm, TS_ALLREDUCE_AUTO, &ts_op_add, start->newest);
     TsArray by_trial = ts_array_reshape(batch->centroids, 0, batch->trials.size, k * d);
     ts_apply(batch->rank, TS_ON_MPE, &ts_op_copy, ts_array_columns(by_trial, (TsRange){round * d, d}),
              start->newest);
@@ -142,13 +144,15 @@ static void start_from_vectors(const TsBatch *batch, const char *init)
 {
     TsRank *rank = batch->rank;
     gint64 trials = batch->trials.size;
-    Start start = {batch,
-                   init,
-                   ts_allocate(rank, batch->problem->real, trials, batch->problem->d),
-                   ts_allocate(rank, TS_WIDE, trials, 1),
-                   ts_allocate(rank, TS_WIDE, batch->labels.rows, 1),
-                   ts_allocate(rank, TS_I32, batch->labels.rows, 1),
-                   ts_allocate(rank, TS_BEST, trials, 1)};
+    Start start = {
+        .batch = batch,
+        .init = init,
+        .newest = ts_allocate(rank, batch->problem->real, trials, batch->problem->d),
+        .no_penalties = ts_allocate(rank, TS_WIDE, trials, 1),
+        .distances = ts_allocate(rank, TS_WIDE, batch->labels.rows, 1),
+        .numbers = ts_allocate(rank, TS_I32, batch->labels.rows, 1),
+        .drawn = ts_allocate(rank, TS_BEST, trials, 1),
+    };
     for (gint64 i = 0; batch->problem->has_data && i < batch->labels.rows; i++) {
         gint64 trial = batch->trials.first + i / batch->own.size,
                place = batch->own.first + i % batch->own.size;
@@ -156,18 +160,17 @@ static void start_from_vectors(const TsBatch *batch, const char *init)
         ts_array_set(&start.numbers, i, 0, (double)(trial * batch->plan->sample + place));
     }
     add_seed(&start, 0);
-    TS_FOR_ROUNDS (rank, round, batch->team, batch->problem->k - 1, TS_ROUNDS_SINGLE) {
+    TS_FOR_ROUNDS (rank, round, batch->comm, batch->problem->k - 1, TS_ROUNDS_SINGLE) {
         ts_progress(rank, "seed", round.first + 1, batch->problem->k);
         add_seed(&start, round.first + 1);
     }
 
-    const TsArray arrays[] = {start.newest, start.no_penalties, start.distances, start.numbers,
-                              start.leaders};
+    const TsArray arrays[] = {start.newest, start.no_penalties, start.distances, start.numbers, start.drawn};
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         ts_release(rank, arrays[i]);
 }
 
-void ts_batch_start(const TsBatch *batch)
+void ts_trials_start(const TsBatch *batch)
 {
     static const char *const ways[] = {"kmeans++", "random", "first", NULL};
     const char *init = ts_option(batch->problem, "init");

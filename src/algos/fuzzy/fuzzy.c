@@ -6,14 +6,12 @@
  *
  * r-factor.c and prototypes.c are its two phases. Every CG needs room for all the samples, and every CPE for
  * four of them. A step costs 2 n^2 d terms. */
-#include "algos/fuzzy/fuzzy.h"
+#include "fuzzy.h"
 
 #include <math.h>
 
-#include "algos/algos.h"
-#include "algos/buffers.h"
-#include "algos/choices.h"
-#include "base/text.h"
+#include <taihusim/plan.h>
+#include <taihusim/text.h>
 
 /* Over the inputs so far. */
 typedef struct {
@@ -24,60 +22,60 @@ typedef struct {
 /* ---- From prototypes to clusters ---- */
 
 /* Each prototype's group. */
-static TsArray link_prototypes(const TsTeam *team, TsArray prototypes, gint64 k)
+static TsArray link_prototypes(const TsShard *shard, TsArray prototypes, gint64 k)
 {
-    TsArray groups = ts_team_array(team, TS_I32, prototypes.rows, 1);
-    if (ts_team_leads(team)) {
-        TsArray merges = ts_team_array(team, TS_WIDE, prototypes.rows - 1, 4);
-        ts_team_apply(team, TS_ON_MPE, &ts_op_single_linkage, TS_SCALARS(k), prototypes, merges, groups);
-        if (ts_batch_size(team->problem) == 1) {
-            ts_output(team->rank, "linkage", merges.rows, merges.columns, merges, 0);
-            ts_output(team->rank, "prototypes", prototypes.rows, prototypes.columns, prototypes, 0);
+    TsArray groups = ts_shard_array(shard, TS_I32, prototypes.rows, 1);
+    if (ts_shard_is_root(shard)) {
+        TsArray merges = ts_shard_array(shard, TS_WIDE, prototypes.rows - 1, 4);
+        ts_shard_apply(shard, TS_ON_MPE, &ts_op_single_linkage, TS_SCALARS(k), prototypes, merges, groups);
+        if (ts_batch_size(shard->problem) == 1) {
+            ts_output(shard->rank, "linkage", merges.rows, merges.columns, merges, 0);
+            ts_output(shard->rank, "prototypes", prototypes.rows, prototypes.columns, prototypes, 0);
         }
     }
-    ts_broadcast(team->rank, team->comm, 0, groups);
+    ts_broadcast(shard->rank, shard->comm, 0, groups);
     return groups;
 }
 
 /* A sample belongs to the group of the prototype in which its membership is largest. Returns their number. */
-static gint64 classify(const TsTeam *team, TsArray prototypes, double r, gint64 first_cluster)
+static gint64 classify(const TsShard *shard, TsArray prototypes, double r, gint64 first_cluster)
 {
-    const TsProblem *problem = team->problem;
+    const TsProblem *problem = shard->problem;
     gint64 k = problem->k > 0 ? MIN(problem->k, prototypes.rows) : prototypes.rows;
-    TsArray groups = link_prototypes(team, prototypes, k),
-            labels = ts_team_array(team, TS_BEST, team->own.rows, 1);
-    ts_team_pairs(team, &ts_pairs_nearest, NULL, team->own, prototypes, labels, prototypes);
-    ts_apply(team->rank, TS_ON_MPE, &ts_op_regroup, labels, groups);
+    TsArray groups = link_prototypes(shard, prototypes, k),
+            labels = ts_shard_array(shard, TS_BEST, shard->own.rows, 1);
+    ts_shard_pairs(shard, &ts_pairs_nearest, NULL, shard->own, prototypes, labels, prototypes);
+    ts_apply(shard->rank, TS_ON_MPE, &ts_op_regroup, labels, groups);
 
     if (ts_option(problem, "memberships") != NULL) {
-        TsArray memberships = ts_team_array(team, problem->real, team->own.rows, k);
-        ts_team_pairs(team, &ts_pairs_memberships, TS_SCALARS(r * r), memberships, team->own, prototypes,
-                      groups);
-        ts_team_output(team, "memberships", memberships);
+        TsArray memberships = ts_shard_array(shard, problem->real, shard->own.rows, k);
+        ts_shard_pairs(shard, &ts_pairs_memberships, TS_SCALARS(r * r), memberships, shard->own, prototypes,
+                       groups);
+        ts_shard_output(shard, "memberships", memberships);
     }
     if (ts_batch_size(problem) == 1) {
-        TsArray centroids = k < prototypes.rows ? ts_team_means(team, labels, k) : prototypes;
-        if (ts_team_leads(team))
-            ts_output(team->rank, "centroids", k, problem->d, centroids, 0);
+        TsArray centroids = k < prototypes.rows ? ts_shard_means(shard, labels, k) : prototypes;
+        if (ts_shard_is_root(shard))
+            ts_output(shard->rank, "centroids", k, problem->d, centroids, 0);
     }
-    ts_team_output_labels(team, labels, first_cluster);
+    ts_shard_output_labels(shard, labels, first_cluster);
     return k;
 }
 
-static void warn(const TsTeam *team, const TsDescent *descent, gint64 prototypes, double r)
+static void warn(const TsShard *shard, const TsDescent *descent, gint64 prototypes, double r)
 {
-    const TsProblem *problem = team->problem;
+    const TsProblem *problem = shard->problem;
     if (!descent->converged)
         ts_warn(
             problem,
             "some descents were still moving after %s steps, and may count as prototypes; raise --max-iter",
             ts_text_count(problem->max_iter).text);
-    else if (prototypes > 1 && 2 * prototypes > team->n && ts_team_leads(team))
+    else if (prototypes > 1 && 2 * prototypes > shard->n && ts_shard_is_root(shard))
         ts_warn(
             problem,
             "%s of the %s samples became prototypes: they are too few for r = %s in this many dimensions; "
             "give a smaller --r-factor",
-            ts_text_count(prototypes).text, ts_text_count(team->n).text, ts_text_number(r, 4).text);
+            ts_text_count(prototypes).text, ts_text_count(shard->n).text, ts_text_number(r, 4).text);
     if (prototypes < problem->k)
         ts_warn(problem,
                 "there %s only %s prototype%s for k = %s clusters; a larger --r-factor than %s may find more",
@@ -88,43 +86,43 @@ static void warn(const TsTeam *team, const TsDescent *descent, gint64 prototypes
 /* ---- Algorithm 1 ---- */
 
 /* Line 5. A batch is timed as a whole, and a single input by its steps alone. */
-static void find_clusters(TsTeam *team, double r, Tally *tally)
+static void find_clusters(TsShard *shard, double r, Tally *tally)
 {
-    gboolean single = ts_batch_size(team->problem) == 1;
-    ts_phase(team->rank, "prototypes");
-    ts_team_gather(team);
+    gboolean single = ts_batch_size(shard->problem) == 1;
+    ts_phase(shard->rank, "prototypes");
+    ts_shard_gather(shard);
     if (single)
-        ts_iterations_begin(team->rank);
-    TsDescent descent = ts_fuzzy_descend(team, r);
+        ts_iterations_begin(shard->rank);
+    TsDescent descent = ts_fuzzy_descend(shard, r);
     if (single)
-        ts_iterations_end(team->rank, descent.steps, descent.converged);
-    TsArray prototypes = ts_fuzzy_prototypes(team, descent.minima, r);
+        ts_iterations_end(shard->rank, descent.steps, descent.converged);
+    TsArray prototypes = ts_fuzzy_prototypes(shard, descent.minima, r);
 
-    ts_phase(team->rank, "linkage");
-    tally->clusters += classify(team, prototypes, r, tally->clusters);
+    ts_phase(shard->rank, "linkage");
+    tally->clusters += classify(shard, prototypes, r, tally->clusters);
     tally->steps += descent.steps;
     tally->prototypes += prototypes.rows;
     tally->converged = tally->converged && descent.converged;
-    ts_team_report(team, "r_factor", r);
-    if (team->problem->has_data)
-        warn(team, &descent, prototypes.rows, r);
-    ts_release(team->rank, prototypes);
+    ts_shard_report(shard, "r_factor", r);
+    if (shard->problem->has_data)
+        warn(shard, &descent, prototypes.rows, r);
+    ts_release(shard->rank, prototypes);
 }
 
 /* The ranks before `second` hand r to those from `second` on. */
-static double hand_over(const TsTeam *team, gint64 second, double r)
+static double hand_over(const TsShard *shard, gint64 second, double r)
 {
-    TsComm world = ts_world(team->rank);
-    TsArray message = ts_team_array(team, TS_WIDE, 1, 1);
-    if (team->problem->has_data)
+    TsComm world = ts_world(shard->rank);
+    TsArray message = ts_shard_array(shard, TS_WIDE, 1, 1);
+    if (shard->problem->has_data)
         ts_array_set(&message, 0, 0, r);
-    if (ts_rank_id(team->rank) == 0)
-        ts_send(team->rank, world, second, message);
-    if (ts_rank_id(team->rank) == second)
-        ts_receive(team->rank, world, 0, message);
-    if (ts_rank_id(team->rank) >= second)
-        ts_broadcast(team->rank, team->comm, 0, message);
-    return team->problem->has_data ? ts_array_get(&message, 0, 0) : 1;
+    if (ts_rank_id(shard->rank) == 0)
+        ts_send(shard->rank, world, second, message);
+    if (ts_rank_id(shard->rank) == second)
+        ts_receive(shard->rank, world, 0, message);
+    if (ts_rank_id(shard->rank) >= second)
+        ts_broadcast(shard->rank, shard->comm, 0, message);
+    return shard->problem->has_data ? ts_array_get(&message, 0, 0) : 1;
 }
 
 static void run(TsRank *rank, const TsProblem *problem)
@@ -136,14 +134,14 @@ static void run(TsRank *rank, const TsProblem *problem)
     if (batch > 1)
         ts_iterations_begin(rank);
     TS_FOR_ROUNDS (rank, input, ts_world(rank), batch, TS_ROUNDS_OPEN) {
-        TsTeam team = ts_team_begin(rank, problem, comm, input.first);
+        TsShard shard = ts_shard_begin(rank, problem, comm, input.first);
         ts_phase(rank, "r_factor");
-        double r = finds_r ? ts_fuzzy_r_factor(&team) : 0;
+        double r = finds_r ? ts_fuzzy_r_factor(&shard) : 0;
         if (second > 0)
-            r = hand_over(&team, second, r);
+            r = hand_over(&shard, second, r);
         if (finds_clusters)
-            find_clusters(&team, r, &tally);
-        ts_team_end(&team);
+            find_clusters(&shard, r, &tally);
+        ts_shard_end(&shard);
     }
     if (batch > 1)
         ts_iterations_end(rank, problem->has_data ? tally.steps : batch * problem->max_iter, tally.converged);
@@ -234,17 +232,39 @@ static gboolean check(TsProblem *problem, GError **error)
 }
 
 static const TsOption options[] = {
-    {"r-factor", TS_OPTION_TEXT, "rows|global|NUMBER", "rows", "How sharply memberships fall with distance"},
-    {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL,
-     "r-factor=fast|printed, kernel=superblocked|vector|scalar or overlap=off|one|quarter|half; repeatable"},
-    {"batch", TS_OPTION_INTEGER, "B", "1", "The data is B inputs of equal size, clustered one after another",
-     1, TS_MAX_BATCH},
-    {"prototypes", TS_OPTION_OUTPUT, "FILE", NULL, "Write the prototypes, as CSV or .npy"},
-    {"memberships", TS_OPTION_OUTPUT, "FILE", NULL, "Write each sample's membership of each cluster"},
-    {"linkage", TS_OPTION_OUTPUT, "FILE", NULL,
-     "Write the merges of the prototypes, as SciPy's linkage matrix"},
-    {"dendrogram", TS_OPTION_OUTPUT, "FILE", NULL,
-     "Draw the merges of the prototypes, as .svg, .png or .pdf"},
+    {.name = "r-factor",
+     .kind = TS_OPTION_TEXT,
+     .argument = "rows|global|NUMBER",
+     .fallback = "rows",
+     .help = "How sharply memberships fall with distance"},
+    {.name = "schedule",
+     .kind = TS_OPTION_LIST,
+     .argument = "KEY=VALUE",
+     .help = "r-factor=fast|printed, kernel=superblocked|vector|scalar or overlap=off|one|quarter|half; "
+             "repeatable"},
+    {.name = "batch",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "B",
+     .fallback = "1",
+     .help = "The data is B inputs of equal size, clustered one after another",
+     .least = 1,
+     .most = TS_MAX_BATCH},
+    {.name = "prototypes",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Write the prototypes, as CSV or .npy"},
+    {.name = "memberships",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Write each sample's membership of each cluster"},
+    {.name = "linkage",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Write the merges of the prototypes, as SciPy's linkage matrix"},
+    {.name = "dendrogram",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Draw the merges of the prototypes, as .svg, .png or .pdf"},
     {NULL},
 };
 

@@ -1,8 +1,9 @@
 /* The two phases of Fuzzy Minimals. */
 #pragma once
 
-#include "algos/pairs/team.h"
-#include "host/fuzzy.h"
+#include <taihusim/shard.h>
+
+#include "ops.h"
 
 typedef enum {
     TS_FACTOR_ROWS,
@@ -25,7 +26,7 @@ typedef struct {
 } TsFuzzyPlan;
 
 /* By shape it is 1. */
-double ts_fuzzy_r_factor(TsTeam *team);
+double ts_fuzzy_r_factor(TsShard *shard);
 
 typedef struct {
     TsArray minima; /* where each own sample's descent ended */
@@ -33,6 +34,6 @@ typedef struct {
     gboolean converged;
 } TsDescent;
 
-TsDescent ts_fuzzy_descend(const TsTeam *team, double r);
-/* The distinct minima of the whole team, on every rank. The caller releases them. */
-TsArray ts_fuzzy_prototypes(const TsTeam *team, TsArray minima, double r);
+TsDescent ts_fuzzy_descend(const TsShard *shard, double r);
+/* The distinct minima of all ranks, on every rank. The caller releases them. */
+TsArray ts_fuzzy_prototypes(const TsShard *shard, TsArray minima, double r);

@@ -1,7 +1,8 @@
 /* The paper's Algorithm 2; line numbers are its own. Every sample starts a descent, and the descents are
  * independent: a CG runs all of its own side by side, with no message until they have ended. */
-#include "algos/fuzzy/fuzzy.h"
-#include "host/nearest.h"
+#include <taihusim/host.h>
+
+#include "fuzzy.h"
 
 #define DISTINCT 1e-4 /* the paper's epsilon 2, in units of 1 / r^2 */
 
@@ -63,7 +64,8 @@ static void weigh_samples(TsCpe *cpe, gconstpointer data)
     }
 }
 
-static const TsKernel weigh_kernel = {"prototypes", weigh_samples, &ts_shortcut_fuzzy_sums};
+static const TsKernel weigh_kernel = {
+    .name = "prototypes", .program = weigh_samples, .shortcut = &ts_shortcut_fuzzy_sums};
 
 /* The first `moving` rows of each array belong to the descents that have not ended. */
 typedef struct {
@@ -71,140 +73,148 @@ typedef struct {
     gint64 moving;
 } Descents;
 
-static void step(const TsTeam *team, Descents *all, double r)
+static void step(const TsShard *shard, Descents *all, double r)
 {
     /* The CPEs keep in step, so filling the last round of 64 costs no time, and leaves few kernels to time.
      */
     TsRange live = {0, all->moving},
             padded = {0, MIN((live.size + TS_CPES - 1) / TS_CPES * TS_CPES, all->v.rows)};
-    gint64 d = all->v.columns, real_bytes = ts_charged_bytes(team->problem, all->v.type);
-    TsPairBytes bytes = {(2 * d + 1) * real_bytes, 2 * d * real_bytes, real_bytes};
-    Sizes sizes = {ts_pair_tiles(team->problem, padded.size, team->n, bytes),
-                   ((const TsFuzzyPlan *)team->problem->plan)->kernel};
-    ts_run(team->rank, &(TsLaunch){&weigh_kernel,
-                                   TS_SIZES(sizes),
-                                   {ts_array_rows(all->v, padded), team->all,
-                                    ts_array_rows(all->sums, padded), ts_array_rows(all->totals, padded)},
-                                   {r * r, live.size}});
-    ts_team_apply(team, TS_ON_MPE, &ts_op_fuzzy_move, TS_SCALARS(r * r), ts_array_rows(all->v, live),
-                  ts_array_rows(all->sums, live), ts_array_rows(all->totals, live),
-                  ts_array_rows(all->starts, live), all->minima, all->count);
-    if (team->problem->has_data)
+    gint64 d = all->v.columns, real_bytes = ts_charged_bytes(shard->problem, all->v.type);
+    TsPairBytes bytes = {.own = (2 * d + 1) * real_bytes, .other = 2 * d * real_bytes, .pair = real_bytes};
+    Sizes sizes = {ts_pair_tiles(shard->problem, padded.size, shard->n, bytes),
+                   ((const TsFuzzyPlan *)shard->problem->plan)->kernel};
+    ts_run(shard->rank, &(TsLaunch){
+                            .kernel = &weigh_kernel,
+                            TS_SIZES(sizes),
+                            .arrays = {ts_array_rows(all->v, padded), shard->all,
+                                       ts_array_rows(all->sums, padded), ts_array_rows(all->totals, padded)},
+                            .scalars = {r * r, live.size},
+                        });
+    ts_shard_apply(shard, TS_ON_MPE, &ts_op_fuzzy_move, TS_SCALARS(r * r), ts_array_rows(all->v, live),
+                   ts_array_rows(all->sums, live), ts_array_rows(all->totals, live),
+                   ts_array_rows(all->starts, live), all->minima, all->count);
+    if (shard->problem->has_data)
         all->moving = (gint64)ts_array_get(&all->count, 0, 0);
 }
 
-TsDescent ts_fuzzy_descend(const TsTeam *team, double r)
+TsDescent ts_fuzzy_descend(const TsShard *shard, double r)
 {
-    const TsProblem *problem = team->problem;
-    gint64 rows = team->own.rows, d = problem->d;
-    Descents all = {ts_team_array(team, problem->real, rows, d),
-                    ts_team_array(team, TS_WIDE, rows, d),
-                    ts_team_array(team, TS_WIDE, rows, 1),
-                    ts_team_array(team, TS_I32, rows, 1),
-                    ts_team_array(team, problem->real, rows, d),
-                    ts_team_array(team, TS_I32, 1, 1),
-                    rows};
+    const TsProblem *problem = shard->problem;
+    gint64 rows = shard->own.rows, d = problem->d;
+    Descents all = {
+        .v = ts_shard_array(shard, problem->real, rows, d),
+        .sums = ts_shard_array(shard, TS_WIDE, rows, d),
+        .totals = ts_shard_array(shard, TS_WIDE, rows, 1),
+        .starts = ts_shard_array(shard, TS_I32, rows, 1),
+        .minima = ts_shard_array(shard, problem->real, rows, d),
+        .count = ts_shard_array(shard, TS_I32, 1, 1),
+        .moving = rows,
+    };
     if (rows == 0)
-        return (TsDescent){all.minima, 0, problem->has_data};
-    ts_apply(team->rank, TS_ON_EITHER, &ts_op_copy, all.v, team->own);
+        return (TsDescent){.minima = all.minima, .steps = 0, .converged = problem->has_data};
+    ts_apply(shard->rank, TS_ON_EITHER, &ts_op_copy, all.v, shard->own);
     for (gint64 i = 0; problem->has_data && i < rows; i++)
         ts_array_set(&all.starts, i, 0, i);
 
-    TS_FOR_ROUNDS (team->rank, round, ((TsComm){ts_rank_id(team->rank), 1, 1}), problem->max_iter,
+    TS_FOR_ROUNDS (shard->rank, round, ((TsComm){ts_rank_id(shard->rank), 1, 1}), problem->max_iter,
                    TS_ROUNDS_OPEN) {
-        ts_progress(team->rank, "step", round.first, problem->max_iter);
-        step(team, &all, r);
+        ts_progress(shard->rank, "step", round.first, problem->max_iter);
+        step(shard, &all, r);
         if (all.moving == 0)
-            return (TsDescent){all.minima, round.first + 1, TRUE};
+            return (TsDescent){.minima = all.minima, .steps = round.first + 1, .converged = TRUE};
     }
-    return (TsDescent){all.minima, problem->max_iter, FALSE};
+    return (TsDescent){.minima = all.minima, .steps = problem->max_iter, .converged = FALSE};
 }
 
 /* ---- Lines 9 to 11 ----
  *
- * The first rank that has new minima sifts them and broadcasts what it keeps, and all ranks strike off their
- * minima near those. That keeps the same ones as one pass in sample order would, mostly in one round. */
+ * The first rank that has new minima drops their duplicates and broadcasts the rest, and all ranks strike off
+ * their minima near those. That keeps the same ones as one pass in sample order would, mostly in one round.
+ */
 
 typedef struct {
-    const TsTeam *team;
+    const TsShard *shard;
     TsArray minima, nearest; /* the nearest prototype so far */
     double least;            /* squared distance between two prototypes */
-} Sieve;
+} Minima;
 
-static gboolean is_new(const Sieve *sieve, gint64 i)
+static gboolean is_new(const Minima *found, gint64 i)
 {
-    return ts_array_get(&sieve->nearest, i, 0) > sieve->least;
+    return ts_array_get(&found->nearest, i, 0) > found->least;
 }
 
 /* The first rank with a new minimum, or -1. By shape, all prototypes are the first rank's. */
-static gint64 next_sifter(const Sieve *sieve, gint64 round)
+static gint64 next_root(const Minima *found, gint64 round)
 {
-    const TsTeam *team = sieve->team;
-    TsArray first = ts_allocate(team->rank, TS_BEST, 1, 1);
+    const TsShard *shard = found->shard;
+    TsArray first = ts_allocate(shard->rank, TS_BEST, 1, 1);
     TsBest *best = first.data;
-    for (gint64 i = 0; best != NULL && i < sieve->minima.rows; i++)
-        if (is_new(sieve, i))
-            *best = (TsBest){0, ts_comm_rank(team->rank, team->comm)};
-    ts_mpe_work(team->rank, (TsCost){.streamed = sieve->minima.rows});
-    ts_allreduce(team->rank, team->comm, TS_ALLREDUCE_AUTO, &ts_op_least, first);
-    gint64 sifter = best != NULL ? best->index : -round;
-    ts_release(team->rank, first);
-    return sifter;
+    for (gint64 i = 0; best != NULL && i < found->minima.rows; i++)
+        if (is_new(found, i))
+            *best = (TsBest){0, ts_comm_rank(shard->rank, shard->comm)};
+    ts_mpe_work(shard->rank, (TsCost){.streamed = found->minima.rows});
+    ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_least, first);
+    gint64 root = best != NULL ? best->index : -round;
+    ts_release(shard->rank, first);
+    return root;
 }
 
 /* Copies the minima to keep into `kept`, and counts them. */
-static gint64 sift(const Sieve *sieve, const TsArray *kept)
+static gint64 keep_distinct(const Minima *found, const TsArray *kept)
 {
-    const TsArray *minima = &sieve->minima;
+    const TsArray *minima = &found->minima;
     gint64 count = 0, distances = 0;
     for (gint64 i = 0; i < minima->rows; i++) {
-        gboolean distinct = is_new(sieve, i);
+        gboolean distinct = is_new(found, i);
         for (gint64 j = 0; distinct && j < count; j++, distances++)
             distinct =
                 ts_host_capped_distance(minima->type, ts_array_at(minima, i, 0), ts_array_at(kept, j, 0),
-                                        minima->columns, 2 * sieve->least) > sieve->least;
+                                        minima->columns, 2 * found->least) > found->least;
         if (distinct)
-            ts_apply(sieve->team->rank, TS_ON_MPE, &ts_op_copy, ts_array_rows(*kept, (TsRange){count++, 1}),
+            ts_apply(found->shard->rank, TS_ON_MPE, &ts_op_copy, ts_array_rows(*kept, (TsRange){count++, 1}),
                      ts_array_rows(*minima, (TsRange){i, 1}));
     }
-    ts_mpe_work(sieve->team->rank, (TsCost){distances, 1, minima->columns});
+    ts_mpe_work(found->shard->rank, (TsCost){.rows = distances, .columns = 1, .length = minima->columns});
     return count;
 }
 
-/* Returns `prototypes` with the sifter's after them. */
-static TsArray add_prototypes(const Sieve *sieve, gint64 sifter, TsArray prototypes)
+/* Returns `prototypes` with the root's after them. */
+static TsArray add_prototypes(const Minima *found, gint64 root, TsArray prototypes)
 {
-    const TsTeam *team = sieve->team;
-    TsRank *rank = team->rank;
-    gboolean sifts = ts_comm_rank(rank, team->comm) == sifter, has_data = team->problem->has_data;
-    gint64 d = prototypes.columns, assumed = MAX(team->problem->k, 1);
-    TsArray kept = ts_allocate(rank, prototypes.type, sifts ? sieve->minima.rows : 0, d);
-    TsArray count = ts_team_array(team, TS_I32, 1, 1);
-    if (sifts && has_data)
-        ts_array_set(&count, 0, 0, sift(sieve, &kept));
-    else if (sifts)
-        ts_mpe_work(rank, (TsCost){sieve->minima.rows, (assumed + 1) / 2.0, d});
-    ts_broadcast(rank, team->comm, sifter, count);
+    const TsShard *shard = found->shard;
+    TsRank *rank = shard->rank;
+    gboolean is_root = ts_comm_rank(rank, shard->comm) == root, has_data = shard->problem->has_data;
+    gint64 d = prototypes.columns, assumed = MAX(shard->problem->k, 1);
+    TsArray kept = ts_allocate(rank, prototypes.type, is_root ? found->minima.rows : 0, d);
+    TsArray count = ts_shard_array(shard, TS_I32, 1, 1);
+    if (is_root && has_data)
+        ts_array_set(&count, 0, 0, keep_distinct(found, &kept));
+    else if (is_root)
+        ts_mpe_work(rank, (TsCost){.rows = found->minima.rows, .columns = (assumed + 1) / 2.0, .length = d});
+    ts_broadcast(rank, shard->comm, root, count);
 
     TsRange old = {0, prototypes.rows},
             added = {old.size, has_data ? (gint64)ts_array_get(&count, 0, 0) : assumed};
     TsArray more = ts_allocate(rank, prototypes.type, old.size + added.size, d),
             fresh = ts_array_rows(more, added);
     ts_apply(rank, TS_ON_MPE, &ts_op_copy, ts_array_rows(more, old), prototypes);
-    if (sifts && has_data)
+    if (is_root && has_data)
         ts_apply(rank, TS_ON_MPE, &ts_op_copy, fresh, ts_array_rows(kept, (TsRange){0, added.size}));
-    ts_broadcast(rank, team->comm, sifter, fresh);
-    ts_team_pairs(team, &ts_pairs_nearest, NULL, sieve->minima, fresh, sieve->nearest, fresh);
+    ts_broadcast(rank, shard->comm, root, fresh);
+    ts_shard_pairs(shard, &ts_pairs_nearest, NULL, found->minima, fresh, found->nearest, fresh);
     ts_release(rank, kept);
     ts_release(rank, prototypes);
     return more;
 }
 
-TsArray ts_fuzzy_prototypes(const TsTeam *team, TsArray minima, double r)
+TsArray ts_fuzzy_prototypes(const TsShard *shard, TsArray minima, double r)
 {
-    Sieve sieve = {team, minima, ts_team_array(team, TS_BEST, minima.rows, 1), DISTINCT / (r * r)};
-    TsArray prototypes = ts_allocate(team->rank, minima.type, 0, minima.columns);
-    for (gint64 round = 0, sifter = 0; (sifter = next_sifter(&sieve, round)) >= 0; round++)
-        prototypes = add_prototypes(&sieve, sifter, prototypes);
+    Minima found = {.shard = shard,
+                    .minima = minima,
+                    .nearest = ts_shard_array(shard, TS_BEST, minima.rows, 1),
+                    .least = DISTINCT / (r * r)};
+    TsArray prototypes = ts_allocate(shard->rank, minima.type, 0, minima.columns);
+    for (gint64 round = 0, root = 0; (root = next_root(&found, round)) >= 0; round++)
+        prototypes = add_prototypes(&found, root, prototypes);
     return prototypes;
 }

@@ -7,8 +7,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "algos/fuzzy/fuzzy.h"
-#include "base/text.h"
+#include <taihusim/text.h>
+
+#include "fuzzy.h"
 
 #define DEPENDENT 1e-12   /* a column is explained by the others if less of its variance is left */
 #define BATCH_VALUES 4096 /* of covariance matrices that a CPE makes in one launch */
@@ -19,17 +20,17 @@ typedef struct {
     TsArray inverse; /* of the Cholesky factor */
 } Covariance;
 
-G_GNUC_NORETURN static void fail_singular(const TsTeam *team, gint64 column, gboolean constant)
+G_GNUC_NORETURN static void fail_singular(const TsShard *shard, gint64 column, gboolean constant)
 {
-    const TsProblem *problem = team->problem;
+    const TsProblem *problem = shard->problem;
     g_autofree char *input = ts_batch_size(problem) > 1
-                                 ? g_strdup_printf(" of input %" G_GINT64_FORMAT, team->input)
+                                 ? g_strdup_printf(" of input %" G_GINT64_FORMAT, shard->input)
                                  : g_strdup("");
-    if (!constant && team->n <= problem->d)
+    if (!constant && shard->n <= problem->d)
         ts_fail(
             TS_ERROR_INPUT,
             "the covariance%s is singular, as %s samples cannot span %s dimensions; give --r-factor NUMBER",
-            input, ts_text_count(team->n).text, ts_text_count(problem->d).text);
+            input, ts_text_count(shard->n).text, ts_text_count(problem->d).text);
     g_autofree char *name = problem->column_names
                                 ? g_strdup_printf("'%s'", problem->column_names[column])
                                 : g_strdup_printf("%" G_GINT64_FORMAT " (of those in use)", column + 1);
@@ -40,100 +41,100 @@ G_GNUC_NORETURN static void fail_singular(const TsTeam *team, gint64 column, gbo
 }
 
 /* On every MPE, as that takes less time than passing the result round. */
-static double factorise(const TsTeam *team, TsArray sums, TsArray mean, const TsArray *inverse)
+static double factorise(const TsShard *shard, TsArray sums, TsArray mean, const TsArray *inverse)
 {
     gint64 d = sums.rows, fault = -1;
     g_autofree double *matrix = g_malloc0_n(d * d, sizeof *matrix), *least = g_malloc0_n(d, sizeof *least);
     for (gint64 u = 0; u < d; u++) {
         for (gint64 v = 0; v <= u; v++)
-            matrix[u * d + v] = ts_array_get(&sums, u, v) / team->n;
+            matrix[u * d + v] = ts_array_get(&sums, u, v) / shard->n;
         double rounding = 2 * (mean.type == TS_F32 ? FLT_EPSILON : DBL_EPSILON) * ts_array_get(&mean, 0, u);
         if (matrix[u * d + u] <= rounding * rounding)
-            fail_singular(team, u, TRUE);
+            fail_singular(shard, u, TRUE);
         least[u] = DEPENDENT * matrix[u * d + u] + rounding * rounding;
     }
     double log_determinant = ts_cholesky(matrix, d, least, &fault);
-    if (fault >= 0 || team->n <= d)
-        fail_singular(team, MAX(fault, 0), FALSE);
+    if (fault >= 0 || shard->n <= d)
+        fail_singular(shard, MAX(fault, 0), FALSE);
     if (inverse->rows > 0)
         ts_invert_triangle(matrix, inverse);
     return log_determinant;
 }
 
-static Covariance covariance_of(const TsTeam *team, const TsCentred *samples, gboolean with_inverse)
+static Covariance covariance_of(const TsShard *shard, const TsCentred *samples, gboolean with_inverse)
 {
-    gint64 d = team->own.columns;
-    Covariance covariance = {0, ts_team_array(team, team->own.type, with_inverse ? d : 0, d)};
-    TsArray sums = ts_allocate(team->rank, TS_WIDE, d, d);
-    ts_team_pairs(team, &ts_pairs_covariance, NULL, sums, sums, samples->centred);
-    ts_allreduce(team->rank, team->comm, TS_ALLREDUCE_AUTO, &ts_op_add, sums);
+    gint64 d = shard->own.columns;
+    Covariance covariance = {0, ts_shard_array(shard, shard->own.type, with_inverse ? d : 0, d)};
+    TsArray sums = ts_allocate(shard->rank, TS_WIDE, d, d);
+    ts_shard_pairs(shard, &ts_pairs_covariance, NULL, sums, sums, samples->centred);
+    ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, sums);
     double triangles = 1 + with_inverse;
-    ts_mpe_work(team->rank,
+    ts_mpe_work(shard->rank,
                 (TsCost){.streamed = triangles * d * d * d / 6, .divided = triangles * d * d / 2});
-    if (team->problem->has_data)
-        covariance.log_determinant = factorise(team, sums, samples->mean, &covariance.inverse);
-    ts_release(team->rank, sums);
+    if (shard->problem->has_data)
+        covariance.log_determinant = factorise(shard, sums, samples->mean, &covariance.inverse);
+    ts_release(shard->rank, sums);
     return covariance;
 }
 
 /* Algorithm 5, lines 2 and 3, for some own samples. */
-static void printed_batch(const TsTeam *team, const Covariance *covariance, TsArray q, TsRange rows)
+static void printed_batch(const TsShard *shard, const Covariance *covariance, TsArray q, TsRange rows)
 {
-    TsArray matrices = ts_allocate(team->rank, TS_WIDE, rows.size, team->own.columns * team->own.columns);
-    ts_apply(team->rank, TS_ON_EITHER, &ts_op_clear, matrices);
-    ts_team_pairs(team, &ts_pairs_scatter, NULL, matrices, ts_array_rows(team->own, rows), team->all);
-    ts_team_pairs(team, &ts_pairs_determinants, TS_SCALARS(team->n, covariance->log_determinant),
-                  ts_array_rows(q, rows), matrices);
-    ts_release(team->rank, matrices);
+    TsArray matrices = ts_allocate(shard->rank, TS_WIDE, rows.size, shard->own.columns * shard->own.columns);
+    ts_apply(shard->rank, TS_ON_EITHER, &ts_op_clear, matrices);
+    ts_shard_pairs(shard, &ts_pairs_scatter, NULL, matrices, ts_array_rows(shard->own, rows), shard->all);
+    ts_shard_pairs(shard, &ts_pairs_determinants, TS_SCALARS(shard->n, covariance->log_determinant),
+                   ts_array_rows(q, rows), matrices);
+    ts_release(shard->rank, matrices);
 }
 
-static void printed_rows(TsTeam *team, const Covariance *covariance, TsArray q)
+static void printed_rows(TsShard *shard, const Covariance *covariance, TsArray q)
 {
-    gint64 batch = TS_CPES * MAX(BATCH_VALUES / (team->own.columns * team->own.columns), 1),
+    gint64 batch = TS_CPES * MAX(BATCH_VALUES / (shard->own.columns * shard->own.columns), 1),
            whole = q.rows / batch;
-    ts_team_gather(team);
-    TS_FOR_ROUNDS (team->rank, round, ((TsComm){ts_rank_id(team->rank), 1, 1}), whole, TS_ROUNDS_SINGLE) {
-        ts_progress(team->rank, "r factor", round.first, whole);
-        printed_batch(team, covariance, q, (TsRange){round.first * batch, batch});
+    ts_shard_gather(shard);
+    TS_FOR_ROUNDS (shard->rank, round, ((TsComm){ts_rank_id(shard->rank), 1, 1}), whole, TS_ROUNDS_SINGLE) {
+        ts_progress(shard->rank, "r factor", round.first, whole);
+        printed_batch(shard, covariance, q, (TsRange){round.first * batch, batch});
     }
     if (whole * batch < q.rows)
-        printed_batch(team, covariance, q, (TsRange){whole * batch, q.rows - whole * batch});
+        printed_batch(shard, covariance, q, (TsRange){whole * batch, q.rows - whole * batch});
 }
 
-static double log_a(TsTeam *team, const TsCentred *samples)
+static double log_a(TsShard *shard, const TsCentred *samples)
 {
-    const TsFuzzyPlan *plan = team->problem->plan;
-    Covariance covariance = covariance_of(team, samples, plan->factor == TS_FACTOR_ROWS && !plan->printed);
+    const TsFuzzyPlan *plan = shard->problem->plan;
+    Covariance covariance = covariance_of(shard, samples, plan->factor == TS_FACTOR_ROWS && !plan->printed);
     if (plan->factor == TS_FACTOR_GLOBAL)
         return -covariance.log_determinant / 2;
-    TsArray q = ts_team_array(team, TS_WIDE, team->own.rows, 1);
+    TsArray q = ts_shard_array(shard, TS_WIDE, shard->own.rows, 1);
     if (plan->printed)
-        printed_rows(team, &covariance, q);
+        printed_rows(shard, &covariance, q);
     else
-        ts_team_pairs(team, &ts_pairs_mahalanobis, NULL, q, samples->centred, covariance.inverse);
-    return log(ts_team_total(team, &ts_op_inverse_roots, NULL, q)) - covariance.log_determinant / 2;
+        ts_shard_pairs(shard, &ts_pairs_mahalanobis, NULL, q, samples->centred, covariance.inverse);
+    return log(ts_shard_total(shard, &ts_op_inverse_roots, NULL, q)) - covariance.log_determinant / 2;
 }
 
 /* As a function of log r, the residual d log r - log A - log g(r) has a slope between d and d + 2. So a step
  * at slope d + 1 cuts the error by a factor of d + 1, whatever the data. */
-static double solve(const TsTeam *team, TsArray squares, double log_of_a)
+static double solve(const TsShard *shard, TsArray squares, double log_of_a)
 {
-    double d = team->own.columns, log_r = CLAMP(log_of_a / d, -MOST_LOG_R, MOST_LOG_R);
-    TS_FOR_ROUNDS (team->rank, round, team->comm, (gint64)ceil(64 / log2(d + 1)), TS_ROUNDS_SINGLE) {
+    double d = shard->own.columns, log_r = CLAMP(log_of_a / d, -MOST_LOG_R, MOST_LOG_R);
+    TS_FOR_ROUNDS (shard->rank, round, shard->comm, (gint64)ceil(64 / log2(d + 1)), TS_ROUNDS_SINGLE) {
         double g =
-            ts_team_total(team, &ts_op_membership_total, TS_SCALARS(exp(2 * log_r)), squares) / team->n;
+            ts_shard_total(shard, &ts_op_membership_total, TS_SCALARS(exp(2 * log_r)), squares) / shard->n;
         log_r -= (d * log_r - log_of_a - log(fmax(g, G_MINDOUBLE))) / (d + 1);
         log_r = CLAMP(log_r, -MOST_LOG_R, MOST_LOG_R);
     }
     return exp(log_r);
 }
 
-double ts_fuzzy_r_factor(TsTeam *team)
+double ts_fuzzy_r_factor(TsShard *shard)
 {
-    const TsFuzzyPlan *plan = team->problem->plan;
+    const TsFuzzyPlan *plan = shard->problem->plan;
     if (plan->factor == TS_FACTOR_GIVEN)
         return plan->given_r;
-    TsCentred samples = ts_team_centre(team);
-    double r = solve(team, samples.squares, log_a(team, &samples));
-    return team->problem->has_data ? r : 1;
+    TsCentred samples = ts_shard_centre(shard);
+    double r = solve(shard, samples.squares, log_a(shard, &samples));
+    return shard->problem->has_data ? r : 1;
 }

@@ -1,8 +1,8 @@
 /* A formula for the time of an iteration, to rank plans without simulating them. It follows kernels.c and
  * kmeans.c step by step, and guesses how well DMA and arithmetic overlap. */
-#include <math.h>
+#include "estimate.h"
 
-#include "algos/kmeans/estimate.h"
+#include <math.h>
 
 TsRates ts_rates_of(const TsProblem *problem)
 {
@@ -129,10 +129,12 @@ static double distances_s(const TsRates *rates, const TsPlan *plan, gint64 sampl
     double pieces = samples / rows * centroids / columns, time_s = 0;
     if (cut) {
         gint64 whole = d_l / width;
-        time_s = whole * cycles_s(rates, plan, (TsCost){samples, centroids, width}) +
-                 (d_l % width > 0) * cycles_s(rates, plan, (TsCost){samples, centroids, d_l % width});
+        time_s =
+            whole * cycles_s(rates, plan, (TsCost){.rows = samples, .columns = centroids, .length = width}) +
+            (d_l % width > 0) *
+                cycles_s(rates, plan, (TsCost){.rows = samples, .columns = centroids, .length = d_l % width});
     } else {
-        time_s = pieces * cycles_s(rates, plan, (TsCost){rows, columns, d_l});
+        time_s = pieces * cycles_s(rates, plan, (TsCost){.rows = rows, .columns = columns, .length = d_l});
     }
     if (partial)
         time_s += pieces * (cycles_s(rates, plan, (TsCost){.streamed = rows * columns * (1 + cut)}) +
@@ -168,7 +170,7 @@ static Load measure(const TsRates *rates, const TsPlan *plan, gint64 n_l)
     double centroid_tiles = (double)plan->cpe_share.k / tiles->centroids;
     double sample_tiles = (double)n_l / tiles->samples;
     gboolean cut = widths > 1, shared = schedule->centroid_load == TS_LOAD_SHARED && !tiles->centroids_stay;
-    /* CPEs that all wait for each other read in bursts; those in separate teams fall out of step. */
+    /* CPEs that all wait for each other read in bursts; those in separate groups fall out of step. */
     Wait outer = cpe.n == 1 || shared ? BURST : BLOCKING, inner = cpe.d == TS_CPES || cut ? outer : BLOCKING;
     if (schedule->double_buffer) {
         inner = overlapped(cut ? widths : tiles->centroids_stay ? sample_tiles : centroid_tiles);

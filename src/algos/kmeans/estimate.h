@@ -1,7 +1,7 @@
 /* Estimates only rank plans: every time that is reported is simulated. */
 #pragma once
 
-#include "algos/kmeans/plan.h"
+#include "plan.h"
 
 /* The machine's constants, looked up once. */
 typedef struct {

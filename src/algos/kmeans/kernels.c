@@ -1,6 +1,6 @@
 /* What one CPE does in an iteration. Line numbers are those of the paper's Algorithm 3, of which Algorithms 1
  * and 2 are the cases with fewer cuts: a group of one CPE exchanges nothing. */
-#include "algos/kmeans/kernels.h"
+#include "kernels.h"
 
 /* One CPE's part of the work. */
 typedef struct {
@@ -306,7 +306,7 @@ static void assign(TsCpe *cpe, gconstpointer plan)
     store_sums(&part);
 }
 
-const TsKernel ts_kernel_assign = {"assign", assign, &ts_shortcut_assign};
+const TsKernel ts_kernel_assign = {.name = "assign", .program = assign, .shortcut = &ts_shortcut_assign};
 
 /* ---- TS_FLOW_LOCKSTEP ---- */
 
@@ -337,11 +337,13 @@ static void store(TsCpe *cpe, gconstpointer plan)
     store_sums(&part);
 }
 
-const TsKernel ts_kernel_load = {"load", load, &ts_shortcut_nothing};
-const TsKernel ts_kernel_tile_nearest = {"nearest", measure_tile, &ts_shortcut_nearest};
-const TsKernel ts_kernel_tile_distances = {"distances", measure_tile, &ts_shortcut_distances};
-const TsKernel ts_kernel_tile_add = {"add", add_tile, &ts_shortcut_accumulate};
-const TsKernel ts_kernel_store = {"store", store, &ts_shortcut_nothing};
+const TsKernel ts_kernel_load = {.name = "load", .program = load, .shortcut = &ts_shortcut_nothing};
+const TsKernel ts_kernel_tile_nearest = {
+    .name = "nearest", .program = measure_tile, .shortcut = &ts_shortcut_nearest};
+const TsKernel ts_kernel_tile_distances = {
+    .name = "distances", .program = measure_tile, .shortcut = &ts_shortcut_distances};
+const TsKernel ts_kernel_tile_add = {.name = "add", .program = add_tile, .shortcut = &ts_shortcut_accumulate};
+const TsKernel ts_kernel_store = {.name = "store", .program = store, .shortcut = &ts_shortcut_nothing};
 
 /* ---- TS_FLOW_PASSES ---- */
 
@@ -393,7 +395,9 @@ static void gather(TsCpe *cpe, gconstpointer sizes)
     store_sums(&part);
 }
 
-const TsKernel ts_kernel_nearest = {"nearest", measure_all, &ts_shortcut_nearest};
-const TsKernel ts_kernel_distances = {"distances", measure_all, &ts_shortcut_distances};
-const TsKernel ts_kernel_pick = {"pick", pick, &ts_shortcut_pick};
-const TsKernel ts_kernel_gather = {"gather", gather, &ts_shortcut_accumulate};
+const TsKernel ts_kernel_nearest = {
+    .name = "nearest", .program = measure_all, .shortcut = &ts_shortcut_nearest};
+const TsKernel ts_kernel_distances = {
+    .name = "distances", .program = measure_all, .shortcut = &ts_shortcut_distances};
+const TsKernel ts_kernel_pick = {.name = "pick", .program = pick, .shortcut = &ts_shortcut_pick};
+const TsKernel ts_kernel_gather = {.name = "gather", .program = gather, .shortcut = &ts_shortcut_accumulate};

@@ -1,7 +1,7 @@
 /* The mesh kernels of k-means. Their `sizes` is a TsPlan, and their arrays are these. */
 #pragma once
 
-#include "algos/kmeans/plan.h"
+#include "plan.h"
 
 enum {
     TS_ARG_SAMPLES,

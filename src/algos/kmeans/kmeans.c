@@ -5,9 +5,8 @@
  * dimensions too. This file is what a CG's MPE does, and kernels.c is what its CPEs do; line numbers are
  * those of Algorithm 3. plan.c decides what fits the LDM. An iteration costs n k d terms of distances, and a
  * reduction of k d sums. */
-#include "algos/algos.h"
-#include "algos/kmeans/kernels.h"
-#include "algos/kmeans/strategy.h"
+#include "kernels.h"
+#include "strategy.h"
 
 typedef struct {
     TsRank *rank;
@@ -72,10 +71,12 @@ static TsArray distances_of(const Cg *cg, TsRange rows)
 static void run_kernel(const Cg *cg, const TsKernel *kernel, TsRange rows)
 {
     ts_run(cg->rank,
-           &(TsLaunch){kernel,
-                       TS_SIZES(*cg->plan),
-                       {ts_array_rows(cg->samples, rows), cg->centroids, ts_array_rows(cg->nearest, rows),
-                        cg->sums, cg->counts, distances_of(cg, rows)}});
+           &(TsLaunch){
+               .kernel = kernel,
+               TS_SIZES(*cg->plan),
+               .arrays = {ts_array_rows(cg->samples, rows), cg->centroids, ts_array_rows(cg->nearest, rows),
+                          cg->sums, cg->counts, distances_of(cg, rows)},
+           });
 }
 
 /* Lines 8 to 13 for one batch of samples, when other CGs hold other centroids or other dimensions of them. */
@@ -218,9 +219,16 @@ static void run(TsRank *rank, const TsProblem *problem)
 }
 
 static const TsOption options[] = {
-    {"strategy", TS_OPTION_TEXT, "NAME|FILE", "auto",
-     "auto, level1, level2, level3, level1-released, level2-released, level3-released, or a schedule file"},
-    {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL, "Change one key of the strategy; repeatable"},
+    {.name = "strategy",
+     .kind = TS_OPTION_TEXT,
+     .argument = "NAME|FILE",
+     .fallback = "auto",
+     .help = "auto, level1, level2, level3, level1-released, level2-released, level3-released, or a schedule "
+             "file"},
+    {.name = "schedule",
+     .kind = TS_OPTION_LIST,
+     .argument = "KEY=VALUE",
+     .help = "Change one key of the strategy; repeatable"},
     TS_OPTION_INIT,
     {NULL},
 };

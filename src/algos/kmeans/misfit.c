@@ -1,6 +1,7 @@
 /* The message for a job that does not fit: the constraint, the buffers, and what would fit. */
-#include "algos/kmeans/plan.h"
-#include "base/text.h"
+#include <taihusim/text.h>
+
+#include "plan.h"
 
 static gboolean fits_with(TsProblem problem, const TsSchedule *schedule, gint64 k, gint64 d)
 {

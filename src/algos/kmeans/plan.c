@@ -1,4 +1,5 @@
-#include "algos/kmeans/plan.h"
+/* From a schedule and a job to a plan: the shares, the tiles, and whether they fit the LDM. */
+#include "plan.h"
 
 #define BLOCK 4                   /* of the register-blocked kernel */
 #define ROOMY_TILE 32             /* samples and centroids that a dimension tile leaves room for */

@@ -1,7 +1,7 @@
 /* A schedule made definite for one job: every rule turned into a number, and known to fit the LDM. */
 #pragma once
 
-#include "algos/kmeans/schedule.h"
+#include "schedule.h"
 
 /* How finding the nearest centroid and adding to its sum follow each other. */
 typedef enum {

@@ -1,10 +1,11 @@
-#include "algos/kmeans/schedule.h"
+/* The keys of a schedule, the named strategies, and schedule files. */
+#include "schedule.h"
 
 #include <stddef.h>
 #include <string.h>
 
-#include "base/ini.h"
-#include "base/text.h"
+#include <taihusim/ini.h>
+#include <taihusim/text.h>
 
 #define FORMAT "1"
 #define REST TS_SPLIT_REST

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "taihusim.h"
+#include <taihusim.h>
 
 /* A part of a split is a number, or one of these. */
 enum {

@@ -2,8 +2,8 @@
  * best few cuts, every way to run a CG's share on its mesh. */
 #include <string.h>
 
-#include "algos/kmeans/estimate.h"
-#include "algos/kmeans/strategy.h"
+#include "estimate.h"
+#include "strategy.h"
 
 typedef struct {
     const TsProblem *problem;
@@ -111,7 +111,8 @@ static TsCandidate judge_cg_split(const Search *search, TsSplit cg)
     if (!ts_plan_make(search->problem, &best.schedule, &plan, NULL))
         return best;
     TsSplit share = plan.cg_share;
-    double cycles = ts_cost_cycles(search->problem, tuned.kernel, (TsCost){share.n, share.k, share.d});
+    double cycles = ts_cost_cycles(search->problem, tuned.kernel,
+                                   (TsCost){.rows = share.n, .columns = share.k, .length = share.d});
     double read_s = (double)share.n * share.d * plan.real_bytes / search->rates.dma_bandwidth;
     double mesh_s =
         MAX(cycles / TS_CPES / search->rates.clock_hz, read_s) + (cg.k * cg.d > 1) * 2 * read_s / cg.k;

@@ -1,4 +1,5 @@
-#include "algos/kmeans/strategy.h"
+/* What --strategy and --schedule ask for, and the check of a k-means job. */
+#include "strategy.h"
 
 #include <string.h>
 

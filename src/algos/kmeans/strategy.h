@@ -1,7 +1,7 @@
 /* From --strategy and --schedule to a plan, and the search behind `auto` and the tuner. */
 #pragma once
 
-#include "algos/kmeans/plan.h"
+#include "plan.h"
 
 #define TS_AUTO_CG_SPLITS 3 /* that `auto` looks into */
 

@@ -2,36 +2,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "algos/kmeans/kernels.h"
-#include "algos/pic/pic.h"
-#include "base/text.h"
+#include <taihusim/text.h>
+
+#include "pic.h"
 
 #define STARTS 10
 #define MOST_ITERATIONS 300
 #define UNUSED 1e9 /* a centroid that is nearest to no standardised value */
 
 typedef struct {
-    const TsTeam *team;
+    const TsShard *shard;
     TsArray z;
     double resolution; /* values of z that are closer differ by rounding only */
     TsArray nearest, earlier, table;
 } Embedding;
-
-gboolean ts_pic_plan_kmeans(const TsProblem *problem, TsPlan *plan, GError **error)
-{
-    TsProblem values = *problem;
-    values.n /= ts_batch_size(problem);
-    values.d = values.ranks = 1;
-    TsSchedule schedule = ts_strategy_find("level2")->schedule;
-    schedule.sample_tile = TS_TILE_FILL;
-    schedule.kernel = TS_ARITHMETIC_BLOCKED;
-    schedule.exchange = TS_EXCHANGE_TILE;
-    if (ts_plan_make(&values, &schedule, plan, NULL))
-        return TRUE;
-    g_autofree char *why = ts_plan_explain_misfit(&values, "the k-means on v", &schedule);
-    g_set_error_literal(error, TS_ERROR, TS_ERROR_FIT, why);
-    return FALSE;
-}
 
 /* Returns the resolution. */
 static double standardise(const TsArray *v, const TsArray *z)
@@ -60,7 +44,7 @@ static void seed(const Embedding *embedding, gint64 start, const TsArray *centro
         weights[i] = 1;
     double total = n;
     for (gint64 j = 0; j < centroids->rows; j++) {
-        double left = total * ts_random(embedding->team->problem->seed, start, j), centroid = UNUSED;
+        double left = total * ts_random(embedding->shard->problem->seed, start, j), centroid = UNUSED;
         for (gint64 i = 0; i < n && left > 0; left -= weights[i++])
             if (weights[i] > 0)
                 centroid = ts_array_get(&embedding->z, i, 0);
@@ -77,8 +61,7 @@ static void seed(const Embedding *embedding, gint64 start, const TsArray *centro
 /* Whether no label changed. */
 static gboolean iterate(Embedding *embedding, TsArray centroids)
 {
-    TsRank *rank = embedding->team->rank;
-    const TsPicPlan *plan = embedding->team->problem->plan;
+    TsRank *rank = embedding->shard->rank;
     gint64 k = centroids.rows;
     TsArray table = embedding->table, spare = embedding->earlier;
     TsArray sums = ts_array_reshape(table, 0, k, 1), counts = ts_array_reshape(table, k, k, 1);
@@ -86,10 +69,11 @@ static gboolean iterate(Embedding *embedding, TsArray centroids)
     embedding->earlier = embedding->nearest;
     embedding->nearest = spare;
 
-    ts_apply(rank, TS_ON_EITHER, &ts_op_clear, table);
-    ts_run(rank, &(TsLaunch){&ts_kernel_assign,
-                             TS_SIZES(plan->kmeans),
-                             {embedding->z, centroids, embedding->nearest, sums, counts}});
+    ts_apply(rank, TS_ON_EITHER, &ts_op_clear, embedding->nearest);
+    ts_shard_pairs(embedding->shard, &ts_pairs_nearest, NULL, embedding->z, centroids, embedding->nearest,
+                   centroids);
+    ts_member_sums(rank, embedding->shard->problem, embedding->z, embedding->nearest, sums, counts);
+    ts_apply(rank, TS_ON_MPE, &ts_op_clear, changes);
     ts_apply(rank, TS_ON_EITHER, &ts_op_changes, embedding->nearest, embedding->earlier, changes);
     ts_apply(rank, TS_ON_EITHER, &ts_op_mean, centroids, sums, counts);
     return changes.data != NULL && ts_array_get(&changes, 0, 0) == 0;
@@ -98,19 +82,19 @@ static gboolean iterate(Embedding *embedding, TsArray centroids)
 /* Returns the sum of squared errors. */
 static double run_start(Embedding *embedding, gint64 start, TsArray centroids)
 {
-    const TsTeam *team = embedding->team;
-    gboolean has_data = team->problem->has_data;
+    const TsShard *shard = embedding->shard;
+    gboolean has_data = shard->problem->has_data;
     if (has_data)
         seed(embedding, start, &centroids);
-    ts_apply(team->rank, TS_ON_EITHER, &ts_op_clear, embedding->nearest);
+    ts_apply(shard->rank, TS_ON_EITHER, &ts_op_clear, embedding->nearest);
     for (int i = 0; i < (has_data ? MOST_ITERATIONS : TS_PIC_ASSUMED_ITERATIONS); i++)
         if (iterate(embedding, centroids))
             break;
 
     /* Two passes for each centroid of the start, and one for the errors. */
-    ts_mpe_work(team->rank, (TsCost){.streamed = (2.0 * centroids.rows + 1) * team->n});
+    ts_mpe_work(shard->rank, (TsCost){.streamed = (2.0 * centroids.rows + 1) * shard->n});
     double errors = 0;
-    for (gint64 i = 0; has_data && i < team->n; i++) {
+    for (gint64 i = 0; has_data && i < shard->n; i++) {
         gint64 j = ((const TsBest *)embedding->nearest.data)[i].index;
         errors += pow(ts_array_get(&embedding->z, i, 0) - ts_array_get(&centroids, j, 0), 2);
     }
@@ -149,39 +133,41 @@ static void warn_unused(const TsProblem *problem, gint64 used)
 
 static TsArray best_centroids(Embedding *embedding)
 {
-    const TsTeam *team = embedding->team;
-    const TsProblem *problem = team->problem;
-    TsArray best = ts_team_array(team, problem->real, problem->k, 1);
-    TsArray tried = ts_team_array(team, problem->real, problem->k, 1),
-            winner = ts_team_array(team, TS_BEST, 1, 1);
-    TsBest *leader = winner.data;
-    for (gint64 start = ts_comm_rank(team->rank, team->comm); start < STARTS; start += team->comm.size) {
+    const TsShard *shard = embedding->shard;
+    const TsProblem *problem = shard->problem;
+    TsArray best = ts_shard_array(shard, problem->real, problem->k, 1);
+    TsArray tried = ts_shard_array(shard, problem->real, problem->k, 1),
+            winner = ts_shard_array(shard, TS_BEST, 1, 1);
+    TsBest *least = winner.data;
+    for (gint64 start = ts_comm_rank(shard->rank, shard->comm); start < STARTS; start += shard->comm.size) {
         double errors = run_start(embedding, start, tried);
-        if (leader != NULL && errors < leader->value) {
-            *leader = (TsBest){errors, start};
-            ts_apply(team->rank, TS_ON_MPE, &ts_op_copy, best, tried);
+        if (least != NULL && errors < least->value) {
+            *least = (TsBest){errors, start};
+            ts_apply(shard->rank, TS_ON_MPE, &ts_op_copy, best, tried);
         }
     }
-    ts_allreduce(team->rank, team->comm, TS_ALLREDUCE_AUTO, &ts_op_least, winner);
-    ts_broadcast(team->rank, team->comm, leader ? leader->index % team->comm.size : 0, best);
+    ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_least, winner);
+    ts_broadcast(shard->rank, shard->comm, least ? least->index % shard->comm.size : 0, best);
     gint64 used = problem->has_data ? sort_centroids(&best) : problem->k;
     if (used < problem->k)
         warn_unused(problem, used);
     return best;
 }
 
-TsArray ts_pic_kmeans(const TsTeam *team, TsArray v)
+TsArray ts_pic_kmeans(const TsShard *shard, TsArray v)
 {
-    Embedding embedding = {team, ts_team_array(team, v.type, v.rows, 1),
-                           .nearest = ts_team_array(team, TS_BEST, v.rows, 1),
-                           .earlier = ts_team_array(team, TS_BEST, v.rows, 1),
-                           .table = ts_team_array(team, TS_WIDE, 2 * team->problem->k + 1, 1)};
-    if (team->problem->has_data)
+    Embedding embedding = {.shard = shard,
+                           .z = ts_shard_array(shard, v.type, v.rows, 1),
+                           .nearest = ts_shard_array(shard, TS_BEST, v.rows, 1),
+                           .earlier = ts_shard_array(shard, TS_BEST, v.rows, 1),
+                           .table = ts_shard_array(shard, TS_WIDE, 2 * shard->problem->k + 1, 1)};
+    if (shard->problem->has_data)
         embedding.resolution = standardise(&v, &embedding.z);
-    ts_mpe_work(team->rank, (TsCost){.streamed = 3.0 * v.rows});
+    ts_mpe_work(shard->rank, (TsCost){.streamed = 3.0 * v.rows});
 
-    TsArray centroids = best_centroids(&embedding), labels = ts_team_array(team, TS_BEST, team->own.rows, 1);
-    ts_team_pairs(team, &ts_pairs_nearest, NULL, ts_team_own_rows(team, embedding.z), centroids, labels,
-                  centroids);
+    TsArray centroids = best_centroids(&embedding),
+            labels = ts_shard_array(shard, TS_BEST, shard->own.rows, 1);
+    ts_shard_pairs(shard, &ts_pairs_nearest, NULL, ts_shard_own_rows(shard, embedding.z), centroids, labels,
+                   centroids);
     return labels;
 }

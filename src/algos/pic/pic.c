@@ -6,20 +6,19 @@
  *
  * Each CG has all the samples, all of v, and its share of the rows of W, which it either stores or computes
  * afresh in every step. A step costs n^2 terms and one allgather. */
-#include "algos/pic/pic.h"
+#include "pic.h"
 
 #include <math.h>
 
-#include "algos/algos.h"
-#include "algos/choices.h"
-#include "base/text.h"
+#include <taihusim/plan.h>
+#include <taihusim/text.h>
 
 #define TOLERANCE 1e-5      /* over n: the paper's epsilon */
 #define SIGMA_SHARE 0.1     /* of the samples' root mean square distance from their mean */
 #define STORED_BYTES 0x1p29 /* that matrix=auto stores in all; this computer must hold them too */
 
 typedef struct {
-    TsTeam team;
+    TsShard shard;
     const TsPicPlan *plan;
     double scalars[TS_MAX_SCALARS]; /* of the affinity */
     TsArray matrix;                 /* own rows of A, and then of W, if they are stored */
@@ -34,117 +33,128 @@ typedef struct {
 
 static TsArray own(const Pic *pic, TsArray array)
 {
-    return ts_team_own_rows(&pic->team, array);
+    return ts_shard_own_rows(&pic->shard, array);
+}
+
+/* Runs an operation of the form (column, total) within this CG. By shape the total is 1. */
+static double local_total(const Pic *pic, TsPlace place, const TsOp *op, TsArray column)
+{
+    TsArray total = ts_allocate(pic->shard.rank, TS_WIDE, 1, 1);
+    ts_apply(pic->shard.rank, place, op, column, total);
+    double value = pic->shard.problem->has_data ? ts_array_get(&total, 0, 0) : 1;
+    ts_release(pic->shard.rank, total);
+    return value;
 }
 
 /* ---- The samples ---- */
 
-static double choose_sigma(const TsTeam *team)
+static double choose_sigma(const TsShard *shard)
 {
-    if (ts_option(team->problem, "sigma") != NULL)
-        return ts_option_number(team->problem, "sigma");
-    double spread = sqrt(ts_team_total(team, &ts_op_total, NULL, ts_team_centre(team).squares) / team->n);
+    if (ts_option(shard->problem, "sigma") != NULL)
+        return ts_option_number(shard->problem, "sigma");
+    double spread =
+        sqrt(ts_shard_total(shard, &ts_op_total, NULL, ts_shard_centre(shard).squares) / shard->n);
     return spread > 0 ? CLAMP(SIGMA_SHARE * spread, 1e-150, 1e150) : 1;
 }
 
 static void gather_samples(Pic *pic)
 {
-    TsTeam *team = &pic->team;
-    ts_phase(team->rank, "gather");
+    TsShard *shard = &pic->shard;
+    ts_phase(shard->rank, "gather");
     if (pic->plan->affinity == TS_AFFINITY_GAUSSIAN) {
-        double sigma = choose_sigma(team);
+        double sigma = choose_sigma(shard);
         pic->scalars[0] = -0.5 / (sigma * sigma);
-        ts_team_report(team, "sigma", sigma);
-        ts_team_gather(team);
+        ts_shard_report(shard, "sigma", sigma);
+        ts_shard_gather(shard);
         return;
     }
-    TsArray squares = ts_team_array(team, TS_WIDE, team->own.rows, 1);
-    TsArray units = ts_team_array(team, team->own.type, team->own.rows, team->own.columns);
-    ts_team_pairs(team, &ts_pairs_squares, NULL, squares, team->own);
-    ts_team_pairs(team, &ts_pairs_unit_length, NULL, units, team->own, squares, team->own);
-    ts_team_gather_rows(team, units);
+    TsArray squares = ts_shard_array(shard, TS_WIDE, shard->own.rows, 1);
+    TsArray units = ts_shard_array(shard, shard->own.type, shard->own.rows, shard->own.columns);
+    ts_shard_pairs(shard, &ts_pairs_squares, NULL, squares, shard->own);
+    ts_shard_pairs(shard, &ts_pairs_unit_length, NULL, units, shard->own, squares, shard->own);
+    shard->all = ts_shard_gather_rows(shard, units);
 }
 
 /* ---- The six kernels ---- */
 
 static void affinity(Pic *pic)
 {
-    const TsTeam *team = &pic->team;
-    TsArray all = team->all, some = own(pic, all);
-    ts_phase(team->rank, "affinity");
-    pic->matrix = ts_team_array(team, all.type, some.rows, all.rows);
-    ts_team_pairs(team, &ts_pairs_affinity[pic->plan->affinity], pic->scalars, pic->matrix, some, all, some,
-                  all);
+    const TsShard *shard = &pic->shard;
+    TsArray all = shard->all, some = own(pic, all);
+    ts_phase(shard->rank, "affinity");
+    pic->matrix = ts_shard_array(shard, all.type, some.rows, all.rows);
+    ts_shard_pairs(shard, &ts_pairs_affinity[pic->plan->affinity], pic->scalars, pic->matrix, some, all, some,
+                   all);
 }
 
 static void row_sum(const Pic *pic)
 {
-    const TsTeam *team = &pic->team;
-    TsArray all = team->all, some = own(pic, all), sums = own(pic, pic->row_sums);
-    ts_phase(team->rank, "row_sum");
+    const TsShard *shard = &pic->shard;
+    TsArray all = shard->all, some = own(pic, all), sums = own(pic, pic->row_sums);
+    ts_phase(shard->rank, "row_sum");
     if (pic->plan->stored)
-        ts_team_pairs(team, &ts_pairs_row_sums, NULL, sums, pic->matrix);
+        ts_shard_pairs(shard, &ts_pairs_row_sums, NULL, sums, pic->matrix);
     else
-        ts_team_pairs(team, &ts_pairs_fused_row_sums[pic->plan->affinity], pic->scalars, sums, some, all,
-                      some, all);
-    ts_allgather(team->rank, team->comm, pic->row_sums);
+        ts_shard_pairs(shard, &ts_pairs_fused_row_sums[pic->plan->affinity], pic->scalars, sums, some, all,
+                       some, all);
+    ts_allgather(shard->rank, shard->comm, pic->row_sums);
 
-    gint64 isolated = (gint64)ts_rank_total(team, TS_ON_EITHER, &ts_op_add_loops, NULL, pic->row_sums);
-    if (team->problem->has_data && isolated > 0)
-        ts_warn(team->problem, "%s isolated sample%s no affinity to any other, and got a tiny self-loop%s",
+    gint64 isolated = (gint64)local_total(pic, TS_ON_EITHER, &ts_op_add_loops, pic->row_sums);
+    if (shard->problem->has_data && isolated > 0)
+        ts_warn(shard->problem, "%s isolated sample%s no affinity to any other, and got a tiny self-loop%s",
                 ts_text_count(isolated).text, isolated == 1 ? " has" : "s have",
                 pic->plan->affinity == TS_AFFINITY_GAUSSIAN ? "; a larger --sigma reaches further" : "");
 }
 
 static void normalise(const Pic *pic)
 {
-    ts_phase(pic->team.rank, "normalise");
-    ts_team_pairs(&pic->team, &ts_pairs_normalise, NULL, own(pic, pic->row_sums), pic->matrix);
+    ts_phase(pic->shard.rank, "normalise");
+    ts_shard_pairs(&pic->shard, &ts_pairs_normalise, NULL, own(pic, pic->row_sums), pic->matrix);
 }
 
 /* Every CG reduces and scales the whole vector, which saves two collectives a step. */
 static double reduce(const Pic *pic, TsArray vector)
 {
-    ts_phase(pic->team.rank, "reduce");
-    return ts_rank_total(&pic->team, TS_ON_CPES, &ts_op_total, NULL, vector);
+    ts_phase(pic->shard.rank, "reduce");
+    return local_total(pic, TS_ON_CPES, &ts_op_total, vector);
 }
 
 /* Makes `vector` the new v. Returns whether v's change has stopped changing. */
 static gboolean norm(const Pic *pic, TsArray vector, double total)
 {
-    const TsTeam *team = &pic->team;
-    ts_phase(team->rank, "norm");
-    TsArray unsettled = ts_allocate(team->rank, TS_WIDE, 1, 1);
-    ts_team_apply(team, TS_ON_CPES, &ts_op_norm, TS_SCALARS(total, TOLERANCE / team->n), pic->v, pic->change,
-                  vector, unsettled);
-    gboolean settled = team->problem->has_data && ts_array_get(&unsettled, 0, 0) == 0;
-    ts_release(team->rank, unsettled);
+    const TsShard *shard = &pic->shard;
+    ts_phase(shard->rank, "norm");
+    TsArray unsettled = ts_allocate(shard->rank, TS_WIDE, 1, 1);
+    ts_shard_apply(shard, TS_ON_CPES, &ts_op_norm, TS_SCALARS(total, TOLERANCE / shard->n), pic->v,
+                   pic->change, vector, unsettled);
+    gboolean settled = shard->problem->has_data && ts_array_get(&unsettled, 0, 0) == 0;
+    ts_release(shard->rank, unsettled);
     return settled;
 }
 
 static void multiply(const Pic *pic)
 {
-    const TsTeam *team = &pic->team;
-    TsArray all = team->all, some = own(pic, all), product = own(pic, pic->product),
+    const TsShard *shard = &pic->shard;
+    TsArray all = shard->all, some = own(pic, all), product = own(pic, pic->product),
             sums = own(pic, pic->row_sums);
-    ts_phase(team->rank, "multiply");
-    ts_apply(team->rank, TS_ON_EITHER, &ts_op_follow_loops, product, sums, own(pic, pic->v));
+    ts_phase(shard->rank, "multiply");
+    ts_apply(shard->rank, TS_ON_EITHER, &ts_op_follow_loops, product, sums, own(pic, pic->v));
     if (pic->plan->stored)
-        ts_team_pairs(team, &ts_pairs_multiply, NULL, product, pic->matrix, pic->v);
+        ts_shard_pairs(shard, &ts_pairs_multiply, NULL, product, pic->matrix, pic->v);
     else
-        ts_team_pairs(team, &ts_pairs_fused_multiply[pic->plan->affinity], pic->scalars, product, some, all,
-                      some, all, sums, pic->v);
-    ts_allgather(team->rank, team->comm, pic->product);
+        ts_shard_pairs(shard, &ts_pairs_fused_multiply[pic->plan->affinity], pic->scalars, product, some, all,
+                       some, all, sums, pic->v);
+    ts_allgather(shard->rank, shard->comm, pic->product);
 }
 
 /* ---- The whole ---- */
 
 static Tally power_iteration(const Pic *pic)
 {
-    const TsTeam *team = &pic->team;
-    const TsProblem *problem = team->problem;
-    TS_FOR_ROUNDS (team->rank, round, team->comm, problem->max_iter, TS_ROUNDS_OPEN) {
-        ts_progress(team->rank, "step", round.first, problem->max_iter);
+    const TsShard *shard = &pic->shard;
+    const TsProblem *problem = shard->problem;
+    TS_FOR_ROUNDS (shard->rank, round, shard->comm, problem->max_iter, TS_ROUNDS_OPEN) {
+        ts_progress(shard->rank, "step", round.first, problem->max_iter);
         multiply(pic);
         if (norm(pic, pic->product, reduce(pic, pic->product)))
             return (Tally){round.first + 1, TRUE};
@@ -157,26 +167,26 @@ static Tally power_iteration(const Pic *pic)
 
 static void cut(const Pic *pic)
 {
-    const TsTeam *team = &pic->team;
-    const TsProblem *problem = team->problem;
-    ts_phase(team->rank, "kmeans");
-    TsArray labels = ts_pic_kmeans(team, pic->v), centroids = ts_team_means(team, labels, problem->k);
-    centroids.first_row = team->input * problem->k;
-    if (ts_team_leads(team))
-        ts_output(team->rank, "centroids", ts_batch_size(problem) * problem->k, problem->d, centroids, 0);
-    ts_team_output_labels(team, labels, centroids.first_row);
-    ts_team_output(team, "embedding", own(pic, pic->v));
+    const TsShard *shard = &pic->shard;
+    const TsProblem *problem = shard->problem;
+    ts_phase(shard->rank, "kmeans");
+    TsArray labels = ts_pic_kmeans(shard, pic->v), centroids = ts_shard_means(shard, labels, problem->k);
+    centroids.first_row = shard->input * problem->k;
+    if (ts_shard_is_root(shard))
+        ts_output(shard->rank, "centroids", ts_batch_size(problem) * problem->k, problem->d, centroids, 0);
+    ts_shard_output_labels(shard, labels, centroids.first_row);
+    ts_shard_output(shard, "embedding", own(pic, pic->v));
 }
 
 /* A batch is timed as a whole, and a single input by its steps alone. */
 static Tally cluster(TsRank *rank, const TsProblem *problem, TsComm comm, gint64 input)
 {
     gboolean single = ts_batch_size(problem) == 1;
-    Pic pic = {ts_team_begin(rank, problem, comm, input), problem->plan};
-    pic.row_sums = ts_team_array(&pic.team, TS_WIDE, pic.team.n, 1);
-    pic.product = ts_team_array(&pic.team, TS_WIDE, pic.team.n, 1);
-    pic.v = ts_team_array(&pic.team, problem->real, pic.team.n, 1);
-    pic.change = ts_team_array(&pic.team, problem->real, pic.team.n, 1);
+    Pic pic = {ts_shard_begin(rank, problem, comm, input), problem->plan};
+    pic.row_sums = ts_shard_array(&pic.shard, TS_WIDE, pic.shard.n, 1);
+    pic.product = ts_shard_array(&pic.shard, TS_WIDE, pic.shard.n, 1);
+    pic.v = ts_shard_array(&pic.shard, problem->real, pic.shard.n, 1);
+    pic.change = ts_shard_array(&pic.shard, problem->real, pic.shard.n, 1);
     gather_samples(&pic);
 
     if (pic.plan->stored)
@@ -191,21 +201,21 @@ static Tally cluster(TsRank *rank, const TsProblem *problem, TsComm comm, gint64
     if (single)
         ts_iterations_end(rank, tally.steps, tally.converged);
     cut(&pic);
-    ts_team_end(&pic.team);
+    ts_shard_end(&pic.shard);
     return tally;
 }
 
 static void run(TsRank *rank, const TsProblem *problem)
 {
-    gint64 batch = ts_batch_size(problem), teams = ((const TsPicPlan *)problem->plan)->teams;
+    gint64 batch = ts_batch_size(problem), groups = ((const TsPicPlan *)problem->plan)->groups;
     if (batch == 1) {
         cluster(rank, problem, ts_world(rank), 0);
         return;
     }
     gint64 cgs = (gint64)ts_machine_constant(problem, "cgs-per-node"), number = 0;
-    while (ts_share(problem->ranks / cgs, teams, number + 1).first * cgs <= ts_rank_id(rank))
+    while (ts_share(problem->ranks / cgs, groups, number + 1).first * cgs <= ts_rank_id(rank))
         number++;
-    TsRange nodes = ts_share(problem->ranks / cgs, teams, number), inputs = ts_share(batch, teams, number);
+    TsRange nodes = ts_share(problem->ranks / cgs, groups, number), inputs = ts_share(batch, groups, number);
     TsComm comm = {nodes.first * cgs, 1, nodes.size * cgs};
 
     Tally all = {problem->has_data ? 0 : inputs.size * problem->max_iter, problem->has_data};
@@ -220,10 +230,10 @@ static void run(TsRank *rank, const TsProblem *problem)
 
 /* ---- Options ---- */
 
-static gboolean should_store(const TsProblem *problem, gint64 teams)
+static gboolean should_store(const TsProblem *problem, gint64 groups)
 {
     double n = (double)problem->n / ts_batch_size(problem);
-    double bytes = teams * n * n * ts_charged_bytes(problem, problem->real);
+    double bytes = groups * n * n * ts_charged_bytes(problem, problem->real);
     return bytes <= STORED_BYTES && bytes / problem->ranks <= ts_machine_constant(problem, "memory") / 2;
 }
 
@@ -246,12 +256,11 @@ static gboolean check(TsProblem *problem, GError **error)
         g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, fault);
         return FALSE;
     }
-    if (!ts_choices_read(problem, choices, &matrix, error) || !ts_batch_check(problem, error) ||
-        !ts_pic_plan_kmeans(problem, &plan->kmeans, error))
+    if (!ts_choices_read(problem, choices, &matrix, error) || !ts_batch_check(problem, error))
         return FALSE;
-    plan->teams =
+    plan->groups =
         MIN(ts_batch_size(problem), problem->ranks / (gint64)ts_machine_constant(problem, "cgs-per-node"));
-    plan->stored = matrix == AUTO ? should_store(problem, plan->teams) : matrix == STORED;
+    plan->stored = matrix == AUTO ? should_store(problem, plan->groups) : matrix == STORED;
 
     ts_report_text(problem, "schedule.matrix", plan->stored ? "stored" : "recomputed");
     ts_report_text(problem, "affinity", ts_option(problem, "affinity"));
@@ -263,13 +272,32 @@ static gboolean check(TsProblem *problem, GError **error)
 }
 
 static const TsOption options[] = {
-    {"affinity", TS_OPTION_CHOICE, "gaussian|cosine", "gaussian", "How alike two samples are"},
-    {"sigma", TS_OPTION_NUMBER, "S", NULL, "The Gaussian's width; a tenth of the data's spread unless given",
-     1e-150, 1e150},
-    {"schedule", TS_OPTION_LIST, "KEY=VALUE", NULL, "matrix=auto|stored|recomputed"},
-    {"batch", TS_OPTION_INTEGER, "B", "1", "The data is B inputs of equal size, spread over the nodes", 1,
-     TS_MAX_BATCH},
-    {"embedding", TS_OPTION_OUTPUT, "FILE", NULL, "Write the vector v, as text or .npy"},
+    {.name = "affinity",
+     .kind = TS_OPTION_CHOICE,
+     .argument = "gaussian|cosine",
+     .fallback = "gaussian",
+     .help = "How alike two samples are"},
+    {.name = "sigma",
+     .kind = TS_OPTION_NUMBER,
+     .argument = "S",
+     .help = "The Gaussian's width; a tenth of the data's spread unless given",
+     .least = 1e-150,
+     .most = 1e150},
+    {.name = "schedule",
+     .kind = TS_OPTION_LIST,
+     .argument = "KEY=VALUE",
+     .help = "matrix=auto|stored|recomputed"},
+    {.name = "batch",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "B",
+     .fallback = "1",
+     .help = "The data is B inputs of equal size, spread over the nodes",
+     .least = 1,
+     .most = TS_MAX_BATCH},
+    {.name = "embedding",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Write the vector v, as text or .npy"},
     {NULL},
 };
 

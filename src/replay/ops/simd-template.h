@@ -1,0 +1,97 @@
+/* The loops of a TsSimd. The including file defines what scoring-template.h needs. */
+#include "scoring-template.h"
+
+#define Doubles NAME(Doubles)
+
+typedef double Doubles __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
+
+TARGET static TsWide NAME(distance)(gconstpointer x_data, gconstpointer y_data, gint64 d)
+{
+    const REAL *x = x_data, *y = y_data;
+    Doubles high = {0}, low = {0};
+    gint64 u = 0;
+    for (; u + 4 <= d; u += 4) {
+        Doubles term =
+            (Doubles){x[u], x[u + 1], x[u + 2], x[u + 3]} - (Doubles){y[u], y[u + 1], y[u + 2], y[u + 3]};
+        term *= term;
+        Doubles sum = high + term, taken = sum - high;
+        low += (high - (sum - taken)) + (term - taken);
+        high = sum;
+    }
+    TsWide total = {high[0], (low[0] + low[1]) + (low[2] + low[3])};
+    for (int lane = 1; u > 0 && lane < 4; lane++)
+        ts_wide_add(&total, high[lane]);
+    for (; u < d; u++)
+        ts_wide_add(&total, ((double)x[u] - y[u]) * ((double)x[u] - y[u]));
+    return total;
+}
+
+TARGET static inline double NAME(sum_lanes)(Vector vector)
+{
+    REAL sum = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        sum += vector[lane];
+    return sum;
+}
+
+TARGET static double NAME(rough_distance)(gconstpointer x_data, gconstpointer y_data, gint64 d, double limit)
+{
+    const REAL *x = x_data, *y = y_data;
+    double total = 0;
+    gint64 u = 0;
+    while (u + 2 * LANES <= d && total <= limit) {
+        Vector even = {0}, odd = {0};
+        for (gint64 end = MIN(d, u + TS_SCORE_CHUNK / 2); u + 2 * LANES <= end; u += 2 * LANES) {
+            Vector a = *(const Vector *)(x + u) - *(const Vector *)(y + u);
+            Vector b = *(const Vector *)(x + u + LANES) - *(const Vector *)(y + u + LANES);
+            even = MULTIPLY_ADD(a, a, even);
+            odd = MULTIPLY_ADD(b, b, odd);
+        }
+        total += NAME(sum_lanes)(even + odd);
+    }
+    for (; u < d && total <= limit; u++)
+        total += ((double)x[u] - y[u]) * ((double)x[u] - y[u]);
+    return total;
+}
+
+TARGET static double NAME(rough_square_norm)(gconstpointer x_data, gint64 d)
+{
+    const REAL *x = x_data;
+    Vector even = {0}, odd = {0};
+    gint64 u = 0;
+    for (; u + 2 * LANES <= d; u += 2 * LANES) {
+        even = MULTIPLY_ADD(*(const Vector *)(x + u), *(const Vector *)(x + u), even);
+        odd = MULTIPLY_ADD(*(const Vector *)(x + u + LANES), *(const Vector *)(x + u + LANES), odd);
+    }
+    double total = NAME(sum_lanes)(even + odd);
+    for (; u < d; u++)
+        total += (double)x[u] * x[u];
+    return total;
+}
+
+TARGET static void NAME(accumulate)(TsWide *sums, gconstpointer x_data, gint64 d)
+{
+    const REAL *x = x_data;
+    gint64 u = 0;
+    /* Unpacking two vectors of (high, low) pairs leaves the lanes in the order 0, 2, 1, 3. */
+    for (; u + 4 <= d; u += 4) {
+        Doubles *pairs = (Doubles *)(sums + u);
+        Doubles high = __builtin_shufflevector(pairs[0], pairs[1], 0, 4, 2, 6);
+        Doubles low = __builtin_shufflevector(pairs[0], pairs[1], 1, 5, 3, 7);
+        Doubles term = {x[u], x[u + 1], x[u + 2], x[u + 3]};
+        term = __builtin_shufflevector(term, term, 0, 2, 1, 3);
+        Doubles sum = high + term, taken = sum - high;
+        low += (high - (sum - taken)) + (term - taken);
+        pairs[0] = __builtin_shufflevector(sum, low, 0, 4, 2, 6);
+        pairs[1] = __builtin_shufflevector(sum, low, 1, 5, 3, 7);
+    }
+    for (; u < d; u++)
+        ts_wide_add(&sums[u], x[u]);
+}
+
+static const TsSimd NAME(loops) = {
+    NAME(distance), NAME(rough_distance), NAME(rough_square_norm), NAME(accumulate), &NAME(scoring),
+};
+
+#undef REAL
+#undef NAME

@@ -1,0 +1,8 @@
+libcore_la_SOURCES += \
+	src/replay/toolkit/buffers.c \
+	src/replay/toolkit/choices.c \
+	src/replay/toolkit/lanes.c \
+	src/replay/toolkit/pair-ops.c \
+	src/replay/toolkit/pair-ops.h \
+	src/replay/toolkit/pairs.c \
+	src/replay/toolkit/shard.c

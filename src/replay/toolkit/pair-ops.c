@@ -1,0 +1,149 @@
+/* The arithmetic behind ts_pairs_nearest, ts_pairs_squares and the functions of a shard. */
+#include "pair-ops.h"
+
+#include <taihusim/host.h>
+#include <taihusim/lanes.h>
+
+static TsCost lead_cost(const TsArray *operands)
+{
+    return (TsCost){.streamed = (double)operands[0].rows * operands[0].columns};
+}
+
+static TsCost nearest_cost(const TsArray *operands)
+{
+    return ts_op_nearest.cost(operands);
+}
+
+static void nearest(const TsArray *operands, const double *scalars)
+{
+    g_autofree TsBest *best = g_malloc0_n(operands[0].rows, sizeof *best);
+    TsArray others = operands[1], found = {best, TS_BEST, operands[0].rows, 1, 1};
+    others.first_row = operands[3].first_row;
+    ts_host_nearest(&operands[0], &others, NULL, &found, TRUE);
+    ts_op_least.run((TsArray[]){operands[2], found}, scalars);
+}
+
+const TsPairOp ts_pairs_nearest = {
+    .name = "nearest",
+    .cost = nearest_cost,
+    .run = nearest,
+    .arithmetic = TS_ARITHMETIC_BLOCKED,
+    .operands =
+        {
+            {"own rows", TS_PAIR_OWN, TS_PAIR_READ},
+            {"other rows", TS_PAIR_OTHERS, TS_PAIR_READ},
+            {"nearest", TS_PAIR_OWN, TS_PAIR_UPDATED},
+            {"other numbers", TS_PAIR_OTHERS, TS_PAIR_NUMBERS},
+        },
+};
+
+static TsCost column_sums_cost(const TsArray *operands)
+{
+    return (TsCost){.streamed = (double)operands[0].rows * operands[2].rows};
+}
+
+static void column_sums(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    const TsArray *samples = &operands[2];
+    for (gint64 j = 0; j < samples->rows; j++)
+        ts_host_accumulate(samples->type, operands[0].data, ts_array_at(samples, j, operands[1].first_row),
+                           operands[0].rows);
+}
+
+const TsPairOp ts_pairs_column_sums = {
+    .name = "column sums",
+    .cost = column_sums_cost,
+    .run = column_sums,
+    .arithmetic = TS_ARITHMETIC_VECTOR,
+    .operands =
+        {
+            {"sums", TS_PAIR_OWN, TS_PAIR_UPDATED},
+            {"column numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},
+            {"samples", TS_PAIR_OTHERS, TS_PAIR_READ},
+        },
+};
+
+static void centre(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    g_auto(TsDoubles) mean = ts_doubles(&operands[2]);
+    for (gint64 i = 0; i < operands[0].rows; i++)
+        for (gint64 u = 0; u < operands[0].columns; u++)
+            ts_array_set(&operands[0], i, u, ts_array_get(&operands[1], i, u) - mean.values[u]);
+}
+
+const TsPairOp ts_pairs_centre = {
+    .name = "centre",
+    .cost = lead_cost,
+    .run = centre,
+    .arithmetic = TS_ARITHMETIC_VECTOR,
+    .operands =
+        {
+            {"centred", TS_PAIR_OWN, TS_PAIR_WRITTEN},
+            {"samples", TS_PAIR_OWN, TS_PAIR_READ},
+            {"mean", TS_PAIR_OTHERS, TS_PAIR_READ},
+        },
+};
+
+static TsCost squares_cost(const TsArray *operands)
+{
+    return (TsCost){.rows = operands[1].rows, .columns = 1, .length = operands[1].columns};
+}
+
+static void squares(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    g_auto(TsDoubles) x = ts_doubles(&operands[1]);
+    gint64 d = operands[1].columns;
+    for (gint64 i = 0; i < operands[1].rows; i++) {
+        double sum = 0;
+        for (gint64 u = i * d; u < (i + 1) * d; u++)
+            sum += x.values[u] * x.values[u];
+        ts_array_set(&operands[0], i, 0, sum);
+    }
+}
+
+const TsPairOp ts_pairs_squares = {
+    .name = "squares",
+    .cost = squares_cost,
+    .run = squares,
+    .arithmetic = TS_ARITHMETIC_VECTOR,
+    .operands =
+        {
+            {"squares", TS_PAIR_OWN, TS_PAIR_WRITTEN},
+            {"rows", TS_PAIR_OWN, TS_PAIR_READ},
+        },
+};
+
+/* Which samples are whose is known only with the data, so each CPE that has clusters is charged for all. */
+static TsCost member_sums_cost(const TsArray *operands)
+{
+    return (TsCost){.streamed = (double)operands[3].rows * (operands[3].columns + 1)};
+}
+
+static void member_sums(const TsArray *operands, const double *scalars)
+{
+    ts_shortcut_accumulate.run((TsArray[]){operands[3], operands[2], operands[4], operands[0], operands[1]},
+                               scalars);
+}
+
+const TsPairOp ts_pairs_member_sums = {
+    .name = "member sums",
+    .cost = member_sums_cost,
+    .run = member_sums,
+    .arithmetic = TS_ARITHMETIC_VECTOR,
+    .operands =
+        {
+            {"sums", TS_PAIR_OWN, TS_PAIR_UPDATED},
+            {"counts", TS_PAIR_OWN, TS_PAIR_UPDATED},
+            {"cluster numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},
+            {"samples", TS_PAIR_OTHERS, TS_PAIR_READ},
+            {"labels", TS_PAIR_OTHERS, TS_PAIR_READ},
+        },
+};
+
+static void renumber(const TsArray *operands, const double *scalars)
+{
+    for (gint64 i = 0; i < operands[0].rows; i++)
+        ((TsBest *)ts_array_at(&operands[0], i, 0))->index += (gint64)scalars[0];
+}
+
+const TsOp ts_op_renumber = {.name = "renumber", .cost = lead_cost, .run = renumber, .access = "u"};

@@ -1,0 +1,10 @@
+toolkitincludedir = $(includedir)/taihusim
+toolkitinclude_HEADERS = \
+	src/taihusim/host.h \
+	src/taihusim/ini.h \
+	src/taihusim/lanes.h \
+	src/taihusim/pairs.h \
+	src/taihusim/plan.h \
+	src/taihusim/sampling.h \
+	src/taihusim/shard.h \
+	src/taihusim/text.h

@@ -1,0 +1,63 @@
+/* Arithmetic on the host, for writing operations and shortcuts. Nothing here takes simulated time: the cost
+ * of the TsOp that calls it does. A `real` is TS_F32 or TS_F64, and x and y point to d values of that type.
+ *
+ * The canonical distance decides every near-tie in the built-in algorithms. Each difference and its square
+ * are rounded to f64 and their sum is kept wide, so it has the same bits however d is cut, on every host. */
+#pragma once
+
+#include <taihusim.h>
+
+G_BEGIN_DECLS
+
+/* ---- Memory ---- */
+
+/* Bytes of one element on the host. */
+TS_API gsize ts_type_size(TsType type);
+
+/* Copies between views of one type and shape. */
+TS_API void ts_array_copy(const TsArray *to, const TsArray *from);
+
+/* For an algorithm's check: a TS_ERROR_INPUT that names `what`, if the host cannot spare so many bytes more.
+ */
+TS_API gboolean ts_host_can_hold(double bytes, const char *what, GError **error);
+
+/* ---- Rows. Each costs d terms, in the widest vectors that the host has. ---- */
+
+/* The canonical squared distance. */
+TS_API TsWide ts_host_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d);
+
+/* The canonical squared distance, or `cap` if that is less. It stops early when the cap is surely passed. */
+TS_API double ts_host_capped_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d, double cap);
+
+/* The squared distance in working precision. Its last bits vary between hosts, so use it only to rule out. */
+TS_API double ts_host_rough_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d);
+
+/* Adds x to d wide sums. */
+TS_API void ts_host_accumulate(TsType real, TsWide *sums, gconstpointer x, gint64 d);
+
+/* ---- Searching ---- */
+
+/* Makes (value, index) the best if it is less, or equal with a lower index. An index of -1 is ignored. */
+static inline void ts_best_offer(TsBest *best, double value, gint64 index)
+{
+    if (index >= 0 &&
+        (best->index < 0 || value < best->value || (value == best->value && index < best->index)))
+        *best = (TsBest){value, index};
+}
+
+/* Writes a TsBest for each sample: its nearest centroid by the canonical distance, numbered from
+ * centroids->first_row on. `penalties` is NULL, or has a finite value that is not negative to add to each
+ * centroid's distances. Without `with_distances`, only the indices have a meaning. It costs one matrix
+ * product in working precision. */
+TS_API void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const double *penalties,
+                            const TsArray *nearest, gboolean with_distances);
+
+/* ---- Threads ---- */
+
+/* Whether so many elementary operations repay waking the other OpenMP threads. */
+static inline gboolean ts_worth_threads(double operations)
+{
+    return operations > 50000;
+}
+
+G_END_DECLS

@@ -1,0 +1,82 @@
+/* A rank's shard of one input: the ranks of a communicator each read an even share of its samples, and work
+ * on it together. A function is collective unless it says that it is local.
+ *
+ * An algorithm may have a TS_OPTION_INTEGER named "batch". With --batch B, the data is B inputs of equal
+ * size, one after another. Without that option it is one input. */
+#pragma once
+
+#include <taihusim/pairs.h>
+
+G_BEGIN_DECLS
+
+/* ---- Batches ---- */
+
+#define TS_MAX_BATCH 1000000
+
+/* The number of inputs. */
+TS_API gint64 ts_batch_size(const TsProblem *problem);
+/* For the algorithm's check: refuses a batch that does not divide n, or whose inputs are smaller than k. */
+TS_API gboolean ts_batch_check(const TsProblem *problem, GError **error);
+
+/* ---- Shards ---- */
+
+typedef struct {
+    TsRank *rank;
+    const TsProblem *problem;
+    TsComm comm;    /* the ranks that share the input */
+    gint64 input;   /* its place in the batch */
+    gint64 n;       /* its samples */
+    TsArray own;    /* this rank's; first_row counts within the input */
+    TsArray all;    /* after ts_shard_gather() */
+    GArray *arrays; /* private */
+} TsShard;
+
+/* Local. Reads this rank's samples. ts_shard_end() releases them, and every array that a function here made.
+ */
+TS_API TsShard ts_shard_begin(TsRank *rank, const TsProblem *problem, TsComm comm, gint64 input);
+TS_API void ts_shard_end(TsShard *shard);
+/* Local. Whether this is the first rank of the communicator. */
+TS_API gboolean ts_shard_is_root(const TsShard *shard);
+
+/* Local. As ts_allocate(), until the shard ends. */
+TS_API TsArray ts_shard_array(const TsShard *shard, TsType type, gint64 rows, gint64 columns);
+/* Local. This rank's rows of an array that has one for each sample of the input. */
+TS_API TsArray ts_shard_own_rows(const TsShard *shard, TsArray array);
+
+/* Local. Runs a TsPairOp on this rank's CPEs. `scalars` is NULL or TS_SCALARS(...). */
+#define ts_shard_pairs(shard, op, scalars, ...) \
+    ts_pairs_run((shard)->rank, (shard)->problem, op, scalars, (const TsArray[TS_MAX_OPERANDS]){__VA_ARGS__})
+/* Local. ts_apply() with scalars. */
+#define ts_shard_apply(shard, place, op, scalars, ...) \
+    ts_apply_arrays((shard)->rank, place, op, (const TsArray[TS_MAX_OPERANDS]){__VA_ARGS__}, scalars)
+
+/* From a row for each own sample, returns the rows of all samples. It costs an allgather. */
+TS_API TsArray ts_shard_gather_rows(const TsShard *shard, TsArray own);
+/* The same for the samples themselves, into shard->all, unless they are there already. */
+TS_API void ts_shard_gather(TsShard *shard);
+
+/* Runs an operation of the form (column, total), and returns the total over all ranks; by shape, 1. */
+TS_API double ts_shard_total(const TsShard *shard, const TsOp *op, const double *scalars, TsArray column);
+
+typedef struct {
+    TsArray mean;    /* 1 x d, of the whole input */
+    TsArray centred; /* the own samples less the mean */
+    TsArray squares; /* their squared lengths, wide */
+} TsCentred;
+
+/* It costs three passes over the own samples, and an allreduce of d sums. */
+TS_API TsCentred ts_shard_centre(const TsShard *shard);
+/* The mean of each of k clusters, on every rank. `labels` has a TsBest for each own sample. It costs a pass
+ * over them, and an allreduce of k d sums. */
+TS_API TsArray ts_shard_means(const TsShard *shard, TsArray labels, gint64 k);
+
+/* ---- Results. These are local. ---- */
+
+/* Hands over `part` of the result array `name`. It has a row for each own sample. */
+TS_API void ts_shard_output(const TsShard *shard, const char *name, TsArray part);
+/* The same for "labels", after numbering the input's clusters from `first` on. */
+TS_API void ts_shard_output_labels(const TsShard *shard, TsArray labels, gint64 first);
+/* The root reports a number, if there is data. In a batch, the key stands under inputs.N. */
+TS_API void ts_shard_report(const TsShard *shard, const char *key, double value);
+
+G_END_DECLS
