@@ -1,2 +1,3 @@
 check_PROGRAMS += tests/test-plot
-python_tests += tests/test_accuracy.py tests/test_sweep.py
+python_tests += tests/test_accuracy.py tests/test_figures.py tests/test_released_studies.py tests/test_sweep.py
+EXTRA_DIST += tests/released/experiments tests/released/schedules tests/released/sweep

@@ -139,16 +139,18 @@ def test_calibration_recovers_a_machine_and_records_what_it_used(small):
     assert max(errors(rows)) < 0.05 < abs(seconds(32, 48) / rows[-1]["published"] - 1)
 
 
-def test_figures_writes_one_page(small):
-    Path("published/sc18.csv").write_text(HEADER + "3,1,x,512,4,2,1,0.5\n")
-    Path("experiments").mkdir()
-    job = "[job]\nalgorithm = kmeans\nstrategy = level1-released\nshape = 512x4\nk = 2\n"
-    for name in ["another", "figure10", "figure9"]:
-        Path(f"experiments/{name}.ini").write_text("[experiment]\nformat = 1\n" + job)
-    assert "k-means timings outside the fit" in taihusim("figures", env=small).stdout
-    page = Path("results/index.html").read_text()
-    assert re.findall(r"<h2 id='(\w+)'", page) == ["accuracy", "figure9", "figure10", "another"]
-    assert all(Path("results", link).exists() for link in re.findall(r"href='([^#']+)'", page))
+def test_calibration_replaces_none_of_its_inputs(small):
+    Path("t.fit").write_text(HEADER + "3,1,x,512,4,2,1,0.5\n")
+    for out in ["t.fit", "t.xml"]:
+        assert "--timings" in refusal("calibrate", "--timings=t.fit", "--out", out, env=small)
+    assert Path("t.fit").read_text().startswith(HEADER)
+
+
+def test_timings_as_a_spreadsheet_saves_them(small):
+    text = "\ufeff" + HEADER.replace(",", ";") + '3;1;"x; y";512;4;2;1;0,125\n'
+    Path("t.csv").write_bytes(text.replace("\n", "\r").encode())
+    (row,) = json.loads(taihusim("validate", "--timings=t.csv", "--json", env=small).stdout)["timings"]
+    assert (row["dataset"], row["n"], row["published"]) == ("x; y", 512, 0.125)
 
 
 @pytest.mark.parametrize(

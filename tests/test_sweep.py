@@ -149,6 +149,19 @@ def test_every_key_of_a_result_may_be_asked_for(command, algorithm, options):
     assert len(sweep(HEAD + text, "--list").stdout.splitlines()) == 1
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_comments_capitals_and_line_ends(end):
+    text = (
+        "[experiment] # mine\nformat = 1  # checked\n[job]\nalgorithm = kmeans ; Lloyd\nshape = 512x4 #small\n"
+        "k = 2, \\\n 3 # see notes.txt, page 2\nstrategy = level1 # printed\nno-fold = FALSE # quick\n"
+        "schedule.double-buffer = TRUE, False\n[plot]\nx = k ; clusters\nwhere = k=2 # one\n"
+    )
+    sweep(text.replace("\n", end))
+    assert column("k") == ["2", "2", "3", "3"] and column("schedule.double-buffer") == ["true", "false"] * 2
+    assert set(column("status")) == {"ok"}
+    assert "line 14, kind" in sweep((text + "kind = pie").replace("\n", end), status=2).stderr
+
+
 def test_a_later_format_is_refused():
     assert "line 2, format" in sweep("[experiment]\nformat = 2\n" + JOB, status=2).stderr
 

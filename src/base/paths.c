@@ -1,3 +1,4 @@
+/* Finds the files that ship with the program, and reads small ones whole. */
 #include "base/paths.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Starts another program, and collects its output and exit status. */
 #include "base/process.h"
 
 #include <errno.h>

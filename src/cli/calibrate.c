@@ -1,8 +1,22 @@
+/* taihusim calibrate: fits the constants of a platform to the published measurements. */
 #include <stdio.h>
 
 #include "cli/cli.h"
 #include "cli/studies.h"
+#include "io/output.h"
 #include "study/accuracy/accuracy.h"
+
+static gboolean check_files(const TsStudyOptions *options, const char *out, GError **error)
+{
+    g_autofree char *record = ts_fit_path(out);
+    const TsFileUse uses[] = {
+        {.what = "--timings", .path = options->timings},
+        {.what = "--platform", .path = options->platform},
+        {.what = "--out", .path = out, .written = TRUE},
+        {.what = "the record of the fit", .path = record, .written = TRUE},
+    };
+    return ts_outputs_check_distinct(uses, G_N_ELEMENTS(uses), error);
+}
 
 gboolean ts_command_calibrate(int argc, char **argv, GError **error)
 {
@@ -35,6 +49,8 @@ gboolean ts_command_calibrate(int argc, char **argv, GError **error)
         g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, "name the file to write, with --out FILE.xml");
         return FALSE;
     }
+    if (!check_files(&options, out, error))
+        return FALSE;
     g_autoptr(GArray) timings = ts_timings_read(options.timings, error);
     TsBench bench = {options.platform, options.changes, timings, &options.pool};
     g_autoptr(JsonArray) constants = timings ? ts_calibrate(&bench, only, (int)rounds, out, error) : NULL;

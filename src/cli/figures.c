@@ -1,3 +1,4 @@
+/* taihusim figures: runs every shipped experiment, and writes one page of them. */
 #include <stdio.h>
 #include <string.h>
 

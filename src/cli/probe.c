@@ -1,3 +1,4 @@
+/* taihusim probe: one microbenchmark of the simulated machine, beside the real one. */
 #include <stdio.h>
 
 #include "cli/cli.h"

@@ -1,3 +1,4 @@
+/* The options, tables and reports that the commands of many jobs share. */
 #include "cli/studies.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* taihusim sweep: runs, lists or gathers the points of an experiment. */
 #include <stdio.h>
 
 #include "cli/cli.h"

@@ -1,3 +1,4 @@
+/* taihusim tune: searches for a job's fastest schedule, and prints the report. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>

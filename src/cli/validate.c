@@ -1,3 +1,4 @@
+/* taihusim validate: the simulated machine against every published measurement. */
 #include <stdio.h>
 
 #include "cli/cli.h"

@@ -1,7 +1,8 @@
 libcore_la_SOURCES += \
 	src/study/pool.c src/study/pool.h \
 	src/study/tune/trials.c src/study/tune/trials.h \
-	src/study/tune/tune.c src/study/tune/tune-study.c src/study/tune/tune.h
+	src/study/tune/tune.c src/study/tune/tune.h \
+	src/study/tune/tune-study.c src/study/tune/tune-study.h
 
 taihusim_SOURCES += \
 	src/cli/calibrate.c \

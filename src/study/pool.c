@@ -1,3 +1,4 @@
+/* Runs commands of this program side by side, and reads their results and errors. */
 #include "study/pool.h"
 
 #include <errno.h>

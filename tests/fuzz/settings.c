@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "algos/kmeans/plan.h"
+#include "study/accuracy/published.h"
 #include "study/sweep/experiment.h"
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);

@@ -1,6 +1,7 @@
-/* Fits constants of the platform by simulation: damped Gauss-Newton on their logarithms, with slopes by
- * finite differences. The loss grows only linearly in a large log ratio, so that no single point can steer
- * the fit. */
+/* Fits constants of the platform by simulation: MINPACK's Levenberg-Marquardt method on their logarithms,
+ * with slopes by finite differences. The loss grows only linearly in a large log ratio, so that no single
+ * point can steer the fit. */
+#include <cminpack.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,11 +11,12 @@
 
 #define MOST_CONSTANTS 10
 #define DIGITS 3
-#define KNEE 0.02  /* the loss is quadratic below this: how far one job differs between two figures */
-#define NUDGE 0.08 /* for a slope; well above the noise of folding */
-#define LONGEST_STEP 0.5
+#define KNEE 0.02        /* the loss is quadratic below this: how far one job differs between two figures */
+#define NUDGE 0.08       /* for a slope; well above the noise of folding */
+#define FIRST_STEP 0.7   /* its greatest length, in logarithms */
+#define PRIOR 0.1        /* the weight that holds still a constant of which the measurements say little */
 #define LEAST_GAIN 0.005 /* of the loss, for another step to be worth its runs */
-#define STEPS_PER_ROUND 4
+#define STEPS_PER_ROUND 8
 
 typedef struct {
     const char *set;
@@ -103,22 +105,31 @@ static double residual(const Guess *guess, guint row)
     return isnan(error) ? 0 : log1p(error);
 }
 
+/* A residual whose square is its loss: in proportion to it below the knee, and like its square root beyond.
+ */
+static double softened(double residual)
+{
+    return copysign(sqrt(2 * (hypot(residual, KNEE) - KNEE)), residual);
+}
+
+static double softened_slope(double residual)
+{
+    double length = hypot(residual, KNEE);
+    return sqrt((length + KNEE) / 2) / length;
+}
+
 static double loss_of(const Guess *guess)
 {
     double loss = 0;
     for (guint i = 0; i < json_array_get_length(guess->rows); i++)
-        loss += hypot(residual(guess, i), KNEE) - KNEE;
+        loss += pow(softened(residual(guess, i)), 2);
     return loss;
 }
 
-/* The share of the loss that the guess saves. It becomes the best if it saves any. */
-static double consider(Fit *fit, const Guess *guess)
+static void keep_if_better(Fit *fit, const Guess *guess)
 {
-    double before = loss_of(&fit->best), after = loss_of(guess);
-    if (after >= before)
-        return 0;
-    fit->best = *guess;
-    return 1 - after / before;
+    if (loss_of(guess) < loss_of(&fit->best))
+        fit->best = *guess;
 }
 
 /* A row of slopes for each constant. */
@@ -139,50 +150,77 @@ static double *find_slopes(Fit *fit, GError **error)
     return slopes;
 }
 
-/* Minimises the loss of the linear model, one constant at a time, by reweighted least squares. The damping
- * holds still a constant that the measurements say little about. */
-static Guess propose(const Fit *fit, const double *slopes, double damping)
+/* One run of MINPACK. Its unknowns are the logarithms of the constants over those of `start`. It has a
+ * residual for each measurement, and then one for each constant. */
+typedef struct {
+    Fit *fit;
+    Guess start, latest;
+    const double *slopes;
+    GError **error;
+} Descent;
+
+static gboolean move_to(Descent *descent, const double *logs)
 {
-    guint rows = json_array_get_length(fit->best.rows);
-    g_autofree double *residuals = g_new(double, rows);
-    for (guint i = 0; i < rows; i++)
-        residuals[i] = residual(&fit->best, i);
-    double steps[MOST_CONSTANTS] = {0};
-    for (guint turn = 0; turn < 1000 * fit->count; turn++) {
-        guint j = turn % fit->count;
-        const double *slope = slopes + (gsize)j * rows;
-        double gradient = damping * steps[j], curvature = damping;
-        for (guint i = 0; i < rows; i++) {
-            double weight = 1 / hypot(residuals[i], KNEE);
-            gradient += weight * slope[i] * residuals[i];
-            curvature += weight * slope[i] * slope[i];
-        }
-        double change = CLAMP(steps[j] - gradient / curvature, -LONGEST_STEP, LONGEST_STEP) - steps[j];
-        steps[j] += change;
-        for (guint i = 0; i < rows; i++)
-            residuals[i] += slope[i] * change;
+    Fit *fit = descent->fit;
+    Guess guess = descent->start;
+    gboolean has_moved = FALSE;
+    for (guint j = 0; j < fit->count; j++) {
+        guess = scaled(fit, guess, j, exp(logs[j]));
+        has_moved |= guess.values[j] != descent->latest.values[j];
     }
-    Guess guess = fit->best;
-    for (guint j = 0; j < fit->count; j++)
-        guess = scaled(fit, guess, j, exp(steps[j]));
-    return guess;
+    if (!has_moved)
+        return TRUE;
+    if (!simulate(fit, &guess, 1, descent->error))
+        return FALSE;
+    keep_if_better(fit, &guess);
+    descent->latest = guess;
+    return TRUE;
+}
+
+/* A negative return stops MINPACK. */
+static int evaluate(void *data, int residual_count, int count, const double *logs, double *residuals,
+                    double *jacobian, int stride, int request)
+{
+    enum {
+        RESIDUALS = 1,
+        JACOBIAN
+    };
+    Descent *descent = data;
+    int rows = residual_count - count;
+    if (!move_to(descent, logs))
+        return -1;
+    for (int i = 0; request == RESIDUALS && i < rows; i++)
+        residuals[i] = softened(residual(&descent->latest, i));
+    for (int j = 0; request == RESIDUALS && j < count; j++)
+        residuals[rows + j] = PRIOR * logs[j];
+    for (int j = 0; request == JACOBIAN && j < count; j++) {
+        for (int i = 0; i < rows; i++)
+            jacobian[j * stride + i] =
+                softened_slope(residual(&descent->latest, i)) * descent->slopes[j * rows + i];
+        for (int i = 0; i < count; i++)
+            jacobian[j * stride + rows + i] = PRIOR * (i == j);
+    }
+    return 0;
 }
 
 /* Slopes cost a pass for each constant, and a step only one, so each set of slopes serves several steps. */
 static gboolean descend(Fit *fit, GError **error)
 {
     g_autofree double *slopes = find_slopes(fit, error);
-    double damping = 0.3;
-    for (int step = 0; slopes != NULL && step < STEPS_PER_ROUND; step++) {
-        Guess guess = propose(fit, slopes, damping);
-        if (!simulate(fit, &guess, 1, error))
-            return FALSE;
-        double gain = consider(fit, &guess);
-        if (gain > 0 && gain < LEAST_GAIN)
-            break;
-        damping *= gain > 0 ? 1 : 8;
-    }
-    return slopes != NULL;
+    if (slopes == NULL)
+        return FALSE;
+    Descent descent = {.fit = fit, .start = fit->best, .latest = fit->best, .slopes = slopes, .error = error};
+    int count = (int)fit->count, residual_count = (int)json_array_get_length(fit->best.rows) + count;
+    double logs[MOST_CONSTANTS] = {0}, scales[MOST_CONSTANTS], work[4][MOST_CONSTANTS];
+    for (int j = 0; j < count; j++)
+        scales[j] = 1;
+    g_autofree double *residuals = g_new(double, residual_count), *row_work = g_new(double, residual_count);
+    g_autofree double *jacobian = g_new(double, (gsize)count *residual_count);
+    int pivots[MOST_CONSTANTS], evaluations = 0, jacobians = 0;
+    const int given_scales = 2, quiet = 0;
+    return lmder(evaluate, &descent, residual_count, count, logs, residuals, jacobian, residual_count,
+                 LEAST_GAIN, pow(10, -DIGITS), 0, STEPS_PER_ROUND + 1, scales, given_scales, FIRST_STEP,
+                 quiet, &evaluations, &jacobians, pivots, work[0], work[1], work[2], work[3], row_work) >= 0;
 }
 
 static gboolean search(Fit *fit, int rounds, GError **error)
@@ -193,8 +231,8 @@ static gboolean search(Fit *fit, int rounds, GError **error)
         Guess sides[] = {scaled(fit, fit->best, fit->count, 0.5), scaled(fit, fit->best, fit->count, 2)};
         if (!simulate(fit, sides, G_N_ELEMENTS(sides), error))
             return FALSE;
-        consider(fit, &sides[0]);
-        consider(fit, &sides[1]);
+        keep_if_better(fit, &sides[0]);
+        keep_if_better(fit, &sides[1]);
     }
     for (int round = 0; round < rounds; round++) {
         double before = loss_of(&fit->best);

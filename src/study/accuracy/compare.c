@@ -1,3 +1,4 @@
+/* Simulates sets of measurements side by side, and keeps the record of which ones a fit used. */
 #include <string.h>
 
 #include "base/paths.h"

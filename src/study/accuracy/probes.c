@@ -1,3 +1,4 @@
+/* The microbenchmarks themselves: for each, the program that a rank runs, and the columns of its file. */
 #include "study/accuracy/probes.h"
 
 #define GB 1e9

@@ -1,3 +1,5 @@
+/* Tables of measurements. src/io splits their lines and cells; this finds a cell by its column's name, and
+ * names the place of one that is wrong. */
 #include "study/accuracy/published.h"
 
 #include <math.h>
@@ -5,49 +7,56 @@
 
 #include "base/paths.h"
 #include "io/cells.h"
+#include "io/dialect.h"
 #include "sim/job.h"
 
 #define TIMING_COLUMNS "figure,level,dataset,n,d,k,nodes,seconds"
+#define MOST_ROWS 1000000
 
-/* Missing cells at the end are empty. NULL if the line has no text. */
-static GStrv split_row(const char *line, guint least_cells)
+/* A number with a decimal comma is kept as one with a point. */
+static char *cell_text(TsCell cell, char mark)
+{
+    double number = 0;
+    if (mark == ',' && ts_cell_parse(cell, mark, &number) == TS_CELL_NUMBER)
+        return g_strdup(ts_text_number(number, 15).text);
+    return ts_cell_string(cell);
+}
+
+/* The first line with text is the header. Missing cells at the end of a row are empty. */
+static gboolean add_line(TsSheet *sheet, const TsLine *line, TsDialect dialect, GError **error)
 {
     g_auto(TsCells) cells = {0};
-    ts_cells_split(&cells, line, ',');
+    ts_cells_split(&cells, line->text, dialect.delimiter);
     if (cells.filled == 0)
-        return NULL;
-    guint count = MAX(least_cells, (guint)cells.filled);
-    GStrv row = g_new0(char *, count + 1);
-    for (guint i = 0; i < count; i++)
-        row[i] = i < cells.filled ? ts_cell_string(cells.at[i]) : g_strdup("");
-    return row;
-}
-
-static gboolean add_line(TsSheet *sheet, const char *text, int line, GError **error)
-{
-    guint width = sheet->columns ? g_strv_length(sheet->columns) : 0;
-    GStrv row = *text == '#' ? NULL : split_row(text, width);
-    if (row == NULL || sheet->columns == NULL) {
-        sheet->columns = row ? row : sheet->columns;
         return TRUE;
+    guint filled = (guint)cells.filled, width = sheet->columns ? g_strv_length(sheet->columns) : filled;
+    int number = (int)line->number;
+    if (filled > width) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s, line %d: it has %u cells, and the header has %u",
+                    sheet->path, number, filled, width);
+        return FALSE;
     }
-    g_ptr_array_add(sheet->rows, row);
-    g_array_append_val(sheet->lines, line);
-    if (g_strv_length(row) == width)
-        return TRUE;
-    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s, line %d: it has %u cells, and the header has %u",
-                sheet->path, line, g_strv_length(row), width);
-    return FALSE;
+    GStrv row = g_new0(char *, width + 1);
+    for (guint i = 0; i < width; i++)
+        row[i] = i < filled ? cell_text(cells.at[i], dialect.mark) : g_strdup("");
+    if (sheet->columns == NULL) {
+        sheet->columns = row;
+    } else {
+        g_ptr_array_add(sheet->rows, row);
+        g_array_append_val(sheet->lines, number);
+    }
+    return TRUE;
 }
 
-TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, GError **error)
+static TsSheet *sheet_of(const char *path, const GArray *lines, TsDialect dialect, const char *needed,
+                         GError **error)
 {
     g_autoptr(TsSheet) sheet = g_new(TsSheet, 1);
-    *sheet = (TsSheet){g_strdup(path), NULL, g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-                       g_array_new(FALSE, FALSE, sizeof(int))};
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (int i = 0; lines[i] != NULL; i++)
-        if (!add_line(sheet, g_strstrip(lines[i]), i + 1, error))
+    *sheet = (TsSheet){.path = g_strdup(path),
+                       .rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
+                       .lines = g_array_new(FALSE, FALSE, sizeof(int))};
+    for (guint i = 0; i < lines->len; i++)
+        if (!add_line(sheet, &g_array_index(lines, TsLine, i), dialect, error))
             return NULL;
 
     g_auto(GStrv) names = g_strsplit(needed, ",", -1);
@@ -61,13 +70,50 @@ TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, 
     return g_steal_pointer(&sheet);
 }
 
+static const TsDialect plain_csv = {.delimiter = ',', .mark = '.'};
+
+TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, GError **error)
+{
+    g_auto(GStrv) texts = g_strsplit(text, "\n", -1);
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TsLine));
+    for (int i = 0; texts[i] != NULL; i++)
+        g_array_append_vals(lines, &(TsLine){.text = texts[i], .number = i + 1}, 1);
+    return sheet_of(path, lines, plain_csv, needed, error);
+}
+
+/* Of TsLine, whose texts are kept in `texts`. */
+static GArray *read_lines(TsSource *source, GStringChunk *texts, GError **error)
+{
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TsLine));
+    TsLines reader = {.source = source};
+    for (TsLine line; ts_lines_next(&reader, &line, error);) {
+        if (line.text == NULL)
+            return g_steal_pointer(&lines);
+        if (lines->len > MOST_ROWS) {
+            ts_source_fail(source, error, "it has over %s rows, the limit for measurements",
+                           ts_text_count(MOST_ROWS).text);
+            break;
+        }
+        line.text = g_string_chunk_insert(texts, line.text);
+        g_array_append_val(lines, line);
+    }
+    return NULL;
+}
+
 TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error)
 {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    return ts_small_file_read("the measurements", path, &text, &size, error)
-               ? ts_sheet_parse(path, text, needed, error)
-               : NULL;
+    g_autoptr(TsSource) source = ts_source_open(path, error);
+    if (source == NULL)
+        return NULL;
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
+    g_autoptr(GArray) lines = read_lines(source, texts, error);
+    if (lines == NULL)
+        return NULL;
+    TsDialect dialect = plain_csv;
+    gboolean is_plain = lines->len == 0 || strchr(g_array_index(lines, TsLine, 0).text, ',') != NULL;
+    if (!is_plain && !ts_dialect_detect(&dialect, lines, source, error))
+        return NULL;
+    return sheet_of(path, lines, dialect, needed, error);
 }
 
 void ts_sheet_free(TsSheet *sheet)

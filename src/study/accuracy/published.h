@@ -12,6 +12,7 @@ typedef struct {
 
 /* The file must have the columns that `needed` lists, as "a,b,c". */
 TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error);
+/* The same for plain CSV that is part of the program. */
 TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, GError **error);
 void ts_sheet_free(TsSheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsSheet, ts_sheet_free)

@@ -1,3 +1,4 @@
+/* Simulates every published measurement, and sums up the errors of each kind. */
 #include <config.h>
 
 #include <math.h>

@@ -1,8 +1,8 @@
-/* Lists and ranges: "1, 2, 5", "512..8192 step 512", "16KiB..256KiB times 2". */
+/* Splits a value into its items, and turns each range among them into its values. */
+#include "study/sweep/axis.h"
+
 #include <math.h>
 #include <string.h>
-
-#include "study/sweep/experiment.h"
 
 #define NUMBER "([-+]?[0-9]+(?:\\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)"
 #define UNIT "([A-Za-z]*)"

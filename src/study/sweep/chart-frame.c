@@ -1,8 +1,10 @@
+/* Lays out the title, the legend and the axes of a chart. */
+#include "study/sweep/chart-frame.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "io/plot.h"
-#include "study/sweep/chart.h"
 
 #define LETTERS_ACROSS 76 /* of a tic's size, in the width of a plot's area */
 #define MOST_TICS 200
@@ -60,7 +62,7 @@ gboolean ts_chart_is_log(const TsChart *chart, char axis)
 void ts_chart_label(TsChart *chart, char axis, char role, const char *key)
 {
     g_autofree char *label = ts_plot_quote(
-        ts_section_get(chart->section, role == 'x' ? "x-label" : "y-label", ts_key_caption(key)));
+        ts_section_words(chart->section, role == 'x' ? "x-label" : "y-label", ts_key_caption(key)));
     g_string_append_printf(chart->script, "set %clabel %s\n", axis, label);
 }
 
@@ -211,7 +213,7 @@ void ts_chart_legend(TsChart *chart, const char *title, const char *style, ...)
 void ts_chart_finish(TsChart *chart)
 {
     g_autofree char *title =
-        ts_plot_quote(ts_section_get(chart->section, "title", ts_experiment_title(chart->experiment)));
+        ts_plot_quote(ts_section_words(chart->section, "title", ts_experiment_title(chart->experiment)));
     const char *remark = ts_chart_is_mixed(chart) ? ".\"\\n* Prediction: not measured on the real machine\""
                          : count_curves(chart, TRUE) > 0
                              ? ".\"\\nPrediction: not measured on the real machine\""

@@ -1,7 +1,10 @@
+/* Draws each kind of plot. */
+#include "study/sweep/chart-kinds.h"
+
 #include <math.h>
 
 #include "io/plot.h"
-#include "study/sweep/chart.h"
+#include "study/sweep/chart-frame.h"
 
 #define ROW(block, ...) \
     ts_block_add(block, G_N_ELEMENTS(((const double[]){__VA_ARGS__})), (const double[]){__VA_ARGS__})

@@ -1,18 +1,41 @@
+/* Checks a [plot] section, and sorts its points into curves. */
 #include "study/sweep/chart.h"
 
 #include <math.h>
 #include <string.h>
+
+#include "study/sweep/chart-frame.h"
+#include "study/sweep/chart-kinds.h"
+#include "study/sweep/result-keys.h"
 
 #define KINDS "lines|bars|stacked|best"
 #define COMMON_KEYS "kind|title|where|x|y|x-label|y-label"
 
 /* ---- Choosing points ---- */
 
+/* Without its comment, unless the sign is part of a name, as in series=Run #1. */
+static const char *where_of(const TsExperiment *experiment, const TsSection *section)
+{
+    const TsIniEntry *entry = ts_section_find(section, "where");
+    if (entry == NULL)
+        return NULL;
+    g_autoptr(GPtrArray) whole = ts_list_split(entry->whole), cut = ts_list_split(entry->value);
+    const char *last = whole->pdata[cut->len - 1], *equals = strchr(last, '=');
+    if (equals == NULL)
+        return entry->value;
+    g_autofree char *key = g_strchomp(g_strndup(last, equals - last)),
+                    *value = g_strchug(g_strdup(equals + 1));
+    for (guint i = 0; i < experiment->points->len; i++)
+        if (g_strcmp0(ts_point_get(experiment->points->pdata[i], key), value) == 0)
+            return entry->whole;
+    return entry->value;
+}
+
 /* `where` is a list of KEY=VALUE. A point must have one of the values that are given for each key. */
-static GPtrArray *conditions_of(const TsSection *section)
+static GPtrArray *conditions_of(const TsExperiment *experiment, const TsSection *section)
 {
     GPtrArray *conditions = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    const char *text = ts_section_get(section, "where", NULL);
+    const char *text = where_of(experiment, section);
     g_autoptr(GPtrArray) items = text ? ts_list_split(text) : g_ptr_array_new();
     for (guint i = 0; i < items->len; i++)
         g_ptr_array_add(conditions, g_regex_split_simple("^([^=]*?)\\s*=\\s*", items->pdata[i], 0, 0));
@@ -41,7 +64,7 @@ static gboolean meets(const TsPoint *point, const GPtrArray *conditions)
 
 static GPtrArray *chosen_points(const TsExperiment *experiment, const TsSection *section)
 {
-    g_autoptr(GPtrArray) conditions = conditions_of(section);
+    g_autoptr(GPtrArray) conditions = conditions_of(experiment, section);
     GPtrArray *chosen = g_ptr_array_new();
     for (guint i = 0; i < experiment->points->len; i++)
         if (meets(experiment->points->pdata[i], conditions))
@@ -54,7 +77,7 @@ static GPtrArray *chosen_points(const TsExperiment *experiment, const TsSection 
 static gboolean check_where(const TsExperiment *experiment, const TsSection *section, GError **error)
 {
     const TsIniEntry *entry = ts_section_find(section, "where");
-    g_autoptr(GPtrArray) conditions = conditions_of(section);
+    g_autoptr(GPtrArray) conditions = conditions_of(experiment, section);
     for (guint i = 0; i < conditions->len; i++) {
         GStrv condition = conditions->pdata[i];
         gboolean met = FALSE;

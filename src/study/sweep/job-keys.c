@@ -1,10 +1,12 @@
-/* What the keys of a point mean to its job. Most are options of `run`, and the job itself checks those. */
+/* Checks a point's keys and turns them into options. Most are options of `run`, which the job itself checks.
+ */
+#include "study/sweep/job-keys.h"
+
 #include <string.h>
 
 #include "algos/kmeans/schedule.h"
 #include "io/synthetic.h"
 #include "sim/algorithms.h"
-#include "study/sweep/experiment.h"
 
 #define GENERATE_KEYS "k|noise|seed|uneven"
 
@@ -26,10 +28,14 @@ static const TsOption *option_of(const TsPoint *point, const char *key)
     return job.algorithm ? ts_job_option(&job, key) : NULL;
 }
 
+static gboolean is_output(const TsOption *option)
+{
+    return option != NULL && (option->kind == TS_OPTION_OUTPUT || is_among(option->name, "trace|report"));
+}
+
 gboolean ts_setting_is_output(const TsPoint *point, const TsSetting *setting)
 {
-    const TsOption *option = option_of(point, setting->key);
-    return option != NULL && (option->kind == TS_OPTION_OUTPUT || is_among(option->name, "trace|report"));
+    return is_output(option_of(point, setting->key));
 }
 
 static gboolean may_be_input(const TsPoint *point, const TsSetting *setting)
@@ -40,16 +46,51 @@ static gboolean may_be_input(const TsPoint *point, const TsSetting *setting)
             !is_among(setting->value, option->argument) && !ts_setting_is_output(point, setting));
 }
 
-/* Paths count from the experiment's own folder. */
+/* NULL if there is no such file. Paths count from the experiment's own folder. */
+static char *find_file(const TsExperiment *experiment, const char *name)
+{
+    g_autofree char *folder = g_path_get_dirname(experiment->path);
+    g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
 char *ts_setting_input(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting)
 {
-    if (!may_be_input(point, setting))
-        return NULL;
-    g_autofree char *folder = g_path_get_dirname(experiment->path);
-    g_autofree char *path = g_path_is_absolute(setting->value)
-                                ? g_strdup(setting->value)
-                                : g_build_filename(folder, setting->value, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+    return may_be_input(point, setting) ? find_file(experiment, setting->value) : NULL;
+}
+
+/* ---- Comments ---- */
+
+static const TsOption *option_of_any(const char *key)
+{
+    const TsOption *option = NULL;
+    for (guint i = 0; option == NULL && ts_algorithm_at(i) != NULL; i++)
+        option = ts_job_option(&(TsJob){ts_algorithm_at(i)}, key);
+    return option;
+}
+
+/* Whether the whole entry lists a file that is lost with its comment, such as "run #1.csv". */
+static gboolean names_a_file(const TsExperiment *experiment, const TsIniEntry *entry)
+{
+    g_autoptr(GPtrArray) whole = ts_list_split(entry->whole), cut = ts_list_split(entry->value);
+    g_autofree char *path = find_file(experiment, whole->pdata[cut->len - 1]);
+    return path != NULL;
+}
+
+const char *ts_entry_job_value(const TsExperiment *experiment, const TsIniEntry *entry)
+{
+    if (g_str_equal(entry->value, entry->whole) || names_a_file(experiment, entry))
+        return entry->whole;
+    g_auto(GStrv) parts = g_strsplit(entry->key, ".", 2);
+    if (is_among(parts[0], "algorithm|command|n|d|shape|data|plugin|generate|set|schedule"))
+        return entry->value;
+    const TsOption *option = option_of_any(entry->key);
+    if (is_output(option)) /* its name ends with its extension */
+        return strchr(entry->value, '.') ? entry->value : entry->whole;
+    gboolean is_free_text =
+        option == NULL || ((option->kind == TS_OPTION_TEXT || option->kind == TS_OPTION_LIST) &&
+                           (option->argument == NULL || !strstr(option->argument, "FILE")));
+    return is_free_text ? entry->whole : entry->value;
 }
 
 /* ---- Options ---- */
@@ -230,7 +271,7 @@ static gboolean check_source(const TsExperiment *experiment, const TsPoint *poin
 static void skip_if_missing(const TsExperiment *experiment, TsPoint *point, const char *key)
 {
     const char *path = ts_point_get(point, key),
-               *package = ts_section_get(experiment->about, "install", NULL);
+               *package = ts_section_words(experiment->about, "install", NULL);
     if (path == NULL || !g_path_is_absolute(path) || g_file_test(path, G_FILE_TEST_EXISTS) ||
         point->message != NULL)
         return;

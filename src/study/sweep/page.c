@@ -115,7 +115,7 @@ static void add_closeness(GString *page, const GPtrArray *points)
 static void add_sweep(GString *page, TsSweep *sweep)
 {
     const TsExperiment *experiment = sweep->experiment;
-    add(page, "<p>%s</p>\n", ts_section_get(experiment->about, "description", ""));
+    add(page, "<p>%s</p>\n", ts_section_words(experiment->about, "description", ""));
     if (ts_sweep_count(sweep, TS_POINT_SKIPPED) == experiment->points->len) {
         add(page, "<p><b>Skipped:</b> %s.</p>\n", ((const TsPoint *)experiment->points->pdata[0])->message);
         return;

@@ -1,8 +1,9 @@
-/* The keys of the results that an experiment names for its table and its plots. */
+/* Checks result keys against what the algorithms declare, and later against the results themselves. */
+#include "study/sweep/result-keys.h"
+
 #include <string.h>
 
 #include "sim/algorithms.h"
-#include "study/sweep/experiment.h"
 #include "study/tune/tune.h"
 
 /* ---- Before any point has run ---- */

@@ -8,6 +8,7 @@
 #include "io/output.h"
 #include "io/plot.h"
 #include "study/sweep/chart.h"
+#include "study/sweep/result-keys.h"
 #include "study/sweep/sweep.h"
 
 #define FORMAT 1

@@ -2,7 +2,9 @@
  * depends on, sweep.c runs the points that have none, and results.c and page.c write them out. */
 #pragma once
 
+#include "study/accuracy/published.h"
 #include "study/sweep/experiment.h"
+#include "study/sweep/job-keys.h"
 
 typedef struct {
     TsExperiment *experiment;

@@ -1,3 +1,4 @@
+/* Simulates trials of a job, each a schedule on a machine, several at a time. */
 #include "study/tune/trials.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* Where a tuned schedule's gain comes from, and how much of it hangs on the machine's constants. */
+#include "study/tune/tune-study.h"
+
 #include <math.h>
 #include <string.h>
-
-#include "study/tune/tune.h"
 
 #define WORSE 4      /* the factor on the assumed constants */
 #define MATTERS 0.01 /* a change in time smaller than this is none */

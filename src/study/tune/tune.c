@@ -1,3 +1,4 @@
+/* The tuner: a shortlist by formula, then simulation, then the neighbours of the fastest. */
 #include "study/tune/tune.h"
 
 #include <math.h>
@@ -5,6 +6,7 @@
 
 #include "algos/algos.h"
 #include "algos/kmeans/strategy.h"
+#include "study/tune/tune-study.h"
 
 #define CG_SPLITS 8       /* whose mesh schedules are all estimated */
 #define HOPELESS 1.35     /* a neighbour estimated at this many times the best estimate is not simulated */

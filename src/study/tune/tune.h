@@ -14,8 +14,3 @@ extern const char ts_tune_keys[];
 
 /* The report, with the winner in `best`. */
 JsonObject *ts_tune(TsJob *job, const TsTuneOptions *options, TsSchedule *best, GError **error);
-
-/* tune-study.c adds these to the report. `ranking` is of TsTrial, the fastest first. */
-gboolean ts_tune_explain(const TsJob *job, const TsTrial *baseline, const TsTrial *best, JsonObject *report,
-                         GError **error);
-gboolean ts_tune_sensitivity(const TsJob *job, const GPtrArray *ranking, JsonObject *report, GError **error);

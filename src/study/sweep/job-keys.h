@@ -1,0 +1,23 @@
+/* What the keys of a point mean to its job. */
+#pragma once
+
+#include "study/pool.h"
+#include "study/sweep/sections.h"
+
+/* The value of an entry of [job], [case] or [series]. It loses its comment, unless the # or ; may be part of
+ * a name. */
+const char *ts_entry_job_value(const TsExperiment *experiment, const TsIniEntry *entry);
+
+/* Checks each key on its own, and marks the point as skipped if its data is not installed. `seen` spares the
+ * keys that earlier points had. */
+gboolean ts_point_check_keys(const TsExperiment *experiment, TsPoint *point, GHashTable *seen,
+                             GError **error);
+/* The path of the input file that a setting names, or NULL if it names none. */
+char *ts_setting_input(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting);
+gboolean ts_setting_is_output(const TsPoint *point, const TsSetting *setting);
+/* Calls `take` with each option of the point's job, but for its outputs and generated data. */
+typedef void TsTakeOption(const char *name, const char *value, gpointer data);
+void ts_point_options(const TsExperiment *experiment, const TsPoint *point, TsTakeOption *take,
+                      gpointer data);
+/* The `generate` command that makes its data, less the files to write; or NULL. */
+GPtrArray *ts_point_generator(const TsPoint *point);
