@@ -1,9 +1,10 @@
 check_PROGRAMS += \
+	tests/test-formats \
 	tests/test-image \
 	tests/test-output \
 	tests/test-round-trip \
 	tests/test-table \
 	tests/test-tensor \
 	tests/test-truth
-python_tests += tests/test_generate.py
-EXTRA_DIST += tests/files.h tests/fuzz/readers.c tests/fuzz/settings.c tests/fuzz/run
+python_tests += tests/test_formats.py tests/test_generate.py
+EXTRA_DIST += tests/files.h tests/tiffs.py tests/fuzz/readers.c tests/fuzz/settings.c tests/fuzz/run

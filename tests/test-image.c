@@ -1,7 +1,8 @@
 /* Images in, and maps of their classes out. */
+#include <gdk-pixbuf/gdk-pixbuf.h>
+
 #include "files.h"
 #include "io/output.h"
-#include "io/pixels.h"
 
 static GdkPixbuf *image_of(int width, int height, int channels, const guint8 *bytes)
 {
@@ -83,20 +84,20 @@ static void an_image_over_the_limit_is_refused(G_GNUC_UNUSED void **state)
 
 static void the_map_gives_each_block_its_class_and_reads_in_grey(G_GNUC_UNUSED void **state)
 {
-    const TsDataset image = {.image_width = 15, .image_height = 3, .patch = 2};
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(gint64));
+    const TsDataset image = {.image_width = 15, .image_height = 3, .patch = 2, .dropped = none};
     gint32 classes[] = {0, 1, 2, 3, 4, 5, 6};
     const TsArray labels = {classes, TS_I32, 7, 1, 1};
     assert_true(ts_segmented_write("map.png", &image, &labels, NULL));
     g_autoptr(GdkPixbuf) map = gdk_pixbuf_new_from_file("map.png", NULL);
-    TsPixels pixels = ts_pixels_of(map);
-    assert_int_equal(pixels.width, 15);
-    assert_int_equal(pixels.height, 3);
+    assert_int_equal(gdk_pixbuf_get_width(map), 15);
+    assert_int_equal(gdk_pixbuf_get_height(map), 3);
     double previous = -100;
     for (gsize x = 0; x < 15; x++) {
-        const guint8 *top = pixels.data + 3 * x;
+        const guint8 *top = gdk_pixbuf_read_pixels(map) + 3 * x;
         double grey = 0.2126 * top[0] + 0.7152 * top[1] + 0.0722 * top[2];
         assert_true(x % 2 == 0 && x < 14 ? grey > previous + 10 : grey == previous);
-        assert_memory_equal(top, top + 2 * pixels.row_bytes, 3);
+        assert_memory_equal(top, top + 2L * gdk_pixbuf_get_rowstride(map), 3);
         previous = grey;
     }
     g_autoptr(GError) error = NULL;

@@ -96,6 +96,22 @@ static void doubtful_data_is_kept_with_a_notice(G_GNUC_UNUSED void **state)
          "--drop 1"},
         {"0,1,2\n5,3,4\n", "0 1 2 / 5 3 4", "line 1 counts up from 0"},
         {"land,2019,2020\nPeru,3,4\n", "2019 2020 / 3 4", "line 1 counts up from 2019"},
+        {"0,1\n0.5,2.5\n3,4\n", "0 1 / 0.5 2.5 / 3 4", "line 1 counts up from 0"},
+        {"tag,x\nred,1\n#f00,2\nblue,9\n#00f,8\n", "1 / 2 / 9 / 8", "read as samples: 2, from line 3"},
+        {"tag,x\n#f00,2\n#00f,8\n", "2 / 8", "column 1 (tag) holds text"},
+        {"#f00,2\nred,1\n# blue,9\n", "2 / 1", "left out as comments: 1, from line 3"},
+        {"1,2\n#3,4\n5,0\n", "1 2 / 5 0", "left out as comments: 1, from line 2"},
+        {"\"x\" \"y\"\n\"7\" 5 6\n\"3\" 7 8\n", "5 6 / 7 8", "column 1 holds row names"},
+        {"\"x\"\n\"1\" 5\n\"2\" 7\n", "5 / 7", "column 1 holds row names"},
+        {"x\ty\n1\t5\t6\n2\t7\t8\n", "5 6 / 7 8", "column 1 holds row names"},
+        {"mpg cyl\n\"Mazda RX4\" 21 6\n\"Fiat 128\" 22 4\n", "21 6 / 22 4", "column 1 holds row names"},
+        {"My data\n1 2 3\n4 5 6\n", "1 2 3 / 4 5 6", "line 1 ('My data') is not data"},
+        {"x,Class\n5,0\n6,1\n", "5 0 / 6 1", "--truth-column 2"},
+        {"9000 1\n3000 2\n7000 1\n", "9000 1 / 3000 2 / 7000 1",
+         "of the variance, so the others hardly count"},
+        {"5 7 1\n6 7 3\n", "5 7 1 / 6 7 3", "of no use to the clusters: column 2;"},
+        {"1700000000\n1700000003\n", "1700000000 / 1700000000", "--precision f64"},
+        {"1000.00001\n1000\n", "1000 / 1000", "--precision f64"},
         {"a,1\nb,2\nTotal,3\n", "1 / 2 / 3", "line 3 looks like a total"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -103,7 +119,7 @@ static void doubtful_data_is_kept_with_a_notice(G_GNUC_UNUSED void **state)
         assert_matrix(dataset->samples, cases[i][1]);
         assert_notice(dataset, cases[i][2]);
     }
-    g_autoptr(TsDataset) plain = must_read(put_text("humid,acid\n1,2\n3,4\n"), F32);
+    g_autoptr(TsDataset) plain = must_read(put_text("# a,b\nhumid,acid\n0.1,2\n# 5 of them\n3,4.7\n"), F32);
     assert_int_equal(plain->notices->len, 0);
 }
 
@@ -133,7 +149,7 @@ static void faults_are_refused_with_their_place(G_GNUC_UNUSED void **state)
         {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1 names 2 columns, but the lines below have 4"},
         {"a,b\n", "no column of numbers"},
         {"# nothing\n\n", "it is empty"},
-        {"PK\x03\x04", "zip archive"},
+        {"PK\x03\x04", "cannot unpack it"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(put_text(cases[i][0]), F32, cases[i][1]);

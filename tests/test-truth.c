@@ -34,6 +34,9 @@ static void a_file_gives_the_classes(G_GNUC_UNUSED void **state)
     assert_truth(three,
                  (TsReadOptions){.truth_path = put_file("truth", "\0\0\x08\x01\0\0\0\x03\x09\x09\x02", 11)},
                  "1 / 2 / 3", "0 / 0 / 1");
+    assert_truth(three, truth_file("VQ PARTITIONING 2.0\n2\n3\n----------\n2\n1\n2\n"), "1 / 2 / 3",
+                 "0 / 1 / 0");
+    assert_truth(three, truth_file("Classes, by model\n3\n2\n1\n2\n"), "1 / 2 / 3", "0 / 1 / 0");
     TsReadOptions dropping = truth_file("a\nb\nc\nd\nb\n");
     dropping.missing = "drop";
     assert_truth("?\n2\n?\n4\n5\n", dropping, "2 / 4 / 5", "0 / 1 / 0");

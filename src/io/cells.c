@@ -214,6 +214,17 @@ TsCellKind ts_cell_parse(TsCell cell, char mark, double *value)
     return cell.length > 0 && parse_short(cell, mark, value) ? TS_CELL_NUMBER : parse_long(cell, mark, value);
 }
 
+gboolean ts_cell_parse_index(TsCell cell, gint64 *index)
+{
+    const gsize most_digits = 18;
+    const char *end = cell.text + cell.length;
+    guint64 number = 0;
+    if (cell.length == 0 || cell.length > most_digits || take_digits(cell.text, end, &number) != end)
+        return FALSE;
+    *index = (gint64)number;
+    return TRUE;
+}
+
 /* ---- Text ---- */
 
 char *ts_cell_string(TsCell cell)

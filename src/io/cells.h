@@ -34,6 +34,9 @@ typedef enum {
  * The value is correctly rounded, and NaN for all but a number. */
 TsCellKind ts_cell_parse(TsCell cell, char mark, double *value);
 
+/* Whether the cell is a whole number in plain digits, at most 18 of them. */
+gboolean ts_cell_parse_index(TsCell cell, gint64 *index);
+
 /* The cell as UTF-8, with its doubled quotes undone. */
 char *ts_cell_string(TsCell cell);
 /* The same for a message: short, and with no control characters. */

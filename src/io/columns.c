@@ -18,6 +18,19 @@ char *ts_column_title(const TsColumns *columns, gint64 column)
     return g_strdup_printf("column %" G_GINT64_FORMAT " (%s)", column + 1, name);
 }
 
+char *ts_column_titles(const TsColumns *columns, const GArray *list)
+{
+    const guint most_listed = 5;
+    GString *titles = g_string_new(NULL);
+    for (guint i = 0; i < MIN(list->len, most_listed); i++) {
+        g_autofree char *title = ts_column_title(columns, g_array_index(list, gint64, i));
+        g_string_append_printf(titles, "%s%s", i > 0 ? ", " : "", title);
+    }
+    if (list->len > most_listed)
+        g_string_append_printf(titles, " and %s more", ts_text_count(list->len - most_listed).text);
+    return g_string_free(titles, FALSE);
+}
+
 /* How many columns have this name. `range` gets the last of them. */
 static gint64 find_name(const TsColumns *columns, const char *name,
                         int (*compare)(const char *, const char *), TsRange *range)

@@ -24,3 +24,5 @@ void ts_columns_clear(TsColumns *columns);
 
 /* "column 5", or "column 5 (class)". */
 char *ts_column_title(const TsColumns *columns, gint64 column);
+/* The first few of `list`, an array of gint64, and how many more there are. */
+char *ts_column_titles(const TsColumns *columns, const GArray *list);

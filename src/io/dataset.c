@@ -3,74 +3,16 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "io/formats.h"
+#include "io/image.h"
+#include "io/review.h"
 #include "io/truth.h"
-
-typedef gboolean ReadFunction(TsReader *reader, GError **error);
-
-/* Text has no magic of its own: it is whatever none of these claims. */
-static const struct {
-    gboolean (*claims)(const TsSource *source);
-    ReadFunction *read;
-} formats[] = {
-    {ts_is_npy, ts_read_npy},
-    {ts_is_idx, ts_read_idx},
-    {ts_is_image, ts_read_image},
-};
-
-static const struct {
-    const char *magic, *remedy;
-} foreign_formats[] = {
-    {"PK\x03\x04", "a zip archive, as .xlsx and .npz are; unpack it, or save it as CSV or .npy"},
-    {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
-    {"BZh91AY", "compressed with bzip2; pipe it through bzcat, and give - as the file"},
-    {"\xfd\x37zXZ", "compressed with xz; pipe it through xzcat, and give - as the file"},
-    {"\x28\xb5\x2f\xfd", "compressed with Zstandard; pipe it through zstdcat, and give - as the file"},
-    {"\x1f\x8b", "gzipped twice; unpack it once"},
-    {"\x89HDF", "an HDF5 file; save the array as .npy"},
-    {"PAR1\x15", "a Parquet file; save the table as CSV or .npy"},
-    {"MATLAB 5.0 MAT", "a MATLAB file; save the matrix as CSV"},
-    {"GIF89a", "a GIF image; save it as PNG"},
-};
-
-static ReadFunction *choose_format(const TsSource *source, GError **error)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (formats[i].claims(source))
-            return formats[i].read;
-    for (gsize i = 0; i < G_N_ELEMENTS(foreign_formats); i++) {
-        if (ts_source_begins_with(source, foreign_formats[i].magic)) {
-            ts_source_fail(source, error, "it is %s", foreign_formats[i].remedy);
-            return NULL;
-        }
-    }
-    return ts_read_table;
-}
 
 TsDataset *ts_dataset_new(void)
 {
     TsDataset *dataset = g_new0(TsDataset, 1);
     dataset->notices = g_ptr_array_new_with_free_func(g_free);
+    dataset->dropped = g_array_new(FALSE, FALSE, sizeof(gint64));
     return dataset;
-}
-
-static GArray *read_classes(TsSource *source, gint64 expected, GError **error)
-{
-    ReadFunction *read = choose_format(source, error);
-    if (read == ts_read_table)
-        return ts_truth_from_text(source, expected, error);
-    const TsReadOptions options = {.type = TS_F64};
-    g_autoptr(TsDataset) numbers = ts_dataset_new();
-    g_auto(TsReader) reader = {.source = source, .options = &options, .dataset = numbers};
-    return read && read(&reader, error) ? ts_truth_from_numbers(source, numbers->samples, error) : NULL;
-}
-
-static gboolean add_truth(const TsReader *reader, TsSource *source, GError **error)
-{
-    gint64 kept = reader->dataset->samples->rows;
-    g_autoptr(GArray) classes = read_classes(source, kept + reader->dropped->len, error);
-    if (classes != NULL)
-        reader->dataset->truth = ts_truth_select(source, classes, kept, reader->dropped, error);
-    return reader->dataset->truth != NULL;
 }
 
 static gboolean check_options(const char *path, const TsReadOptions *options, int *missing, GError **error)
@@ -91,14 +33,29 @@ static gboolean check_options(const char *path, const TsReadOptions *options, in
 static gboolean read_samples(TsReader *reader, GError **error)
 {
     const TsReadOptions *options = reader->options;
-    ReadFunction *read = choose_format(reader->source, error);
-    if (read == NULL)
+    const TsFormat *format = ts_format_choose(reader->source, options->format, error);
+    if (format == NULL)
         return FALSE;
-    if (read == ts_read_image || (options->patch <= 1 && options->filter == NULL))
-        return read(reader, error) && ts_reader_finish(reader, error);
-    ts_source_fail(reader->source, error, "it is not an image; leave out %s",
-                   options->filter ? "--filter" : "--patch");
-    return FALSE;
+    if (format->decode != NULL) {
+        g_autoptr(TsPixels) pixels = format->decode(reader->source, reader->dataset->notices, error);
+        return pixels != NULL && ts_read_pixels(reader, pixels, error);
+    }
+    if (options->patch > 1 || options->filter != NULL)
+        return ts_source_fail(reader->source, error, "it is not an image; leave out %s",
+                              options->filter ? "--filter" : "--patch");
+    return format->read(reader, error);
+}
+
+/* Takes `fault`, the outcome of reading. That an archive has several files explains more than a fault in the
+ * first of them does, so it comes first. */
+static gboolean finish_source(TsSource *source, TsDataset *dataset, GError *fault, GError **error)
+{
+    g_autoptr(GError) taken = fault;
+    if (!ts_source_finish(source, dataset->notices, error))
+        return FALSE;
+    if (taken != NULL)
+        g_propagate_error(error, g_steal_pointer(&taken));
+    return fault == NULL;
 }
 
 TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GError **error)
@@ -115,8 +72,16 @@ TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GErro
         return NULL;
     g_autoptr(TsDataset) dataset = ts_dataset_new();
     g_auto(TsReader) reader = {.source = source, .options = options, .missing = missing, .dataset = dataset};
-    if (!read_samples(&reader, error) || (truth != NULL && !add_truth(&reader, truth, error)))
+    GError *fault = NULL;
+    read_samples(&reader, &fault);
+    if (!finish_source(source, dataset, fault, error) || !ts_reader_finish(&reader, error))
         return NULL;
+    ts_review_features(&reader);
+    if (truth != NULL) {
+        ts_truth_read(truth, dataset, &fault);
+        if (!finish_source(truth, dataset, fault, error))
+            return NULL;
+    }
     return g_steal_pointer(&dataset);
 }
 
@@ -126,6 +91,8 @@ void ts_dataset_free(TsDataset *dataset)
         return;
     ts_matrix_free(dataset->samples);
     ts_matrix_free(dataset->truth);
+    ts_matrix_free(dataset->entries);
+    g_array_unref(dataset->dropped);
     g_strfreev(dataset->column_names);
     g_ptr_array_unref(dataset->notices);
     g_free(dataset);

@@ -1,4 +1,5 @@
-/* Samples from a file: delimited text, .npy, IDX or an image, gzipped or not. docs/data.md has the rules. */
+/* Samples from a file: text, an array, a sparse matrix or an image, packed or not. docs/data.md has the
+ * rules. */
 #pragma once
 
 #include "taihusim.h"
@@ -6,7 +7,8 @@
 #define TS_MAX_SAMPLES ((gint64)G_MAXINT32)
 #define TS_MAX_COLUMNS ((gint64)1 << 24)
 #define TS_MAX_LINE_BYTES ((gint64)1 << 26)
-#define TS_MAX_PIXELS ((gint64)1 << 28)
+
+#define TS_FORMAT_NAMES "table|arff|mtx|edges|libsvm|npy|idx|fvecs|ivecs|bvecs|png|jpeg|tiff"
 
 typedef struct {
     TsType type;              /* TS_F32 or TS_F64 */
@@ -16,13 +18,20 @@ typedef struct {
     const char *truth_path;   /* a file of one class a sample, counting those that --missing drops */
     int patch;                /* a sample is a block of patch x patch pixels; 0 or 1 for a pixel */
     const char *filter;       /* NULL, "gaussian" or "median" */
+    const char *format;       /* one of TS_FORMAT_NAMES, or NULL to go by the file's signature or name */
+    gboolean keep_sparse;     /* Matrix Market and lists of edges are not made dense */
+    gboolean standardize;     /* the caller will scale the columns, so that none can outweigh the others */
 } TsReadOptions;
 
 typedef struct {
     TsArray *samples;
-    GStrv column_names;                   /* one for each column of `samples`, in UTF-8; or NULL */
-    TsArray *truth;                       /* n x 1 TS_I32, numbered from 0; or NULL */
-    GPtrArray *notices;                   /* of char *: what the reader decided, which the user should know */
+    /* With keep_sparse, a square sparse matrix as TS_F64 rows of (row, column, value), numbered from 0 and
+     * sorted; `samples` then has a row for each of its rows, and no columns. Otherwise NULL. */
+    TsArray *entries;
+    GArray *dropped;    /* of gint64: the rows that --missing drop left out, rising, from 0 */
+    GStrv column_names; /* one for each column of `samples`, in UTF-8; or NULL */
+    TsArray *truth;     /* n x 1 TS_I32, numbered from 0; or NULL */
+    GPtrArray *notices; /* of char *: what the reader decided, which the user should know */
     int image_width, image_height, patch; /* 0 if not an image */
 } TsDataset;
 

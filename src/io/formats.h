@@ -1,15 +1,20 @@
-/* The formats that ts_dataset_read() chooses among. A new one is a file and a row in dataset.c. */
+/* The formats that ts_dataset_read() chooses among. A new one is a file, and a row in formats.c. */
 #pragma once
 
+#include "io/pixels.h"
 #include "io/reader.h"
 
-gboolean ts_read_table(TsReader *reader, GError **error);
+typedef struct {
+    const char *name;       /* for --format */
+    const char *extensions; /* that tell it, as "a|b"; or NULL */
+    gboolean is_text;
+    /* Whether the source begins with the format's signature. NULL if it has none. */
+    gboolean (*claims)(const TsSource *source);
+    /* One of these two. An image's decoder adds to `notices`, an array of char *. */
+    gboolean (*read)(TsReader *reader, GError **error);
+    TsPixels *(*decode)(TsSource *source, GPtrArray *notices, GError **error);
+} TsFormat;
 
-gboolean ts_is_npy(const TsSource *source);
-gboolean ts_read_npy(TsReader *reader, GError **error);
-
-gboolean ts_is_idx(const TsSource *source);
-gboolean ts_read_idx(TsReader *reader, GError **error);
-
-gboolean ts_is_image(const TsSource *source);
-gboolean ts_read_image(TsReader *reader, GError **error);
+/* The format called `name`; or, if that is NULL, the one that the source's signature or name tells; or else
+ * delimited text. Leaves the source ready for it. */
+const TsFormat *ts_format_choose(TsSource *source, const char *name, GError **error);

@@ -1,5 +1,5 @@
 /* IDX, the format of MNIST: two zeros, a type, the number of axes, and a big-endian size for each. */
-#include "io/formats.h"
+#include "io/parsers.h"
 #include "io/tensor.h"
 
 enum {

@@ -2,6 +2,7 @@
  * agrees with the vote stand the title, the header, and any line of data that has a fault in it. */
 #include "io/layout.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -162,6 +163,49 @@ static gint64 find_header(Layout *layout, guint first_clean)
     return header;
 }
 
+/* Of line `index`, which is the line last split. */
+static gboolean is_quoted(const Layout *layout, guint index, gint64 column)
+{
+    const char *text = cell_at(layout, column).text;
+    return column < layout->cells.count && text > line_at(layout, index)->text && text[-1] == '"';
+}
+
+static gint64 first_numeric_column(const Layout *layout, gint64 from)
+{
+    while (is_text(layout, from))
+        from++;
+    return from;
+}
+
+/* Whether the first cells from line `first` on could be R's row names: words, quoted, or the rows' numbers.
+ */
+static gboolean begins_with_row_names(Layout *layout, guint first)
+{
+    gboolean quoted = TRUE, counting = TRUE;
+    for (guint i = first; i < layout->head->len; i++) {
+        gint64 number = 0;
+        survey(layout, i);
+        quoted &= is_quoted(layout, i, 0) && !is_quoted(layout, i, first_numeric_column(layout, 1));
+        counting &= ts_cell_parse_index(cell_at(layout, 0), &number) && number == i - first + 1;
+    }
+    /* Between commas, "1,5" and "2,25" may be decimals. */
+    return is_text(layout, 0) || quoted ||
+           (counting && layout->dialect.delimiter != ',' && layout->filled > 2);
+}
+
+/* R's write.table gives the row names no heading, so its header is one field short. */
+static gboolean is_short_header(Layout *layout, guint index)
+{
+    ts_cells_split(&layout->cells, line_at(layout, index)->text, layout->dialect.delimiter);
+    if (layout->cells.filled != layout->filled - 1 ||
+        line_at(layout, index)->number + 1 != line_at(layout, index + 1)->number)
+        return FALSE;
+    Votes votes = {0};
+    for (gint64 column = 0; column < layout->cells.filled; column++)
+        vote(layout, column, &votes);
+    return votes.words == layout->cells.filled && begins_with_row_names(layout, index + 1);
+}
+
 /* A title, a line of units or an empty row, as against data with a fault. */
 static gboolean is_decoration(Layout *layout, guint index, gboolean below_header)
 {
@@ -207,12 +251,13 @@ static gboolean check_title(Layout *layout, guint first_data, GError **error)
                           line->number, cells, layout->width);
 }
 
-static GStrv split_names(Layout *layout, guint header)
+/* The first `unnamed` columns have no cell in the header. */
+static GStrv split_names(Layout *layout, guint header, gint64 unnamed)
 {
     GStrv names = g_new0(char *, layout->width + 1);
     survey(layout, header);
     for (gint64 column = 0; column < layout->width; column++)
-        names[column] = ts_cell_string(cell_at(layout, column));
+        names[column] = column < unnamed ? g_strdup("") : ts_cell_string(cell_at(layout, column - unnamed));
     return names;
 }
 
@@ -231,20 +276,35 @@ static void notice_skipped_lines(Layout *layout, gint64 header, guint first_data
     }
 }
 
+static gboolean has_fraction(Layout *layout, guint index)
+{
+    survey(layout, index);
+    for (gint64 column = 0; column < layout->cells.filled; column++) {
+        double value = 0;
+        if (ts_cell_parse(cell_at(layout, column), layout->dialect.mark, &value) == TS_CELL_NUMBER &&
+            value != floor(value))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* A header of 0, 1, 2 or of years cannot be told from a sample. */
 static void notice_numbered_header(Layout *layout, guint first_data)
 {
-    gint64 column = 0;
+    gint64 column = first_numeric_column(layout, 0);
     double first = 0;
-    while (is_text(layout, column))
-        column++;
+    gboolean is_above_fractions = FALSE;
+    for (guint i = first_data + 1; i < layout->head->len && !is_above_fractions; i++)
+        is_above_fractions = has_fraction(layout, i);
     survey(layout, first_data);
     ts_cell_parse(cell_at(layout, column), layout->dialect.mark, &first);
-    gboolean is_likely = (first == 0 && layout->width >= 3) || (first >= 1800 && first <= 2100);
+    gboolean is_likely = (first == 0 && layout->width >= 3) ||
+                         ((first == 0 || first == 1) && is_above_fractions) ||
+                         (first >= 1800 && first <= 2100);
     if (is_likely && first_data + 1 < layout->head->len && counts_up(layout, column, first))
         ts_reader_notice(layout->reader,
                          "line %" G_GINT64_FORMAT " counts up from %d, and is read as a sample; "
-                         "begin it with # if it is a header",
+                         "begin it with # and a space if it is a header",
                          line_at(layout, first_data)->number, (int)first);
 }
 
@@ -284,28 +344,48 @@ static gboolean has_numeric_column(const Layout *layout)
     return FALSE;
 }
 
-gboolean ts_layout_detect(TsReader *reader, GArray *head, TsDialect dialect, GError **error)
+static void leave_out_row_names(const Layout *layout, guint header)
+{
+    guint8 *role = &layout->reader->columns.roles[0];
+    if (*role != TS_COLUMN_FEATURE)
+        return;
+    *role = TS_COLUMN_UNUSED;
+    ts_reader_notice(layout->reader,
+                     "line %" G_GINT64_FORMAT
+                     " is one name short, so column 1 holds row names, and is left out",
+                     line_at(layout, header)->number);
+}
+
+gboolean ts_layout_detect(TsLayout *found, TsReader *reader, const GArray *head, TsDialect dialect,
+                          GError **error)
 {
     g_auto(Layout) layout = {.reader = reader, .head = head, .dialect = dialect};
     hold_vote(&layout);
-    if (!has_numeric_column(&layout))
+    found->has_numbers = has_numeric_column(&layout);
+    if (!found->has_numbers)
         return refuse_wordy_file(&layout, error);
 
     guint first_clean = first_clean_line(&layout);
     gint64 header = find_header(&layout, first_clean);
+    gboolean has_row_names = header < 0 && first_clean > 0 && is_short_header(&layout, first_clean - 1);
+    if (has_row_names)
+        header = first_clean - 1;
     guint first_data = header + 1;
     while (first_data < first_clean && is_decoration(&layout, first_data, header >= 0))
         first_data++;
     if (header < 0 && first_data > 0 && !check_title(&layout, first_data, error))
         return FALSE;
 
-    g_auto(GStrv) names = header >= 0 ? split_names(&layout, header) : NULL;
+    g_auto(GStrv) names = header >= 0 ? split_names(&layout, header, has_row_names) : NULL;
     if (!ts_columns_init(&reader->columns, layout.width, names, reader->options, reader->source, error))
         return FALSE;
     notice_skipped_lines(&layout, header, first_data);
     if (header < 0)
         notice_numbered_header(&layout, first_data);
+    if (has_row_names)
+        leave_out_row_names(&layout, header);
     leave_out_columns(&layout);
-    g_array_remove_range(head, 0, first_data);
+    found->begins_with_text = is_text(&layout, 0);
+    found->last_line_above = first_data > 0 ? line_at(&layout, first_data - 1)->number : 0;
     return TRUE;
 }

@@ -4,5 +4,12 @@
 #include "io/dialect.h"
 #include "io/reader.h"
 
-/* Sets up the reader's columns, and leaves in `head`, an array of TsLine, only the lines of data. */
-gboolean ts_layout_detect(TsReader *reader, GArray *head, TsDialect dialect, GError **error);
+typedef struct {
+    gboolean has_numbers;      /* known even if the detection fails */
+    gint64 last_line_above;    /* the number of the last title or header line, or 0 */
+    gboolean begins_with_text; /* the first column holds words */
+} TsLayout;
+
+/* Sets up the reader's columns too. `head` is an array of TsLine. */
+gboolean ts_layout_detect(TsLayout *found, TsReader *reader, const GArray *head, TsDialect dialect,
+                          GError **error);

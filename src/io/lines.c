@@ -7,6 +7,7 @@
 
 /* How far the search for a line's end has come. It resumes when the window has widened. */
 typedef struct {
+    gboolean heeds_quotes;
     gsize length;
     gboolean quoted;
     gint64 quoted_line_ends;
@@ -29,7 +30,7 @@ static gboolean is_comment(const char *text)
 static gboolean scan_to_end(const TsSource *source, Scan *scan)
 {
     const char *text = source->next;
-    const char *stops = is_comment(text) ? "\r\n" : "\r\n\"";
+    const char *stops = scan->heeds_quotes && !is_comment(text) ? "\r\n\"" : "\r\n";
     for (;; scan->length++) {
         scan->length += strcspn(text + scan->length, stops);
         const char *at = text + scan->length;
@@ -56,7 +57,7 @@ static gboolean find_end(TsSource *source, gint64 number, Scan *scan, GError **e
     if (scan->length < source->available && source->next[scan->length] == '\0')
         return ts_source_fail(source, error,
                               "line %" G_GINT64_FORMAT " holds a NUL byte, so this is not text; "
-                              "the formats are CSV, .npy, IDX, PNG, JPEG and TIFF",
+                              "the formats are " TS_FORMAT_NAMES ", and --format names one",
                               number);
     if (scan->quoted)
         return ts_source_fail(source, error,
@@ -75,8 +76,8 @@ gboolean ts_lines_next(TsLines *lines, TsLine *line, GError **error)
 {
     TsSource *source = lines->source;
     for (;;) {
-        Scan scan = {0};
-        *line = (TsLine){NULL, lines->passed + 1};
+        Scan scan = {.heeds_quotes = lines->syntax != TS_LINES_PLAIN};
+        *line = (TsLine){.number = lines->passed + 1};
         if (!find_end(source, line->number, &scan, error))
             return FALSE;
         if (source->available == 0)
@@ -85,10 +86,33 @@ gboolean ts_lines_next(TsLines *lines, TsLine *line, GError **error)
         ts_source_skip(source, scan.length + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n'));
         *end = '\0';
         lines->passed += 1 + scan.quoted_line_ends;
-        /* Ctrl-Z ends files from DOS. */
-        if (text[strspn(text, " \t\x1a")] != '\0' && !is_comment(text)) {
+        if (text[strspn(text, " \t\x1a")] == '\0') /* Ctrl-Z ends files from DOS */
+            continue;
+        line->is_comment = lines->syntax != TS_LINES_PLAIN && is_comment(text);
+        if (!line->is_comment || lines->syntax == TS_LINES_CSV_AND_COMMENTS) {
             line->text = text;
             return TRUE;
         }
     }
+}
+
+gboolean ts_lines_next_content(TsLines *lines, const char *comment_signs, TsLine *line, GError **error)
+{
+    while (ts_lines_next(lines, line, error)) {
+        if (line->text == NULL)
+            return TRUE;
+        line->text += strspn(line->text, " \t");
+        if (strchr(comment_signs, line->text[0]) == NULL)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean ts_line_fail(const TsSource *source, const TsLine *line, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return ts_source_fail(source, error, "line %" G_GINT64_FORMAT ": %s", line->number, text);
 }

@@ -1,17 +1,31 @@
-/* The lines of a text file, without its comments and blank lines. LF, CRLF and CR all end a line. */
+/* The lines of a text file, without its blank lines. LF, CRLF and CR all end a line. */
 #pragma once
 
 #include "io/source.h"
 
 typedef struct {
-    char *text;    /* NULL at the end of the file */
-    gint64 number; /* from 1 */
+    char *text;          /* NULL at the end of the file */
+    gint64 number;       /* from 1 */
+    gboolean is_comment; /* it begins with #; only among TS_LINES_CSV_AND_COMMENTS */
 } TsLine;
+
+typedef enum {
+    TS_LINES_CSV,              /* a line end inside quotes is part of the line, and comments are skipped */
+    TS_LINES_CSV_AND_COMMENTS, /* the same, with the comments */
+    TS_LINES_PLAIN,            /* neither quotes nor # mean anything */
+} TsLineSyntax;
 
 typedef struct {
     TsSource *source;
+    TsLineSyntax syntax;
     gint64 passed; /* line ends so far */
 } TsLines;
 
-/* The text lasts until the next call. A line end inside quotes is part of the line. */
+/* The text lasts until the next call. */
 gboolean ts_lines_next(TsLines *lines, TsLine *line, GError **error);
+/* The same, skipping the lines whose first sign is one of `comment_signs`, and each line's indent. */
+gboolean ts_lines_next_content(TsLines *lines, const char *comment_signs, TsLine *line, GError **error);
+
+/* Sets a TS_ERROR_INPUT that begins "FILE: line 3: ", and returns FALSE. */
+gboolean ts_line_fail(const TsSource *source, const TsLine *line, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);

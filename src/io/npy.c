@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "io/formats.h"
+#include "io/parsers.h"
 #include "io/tensor.h"
 
 static const char magic[] = "\x93NUMPY";

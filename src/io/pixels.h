@@ -1,18 +1,62 @@
-/* The pixels of an image, seen through a filter. */
+/* The pixels of an image, as bands of any depth, and the filters that smooth them. */
 #pragma once
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
+#include "io/source.h"
+
+#define TS_MAX_PIXELS ((gint64)1 << 28)
+#define TS_MAX_BANDS 65535
+
+/* In this computer's byte order. */
+typedef enum {
+    TS_LEVEL_U8,
+    TS_LEVEL_I8,
+    TS_LEVEL_U16,
+    TS_LEVEL_I16,
+    TS_LEVEL_U32,
+    TS_LEVEL_I32,
+    TS_LEVEL_U64,
+    TS_LEVEL_I64,
+    TS_LEVEL_F32,
+    TS_LEVEL_F64,
+} TsLevelType;
+
+gsize ts_level_size(TsLevelType type);
+
+/* A view of one value of each pixel. */
+typedef struct {
+    const guint8 *top_left;
+    gssize x_step_bytes, y_step_bytes;
+    TsLevelType type;
+} TsBand;
 
 typedef struct {
-    const guint8 *data;
     int width, height;
-    gsize row_bytes, pixel_bytes;
+    GArray *bands;      /* of TsBand */
+    gboolean is_colour; /* the bands are red, green and blue, and so one band if they are equal */
+    double no_data;     /* the level that marks a missing value, or NaN */
+    GPtrArray *blocks;  /* private: the memory behind the bands */
 } TsPixels;
 
-TsPixels ts_pixels_of(const GdkPixbuf *image);
+/* With no bands yet. Refuses a size beyond TS_MAX_PIXELS. */
+TsPixels *ts_pixels_new(const TsSource *source, gint64 width, gint64 height, GError **error);
+void ts_pixels_free(TsPixels *pixels);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsPixels, ts_pixels_free)
 
-/* One channel of one pixel, from 0 to 255. Beyond the image, its edge repeats. */
-typedef double TsFilter(const TsPixels *pixels, int x, int y, int channel);
+/* Adds `count` bands, and returns their zeroed memory: row by row, with each pixel's levels together. */
+guint8 *ts_pixels_add_bands(TsPixels *pixels, const TsSource *source, int count, TsLevelType type,
+                            GError **error);
+/* Removes a band of alpha, and tells whether any pixel was less than `opaque`. */
+gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque);
+/* Turns the image the way up that a viewer shows it. `orientation` is TIFF's and EXIF's, from 1 to 8. */
+void ts_pixels_orient(TsPixels *pixels, int orientation);
+
+#define TS_ALPHA_NOTICE "its transparency is left out; every pixel counts with its stored colour"
+
+/* One band's level at a pixel. A level of `no_data` counts as NaN, which spreads as far as the filter. */
+typedef double TsFilter(const TsPixels *pixels, int x, int y, guint band);
+
+/* The filter that changes nothing. */
+TsFilter ts_pixels_level;
 
 /* `name` is NULL for no filter. */
 TsFilter *ts_filter_find(const char *name, GError **error);

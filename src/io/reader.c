@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -83,7 +84,6 @@ gboolean ts_reader_begin(TsReader *reader, const char *row_word, gint64 promised
 {
     reader->row_word = row_word;
     reader->row = g_new0(double, reader->columns.count);
-    reader->dropped = g_array_new(FALSE, FALSE, sizeof(gint64));
     reader->features = g_array_new(FALSE, FALSE, sizeof(gint64));
     reader->truth_column = -1;
     for (gint64 column = 0; column < reader->columns.count; column++) {
@@ -105,18 +105,42 @@ gboolean ts_reader_begin(TsReader *reader, const char *row_word, gint64 promised
 
 /* ---- Rows ---- */
 
-/* Writes the row's features behind the last sample, and tells whether all are finite there. */
+/* Writes the row's features behind the last sample. Tells whether all are finite there, and unchanged. */
 static gboolean store(const TsReader *reader)
 {
     const TsArray *samples = reader->dataset->samples;
     gpointer to = ts_array_at(samples, samples->rows, 0);
+    gboolean is_plain = TRUE;
+    if (samples->type == TS_F32) {
+        for (gint64 i = 0; i < samples->columns; i++) {
+            double value = reader->row[column_of(reader, i)];
+            is_plain &= (((float *)to)[i] = (float)value) - value == 0;
+        }
+    } else {
+        for (gint64 i = 0; i < samples->columns; i++)
+            is_plain &= fabs(((double *)to)[i] = reader->row[column_of(reader, i)]) <= DBL_MAX;
+    }
+    return is_plain;
+}
+
+/* Widens each feature's range of rounding by the row just stored. Tells whether all its values are finite. */
+static gboolean track_rounding(TsReader *reader)
+{
+    const TsArray *samples = reader->dataset->samples;
+    const float *stored = ts_array_at(samples, samples->rows, 0);
     gboolean finite = TRUE;
-    if (samples->type == TS_F32)
-        for (gint64 i = 0; i < samples->columns; i++)
-            finite &= fabsf(((float *)to)[i] = (float)reader->row[column_of(reader, i)]) <= FLT_MAX;
-    else
-        for (gint64 i = 0; i < samples->columns; i++)
-            finite &= fabs(((double *)to)[i] = reader->row[column_of(reader, i)]) <= DBL_MAX;
+    if (reader->rounding == NULL)
+        reader->rounding = g_new0(TsRounding, samples->columns);
+    for (gint64 i = 0; i < samples->columns; i++) {
+        double change = stored[i] - reader->row[column_of(reader, i)];
+        TsRounding *range = &reader->rounding[i];
+        if (!isfinite(change))
+            finite = FALSE;
+        else if (samples->rows == 0)
+            *range = (TsRounding){change, change};
+        else
+            *range = (TsRounding){MIN(range->least, change), MAX(range->most, change)};
+    }
     return finite;
 }
 
@@ -146,11 +170,14 @@ gboolean ts_reader_add(TsReader *reader, gint64 place, gint32 class, GError **er
     gint64 gaps = 0;
     if (samples->rows == reader->capacity && !grow(reader, error))
         return FALSE;
-    if (!store(reader) && !count_gaps(reader, place, &gaps, error))
+    gboolean finite = store(reader);
+    if (samples->type == TS_F32 && (!finite || reader->rounding != NULL))
+        finite = track_rounding(reader);
+    if (!finite && !count_gaps(reader, place, &gaps, error))
         return FALSE;
     if (reader->missing == TS_MISSING_DROP && (gaps > 0 || lacks_class)) {
-        gint64 row = samples->rows + reader->dropped->len;
-        g_array_append_val(reader->dropped, row);
+        gint64 row = samples->rows + reader->dataset->dropped->len;
+        g_array_append_val(reader->dataset->dropped, row);
         return TRUE;
     }
     if (lacks_class)
@@ -168,6 +195,119 @@ gboolean ts_reader_add_numbers(TsReader *reader, gint64 place, GError **error)
     gint64 column = reader->truth_column;
     gint32 class = column < 0 ? TS_NO_CLASS : ts_class_of_number(reader->classes, reader->row[column]);
     return ts_reader_add(reader, place, class, error);
+}
+
+/* ---- Rows of text ---- */
+
+/* Decides about a cell of a feature that holds no number. */
+static gboolean check_gap(const TsReader *reader, gint64 place, gint64 column, TsCell cell, char mark,
+                          GError **error)
+{
+    double value = 0;
+    TsCellKind kind = ts_cell_parse(cell, mark, &value);
+    if (kind != TS_CELL_WORD && reader->missing != TS_MISSING_ERROR)
+        return TRUE;
+    g_autofree char *text = ts_cell_excerpt(cell);
+    if (kind == TS_CELL_EMPTY)
+        return ts_reader_fail(reader, place, column, error, "the cell is empty; " TS_MISSING_REMEDY);
+    if (kind == TS_CELL_MISSING)
+        return ts_reader_fail(reader, place, column, error, "'%s' is a missing value; " TS_MISSING_REMEDY,
+                              text);
+    if (ts_cell_parse(cell, mark == '.' ? ',' : '.', &value) == TS_CELL_NUMBER)
+        return ts_reader_fail(reader, place, column, error,
+                              "'%s' does not have the decimal mark '%c'; use one mark throughout", text,
+                              mark);
+    return ts_reader_fail(reader, place, column, error,
+                          "'%s' is not a number; correct it, or leave the column out with --drop "
+                          "%" G_GINT64_FORMAT,
+                          text, column + 1);
+}
+
+gboolean ts_reader_add_cells(TsReader *reader, gint64 place, const TsCell *cells, gint64 count, char mark,
+                             GError **error)
+{
+    gint32 class = TS_NO_CLASS;
+    for (gint64 column = 0; column < MIN(count, reader->columns.count); column++) {
+        TsColumnRole role = reader->columns.roles[column];
+        if (role == TS_COLUMN_FEATURE) {
+            if (ts_cell_parse(cells[column], mark, &reader->row[column]) != TS_CELL_NUMBER &&
+                !check_gap(reader, place, column, cells[column], mark, error))
+                return FALSE;
+        } else if (role == TS_COLUMN_TRUTH) {
+            class = ts_class_of_cell(reader->classes, cells[column], mark);
+        } else if (role == TS_COLUMN_BLANK && cells[column].length > 0) {
+            return ts_reader_fail(reader, place, column, error,
+                                  "the cell holds a value, though the column is empty in the first lines; "
+                                  "leave it out with --drop %" G_GINT64_FORMAT ", or move this line up",
+                                  column + 1);
+        }
+    }
+    return ts_reader_add(reader, place, class, error);
+}
+
+/* ---- Sparse matrices ---- */
+
+gboolean ts_reader_begin_sparse(TsReader *reader, gint64 rows, gint64 columns, GError **error)
+{
+    const TsReadOptions *options = reader->options;
+    if (options->keep_sparse && (options->drop != NULL || options->truth_column != NULL))
+        return ts_source_fail(reader->source, error, "a graph keeps all its columns; leave out %s",
+                              options->drop ? "--drop" : "--truth-column");
+    if (options->keep_sparse && rows != columns)
+        return ts_source_fail(reader->source, error, "the matrix is %s x %s, and that of a graph is square",
+                              ts_text_count(rows).text, ts_text_count(columns).text);
+    g_autofree char *what = g_strdup_printf("%s, as a dense matrix of %s x %s,", reader->source->name,
+                                            ts_text_count(rows).text, ts_text_count(columns).text);
+    if (!options->keep_sparse &&
+        !ts_host_can_hold((double)rows * columns * ts_type_size(options->type), what, error))
+        return FALSE;
+    reader->sparse_rows = rows;
+    return ts_columns_init(&reader->columns, columns, NULL, options, reader->source, error) &&
+           ts_reader_begin(reader, "row", 0, error);
+}
+
+static gboolean add_dense_rows(TsReader *reader, const TsSparse *sparse, GError **error)
+{
+    for (gint64 row = 0; row < sparse->rows; row++) {
+        memset(reader->row, 0, sparse->columns * sizeof(double));
+        for (gint64 i = sparse->starts[row]; i < sparse->starts[row + 1]; i++)
+            reader->row[sparse->indices[i]] = sparse->values[i];
+        if (!ts_reader_add_numbers(reader, row + 1, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean keep_entries(TsReader *reader, const TsSparse *sparse, GError **error)
+{
+    TsDataset *dataset = reader->dataset;
+    double largest = reader->options->type == TS_F32 ? FLT_MAX : DBL_MAX;
+    dataset->entries = ts_matrix_new(TS_F64, sparse->starts[sparse->rows], 3, error);
+    if (dataset->entries == NULL)
+        return FALSE;
+    for (gint64 row = 0; row < sparse->rows; row++) {
+        for (gint64 i = sparse->starts[row]; i < sparse->starts[row + 1]; i++) {
+            if (!(fabs(sparse->values[i]) <= largest))
+                return ts_reader_fail(reader, row + 1, sparse->indices[i], error,
+                                      "%s is no finite number at this --precision; correct it",
+                                      ts_text_number(sparse->values[i], 9).text);
+            const double entry[] = {row, sparse->indices[i], sparse->values[i]};
+            memcpy(ts_array_at(dataset->entries, i, 0), entry, sizeof entry);
+        }
+    }
+    *dataset->samples = (TsArray){.type = reader->options->type, .rows = sparse->rows};
+    return TRUE;
+}
+
+gboolean ts_reader_add_sparse(TsReader *reader, TsEntries *entries, TsRepeats repeats, GError **error)
+{
+    g_autoptr(TsSparse) sparse =
+        ts_entries_compress(entries, reader->sparse_rows, reader->columns.count, repeats, error);
+    if (sparse == NULL)
+        return FALSE;
+    if (reader->options->keep_sparse)
+        return keep_entries(reader, sparse, error);
+    return add_dense_rows(reader, sparse, error);
 }
 
 /* ---- After the last row ---- */
@@ -201,44 +341,6 @@ static gboolean fill_gaps(TsReader *reader, GError **error)
     return TRUE;
 }
 
-/* Whole numbers that are named as an id, or that rise for longer than chance allows. */
-static gboolean looks_like_id(const TsArray *samples, gint64 feature, const char *name)
-{
-    const gint64 rows_to_see = 1000, rows_beyond_chance = 8;
-    gboolean rises = TRUE;
-    for (gint64 row = 0; row < MIN(samples->rows, rows_to_see); row++) {
-        double value = ts_array_get(samples, row, feature);
-        if (value != floor(value))
-            return FALSE;
-        rises = rises && (row == 0 || value > ts_array_get(samples, row - 1, feature));
-        if (!rises && name == NULL)
-            return FALSE;
-    }
-    if (rises && samples->rows >= rows_beyond_chance)
-        return TRUE;
-    return name != NULL &&
-           g_regex_match_simple("^(?i:|index|unnamed: 0|(case|.*[ _.])?id)$|[a-z]I[dD]$", name, 0, 0);
-}
-
-static void notice_ids(TsReader *reader)
-{
-    const gint64 columns_to_see = 100;
-    const TsArray *samples = reader->dataset->samples;
-    GStrv names = reader->dataset->column_names;
-    if (samples->columns == 1 || reader->dataset->image_width > 0)
-        return;
-    for (gint64 i = 0; i < MIN(samples->columns, columns_to_see); i++) {
-        if (looks_like_id(samples, i, names ? names[i] : NULL)) {
-            g_autofree char *title = ts_column_title(&reader->columns, column_of(reader, i));
-            ts_reader_notice(reader,
-                             "%s looks like a row number or id, and is clustered as a feature; "
-                             "--drop %" G_GINT64_FORMAT " leaves it out",
-                             title, column_of(reader, i) + 1);
-            return;
-        }
-    }
-}
-
 static GStrv feature_names(const TsReader *reader)
 {
     GStrv names = g_new0(char *, reader->features->len + 1);
@@ -250,19 +352,22 @@ static GStrv feature_names(const TsReader *reader)
 gboolean ts_reader_finish(TsReader *reader, GError **error)
 {
     TsDataset *dataset = reader->dataset;
+    if (dataset->entries != NULL)
+        return TRUE;
+    if (dataset->samples->rows == 0 && dataset->dropped->len == 0)
+        return ts_source_fail(reader->source, error, "it has a header, but no samples");
     if (dataset->samples->rows == 0)
         return ts_source_fail(reader->source, error,
                               "no row is without a missing value; use --missing mean, or --drop a column");
     if (!set_capacity(reader, dataset->samples->rows, error) ||
         (reader->gaps > 0 && !fill_gaps(reader, error)))
         return FALSE;
-    if (reader->dropped->len > 0)
+    if (reader->dataset->dropped->len > 0)
         ts_reader_notice(reader, "rows left out for a missing value: %s of %s",
-                         ts_text_count(reader->dropped->len).text,
-                         ts_text_count(reader->dropped->len + dataset->samples->rows).text);
+                         ts_text_count(reader->dataset->dropped->len).text,
+                         ts_text_count(reader->dataset->dropped->len + dataset->samples->rows).text);
     if (reader->columns.names != NULL)
         dataset->column_names = feature_names(reader);
-    notice_ids(reader);
     return TRUE;
 }
 
@@ -271,6 +376,6 @@ void ts_reader_clear(TsReader *reader)
     ts_columns_clear(&reader->columns);
     g_clear_pointer(&reader->classes, ts_classes_free);
     g_clear_pointer(&reader->row, g_free);
-    g_clear_pointer(&reader->dropped, g_array_unref);
+    g_clear_pointer(&reader->rounding, g_free);
     g_clear_pointer(&reader->features, g_array_unref);
 }

@@ -7,12 +7,18 @@
 
 #include "io/classes.h"
 #include "io/columns.h"
+#include "io/sparse.h"
 
 typedef enum {
     TS_MISSING_ERROR,
     TS_MISSING_DROP,
     TS_MISSING_MEAN,
 } TsMissing;
+
+/* The range of what f32 has added to the values of a column. */
+typedef struct {
+    double least, most;
+} TsRounding;
 
 typedef struct {
     TsSource *source;
@@ -24,13 +30,14 @@ typedef struct {
 
     double *row;         /* one value for each of the file's columns; NaN is a missing one */
     gint64 truth_column; /* or -1 */
-    GArray *dropped;     /* of gint64: the rows that --missing drop left out, rising, from 0 */
 
-    /* Private. */
+    /* Not for the formats. */
     const char *row_word; /* "line" or "row" */
     GArray *features;     /* of gint64: their columns in the file */
+    gint64 sparse_rows;   /* as ts_reader_begin_sparse() was told */
     gint64 capacity;      /* rows */
     gint64 gaps;          /* values that wait for their column's mean */
+    TsRounding *rounding; /* for each feature; NULL while f32 has changed no value */
 } TsReader;
 
 void ts_reader_clear(TsReader *reader);
@@ -42,6 +49,14 @@ gboolean ts_reader_begin(TsReader *reader, const char *row_word, gint64 promised
 gboolean ts_reader_add(TsReader *reader, gint64 place, gint32 class, GError **error);
 /* For formats whose classes are numbers in `row`. */
 gboolean ts_reader_add_numbers(TsReader *reader, gint64 place, GError **error);
+/* For text: fills `row` from `count` cells, whose decimal mark is `mark`, and adds it. */
+gboolean ts_reader_add_cells(TsReader *reader, gint64 place, const TsCell *cells, gint64 count, char mark,
+                             GError **error);
+
+/* A sparse format calls these two in place of all the above. The second takes the whole matrix. */
+gboolean ts_reader_begin_sparse(TsReader *reader, gint64 rows, gint64 columns, GError **error);
+gboolean ts_reader_add_sparse(TsReader *reader, TsEntries *entries, TsRepeats repeats, GError **error);
+
 gboolean ts_reader_finish(TsReader *reader, GError **error);
 
 void ts_reader_notice(TsReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);

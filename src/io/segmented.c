@@ -44,19 +44,30 @@ static Colour *palette_for(const TsArray *labels)
     return palette;
 }
 
-/* Pixels beyond the last whole block take the nearest block's colour. */
-static void paint(GdkPixbuf *map, int patch, const TsArray *labels)
+/* The colour of every block. One that --missing dropped is black. */
+static Colour *colour_blocks(const TsArray *labels, const GArray *dropped)
 {
-    int width = gdk_pixbuf_get_width(map), height = gdk_pixbuf_get_height(map);
-    gint64 across = width / patch, down = height / patch;
-    g_assert(labels->rows == across * down);
     g_autofree Colour *palette = palette_for(labels);
+    Colour *colours = g_new0(Colour, labels->rows + dropped->len);
+    for (gint64 row = 0, skipped = 0; row < labels->rows; row++) {
+        while (skipped < dropped->len && g_array_index(dropped, gint64, skipped) == row + skipped)
+            skipped++;
+        colours[row + skipped] = palette[(gint64)ts_array_get(labels, row, 0)];
+    }
+    return colours;
+}
+
+/* Pixels beyond the last whole block take the nearest block's colour. */
+static void paint(GdkPixbuf *map, const TsDataset *dataset, const TsArray *labels)
+{
+    int width = dataset->image_width, height = dataset->image_height, patch = dataset->patch;
+    gint64 across = width / patch, down = height / patch;
+    g_assert(labels->rows + dataset->dropped->len == across * down);
+    g_autofree Colour *colours = colour_blocks(labels, dataset->dropped);
     for (int y = 0; y < height; y++) {
         Colour *row = (Colour *)(gdk_pixbuf_get_pixels(map) + (gsize)y * gdk_pixbuf_get_rowstride(map));
-        for (int x = 0; x < width; x++) {
-            gint64 block = MIN(y / patch, down - 1) * across + MIN(x / patch, across - 1);
-            row[x] = palette[(gint64)ts_array_get(labels, block, 0)];
-        }
+        for (int x = 0; x < width; x++)
+            row[x] = colours[MIN(y / patch, down - 1) * across + MIN(x / patch, across - 1)];
     }
 }
 
@@ -72,7 +83,7 @@ gboolean ts_segmented_write(const char *path, const TsDataset *dataset, const Ts
     g_autofree char *png = NULL;
     gsize size = 0;
     if (map != NULL)
-        paint(map, dataset->patch, labels);
+        paint(map, dataset, labels);
     if (map != NULL && gdk_pixbuf_save_to_buffer(map, &png, &size, "png", &cause, NULL))
         return ts_file_replace(path, png, size, error);
     g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "cannot write %s: %s", path,

@@ -11,11 +11,12 @@
 
 enum {
     CHUNK_BYTES = 1 << 16,
-    MAGIC_BYTES = 16,
+    MAGIC_BYTES = TS_ARCHIVE_MAGIC_BYTES,
+    MOST_LAYERS = 4,           /* of compression and archives */
     DEFLATE_MOST_RATIO = 1032, /* a match of 258 bytes in two bits */
 };
 
-static const char gzip_magic[] = "\x1f\x8b";
+static const char gzip_magic[] = "\x1f\x8b\x08";
 
 gboolean ts_source_fail(const TsSource *source, GError **error, const char *format, ...)
 {
@@ -30,6 +31,11 @@ gboolean ts_source_fail(const TsSource *source, GError **error, const char *form
 gboolean ts_source_begins_with(const TsSource *source, const char *magic)
 {
     return strncmp(source->next, magic, strlen(magic)) == 0;
+}
+
+gint64 ts_source_file_bytes(const TsSource *source)
+{
+    return source->inner == NULL && isfinite(source->most_bytes) ? (gint64)source->most_bytes : 0;
 }
 
 void ts_source_skip(TsSource *source, gsize bytes)
@@ -91,36 +97,125 @@ static gboolean convert_chunk(TsSource *source, GError **error)
     return TRUE;
 }
 
+static gboolean unpack_chunk(TsSource *source, GError **error)
+{
+    gssize bytes = ts_archive_read(source->archive, source->next + source->available, CHUNK_BYTES, error);
+    if (bytes < 0)
+        return FALSE;
+    source->available += bytes;
+    source->ended = bytes == 0;
+    return TRUE;
+}
+
+static gboolean add_chunk(TsSource *source, GError **error)
+{
+    if (source->archive != NULL)
+        return unpack_chunk(source, error);
+    if (source->converter != NULL)
+        return convert_chunk(source, error);
+    return read_chunk(source, error);
+}
+
 gboolean ts_source_fill(TsSource *source, gsize wanted, GError **error)
 {
     while (source->available < wanted && !source->ended) {
-        if (!make_room(source, error) || !(source->inner ? convert_chunk : read_chunk)(source, error))
+        if (!make_room(source, error) || !add_chunk(source, error))
             return FALSE;
         source->next[source->available] = '\0';
     }
     return TRUE;
 }
 
-static TsSource *source_new(const char *name)
+/* ---- Layers ---- */
+
+static TsSource empty_source(const char *name, const char *file_name)
 {
-    TsSource *source = g_new(TsSource, 1);
-    *source = (TsSource){.name = g_strdup(name), .most_bytes = INFINITY, .fd = -1};
-    source->capacity = (gsize)2 * CHUNK_BYTES;
-    source->next = source->buffer = g_malloc0(source->capacity);
-    return source;
+    const gsize capacity = (gsize)2 * CHUNK_BYTES;
+    char *buffer = g_malloc0(capacity);
+    return (TsSource){
+        .name = g_strdup(name),
+        .file_name = g_ascii_strdown(file_name, -1),
+        .next = buffer,
+        .most_bytes = INFINITY,
+        .fd = -1,
+        .buffer = buffer,
+        .capacity = capacity,
+    };
 }
 
-/* Replaces `*source` by its conversion. Takes the converter. */
-static gboolean wrap(TsSource **source, gpointer converter, double most_ratio, GError **error)
+/* What `source` has been becomes its inner source. */
+static void add_layer(TsSource *source)
+{
+    TsSource *inner = g_memdup2(source, sizeof *source);
+    *source = empty_source(inner->name, inner->file_name);
+    source->inner = inner;
+}
+
+/* Takes the converter. */
+static gboolean convert(TsSource *source, gpointer converter, double most_ratio, GError **error)
 {
     if (converter == NULL)
-        return ts_source_fail(*source, error, "this computer cannot convert its encoding; save it as UTF-8");
-    TsSource *outer = source_new((*source)->name);
-    outer->inner = *source;
-    outer->converter = converter;
-    outer->most_bytes = most_ratio * outer->inner->most_bytes;
-    *source = outer;
-    return ts_source_fill(outer, MAGIC_BYTES, error);
+        return ts_source_fail(source, error, "this computer cannot convert its encoding; save it as UTF-8");
+    add_layer(source);
+    source->converter = converter;
+    source->most_bytes = most_ratio * source->inner->most_bytes;
+    return ts_source_fill(source, MAGIC_BYTES, error);
+}
+
+static gssize feed_archive(gpointer data, gconstpointer *bytes, GError **error)
+{
+    TsSource *inner = data;
+    if (!ts_source_fill(inner, 1, error))
+        return -1;
+    gsize size = inner->available;
+    *bytes = inner->next;
+    ts_source_skip(inner, size);
+    return (gssize)size;
+}
+
+static gboolean unpack(TsSource *source, GError **error)
+{
+    add_layer(source);
+    TsSource *inner = source->inner;
+    source->archive = ts_archive_open(inner->name, inner->next, inner->available, feed_archive, inner, error);
+    if (source->archive == NULL)
+        return FALSE;
+    const char *member = ts_archive_member(source->archive);
+    if (member != NULL) {
+        g_free(source->name);
+        g_free(source->file_name);
+        source->name = g_strdup_printf("%s (%s)", inner->name, member);
+        source->file_name = g_ascii_strdown(member, -1);
+    }
+    return ts_source_fill(source, MAGIC_BYTES, error);
+}
+
+static void cut_compression_suffix(char *file_name)
+{
+    static const char *const suffixes[] = {".gz", ".bz2", ".xz", ".zst", NULL};
+    char *dot = strrchr(file_name, '.');
+    if (dot != NULL && g_strv_contains(suffixes, dot))
+        *dot = '\0';
+}
+
+static gboolean unwrap(TsSource *source, GError **error)
+{
+    for (int layers = 0;; layers++) {
+        gboolean is_gzip = ts_source_begins_with(source, gzip_magic), opened = FALSE;
+        cut_compression_suffix(source->file_name);
+        if (!is_gzip && !ts_is_archive(source->next, source->available))
+            return TRUE;
+        if (layers == MOST_LAYERS)
+            return ts_source_fail(source, error, "it is packed more than the limit of %d times; unpack it",
+                                  MOST_LAYERS);
+        if (is_gzip)
+            opened = convert(source, g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP),
+                             DEFLATE_MOST_RATIO, error);
+        else
+            opened = unpack(source, error);
+        if (!opened)
+            return FALSE;
+    }
 }
 
 /* With no byte-order mark, UTF-16 shows as a zero beside each ASCII character. */
@@ -138,23 +233,23 @@ static const char *wide_encoding(const TsSource *source)
     return NULL;
 }
 
-static gboolean unwrap_encodings(TsSource **source, GError **error)
+gboolean ts_source_decode_text(TsSource *source, GError **error)
 {
-    if (ts_source_begins_with(*source, gzip_magic) &&
-        !wrap(source, g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP), DEFLATE_MOST_RATIO, error))
+    const char *encoding = wide_encoding(source);
+    if (encoding != NULL && !convert(source, g_charset_converter_new("UTF-8", encoding, NULL), 1.5, error))
         return FALSE;
-    const char *encoding = wide_encoding(*source);
-    if (encoding != NULL && !wrap(source, g_charset_converter_new("UTF-8", encoding, NULL), 1.5, error))
-        return FALSE;
-    if (ts_source_begins_with(*source, "\xef\xbb\xbf"))
-        ts_source_skip(*source, 3);
+    if (ts_source_begins_with(source, "\xef\xbb\xbf"))
+        ts_source_skip(source, 3);
     return TRUE;
 }
+
+/* ---- Opening and closing ---- */
 
 TsSource *ts_source_open(const char *path, GError **error)
 {
     gboolean is_stdin = g_str_equal(path, "-");
-    g_autoptr(TsSource) source = source_new(is_stdin ? "standard input" : path);
+    g_autoptr(TsSource) source = g_new(TsSource, 1);
+    *source = empty_source(is_stdin ? "standard input" : path, path);
     struct stat status;
     source->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (source->fd < 0 || fstat(source->fd, &status) != 0) {
@@ -163,9 +258,26 @@ TsSource *ts_source_open(const char *path, GError **error)
     }
     if (S_ISREG(status.st_mode))
         source->most_bytes = status.st_size;
-    if (!ts_source_fill(source, MAGIC_BYTES, error) || !unwrap_encodings(&source, error))
+    if (!ts_source_fill(source, MAGIC_BYTES, error) || !unwrap(source, error))
         return NULL;
     return g_steal_pointer(&source);
+}
+
+gboolean ts_source_finish(TsSource *source, GPtrArray *notices, GError **error)
+{
+    for (; source != NULL; source = source->inner) {
+        if (source->archive == NULL)
+            continue;
+        if (!ts_archive_finish(source->archive, notices, error))
+            return FALSE;
+        /* A tar file ends before the gzip stream around it does, and only there is the checksum. */
+        for (TsSource *inner = source->inner; inner->converter != NULL && !inner->ended;) {
+            ts_source_skip(inner, inner->available);
+            if (!ts_source_fill(inner, 1, error))
+                return FALSE;
+        }
+    }
+    return TRUE;
 }
 
 void ts_source_free(TsSource *source)
@@ -174,9 +286,11 @@ void ts_source_free(TsSource *source)
         return;
     if (source->fd >= 0)
         close(source->fd);
+    ts_archive_free(source->archive);
     ts_source_free(source->inner);
     g_clear_object(&source->converter);
     g_free(source->buffer);
+    g_free(source->file_name);
     g_free(source->name);
     g_free(source);
 }

@@ -1,14 +1,24 @@
 /* Delimited text. The first lines settle the dialect and the layout; the rest stream past once. */
 #include <string.h>
 
-#include "io/formats.h"
+#include "base/text.h"
 #include "io/layout.h"
+#include "io/parsers.h"
+
+enum {
+    MOST_HEAD_LINES = 1000
+};
 
 typedef struct {
     TsReader *reader;
     TsDialect dialect;
+    TsLayout layout;
     TsCells cells;
     gint64 total_line; /* of the latest sample, if its first cell says "Total" */
+    /* Lines that begin with # and have the table's shape: those read as samples, and those left out. */
+    struct {
+        gint64 count, first;
+    } taken, skipped;
 } Table;
 
 static void table_clear(Table *table)
@@ -17,15 +27,19 @@ static void table_clear(Table *table)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 
+/* ---- The first lines ---- */
+
 static void line_clear(gpointer line)
 {
     g_free(((TsLine *)line)->text);
 }
 
+/* Comments are kept, but do not count. */
 static gboolean read_head(TsLines *lines, GArray *head, GError **error)
 {
-    const gsize least_lines = 4, most_lines = 1000, most_bytes = 1 << 19;
-    for (gsize bytes = 0; head->len < least_lines || (head->len < most_lines && bytes < most_bytes);) {
+    const gsize least_lines = 4, most_bytes = 1 << 19;
+    for (gsize count = 0, bytes = 0;
+         count < least_lines || (count < MOST_HEAD_LINES && bytes < most_bytes);) {
         TsLine line;
         if (!ts_lines_next(lines, &line, error))
             return FALSE;
@@ -33,12 +47,51 @@ static gboolean read_head(TsLines *lines, GArray *head, GError **error)
             break;
         if (strlen(line.text) == strlen("sep=;") && g_str_has_prefix(line.text, "sep=")) /* for Excel */
             continue;
-        bytes += strlen(line.text);
+        if (!line.is_comment) {
+            count++;
+            bytes += strlen(line.text);
+        }
         line.text = g_strdup(line.text);
         g_array_append_val(head, line);
     }
-    return head->len > 0 || ts_source_fail(lines->source, error, "it is empty; give one sample a line");
+    return TRUE;
 }
+
+/* As in #ff0000 or #1 Main Street. "# " always begins a comment. */
+static gboolean may_begin_with_cell(const TsLine *comment)
+{
+    const char *after = strchr(comment->text, '#') + 1;
+    return *after != '\0' && strchr(" \t#", *after) == NULL;
+}
+
+static gboolean detect_among(Table *table, const GArray *head, gboolean with_comments, GError **error)
+{
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TsLine));
+    for (guint i = 0; i < head->len && lines->len < MOST_HEAD_LINES; i++) {
+        const TsLine *line = &g_array_index(head, TsLine, i);
+        if (!line->is_comment || (with_comments && may_begin_with_cell(line)))
+            g_array_append_val(lines, *line);
+    }
+    if (lines->len == 0)
+        return ts_source_fail(table->reader->source, error, "it is empty; give one sample a line");
+    return ts_dialect_detect(&table->dialect, lines, table->reader->source, error) &&
+           ts_layout_detect(&table->layout, table->reader, lines, table->dialect, error);
+}
+
+/* If no other line has numbers, every sample may begin with a #. */
+static gboolean detect(Table *table, const GArray *head, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (detect_among(table, head, FALSE, &fault))
+        return TRUE;
+    if (!table->layout.has_numbers && table->reader->columns.roles == NULL &&
+        detect_among(table, head, TRUE, NULL) && table->layout.begins_with_text)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return FALSE;
+}
+
+/* ---- The samples ---- */
 
 /* Empty cells may come and go at the end of a line, where the table has no column in use. */
 static gboolean check_width(const Table *table, gint64 line, GError **error)
@@ -59,65 +112,53 @@ static gboolean check_width(const Table *table, gint64 line, GError **error)
     return TRUE;
 }
 
-/* Decides about a cell of a feature that holds no number. */
-static gboolean check_gap(const Table *table, gint64 line, gint64 column, TsCellKind kind, GError **error)
+/* Whether `text` would be a sound row. */
+static gboolean has_table_shape(Table *table, const char *text)
 {
-    const TsReader *reader = table->reader;
-    if (kind != TS_CELL_WORD && reader->missing != TS_MISSING_ERROR)
-        return TRUE;
-    g_autofree char *text = ts_cell_excerpt(table->cells.at[column]);
-    if (kind == TS_CELL_EMPTY)
-        return ts_reader_fail(reader, line, column, error, "the cell is empty; " TS_MISSING_REMEDY);
-    if (kind == TS_CELL_MISSING)
-        return ts_reader_fail(reader, line, column, error, "'%s' is a missing value; " TS_MISSING_REMEDY,
-                              text);
-    double value = 0;
-    if (ts_cell_parse(table->cells.at[column], table->dialect.mark == '.' ? ',' : '.', &value) ==
-        TS_CELL_NUMBER)
-        return ts_reader_fail(reader, line, column, error,
-                              "'%s' does not have the decimal mark '%c'; use one mark throughout", text,
-                              table->dialect.mark);
-    return ts_reader_fail(reader, line, column, error,
-                          "'%s' is not a number; correct it, or leave the column out with --drop "
-                          "%" G_GINT64_FORMAT,
-                          text, column + 1);
+    const TsColumns *columns = &table->reader->columns;
+    ts_cells_split(&table->cells, text, table->dialect.delimiter);
+    if (!check_width(table, 0, NULL))
+        return FALSE;
+    gboolean has_number = FALSE;
+    for (gint64 column = 0; column < MIN(table->cells.count, columns->count); column++) {
+        double value = 0;
+        if (columns->roles[column] != TS_COLUMN_FEATURE)
+            continue;
+        TsCellKind kind = ts_cell_parse(table->cells.at[column], table->dialect.mark, &value);
+        if (kind == TS_CELL_WORD)
+            return FALSE;
+        has_number |= kind == TS_CELL_NUMBER;
+    }
+    return has_number;
 }
 
-static gboolean parse_cells(const Table *table, gint64 line, GError **error)
+/* A # is part of the first cell if that column holds text and the line has the table's shape. */
+static gboolean is_sample(Table *table, const TsLine *comment)
 {
-    const TsReader *reader = table->reader;
-    gint64 count = MIN(table->cells.count, reader->columns.count);
-    for (gint64 column = 0; column < count; column++) {
-        TsCell cell = table->cells.at[column];
-        if (reader->columns.roles[column] == TS_COLUMN_FEATURE) {
-            TsCellKind kind = ts_cell_parse(cell, table->dialect.mark, &reader->row[column]);
-            if (kind != TS_CELL_NUMBER && !check_gap(table, line, column, kind, error))
-                return FALSE;
-        } else if (reader->columns.roles[column] == TS_COLUMN_BLANK && cell.length > 0) {
-            return ts_reader_fail(reader, line, column, error,
-                                  "the cell holds a value, though the column is empty in the first lines; "
-                                  "leave it out with --drop %" G_GINT64_FORMAT ", or move this line up",
-                                  column + 1);
-        }
+    if (table->layout.begins_with_text && may_begin_with_cell(comment) &&
+        has_table_shape(table, comment->text)) {
+        if (table->taken.count++ == 0)
+            table->taken.first = comment->number;
+        return TRUE;
     }
-    return TRUE;
+    if (has_table_shape(table, strchr(comment->text, '#') + 1) && table->skipped.count++ == 0)
+        table->skipped.first = comment->number;
+    return FALSE;
 }
 
 static gboolean add_line(Table *table, const TsLine *line, GError **error)
 {
-    TsReader *reader = table->reader;
-    ts_cells_split(&table->cells, line->text, table->dialect.delimiter);
-    if (table->cells.filled == 0)
+    TsCells *cells = &table->cells;
+    if (line->number <= table->layout.last_line_above || (line->is_comment && !is_sample(table, line)))
         return TRUE;
-    if (!check_width(table, line->number, error) || !parse_cells(table, line->number, error))
-        return FALSE;
-    TsCell first = table->cells.at[0];
-    gboolean is_total = first.length >= 5 && g_ascii_strncasecmp(first.text, "total", 5) == 0;
+    ts_cells_split(cells, line->text, table->dialect.delimiter);
+    if (cells->filled == 0)
+        return TRUE;
+    gboolean is_total = cells->at[0].length >= 5 && g_ascii_strncasecmp(cells->at[0].text, "total", 5) == 0;
     table->total_line = is_total ? line->number : 0;
-    gint32 class = TS_NO_CLASS;
-    if (reader->truth_column >= 0)
-        class = ts_class_of_cell(reader->classes, table->cells.at[reader->truth_column], table->dialect.mark);
-    return ts_reader_add(reader, line->number, class, error);
+    return check_width(table, line->number, error) &&
+           ts_reader_add_cells(table->reader, line->number, cells->at, cells->count, table->dialect.mark,
+                               error);
 }
 
 static gboolean add_lines(Table *table, const GArray *head, TsLines *rest, GError **error)
@@ -134,21 +175,36 @@ static gboolean add_lines(Table *table, const GArray *head, TsLines *rest, GErro
     return FALSE;
 }
 
+static void notice_doubtful_lines(const Table *table)
+{
+    if (table->taken.count > 0)
+        ts_reader_notice(
+            table->reader,
+            "lines that begin with # and have the table's shape are read as samples: %s, from line "
+            "%" G_GINT64_FORMAT "; a space after the # leaves one out",
+            ts_text_count(table->taken.count).text, table->taken.first);
+    if (table->skipped.count > 0)
+        ts_reader_notice(
+            table->reader,
+            "lines that have the table's shape after a # are left out as comments: %s, from line "
+            "%" G_GINT64_FORMAT,
+            ts_text_count(table->skipped.count).text, table->skipped.first);
+    if (table->total_line > 0)
+        ts_reader_notice(table->reader,
+                         "line %" G_GINT64_FORMAT " looks like a total, and is read as a sample; "
+                         "begin it with # and a space to leave it out",
+                         table->total_line);
+}
+
 gboolean ts_read_table(TsReader *reader, GError **error)
 {
-    TsLines lines = {reader->source};
+    TsLines lines = {.source = reader->source, .syntax = TS_LINES_CSV_AND_COMMENTS};
     g_auto(Table) table = {.reader = reader};
     g_autoptr(GArray) head = g_array_new(FALSE, FALSE, sizeof(TsLine));
     g_array_set_clear_func(head, line_clear);
-    if (!read_head(&lines, head, error) || !ts_dialect_detect(&table.dialect, head, reader->source, error) ||
-        !ts_layout_detect(reader, head, table.dialect, error) || !ts_reader_begin(reader, "line", 0, error))
+    if (!read_head(&lines, head, error) || !detect(&table, head, error) ||
+        !ts_reader_begin(reader, "line", 0, error) || !add_lines(&table, head, &lines, error))
         return FALSE;
-    if (!add_lines(&table, head, &lines, error))
-        return FALSE;
-    if (table.total_line > 0)
-        ts_reader_notice(reader,
-                         "line %" G_GINT64_FORMAT " looks like a total, and is read as a sample; "
-                         "begin it with # to leave it out",
-                         table.total_line);
+    notice_doubtful_lines(&table);
     return TRUE;
 }

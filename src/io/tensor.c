@@ -63,6 +63,13 @@ static inline double decode(const TsTensor *tensor, const char *bytes)
     }
 }
 
+void ts_tensor_decode(const TsTensor *tensor, const char *bytes, gint64 count, double *values)
+{
+    const TsTensor type = {.kind = tensor->kind, .size = tensor->size, .big_endian = tensor->big_endian};
+    for (gint64 i = 0; i < count; i++)
+        values[i] = decode(&type, bytes + i * type.size);
+}
+
 /* Where in Fortran order the first row has this column, in elements. */
 static gint64 fortran_offset(const TsTensor *tensor, guint64 column)
 {
@@ -92,8 +99,7 @@ static gboolean read_c_order(TsReader *reader, TsTensor tensor, double bytes, GE
             return FALSE;
         if (source->available < row_bytes)
             return refuse_short(source, bytes, error);
-        for (gint64 column = 0; column < columns; column++)
-            reader->row[column] = decode(&tensor, source->next + column * tensor.size);
+        ts_tensor_decode(&tensor, source->next, columns, reader->row);
         ts_source_skip(source, row_bytes);
         if (!ts_reader_add_numbers(reader, row + 1, error))
             return FALSE;

@@ -15,3 +15,6 @@ typedef struct {
 
 /* The first axis counts the samples, and the others are flattened with the last running fastest. */
 gboolean ts_read_tensor(TsReader *reader, const TsTensor *tensor, GError **error);
+
+/* `count` elements of the tensor's type, as doubles. Its shape does not matter. */
+void ts_tensor_decode(const TsTensor *tensor, const char *bytes, gint64 count, double *values);

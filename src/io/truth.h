@@ -1,12 +1,9 @@
-/* A file of known classes: one a line as a word or number, or one a row of a .npy or IDX file. */
+/* A file of known classes: one a line as a word or number, one a row of an array, or one a pixel of a map. */
 #pragma once
 
+#include "io/dataset.h"
 #include "io/source.h"
 
-/* Both return an array of gint32. Text may have a header, which shows as one line over `expected`. */
-GArray *ts_truth_from_text(TsSource *source, gint64 expected, GError **error);
-GArray *ts_truth_from_numbers(const TsSource *source, const TsArray *numbers, GError **error);
-
-/* Checks that there is a class for each row, and leaves out the rows in `dropped`, an array of gint64. */
-TsArray *ts_truth_select(const TsSource *source, const GArray *classes, gint64 kept, const GArray *dropped,
-                         GError **error);
+/* Gives `dataset` its truth, and adds to its notices. The file has a class for each sample, and for each row
+ * that --missing dropped. A block of pixels has the commonest class of its pixels. */
+gboolean ts_truth_read(TsSource *source, TsDataset *dataset, GError **error);

@@ -14,6 +14,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 typedef struct {
     const char *name, *magic;
     gsize magic_bytes;
+    const char *format; /* for one that has no magic */
 } Target;
 
 static const Target *chosen_target(void)
@@ -24,6 +25,17 @@ static const Target *chosen_target(void)
         {"npy", "\x93NUMPY", 6},
         {"idx", "\0\0", 2},
         {"gzip", "\x1f\x8b\x08", 3},
+        {"zip", "PK\x03\x04", 4},
+        {"tar", "", 0},
+        {"bzip2", "BZh", 3},
+        {"arff", "", 0, "arff"},
+        {"libsvm", "", 0, "libsvm"},
+        {"mtx", "%%MatrixMarket matrix ", 22},
+        {"edges", "", 0, "edges"},
+        {"fvecs", "", 0, "fvecs"},
+        {"bvecs", "", 0, "bvecs"},
+        {"png", "\x89PNG", 4},
+        {"tiff", "II", 2},
         {"jpeg", "\xff\xd8\xff", 3},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(targets); i++)
@@ -39,8 +51,20 @@ static TsReadOptions options_from(guint8 bits)
         .missing = missing[bits & 3],
         .type = bits & 4 ? TS_F64 : TS_F32,
         .drop = bits & 8 ? (bits & 32 ? "x" : "1") : NULL,
+        .keep_sparse = (bits & 64) != 0,
         .truth_column = bits & 16 ? "2" : NULL,
     };
+}
+
+/* A few bytes may describe a sound matrix or image of gigabytes. Linked in place of the library's check, this
+ * makes the host seem small, so that such inputs end quickly. */
+gboolean __wrap_ts_host_can_hold(double bytes, const char *what, GError **error); // NOLINT: the linker's name
+gboolean __wrap_ts_host_can_hold(double bytes, const char *what, GError **error)  // NOLINT
+{
+    const double most_bytes = 8e6;
+    if (bytes > most_bytes)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s is too large to fuzz", what);
+    return bytes <= most_bytes;
 }
 
 static int memory_file(const char *magic, gsize magic_bytes, const guint8 *data, gsize size)
@@ -54,7 +78,7 @@ static int memory_file(const char *magic, gsize magic_bytes, const guint8 *data,
 static void check_dataset(const TsDataset *dataset)
 {
     const TsArray *samples = dataset->samples;
-    g_assert_true(samples->rows > 0 && samples->columns > 0);
+    g_assert_true(samples->rows > 0 && (samples->columns > 0) == (dataset->entries == NULL));
     g_assert_true(dataset->truth == NULL || dataset->truth->rows == samples->rows);
     g_assert_true(dataset->column_names == NULL || g_strv_length(dataset->column_names) == samples->columns);
     for (gint64 row = 0; row < samples->rows; row++) {
@@ -86,6 +110,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
     if (size == 0)
         return 0;
     TsReadOptions options = options_from(data[0]);
+    options.format = target->format;
     int input = memory_file(target->magic, target->magic_bytes, data + 1, size - 1);
     int samples = memory_file("", 0, three_samples, sizeof three_samples - 1);
     g_autofree char *input_path = g_strdup_printf("/proc/self/fd/%d", input);
