@@ -3,13 +3,14 @@
 import csv
 import shutil
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
 from program import ROOT, run, taihusim
+from sweeps import words
 
 RELEASED = ROOT / "tests" / "released"
+SWEEP = ["sweep", "study.ini", "--out", "out"]
 
 
 @pytest.fixture(autouse=True)
@@ -20,10 +21,6 @@ def scratch_folder(tmp_path, monkeypatch):
 def rows(path):
     with open(path, newline="") as file:
         return list(csv.DictReader(file))
-
-
-def words(svg):
-    return [text.strip() for text in ElementTree.parse(svg).getroot().itertext()]
 
 
 def schedule_of(path):
@@ -64,3 +61,50 @@ def test_signs_and_long_lines_stay_whole():
     assert all(row["labels"].endswith("-labels #1.txt") for row in table)
     assert {"Run #1 ; the # and the ; stay: a = b", "# of clusters ; k"} <= set(words("results/signs.svg"))
     assert "its last words; and then a second line." in Path("results/signs.html").read_text()
+
+
+@pytest.fixture
+def released_rows():
+    """Copies the released sweep here. The times in its table are those of that release."""
+    shutil.copytree(RELEASED / "sweep", ".", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for folder in [".", "out", "out/study.points"]:
+        Path(folder).chmod(0o755)
+    return rows("out/study.csv")
+
+
+def without_version(table):
+    return [{key: value for key, value in row.items() if key != "version"} for row in table]
+
+
+def test_a_sweep_folder_is_gathered_whole(released_rows):
+    for _ in range(2):  # the first time replaces the record that named the build
+        assert "10 results are from another build" in taihusim(*SWEEP, "--gather").stderr
+        table = rows("out/study.csv")
+        assert without_version(table) == released_rows
+        assert {row["version"] for row in table} == {"0.1.0+26f3742f"}
+        assert Path("out", table[4]["labels"]).exists() and "shape" in " ".join(words("out/study.svg"))
+
+
+def test_only_its_unchanged_points_are_gathered(released_rows):
+    Path("points.csv").write_text("0,0\n1,1\n2,2\n")
+    Path("study.ini").write_text(Path("study.ini").read_text().replace("1ms", "2ms"))
+    taihusim(*SWEEP, "--gather", status=1)
+    assert [row["point"] for row in rows("out/study.csv") if row["status"] == "pending"] == list("5678")
+
+
+def test_its_results_give_way_to_their_successors(released_rows):
+    taihusim(*SWEEP, "--point", 5)
+    taihusim(*SWEEP, "--gather")
+    table = rows("out/study.csv")
+    assert [row["point"] for row in table if row["version"] != "0.1.0+26f3742f"] == ["5"]
+    assert Path("out", table[4]["labels"]).read_text() == Path("out", released_rows[4]["labels"]).read_text()
+
+
+def test_a_folder_without_its_record_gives_no_point_anothers_result(released_rows):
+    Path("out/study.json").unlink()
+    taihusim(*SWEEP, "--gather", status=1)
+    found = [row for row in rows("out/study.csv") if row["status"] != "pending"]
+    assert {"5", "6"} <= {row["point"] for row in found}
+    for row in found:
+        assert row["time.total_s"] == released_rows[int(row["point"]) - 1]["time.total_s"]
+        assert "matched only by" in row["message"]

@@ -2,46 +2,20 @@
 
 import csv
 import json
-import os
 import shlex
-import shutil
-import signal
-import subprocess
-import time
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from program import PROGRAM, ROOT, large, refusal, run, taihusim
-
-HEAD = "[experiment]\nformat = 1\n"
-JOB = "[job]\nalgorithm = kmeans\nstrategy = level1\nn = 512\nd = 4\n"  # lines 3 to 7
+from program import ROOT, large, refusal, run, taihusim
+from sweeps import HEAD, JOB, column, rows, sweep, words
 
 
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def sweep(text, *options, **more):
-    Path("e.ini").write_text(text)
-    return taihusim("sweep", "e.ini", "--out", "out", *options, **more)
-
-
-def rows(name="e"):
-    with open(f"out/{name}.csv", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def column(key):
-    return [row[key] for row in rows()]
-
-
-def words(svg):
-    return [text.strip() for text in ElementTree.parse(svg).getroot().itertext()]
 
 
 def test_each_row_is_the_run_of_its_keys():
@@ -113,6 +87,14 @@ def test_lists_and_ranges(key, text, values):
         ("k = 2\n[plot]\nx = k\nkind = pie", "line 11, kind"),
         ("k = 2\n[plot]\nx = k\nwhere = k=3", "line 11, where"),
         ("k = 2\n[plot]\nx = k\ncolour = red", "line 11, colour"),
+        ("k = 2\n[plot]\nx = k\nshow = efficiency", "line 11, show"),
+        ("k = 2, 4\n[plot]\nx = k\nbaseline = k=3", "line 11, baseline"),
+        ("k = 2, 4\n[plot]\nx = k\nbaseline = k=2, k=4", "line 11, baseline: the point 'k = 2' has several"),
+        ("[case a]\nk = 2\nseed = 1, 2\n[case b]\nk = 4\n[plot]\nx = k\nbaseline = k=2", "line 15, baseline"),
+        ("k = 2, 4\n[plot]\nx = k\nbaseline = k=2\nideal = linear", "line 12, ideal"),
+        ("k = 2\n[plot]\nx = k\nover = seed", "line 11, over"),
+        ("k = 2, 4\n[plot]\nx = k\nover = k", "line 11, over"),
+        ("k = 2\n[plot]\nx = k\nspread = range", "line 11, spread"),
         ("k = 2\nk = 3", "line 9: 'k'"),
     ],
 )
@@ -183,20 +165,6 @@ def test_names_stay_text_in_every_output():
     assert not Path("ran").exists()
 
 
-def test_bars_and_maps():
-    sweep(
-        HEAD + JOB + "k = 4\nset.ldm = 64KiB\n[case short]\n[case long]\nd = 4096\n"
-        "[series one]\n[series three]\nstrategy = level3\nset.spawn = 1s\n"
-        "[plot bars]\nkind = bars\nx = case\n[plot parts]\nkind = stacked\n"
-        "[plot map]\nkind = best\nx = case\ny = set.ldm\n"
-    )
-    assert {"one", "three", "does not fit"} <= set(words("out/e-bars.svg"))
-    assert {"compute", "dma", "short, three", "does not fit"} <= set(words("out/e-parts.svg"))
-    # A second's spawn loses, but for where nothing else fits.
-    cells = [text for text in words("out/e-map.svg") if text[:2] in ("A ", "B ")]
-    assert [cell[0] for cell in cells] == ["A", "B"] and cells[1].endswith(" s")
-
-
 @large
 def test_generated_data_images_tuning_and_missing_data():
     Image.fromarray(np.uint8(np.arange(192).reshape(8, 8, 3))).save("in.png")
@@ -214,97 +182,6 @@ def test_generated_data_images_tuning_and_missing_data():
     assert Image.open(f"out/{picture}").size == (8, 8)
     assert f"<img src='{picture}'" in Path("out/e.html").read_text()
     assert float(rows()[2]["time.iteration_s"]) > 0
-
-
-def test_only_unchanged_points_are_reused():
-    def reused(text):
-        said = sweep(HEAD + "[job]\nalgorithm = kmeans\nstrategy = level1\ndata = x.csv\n" + text).stdout
-        return int(said.split("(")[1].split()[0]) if "(" in said else 0
-
-    Path("x.csv").write_text("1\n2\n3\n9\n")
-    Path("m.xml").write_text(taihusim("platform").stdout)
-    assert reused("platform = m.xml\nk = 2") == 0
-    assert reused("platform = m.xml\nk = 1, 2") == 1
-    Path("m.xml").write_text(taihusim("platform", "--set", "spawn=1s").stdout)
-    assert reused("platform = m.xml\nk = 2") == 0
-    assert float(column("time.iteration_s")[0]) > 1
-    Path("x.csv").write_text("1\n2\n3\n8\n")
-    assert reused("platform = m.xml\nk = 2") == 0
-    for saved in Path("out/e.points").iterdir():
-        saved.write_text(saved.read_text()[:40])
-    assert reused("platform = m.xml\nk = 2") == 0
-
-
-def test_another_build_reuses_nothing():
-    sweep(HEAD + JOB + "k = 2")
-    shutil.copy(PROGRAM, "other")
-    with open("other", "ab") as program:
-        program.write(b"\0")
-    command = ["./other", "sweep", "e.ini", "--out", "out", "--list"]
-    environment = {**os.environ, "TAIHUSIM_DATA_DIR": str(ROOT)}
-    assert subprocess.check_output(command, env=environment, text=True).count("\n") == 1
-    assert taihusim(*command[1:]).stdout == ""
-
-
-def descendants(pid):
-    try:
-        children = [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-    except OSError:
-        return []
-    return children + [other for child in children for other in descendants(child)]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
-
-
-def until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    pytest.fail("it never happened")
-
-
-@pytest.mark.parametrize("victim", ["interrupt", "sweep", "worker"])
-def test_a_stopped_sweep_loses_no_finished_point(victim):
-    endless = "[series endless]\nn = 1e12\nk = 2\nno-fold = true\n"
-    Path("e.ini").write_text(HEAD + JOB + "[series quick]\nk = 2, 3\n" + endless)
-    command = ["sweep", "e.ini", "--out", "out", "--jobs", "1"]
-    with subprocess.Popen([PROGRAM, *command], stdout=subprocess.DEVNULL) as process:
-        try:
-            until(lambda: len(list(Path().glob("out/*/*.json"))) == 2 and len(descendants(process.pid)) >= 3)
-            family = descendants(process.pid)
-            os.kill(
-                family[0] if victim == "worker" else process.pid,
-                signal.SIGINT if victim == "interrupt" else signal.SIGKILL,
-            )
-            assert process.wait(60) == (-signal.SIGKILL if victim == "sweep" else 1)
-        finally:
-            process.kill()
-    until(lambda: not any(map(is_running, family)))
-    assert all(json.loads(path.read_text()) for path in Path("out/e.points").iterdir())
-    if victim == "worker":
-        assert column("status") == ["ok", "ok", "failed"]
-    else:
-        assert os.listdir("out") == ["e.points"]
-    assert [line.split()[-1] for line in taihusim(*command, "--list").stdout.splitlines()] == ["3"]
-
-
-@pytest.mark.skipif(shutil.which("parallel") is None, reason="GNU Parallel is not installed")
-def test_gnu_parallel_gives_the_same_table():
-    text = HEAD + JOB + "k = 2, 3\n[series a]\n[series b]\nd = 9000\n"
-    sweep(text)
-    alone = rows()
-    shutil.rmtree("out")
-    commands = sweep(text, "--list").stdout
-    environment = {**os.environ, "PARALLEL_HOME": str(Path.cwd())}
-    subprocess.run(["parallel", "-j2"], input=commands, text=True, check=True, cwd="/", env=environment)
-    sweep(text, "--gather")
-    assert rows() == alone
 
 
 def test_a_timing_that_is_filled_in_is_plotted():

@@ -112,3 +112,19 @@ def test_sensitivity_finds_what_bounds_a_job():
 
 def test_the_tuner_keeps_within_main_memory():
     assert "main memory" in refusal("tune", "kmeans", "--shape", "1265723x196608", "-k", 2000, status=3)
+
+
+@pytest.mark.parametrize("saved", ["x.csv", "link", "truth.txt", "base.ini", "machine.xml"])
+def test_saving_replaces_no_input(tmp_path, saved):
+    texts = {"x.csv": "1\n2\n9\n", "truth.txt": "0\n0\n1\n", "base.ini": "[schedule]\nformat = 1\n"}
+    texts["machine.xml"] = taihusim("platform").stdout
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    (tmp_path / "link").symlink_to("x.csv")
+    job = ["kmeans", "x.csv", "-k", 2, "--truth=truth.txt", "--strategy=base.ini", "--platform=machine.xml"]
+    assert "would overwrite" in refusal("tune", *job, "--save", saved, cwd=tmp_path)
+    assert {name: (tmp_path / name).read_text() for name in texts} == texts
+
+
+def test_the_schedule_and_the_json_do_not_share_standard_output():
+    assert "--json" in refusal("tune", *JOB, "--json", "--save", "-")

@@ -47,7 +47,7 @@ gboolean ts_process_start(TsProcess *process, const char *const *argv, const cha
 {
     int fds[] = {memory_file(input), memory_file(""), memory_file("")};
     g_autoptr(GError) cause = NULL;
-    *process = (TsProcess){0, fds[1], fds[2]};
+    *process = (TsProcess){.output_fd = fds[1], .errors_fd = fds[2], .started_us = g_get_monotonic_time()};
     gboolean started =
         fds[0] >= 0 && fds[1] >= 0 && fds[2] >= 0 &&
         g_spawn_async_with_fds(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
@@ -67,8 +67,10 @@ TsExit *ts_process_finish(TsProcess *process)
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(process->pid, &status, 0));
     process->pid = 0;
-    TsExit exit = {WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status),
-                   take_text(process->output_fd), take_text(process->errors_fd)};
+    TsExit exit = {.status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status),
+                   .output = take_text(process->output_fd),
+                   .errors = take_text(process->errors_fd),
+                   .started_us = process->started_us};
     return g_memdup2(&exit, sizeof exit);
 }
 

@@ -7,11 +7,13 @@
 typedef struct {
     GPid pid;
     int output_fd, errors_fd;
+    gint64 started_us; /* by g_get_monotonic_time() */
 } TsProcess;
 
 typedef struct {
     int status; /* the exit status, or minus the signal that ended it */
     GString *output, *errors;
+    gint64 started_us;
 } TsExit;
 
 /* `input` is its standard input. */

@@ -7,6 +7,9 @@
 #include "cli/studies.h"
 #include "io/output.h"
 #include "io/plot.h"
+#include "study/sweep/experiment.h"
+#include "study/sweep/page.h"
+#include "study/sweep/results.h"
 
 /* The paper's own figures and table come first. */
 static int paper_first(gconstpointer a, gconstpointer b)

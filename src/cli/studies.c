@@ -16,17 +16,23 @@ char *ts_cli_command_line(int argc, char **argv)
 
 void ts_cli_report_sweep(const TsSweep *sweep)
 {
-    gboolean told[TS_POINT_STATUSES] = {
-        [TS_POINT_PENDING] = TRUE, [TS_POINT_MISFIT] = TRUE, [TS_POINT_OK] = TRUE};
+    gboolean told[TS_POINT_STATUSES] = {[TS_POINT_PENDING] = TRUE, [TS_POINT_MISFIT] = TRUE};
     g_autofree char *tally = ts_sweep_tally(sweep);
     printf("%s: %s", sweep->experiment->name, tally);
-    printf(sweep->reused > 0 ? " (%s from an earlier sweep)\n" : "%.0s\n", ts_text_count(sweep->reused).text);
+    if (sweep->reused > 0)
+        printf(" (%s from an earlier sweep)", ts_text_count(sweep->reused).text);
+    puts("");
     fflush(stdout);
+    g_autofree char *stale = ts_sweep_stale_note(sweep);
+    if (stale != NULL)
+        ts_cli_note("%s: %s; sweep again to replace them", sweep->experiment->name, stale);
     for (guint i = 0; i < sweep->experiment->points->len; i++) {
         const TsPoint *point = sweep->experiment->points->pdata[i];
-        if (!told[point->status])
-            ts_cli_note("%s, point %u, %s: %s", sweep->experiment->name, i + 1,
-                        ts_status_names[point->status], point->message ? point->message : "");
+        g_autofree char *remarks = told[point->status] ? NULL : ts_point_remarks(point);
+        if (remarks == NULL || *remarks == '\0')
+            continue;
+        ts_cli_note("%s, point %u, %s: %s", sweep->experiment->name, i + 1, ts_status_names[point->status],
+                    remarks);
         told[point->status] = TRUE;
     }
 }
@@ -34,6 +40,8 @@ void ts_cli_report_sweep(const TsSweep *sweep)
 gboolean ts_cli_check_complete(const TsSweep *sweep, GError **error)
 {
     guint lacking = ts_sweep_count(sweep, TS_POINT_FAILED) + ts_sweep_count(sweep, TS_POINT_PENDING);
+    for (guint i = 0; i < sweep->experiment->points->len; i++)
+        lacking += ((const TsPoint *)sweep->experiment->points->pdata[i])->rerun_fault != NULL;
     if (lacking > 0)
         g_set_error(error, TS_ERROR, TS_ERROR_FAILED,
                     "%s lacks %s of its points; sweep again to run only those", sweep->experiment->name,
@@ -102,6 +110,17 @@ void ts_study_options_clear(TsStudyOptions *options)
     g_strfreev(options->changes);
 }
 
+/* GLib takes "-j 4" and "--jobs=4", but not "-j4", which make and GNU Parallel have taught everyone. */
+static void spell_out_jobs(int argc, char **argv)
+{
+    for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++) {
+        if (g_str_has_prefix(argv[i], "-j") && g_ascii_isdigit(argv[i][strlen("-j")])) {
+            g_autofree char *spelt = g_strconcat("--jobs=", argv[i] + strlen("-j"), NULL);
+            argv[i] = (char *)g_intern_string(spelt);
+        }
+    }
+}
+
 gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudyOptions *options,
                             const char *argument, int *argc, char ***argv, GError **error)
 {
@@ -122,6 +141,7 @@ gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudy
         if (ts_parse_choice("", entries[i].long_name, wanted, &choice, NULL))
             g_option_context_add_main_entries(context, (const GOptionEntry[]){entries[i], {NULL}}, NULL);
     gint64 workers = 0;
+    spell_out_jobs(*argc, *argv);
     if (!ts_cli_parse(context, argc, argv, error) ||
         (options->jobs != NULL &&
          !ts_parse_integer("--jobs", options->jobs, 1, TS_MAX_WORKERS, &workers, error)))

@@ -21,7 +21,7 @@ gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudy
                             const char *argument, int *argc, char ***argv, GError **error);
 char *ts_cli_command_line(int argc, char **argv);
 
-/* Prints a sweep's tally, and why the first point of each kind has no result. */
+/* Prints a sweep's tally, and the remarks on the first point of each status that has any. */
 void ts_cli_report_sweep(const TsSweep *sweep);
 /* An error if any point failed or has not run. */
 gboolean ts_cli_check_complete(const TsSweep *sweep, GError **error);

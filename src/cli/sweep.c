@@ -4,6 +4,10 @@
 #include "cli/cli.h"
 #include "cli/studies.h"
 #include "io/plot.h"
+#include "study/sweep/experiment.h"
+#include "study/sweep/files.h"
+#include "study/sweep/page.h"
+#include "study/sweep/results.h"
 
 typedef struct {
     TsStudyOptions study;
@@ -54,7 +58,8 @@ static gboolean parse_options(Arguments *arguments, int *argc, char ***argv, GEr
 /* The paths are absolute, for the commands may run elsewhere. */
 static void list_points(const TsSweep *sweep)
 {
-    g_autofree char *program = ts_program_path(), *folder = g_canonicalize_filename(sweep->folder, NULL);
+    g_autofree char *program = ts_program_path(),
+                    *folder = g_canonicalize_filename(sweep->store->folder, NULL);
     g_autofree char *path = g_canonicalize_filename(sweep->experiment->path, NULL);
     g_autoptr(GPtrArray) command =
         ts_command_new("sweep", path, "--out", folder, "--jobs", "1", "--point", NULL);
@@ -74,11 +79,12 @@ static gboolean run_one(TsSweep *sweep, const char *text, const TsPool *pool, GE
         !ts_sweep_run(sweep, one, pool, error))
         return FALSE;
     const TsPoint *point = sweep->experiment->points->pdata[one.first];
-    if (point->status == TS_POINT_FAILED)
-        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "point %s failed: %s", text, point->message);
+    const char *fault = point->status == TS_POINT_FAILED ? point->message : point->rerun_fault;
+    if (fault != NULL)
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "point %s failed: %s", text, fault);
     else
         printf("%s, point %s: %s\n", sweep->experiment->name, text, ts_status_names[point->status]);
-    return point->status != TS_POINT_FAILED;
+    return fault == NULL;
 }
 
 static gboolean run_all(TsSweep *sweep, const Arguments *arguments, const TsPool *pool, GError **error)
@@ -88,8 +94,10 @@ static gboolean run_all(TsSweep *sweep, const Arguments *arguments, const TsPool
     if ((!arguments->list && plots->len > 0 && !ts_plot_available(error)) ||
         !ts_sweep_resume(sweep, all, error))
         return FALSE;
-    return arguments->gather || (ts_sweep_prepare(sweep, all, pool, error) &&
-                                 (arguments->list || ts_sweep_run(sweep, all, pool, error)));
+    if (arguments->gather)
+        return ts_sweep_check_gathered(sweep, error);
+    return ts_sweep_prepare(sweep, all, pool, error) &&
+           (arguments->list || ts_sweep_run(sweep, all, pool, error));
 }
 
 gboolean ts_command_sweep(int argc, char **argv, GError **error)
@@ -100,15 +108,18 @@ gboolean ts_command_sweep(int argc, char **argv, GError **error)
     if (!parse_options(&arguments, &argc, &argv, error))
         return FALSE;
     g_autoptr(TsSweep) sweep = ts_sweep_new(argv[1], arguments.study.folder, arguments.study.timings, error);
-    gboolean ran = sweep != NULL && (arguments.point ? run_one(sweep, arguments.point, pool, error)
-                                                     : run_all(sweep, &arguments, pool, error));
+    if (sweep == NULL || !ts_sweeps_check_files(&sweep, 1, (const char *const[]){NULL}, error))
+        return FALSE;
+    gboolean ran = arguments.point ? run_one(sweep, arguments.point, pool, error)
+                                   : run_all(sweep, &arguments, pool, error);
     ts_cli_progress_end();
     if (ran && arguments.list)
         list_points(sweep);
     if (!ran || arguments.list || arguments.point != NULL)
         return ran;
 
-    g_autofree char *page = ts_sweep_path(sweep, ".html"), *table = ts_sweep_path(sweep, ".csv");
+    g_autofree char *page = ts_store_path(sweep->store, ".html"),
+                    *table = ts_store_path(sweep->store, ".csv");
     if (!ts_sweep_write(sweep, command_line, error) ||
         !ts_page_write(page, ts_experiment_title(sweep->experiment), NULL, &sweep, 1, error))
         return FALSE;

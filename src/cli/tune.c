@@ -154,6 +154,26 @@ static gboolean check_options(const TsJob *job, GError **error)
     return TRUE;
 }
 
+/* The report goes to standard output, so with --json the schedule cannot. */
+static gboolean check_save(const TsJob *job, const char *save, gboolean as_json, GError **error)
+{
+    g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(TsFileUse));
+    const TsFileUse own[] = {{.what = "the data", .path = ts_job_get(job, "data")},
+                             {.what = "--json", .path = as_json ? "-" : NULL, .written = TRUE},
+                             {.what = "--save", .path = save, .written = TRUE}};
+    g_array_append_vals(uses, own, G_N_ELEMENTS(own));
+    GHashTableIter iterator;
+    gpointer name = NULL, value = NULL;
+    for (g_hash_table_iter_init(&iterator, job->options); g_hash_table_iter_next(&iterator, &name, &value);) {
+        const TsOption *option = ts_job_option(job, name);
+        if (option != NULL && option->argument != NULL && strstr(option->argument, "FILE") != NULL &&
+            g_file_test(value, G_FILE_TEST_EXISTS))
+            g_array_append_vals(uses, &(TsFileUse){.what = name, .path = value}, 1);
+    }
+    return ts_outputs_check_distinct((const TsFileUse *)(gconstpointer)uses->data, uses->len, error) &&
+           ts_output_check(save, error);
+}
+
 gboolean ts_command_tune(int argc, char **argv, GError **error)
 {
     g_autofree char *save = NULL, *top_text = NULL;
@@ -181,7 +201,7 @@ gboolean ts_command_tune(int argc, char **argv, GError **error)
     gint64 top = 5;
     if (job == NULL || !check_options(job, error) ||
         (top_text != NULL && !ts_parse_integer("--top", top_text, 1, 100000, &top, error)) ||
-        (save != NULL && !ts_output_check(save, error)))
+        (save != NULL && !check_save(job, save, as_json, error)))
         return FALSE;
 
     options.top = top;

@@ -43,6 +43,9 @@ char *ts_command_text(const char *program, const GPtrArray *command)
     append_word(line, program);
     for (guint i = 0; i < command->len; i++)
         append_word(line, command->pdata[i]);
+    /* Every line end is inside single quotes. A shell drops one at the end of $(...), hence the dot. */
+    if (g_string_replace(line, "\n", "'\"${nl%.}\"'", 0) > 0)
+        g_string_prepend(line, "nl=$(printf '\\n.'); ");
     return g_string_free(line, FALSE);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 /* A command is its arguments after the program's name. */
 GPtrArray *ts_command_new(const char *first, ...) G_GNUC_NULL_TERMINATED;
 void ts_command_add(GPtrArray *command, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* As a shell would take it. */
+/* As a POSIX shell would take it, on one line whatever its words hold. */
 char *ts_command_text(const char *program, const GPtrArray *command);
 GPtrArray *ts_commands_new(void);
 

@@ -1,16 +1,24 @@
 libcore_la_SOURCES += \
 	src/study/sweep/axis.c src/study/sweep/axis.h \
+	src/study/sweep/baseline.c src/study/sweep/baseline.h \
+	src/study/sweep/captions.c src/study/sweep/captions.h \
 	src/study/sweep/chart.c src/study/sweep/chart.h \
 	src/study/sweep/chart-frame.c src/study/sweep/chart-frame.h \
 	src/study/sweep/chart-kinds.c src/study/sweep/chart-kinds.h \
+	src/study/sweep/chart-notes.c src/study/sweep/chart-notes.h \
 	src/study/sweep/crossing.c src/study/sweep/crossing.h \
-	src/study/sweep/curves.h \
+	src/study/sweep/curves.c src/study/sweep/curves.h \
+	src/study/sweep/digests.c src/study/sweep/digests.h \
 	src/study/sweep/experiment.c src/study/sweep/experiment.h \
+	src/study/sweep/files.c src/study/sweep/files.h \
 	src/study/sweep/job-keys.c src/study/sweep/job-keys.h \
-	src/study/sweep/page.c \
+	src/study/sweep/page.c src/study/sweep/page.h \
 	src/study/sweep/point.c src/study/sweep/point.h \
 	src/study/sweep/result-keys.c src/study/sweep/result-keys.h \
-	src/study/sweep/results.c \
+	src/study/sweep/results.c src/study/sweep/results.h \
 	src/study/sweep/sections.c src/study/sweep/sections.h \
-	src/study/sweep/store.c \
+	src/study/sweep/selection.c src/study/sweep/selection.h \
+	src/study/sweep/store.c src/study/sweep/store.h \
+	src/study/sweep/store-format1.c src/study/sweep/store-format1.h \
+	src/study/sweep/stored.c src/study/sweep/stored.h \
 	src/study/sweep/sweep.c src/study/sweep/sweep.h

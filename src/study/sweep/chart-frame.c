@@ -5,51 +5,37 @@
 #include <string.h>
 
 #include "io/plot.h"
+#include "study/sweep/chart-notes.h"
 
-#define LETTERS_ACROSS 76 /* of a tic's size, in the width of a plot's area */
-#define MOST_TICS 200
+#define MARGINS_IN 0.9
+#define LETTERS_PER_IN 12.5
 #define LINE_IN 0.2
+#define MOST_TICS 200
+#define MOST_CURVES 200 /* no eye tells more apart, and gnuplot's time grows with their square */
 
-const char *ts_key_caption(const char *key)
+TsDrawing *ts_drawing_new(const TsChart *chart, double width_in)
 {
-    static const char *const captions[][2] = {
-        {TS_ITERATION_KEY, "Time of one iteration (s)"},
-        {"best.iteration_s", "Time of one iteration, tuned (s)"},
-        {"time.total_s", "Total time (s)"},
-        {"breakdown_s", "Time (s)"},
-        {"phases_s", "Time (s)"},
-        {"inertia", "Sum of squared errors"},
-        {"quality.adjusted_rand", "Adjusted Rand index"},
-        {"n", "Samples, n"},
-        {"d", "Dimensions, d"},
-        {"k", "Clusters, k"},
-        {"nodes", "Nodes"},
-        {"case", ""},
-        {"series", ""},
-    };
-    for (gsize i = 0; i < G_N_ELEMENTS(captions); i++)
-        if (g_str_equal(key, captions[i][0]))
-            return captions[i][1];
-    return strchr(key, '.') && !strchr(key, ',') ? strchr(key, '.') + 1 : key;
+    TsDrawing *drawing = g_new(TsDrawing, 1);
+    *drawing = (TsDrawing){.chart = chart,
+                           .script = g_string_new(NULL),
+                           .width_in = width_in,
+                           .height_in = 2.1 + 0.28 * width_in,
+                           .layers = g_string_new(NULL),
+                           .curve_count = MIN(chart->curves->len, MOST_CURVES),
+                           .is_mixed = ts_chart_is_mixed(chart)};
+    return drawing;
 }
 
-/* Curves with no result count as neither. */
-static guint count_curves(const TsChart *chart, gboolean predictions)
+void ts_drawing_free(TsDrawing *drawing)
 {
-    guint count = 0;
-    for (guint i = 0; i < chart->curves->len; i++) {
-        const TsCurve *curve = chart->curves->pdata[i];
-        gboolean has_result = FALSE;
-        for (guint j = 0; j < curve->marks->len; j++)
-            has_result |= g_array_index(curve->marks, TsMark, j).point->result != NULL;
-        count += has_result && curve->is_prediction == predictions;
-    }
-    return count;
+    g_string_free(drawing->script, TRUE);
+    g_string_free(drawing->layers, TRUE);
+    g_free(drawing);
 }
 
-gboolean ts_chart_is_mixed(const TsChart *chart)
+int ts_drawing_letters(const TsDrawing *drawing)
 {
-    return count_curves(chart, TRUE) > 0 && count_curves(chart, FALSE) > 0;
+    return (int)((drawing->width_in - MARGINS_IN) * LETTERS_PER_IN);
 }
 
 gboolean ts_chart_is_log(const TsChart *chart, char axis)
@@ -59,23 +45,24 @@ gboolean ts_chart_is_log(const TsChart *chart, char axis)
 
 /* ---- Axes ---- */
 
-void ts_chart_label(TsChart *chart, char axis, char role, const char *key)
+void ts_drawing_label(TsDrawing *drawing, char axis, char role, const char *caption)
 {
-    g_autofree char *label = ts_plot_quote(
-        ts_section_words(chart->section, role == 'x' ? "x-label" : "y-label", ts_key_caption(key)));
-    g_string_append_printf(chart->script, "set %clabel %s\n", axis, label);
+    const TsChart *chart = drawing->chart;
+    g_autofree char *label =
+        ts_plot_quote(ts_section_words(chart->section, role == 'x' ? "x-label" : "y-label", caption));
+    g_string_append_printf(drawing->script, "set %clabel %s\n", axis, label);
 }
 
-void ts_chart_range(TsChart *chart, char axis, double least, double most, gboolean log)
+void ts_drawing_range(TsDrawing *drawing, char axis, double least, double most, gboolean log)
 {
-    g_string_append_printf(chart->script, "set %crange [%s:%s]\n", axis, ts_text_number(least, 15).text,
+    g_string_append_printf(drawing->script, "set %crange [%s:%s]\n", axis, ts_text_number(least, 15).text,
                            ts_text_number(most, 15).text);
     if (log)
-        g_string_append_printf(chart->script, "set logscale %c\n", axis);
+        g_string_append_printf(drawing->script, "set logscale %c\n", axis);
     /* Within a decade or two, the powers of ten are too few. */
     for (int power = -1; log && most < 200 * least && power < 3; power++) {
         double decade = pow(10, ceil(log10(least)) + power);
-        g_string_append_printf(chart->script, "set %ctics add (%s, %s)\n", axis,
+        g_string_append_printf(drawing->script, "set %ctics add (%s, %s)\n", axis,
                                ts_text_number(2 * decade, 6).text, ts_text_number(5 * decade, 6).text);
     }
 }
@@ -94,7 +81,7 @@ static void add_tic(GString *tics, const char *text, double position)
                            ts_text_number(position, 15).text);
 }
 
-void ts_chart_categories(TsChart *chart, char axis, const GPtrArray *texts)
+void ts_drawing_categories(TsDrawing *drawing, char axis, const GPtrArray *texts)
 {
     g_autoptr(GString) tics = g_string_new(NULL);
     glong longest = 0;
@@ -103,11 +90,11 @@ void ts_chart_categories(TsChart *chart, char axis, const GPtrArray *texts)
         longest = MAX(longest, g_utf8_strlen(text, -1));
         add_tic(tics, text, i);
     }
-    gboolean slanted = axis == 'x' && (longest + 1) * texts->len > LETTERS_ACROSS;
-    chart->slant_lines += slanted ? 0.28 * MIN(longest, 40) : 0;
-    g_string_append_printf(chart->script, "set %ctics scale 0 %s (%s)\nset grid no%ctics\n", axis,
+    gboolean slanted = axis == 'x' && (longest + 1) * (glong)texts->len > ts_drawing_letters(drawing);
+    drawing->slant_lines += slanted ? 0.28 * MIN(longest, 40) : 0;
+    g_string_append_printf(drawing->script, "set %ctics scale 0 %s (%s)\nset grid no%ctics\n", axis,
                            slanted ? "rotate by 35 right" : "", tics->str, axis);
-    ts_chart_range(chart, axis, -0.5, texts->len - 0.5, FALSE);
+    ts_drawing_range(drawing, axis, -0.5, texts->len - 0.5, FALSE);
 }
 
 static int by_number(gconstpointer a, gconstpointer b, gpointer numbers)
@@ -118,16 +105,17 @@ static int by_number(gconstpointer a, gconstpointer b, gpointer numbers)
 }
 
 /* Labels every `stride`th column, but none that would touch the one before. Returns how many it labelled. */
-static guint place_tics(const TsChart *chart, const guint *order, guint stride, double span, gboolean log,
+static guint place_tics(const TsDrawing *drawing, const guint *order, guint stride, double span, gboolean log,
                         GString *tics)
 {
+    const TsChart *chart = drawing->chart;
     guint placed = 0;
     double taken_to = -INFINITY;
     g_string_truncate(tics, 0);
     for (guint i = stride - 1; i < chart->columns.texts->len; i += stride) {
         double number = g_array_index(chart->columns.numbers, double, order[i]);
         g_autofree char *text = tic_text(chart->columns.texts->pdata[order[i]]);
-        double centre = (log ? log2(number) : number) / span * LETTERS_ACROSS,
+        double centre = (log ? log2(number) : number) / span * ts_drawing_letters(drawing),
                half = strlen(text) / 2.0 + 0.3;
         if (centre - half >= taken_to) {
             add_tic(tics, text, number);
@@ -139,17 +127,19 @@ static guint place_tics(const TsChart *chart, const guint *order, guint stride, 
 }
 
 /* Even gaps look best, so a crowded axis has every second label, or every third. */
-static void add_column_tics(TsChart *chart, const guint *order, double span, gboolean log)
+static void add_column_tics(TsDrawing *drawing, const guint *order, double span, gboolean log)
 {
+    const TsChart *chart = drawing->chart;
     g_autoptr(GString) tics = g_string_new(NULL);
     guint count = chart->columns.texts->len, stride = 1;
-    while (5 * place_tics(chart, order, stride, span, log, tics) < 3 * (count / stride))
+    while (5 * place_tics(drawing, order, stride, span, log, tics) < 3 * (count / stride))
         stride += 1 + stride / 4;
-    g_string_append_printf(chart->script, "set xtics (%s)\n", tics->str);
+    g_string_append_printf(drawing->script, "set xtics (%s)\n", tics->str);
 }
 
-void ts_chart_numbers(TsChart *chart, gboolean log)
+void ts_drawing_numbers(TsDrawing *drawing, gboolean log)
 {
+    const TsChart *chart = drawing->chart;
     guint count = chart->columns.numbers->len;
     double *numbers = (gpointer)chart->columns.numbers->data;
     g_autofree guint *order = g_new0(guint, MAX(count, 1));
@@ -160,10 +150,10 @@ void ts_chart_numbers(TsChart *chart, gboolean log)
     log = log && least > 0;
     double span = most == least ? MAX(log ? 1 : fabs(most), 1) : log ? log2(most / least) : most - least;
     double margin = 0.04 * span;
-    ts_chart_range(chart, 'x', log ? least / exp2(margin) : least - margin,
-                   log ? most * exp2(margin) : most + margin, log);
-    if (ts_experiment_has_key(chart->experiment, chart->columns.key))
-        add_column_tics(chart, order, span + 2 * margin, log);
+    ts_drawing_range(drawing, 'x', log ? least / exp2(margin) : least - margin,
+                     log ? most * exp2(margin) : most + margin, log);
+    if (chart->follows_iterations || ts_experiment_has_key(chart->experiment, chart->columns.key))
+        add_column_tics(drawing, order, span + 2 * margin, log);
 }
 
 /* ---- Layers ---- */
@@ -176,54 +166,98 @@ void ts_block_add(GString *block, int count, const double *numbers)
 }
 
 G_GNUC_PRINTF(4, 0)
-static void add_layer(TsChart *chart, const char *source, const char *title, const char *style,
+static void add_layer(TsDrawing *drawing, const char *source, const char *title, const char *style,
                       va_list arguments)
 {
     g_autofree char *quoted = ts_plot_quote(title ? title : "");
-    g_string_append_printf(chart->layers, "%s%s ", chart->layers->len > 0 ? ", \\\n  " : "", source);
-    g_string_append_vprintf(chart->layers, style, arguments);
-    g_string_append_printf(chart->layers, " title %s", quoted);
+    g_string_append_printf(drawing->layers, "%s%s ", drawing->layers->len > 0 ? ", \\\n  " : "", source);
+    g_string_append_vprintf(drawing->layers, style, arguments);
+    g_string_append_printf(drawing->layers, " title %s", quoted);
     if (title != NULL && *title != '\0') {
-        guint fitting = MAX(LETTERS_ACROSS / (g_utf8_strlen(title, -1) + 7), 1);
-        chart->legend_columns = chart->legend_entries++ == 0 ? fitting : MIN(chart->legend_columns, fitting);
+        guint fitting = MAX(ts_drawing_letters(drawing) / (g_utf8_strlen(title, -1) + 7), 1);
+        drawing->legend_columns =
+            drawing->legend_entries++ == 0 ? fitting : MIN(drawing->legend_columns, fitting);
     }
 }
 
-void ts_chart_layer(TsChart *chart, GString *block, const char *title, const char *style, ...)
+void ts_drawing_layer(TsDrawing *drawing, GString *block, const char *title, const char *style, ...)
 {
     if (block->len == 0)
         return;
-    g_autofree char *name = g_strdup_printf("$block%u", chart->blocks++);
-    g_string_append_printf(chart->script, "%s << END\n%sEND\n", name, block->str);
+    g_autofree char *name = g_strdup_printf("$block%u", drawing->blocks++);
+    g_string_append_printf(drawing->script, "%s << END\n%sEND\n", name, block->str);
     g_string_truncate(block, 0);
     va_list arguments;
     va_start(arguments, style);
-    add_layer(chart, name, title, style, arguments);
+    add_layer(drawing, name, title, style, arguments);
     va_end(arguments);
 }
 
-void ts_chart_legend(TsChart *chart, const char *title, const char *style, ...)
+void ts_drawing_legend(TsDrawing *drawing, const char *title, const char *style, ...)
 {
     va_list arguments;
     va_start(arguments, style);
-    add_layer(chart, "keyentry", title, style, arguments);
+    add_layer(drawing, "keyentry", title, style, arguments);
     va_end(arguments);
 }
 
-void ts_chart_finish(TsChart *chart)
+/* ---- The title and the notes ---- */
+
+/* Adds the lines of `text`, broken at spaces, as quoted strings. */
+static void wrap(const char *text, glong letters, GPtrArray *lines)
 {
-    g_autofree char *title =
-        ts_plot_quote(ts_section_words(chart->section, "title", ts_experiment_title(chart->experiment)));
-    const char *remark = ts_chart_is_mixed(chart) ? ".\"\\n* Prediction: not measured on the real machine\""
-                         : count_curves(chart, TRUE) > 0
-                             ? ".\"\\nPrediction: not measured on the real machine\""
-                             : "";
-    guint columns = MAX(chart->legend_columns, 1), rows = (chart->legend_entries + columns - 1) / columns;
-    double extra_lines = chart->slant_lines + 1.1 * MIN(rows, 40);
-    chart->height_in += LINE_IN * (extra_lines + (*remark != '\0'));
-    g_string_append_printf(chart->script,
-                           "set title %s%s\nset bmargin %s\n"
-                           "set key at screen 0.5, screen 0.015 center bottom vertical maxrows %u\nplot %s\n",
-                           title, remark, ts_text_number(4.4 + extra_lines, 4).text, MAX(rows, 1),
-                           chart->layers->str);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (char **word = words; *word != NULL; word++) {
+        if (line->len > 0 && g_utf8_strlen(line->str, -1) + 1 + g_utf8_strlen(*word, -1) > letters) {
+            g_ptr_array_add(lines, ts_plot_quote(line->str));
+            g_string_truncate(line, 0);
+        }
+        g_string_append_printf(line, "%s%s", line->len > 0 ? " " : "", *word);
+    }
+    g_ptr_array_add(lines, ts_plot_quote(line->str));
+}
+
+static GPtrArray *note_lines(const TsDrawing *drawing, glong letters)
+{
+    g_autoptr(GPtrArray) notes = ts_chart_notes(drawing->chart);
+    if (drawing->curve_count < drawing->chart->curves->len)
+        g_ptr_array_add(
+            notes, g_strdup_printf("Only the first %u of %s curves are drawn; choose some with where",
+                                   drawing->curve_count, ts_text_count(drawing->chart->curves->len).text));
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < notes->len; i++)
+        wrap(notes->pdata[i], letters, lines);
+    return lines;
+}
+
+/* Of the plot's height, from its foot. */
+static TsText lines_up(const TsDrawing *drawing, double lines)
+{
+    return ts_text_number(lines * LINE_IN / drawing->height_in, 4);
+}
+
+void ts_drawing_finish(TsDrawing *drawing)
+{
+    const TsChart *chart = drawing->chart;
+    glong letters = lround(drawing->width_in * (LETTERS_PER_IN + 1.5));
+    g_autoptr(GPtrArray) title = g_ptr_array_new_with_free_func(g_free), notes = note_lines(drawing, letters);
+    wrap(ts_section_words(chart->section, "title", ts_experiment_title(chart->experiment)), letters, title);
+    guint columns = MAX(drawing->legend_columns, 1), rows = (drawing->legend_entries + columns - 1) / columns;
+    double foot_lines = drawing->slant_lines + 1.1 * MIN(rows, 40) + notes->len + 0.4;
+    drawing->height_in += LINE_IN * (foot_lines + title->len - 1);
+
+    /* Both stand on the whole picture, for long tics can push the plot's area far to the right. */
+    for (guint i = 0; i < title->len; i++)
+        g_string_append_printf(drawing->script, "set label %s at screen 0.5, screen 1 - %s center\n",
+                               (const char *)title->pdata[i], lines_up(drawing, i + 0.9).text);
+    for (guint i = 0; i < notes->len; i++)
+        g_string_append_printf(drawing->script,
+                               "set label %s at screen 0.01, screen %s textcolor rgb '#555555'\n",
+                               (const char *)notes->pdata[i], lines_up(drawing, notes->len - i - 0.3).text);
+    g_string_append_printf(drawing->script,
+                           "set tmargin at screen 1 - %s\nset bmargin at screen %s\n"
+                           "set key at screen 0.5, screen %s center bottom vertical maxrows %u\nplot %s\n",
+                           lines_up(drawing, title->len + 1.1).text, lines_up(drawing, 3.7 + foot_lines).text,
+                           lines_up(drawing, notes->len + 0.6).text, MAX(rows, 1), drawing->layers->str);
 }

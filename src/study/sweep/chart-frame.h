@@ -3,25 +3,42 @@
 
 #include "study/sweep/curves.h"
 
-/* A key in words, with its unit if it is known. */
-const char *ts_key_caption(const char *key);
-/* Whether only some curves are predictions, which then need telling apart. */
-gboolean ts_chart_is_mixed(const TsChart *chart);
+/* A chart at one width, as a gnuplot script. */
+typedef struct {
+    const TsChart *chart;
+    GString *script;
+    double width_in, height_in;
+
+    GString *layers; /* the arguments of its plot command */
+    guint blocks, legend_entries, legend_columns;
+    double slant_lines; /* of text, that slanted tics take */
+    guint curve_count;  /* the first so many are drawn */
+    gboolean is_mixed;  /* only some curves are predictions */
+} TsDrawing;
+
+TsDrawing *ts_drawing_new(const TsChart *chart, double width_in);
+void ts_drawing_free(TsDrawing *drawing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsDrawing, ts_drawing_free)
+
+/* The letters of a tic's size that fit across the plot's area. */
+int ts_drawing_letters(const TsDrawing *drawing);
 gboolean ts_chart_is_log(const TsChart *chart, char axis);
 
-/* Labels `axis` ('x' or 'y') by the section's "x-label" or "y-label", named by `role`, or else by `key`. */
-void ts_chart_label(TsChart *chart, char axis, char role, const char *key);
-void ts_chart_range(TsChart *chart, char axis, double least, double most, gboolean log);
+/* Labels `axis` ('x' or 'y') by the section's "x-label" or "y-label", named by `role`, or else by `caption`.
+ */
+void ts_drawing_label(TsDrawing *drawing, char axis, char role, const char *caption);
+void ts_drawing_range(TsDrawing *drawing, char axis, double least, double most, gboolean log);
 /* An axis whose tics are `texts`, at 0, 1, 2 and so on. */
-void ts_chart_categories(TsChart *chart, char axis, const GPtrArray *texts);
+void ts_drawing_categories(TsDrawing *drawing, char axis, const GPtrArray *texts);
 /* An x axis of numbers, with tics at the columns. */
-void ts_chart_numbers(TsChart *chart, gboolean log);
+void ts_drawing_numbers(TsDrawing *drawing, gboolean log);
 
 /* Adds a row of `count` numbers to a block of data. */
 void ts_block_add(GString *block, int count, const double *numbers);
 /* Plots `block` in a gnuplot `style`, and empties it. A `title` puts it in the legend. */
-void ts_chart_layer(TsChart *chart, GString *block, const char *title, const char *style, ...)
+void ts_drawing_layer(TsDrawing *drawing, GString *block, const char *title, const char *style, ...)
     G_GNUC_PRINTF(4, 5);
 /* An entry in the legend alone. */
-void ts_chart_legend(TsChart *chart, const char *title, const char *style, ...) G_GNUC_PRINTF(3, 4);
-void ts_chart_finish(TsChart *chart);
+void ts_drawing_legend(TsDrawing *drawing, const char *title, const char *style, ...) G_GNUC_PRINTF(3, 4);
+/* Adds the title, the legend, the notes and the plot command. */
+void ts_drawing_finish(TsDrawing *drawing);

@@ -4,13 +4,16 @@
 #include <math.h>
 
 #include "io/plot.h"
-#include "study/sweep/chart-frame.h"
+#include "study/sweep/captions.h"
 
 #define ROW(block, ...) \
     ts_block_add(block, G_N_ELEMENTS(((const double[]){__VA_ARGS__})), (const double[]){__VA_ARGS__})
 #define BOXES "using 1:2:3:4:5:6 with boxxyerror fillcolor rgb '%s' fillstyle solid %s border rgb '#ffffff'"
 #define CROSS "with points pointtype 2 pointsize 0.8 linewidth 1.5 linecolor rgb '%s'"
 #define RING "with points pointtype %d pointsize 1.3 linewidth 1.2 linecolor rgb '%s'"
+#define WHISKERS "using 1:2:3:4 with yerrorbars pointtype 0 linewidth 1.2 dashtype solid linecolor rgb '%s'"
+#define IDEAL "with lines dashtype 3 linewidth 1.2 linecolor rgb '#666666'"
+#define WARNING "using 1:2:('!') with labels offset 0, 0.8 textcolor rgb '#c00000'"
 #define BLACK "#000000"
 #define MISFIT_ROW 0.045 /* of the plot's height */
 
@@ -24,9 +27,9 @@ static const TsMark *mark_at(const TsCurve *curve, guint index)
     return &g_array_index(curve->marks, TsMark, index);
 }
 
-static char *title_of(const TsChart *chart, const TsCurve *curve)
+static char *title_of(const TsDrawing *drawing, const TsCurve *curve)
 {
-    return g_strconcat(curve->label, curve->is_prediction && ts_chart_is_mixed(chart) ? " *" : "", NULL);
+    return g_strconcat(curve->label, curve->is_prediction && drawing->is_mixed ? " *" : "", NULL);
 }
 
 /* ---- Lines and bars ---- */
@@ -34,49 +37,150 @@ static char *title_of(const TsChart *chart, const TsCurve *curve)
 typedef struct {
     double least, most;
     guint misfit_curves;
-    gboolean has_published, log;
+    gboolean has_published, has_ideal, log;
 } Extent;
 
-static Extent extent_of(const TsChart *chart)
+typedef struct {
+    double low, high; /* NaN if the mark has none */
+} Whisker;
+
+static Whisker whisker_of(const TsChart *chart, const TsMark *mark)
 {
-    Extent extent = {INFINITY, -INFINITY, .log = ts_chart_is_log(chart, 'y')};
-    for (guint i = 0; i < chart->curves->len; i++) {
+    if (mark->count < 2)
+        return (Whisker){NAN, NAN};
+    if (g_str_equal(ts_section_get(chart->section, "spread", ""), "range"))
+        return (Whisker){mark->least, mark->most};
+    Whisker whisker = {mark->value - mark->deviation, mark->value + mark->deviation};
+    if (whisker.low <= 0 && ts_chart_is_log(chart, 'y'))
+        whisker.low = mark->least;
+    return whisker;
+}
+
+/* Against a baseline with the same x, there is no ideal speed-up unless the section gives one. */
+static gboolean has_ideal(const TsChart *chart, const TsMark *mark)
+{
+    const char *given = ts_section_get(chart->section, "ideal", NULL);
+    if (isnan(mark->ideal) || g_strcmp0(given, "none") == 0)
+        return FALSE;
+    return given != NULL || mark->ideal != 1 || chart->show == TS_SHOW_EFFICIENCY;
+}
+
+static void widen(Extent *extent, double value)
+{
+    extent->least = fmin(extent->least, value);
+    extent->most = fmax(extent->most, value);
+}
+
+static Extent extent_of(const TsDrawing *drawing)
+{
+    const TsChart *chart = drawing->chart;
+    Extent extent = {.least = INFINITY, .most = -INFINITY, .log = ts_chart_is_log(chart, 'y')};
+    for (guint i = 0; i < drawing->curve_count; i++) {
         gboolean has_misfit = FALSE;
         for (guint j = 0; j < curve_at(chart, i)->marks->len; j++) {
             const TsMark *mark = mark_at(curve_at(chart, i), j);
-            extent.least = fmin(extent.least, fmin(mark->value, mark->published));
-            extent.most = fmax(extent.most, fmax(mark->value, mark->published));
+            widen(&extent, mark->value);
+            widen(&extent, mark->published);
+            widen(&extent, whisker_of(chart, mark).low);
+            widen(&extent, whisker_of(chart, mark).high);
+            if (has_ideal(chart, mark))
+                widen(&extent, mark->ideal);
+            extent.has_ideal |= has_ideal(chart, mark);
             extent.has_published |= !isnan(mark->published);
             has_misfit |= mark->point->status == TS_POINT_MISFIT;
         }
         extent.misfit_curves += has_misfit;
     }
+    if (extent.least > extent.most) /* only curves that are not drawn have values */
+        widen(&extent, 1);
     extent.log &= extent.least > 0;
     return extent;
 }
 
-/* Leaves room at the top for rows of crosses. Returns the axis's lower end. */
-static double set_value_axis(TsChart *chart, Extent extent, guint misfit_rows)
+static const char *value_caption(const TsChart *chart)
 {
+    if (chart->show != TS_SHOW_VALUE)
+        return chart->show == TS_SHOW_SPEEDUP ? "Speed-up" : "Parallel efficiency";
+    return ts_key_caption(chart->measures->len == 1 ? chart->measures->pdata[0]
+                                                    : ts_section_get(chart->section, "y", ""));
+}
+
+/* Leaves room at the top for rows of crosses. Returns the axis's lower end. */
+static double set_value_axis(TsDrawing *drawing, Extent extent, guint misfit_rows)
+{
+    const TsChart *chart = drawing->chart;
     double room = 1.06 / (1 - MIN(misfit_rows * MISFIT_ROW, 0.5));
-    double least =
-        extent.log ? extent.least / (chart->kind == TS_CHART_BARS ? 2 : 1.3) : fmin(extent.least * 1.06, 0);
-    double most = extent.log ? least * pow(extent.most / least, room) : least + (extent.most - least) * room;
-    ts_chart_range(chart, 'y', least, most > least ? most : least + 1, extent.log);
-    ts_chart_label(chart, 'x', 'x', chart->columns.key);
-    ts_chart_label(chart, 'y', 'y',
-                   chart->measures->len == 1 ? chart->measures->pdata[0]
-                                             : ts_section_get(chart->section, "y", ""));
-    g_string_append(chart->script, "set y2range [0:1]\n");
+    double least = fmin(extent.least * 1.06, 0), most = least + (extent.most - least) * room;
+    if (extent.log) {
+        least = extent.least / (chart->kind == TS_CHART_BARS ? 2 : 1.3);
+        most = least * pow(extent.most / least, room);
+    }
+    ts_drawing_range(drawing, 'y', least, most > least ? most : least + 1, extent.log);
+    ts_drawing_label(drawing, 'x', 'x', ts_key_caption(chart->columns.key));
+    ts_drawing_label(drawing, 'y', 'y', value_caption(chart));
+    g_string_append(drawing->script, "set y2range [0:1]\n");
     return least;
 }
 
-static void explain_marks(TsChart *chart, Extent extent)
+/* The blocks of data that stand beside a curve's own line or bars. */
+typedef struct {
+    GString *published, *misfits, *whiskers, *ideals, *warnings;
+} Extras;
+
+static Extras extras_new(void)
 {
+    return (Extras){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
+                    g_string_new(NULL)};
+}
+
+static void extras_clear(Extras *extras)
+{
+    GString *blocks[] = {extras->published, extras->misfits, extras->whiskers, extras->ideals,
+                         extras->warnings};
+    for (gsize i = 0; i < G_N_ELEMENTS(blocks); i++)
+        g_string_free(blocks[i], TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extras, extras_clear)
+
+/* `misfit_height` is a share of the plot's. */
+static void add_extras(Extras *extras, const TsChart *chart, const TsMark *mark, double x,
+                       double misfit_height)
+{
+    Whisker whisker = whisker_of(chart, mark);
+    if (!isnan(mark->published))
+        ROW(extras->published, x, mark->published);
+    if (mark->point->status == TS_POINT_MISFIT)
+        ROW(extras->misfits, x, misfit_height);
+    if (!isnan(whisker.low))
+        ROW(extras->whiskers, x, mark->value, whisker.low, whisker.high);
+    if (mark->overflows_memory && !isnan(mark->value) && ts_key_is_simulated(chart->measures->pdata[0]))
+        ROW(extras->warnings, x, mark->value);
+}
+
+/* The curve of that `index` lends its colour to the crosses, and `colour` is that of the marks upon it. */
+static void draw_extras(TsDrawing *drawing, Extras *extras, guint index, int ring, const char *colour)
+{
+    ts_drawing_layer(drawing, extras->ideals, NULL, IDEAL);
+    ts_drawing_layer(drawing, extras->whiskers, NULL, WHISKERS, colour);
+    ts_drawing_layer(drawing, extras->published, NULL, RING, ring, colour);
+    ts_drawing_layer(drawing, extras->misfits, NULL, "axes x1y2 " CROSS, ts_plot_colour(index));
+    ts_drawing_layer(drawing, extras->warnings, NULL, WARNING);
+}
+
+static void explain_marks(TsDrawing *drawing, Extent extent)
+{
+    if (extent.has_ideal)
+        ts_drawing_legend(drawing, "ideal", IDEAL);
     if (extent.has_published)
-        ts_chart_legend(chart, "published", RING, ts_plot_point(0) - 1, BLACK);
+        ts_drawing_legend(drawing, "published", RING, ts_plot_point(0) - 1, BLACK);
     if (extent.misfit_curves > 0)
-        ts_chart_legend(chart, "does not fit", CROSS, BLACK);
+        ts_drawing_legend(drawing, "does not fit", CROSS, BLACK);
+}
+
+/* A lone curve has no label, and needs one only beside other marks. */
+static const char *legend_text(const char *title, Extent extent)
+{
+    return *title == '\0' && (extent.has_published || extent.has_ideal) ? "simulated" : title;
 }
 
 static gboolean is_numeric(const TsScale *scale)
@@ -88,44 +192,45 @@ static gboolean is_numeric(const TsScale *scale)
 }
 
 /* Where two curves coincide, dashes let both be seen. */
-static int dashes_of(const TsChart *chart, guint index)
+static int dashes_of(const TsDrawing *drawing, guint index)
 {
-    return ts_chart_is_mixed(chart) ? 1 + curve_at(chart, index)->is_prediction
-                                    : 1 + (int)(index / TS_PLOT_COLOURS % 5);
+    const TsChart *chart = drawing->chart;
+    return drawing->is_mixed ? 1 + curve_at(chart, index)->is_prediction
+                             : 1 + (int)(index / TS_PLOT_COLOURS % 5);
 }
 
-static void draw_lines(TsChart *chart)
+static void draw_lines(TsDrawing *drawing)
 {
-    Extent extent = extent_of(chart);
+    const TsChart *chart = drawing->chart;
+    Extent extent = extent_of(drawing);
     gboolean numeric = is_numeric(&chart->columns);
-    set_value_axis(chart, extent, extent.misfit_curves);
+    set_value_axis(drawing, extent, extent.misfit_curves);
     if (numeric)
-        ts_chart_numbers(chart, ts_chart_is_log(chart, 'x'));
+        ts_drawing_numbers(drawing, ts_chart_is_log(chart, 'x'));
     else
-        ts_chart_categories(chart, 'x', chart->columns.texts);
+        ts_drawing_categories(drawing, 'x', chart->columns.texts);
 
-    g_autoptr(GString) line = g_string_new(NULL), published = g_string_new(NULL),
-                       misfits = g_string_new(NULL);
-    for (guint i = 0, misfit_rows = 0; i < chart->curves->len; i++) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_auto(Extras) extras = extras_new();
+    for (guint i = 0, misfit_rows = 0; i < drawing->curve_count; i++) {
         const TsCurve *curve = curve_at(chart, i);
         for (guint j = 0; j < curve->marks->len; j++) {
             const TsMark *mark = mark_at(curve, j);
             double x = numeric ? g_array_index(chart->columns.numbers, double, mark->column) : mark->column;
             ROW(line, x, mark->value);
-            if (!isnan(mark->published))
-                ROW(published, x, mark->published);
-            if (mark->point->status == TS_POINT_MISFIT)
-                ROW(misfits, x, 1 - MISFIT_ROW * (misfit_rows + 0.5));
+            if (extent.has_ideal)
+                ROW(extras.ideals, x, mark->ideal);
+            add_extras(&extras, chart, mark, x, 1 - MISFIT_ROW * (misfit_rows + 0.5));
         }
-        misfit_rows += misfits->len > 0;
-        g_autofree char *title = title_of(chart, curve);
-        ts_chart_layer(chart, line, *title || !extent.has_published ? title : "simulated",
-                       "using 1:2 with linespoints linetype %u dashtype %d pointsize %s", i + 1,
-                       dashes_of(chart, i), extent.has_published ? "0.45" : "0.7");
-        ts_chart_layer(chart, published, NULL, RING, ts_plot_point(i) - 1, ts_plot_colour(i));
-        ts_chart_layer(chart, misfits, NULL, "axes x1y2 " CROSS, ts_plot_colour(i));
+        misfit_rows += extras.misfits->len > 0;
+        g_autofree char *title = title_of(drawing, curve);
+        gboolean has_small_marks = extent.has_published || chart->follows_iterations;
+        ts_drawing_layer(drawing, line, legend_text(title, extent),
+                         "using 1:2 with linespoints linetype %u dashtype %d pointsize %s", i + 1,
+                         dashes_of(drawing, i), has_small_marks ? "0.45" : "0.7");
+        draw_extras(drawing, &extras, i, ts_plot_point(i) - 1, ts_plot_colour(i));
     }
-    explain_marks(chart, extent);
+    explain_marks(drawing, extent);
 }
 
 /* A ninth colour is the first again, paler. */
@@ -134,34 +239,36 @@ static const char *density_of(guint index)
     return index / TS_PLOT_COLOURS % 2 ? "0.45" : "1";
 }
 
-static void draw_bars(TsChart *chart)
+static void draw_bars(TsDrawing *drawing)
 {
-    Extent extent = extent_of(chart);
-    double base = set_value_axis(chart, extent, 0), width = 0.72 / chart->curves->len;
-    ts_chart_categories(chart, 'x', chart->columns.texts);
-    g_autoptr(GString) bars = g_string_new(NULL), published = g_string_new(NULL),
-                       misfits = g_string_new(NULL);
-    for (guint i = 0; i < chart->curves->len; i++) {
+    const TsChart *chart = drawing->chart;
+    Extent extent = extent_of(drawing);
+    double base = set_value_axis(drawing, extent, 0), width = 0.72 / drawing->curve_count;
+    ts_drawing_categories(drawing, 'x', chart->columns.texts);
+    g_autoptr(GString) bars = g_string_new(NULL);
+    g_auto(Extras) extras = extras_new();
+    for (guint i = 0; i < drawing->curve_count; i++) {
         const TsCurve *curve = curve_at(chart, i);
         for (guint j = 0; j < curve->marks->len; j++) {
             const TsMark *mark = mark_at(curve, j);
             double x = mark->column - 0.36 + (i + 0.5) * width;
             if (!isnan(mark->value))
                 ROW(bars, x, mark->value, x - width / 2, x + width / 2, extent.log ? base : 0, mark->value);
-            if (!isnan(mark->published))
-                ROW(published, x, mark->published);
-            if (mark->point->status == TS_POINT_MISFIT)
-                ROW(misfits, x, MISFIT_ROW / 2);
+            if (extent.has_ideal) { /* a level line over the bar; a row of NaN ends it */
+                ROW(extras.ideals, x - width / 2, mark->ideal);
+                ROW(extras.ideals, x + width / 2, mark->ideal);
+                ROW(extras.ideals, x, NAN);
+            }
+            add_extras(&extras, chart, mark, x, MISFIT_ROW / 2);
         }
-        g_autofree char *title = title_of(chart, curve);
+        g_autofree char *title = title_of(drawing, curve);
         if (bars->len == 0)
-            ts_chart_legend(chart, title, CROSS, ts_plot_colour(i));
-        ts_chart_layer(chart, bars, *title || !extent.has_published ? title : "simulated", BOXES,
-                       ts_plot_colour(i), extent.has_published ? "0.6" : density_of(i));
-        ts_chart_layer(chart, published, NULL, RING, ts_plot_point(0) - 1, BLACK);
-        ts_chart_layer(chart, misfits, NULL, "axes x1y2 " CROSS, ts_plot_colour(i));
+            ts_drawing_legend(drawing, title, CROSS, ts_plot_colour(i));
+        ts_drawing_layer(drawing, bars, legend_text(title, extent), BOXES, ts_plot_colour(i),
+                         extent.has_published ? "0.6" : density_of(i));
+        draw_extras(drawing, &extras, i, ts_plot_point(0) - 1, BLACK);
     }
-    explain_marks(chart, extent);
+    explain_marks(drawing, extent);
 }
 
 /* ---- Stacked bars: each point is a curve, with a mark for each part. They lie flat, so that labels fit.
@@ -172,39 +279,70 @@ static int by_column(gconstpointer a, gconstpointer b)
     return (int)mark_at(*(TsCurve *const *)a, 0)->column - (int)mark_at(*(TsCurve *const *)b, 0)->column;
 }
 
-static void draw_stacked(TsChart *chart)
+static char *bar_label(const TsDrawing *drawing, const TsCurve *curve)
 {
-    guint count = chart->curves->len;
-    g_ptr_array_sort(chart->curves, by_column);
-    g_autofree double *ends = g_new0(double, count);
+    g_autofree char *title = title_of(drawing, curve);
+    return g_strconcat(title, mark_at(curve, 0)->overflows_memory ? " (!)" : "", NULL);
+}
+
+/* Labels stand beside their bars, or above them where they would take over a third of the width. Returns
+ * whether they are above. */
+static gboolean label_bars(TsDrawing *drawing, const GPtrArray *curves)
+{
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    gboolean above = FALSE;
+    for (guint i = curves->len; i-- > 0;) {
+        const TsPoint *point = mark_at(curves->pdata[i], 0)->point;
+        if (point->result == NULL)
+            g_string_append_printf(drawing->script, "set label '%s' at graph 0.01, first %u\n",
+                                   point->status == TS_POINT_MISFIT ? "does not fit"
+                                                                    : ts_status_names[point->status],
+                                   labels->len);
+        char *label = bar_label(drawing, curves->pdata[i]);
+        above |= g_utf8_strlen(label, -1) > 0.4 * ts_drawing_letters(drawing);
+        g_ptr_array_add(labels, label);
+    }
+    drawing->height_in = 1.4 + (above ? 0.42 : 0.26) * MIN(curves->len, 100);
+    if (!above) {
+        ts_drawing_categories(drawing, 'y', labels);
+        return FALSE;
+    }
+    for (guint i = 0; i < labels->len; i++) {
+        g_autofree char *quoted = ts_plot_quote(labels->pdata[i]);
+        g_string_append_printf(drawing->script, "set label %s at graph 0.01, first %u.45 front\n", quoted, i);
+    }
+    g_string_append(drawing->script, "unset ytics\n");
+    ts_drawing_range(drawing, 'y', -0.35, labels->len - 0.25, FALSE);
+    return TRUE;
+}
+
+static void draw_stacked(TsDrawing *drawing)
+{
+    const TsChart *chart = drawing->chart;
+    g_autoptr(GPtrArray) curves = g_ptr_array_new();
+    for (guint i = 0; i < drawing->curve_count; i++)
+        g_ptr_array_add(curves, chart->curves->pdata[i]);
+    g_ptr_array_sort(curves, by_column);
+    double half = label_bars(drawing, curves) ? 0.22 : 0.38, most = 0;
+    g_autofree double *ends = g_new0(double, curves->len);
     g_autoptr(GString) bars = g_string_new(NULL);
-    double most = 0;
     for (guint part = 0; part < chart->measures->len; part++) {
-        for (guint i = 0; i < count; i++) {
-            double value = mark_at(curve_at(chart, i), part)->value, y = count - 1 - i;
+        for (guint i = 0; i < curves->len; i++) {
+            double value = mark_at(curves->pdata[i], part)->value, y = curves->len - 1 - i;
             if (value > 0) {
-                ROW(bars, ends[i], y, ends[i], ends[i] + value, y - 0.38, y + 0.38);
+                ROW(bars, ends[i], y, ends[i], ends[i] + value, y - half, y + half);
                 ends[i] += value;
                 most = MAX(most, ends[i]);
             }
         }
-        ts_chart_layer(chart, bars, ts_key_caption(chart->measures->pdata[part]), BOXES, ts_plot_colour(part),
-                       density_of(part));
+        ts_drawing_layer(drawing, bars, ts_key_caption(chart->measures->pdata[part]), BOXES,
+                         ts_plot_colour(part), density_of(part));
     }
-    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = count; i-- > 0;) {
-        const TsPoint *point = mark_at(curve_at(chart, i), 0)->point;
-        if (point->result == NULL)
-            g_string_append_printf(chart->script, "set label '%s' at graph 0.01, first %u\n",
-                                   point->status == TS_POINT_MISFIT ? "does not fit"
-                                                                    : ts_status_names[point->status],
-                                   labels->len);
-        g_ptr_array_add(labels, title_of(chart, curve_at(chart, i)));
-    }
-    chart->height_in = 1.4 + 0.26 * MIN(count, 100);
-    ts_chart_categories(chart, 'y', labels);
-    ts_chart_range(chart, 'x', 0, most > 0 ? most * 1.03 : 1, FALSE);
-    ts_chart_label(chart, 'x', 'y', ts_section_get(chart->section, "y", "breakdown_s"));
+    most = most > 0 ? most * 1.03 : 1;
+    ts_drawing_range(drawing, 'x', 0, most, FALSE);
+    if (ts_drawing_letters(drawing) < 50) /* gnuplot's own tics would run into each other */
+        g_string_append_printf(drawing->script, "set xtics %s\n", ts_text_number(most / 2.9, 1).text);
+    ts_drawing_label(drawing, 'x', 'y', ts_key_caption(ts_section_get(chart->section, "y", "breakdown_s")));
 }
 
 /* ---- A map of the best curve. Each has a letter too, so that the map reads in grey. ---- */
@@ -214,11 +352,12 @@ typedef struct {
     guint curve;
 } Winner;
 
-static Winner *find_winners(const TsChart *chart)
+static Winner *find_winners(const TsDrawing *drawing)
 {
+    const TsChart *chart = drawing->chart;
     double sign = ts_section_find(chart->section, "most") ? -1 : 1;
     Winner *winners = g_new0(Winner, (gsize)chart->columns.texts->len * chart->rows.texts->len);
-    for (guint i = 0; i < chart->curves->len; i++) {
+    for (guint i = 0; i < drawing->curve_count; i++) {
         for (guint j = 0; j < curve_at(chart, i)->marks->len; j++) {
             const TsMark *mark = mark_at(curve_at(chart, i), j);
             Winner *winner = &winners[mark->row * chart->columns.texts->len + mark->column];
@@ -230,22 +369,26 @@ static Winner *find_winners(const TsChart *chart)
     return winners;
 }
 
-static void label_cell(TsChart *chart, const TsMark *mark, char letter)
+static void label_cell(TsDrawing *drawing, const TsMark *mark, char letter)
 {
-    gboolean has_room = chart->columns.texts->len <= 9 && chart->rows.texts->len <= 12;
+    const TsChart *chart = drawing->chart;
+    gboolean has_room =
+        8 * (int)chart->columns.texts->len <= ts_drawing_letters(drawing) && chart->rows.texts->len <= 12;
     TsText value = g_str_has_suffix(chart->measures->pdata[0], "_s") ? ts_text_seconds(mark->value)
                                                                      : ts_text_number(mark->value, 3);
     if (chart->columns.texts->len <= 40 && chart->rows.texts->len <= 24)
-        g_string_append_printf(chart->script, "set label '%c%s%s' at %u, %u center front font ',%d'\n",
-                               letter, has_room ? " " : "", has_room ? value.text : "", mark->column,
-                               mark->row, 9);
+        g_string_append_printf(drawing->script, "set label '%c%s%s%s' at %u, %u center front%s\n", letter,
+                               has_room ? " " : "", has_room ? value.text : "",
+                               mark->overflows_memory ? "!" : "", mark->column, mark->row,
+                               has_room ? " font ',9'" : "");
 }
 
-static void draw_best(TsChart *chart)
+static void draw_best(TsDrawing *drawing)
 {
-    g_autofree Winner *winners = find_winners(chart);
+    const TsChart *chart = drawing->chart;
+    g_autofree Winner *winners = find_winners(drawing);
     g_autoptr(GString) cells = g_string_new(NULL);
-    for (guint i = 0; i < chart->curves->len; i++) {
+    for (guint i = 0; i < drawing->curve_count; i++) {
         char letter = (char)('A' + i % 26);
         for (guint j = 0; j < chart->columns.texts->len * chart->rows.texts->len; j++) {
             const TsMark *mark = winners[j].mark;
@@ -253,29 +396,31 @@ static void draw_best(TsChart *chart)
                 continue;
             ROW(cells, mark->column, mark->row, mark->column - 0.5, mark->column + 0.5, mark->row - 0.5,
                 mark->row + 0.5);
-            label_cell(chart, mark, letter);
+            label_cell(drawing, mark, letter);
         }
-        g_autofree char *name = title_of(chart, curve_at(chart, i));
+        g_autofree char *name = title_of(drawing, curve_at(chart, i));
         g_autofree char *title = g_strdup_printf("%c: %s", letter, name);
         if (cells->len == 0)
-            ts_chart_legend(chart, title, "with boxes fillcolor rgb '%s' fillstyle solid 0.5 noborder",
-                            ts_plot_colour(i));
-        ts_chart_layer(chart, cells, title, BOXES, ts_plot_colour(i), "0.5");
+            ts_drawing_legend(drawing, title, "with boxes fillcolor rgb '%s' fillstyle solid 0.5 noborder",
+                              ts_plot_colour(i));
+        ts_drawing_layer(drawing, cells, title, BOXES, ts_plot_colour(i), "0.5");
     }
-    ts_chart_categories(chart, 'x', chart->columns.texts);
-    ts_chart_categories(chart, 'y', chart->rows.texts);
-    ts_chart_label(chart, 'x', 'x', chart->columns.key);
-    ts_chart_label(chart, 'y', 'y', chart->rows.key);
+    ts_drawing_categories(drawing, 'x', chart->columns.texts);
+    ts_drawing_categories(drawing, 'y', chart->rows.texts);
+    ts_drawing_label(drawing, 'x', 'x', ts_key_caption(chart->columns.key));
+    ts_drawing_label(drawing, 'y', 'y', ts_key_caption(chart->rows.key));
 }
 
-void ts_chart_draw(TsChart *chart)
+TsDrawing *ts_chart_draw(const TsChart *chart, double width_in)
 {
-    static void (*const draw[])(TsChart *) = {draw_lines, draw_bars, draw_stacked, draw_best};
-    chart->script = g_string_new(NULL);
-    chart->width_in = 7;
-    chart->height_in = 4.2;
-    draw[chart->kind](chart);
-    if (chart->blocks == 0)
-        ts_chart_legend(chart, NULL, "with lines");
-    ts_chart_finish(chart);
+    static void (*const draw[])(TsDrawing *) = {[TS_CHART_LINES] = draw_lines,
+                                                [TS_CHART_BARS] = draw_bars,
+                                                [TS_CHART_STACKED] = draw_stacked,
+                                                [TS_CHART_BEST] = draw_best};
+    TsDrawing *drawing = ts_drawing_new(chart, width_in);
+    draw[chart->kind](drawing);
+    if (drawing->blocks == 0)
+        ts_drawing_legend(drawing, NULL, "with lines");
+    ts_drawing_finish(drawing);
+    return drawing;
 }

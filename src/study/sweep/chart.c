@@ -1,276 +1,198 @@
-/* Checks a [plot] section, and sorts its points into curves. */
+/* Reads and checks a [plot] section. */
 #include "study/sweep/chart.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "study/sweep/chart-frame.h"
-#include "study/sweep/chart-kinds.h"
+#include "study/sweep/baseline.h"
 #include "study/sweep/result-keys.h"
+#include "study/sweep/selection.h"
 
 #define KINDS "lines|bars|stacked|best"
 #define COMMON_KEYS "kind|title|where|x|y|x-label|y-label"
+#define DERIVING_KEYS "|baseline|show|ideal|scaling|over|spread"
 
-/* ---- Choosing points ---- */
-
-/* Without its comment, unless the sign is part of a name, as in series=Run #1. */
-static const char *where_of(const TsExperiment *experiment, const TsSection *section)
+gboolean ts_chart_follows_iterations(const TsExperiment *experiment, const TsSection *section)
 {
-    const TsIniEntry *entry = ts_section_find(section, "where");
-    if (entry == NULL)
-        return NULL;
-    g_autoptr(GPtrArray) whole = ts_list_split(entry->whole), cut = ts_list_split(entry->value);
-    const char *last = whole->pdata[cut->len - 1], *equals = strchr(last, '=');
-    if (equals == NULL)
-        return entry->value;
-    g_autofree char *key = g_strchomp(g_strndup(last, equals - last)),
-                    *value = g_strchug(g_strdup(equals + 1));
-    for (guint i = 0; i < experiment->points->len; i++)
-        if (g_strcmp0(ts_point_get(experiment->points->pdata[i], key), value) == 0)
-            return entry->whole;
-    return entry->value;
+    return g_str_equal(ts_section_get(section, "x", ""), TS_ITERATION_AXIS) &&
+           !ts_experiment_has_key(experiment, TS_ITERATION_AXIS);
 }
 
-/* `where` is a list of KEY=VALUE. A point must have one of the values that are given for each key. */
-static GPtrArray *conditions_of(const TsExperiment *experiment, const TsSection *section)
+gboolean ts_chart_is_derived(const TsExperiment *experiment, const TsSection *section)
 {
-    GPtrArray *conditions = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    const char *text = where_of(experiment, section);
-    g_autoptr(GPtrArray) items = text ? ts_list_split(text) : g_ptr_array_new();
-    for (guint i = 0; i < items->len; i++)
-        g_ptr_array_add(conditions, g_regex_split_simple("^([^=]*?)\\s*=\\s*", items->pdata[i], 0, 0));
-    return conditions;
+    return ts_section_find(section, "baseline") != NULL || ts_section_find(section, "over") != NULL ||
+           ts_chart_follows_iterations(experiment, section);
 }
 
-enum {
-    KEY = 1,
-    VALUE
-};
+/* ---- Single keys ---- */
 
-static gboolean meets(const TsPoint *point, const GPtrArray *conditions)
+/* Whether `name`, which the plot's `key` gives, is a key of the job. */
+static gboolean check_axis(const TsChart *chart, const char *key, const char *name, GError **error)
 {
-    for (guint i = 0; i < conditions->len; i++) {
-        const char *key = ((GStrv)conditions->pdata[i])[KEY];
-        gboolean met = FALSE;
-        for (guint j = 0; j < conditions->len; j++) {
-            GStrv other = conditions->pdata[j];
-            met |= g_str_equal(other[KEY], key) && g_strcmp0(ts_point_get(point, key), other[VALUE]) == 0;
-        }
-        if (!met)
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static GPtrArray *chosen_points(const TsExperiment *experiment, const TsSection *section)
-{
-    g_autoptr(GPtrArray) conditions = conditions_of(experiment, section);
-    GPtrArray *chosen = g_ptr_array_new();
-    for (guint i = 0; i < experiment->points->len; i++)
-        if (meets(experiment->points->pdata[i], conditions))
-            g_ptr_array_add(chosen, experiment->points->pdata[i]);
-    return chosen;
-}
-
-/* ---- Checking a section ---- */
-
-static gboolean check_where(const TsExperiment *experiment, const TsSection *section, GError **error)
-{
-    const TsIniEntry *entry = ts_section_find(section, "where");
-    g_autoptr(GPtrArray) conditions = conditions_of(experiment, section);
-    for (guint i = 0; i < conditions->len; i++) {
-        GStrv condition = conditions->pdata[i];
-        gboolean met = FALSE;
-        for (guint j = 0; g_strv_length(condition) > VALUE && j < experiment->points->len; j++)
-            met |=
-                g_strcmp0(ts_point_get(experiment->points->pdata[j], condition[KEY]), condition[VALUE]) == 0;
-        if (!met)
-            return ts_experiment_refuse(experiment, entry->line, entry->key, error,
-                                        "item %u matches no point; give KEY=VALUE, such as nodes=128", i + 1);
-    }
-    g_autoptr(GPtrArray) chosen = chosen_points(experiment, section);
-    return chosen->len > 0 ||
-           ts_experiment_refuse(experiment, entry->line, entry->key, error, "no point meets all of it");
-}
-
-static gboolean check_axis(const TsExperiment *experiment, const TsSection *section, const char *key,
-                           GError **error)
-{
-    const TsIniEntry *entry = ts_section_find(section, key);
-    if (entry != NULL && ts_experiment_has_key(experiment, entry->value))
+    const TsExperiment *experiment = chart->experiment;
+    if (name != NULL && ts_experiment_has_key(experiment, name))
         return TRUE;
+    const TsIniEntry *entry = ts_section_find(chart->section, key);
     g_autoptr(GString) keys = g_string_new(NULL);
     for (guint i = 0; i < experiment->keys->len; i++)
         g_string_append_printf(keys, "%s%s", i > 0 ? ", " : "", (const char *)experiment->keys->pdata[i]);
-    return ts_experiment_refuse(experiment, entry ? entry->line : section->line, key, error,
+    return ts_experiment_refuse(experiment, entry ? entry->line : chart->section->line, key, error,
                                 "the plot needs one of the job's keys here: %s", keys->str);
 }
 
-static gboolean check_choice(const TsExperiment *experiment, const TsSection *section, const char *key,
-                             const char *choices, int *choice, GError **error)
+static gboolean check_named_axis(const TsChart *chart, const char *key, GError **error)
 {
-    const TsIniEntry *entry = ts_section_find(section, key);
-    return entry == NULL || ts_parse_choice(key, entry->value, choices, choice, error) ||
-           ts_experiment_blame(experiment, entry->line, key, error);
+    return check_axis(chart, key, ts_section_get(chart->section, key, NULL), error);
 }
 
-static const TsIniEntry *measure_of(const TsSection *section, TsChartKind kind)
+/* Leaves `choice` alone if the key is not there. */
+static gboolean read_choice(const TsChart *chart, const char *key, const char *choices, int *choice,
+                            GError **error)
 {
-    if (kind != TS_CHART_BEST)
-        return ts_section_find(section, "y");
-    return ts_section_find(section, ts_section_find(section, "most") ? "most" : "least");
+    const TsIniEntry *entry = ts_section_find(chart->section, key);
+    return entry == NULL || ts_parse_choice(key, entry->value, choices, choice, error) ||
+           ts_experiment_blame(chart->experiment, entry->line, key, error);
+}
+
+/* Refuses `key`, if the section has it, unless it `makes_sense`. */
+static gboolean check_use(const TsChart *chart, const char *key, gboolean makes_sense, const char *remedy,
+                          GError **error)
+{
+    const TsIniEntry *entry = ts_section_find(chart->section, key);
+    return entry == NULL || makes_sense ||
+           ts_experiment_refuse(chart->experiment, entry->line, key, error, "%s", remedy);
+}
+
+/* ---- The parts of a section ---- */
+
+static gboolean read_kind(TsChart *chart, GError **error)
+{
+    static const char *const keys[] = {[TS_CHART_LINES] = COMMON_KEYS "|log|along" DERIVING_KEYS,
+                                       [TS_CHART_BARS] = COMMON_KEYS "|log" DERIVING_KEYS,
+                                       [TS_CHART_STACKED] = "kind|title|where|x|y|y-label",
+                                       [TS_CHART_BEST] = COMMON_KEYS "|least|most"};
+    int kind = TS_CHART_LINES, log = 0;
+    if (!read_choice(chart, "kind", KINDS, &kind, error))
+        return FALSE;
+    chart->kind = kind;
+    return ts_section_check_keys(chart->experiment, chart->section, keys[kind], error) &&
+           read_choice(chart, "log", kind == TS_CHART_LINES ? "x|y|xy" : "y", &log, error);
+}
+
+static gboolean read_axes(TsChart *chart, GError **error)
+{
+    const TsIniEntry *x = ts_section_find(chart->section, "x");
+    chart->follows_iterations = ts_chart_follows_iterations(chart->experiment, chart->section);
+    if (chart->follows_iterations)
+        return check_use(chart, "x", chart->kind == TS_CHART_LINES, "iterations need kind = lines", error) &&
+               check_use(chart, "along", FALSE, "each line already follows the iterations; remove it", error);
+    if (chart->kind == TS_CHART_STACKED && x == NULL)
+        return TRUE;
+    if (ts_section_find(chart->section, "along") != NULL && x != NULL)
+        return check_named_axis(chart, "along", error) && ts_result_keys_check(chart->experiment, x, error);
+    return check_named_axis(chart, "x", error) &&
+           (chart->kind != TS_CHART_BEST || check_named_axis(chart, "y", error));
+}
+
+static gboolean read_baseline(TsChart *chart, GError **error)
+{
+    static const char *const dependents[] = {"show", "ideal", "scaling"};
+    const TsIniEntry *entry = ts_section_find(chart->section, "baseline"),
+                     *ideal = ts_section_find(chart->section, "ideal");
+    for (gsize i = 0; i < G_N_ELEMENTS(dependents); i++)
+        if (!check_use(chart, dependents[i], entry != NULL, "it needs a baseline, such as baseline = nodes=1",
+                       error))
+            return FALSE;
+    if (entry == NULL)
+        return TRUE;
+    int is_efficiency = FALSE;
+    chart->ideal_factor = 1;
+    if (!check_use(chart, "baseline", !chart->follows_iterations, "it needs a key of the job as x", error) ||
+        !read_choice(chart, "show", "speedup|efficiency", &is_efficiency, error) ||
+        !read_choice(chart, "scaling", "strong|weak", &chart->is_weak, error))
+        return FALSE;
+    if (ideal != NULL && !g_str_equal(ideal->value, "none") &&
+        !ts_parse_number("give none, or the ideal speed-up", ideal->value, 1e-9, 1e12, &chart->ideal_factor,
+                         error))
+        return ts_experiment_blame(chart->experiment, ideal->line, ideal->key, error);
+    chart->show = is_efficiency ? TS_SHOW_EFFICIENCY : TS_SHOW_SPEEDUP;
+    chart->baselines = ts_baselines_find(chart->experiment, entry, chart->points, error);
+    return chart->baselines != NULL;
+}
+
+static gboolean read_averaged(TsChart *chart, GError **error)
+{
+    const char *over = ts_section_get(chart->section, "over", NULL);
+    chart->averaged = over ? ts_list_split(over) : g_ptr_array_new();
+    for (guint i = 0; i < chart->averaged->len; i++)
+        if (!check_axis(chart, "over", chart->averaged->pdata[i], error))
+            return FALSE;
+    gboolean keeps_x = ts_section_find(chart->section, "along") == NULL &&
+                       !ts_strings_have(chart->averaged, ts_section_get(chart->section, "x", ""));
+    int spread = 0;
+    return check_use(chart, "over", keeps_x, "it needs another key of the job as x, and no along", error) &&
+           check_use(chart, "spread", over != NULL, "it needs an axis, such as over = seed", error) &&
+           read_choice(chart, "spread", "deviation|range", &spread, error);
+}
+
+static TsChart *read_section(const TsExperiment *experiment, const TsSection *section, GError **error)
+{
+    g_autoptr(TsChart) chart = g_new(TsChart, 1);
+    *chart = (TsChart){.experiment = experiment, .section = section};
+    if (!read_kind(chart, error))
+        return NULL;
+    chart->points = ts_selection_points(experiment, ts_section_find(section, "where"), error);
+    gboolean is_valid = chart->points != NULL && read_axes(chart, error) && read_baseline(chart, error) &&
+                        read_averaged(chart, error);
+    return is_valid ? g_steal_pointer(&chart) : NULL;
+}
+
+/* The entry that lists the result keys to draw, or one that stands for the default. */
+static TsIniEntry measure_of(const TsChart *chart)
+{
+    const char *key = "y", *usual = TS_ITERATION_KEY;
+    if (chart->kind == TS_CHART_BEST)
+        key = ts_section_find(chart->section, "most") ? "most" : "least";
+    else if (chart->kind == TS_CHART_STACKED)
+        usual = "breakdown_s";
+    else if (chart->follows_iterations)
+        usual = "time.iterations_s";
+    const TsIniEntry *given = ts_section_find(chart->section, key);
+    return given ? *given
+                 : (TsIniEntry){.key = (char *)key, .value = (char *)usual, .line = chart->section->line};
 }
 
 gboolean ts_chart_check(const TsExperiment *experiment, const TsSection *section, GError **error)
 {
-    static const char *const keys[] = {COMMON_KEYS "|log|along", COMMON_KEYS "|log",
-                                       "kind|title|where|x|y|y-label", COMMON_KEYS "|least|most"};
-    int kind = TS_CHART_LINES, log = 0;
-    if (!check_choice(experiment, section, "kind", KINDS, &kind, error) ||
-        !ts_section_check_keys(experiment, section, keys[kind], error) ||
-        !check_choice(experiment, section, "log", kind == TS_CHART_LINES ? "x|y|xy" : "y", &log, error) ||
-        !check_where(experiment, section, error) ||
-        !ts_result_keys_check(experiment, measure_of(section, kind), error))
+    g_autoptr(TsChart) chart = read_section(experiment, section, error);
+    if (chart == NULL)
         return FALSE;
-    if (kind == TS_CHART_STACKED && ts_section_find(section, "x") == NULL)
-        return TRUE;
-    if (ts_section_find(section, "along") != NULL && ts_section_find(section, "x") != NULL)
-        return check_axis(experiment, section, "along", error) &&
-               ts_result_keys_check(experiment, ts_section_find(section, "x"), error);
-    return check_axis(experiment, section, "x", error) &&
-           (kind != TS_CHART_BEST || check_axis(experiment, section, "y", error));
+    TsIniEntry measure = measure_of(chart);
+    return ts_result_keys_check(experiment, &measure, error);
 }
 
-/* ---- Sorting points into curves ---- */
-
-static TsScale scale_new(const char *key)
+/* A plot along the iterations draws lists, and says so if it finds a single value. */
+static gboolean check_lists(const TsChart *chart, const TsIniEntry *measure, GError **error)
 {
-    return (TsScale){key, g_ptr_array_new_with_free_func(g_free), g_array_new(FALSE, FALSE, sizeof(double))};
-}
-
-static gboolean scale_place(TsScale *scale, const TsPoint *point, guint *place)
-{
-    g_autofree char *text = scale->key ? ts_point_text(point, scale->key) : g_strdup("");
-    if (text == NULL)
-        return FALSE;
-    double number = scale->key ? ts_point_number(point, scale->key) : NAN;
-    *place = ts_strings_place(scale->texts, text);
-    if (*place == scale->numbers->len)
-        g_array_append_val(scale->numbers, number);
+    for (guint i = 0; i < chart->points->len; i++) {
+        for (guint j = 0; j < chart->measures->len; j++) {
+            const char *key = chart->measures->pdata[j];
+            JsonNode *node = ts_point_find(chart->points->pdata[i], key);
+            if (node != NULL && !JSON_NODE_HOLDS_ARRAY(node))
+                return ts_experiment_refuse(
+                    chart->experiment, measure->line, measure->key, error,
+                    "'%s' is one value, and x = iteration needs a list such as time.iterations_s", key);
+        }
+    }
     return TRUE;
-}
-
-/* The keys that do not tell curves apart: those that are the same at every point. */
-static GPtrArray *constant_keys(const TsExperiment *experiment, const GPtrArray *points)
-{
-    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < experiment->keys->len; i++) {
-        const char *key = experiment->keys->pdata[i];
-        guint same = 1;
-        while (same < points->len &&
-               g_strcmp0(ts_point_get(points->pdata[same], key), ts_point_get(points->pdata[0], key)) == 0)
-            same++;
-        if (same == points->len)
-            ts_strings_place(keys, key);
-    }
-    return keys;
-}
-
-/* Leaves out of a curve's label what changes along it. That is the key, if it is an axis; or else the case or
- * series that sets it. A stacked bar is one point, and keeps its whole label. */
-static char *curve_label(const TsChart *chart, const TsPoint *point, const GPtrArray *constant)
-{
-    const char *keys[] = {ts_section_get(chart->section, "along", chart->columns.key), chart->rows.key};
-    g_autoptr(GPtrArray) left_out = g_ptr_array_new();
-    g_ptr_array_extend(left_out, (GPtrArray *)constant, NULL, NULL);
-    for (gsize i = 0; chart->kind != TS_CHART_STACKED && i < G_N_ELEMENTS(keys); i++) {
-        const TsSetting *setting = keys[i] ? ts_point_setting(point, keys[i]) : NULL;
-        if (setting != NULL && setting->varies_with != NULL)
-            g_ptr_array_add(left_out, (gpointer)setting->varies_with);
-    }
-    return ts_point_label(point, left_out);
-}
-
-static void free_curve(gpointer data)
-{
-    TsCurve *curve = data;
-    g_free(curve->label);
-    g_array_unref(curve->marks);
-    g_free(curve);
-}
-
-static TsCurve *curve_named(TsChart *chart, const char *label)
-{
-    for (guint i = 0; i < chart->curves->len; i++)
-        if (g_str_equal(((TsCurve *)chart->curves->pdata[i])->label, label))
-            return chart->curves->pdata[i];
-    TsCurve curve = {g_strdup(label), g_array_new(FALSE, FALSE, sizeof(TsMark))};
-    g_ptr_array_add(chart->curves, g_memdup2(&curve, sizeof curve));
-    return chart->curves->pdata[chart->curves->len - 1];
-}
-
-/* Whether the point has a value to show. */
-static gboolean add_point(TsChart *chart, const TsPoint *point, const GPtrArray *constant)
-{
-    TsMark mark = {point};
-    gboolean shows = FALSE;
-    if (!scale_place(&chart->columns, point, &mark.column) || !scale_place(&chart->rows, point, &mark.row))
-        return FALSE;
-    g_autofree char *own = curve_label(chart, point, constant);
-    for (guint i = 0; i < chart->measures->len; i++) {
-        const char *key = chart->measures->pdata[i];
-        gboolean names_measure = chart->measures->len > 1 && chart->kind != TS_CHART_STACKED;
-        g_autofree char *label =
-            names_measure ? g_strconcat(own, *own ? ": " : "", ts_key_caption(key), NULL) : g_strdup(own);
-        TsCurve *curve = curve_named(chart, label);
-        mark.value = ts_point_number(point, key);
-        mark.published = g_str_equal(key, TS_ITERATION_KEY) ? point->published_s : NAN;
-        g_array_append_val(curve->marks, mark);
-        curve->is_prediction |= ts_point_is_prediction(point);
-        shows |= !isnan(mark.value);
-    }
-    return shows;
 }
 
 TsChart *ts_chart_new(const TsExperiment *experiment, const TsSection *section, GError **error)
 {
-    int kind = TS_CHART_LINES;
-    check_choice(experiment, section, "kind", KINDS, &kind, NULL);
-    const TsIniEntry usual = {NULL, "y", kind == TS_CHART_STACKED ? "breakdown_s" : TS_ITERATION_KEY,
-                              section->line};
-    const TsIniEntry *measure = measure_of(section, kind);
-    GPtrArray *measures = ts_result_keys(experiment, measure ? measure : &usual, error);
-    if (measures == NULL)
+    g_autoptr(TsChart) chart = read_section(experiment, section, error);
+    if (chart == NULL)
         return NULL;
-    TsChart *chart = g_new(TsChart, 1);
-    *chart = (TsChart){experiment,
-                       section,
-                       kind,
-                       measures,
-                       scale_new(ts_section_get(section, "x", NULL)),
-                       scale_new(kind == TS_CHART_BEST ? ts_section_get(section, "y", NULL) : NULL),
-                       g_ptr_array_new_with_free_func(free_curve),
-                       .layers = g_string_new(NULL)};
-    g_autoptr(GPtrArray) points = chosen_points(experiment, section);
-    g_autoptr(GPtrArray) constant = constant_keys(experiment, points);
-    gboolean shows = FALSE;
-    for (guint i = 0; i < points->len; i++)
-        shows |= add_point(chart, points->pdata[i], constant);
-    if (shows)
-        ts_chart_draw(chart);
-    return chart;
-}
-
-void ts_chart_free(TsChart *chart)
-{
-    g_ptr_array_unref(chart->measures);
-    g_ptr_array_unref(chart->columns.texts);
-    g_array_unref(chart->columns.numbers);
-    g_ptr_array_unref(chart->rows.texts);
-    g_array_unref(chart->rows.numbers);
-    g_ptr_array_unref(chart->curves);
-    if (chart->script != NULL)
-        g_string_free(chart->script, TRUE);
-    g_string_free(chart->layers, TRUE);
-    g_free(chart);
+    TsIniEntry measure = measure_of(chart);
+    chart->measures = ts_result_keys(experiment, &measure, error);
+    if (chart->measures == NULL || (chart->follows_iterations && !check_lists(chart, &measure, error)))
+        return NULL;
+    ts_curves_make(chart);
+    return g_steal_pointer(&chart);
 }

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "io/output.h"
-#include "study/sweep/sweep.h"
+#include "study/sweep/files.h"
+#include "study/sweep/job-keys.h"
+#include "study/sweep/page.h"
 
 #define MOST_REMARKS 50
 #define MOST_IMAGES 48
@@ -65,7 +67,7 @@ static guint add_images(GString *page, TsSweep *sweep, TsPoint *point)
         if (!g_regex_match_simple("\\.(png|svg)$", setting->value, G_REGEX_CASELESS, 0) ||
             !ts_setting_is_output(point, setting))
             continue;
-        g_autofree char *name = ts_store_output(sweep, point, setting), *link = link_to(name);
+        g_autofree char *name = ts_store_link(sweep->store, point, setting), *link = link_to(name);
         g_autofree char *label = ts_point_label(point, NULL);
         add(page,
             "<figure><a href='%s'><img src='%s' alt='%s'></a><figcaption>%s%s%s</figcaption></figure>\n",
@@ -78,20 +80,12 @@ static guint add_images(GString *page, TsSweep *sweep, TsPoint *point)
 static void add_remarks(GString *page, const TsSweep *sweep)
 {
     const GPtrArray *points = sweep->experiment->points;
-    guint others = points->len - ts_sweep_count(sweep, TS_POINT_OK);
-    if (others == 0)
-        return;
-    add(page, "<details><summary>Points without a result (%u)</summary>\n", others);
-    for (guint i = 0, shown = 0; i < points->len && shown < MOST_REMARKS; i++) {
-        const TsPoint *point = points->pdata[i];
-        if (point->status == TS_POINT_OK)
-            continue;
-        g_autofree char *label = ts_point_label(point, NULL);
-        add(page, "<b>%u. %s</b><pre>%s</pre>\n", i + 1, label,
-            point->message ? point->message : ts_status_names[point->status]);
-        shown++;
+    for (guint i = 0; i < points->len; i++) {
+        g_autofree char *remarks = ts_point_remarks(points->pdata[i]),
+                        *label = ts_point_label(points->pdata[i], NULL);
+        if (*remarks != '\0' && i < MOST_REMARKS)
+            add(page, "<details><summary>%u. %s</summary><pre>%s</pre></details>\n", i + 1, label, remarks);
     }
-    add(page, "%s</details>\n", others > MOST_REMARKS ? "The CSV has the rest." : "");
 }
 
 static void add_closeness(GString *page, const GPtrArray *points)
@@ -122,8 +116,12 @@ static void add_sweep(GString *page, TsSweep *sweep)
     }
     add_closeness(page, experiment->points);
     add(page, "<div class='figures'>\n");
-    for (guint i = 0; i < sweep->plots->len; i++) {
-        g_autofree char *link = link_to(sweep->plots->pdata[i]);
+    g_autoptr(GPtrArray) plots = ts_experiment_sections(experiment, "plot");
+    for (guint i = 0; i < plots->len; i++) {
+        g_autofree char *name = ts_plot_name(experiment, plots->pdata[i]), *link = link_to(name);
+        g_autofree char *path = g_strconcat(sweep->store->folder, "/", name, ".svg", NULL);
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
         add(page,
             "<figure><img src='%s.svg' alt='%s'><figcaption><a href='%s.svg'>SVG</a> "
             "<a href='%s.png'>PNG</a> <a href='%s.pdf'>PDF</a></figcaption></figure>\n",

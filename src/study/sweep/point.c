@@ -12,9 +12,36 @@ void ts_point_free(TsPoint *point)
 {
     g_array_unref(point->settings);
     g_free(point->id);
+    g_free(point->outputs_id);
+    g_free(point->rerun_fault);
     g_free(point->message);
     g_clear_pointer(&point->result, json_object_unref);
     g_free(point);
+}
+
+gboolean ts_point_has_answer(const TsPoint *point)
+{
+    return point->status == TS_POINT_OK || point->status == TS_POINT_MISFIT;
+}
+
+gboolean ts_point_is_finished(const TsPoint *point)
+{
+    return point->status == TS_POINT_SKIPPED || (ts_point_has_answer(point) && !point->is_stale);
+}
+
+char *ts_point_remarks(const TsPoint *point)
+{
+    GString *lines = g_string_new(NULL);
+    if (point->rerun_fault != NULL)
+        g_string_append_printf(lines, "this result is kept, as running it again failed: %s\n",
+                               point->rerun_fault);
+    if (point->message != NULL)
+        g_string_append_printf(lines, "%s\n", point->message);
+    JsonNode *node = ts_json_find(point->result, "warnings");
+    JsonArray *warnings = node != NULL && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+    for (guint i = 0; warnings != NULL && i < json_array_get_length(warnings); i++)
+        g_string_append_printf(lines, "warning: %s\n", json_array_get_string_element(warnings, i));
+    return g_strchomp(g_string_free(lines, FALSE));
 }
 
 const TsSetting *ts_point_setting(const TsPoint *point, const char *key)
@@ -31,13 +58,15 @@ const char *ts_point_get(const TsPoint *point, const char *key)
     return setting ? setting->value : NULL;
 }
 
-/* A tuned point's time is that of its best schedule, so that it can share a plot with plain runs. */
+/* A tuned point's time and memory are those of its best schedule, so that it can share a plot with plain
+ * runs. */
 JsonNode *ts_point_find(const TsPoint *point, const char *key)
 {
     JsonNode *node = ts_json_find(point->result, key);
-    return node == NULL && g_str_equal(key, TS_ITERATION_KEY)
-               ? ts_json_find(point->result, "best.iteration_s")
-               : node;
+    if (node != NULL || !(g_str_equal(key, TS_ITERATION_KEY) || g_str_has_prefix(key, "memory.")))
+        return node;
+    g_autofree char *of_best = g_strconcat("best.", key, NULL);
+    return ts_json_find(point->result, of_best);
 }
 
 char *ts_point_text(const TsPoint *point, const char *key)
@@ -75,8 +104,14 @@ gboolean ts_point_is_prediction(const TsPoint *point)
            json_object_get_boolean_member_with_default(point->result, "prediction", TRUE);
 }
 
+gboolean ts_point_overflows_memory(const TsPoint *point)
+{
+    return ts_point_number(point, "memory.peak_bytes") > ts_point_number(point, "memory.capacity_bytes");
+}
+
 char *ts_point_label(const TsPoint *point, const GPtrArray *left_out)
 {
+    static const char *const names[] = {"case", "series", "algorithm", "strategy", NULL};
     GString *label = g_string_new(NULL);
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
@@ -84,9 +119,8 @@ char *ts_point_label(const TsPoint *point, const GPtrArray *left_out)
             (left_out && ts_strings_have(left_out, setting->key)))
             continue;
         const char *dot = strchr(setting->key, '.');
-        gboolean is_name = g_regex_match_simple("^(case|series|algorithm|strategy)$", setting->key, 0, 0);
         g_string_append(label, label->len > 0 ? ", " : "");
-        if (!is_name)
+        if (!g_strv_contains(names, setting->key))
             g_string_append_printf(label, "%s = ", dot ? dot + 1 : setting->key);
         g_string_append(label, setting->value);
     }

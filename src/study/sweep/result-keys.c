@@ -80,8 +80,8 @@ GPtrArray *ts_result_keys(const TsExperiment *experiment, const TsIniEntry *entr
             const TsPoint *point = experiment->points->pdata[j];
             found |= point->result != NULL && add_members(keys, point, named->pdata[i]);
             has_results |= point->result != NULL;
-            may_come |= point->status == TS_POINT_PENDING || point->status == TS_POINT_FAILED ||
-                        point->status == TS_POINT_SKIPPED;
+            may_come |= point->is_stale || point->status == TS_POINT_PENDING ||
+                        point->status == TS_POINT_FAILED || point->status == TS_POINT_SKIPPED;
         }
         if (!found && has_results && !may_come) {
             ts_experiment_refuse(

@@ -1,5 +1,7 @@
-/* What a sweep leaves: a CSV of its points, a record of how they were made, and its plots. */
+/* Writes a sweep's table, record and plots. */
 #include <config.h>
+
+#include "study/sweep/results.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -7,17 +9,16 @@
 
 #include "io/output.h"
 #include "io/plot.h"
+#include "study/sweep/chart-kinds.h"
 #include "study/sweep/chart.h"
+#include "study/sweep/files.h"
+#include "study/sweep/job-keys.h"
 #include "study/sweep/result-keys.h"
-#include "study/sweep/sweep.h"
+#include "study/sweep/stored.h"
 
 #define FORMAT 1
-
-static gboolean replace(const TsSweep *sweep, const char *suffix, const char *text, GError **error)
-{
-    g_autofree char *path = ts_sweep_path(sweep, suffix);
-    return ts_file_replace(path, text, strlen(text), error);
-}
+#define WIDTH_IN 7
+#define NARROW_WIDTH_IN 3.9
 
 /* ---- The CSV ---- */
 
@@ -44,19 +45,33 @@ static GPtrArray *result_columns(const TsExperiment *experiment, GError **error)
     g_autoptr(GPtrArray) plots = ts_experiment_sections(experiment, "plot");
     for (guint i = 0; i < plots->len; i++)
         for (gsize j = 0; j < G_N_ELEMENTS(plotted); j++)
-            if (!add_keys(experiment, ts_section_find(plots->pdata[i], plotted[j]), columns, error))
+            if (!ts_chart_follows_iterations(experiment, plots->pdata[i]) &&
+                !add_keys(experiment, ts_section_find(plots->pdata[i], plotted[j]), columns, error))
                 return NULL;
     return g_steal_pointer(&columns);
 }
 
-/* A negative number looks like a formula, but must stay a number. A row stays on one line. */
+/* A row stays on one line. */
+static char *one_line(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    GString *line = g_string_new(NULL);
+    for (char **next = lines; *next != NULL; next++)
+        if (*g_strstrip(*next) != '\0')
+            g_string_append_printf(line, "%s%s", line->len > 0 ? " | " : "", *next);
+    return g_string_free(line, FALSE);
+}
+
+/* A negative number looks like a formula, but must stay a number. */
 static void add_cell(GString *table, const char *text)
 {
     double number = 0;
-    g_auto(GStrv) lines = g_regex_split_simple("\\s*\\n\\s*", text ? text : "", 0, 0);
-    g_autofree char *line = g_strjoinv(" | ", lines), *quoted = ts_csv_quote(line);
-    g_string_append_printf(table, ",%s",
-                           ts_parse_number("", line, -G_MAXDOUBLE, 0, &number, NULL) ? line : quoted);
+    g_string_append_c(table, ',');
+    if (text == NULL)
+        return;
+    g_autofree char *line = one_line(text), *quoted = ts_csv_quote(line);
+    gboolean is_negative = *line == '-' && ts_parse_number("", line, -G_MAXDOUBLE, 0, &number, NULL);
+    g_string_append(table, is_negative ? line : quoted);
 }
 
 static void add_number(GString *table, double value, int digits)
@@ -64,15 +79,24 @@ static void add_number(GString *table, double value, int digits)
     add_cell(table, isnan(value) ? NULL : ts_text_number(value, digits).text);
 }
 
+static void add_cells(GString *table, const GPtrArray *texts)
+{
+    for (guint i = 0; i < texts->len; i++)
+        add_cell(table, texts->pdata[i]);
+}
+
+static char *value_text(TsSweep *sweep, TsPoint *point, const char *key)
+{
+    const TsSetting *setting = ts_point_setting(point, key);
+    if (setting == NULL || !ts_setting_is_output(point, setting))
+        return ts_point_text(point, key);
+    return point->result ? ts_store_link(sweep->store, point, setting) : NULL;
+}
+
 static void add_values(GString *table, TsSweep *sweep, TsPoint *point, const GPtrArray *keys)
 {
     for (guint i = 0; i < keys->len; i++) {
-        const TsSetting *setting = point ? ts_point_setting(point, keys->pdata[i]) : NULL;
-        g_autofree char *text = point == NULL ? g_strdup(keys->pdata[i])
-                                : setting == NULL || !ts_setting_is_output(point, setting)
-                                    ? ts_point_text(point, keys->pdata[i])
-                                : point->result ? ts_store_output(sweep, point, setting)
-                                                : NULL;
+        g_autofree char *text = value_text(sweep, point, keys->pdata[i]);
         add_cell(table, text);
     }
 }
@@ -85,10 +109,10 @@ static gboolean write_table(TsSweep *sweep, GError **error)
     if (columns == NULL)
         return FALSE;
     g_autoptr(GString) table = g_string_new("point");
-    add_values(table, sweep, NULL, experiment->keys);
+    add_cells(table, experiment->keys);
     add_cell(table, "status");
-    add_values(table, sweep, NULL, columns);
-    g_string_append(table, has_published ? ",published_s,error,message\n" : ",message\n");
+    add_cells(table, columns);
+    g_string_append_printf(table, "%s,message,version\n", has_published ? ",published_s,error" : "");
     for (guint i = 0; i < experiment->points->len; i++) {
         TsPoint *point = experiment->points->pdata[i];
         g_string_append_printf(table, "%u", i + 1);
@@ -99,10 +123,13 @@ static gboolean write_table(TsSweep *sweep, GError **error)
             add_number(table, point->published_s, 10);
             add_number(table, ts_point_error(point), 4);
         }
-        add_cell(table, point->message);
+        g_autofree char *remarks = ts_point_remarks(point);
+        add_cell(table, remarks);
+        add_cell(table, point->version);
         g_string_append_c(table, '\n');
     }
-    return replace(sweep, ".csv", table->str, error);
+    g_autofree char *path = ts_store_path(sweep->store, ".csv");
+    return ts_file_replace(path, table->str, table->len, error);
 }
 
 /* ---- The record ---- */
@@ -116,12 +143,15 @@ static void set_text(JsonObject *object, const char *key, const char *text)
 static JsonObject *describe_point(TsSweep *sweep, TsPoint *point)
 {
     g_autoptr(GPtrArray) command = ts_sweep_command(sweep, point);
-    g_autofree char *line = ts_command_text("taihusim", command), *platform = ts_store_platform(sweep, point);
+    g_autofree char *line = ts_command_text("taihusim", command),
+                    *platform = ts_store_platform(sweep->store, point);
     JsonObject *object = json_object_new();
     set_text(object, "status", ts_status_names[point->status]);
     set_text(object, "command", line);
     set_text(object, "platform", platform);
-    set_text(object, "platform_md5", ts_store_digest(sweep, platform));
+    json_object_set_string_member(object, "platform_md5",
+                                  point->is_stale ? NULL : ts_digest(sweep->store->digests, platform));
+    json_object_set_string_member(object, "version", point->version);
     json_object_set_object_member(object, "result", point->result ? json_object_ref(point->result) : NULL);
     return object;
 }
@@ -130,38 +160,81 @@ static gboolean write_record(TsSweep *sweep, const char *command_line, GError **
 {
     g_autoptr(JsonObject) record = json_object_new();
     json_object_set_int_member(record, "format", FORMAT);
+    json_object_set_int_member(record, "store_format", TS_STORE_FORMAT);
     set_text(record, "version", PACKAGE_VERSION);
-    set_text(record, "program_md5", ts_store_digest(sweep, "/proc/self/exe"));
+    set_text(record, "program_md5", ts_store_program(sweep->store));
     set_text(record, "command", command_line);
     set_text(record, "experiment", sweep->experiment->path);
-    set_text(record, "experiment_md5", ts_store_digest(sweep, sweep->experiment->path));
+    set_text(record, "experiment_md5", ts_digest(sweep->store->digests, sweep->experiment->path));
     JsonArray *points = json_array_new();
     for (guint i = 0; i < sweep->experiment->points->len; i++)
         json_array_add_object_element(points, describe_point(sweep, sweep->experiment->points->pdata[i]));
     json_object_set_array_member(record, "points", points);
-    g_autofree char *text = ts_json_format(record);
-    return replace(sweep, ".json", text, error);
+    g_autofree char *path = ts_store_path(sweep->store, ".json");
+    return ts_stored_write(path, record, error);
 }
 
 /* ---- The plots ---- */
 
+/* The numbers of a plot that the sweep's own table does not have. */
+static gboolean write_plot_table(const TsChart *chart, const char *path, GError **error)
+{
+    static const char *const values[] = {
+        [TS_SHOW_VALUE] = "value", [TS_SHOW_SPEEDUP] = "speedup", [TS_SHOW_EFFICIENCY] = "efficiency"};
+    g_autoptr(GString) table = g_string_new("curve");
+    add_cell(table, chart->columns.key);
+    add_cell(table, values[chart->show]);
+    g_string_append(table, ",ideal,count,deviation,least,most\n");
+    for (guint i = 0; i < chart->curves->len; i++) {
+        const TsCurve *curve = chart->curves->pdata[i];
+        g_autofree char *label = ts_csv_quote(curve->label);
+        for (guint j = 0; j < curve->marks->len; j++) {
+            const TsMark *mark = &g_array_index(curve->marks, TsMark, j);
+            g_string_append(table, label);
+            add_cell(table, chart->columns.texts->pdata[mark->column]);
+            const double numbers[] = {mark->value,     mark->ideal, mark->count,
+                                      mark->deviation, mark->least, mark->most};
+            for (gsize k = 0; k < G_N_ELEMENTS(numbers); k++)
+                add_number(table, numbers[k], 10);
+            g_string_append_c(table, '\n');
+        }
+    }
+    return ts_file_replace(path, table->str, table->len, error);
+}
+
 static gboolean draw(TsSweep *sweep, const TsSection *plot, GError **error)
 {
-    static const char *const extensions[] = {".svg", ".png", ".pdf"};
     g_autoptr(TsChart) chart = ts_chart_new(sweep->experiment, plot, error);
     if (chart == NULL)
         return FALSE;
-    g_autofree char *name = g_strconcat(sweep->experiment->name, *plot->name ? "-" : "", plot->name, NULL);
-    for (gsize i = 0; i < G_N_ELEMENTS(extensions); i++) {
-        g_autofree char *path = g_strconcat(sweep->folder, "/", name, extensions[i], NULL);
-        if (chart->script == NULL)
+    g_autofree char *name = ts_plot_name(sweep->experiment, plot);
+    for (const char *const *ending = ts_picture_endings; *ending != NULL; ending++) {
+        g_autofree char *path = g_strconcat(sweep->store->folder, "/", name, *ending, NULL);
+        if (!chart->has_values) {
             remove(path); /* an earlier sweep's picture would pass for this one's */
-        else if (!ts_plot_write(path, chart->script->str, chart->width_in, chart->height_in, error))
+            continue;
+        }
+        g_autoptr(TsDrawing) drawing =
+            ts_chart_draw(chart, g_str_equal(*ending, TS_NARROW_ENDING) ? NARROW_WIDTH_IN : WIDTH_IN);
+        if (!ts_plot_write(path, drawing->script->str, drawing->width_in, drawing->height_in, error))
             return FALSE;
     }
-    if (chart->script != NULL)
-        g_ptr_array_add(sweep->plots, g_steal_pointer(&name));
-    return TRUE;
+    g_autofree char *table = g_strconcat(sweep->store->folder, "/", name, TS_PLOT_TABLE_ENDING, NULL);
+    return !ts_chart_is_derived(sweep->experiment, plot) || write_plot_table(chart, table, error);
+}
+
+gboolean ts_sweep_check_gathered(const TsSweep *sweep, GError **error)
+{
+    g_autofree char *table = ts_store_path(sweep->store, ".csv"),
+                    *store = ts_store_path(sweep->store, ".points");
+    guint unknown = ts_sweep_count(sweep, TS_POINT_PENDING) + ts_sweep_count(sweep, TS_POINT_SKIPPED);
+    if (sweep->experiment->points->len > unknown || !g_file_test(table, G_FILE_TEST_EXISTS))
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_FAILED,
+                "%s has no result for these keys and input files, so %s and its plots are left as they are; "
+                "restore the inputs, or sweep again",
+                store, table);
+    return FALSE;
 }
 
 gboolean ts_sweep_write(TsSweep *sweep, const char *command_line, GError **error)

@@ -19,7 +19,8 @@ typedef struct {
     const TsSection *about; /* [experiment] */
     GStringChunk *texts;    /* the settings' values */
     GPtrArray *points;
-    GPtrArray *keys; /* of char *: every key that some point has, in the file's order */
+    const char *published_source; /* of the points' published timings, in words; interned */
+    GPtrArray *keys;              /* of char *: every key that some point has, in the file's order */
 } TsExperiment;
 
 /* Reads the sections, and leaves the points to be made. */

@@ -1,135 +1,212 @@
-/* A point's result is a file named by a digest of its keys, its input files, its platform and this program. A
- * change to any of them changes the name, so that a stale result is never found. */
+/* A point's file is named by a digest of its keys and its input files, so the result of another job is never
+ * found. The file says which build gave it: the program, its shipped platforms and any plug-in. The result of
+ * another build is stale: it is shown until a sweep has its successor. */
 #include <config.h>
 
-#include <stdio.h>
+#include "study/sweep/store.h"
+
+#include <errno.h>
 #include <string.h>
 
 #include "base/paths.h"
-#include "io/output.h"
-#include "study/sweep/sweep.h"
+#include "study/sweep/job-keys.h"
+#include "study/sweep/store-format1.h"
+#include "study/sweep/stored.h"
 
-#define FORMAT 1
-#define ID_LENGTH 16
+#define DEFAULT_PLATFORM "taihulight"
 
-char *ts_sweep_path(const TsSweep *sweep, const char *suffix)
+TsStore *ts_store_new(const TsExperiment *experiment, const char *folder)
 {
-    g_autofree char *name = g_strconcat(sweep->experiment->name, suffix, NULL);
-    return g_build_filename(sweep->folder, name, NULL);
+    TsStore *store = g_new(TsStore, 1);
+    *store = (TsStore){.experiment = experiment,
+                       .folder = g_strdup(folder),
+                       .digests = ts_digests_new(),
+                       .platforms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    g_hash_table_insert(store->platforms, g_strdup(DEFAULT_PLATFORM),
+                        ts_data_path("platforms/" DEFAULT_PLATFORM ".xml"));
+    return store;
 }
 
-const char *ts_store_digest(TsSweep *sweep, const char *path)
+void ts_store_free(TsStore *store)
 {
-    if (!g_hash_table_contains(sweep->digests, path)) {
-        g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-        FILE *file = fopen(path, "rb");
-        guchar chunk[1 << 16];
-        while (file != NULL && !feof(file) && !ferror(file))
-            g_checksum_update(sum, chunk, (gssize)fread(chunk, 1, sizeof chunk, file));
-        if (file != NULL)
-            fclose(file);
-        g_hash_table_insert(sweep->digests, g_strdup(path), g_strdup(g_checksum_get_string(sum)));
+    g_free(store->folder);
+    ts_digests_free(store->digests);
+    g_hash_table_unref(store->platforms);
+    g_free(store);
+}
+
+/* ---- What a result depends on ---- */
+
+const char *ts_store_program(TsStore *store)
+{
+    return ts_digest(store->digests, "/proc/self/exe");
+}
+
+static const char *shipped_platform(TsStore *store, const char *name)
+{
+    if (!g_hash_table_contains(store->platforms, name)) {
+        g_autoptr(TsPlatform) platform = ts_platform_read(name, NULL);
+        g_hash_table_insert(store->platforms, g_strdup(name),
+                            g_strdup(platform ? ts_platform_path(platform) : name));
     }
-    return g_hash_table_lookup(sweep->digests, path);
+    return g_hash_table_lookup(store->platforms, name);
 }
 
-char *ts_store_platform(const TsSweep *sweep, const TsPoint *point)
+char *ts_store_platform(TsStore *store, const TsPoint *point)
 {
     const TsSetting *setting = ts_point_setting(point, "platform");
-    if (setting == NULL)
-        return ts_data_path("platforms/taihulight.xml");
-    g_autofree char *path = ts_setting_input(sweep->experiment, point, setting);
-    g_autoptr(TsPlatform) named = path ? NULL : ts_platform_read(setting->value, NULL);
-    return named ? g_strdup(ts_platform_path(named)) : g_strdup(path ? path : setting->value);
+    char *file = setting ? ts_setting_input(store->experiment, point, setting) : NULL;
+    return file ? file : g_strdup(shipped_platform(store, setting ? setting->value : DEFAULT_PLATFORM));
 }
 
-static char *id_of(TsSweep *sweep, const char *text)
+/* Of char *. The default platform always counts, for it decides what is a prediction. */
+static GPtrArray *files_read(TsStore *store, const TsPoint *point)
 {
-    g_autofree char *whole =
-        g_strconcat(PACKAGE_VERSION, ts_store_digest(sweep, "/proc/self/exe"), text, NULL);
-    char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
-    id[ID_LENGTH] = '\0';
-    return id;
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(files, g_strdup(shipped_platform(store, DEFAULT_PLATFORM)));
+    g_ptr_array_add(files, ts_store_platform(store, point));
+    for (guint i = 0; i < point->settings->len; i++) {
+        char *file =
+            ts_setting_input(store->experiment, point, &g_array_index(point->settings, TsSetting, i));
+        if (file != NULL)
+            g_ptr_array_add(files, file);
+    }
+    return files;
 }
 
-static const char *point_id(TsSweep *sweep, TsPoint *point)
+static int by_text(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Takes `lines`, whose order does not matter. */
+static char *id_of_lines(GPtrArray *lines)
+{
+    g_ptr_array_sort(lines, by_text);
+    g_ptr_array_add(lines, NULL);
+    g_autofree char *text = g_strjoinv("\n", (char **)lines->pdata);
+    g_ptr_array_unref(lines);
+    return ts_stored_id(text);
+}
+
+static char *build_id(TsStore *store, const TsPoint *point)
+{
+    g_autoptr(GPtrArray) files = files_read(store, point);
+    GPtrArray *lines = g_ptr_array_new();
+    g_ptr_array_add(lines, (gpointer)ts_store_program(store));
+    for (guint i = 0; i < files->len; i++)
+        g_ptr_array_add(lines, (gpointer)ts_digest(store->digests, files->pdata[i]));
+    return id_of_lines(lines);
+}
+
+/* A plug-in is rebuilt with the program, so its contents belong to the build. */
+static const char *point_id(TsStore *store, TsPoint *point)
 {
     if (point->id != NULL)
         return point->id;
-    /* The shipped platform always counts, for it decides what is a prediction. */
-    g_autofree char *shipped = ts_data_path("platforms/taihulight.xml"),
-                    *own = ts_store_platform(sweep, point);
-    g_autoptr(GString) text = g_string_new(ts_store_digest(sweep, shipped));
-    g_string_append(text, ts_store_digest(sweep, own));
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
-        g_autofree char *input = ts_setting_input(sweep->experiment, point, setting);
-        if (!g_str_equal(setting->key, "case") && !g_str_equal(setting->key, "series"))
-            g_string_append_printf(text, "\n%s=%s %s", setting->key, setting->value,
-                                   input ? ts_store_digest(sweep, input) : "");
-    }
-    return point->id = id_of(sweep, text->str);
-}
-
-char *ts_store_output(TsSweep *sweep, TsPoint *point, const TsSetting *output)
-{
-    return g_strdup_printf("%s.points/%s-%s", sweep->experiment->name, point_id(sweep, point), output->value);
-}
-
-char *ts_store_data(TsSweep *sweep, const GPtrArray *generator, gboolean labels)
-{
-    g_autofree char *text = ts_command_text("", generator), *id = id_of(sweep, text);
-    g_autofree char *suffix = g_strdup_printf(".points/%s-%s.npy", id, labels ? "truth" : "data");
-    return ts_sweep_path(sweep, suffix);
-}
-
-static char *result_path(TsSweep *sweep, TsPoint *point)
-{
-    g_autofree char *suffix = g_strdup_printf(".points/%s.json", point_id(sweep, point));
-    return ts_sweep_path(sweep, suffix);
-}
-
-static gboolean has_outputs(TsSweep *sweep, TsPoint *point)
-{
-    for (guint i = 0; i < point->settings->len; i++) {
-        const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
-        if (!ts_setting_is_output(point, setting))
+        if (g_str_equal(setting->key, "case") || g_str_equal(setting->key, "series"))
             continue;
-        g_autofree char *name = ts_store_output(sweep, point, setting);
-        g_autofree char *path = g_build_filename(sweep->folder, name, NULL);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        g_autofree char *input = ts_setting_input(store->experiment, point, setting);
+        gboolean is_data = input != NULL && !g_str_equal(setting->key, "plugin");
+        g_ptr_array_add(lines, g_strdup_printf("%s=%s %s", setting->key, setting->value,
+                                               is_data ? ts_digest(store->digests, input) : ""));
+    }
+    point->id = id_of_lines(lines);
+    return point->id;
+}
+
+gboolean ts_store_check_inputs(TsStore *store, const TsPoint *point, gint64 started_us, GError **error)
+{
+    g_autoptr(GPtrArray) files = files_read(store, point);
+    for (guint i = 0; i < files->len; i++) {
+        if (!ts_digest_held_since(store->digests, files->pdata[i], started_us)) {
+            g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "%s changed during the sweep",
+                        (const char *)files->pdata[i]);
             return FALSE;
+        }
     }
     return TRUE;
 }
 
-/* A file that is missing or damaged leaves the point pending. */
-void ts_store_load(TsSweep *sweep, TsPoint *point)
+/* ---- Names ---- */
+
+char *ts_store_path(const TsStore *store, const char *suffix)
 {
-    g_autofree char *path = result_path(sweep, point), *text = NULL;
-    g_autoptr(JsonNode) root =
-        g_file_get_contents(path, &text, NULL, NULL) ? json_from_string(text, NULL) : NULL;
-    JsonObject *saved = root != NULL && JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL;
-    JsonNode *result = ts_json_find(saved, "result");
-    TsStatus status = TS_POINT_OK;
-    while (status > TS_POINT_PENDING &&
-           g_strcmp0(ts_json_text(saved, "status"), ts_status_names[status]) != 0)
-        status--;
-    if (status == TS_POINT_OK &&
-        (result == NULL || !JSON_NODE_HOLDS_OBJECT(result) || !has_outputs(sweep, point)))
-        return;
-    point->status = status;
-    point->message = g_strdup(ts_json_text(saved, "message"));
-    point->result = status == TS_POINT_OK ? json_node_dup_object(result) : NULL;
+    g_autofree char *name = g_strconcat(store->experiment->name, suffix, NULL);
+    return g_build_filename(store->folder, name, NULL);
 }
 
-gboolean ts_store_save(TsSweep *sweep, TsPoint *point, GError **error)
+char *ts_store_output(TsStore *store, TsPoint *point, const TsSetting *output)
 {
-    g_autoptr(JsonObject) saved = json_object_new();
-    json_object_set_int_member(saved, "format", FORMAT);
-    json_object_set_string_member(saved, "status", ts_status_names[point->status]);
-    json_object_set_string_member(saved, "message", point->message);
-    json_object_set_object_member(saved, "result", point->result ? json_object_ref(point->result) : NULL);
-    g_autofree char *path = result_path(sweep, point), *text = ts_json_format(saved);
-    return ts_file_replace(path, text, strlen(text), error);
+    g_autofree char *suffix = g_strdup_printf(".points/%s-%s", point_id(store, point), output->value);
+    return ts_store_path(store, suffix);
+}
+
+char *ts_store_link(TsStore *store, TsPoint *point, const TsSetting *output)
+{
+    const char *id = point->outputs_id ? point->outputs_id : point_id(store, point);
+    return g_strdup_printf("%s.points/%s-%s", store->experiment->name, id, output->value);
+}
+
+char *ts_store_data(TsStore *store, const GPtrArray *generator, gboolean labels)
+{
+    g_autofree char *text = ts_command_text(ts_store_program(store), generator), *id = ts_stored_id(text);
+    g_autofree char *suffix = g_strdup_printf(".points/%s-%s.npy", id, labels ? "truth" : "data");
+    return ts_store_path(store, suffix);
+}
+
+static char *result_path(TsStore *store, TsPoint *point)
+{
+    g_autofree char *suffix = g_strdup_printf(".points/%s.json", point_id(store, point));
+    return ts_store_path(store, suffix);
+}
+
+/* ---- Loading and saving ---- */
+
+static void load_point(TsStore *store, const char *folder, TsPoint *point)
+{
+    /* Made even if there is no file, so that all inputs have their digests before any point runs. */
+    g_autofree char *build = build_id(store, point), *path = result_path(store, point);
+    g_autoptr(JsonObject) stored = ts_stored_read(path);
+    if (stored == NULL || !ts_stored_restore(stored, folder, point->id, point))
+        return;
+    point->version = g_intern_string(ts_json_text(stored, "version"));
+    point->is_stale = g_strcmp0(ts_json_text(stored, "build"), build) != 0;
+}
+
+gboolean ts_store_load(TsStore *store, TsRange points, GError **error)
+{
+    const GPtrArray *all = store->experiment->points;
+    g_autofree char *folder = ts_store_path(store, ".points"), *record = ts_store_path(store, ".json");
+    if (g_mkdir_with_parents(folder, 0777) != 0) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "cannot make the folder %s: %s; choose another --out",
+                    folder, g_strerror(errno));
+        return FALSE;
+    }
+    for (gint64 i = points.first; i < points.first + points.size; i++)
+        if (((const TsPoint *)all->pdata[i])->status == TS_POINT_PENDING)
+            load_point(store, folder, all->pdata[i]);
+    /* One point of many is only loaded to be run, which a stale result would not change. */
+    return points.size < all->len ||
+           ts_format1_restore(store->experiment, folder, record, store->digests, error);
+}
+
+gboolean ts_store_save(TsStore *store, TsPoint *point, GError **error)
+{
+    point->version = ts_stored_version(PACKAGE_VERSION, ts_store_program(store));
+    point->is_stale = FALSE;
+    g_clear_pointer(&point->outputs_id, g_free);
+
+    g_autofree char *path = result_path(store, point), *build = build_id(store, point);
+    g_autoptr(JsonObject) stored = json_object_new();
+    json_object_set_int_member(stored, "format", TS_STORE_FORMAT);
+    json_object_set_string_member(stored, "version", point->version);
+    json_object_set_string_member(stored, "build", build);
+    json_object_set_string_member(stored, "status", ts_status_names[point->status]);
+    json_object_set_string_member(stored, "message", point->message);
+    json_object_set_object_member(stored, "result", point->result ? json_object_ref(point->result) : NULL);
+    return ts_stored_write(path, stored, error);
 }

@@ -1,10 +1,13 @@
+/* Turns points into commands, and runs those that are unfinished. */
 #include "study/sweep/sweep.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "io/output.h"
 #include "sim/algorithms.h"
+#include "study/accuracy/published.h"
+#include "study/sweep/experiment.h"
+#include "study/sweep/job-keys.h"
 
 /* ---- Published timings ---- */
 
@@ -31,10 +34,16 @@ static gboolean attach_timings(TsExperiment *experiment, const char *path, GErro
         if (!ts_strings_have(figures, timing->figure))
             continue;
         found = TRUE;
-        for (guint j = 0; j < experiment->points->len; j++)
-            if (is_timed(experiment->points->pdata[j], timing))
-                ((TsPoint *)experiment->points->pdata[j])->published_s = timing->seconds;
+        for (guint j = 0; j < experiment->points->len; j++) {
+            TsPoint *point = experiment->points->pdata[j];
+            if (is_timed(point, timing)) {
+                point->published_s = timing->seconds;
+                point->published_figure = timing->figure;
+            }
+        }
     }
+    g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
+    experiment->published_source = g_intern_string(name ? name : "Li et al., SC 2018");
     return found || path != NULL ||
            ts_experiment_refuse(experiment, entry->line, entry->key, error,
                                 "'%s' is not in the figure column of published/sc18.csv", entry->value);
@@ -45,18 +54,18 @@ TsSweep *ts_sweep_new(const char *path, const char *folder, const char *timings,
     g_autoptr(TsExperiment) experiment = ts_experiment_read(path, error);
     if (experiment == NULL || !attach_timings(experiment, timings, error))
         return NULL;
-    TsSweep sweep = {g_steal_pointer(&experiment), g_strdup(folder),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                     g_ptr_array_new_with_free_func(g_free)};
-    return g_memdup2(&sweep, sizeof sweep);
+    TsSweep *sweep = g_new0(TsSweep, 1);
+    sweep->store = ts_store_new(experiment, folder);
+    sweep->experiment = g_steal_pointer(&experiment);
+    sweep->timings = g_strdup(timings);
+    return sweep;
 }
 
 void ts_sweep_free(TsSweep *sweep)
 {
+    ts_store_free(sweep->store);
     ts_experiment_free(sweep->experiment);
-    g_free(sweep->folder);
-    g_hash_table_unref(sweep->digests);
-    g_ptr_array_unref(sweep->plots);
+    g_free(sweep->timings);
     g_free(sweep);
 }
 
@@ -65,11 +74,6 @@ void ts_sweep_free(TsSweep *sweep)
 TsRange ts_sweep_all(const TsSweep *sweep)
 {
     return (TsRange){0, sweep->experiment->points->len};
-}
-
-gboolean ts_point_is_finished(const TsPoint *point)
-{
-    return point->status >= TS_POINT_MISFIT;
 }
 
 guint ts_sweep_count(const TsSweep *sweep, TsStatus status)
@@ -94,21 +98,34 @@ char *ts_sweep_tally(const TsSweep *sweep)
     return g_string_free(text, FALSE);
 }
 
-gboolean ts_sweep_resume(TsSweep *sweep, TsRange points, GError **error)
+char *ts_sweep_stale_note(const TsSweep *sweep)
 {
-    g_autofree char *store = ts_sweep_path(sweep, ".points"), *table = ts_sweep_path(sweep, ".csv");
-    if (g_mkdir_with_parents(store, 0777) != 0) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "cannot make the folder %s: %s; choose another --out",
-                    store, g_strerror(errno));
-        return FALSE;
-    }
-    for (gint64 i = points.first; i < points.first + points.size; i++) {
-        TsPoint *point = sweep->experiment->points->pdata[i];
-        if (point->status == TS_POINT_PENDING) {
-            ts_store_load(sweep, point);
-            sweep->reused += ts_point_is_finished(point);
+    guint count = 0;
+    g_autoptr(GPtrArray) versions = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < sweep->experiment->points->len; i++) {
+        const TsPoint *point = sweep->experiment->points->pdata[i];
+        if (point->is_stale && ts_point_has_answer(point)) {
+            count++;
+            ts_strings_place(versions, point->version ? point->version : "unknown");
         }
     }
+    if (count == 0)
+        return NULL;
+    g_ptr_array_add(versions, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)versions->pdata);
+    return g_strdup_printf("%s %s from another build or platform (%s)", ts_text_count(count).text,
+                           count == 1 ? "result is" : "results are", list);
+}
+
+gboolean ts_sweep_resume(TsSweep *sweep, TsRange points, GError **error)
+{
+    if (!ts_store_load(sweep->store, points, error))
+        return FALSE;
+    for (gint64 i = points.first; i < points.first + points.size; i++) {
+        const TsPoint *point = sweep->experiment->points->pdata[i];
+        sweep->reused += ts_point_has_answer(point) && !point->is_stale;
+    }
+    g_autofree char *table = ts_store_path(sweep->store, ".csv");
     return ts_output_check(table, error);
 }
 
@@ -127,7 +144,7 @@ static void take_options(TsSweep *sweep, TsPoint *point, TsTakeOption *take, gpo
 {
     g_autoptr(GPtrArray) generator = ts_point_generator(point);
     for (int labels = 0; generator != NULL && labels <= 1; labels++) {
-        g_autofree char *path = ts_store_data(sweep, generator, labels);
+        g_autofree char *path = ts_store_data(sweep->store, generator, labels);
         take(labels ? "truth" : "data", path, data);
     }
     ts_point_options(sweep->experiment, point, take, data);
@@ -135,8 +152,7 @@ static void take_options(TsSweep *sweep, TsPoint *point, TsTakeOption *take, gpo
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
         if (!ts_setting_is_output(point, setting))
             continue;
-        g_autofree char *name = ts_store_output(sweep, point, setting);
-        g_autofree char *path = g_build_filename(sweep->folder, name, NULL);
+        g_autofree char *path = ts_store_output(sweep->store, point, setting);
         take(setting->key, path, data);
     }
 }
@@ -184,8 +200,8 @@ static gboolean generate_data(TsSweep *sweep, const GPtrArray *points, const TsP
         g_autoptr(GPtrArray) command = ts_point_generator(points->pdata[i]);
         if (command == NULL)
             continue;
-        g_autofree char *samples = ts_store_data(sweep, command, FALSE),
-                        *labels = ts_store_data(sweep, command, TRUE);
+        g_autofree char *samples = ts_store_data(sweep->store, command, FALSE),
+                        *labels = ts_store_data(sweep->store, command, TRUE);
         if (!g_hash_table_add(planned, g_strdup(samples)) ||
             (g_file_test(samples, G_FILE_TEST_EXISTS) && g_file_test(labels, G_FILE_TEST_EXISTS)))
             continue;
@@ -258,11 +274,20 @@ static gboolean on_point_done(guint index, const TsExit *exit, gpointer data, GE
     const Batch *batch = data;
     TsPoint *point = batch->points->pdata[index];
     g_autoptr(GError) fault = NULL;
-    point->result = ts_exit_json(exit, &fault);
-    point->status = fault ? (TsStatus)fault->code : TS_POINT_OK;
+    g_autoptr(JsonObject) result = NULL;
+    if (ts_store_check_inputs(batch->sweep->store, point, exit->started_us, &fault))
+        result = ts_exit_json(exit, &fault);
+    gboolean has_answer = fault == NULL || fault->code == TS_ERROR_FIT;
+    if (!has_answer && ts_point_has_answer(point)) {
+        point->rerun_fault = g_strdup(fault->message);
+        return TRUE;
+    }
+    g_clear_pointer(&point->result, json_object_unref);
     g_free(point->message);
+    point->result = g_steal_pointer(&result);
+    point->status = fault ? (TsStatus)fault->code : TS_POINT_OK;
     point->message = fault ? g_strdup(fault->message) : NULL;
-    return ts_store_save(batch->sweep, point, error);
+    return ts_store_save(batch->sweep->store, point, error);
 }
 
 gboolean ts_sweep_run(TsSweep *sweep, TsRange points, const TsPool *pool, GError **error)

@@ -1,0 +1,131 @@
+/* Writes the notes under a plot. */
+#include <config.h>
+
+#include "study/sweep/chart-notes.h"
+
+#include <math.h>
+
+#include "study/sweep/captions.h"
+
+/* Curves with no result count as neither. */
+static guint count_curves(const TsChart *chart, gboolean predictions)
+{
+    guint count = 0;
+    for (guint i = 0; i < chart->curves->len; i++) {
+        const TsCurve *curve = chart->curves->pdata[i];
+        gboolean has_result = FALSE;
+        for (guint j = 0; j < curve->marks->len; j++)
+            has_result |= g_array_index(curve->marks, TsMark, j).point->result != NULL;
+        count += has_result && curve->is_prediction == predictions;
+    }
+    return count;
+}
+
+gboolean ts_chart_is_mixed(const TsChart *chart)
+{
+    return count_curves(chart, TRUE) > 0 && count_curves(chart, FALSE) > 0;
+}
+
+static gboolean has_published(const TsChart *chart, gboolean only_on_predictions)
+{
+    for (guint i = 0; i < chart->curves->len; i++) {
+        const TsCurve *curve = chart->curves->pdata[i];
+        for (guint j = 0; (curve->is_prediction || !only_on_predictions) && j < curve->marks->len; j++)
+            if (!isnan(g_array_index(curve->marks, TsMark, j).published))
+                return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean is_simulated(const TsChart *chart)
+{
+    for (guint i = 0; i < chart->measures->len; i++)
+        if (ts_key_is_simulated(chart->measures->pdata[i]))
+            return TRUE;
+    return FALSE;
+}
+
+static void note_origin(const TsChart *chart, GPtrArray *notes)
+{
+    static const char *const marks[] = {[TS_CHART_LINES] = "Lines",
+                                        [TS_CHART_BARS] = "Bars",
+                                        [TS_CHART_STACKED] = "Bars",
+                                        [TS_CHART_BEST] = "Cells"};
+    g_autoptr(GPtrArray) releases = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < chart->points->len; i++) {
+        const TsPoint *point = chart->points->pdata[i];
+        if (point->result != NULL)
+            ts_strings_place(releases, point->is_stale && point->version ? point->version : PACKAGE_VERSION);
+    }
+    g_ptr_array_add(releases, NULL);
+    g_autofree char *versions = g_strjoinv(" and ", (char **)releases->pdata);
+    g_ptr_array_add(notes,
+                    g_strdup_printf("%s: %s by taihusim %s", marks[chart->kind],
+                                    is_simulated(chart) ? "simulated" : "computed from the data", versions));
+    gboolean shows_published = chart->kind == TS_CHART_LINES || chart->kind == TS_CHART_BARS;
+    if (shows_published && has_published(chart, FALSE))
+        g_ptr_array_add(notes, g_strdup_printf("Hollow marks: measured on the Sunway TaihuLight (%s)",
+                                               chart->experiment->published_source));
+    if (count_curves(chart, TRUE) > 0)
+        g_ptr_array_add(
+            notes,
+            g_strconcat(ts_chart_is_mixed(chart) ? "* " : "", "Prediction: not measured on the real machine",
+                        shows_published && has_published(chart, TRUE) ? ", but for the hollow marks" : "",
+                        NULL));
+}
+
+static void note_means(const TsChart *chart, GPtrArray *notes)
+{
+    guint fewest = G_MAXUINT, most = 0;
+    for (guint i = 0; i < chart->curves->len; i++) {
+        const TsCurve *curve = chart->curves->pdata[i];
+        for (guint j = 0; j < curve->marks->len; j++) {
+            guint count = g_array_index(curve->marks, TsMark, j).count;
+            fewest = count > 0 ? MIN(fewest, count) : fewest;
+            most = MAX(most, count);
+        }
+    }
+    g_autofree char *runs =
+        fewest < most ? g_strdup_printf("%u to %u", fewest, most) : g_strdup_printf("%u", most);
+    gboolean is_range = g_str_equal(ts_section_get(chart->section, "spread", ""), "range");
+    g_ptr_array_add(notes,
+                    g_strdup_printf("Means of %s runs over %s; whiskers span %s", runs,
+                                    ts_section_get(chart->section, "over", ""),
+                                    is_range ? "the least to the most" : "one standard deviation each way"));
+}
+
+static void note_memory(const TsChart *chart, GPtrArray *notes)
+{
+    const TsPoint *worst = NULL;
+    guint count = 0;
+    for (guint i = 0; i < chart->points->len; i++) {
+        const TsPoint *point = chart->points->pdata[i];
+        if (!ts_point_overflows_memory(point))
+            continue;
+        count++;
+        if (worst == NULL ||
+            ts_point_number(point, "memory.peak_bytes") > ts_point_number(worst, "memory.peak_bytes"))
+            worst = point;
+    }
+    if (worst != NULL)
+        g_ptr_array_add(
+            notes, g_strdup_printf(
+                       "Warning (!): at %u point%s a CG would need up to %s of main memory and has %s", count,
+                       count == 1 ? "" : "s", ts_text_bytes(ts_point_number(worst, "memory.peak_bytes")).text,
+                       ts_text_bytes(ts_point_number(worst, "memory.capacity_bytes")).text));
+}
+
+GPtrArray *ts_chart_notes(const TsChart *chart)
+{
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    note_origin(chart, notes);
+    if (chart->baselines != NULL)
+        g_ptr_array_add(notes,
+                        g_strdup_printf("Baseline: %s%s", ts_section_words(chart->section, "baseline", ""),
+                                        chart->is_weak ? "; the work grows along the x axis" : ""));
+    if (chart->averaged->len > 0)
+        note_means(chart, notes);
+    if (is_simulated(chart))
+        note_memory(chart, notes);
+    return notes;
+}

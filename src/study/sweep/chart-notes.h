@@ -1,0 +1,10 @@
+/* The lines under a plot, by which it stands alone: what is simulated, measured, predicted or doubtful. */
+#pragma once
+
+#include "study/sweep/curves.h"
+
+/* Of char *, a sentence or two each. */
+GPtrArray *ts_chart_notes(const TsChart *chart);
+
+/* Whether only some curves are predictions, which then need telling apart. */
+gboolean ts_chart_is_mixed(const TsChart *chart);

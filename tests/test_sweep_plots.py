@@ -1,0 +1,90 @@
+"""The plots of a sweep, and the numbers in them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from program import run
+from sweeps import HEAD, JOB, column, rows, sweep, words
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def numbers(key, name="e"):
+    return np.array([float(row[key]) for row in rows(name)])
+
+
+def text_of(svg):
+    return " ".join(filter(None, words(svg)))
+
+
+def test_bars_and_maps():
+    sweep(
+        HEAD + JOB + "k = 4\nset.ldm = 64KiB\n[case short]\n[case long]\nd = 4096\n"
+        "[series one]\n[series three]\nstrategy = level3\nset.spawn = 1s\n"
+        "[plot bars]\nkind = bars\nx = case\n[plot parts]\nkind = stacked\n"
+        "[plot map]\nkind = best\nx = case\ny = set.ldm\n"
+    )
+    assert {"one", "three", "does not fit"} <= set(words("out/e-bars.svg"))
+    assert {"arithmetic", "waiting for DMA", "short, three", "does not fit"} <= set(words("out/e-parts.svg"))
+    # A second's spawn loses, but for where nothing else fits.
+    cells = [text for text in words("out/e-map.svg") if text[:2] in ("A ", "B ")]
+    assert [cell[0] for cell in cells] == ["A", "B"] and cells[1].endswith(" s")
+
+
+def test_speedup_and_efficiency():
+    sweep(
+        HEAD + JOB + "k = 2, 8\nnodes = 2, 4, 8\n"
+        "[plot]\nx = nodes\nbaseline = nodes=2\n"
+        "[plot share]\nx = nodes\nbaseline = nodes=2\nshow = efficiency\n"
+        "[plot fixed]\nkind = bars\nx = nodes\nbaseline = nodes=2, k=2\nideal = none\n"
+    )
+    times = numbers("time.iteration_s").reshape(2, 3)
+    speedups = times[:, :1] / times
+    assert [row["curve"] for row in rows("e.plot")] == ["k = 2"] * 3 + ["k = 8"] * 3
+    assert numbers("speedup", "e.plot") == pytest.approx(speedups.ravel())
+    assert list(numbers("ideal", "e.plot")) == [1, 2, 4] * 2
+    assert numbers("efficiency", "e-share.plot") == pytest.approx((speedups / [1, 2, 4]).ravel())
+    assert numbers("speedup", "e-fixed.plot") == pytest.approx(times[0, 0] / times.ravel())
+    assert {"ideal", "Speed-up", "Baseline: nodes=2"} <= set(words("out/e.svg"))
+    assert "ideal" not in words("out/e-fixed.svg")
+
+
+def test_a_series_as_the_baseline_and_weak_scaling():
+    sweep(
+        HEAD + JOB + "k = 2\n[case small]\nnodes = 1\n[case large]\nnodes = 4\nn = 2048\n"
+        "[series slow]\nschedule.kernel = scalar\n[series fast]\nschedule.kernel = vector\n"
+        "[plot]\nx = nodes\nbaseline = series=slow\nwhere = series=fast\n"
+        "[plot weak]\nx = nodes\nbaseline = nodes=1\nscaling = weak\nshow = efficiency\n"
+    )
+    times = numbers("time.iteration_s").reshape(2, 2)
+    assert numbers("speedup", "e.plot") == pytest.approx(times[:, 0] / times[:, 1])
+    assert "ideal" not in words("out/e.svg")
+    assert numbers("efficiency", "e-weak.plot") == pytest.approx((times[0] / times).T.ravel())
+
+
+def test_mean_and_spread_over_seeds():
+    job = "[job]\nalgorithm = kmeans\ngenerate = moons\nn = 60\nd = 2\ninit = random\nmax-iter = 1\n"
+    sweep(HEAD + job + "seed = 1..4\nk = 3, 5\n[plot]\nx = k\ny = inertia\nover = seed\n")
+    inertia = numbers("inertia").reshape(4, 2)
+    assert inertia.std(axis=0).min() > 0
+    assert numbers("value", "e.plot") == pytest.approx(inertia.mean(axis=0))
+    assert numbers("deviation", "e.plot") == pytest.approx(inertia.std(axis=0, ddof=1))
+    assert numbers("least", "e.plot") == pytest.approx(inertia.min(axis=0))
+    assert numbers("most", "e.plot") == pytest.approx(inertia.max(axis=0))
+    said = text_of("out/e.svg")
+    assert "Means of 4 runs over seed" in said and "computed from the data" in said
+    assert "Prediction" not in said
+
+
+def test_a_point_that_overflows_main_memory_says_so():
+    sweep(HEAD + JOB.replace("512", "512, 2.5e11") + "k = 2\n[plot]\nx = n\n[plot parts]\nkind = stacked\n")
+    (warning,) = run("kmeans", "--shape", "2.5e11x4", "-k", 2, "--strategy", "level1")["warnings"]
+    assert column("status") == ["ok", "ok"] and column("message") == ["", "warning: " + warning]
+    for name in ["e", "e-parts", "e.narrow"]:
+        assert "at 1 point a CG would need up to 2.00 TB" in text_of(f"out/{name}.svg")
+    assert "!" in words("out/e.svg") and warning in Path("out/e.html").read_text()
