@@ -82,9 +82,14 @@ def test_mean_and_spread_over_seeds():
 
 
 def test_a_point_that_overflows_main_memory_says_so():
-    sweep(HEAD + JOB.replace("512", "512, 2.5e11") + "k = 2\n[plot]\nx = n\n[plot parts]\nkind = stacked\n")
-    (warning,) = run("kmeans", "--shape", "2.5e11x4", "-k", 2, "--strategy", "level1")["warnings"]
+    plots = "[plot]\nx = n\n[plot parts]\nkind = stacked\n"
+    sweep(HEAD + JOB + "k = 2\nset.memory = 1MiB\n[case a]\n[case b]\nn = 1e6\n" + plots)
+    job = ["kmeans", "--shape", "1e6x4", "-k", 2, "--strategy", "level1", "--set", "memory=1MiB"]
+    result = run(*job)
+    (warning,) = result["warnings"]
     assert column("status") == ["ok", "ok"] and column("message") == ["", "warning: " + warning]
     for name in ["e", "e-parts", "e.narrow"]:
-        assert "at 1 point a CG would need up to 2.00 TB" in text_of(f"out/{name}.svg")
+        assert f"at 1 point a CG would need up to {result['memory']['peak_bytes'] / 1e6:.2f} MB" in text_of(
+            f"out/{name}.svg"
+        )
     assert "!" in words("out/e.svg") and warning in Path("out/e.html").read_text()
