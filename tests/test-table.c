@@ -190,6 +190,16 @@ static void missing_values_are_dropped_or_filled(G_GNUC_UNUSED void **state)
     assert_refused(put_text("1\ninf\n"), (TsReadOptions){.missing = "drop"}, "line 2");
 }
 
+static void columns_are_standardized_before_they_are_rounded(G_GNUC_UNUSED void **state)
+{
+    TsReadOptions options = {.type = TS_F32, .standardize = TRUE};
+    g_autoptr(TsDataset) dataset = must_read(put_text("1700000005,0.1,2\n1700000001,0.1,8\n"), options);
+    assert_matrix(dataset->samples, "1 0 -1 / -1 0 1");
+    options.scaling = dataset->scaling;
+    assert_reads(put_text("1700000004,2.1,11\n"), options, "0.5 2 2");
+    assert_refused(put_text("1,2\n"), options, "it has 2 columns");
+}
+
 static void columns_are_dropped_by_name_or_number(G_GNUC_UNUSED void **state)
 {
     const char *path = put_text("id,a,b,c,c\n1,2,?,4,5\n6,7,1e99,9,0\n");
@@ -214,6 +224,7 @@ int main(void)
         cmocka_unit_test(lines_below_those_sampled_are_checked_too),
         cmocka_unit_test(a_line_over_the_limit_is_refused),
         cmocka_unit_test(missing_values_are_dropped_or_filled),
+        cmocka_unit_test(columns_are_standardized_before_they_are_rounded),
         cmocka_unit_test(columns_are_dropped_by_name_or_number),
     };
     return run_in_scratch_folder(tests);

@@ -28,6 +28,7 @@ libcore_la_SOURCES += \
 	src/io/quality.c src/io/quality.h \
 	src/io/reader.c src/io/reader.h \
 	src/io/review.c src/io/review.h \
+	src/io/scaling.c src/io/scaling.h \
 	src/io/scatter.c \
 	src/io/segmented.c \
 	src/io/source.c src/io/source.h \

@@ -5,6 +5,7 @@
 #include "io/formats.h"
 #include "io/image.h"
 #include "io/review.h"
+#include "io/scaling.h"
 #include "io/truth.h"
 
 TsDataset *ts_dataset_new(void)
@@ -58,6 +59,24 @@ static gboolean finish_source(TsSource *source, TsDataset *dataset, GError *faul
     return fault == NULL;
 }
 
+static gboolean standardize(TsDataset *dataset, const TsSource *source, const TsReadOptions *options,
+                            GError **error)
+{
+    const TsArray *scaling = options->scaling;
+    if (dataset->entries != NULL)
+        return ts_source_fail(source, error, "a graph has no columns to scale; leave out --standardize");
+    if (scaling == NULL)
+        scaling = dataset->scaling = ts_scaling_measure(dataset->samples, error);
+    if (scaling == NULL)
+        return FALSE;
+    if (scaling->columns != dataset->samples->columns)
+        return ts_source_fail(source, error, "it has %s columns, and the data that it is scaled by has %s",
+                              ts_text_count(dataset->samples->columns).text,
+                              ts_text_count(scaling->columns).text);
+    return ts_scaling_apply(scaling, dataset->samples, options->type) ||
+           ts_source_fail(source, error, "a value overflows when it is scaled; use --precision f64");
+}
+
 TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GError **error)
 {
     int missing = TS_MISSING_ERROR;
@@ -71,12 +90,19 @@ TsDataset *ts_dataset_read(const char *path, const TsReadOptions *options, GErro
     if (options->truth_path != NULL && truth == NULL)
         return NULL;
     g_autoptr(TsDataset) dataset = ts_dataset_new();
-    g_auto(TsReader) reader = {.source = source, .options = options, .missing = missing, .dataset = dataset};
+    /* Scaling comes before rounding, so that f32 keeps the differences between large values. */
+    TsReadOptions unscaled = *options;
+    if (options->standardize)
+        unscaled.type = TS_F64;
+    g_auto(TsReader) reader = {
+        .source = source, .options = &unscaled, .missing = missing, .dataset = dataset};
     GError *fault = NULL;
     read_samples(&reader, &fault);
     if (!finish_source(source, dataset, fault, error) || !ts_reader_finish(&reader, error))
         return NULL;
     ts_review_features(&reader);
+    if (options->standardize && !standardize(dataset, source, options, error))
+        return NULL;
     if (truth != NULL) {
         ts_truth_read(truth, dataset, &fault);
         if (!finish_source(truth, dataset, fault, error))
@@ -91,6 +117,7 @@ void ts_dataset_free(TsDataset *dataset)
         return;
     ts_matrix_free(dataset->samples);
     ts_matrix_free(dataset->truth);
+    ts_matrix_free(dataset->scaling);
     ts_matrix_free(dataset->entries);
     g_array_unref(dataset->dropped);
     g_strfreev(dataset->column_names);

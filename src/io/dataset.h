@@ -20,7 +20,8 @@ typedef struct {
     const char *filter;       /* NULL, "gaussian" or "median" */
     const char *format;       /* one of TS_FORMAT_NAMES, or NULL to go by the file's signature or name */
     gboolean keep_sparse;     /* Matrix Market and lists of edges are not made dense */
-    gboolean standardize;     /* the caller will scale the columns, so that none can outweigh the others */
+    gboolean standardize;     /* each column gets a mean of 0 and a deviation of 1 */
+    const TsArray *scaling; /* with `standardize`: another dataset's `scaling`, in place of the file's own */
 } TsReadOptions;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     /* With keep_sparse, a square sparse matrix as TS_F64 rows of (row, column, value), numbered from 0 and
      * sorted; `samples` then has a row for each of its rows, and no columns. Otherwise NULL. */
     TsArray *entries;
+    TsArray *scaling;   /* the file's own means and deviations, as in scaling.h, if they were applied */
     GArray *dropped;    /* of gint64: the rows that --missing drop left out, rising, from 0 */
     GStrv column_names; /* one for each column of `samples`, in UTF-8; or NULL */
     TsArray *truth;     /* n x 1 TS_I32, numbered from 0; or NULL */

@@ -65,12 +65,13 @@ static gboolean choose_type(Page *page, GError **error)
     static const TsLevelType unsigned_types[] = {TS_LEVEL_U8, TS_LEVEL_U16, TS_LEVEL_U32, TS_LEVEL_U64};
     int bits = page->bits, size = (bits > 8) + (bits > 16) + (bits > 32);
     gboolean fills_type = bits == 8 << size;
+    /* GDAL and libtiff disagree on the order of the bytes in 24 bits. */
     if (page->sample_format == SAMPLEFORMAT_IEEEFP && fills_type && bits >= 16)
         page->type = bits == 64 ? TS_LEVEL_F64 : TS_LEVEL_F32;
     else if (page->sample_format == SAMPLEFORMAT_INT && fills_type)
         page->type = signed_types[size];
     else if ((page->sample_format == SAMPLEFORMAT_UINT || page->sample_format == SAMPLEFORMAT_VOID) &&
-             (fills_type || (bits >= 1 && bits < 32)))
+             (fills_type || (bits >= 1 && bits < 32 && bits != 24)))
         page->type = unsigned_types[size];
     else
         return ts_source_fail(
@@ -81,13 +82,10 @@ static gboolean choose_type(Page *page, GError **error)
     return TRUE;
 }
 
-/* Level `index` of a row of integers that do not fill their type. They are packed with the highest bit first,
- * but for those of three bytes, which libtiff has put in this computer's order. */
+/* Level `index` of a row of integers that do not fill their type, and are packed highest bit first. */
 static guint32 unpack(const guint8 *row, gsize index, int bits)
 {
     const guint8 *bytes = row + index * bits / 8;
-    if (bits == 24 && G_BYTE_ORDER == G_LITTLE_ENDIAN)
-        return bytes[0] | bytes[1] << 8 | bytes[2] << 16;
     int wanted = (int)(index * bits % 8) + bits, taken = 0;
     guint64 window = 0;
     for (; taken < wanted; taken += 8)
@@ -132,17 +130,21 @@ static void copy_chunk(const Page *page, const Chunk *chunk, guint32 rows)
     }
 }
 
-static gboolean read_chunk(const Page *page, const Chunk *chunk)
+static gboolean read_chunk(const Page *page, const Chunk *chunk, GError **error)
 {
     TIFF *tiff = page->tiff;
     guint32 rows = MIN(chunk->height, page->pixels->height - chunk->top);
+    guint32 index = TIFFIsTiled(tiff) ? TIFFComputeTile(tiff, chunk->left, chunk->top, 0, chunk->first_band)
+                                      : TIFFComputeStrip(tiff, chunk->top, chunk->first_band);
+    if (TIFFGetStrileByteCount(tiff, index) == 0)
+        return ts_source_fail(page->source, error,
+                              "a part of the image is not stored, as under GDAL's SPARSE_OK; "
+                              "gdal_translate writes it whole");
     tmsize_t wanted = (tmsize_t)(chunk->row_bytes * rows), got = 0;
     if (TIFFIsTiled(tiff))
-        got = TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, chunk->left, chunk->top, 0, chunk->first_band),
-                                  chunk->bytes, (tmsize_t)(chunk->row_bytes * chunk->height));
+        got = TIFFReadEncodedTile(tiff, index, chunk->bytes, (tmsize_t)(chunk->row_bytes * chunk->height));
     else
-        got = TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, chunk->top, chunk->first_band), chunk->bytes,
-                                   wanted);
+        got = TIFFReadEncodedStrip(tiff, index, chunk->bytes, wanted);
     if (got < wanted)
         return FALSE;
     copy_chunk(page, chunk, rows);
@@ -179,7 +181,7 @@ static gboolean read_chunks(const Page *page, GError **error)
                 chunk.first_band = band;
                 chunk.top = top;
                 chunk.left = left;
-                if (!read_chunk(page, &chunk))
+                if (!read_chunk(page, &chunk, error))
                     return FALSE;
             }
         }

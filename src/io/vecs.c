@@ -15,6 +15,12 @@ static gint64 length_at(const char *bytes)
     return (gint64)length;
 }
 
+static gboolean refuse_truncated(const TsSource *source, gint64 vector, GError **error)
+{
+    return ts_source_fail(
+        source, error, "vector %" G_GINT64_FORMAT " is truncated; copy or download the file again", vector);
+}
+
 static gboolean begin(TsReader *reader, const TsTensor *type, GError **error)
 {
     TsSource *source = reader->source;
@@ -26,7 +32,12 @@ static gboolean begin(TsReader *reader, const TsTensor *type, GError **error)
                               "its first vector has a length of %s, outside the limits of 1 and %s; "
                               "--format names another format",
                               ts_text_count(length).text, ts_text_count(TS_MAX_COLUMNS).text);
-    gint64 rows = ts_source_file_bytes(source) / (LENGTH_BYTES + length * type->size);
+    gint64 record_bytes = LENGTH_BYTES + length * type->size;
+    if (!ts_source_fill(source, record_bytes, error))
+        return FALSE;
+    if (source->available < (gsize)record_bytes)
+        return refuse_truncated(source, 1, error);
+    gint64 rows = ts_source_file_bytes(source) / record_bytes;
     return ts_columns_init(&reader->columns, length, NULL, reader->options, source, error) &&
            ts_reader_begin(reader, "vector", rows, error);
 }
@@ -48,9 +59,7 @@ static gboolean read_vectors(TsReader *reader, const TsTensor *type, GError **er
                                   vector, ts_text_count(length_at(source->next)).text,
                                   ts_text_count(length).text);
         if (source->available < record_bytes)
-            return ts_source_fail(source, error,
-                                  "vector %" G_GINT64_FORMAT " is truncated; copy or download the file again",
-                                  vector);
+            return refuse_truncated(source, vector, error);
         ts_tensor_decode(type, source->next + LENGTH_BYTES, length, reader->row);
         ts_source_skip(source, record_bytes);
         if (!ts_reader_add_numbers(reader, vector, error))
