@@ -95,6 +95,10 @@ def test_lists_and_ranges(key, text, values):
         ("k = 2\n[plot]\nx = k\nover = seed", "line 11, over"),
         ("k = 2, 4\n[plot]\nx = k\nover = k", "line 11, over"),
         ("k = 2\n[plot]\nx = k\nspread = range", "line 11, spread"),
+        ("k = 2\n[cause a]\nwhere = k=2", "line 9, text"),
+        ("k = 2\n[cause a]\ntext = b\nerrors = 5", "line 11, errors"),
+        ("k = 2\n[rival a]\nhardware = b\nseconds = 1", "line 9, rival"),
+        ("k = 2\n[case a]\n[rival a]\nhardware = b\nseconds = 0", "line 12, seconds"),
         ("k = 2\nk = 3", "line 9: 'k'"),
     ],
 )
@@ -146,6 +150,7 @@ def test_comments_capitals_and_line_ends(end):
 
 def test_a_later_format_is_refused():
     assert "line 2, format" in sweep("[experiment]\nformat = 2\n" + JOB, status=2).stderr
+    assert "line 2, FORMAT" in sweep("[experiment]\nFORMAT = 1\n" + JOB, status=2).stderr
 
 
 def test_a_phase_that_no_point_enters_costs_no_point():
@@ -203,7 +208,7 @@ def test_the_shipped_experiments_are_valid_and_cover_the_paper():
     for path in (ROOT / "experiments").glob("*.ini"):
         said = taihusim("sweep", path.stem, "--out", "out", "--point", 0, status=2).stderr
         assert said.startswith("taihusim: --point"), said
-        if path.stem.startswith(("figure", "table")):
+        if path.stem.startswith(("figure", "table")) and path.stem != "figure10":  # that has no timings
             taihusim("sweep", path.stem, "--out", "out", "--gather", status=1)
             covered |= {tuple(row.get(key, "1") for key in keys) for row in rows(path.stem)}
     with open(ROOT / "published" / "sc18.csv") as file:

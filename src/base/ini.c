@@ -50,6 +50,19 @@ static gboolean refuse(const Parser *parser, int line, const char *text, const c
     return FALSE;
 }
 
+/* Strips in place. Text that was copied from a web page has no-break spaces. */
+static char *strip(char *text)
+{
+    const char *start = text, *end = text + strlen(text);
+    while (start < end && g_unichar_isspace(g_utf8_get_char(start)))
+        start = g_utf8_next_char(start);
+    while (end > start && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+        end = g_utf8_prev_char(end);
+    memmove(text, start, end - start);
+    text[end - start] = '\0';
+    return text;
+}
+
 static char *without_comment(const char *text)
 {
     gboolean quoted = FALSE;
@@ -59,12 +72,18 @@ static char *without_comment(const char *text)
         if (!quoted && (*end == '#' || *end == ';') && end > text && g_ascii_isspace(end[-1]))
             break;
     }
-    return g_strstrip(g_strndup(text, end - text));
+    return strip(g_strndup(text, end - text));
 }
 
 static char *value_of(const char *text)
 {
     g_autofree char *value = without_comment(text);
+    gsize length = strlen(value);
+    /* Quotes that keep a comma or a sign from being read as one stay, for the reader of lists. */
+    if (length > 2 && *value == '"' && strcspn(value + 1, "\",#;") == length - 2 && value[length - 1] == '"') {
+        memmove(value, value + 1, length - 2);
+        value[length - 2] = '\0';
+    }
     if (g_ascii_strcasecmp(value, "true") == 0 || g_ascii_strcasecmp(value, "false") == 0)
         return g_ascii_strdown(value, -1);
     return g_steal_pointer(&value);
@@ -82,7 +101,7 @@ static gboolean add_header(Parser *parser, const char *text, int line)
     }
     if (!g_str_has_suffix(brackets, "]"))
         return FALSE;
-    TsIniHeader header = {.text = g_strstrip(g_strndup(brackets + 1, strlen(brackets) - 2)),
+    TsIniHeader header = {.text = strip(g_strndup(brackets + 1, strlen(brackets) - 2)),
                           .line = line,
                           .entries = g_ptr_array_new()};
     g_ptr_array_add(parser->ini->headers, g_memdup2(&header, sizeof header));
@@ -95,7 +114,7 @@ static gboolean add_entry(Parser *parser, const char *text, int line, GError **e
     const char *equals = strchr(text, '=');
     if (equals == NULL || equals == text)
         return refuse(parser, line, text, "is neither a [section] nor KEY = VALUE", error);
-    g_autofree char *key = g_strchomp(g_strndup(text, equals - text));
+    g_autofree char *key = strip(g_strndup(text, equals - text));
     if (headers->len == 0)
         return refuse(parser, line, key, "comes before any [section]", error);
     TsIniHeader *header = headers->pdata[headers->len - 1];
@@ -107,7 +126,7 @@ static gboolean add_entry(Parser *parser, const char *text, int line, GError **e
                           .key = g_steal_pointer(&key),
                           .value = value_of(equals + 1),
                           .line = line,
-                          .whole = g_strchug(g_strdup(equals + 1))};
+                          .whole = strip(g_strdup(equals + 1))};
     g_ptr_array_add(parser->ini->entries, entry);
     g_ptr_array_add(header->entries, entry);
     return TRUE;
@@ -117,13 +136,13 @@ static gboolean add_lines(Parser *parser, GStrv lines, TsIniSyntax syntax, GErro
 {
     for (int next = 0; lines[next] != NULL;) {
         int line = next + 1;
-        g_autoptr(GString) text = g_string_new(g_strstrip(lines[next++]));
+        g_autoptr(GString) text = g_string_new(strip(lines[next++]));
         while (syntax == TS_INI_CONTINUED && text->len > 0 && text->str[text->len - 1] == '\\' &&
                lines[next] != NULL) {
             g_string_truncate(text, text->len - 1);
-            g_string_append(text, g_strstrip(lines[next++]));
+            g_string_append(text, strip(lines[next++]));
         }
-        char first = *g_strstrip(text->str);
+        char first = *strip(text->str);
         if (first == '\0' || first == '#' || first == ';' || add_header(parser, text->str, line))
             continue;
         if (!add_entry(parser, text->str, line, error))

@@ -1,23 +1,15 @@
 /* taihusim figures: runs every shipped experiment, and writes one page of them. */
 #include <stdio.h>
-#include <string.h>
 
 #include "base/paths.h"
 #include "cli/cli.h"
 #include "cli/studies.h"
-#include "io/output.h"
 #include "io/plot.h"
+#include "study/page/page.h"
 #include "study/sweep/experiment.h"
-#include "study/sweep/page.h"
+#include "study/sweep/files.h"
 #include "study/sweep/results.h"
-
-/* The paper's own figures and table come first. */
-static int paper_first(gconstpointer a, gconstpointer b)
-{
-    const char *paper = "^(figure|table)[0-9]+$";
-    return g_regex_match_simple(paper, (*(TsSweep *const *)b)->experiment->name, 0, 0) -
-           g_regex_match_simple(paper, (*(TsSweep *const *)a)->experiment->name, 0, 0);
-}
+#include "study/sweep/stored.h"
 
 /* All are read before any runs. */
 static GPtrArray *read_sweeps(const TsStudyOptions *options, GError **error)
@@ -30,7 +22,6 @@ static GPtrArray *read_sweeps(const TsStudyOptions *options, GError **error)
             return NULL;
         g_ptr_array_add(sweeps, sweep);
     }
-    g_ptr_array_sort(sweeps, paper_first);
     if (sweeps->len > 0)
         return g_steal_pointer(&sweeps);
     g_autofree char *folder = ts_data_path("experiments");
@@ -38,28 +29,68 @@ static GPtrArray *read_sweeps(const TsStudyOptions *options, GError **error)
     return NULL;
 }
 
-static gboolean run_sweep(TsSweep *sweep, const TsPool *pool, const char *command_line, GError **error)
+typedef struct {
+    const TsStudyOptions *options;
+    const char *command_line;
+    gboolean gather;
+} Run;
+
+static gboolean run_sweep(const Run *run, TsSweep *sweep, GError **error)
 {
+    const TsPool *pool = &run->options->pool;
     TsRange all = ts_sweep_all(sweep);
-    gboolean done = ts_sweep_resume(sweep, all, error) && ts_sweep_prepare(sweep, all, pool, error) &&
-                    ts_sweep_run(sweep, all, pool, error) && ts_sweep_write(sweep, command_line, error);
+    if (!ts_sweep_resume(sweep, all, error))
+        return FALSE;
+    gboolean ran = run->gather
+                       ? ts_sweep_check_gathered(sweep, error)
+                       : ts_sweep_prepare(sweep, all, pool, error) && ts_sweep_run(sweep, all, pool, error);
     ts_cli_progress_end();
-    if (done)
-        ts_cli_report_sweep(sweep);
-    return done;
+    if (!ran || !ts_sweep_write(sweep, run->command_line, error))
+        return FALSE;
+    ts_cli_report_sweep(sweep);
+    return TRUE;
 }
 
-static gboolean write_index(const TsStudyOptions *options, const GPtrArray *sweeps, GError **error)
+/* In the order of the page, so that the paper's own figures are ready first. */
+static gboolean run_groups(const Run *run, const GArray *groups, GError **error)
 {
-    g_autoptr(JsonObject) accuracy = ts_cli_validate(options, error);
-    if (accuracy == NULL)
+    for (guint i = 0; i < groups->len; i++) {
+        const GPtrArray *sweeps = g_array_index(groups, TsPageGroup, i).sweeps;
+        for (guint j = 0; j < sweeps->len; j++)
+            if (!run_sweep(run, sweeps->pdata[j], error))
+                return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean holds_rows(JsonObject *accuracy, const char *key)
+{
+    JsonNode *node = ts_json_find(accuracy, key);
+    return node != NULL && JSON_NODE_HOLDS_ARRAY(node);
+}
+
+/* A gathering takes the folder's own record, if it has one. */
+static JsonObject *find_accuracy(const Run *run, const char *record, GError **error)
+{
+    g_autoptr(JsonObject) stored = run->gather ? ts_stored_read(record) : NULL;
+    if (holds_rows(stored, "summary") && holds_rows(stored, "timings"))
+        return g_steal_pointer(&stored);
+    g_autoptr(JsonObject) accuracy = ts_cli_validate(run->options, error);
+    return accuracy != NULL && ts_stored_write(record, accuracy, error) ? g_steal_pointer(&accuracy) : NULL;
+}
+
+static gboolean make_page(const Run *run, const GPtrArray *sweeps, GError **error)
+{
+    g_autofree char *record = g_build_filename(run->options->folder, "validate.json", NULL);
+    g_autofree char *index = g_build_filename(run->options->folder, "index.html", NULL);
+    g_autoptr(TsContents) contents = ts_contents_read(sweeps, error);
+    if (contents == NULL ||
+        !ts_sweeps_check_files((TsSweep *const *)sweeps->pdata, sweeps->len,
+                               (const char *const[]){record, index, NULL}, error) ||
+        !run_groups(run, contents->groups, error))
         return FALSE;
-    g_autofree char *text = ts_json_format(accuracy),
-                    *record = g_build_filename(options->folder, "validate.json", NULL);
-    g_autofree char *index = g_build_filename(options->folder, "index.html", NULL);
-    if (!ts_file_replace(record, text, strlen(text), error) ||
-        !ts_page_write(index, "Clustering on a simulated Sunway TaihuLight", accuracy,
-                       (TsSweep *const *)sweeps->pdata, sweeps->len, error))
+    g_autoptr(JsonObject) accuracy = find_accuracy(run, record, error);
+    if (accuracy == NULL || !ts_page_write_index(index, contents, accuracy, error))
         return FALSE;
     puts("");
     ts_cli_table(json_object_get_array_member(accuracy, "summary"), "name");
@@ -70,21 +101,25 @@ static gboolean write_index(const TsStudyOptions *options, const GPtrArray *swee
 gboolean ts_command_figures(int argc, char **argv, GError **error)
 {
     g_autofree char *command_line = ts_cli_command_line(argc, argv);
+    g_auto(TsStudyOptions) options = {0};
+    Run run = {.options = &options, .command_line = command_line};
+    const GOptionEntry entries[] = {
+        {"gather", 0, 0, G_OPTION_ARG_NONE, &run.gather,
+         "Write the page from the stored results, and run no point", NULL},
+        {NULL},
+    };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(
         context, "Runs every shipped experiment, the paper's figures first, and writes index.html with\n"
                  "their plots and the simulator's accuracy. Run it again to resume.");
     g_option_context_set_description(context, "Examples:\n"
                                               "  taihusim figures --out results\n");
-    g_auto(TsStudyOptions) options = {0};
+    g_option_context_add_main_entries(context, entries, NULL);
     if (!ts_cli_parse_study(context, "out|timings|jobs", &options, NULL, &argc, &argv, error) ||
         !ts_plot_available(error))
         return FALSE;
     g_autoptr(GPtrArray) sweeps = read_sweeps(&options, error);
-    for (guint i = 0; sweeps != NULL && i < sweeps->len; i++)
-        if (!run_sweep(sweeps->pdata[i], &options.pool, command_line, error))
-            return FALSE;
-    if (sweeps == NULL || !write_index(&options, sweeps, error))
+    if (sweeps == NULL || !make_page(&run, sweeps, error))
         return FALSE;
     for (guint i = 0; i < sweeps->len; i++)
         if (!ts_cli_check_complete(sweeps->pdata[i], error))

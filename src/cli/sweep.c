@@ -4,9 +4,9 @@
 #include "cli/cli.h"
 #include "cli/studies.h"
 #include "io/plot.h"
+#include "study/page/page.h"
 #include "study/sweep/experiment.h"
 #include "study/sweep/files.h"
-#include "study/sweep/page.h"
 #include "study/sweep/results.h"
 
 typedef struct {
@@ -120,8 +120,7 @@ gboolean ts_command_sweep(int argc, char **argv, GError **error)
 
     g_autofree char *page = ts_store_path(sweep->store, ".html"),
                     *table = ts_store_path(sweep->store, ".csv");
-    if (!ts_sweep_write(sweep, command_line, error) ||
-        !ts_page_write(page, ts_experiment_title(sweep->experiment), NULL, &sweep, 1, error))
+    if (!ts_sweep_write(sweep, command_line, error) || !ts_page_write_sweep(page, sweep, error))
         return FALSE;
     ts_cli_report_sweep(sweep);
     printf("Wrote %s and %s\n", table, page);

@@ -14,4 +14,5 @@ taihusim_SOURCES += \
 	src/cli/validate.c
 
 include src/study/accuracy/Makefile.inc
+include src/study/page/Makefile.inc
 include src/study/sweep/Makefile.inc

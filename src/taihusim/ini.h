@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 /* The library makes these; later versions may add fields at the end. */
 typedef struct {
     char *section, *key;
-    char *value; /* without a comment after it; TRUE, False and the like are "true" and "false" */
+    char *value; /* without a comment or needless quotes; TRUE and False are "true" and "false" */
     int line;
     char *whole; /* all that follows the =, for a key whose value may hold # or ; */
 } TsIniEntry;

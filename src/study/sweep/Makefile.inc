@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/study/sweep/annotations.c src/study/sweep/annotations.h \
 	src/study/sweep/axis.c src/study/sweep/axis.h \
 	src/study/sweep/baseline.c src/study/sweep/baseline.h \
 	src/study/sweep/captions.c src/study/sweep/captions.h \
@@ -12,7 +13,6 @@ libcore_la_SOURCES += \
 	src/study/sweep/experiment.c src/study/sweep/experiment.h \
 	src/study/sweep/files.c src/study/sweep/files.h \
 	src/study/sweep/job-keys.c src/study/sweep/job-keys.h \
-	src/study/sweep/page.c src/study/sweep/page.h \
 	src/study/sweep/point.c src/study/sweep/point.h \
 	src/study/sweep/result-keys.c src/study/sweep/result-keys.h \
 	src/study/sweep/results.c src/study/sweep/results.h \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/paths.h"
+#include "study/sweep/annotations.h"
 #include "study/sweep/chart.h"
 #include "study/sweep/crossing.h"
 #include "study/sweep/result-keys.h"
@@ -23,6 +24,7 @@ TsExperiment *ts_experiment_read(const char *path, GError **error)
     g_autofree char *found = locate(path);
     g_autoptr(TsExperiment) experiment = ts_experiment_open(found, error);
     if (experiment == NULL || !ts_points_make(experiment, error) ||
+        !ts_annotations_check(experiment, error) ||
         !ts_result_keys_check(experiment, ts_section_find(experiment->about, "columns"), error))
         return NULL;
     g_autoptr(GPtrArray) plots = ts_experiment_sections(experiment, "plot");

@@ -112,6 +112,7 @@ gboolean ts_point_overflows_memory(const TsPoint *point)
 char *ts_point_label(const TsPoint *point, const GPtrArray *left_out)
 {
     static const char *const names[] = {"case", "series", "algorithm", "strategy", NULL};
+    static const char *const sizes[] = {"n", "d", "k", "nodes", NULL};
     GString *label = g_string_new(NULL);
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
@@ -122,7 +123,10 @@ char *ts_point_label(const TsPoint *point, const GPtrArray *left_out)
         g_string_append(label, label->len > 0 ? ", " : "");
         if (!g_strv_contains(names, setting->key))
             g_string_append_printf(label, "%s = ", dot ? dot + 1 : setting->key);
-        g_string_append(label, setting->value);
+        gint64 whole = 0;
+        gboolean is_size = g_strv_contains(sizes, setting->key) &&
+                           ts_parse_integer("", setting->value, 0, G_MAXINT64, &whole, NULL);
+        g_string_append(label, is_size ? ts_text_count(whole).text : setting->value);
     }
     return g_string_free(label, FALSE);
 }

@@ -76,12 +76,14 @@ static void free_section(gpointer data)
 
 static const char *fault_of(const TsExperiment *experiment, const TsSection *section)
 {
-    static const char *const lone[] = {"experiment", "job", NULL}, *const named[] = {"case", "series", NULL};
+    static const char *const lone[] = {"experiment", "job", NULL}, *const named[] = {"case", "series",
+                                                                                     "cause", "rival", NULL};
     if (experiment->sections->len > MOST_SECTIONS)
         return "an experiment has at most 1,000 sections";
     gboolean is_plot = g_str_equal(section->kind, "plot");
     if (!is_plot && !g_strv_contains(*section->name ? named : lone, section->kind))
-        return "the sections are [experiment], [job], [case NAME], [series NAME] and [plot NAME]";
+        return "the sections are [experiment], [job], [case NAME], [series NAME], [plot NAME], [cause NAME] "
+               "and [rival CASE]";
     if (is_plot && !g_regex_match_simple("^[-_A-Za-z0-9]*$", section->name, 0, 0))
         return "a plot's name goes into its file's, so keep to letters, digits, - and _";
     g_autoptr(GPtrArray) earlier = ts_experiment_sections(experiment, section->kind);
@@ -110,14 +112,16 @@ static gboolean check_about(TsExperiment *experiment, GError **error)
     g_autoptr(GPtrArray) found = ts_experiment_sections(experiment, "experiment");
     const TsSection *about = experiment->about = found->len > 0 ? found->pdata[0] : NULL;
     const TsIniEntry *format = about ? ts_section_find(about, "format") : NULL;
+    const char *keys = "format|title|description|columns|published|install";
+    if (format == NULL && about != NULL && !ts_section_check_keys(experiment, about, keys, error))
+        return FALSE;
     if (format == NULL)
         return ts_experiment_refuse(experiment, about ? about->line : 1, "format", error,
                                     "it is missing; begin with [experiment] and format = " FORMAT);
     if (!g_str_equal(format->value, FORMAT))
         return ts_experiment_refuse(experiment, format->line, "format", error,
                                     "it is %s, and this taihusim reads format " FORMAT, format->value);
-    return ts_section_check_keys(experiment, about, "format|title|description|columns|published|install",
-                                 error);
+    return ts_section_check_keys(experiment, about, keys, error);
 }
 
 /* ---- The experiment ---- */
@@ -156,7 +160,8 @@ void ts_experiment_free(TsExperiment *experiment)
 
 const char *ts_experiment_title(const TsExperiment *experiment)
 {
-    return ts_section_words(experiment->about, "title", experiment->name);
+    const char *title = ts_section_words(experiment->about, "title", "");
+    return *title != '\0' ? title : experiment->name;
 }
 
 gboolean ts_experiment_has_key(const TsExperiment *experiment, const char *key)
