@@ -20,6 +20,16 @@
     <prop id="lanes-f32" value="4"/>
     <prop id="lanes-f64" value="4"/>
     <prop id="divide" value="34cycles"/>
+    <!-- Until the result can be read: of a float addition, multiplication or multiply-add; of an integer
+         multiplication; of a load from LDM, of floats and of an integer (published). -->
+    <prop id="float-latency" value="7cycles"/>
+    <prop id="multiply-latency" value="5cycles"/>
+    <prop id="load-latency" value="4cycles"/>
+    <prop id="integer-load-latency" value="3cycles"/>
+    <!-- A load from main memory without DMA (published), and the controller's time for it (derived: 64 CPEs
+         reach at most 3 GB/s, 32 B at a time). -->
+    <prop id="memory-latency" value="177cycles"/>
+    <prop id="memory-gap" value="10.7ns"/>
     <!-- A distance loop: each term, or vector of terms, and each distance (fitted to the k-means timings). -->
     <prop id="scalar-term" value="2.18cycles"/>
     <prop id="scalar-distance" value="89cycles"/>
@@ -38,6 +48,9 @@
     <!-- A register message: its size and its latency (published). -->
     <prop id="register-message" value="32B"/>
     <prop id="register-latency" value="11cycles"/>
+    <!-- The messages in each send queue and each receive queue, and a barrier of a row or a column (published). -->
+    <prop id="register-queue" value="4"/>
+    <prop id="barrier" value="14cycles"/>
     <!-- Receiving one in a reduction and adding it, or comparing it and keeping its index (fitted to the k-means
          timings). -->
     <prop id="register-combine" value="14.3cycles"/>
@@ -45,8 +58,10 @@
 
     <!-- The unit in which memory is read and written (published). -->
     <prop id="dma-transaction" value="128B"/>
-    <!-- The least time that the controller spends on a request, on a strided block, and on a written block
-         shorter than half a transaction (fitted to dma.csv). -->
+    <!-- The requests that a CPE can have under way: one being served, and three that wait (published). -->
+    <prop id="dma-queue" value="4"/>
+    <!-- The least time that the controller spends on a request, on a strided block, and on a line of which
+         a half is written in part (fitted to dma.csv). -->
     <prop id="dma-request-gap" value="80.1ns"/>
     <prop id="dma-block-gap" value="9.06ns"/>
     <prop id="dma-short-put-gap" value="18.7ns"/>

@@ -144,8 +144,10 @@ TS_API extern const TsOp ts_shortcut_capped;     /* (samples, centroids, caps, d
 
 /* ---- Mesh kernels: a program for each CPE ----
  *
- * A program is called once for each CPE to record its steps, and sees shapes but no data. The recording is
- * timed, and is carried out on the data unless the kernel has a shortcut. --literal ignores shortcuts. */
+ * A program is called once for each CPE to record its steps, and sees shapes but no data. The CPEs then carry
+ * the steps out on the data, in the order of simulated time. If the kernel has a shortcut, that does the
+ * arithmetic instead and the steps only take their time. --literal ignores shortcuts, and --check tests them.
+ */
 
 typedef struct TsCpe TsCpe;
 
@@ -195,10 +197,14 @@ TS_API TsBlock ts_dma_get(TsCpe *cpe, TsBlock buffer, TsBlock memory);
 TS_API void ts_dma_put(TsCpe *cpe, TsBlock memory, TsBlock buffer);
 /* One read for the whole group, passed on over the buses. Every member calls it. */
 TS_API TsBlock ts_dma_broadcast(TsCpe *cpe, TsGroup group, TsBlock buffer, TsBlock memory);
-/* These return at once; ts_dma_wait() waits for all that this CPE has under way. */
+/* These return at once, and the bytes move when the request completes. Until ts_dma_wait(), which waits for
+ * all that this CPE has under way, the buffer is not the program's to use. */
 TS_API TsBlock ts_dma_get_async(TsCpe *cpe, TsBlock buffer, TsBlock memory);
 TS_API void ts_dma_put_async(TsCpe *cpe, TsBlock memory, TsBlock buffer);
 TS_API void ts_dma_wait(TsCpe *cpe);
+/* Without DMA: part of one row, of at most a register's 32 B. Each waits some 200 cycles for main memory. */
+TS_API TsBlock ts_memory_load(TsCpe *cpe, TsBlock buffer, TsBlock memory);
+TS_API void ts_memory_store(TsCpe *cpe, TsBlock memory, TsBlock buffer);
 
 /* Runs `op` on blocks of LDM. An operand that lends only its row numbers is a block of main memory. */
 #define ts_compute(cpe, op, ...) ts_compute_blocks(cpe, op, (const TsBlock[TS_MAX_OPERANDS]){__VA_ARGS__})
@@ -208,9 +214,16 @@ TS_API void ts_compute_blocks(TsCpe *cpe, const TsOp *op, const TsBlock *operand
  * or any other (to, from) operation, and all members get the result. */
 TS_API void ts_mesh_reduce(TsCpe *cpe, TsGroup group, const TsOp *combine, TsBlock block);
 TS_API void ts_mesh_broadcast(TsCpe *cpe, TsGroup group, int root, TsBlock block);
-/* Within a row or a column. The two CPEs meet: there is no queue between them. */
+TS_API void ts_mesh_barrier(TsCpe *cpe, TsGroup group);
+/* Within a row or a column. Each of the two CPEs waits for the other. */
 TS_API void ts_mesh_send(TsCpe *cpe, int to, TsBlock block);
 TS_API void ts_mesh_receive(TsCpe *cpe, int from, TsBlock block);
+/* The same through the register queues, a message at a time: a put waits only while they are full, after some
+ * eight messages. A message names no sender, so a get takes the oldest from the row or column that `from` is
+ * in.
+ */
+TS_API void ts_mesh_put(TsCpe *cpe, int to, TsBlock block);
+TS_API void ts_mesh_get(TsCpe *cpe, int from, TsBlock block);
 
 /* Loops. A body is recorded, not run for every round: do not leave it by break or return. */
 
@@ -219,21 +232,47 @@ TS_API void ts_mesh_receive(TsCpe *cpe, int from, TsBlock block);
 #define TS_REPEAT(cpe, count) TS_FOR_TILES (cpe, G_PASTE(round_, __LINE__), count, 1)
 TS_API gboolean ts_next_tile(TsCpe *cpe, TsSpan *span, gint64 total, gint64 tile);
 
+/* Work that follows the data is charged as it is done. A CPE takes its count from its own LDM. A shortcut
+ * fills no LDM, so the program also names where the same stands in main memory once the shortcut has run. If
+ * it does not, or if one such loop lies within another, the kernel runs without its shortcut. */
+
+typedef struct {
+    TsBlock held;   /* one TS_I32, in LDM */
+    TsBlock stored; /* the same, in main memory; optional */
+    gint64 assumed; /* in a run by shape */
+} TsCount;
+
+/* `span` is 0, 1 and so on, for `count` rounds. A count above `most` ends the run. */
+#define TS_FOR_COUNT(cpe, span, most, count) \
+    for (TsSpan span = {0}; ts_next_count(cpe, &(span), most, count);)
+TS_API gboolean ts_next_count(TsCpe *cpe, TsSpan *span, gint64 most, TsCount count);
+
+/* Runs `op` once, and charges its cost `count` times. The count is read afterwards, so that `op` can write
+ * it. */
+#define ts_compute_counted(cpe, op, count, ...) \
+    ts_compute_counted_blocks(cpe, op, count, (const TsBlock[TS_MAX_OPERANDS]){__VA_ARGS__})
+TS_API void ts_compute_counted_blocks(TsCpe *cpe, const TsOp *op, TsCount count, const TsBlock *operands);
+
 typedef struct {
     TsSpan row;    /* of `best` */
     TsSpan target; /* the row of `targets` whose number it holds */
 } TsMatch;
 
-/* Visits each TsBest of `best` (in LDM) whose index is a row number of `targets` (in main memory). How many
- * do is known only with the data, so the loop is charged for `expected` rounds. */
+/* Visits each TsBest of `best` (in LDM) whose index is a row number of `targets` (in main memory). A run by
+ * shape makes `expected` rounds. `stored` is the same column of TsBest in main memory. */
+#define TS_FOR_STORED_MATCHES(cpe, match, best, stored, targets, expected) \
+    for (TsMatch match = {0}; ts_next_stored_match(cpe, &(match), best, stored, targets, expected);)
 #define TS_FOR_MATCHES(cpe, match, best, targets, expected) \
     for (TsMatch match = {0}; ts_next_match(cpe, &(match), best, targets, expected);)
+TS_API gboolean ts_next_stored_match(TsCpe *cpe, TsMatch *match, TsBlock best, TsBlock stored,
+                                     TsBlock targets, gint64 expected);
 TS_API gboolean ts_next_match(TsCpe *cpe, TsMatch *match, TsBlock best, TsBlock targets, gint64 expected);
 
 typedef struct {
     const char *name;
     void (*program)(TsCpe *cpe, gconstpointer sizes);
-    /* Optional: run on the launch's arrays in place of the program, which must do at least its work. */
+    /* Optional: run on the launch's arrays in place of the program, which must do at least its work. It must
+     * leave them as the program does, by the end of any kept LDM; a TsBest's value may be left as NaN. */
     const TsOp *shortcut;
 } TsKernel;
 
@@ -262,6 +301,7 @@ typedef struct {
     /* The algorithm's check sets these. */
     gpointer plan;     /* anything that its ranks need; freed with g_free() */
     gboolean measured; /* this very schedule has been timed on the real machine */
+    gint32 handle;     /* private: the job, which a copy of this structure still names */
     /* One for each dimension, or NULL if the data has no header. */
     const char *const *column_names;
 } TsProblem;
@@ -306,12 +346,15 @@ TS_API void ts_output(TsRank *rank, const char *name, gint64 rows, gint64 column
 /* Every rank brackets its iterations with these, once. The first waits for all ranks. */
 TS_API void ts_iterations_begin(TsRank *rank);
 TS_API void ts_iterations_end(TsRank *rank, gint64 iterations, gboolean converged);
-/* The time from here to the next phase is reported under `name`. */
+/* Marks the end of each iteration between those two, for time.iterations_s. */
+TS_API void ts_iteration_done(TsRank *rank);
+/* The time from here to the next phase is reported under `name`, and that before the first under "start". */
 TS_API void ts_phase(TsRank *rank, const char *name);
 /* For the progress line on a terminal. */
 TS_API void ts_progress(TsRank *rank, const char *what, gint64 done, gint64 most);
 
-/* The MPE is free between a launch and its join. ts_run() does both. */
+/* The MPE is free between a launch and its join, but must leave alone what the kernel uses. ts_run() does
+ * both. */
 TS_API void ts_launch(TsRank *rank, const TsLaunch *launch);
 TS_API void ts_join(TsRank *rank);
 TS_API void ts_run(TsRank *rank, const TsLaunch *launch);
@@ -347,7 +390,8 @@ TS_API gint64 ts_comm_rank(const TsRank *rank, TsComm comm);
 
 typedef struct TsRequest TsRequest;
 
-/* Messages between two ranks arrive in order. Both ends give arrays of one type and shape. */
+/* Messages between two ranks arrive in order. Both ends give arrays of one type and shape. An array is not
+ * the rank's to use between an _async call and its ts_wait(). */
 TS_API void ts_send(TsRank *rank, TsComm comm, gint64 to, TsArray array);
 TS_API void ts_receive(TsRank *rank, TsComm comm, gint64 from, TsArray array);
 TS_API TsRequest *ts_send_async(TsRank *rank, TsComm comm, gint64 to, TsArray array);
@@ -388,7 +432,8 @@ typedef struct {
 } TsRound;
 
 /* A loop of equal rounds that all ranks of `comm` run together. Once its period is steady the rest is charged
- * at that period. With data, the body still runs for the rest, while the clock stands. */
+ * at that period. With data, the body still runs for the rest, while the clock stands. A loop whose rounds
+ * differ with the data is not folded. */
 #define TS_FOR_ROUNDS(rank, round, comm, count, kind) \
     for (TsRound round = {0}; ts_next_round(rank, &(round), comm, count, kind);)
 TS_API gboolean ts_next_round(TsRank *rank, TsRound *round, TsComm comm, gint64 count, TsRoundsKind kind);

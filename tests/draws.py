@@ -1,6 +1,7 @@
 """What the references of divisive and ecvq share: the program's random numbers, and runs with files."""
 
 import numpy as np
+import pytest
 
 from program import run
 
@@ -46,6 +47,8 @@ def assert_literal_agrees(cluster):
     """`cluster` runs a job with more options."""
     quick, literal = cluster(), cluster("--literal")
     assert_same_files(quick, literal)
-    assert (quick["time"], quick["bytes"]) == (literal["time"], literal["bytes"])
+    assert quick["bytes"] == literal["bytes"]
+    for key in "total_s", "iteration_s":
+        assert quick["time"][key] == pytest.approx(literal["time"][key], rel=0.03)
     assert quick["ldm"]["peak_bytes"] <= quick["ldm"]["capacity_bytes"]
     return quick

@@ -6,6 +6,5 @@ include src/algos/fuzzy/Makefile.inc
 include src/algos/kmeans/Makefile.inc
 include src/algos/pic/Makefile.inc
 
-include src/replay/ops/Makefile.inc
-include src/replay/toolkit/Makefile.inc
+include src/replay/Makefile.inc
 include src/taihusim/Makefile.inc

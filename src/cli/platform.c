@@ -56,7 +56,7 @@ gboolean ts_command_platform(int argc, char **argv, GError **error)
     if (keys) {
         print_keys(platform);
     } else {
-        g_autofree char *xml = ts_platform_xml(platform, TRUE);
+        g_autofree char *xml = ts_platform_xml(platform);
         fputs(xml, stdout);
     }
     return TRUE;

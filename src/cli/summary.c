@@ -84,6 +84,12 @@ static void print_time(JsonObject *json)
     printf("Time        %s an iteration, %s in all (simulated; %s)\n",
            ts_text_seconds(ts_json_number(json, "time.iteration_s")).text, ts_text_seconds(total_s).text,
            ts_json_number(json, "prediction") ? "a prediction" : "a schedule measured on the real machine");
+    JsonArray *declared = json_object_get_array_member(json, "declared_costs");
+    for (guint i = 0, count = json_array_get_length(declared); i < count; i++)
+        printf("%s'%s'%s", i > 0 ? ", " : "Declared    the plug-in's own word is taken for the cost of ",
+               json_array_get_string_element(declared, i), i + 1 == count ? "\n" : "");
+    if (ts_json_find(json, "checked") != NULL)
+        puts("Checked     no hazard, and every shortcut agrees with its program");
     JsonNode *phases = ts_json_find(json, "phases_s");
     g_autoptr(GList) names = phases ? json_object_get_members(json_node_get_object(phases)) : NULL;
     for (GList *name = names; name != NULL; name = name->next)

@@ -1,22 +1,26 @@
 libcore_la_SOURCES += \
-	src/machine/apply.c \
-	src/machine/block.c \
-	src/machine/collective.c \
+	src/machine/constant-list.h \
 	src/machine/constants.c src/machine/constants.h \
+	src/machine/core.c src/machine/core.h \
+	src/machine/dma.c \
 	src/machine/engine.cpp src/machine/engine.h \
-	src/machine/fold.c \
-	src/machine/interpret.c \
-	src/machine/launch.c \
-	src/machine/memory.c \
+	src/machine/exchange.c \
+	src/machine/failure.c src/machine/failure.h \
+	src/machine/fiber.cpp src/machine/fiber.h \
+	src/machine/group.h \
+	src/machine/hazards.c src/machine/hazards.h \
+	src/machine/mesh-log.c src/machine/mesh-log.h \
 	src/machine/mesh.c src/machine/mesh.h \
-	src/machine/mpi.c \
+	src/machine/mpe-log.c src/machine/mpe-log.h \
+	src/machine/mpe.c src/machine/mpe.h \
+	src/machine/network.c src/machine/network.h \
+	src/machine/parts.h \
+	src/machine/pipeline.c src/machine/pipeline.h \
 	src/machine/platform.c src/machine/platform.h \
-	src/machine/rank.c src/machine/rank.h \
-	src/machine/record.c src/machine/record-loops.c src/machine/recorder.h \
-	src/machine/recording.c src/machine/recording.h \
-	src/machine/rounds.c \
-	src/machine/session.c src/machine/session.h \
-	src/machine/timer.c src/machine/timer.h \
-	src/machine/trace.c src/machine/trace.h src/machine/trace-mesh.c \
-	src/machine/traffic.c \
-	src/machine/units.c src/machine/units.h
+	src/machine/queues.c \
+	src/machine/region.c src/machine/region.h \
+	src/machine/system.c src/machine/system.h \
+	src/machine/units.c src/machine/units.h \
+	src/machine/usage.h
+
+libcore_la_LIBADD += -lboost_context

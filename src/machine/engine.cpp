@@ -1,3 +1,4 @@
+// The calls to SimGrid that need C++.
 #include "machine/engine.h"
 
 #include <simgrid/s4u.hpp>
@@ -72,9 +73,9 @@ void ts_engine_spawn(sg_host_t host, void (*body)(gpointer data), gpointer data)
     sg::Actor::create("", host, [body, data] { body(data); });
 }
 
-void ts_engine_run(void (*on_deadlock)(void))
+void ts_engine_run(void (*on_deadlock)(gpointer data), gpointer data)
 {
-    sg::Engine::on_deadlock_cb(on_deadlock);
+    sg::Engine::on_deadlock_cb([on_deadlock, data] { on_deadlock(data); });
     sg::Engine::get_instance()->run();
 }
 
@@ -85,7 +86,22 @@ sg_link_t ts_engine_route_link(sg_host_t from, sg_host_t to, guint hop)
     return hop < links.size() ? links[hop] : nullptr;
 }
 
-sg_link_t ts_engine_link(const char *name)
+template <typename Part> static Part *find_part(const char *path, gint64 number, const char *part)
 {
-    return sg::Link::by_name_or_null(name);
+    std::string name = "cg" + std::to_string(number) + "-" + part;
+    Part *found = Part::by_name_or_null(name);
+    if (found == nullptr)
+        ts_fail(TS_ERROR_INPUT, "%s: it lacks '%s'; 'taihusim platform' prints a whole file", path,
+                name.c_str());
+    return found;
+}
+
+sg_host_t ts_part_host(const char *path, gint64 number, const char *part)
+{
+    return find_part<sg::Host>(path, number, part);
+}
+
+sg_link_t ts_part_link(const char *path, gint64 number, const char *part)
+{
+    return find_part<sg::Link>(path, number, part);
 }

@@ -1,316 +1,245 @@
-#include "machine/mesh.h"
-
+/* Making a mesh from the platform's parts, and running a kernel on it. */
 #include <math.h>
-#include <simgrid/barrier.h>
-#include <simgrid/engine.h>
 #include <simgrid/host.h>
 #include <simgrid/link.h>
-#include <simgrid/semaphore.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "machine/engine.h"
-#include "machine/trace.h"
+#include "machine/parts.h"
 
-/* Where the members of one group wait for each other. */
-typedef struct {
-    TsGroup group, arrived;
-    sg_bar_t barrier;
-} Meeting;
+/* Guard pages are mappings, of which Linux allows a process 65,530. */
+#define GUARDED_MESHES 128
+/* The tops of the stacks are staggered, or all would fall in the same sets of the host's cache. */
+#define STAGGER_BYTES 448
 
-static void catch_up(const TsMesh *mesh, double now_s)
+/* ---- The parts ---- */
+
+/* `index` is appended to the name unless it is negative. */
+static TsServer server_of(const TsPlatform *platform, gint64 number, const char *part, int index)
 {
-    double wait_s = mesh->origin_s + now_s - simgrid_get_clock();
-    if (wait_s > 1e-12)
-        sg_actor_sleep_for(wait_s);
+    g_autofree char *name = index < 0 ? g_strdup(part) : g_strdup_printf("%s%d", part, index);
+    sg_link_t link = ts_part_link(ts_platform_path(platform), number, name);
+    return (TsServer){.bandwidth = sg_link_get_bandwidth(link), .latency_s = sg_link_get_latency(link)};
 }
 
-static void spend_until(TsCore *core, TsTimeKind kind, double until_s)
+static void map_stacks(TsMesh *mesh, gsize stack_bytes)
 {
-    if (until_s > core->now_s) {
-        TS_TRACE(ts_trace_cpe(core, kind, until_s));
-        core->at.spent_s[kind] += until_s - core->now_s;
-        core->now_s = until_s;
+    static int meshes;
+    gsize page = sysconf(_SC_PAGESIZE);
+    mesh->stack_pitch_bytes = (stack_bytes + (gsize)TS_CPES * STAGGER_BYTES) / page * page + 2 * page;
+    mesh->stacks = mmap(NULL, TS_CPES * mesh->stack_pitch_bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (mesh->stacks == MAP_FAILED)
+        ts_fail(TS_ERROR_INPUT, "this computer has no memory left for the CPEs' stacks; use fewer --nodes");
+    madvise(mesh->stacks, TS_CPES * mesh->stack_pitch_bytes, MADV_NOHUGEPAGE);
+    for (int id = 0; meshes < GUARDED_MESHES && id < TS_CPES; id++)
+        mprotect(mesh->stacks + id * mesh->stack_pitch_bytes, page, PROT_NONE);
+    meshes++;
+}
+
+char *ts_mesh_stack(const TsMesh *mesh, int id)
+{
+    return mesh->stacks + id * mesh->stack_pitch_bytes + sysconf(_SC_PAGESIZE);
+}
+
+TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes)
+{
+    TsMesh *mesh = g_new0(TsMesh, 1);
+    mesh->machine = *ts_platform_machine(platform);
+    mesh->controller = server_of(platform, number, "mesh_backbone", -1);
+    for (int i = 0; i < TS_DATA_BUSES; i++)
+        mesh->data_buses[i] = server_of(platform, number, "data", i);
+    for (int i = 0; i < TS_MESH_SIDE; i++) {
+        mesh->buses[TS_AXIS_ROW][i] = server_of(platform, number, "row", i);
+        mesh->buses[TS_AXIS_COLUMN][i] = server_of(platform, number, "column", i);
     }
-}
-
-/* ---- DMA ---- */
-
-double ts_core_dma_done_s(const TsCore *core)
-{
-    double done_s = 0;
-    for (int i = 0; i < TS_DMA_QUEUE; i++)
-        done_s = fmax(done_s, core->queue_s[i]);
-    return done_s;
-}
-
-static double issue(TsCore *core, const TsStep *step)
-{
-    double *slot_s = &core->queue_s[core->requests++ % TS_DMA_QUEUE];
-    spend_until(core, TS_TIME_DMA, *slot_s);
-    catch_up(core->mesh, core->now_s);
-    return *slot_s = ts_serve_dma(core, step, core->now_s);
-}
-
-static void take_dma(TsCore *core, const TsStep *step)
-{
-    if (step->flags & TS_STEP_ASYNC) {
-        issue(core, step);
-        return;
+    for (int id = 0; id < TS_CPES; id++) {
+        g_autofree char *name = g_strdup_printf("cpe%d", id);
+        mesh->cpes[id].core.cycle_s =
+            1 / sg_host_get_speed(ts_part_host(ts_platform_path(platform), number, name));
+        mesh->cpes[id].port = server_of(platform, number, "mesh_link_", id);
     }
-    const TsFrame *loop = &core->at.frames[MAX(core->at.depth, 1) - 1];
-    gboolean ahead = step->flags & TS_STEP_AHEAD && core->at.depth > 0;
-    double done_s = ahead && loop->round > 0 ? core->ready_s[core->next] : issue(core, step);
-    if (ahead && loop->round + 1 < core->steps[loop->head].rounds)
-        core->ready_s[core->next] = issue(core, step);
-    spend_until(core, TS_TIME_DMA, done_s);
+    map_stacks(mesh, stack_bytes);
+    return mesh;
 }
 
-/* ---- Meetings ---- */
-
-static Meeting *meeting_of(TsMesh *mesh, TsGroup group)
+TsCore *ts_mesh_core(TsMesh *mesh, int id)
 {
-    Meeting *meeting = g_hash_table_lookup(mesh->meetings, &group);
-    if (meeting == NULL) {
-        meeting = g_new(Meeting, 1);
-        *meeting = (Meeting){group, 0, sg_barrier_init(ts_group_size(group))};
-        g_hash_table_insert(mesh->meetings, &meeting->group, meeting);
-    }
-    return meeting;
+    return &mesh->cpes[id].core;
 }
 
-static void fail_deadlocked(TsMesh *mesh)
-{
-    const TsCore *core = mesh->cores;
-    while (core->next == core->length)
-        core++;
-    const TsStep *step = &core->steps[core->next];
-    const TsCore *absent =
-        &mesh->cores[ts_group_first(step->group & ~meeting_of(mesh, step->group)->arrived)];
-    ts_fail(TS_ERROR_FAILED, "deadlock in kernel '%s': CPE %d waits in a register %s for CPE %d, which %s",
-            mesh->name, core->id, step->flags & TS_STEP_REDUCE ? "reduction" : "transfer", absent->id,
-            absent->next == absent->length ? "has finished" : "waits for another group");
-}
-
-static void block(TsCore *core)
-{
-    core->blocked = TRUE;
-    if (--core->mesh->running == 0 && core->mesh->unfinished > 0)
-        fail_deadlocked(core->mesh);
-}
-
-static const TsCore *latest_of(const TsMesh *mesh, TsGroup group)
-{
-    const TsCore *latest = &mesh->cores[ts_group_first(group)];
-    for (; group != 0; group &= group - 1)
-        if (mesh->cores[ts_group_first(group)].now_s > latest->now_s)
-            latest = &mesh->cores[ts_group_first(group)];
-    return latest;
-}
-
-/* Waiting is put down to whatever the CPE that was waited for had been doing. */
-static void adopt_time(TsCore *core, const TsCore *other)
-{
-    core->now_s = other->now_s;
-    memmove(core->at.spent_s, other->at.spent_s, sizeof core->at.spent_s);
-}
-
-static void hold_meeting(TsMesh *mesh, const TsStep *step)
-{
-    TsCore *root = &mesh->cores[step->root];
-    adopt_time(root, latest_of(mesh, step->group));
-    if (step->flags & TS_STEP_FETCH)
-        take_dma(root, &root->steps[root->next]);
-    catch_up(mesh, root->now_s);
-    spend_until(root, TS_TIME_REGISTER, ts_serve_buses(root, step, root->now_s));
-
-    for (TsGroup rest = step->group; rest != 0; rest &= rest - 1) {
-        TsCore *member = &mesh->cores[ts_group_first(rest)];
-        const TsStep *own = &member->steps[member->next];
-        if (own->root != step->root || own->blocks * own->block_bytes != step->blocks * step->block_bytes ||
-            (own->flags ^ step->flags) & (TS_STEP_REDUCE | TS_STEP_FETCH))
-            ts_fail(TS_ERROR_FAILED, "kernel '%s': CPE %d does not make the same register call as its group",
-                    mesh->name, member->id);
-        adopt_time(member, root);
-        mesh->running += member->blocked;
-        member->blocked = FALSE;
-    }
-}
-
-/* The last member to come holds the meeting for all. */
-static void meet(TsCore *core, const TsStep *step)
-{
-    Meeting *meeting = meeting_of(core->mesh, step->group);
-    meeting->arrived |= TS_CPE_BIT(core->id);
-    if (meeting->arrived == meeting->group) {
-        hold_meeting(core->mesh, step);
-        meeting->arrived = 0;
-    } else {
-        block(core);
-    }
-    sg_barrier_wait(meeting->barrier);
-}
-
-/* ---- A CPE ---- */
-
-void ts_core_turn(TsCore *core)
-{
-    if (core->steps[core->next].kind == TS_STEP_LOOP)
-        core->at.frames[core->at.depth++] = (TsFrame){core->next, ++core->mesh->instances, -1};
-    TsFrame *loop = &core->at.frames[core->at.depth - 1];
-    if (++loop->round < core->steps[loop->head].rounds) {
-        loop->began_s = core->now_s + core->mesh->folded_s;
-        core->next = loop->head + 1;
-    } else {
-        core->at.depth--;
-        core->next++;
-    }
-}
-
-static void take_step(TsCore *core)
-{
-    const TsStep *step = &core->steps[core->next];
-    core->at.moves++;
-    switch (step->kind) {
-    case TS_STEP_COMPUTE:
-        spend_until(core, TS_TIME_COMPUTE, core->now_s + step->cycles / core->clock_hz);
-        break;
-    case TS_STEP_DMA:
-        take_dma(core, step);
-        break;
-    case TS_STEP_DMA_WAIT:
-        spend_until(core, TS_TIME_DMA, ts_core_dma_done_s(core));
-        break;
-    case TS_STEP_MEET:
-        if (core->meetings_to_skip > 0) {
-            ts_fold_skip_meetings(core);
-            return;
-        }
-        meet(core, step);
-        break;
-    case TS_STEP_LOOP:
-    case TS_STEP_END:
-        ts_core_turn(core);
-        if (core->watching && core->steps + core->next <= step)
-            ts_fold_consider(core);
-        return;
-    }
-    core->next++;
-}
+/* ---- A kernel ---- */
 
 static void cpe_actor(gpointer data)
 {
     TsCore *core = data;
-    for (;;) {
-        sg_sem_acquire(core->start);
-        while (core->next < core->length)
-            take_step(core);
-        spend_until(core, TS_TIME_DMA, ts_core_dma_done_s(core));
-        catch_up(core->mesh, core->now_s);
-        core->mesh->unfinished--;
-        block(core);
-        if (core->mesh->unfinished == 0)
-            sg_sem_release(core->mesh->finished);
-    }
+    TsMesh *mesh = core->mesh;
+    mesh->kernel.program(core, mesh->kernel.data);
+    ts_core_dma_wait_all(core);
+    ts_core_synchronise(core);
+    mesh->unfinished &= ~TS_CPE_BIT(core->id);
+    ts_core_block(core, TS_WAIT_FINISHED);
 }
 
-/* ---- The mesh ---- */
-
-static gpointer found(gpointer part, const char *name)
+static void start_cpe(TsMesh *mesh, int id)
 {
-    if (part == NULL)
-        ts_fail(TS_ERROR_INPUT, "%s: it lacks '%s'; 'taihusim platform' prints a whole file",
-                ts_platform_path(ts_session.platform), name);
-    return part;
+    TsCpeState *cpe = &mesh->cpes[id];
+    cpe->core = (TsCore){.id = id,
+                         .cycle_s = cpe->core.cycle_s,
+                         .next_landing_s = INFINITY,
+                         .log = mesh->kernel.log,
+                         .mesh = mesh};
+    cpe->wait = TS_WAIT_NONE;
+    cpe->port.free_s = 0;
+    memset(cpe->requests_s, 0, sizeof cpe->requests_s);
+    char *stack = ts_mesh_stack(mesh, id), *top = mesh->stacks + (id + 1) * mesh->stack_pitch_bytes;
+    ts_fiber_reset(&cpe->fiber, stack, top - stack - (gsize)id * STAGGER_BYTES, cpe_actor, &cpe->core);
 }
 
-sg_host_t ts_part_host(gint64 number, const char *part)
+void ts_mesh_start(TsMesh *mesh, const TsMeshKernel *kernel)
 {
-    g_autofree char *name = g_strdup_printf("cg%d-%s", (int)number, part);
-    return found(sg_host_by_name(name), name);
-}
-
-sg_link_t ts_part_link(gint64 number, const char *part)
-{
-    g_autofree char *name = g_strdup_printf("cg%d-%s", (int)number, part);
-    return found(ts_engine_link(name), name);
-}
-
-/* `index` is appended to the name unless it is negative. */
-static TsServer server_of(gint64 number, const char *part, int index)
-{
-    g_autofree char *name = index < 0 ? g_strdup(part) : g_strdup_printf("%s%d", part, index);
-    sg_link_t link = ts_part_link(number, name);
-    return (TsServer){sg_link_get_bandwidth(link), sg_link_get_latency(link), 0};
-}
-
-TsMesh *ts_mesh_new(gint64 number)
-{
-    TsMesh *mesh = g_new0(TsMesh, 1);
-    mesh->meetings = g_hash_table_new(g_int64_hash, g_int64_equal);
-    mesh->finished = sg_sem_init(0);
-    mesh->controller = server_of(number, "mesh_backbone", -1);
+    mesh->kernel = *kernel;
+    mesh->skipped_s = mesh->controller.free_s = 0;
     for (int i = 0; i < TS_DATA_BUSES; i++)
-        mesh->data_buses[i] = server_of(number, "data", i);
-    for (int i = 0; i < TS_MESH_SIDE; i++) {
-        mesh->rows[i] = server_of(number, "row", i);
-        mesh->columns[i] = server_of(number, "column", i);
-    }
-    for (int id = 0; id < TS_CPES; id++) {
-        g_autofree char *name = g_strdup_printf("cpe%d", id);
-        sg_host_t host = ts_part_host(number, name);
-        mesh->cores[id] =
-            (TsCore){mesh, id, sg_host_get_speed(host), server_of(number, "mesh_link_", id), sg_sem_init(0)};
-        ts_engine_spawn(host, cpe_actor, &mesh->cores[id]);
-    }
-    return mesh;
-}
-
-/* Whether two CPEs do the same, though perhaps in different groups. */
-static gboolean alike(const TsCore *a, const TsCore *b)
-{
-    for (int i = 0; a->length == b->length && i < a->length; i++)
-        if (memcmp(&a->steps[i], &b->steps[i], offsetof(TsStep, root)) != 0)
-            return FALSE;
-    return a->length == b->length;
-}
-
-static void load_core(TsCore *core, const TsCode *code)
-{
-    core->steps = code->steps + code->first[core->id];
-    core->length = (int)(code->first[core->id + 1] - code->first[core->id]);
-    core->next = 0;
-    core->at = (TsPosition){0};
-    core->now_s = core->port.free_s = 0;
-    core->blocked = FALSE;
-    g_free(core->ready_s);
-    core->ready_s = g_new0(double, core->length);
-    memset(core->queue_s, 0, sizeof core->queue_s);
-
-    core->watching = ts_session.fold;
-    for (const TsCore *other = core->mesh->cores; other < core && core->watching; other++)
-        core->watching = !(other->watching && alike(other, core));
-}
-
-void ts_mesh_start(TsMesh *mesh, const char *name, GBytes *code)
-{
-    TS_TRACE(ts_trace_mesh_start(mesh, code));
-    mesh->name = name;
-    mesh->origin_s = simgrid_get_clock();
-    mesh->folded_s = mesh->controller.free_s = 0;
-    mesh->running = mesh->unfinished = TS_CPES;
+        mesh->data_buses[i].free_s = 0;
     for (int i = 0; i < TS_MESH_SIDE; i++)
-        mesh->rows[i].free_s = mesh->columns[i].free_s = mesh->data_buses[i % TS_DATA_BUSES].free_s = 0;
+        mesh->buses[TS_AXIS_ROW][i].free_s = mesh->buses[TS_AXIS_COLUMN][i].free_s = 0;
+    memset(mesh->bytes, 0, sizeof mesh->bytes);
+    mesh->ready = mesh->unfinished = TS_ALL_CPES;
     for (int id = 0; id < TS_CPES; id++)
-        load_core(&mesh->cores[id], g_bytes_get_data(code, NULL));
-    for (int id = 0; id < TS_CPES; id++)
-        sg_sem_release(mesh->cores[id].start);
+        start_cpe(mesh, id);
+    if (kernel->hazards != NULL)
+        ts_hazards_begin_kernel(kernel->hazards);
 }
 
-TsMeshTime ts_mesh_finish(TsMesh *mesh)
+TsMeshState ts_mesh_run(TsMesh *mesh, double until_s)
 {
-    sg_sem_acquire(mesh->finished);
-    const TsCore *last = latest_of(mesh, G_MAXUINT64);
-    TsMeshTime time = {last->now_s + mesh->folded_s};
-    memcpy(time.spent_s, last->at.spent_s, sizeof time.spent_s);
+    mesh->until_s = until_s;
+    ts_mesh_dispatch(mesh, &mesh->driver);
+    if (mesh->unfinished != 0)
+        return mesh->event_count > 0 ? TS_MESH_RUNNING : TS_MESH_STUCK;
+    ts_mesh_clear_queues(mesh);
+    return TS_MESH_DONE;
+}
+
+double ts_mesh_next_s(const TsMesh *mesh)
+{
+    double next_s = mesh->event_count > 0 ? mesh->events[0].time_s : INFINITY;
+    TS_FOR_MEMBERS (id, mesh->ready)
+        next_s = MIN(next_s, mesh->cpes[id].core.now_s);
+    return next_s;
+}
+
+void ts_mesh_notify(TsMesh *mesh, double now_s)
+{
+    ts_mesh_wake(mesh, TS_ALL_CPES, now_s);
+}
+
+TsMeshTime ts_mesh_time(const TsMesh *mesh)
+{
+    const TsCore *last = &mesh->cpes[0].core;
+    for (int id = 1; id < TS_CPES; id++)
+        if (mesh->cpes[id].core.now_s > last->now_s)
+            last = &mesh->cpes[id].core;
+    TsMeshTime time = {.total_s = last->now_s + mesh->skipped_s};
+    memcpy(time.spent_s, last->spent_s, sizeof time.spent_s);
     return time;
+}
+
+double ts_mesh_bytes(const TsMesh *mesh, TsTrafficKind traffic)
+{
+    return mesh->bytes[traffic];
+}
+
+/* ---- Deadlocks ---- */
+
+TsWait ts_core_wait(const TsCore *core)
+{
+    return ts_state_of(core)->wait;
+}
+
+/* A member of its group that has not come. */
+static int absent_from(const TsCpeState *cpe)
+{
+    const TsMesh *mesh = cpe->core.mesh;
+    TS_FOR_MEMBERS (id, cpe->wait_group) {
+        const TsCpeState *member = &mesh->cpes[id];
+        if (!(mesh->gathered & TS_CPE_BIT(id)) || member->wait_group != cpe->wait_group ||
+            (member->exchange == NULL) != (cpe->exchange == NULL))
+            return (int)id;
+    }
+    g_assert_not_reached();
+}
+
+char *ts_core_describe_wait(const TsCore *core)
+{
+    static const char *const group_calls[] = {[TS_WAIT_BARRIER] = "a barrier",
+                                              [TS_WAIT_TRANSFER] = "a register transfer",
+                                              [TS_WAIT_REDUCTION] = "a register reduction"};
+    const TsCpeState *cpe = ts_state_of(core);
+    const char *axis = cpe->wait_axis == TS_AXIS_ROW ? "row" : "column";
+    if (cpe->wait == TS_WAIT_IDLE)
+        return g_strdup_printf("CPE %d spins on a value that nothing will change", core->id);
+    if (cpe->wait == TS_WAIT_GET)
+        return g_strdup_printf("CPE %d waits for a message from its %s, and none is on its way", core->id,
+                               axis);
+
+    int other = cpe->wait == TS_WAIT_PUT ? ts_core_blocked_by(core) : absent_from(cpe);
+    const char *plight =
+        core->mesh->cpes[other].wait == TS_WAIT_FINISHED ? "has finished" : "waits for something else";
+    if (cpe->wait == TS_WAIT_PUT)
+        return g_strdup_printf("CPE %d waits for room in the full %s queue of CPE %d, which %s", core->id,
+                               axis, other, plight);
+    return g_strdup_printf("CPE %d waits in %s for CPE %d, which %s", core->id, group_calls[cpe->wait], other,
+                           plight);
+}
+
+/* ---- Skipping a steady stretch ---- */
+
+/* What lies in the past can hold nobody up any more. */
+static void describe_time(GArray *state, double time_s, double now_s)
+{
+    double ahead_s = MAX(time_s - now_s, 0);
+    g_array_append_val(state, ahead_s);
+}
+
+static void describe_queue(GArray *state, const TsQueue *queue, int depth, double now_s)
+{
+    describe_time(state, queue->count, 0);
+    for (int i = 0; i < queue->count; i++)
+        describe_time(state, queue->places[(queue->first + i) % depth].time_s, now_s);
+}
+
+void ts_mesh_describe(const TsMesh *mesh, double now_s, GArray *state)
+{
+    describe_time(state, mesh->controller.free_s, now_s);
+    for (int i = 0; i < TS_DATA_BUSES; i++)
+        describe_time(state, mesh->data_buses[i].free_s, now_s);
+    for (TsAxis axis = 0; axis < TS_AXES; axis++)
+        for (int i = 0; i < TS_MESH_SIDE; i++)
+            describe_time(state, mesh->buses[axis][i].free_s, now_s);
+
+    int requests = (int)mesh->machine.dma_queue, depth = (int)mesh->machine.register_queue;
+    for (const TsCpeState *cpe = mesh->cpes; cpe < mesh->cpes + TS_CPES; cpe++) {
+        double plight[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1)};
+        g_array_append_vals(state, plight, G_N_ELEMENTS(plight));
+        describe_time(state, cpe->port.free_s, now_s);
+        for (int i = 0; i < requests; i++)
+            describe_time(state, cpe->requests_s[(cpe->next_request + i) % requests], now_s);
+        for (TsAxis axis = 0; axis < TS_AXES; axis++) {
+            if (cpe->sending[axis].places != NULL)
+                describe_queue(state, &cpe->sending[axis], depth, now_s);
+            if (cpe->received[axis].places != NULL)
+                describe_queue(state, &cpe->received[axis], depth, now_s);
+        }
+    }
+}
+
+void ts_mesh_skip(TsMesh *mesh, double now_s, double seconds)
+{
+    mesh->skipped_s += seconds;
+    if (mesh->kernel.log != NULL)
+        ts_mesh_log_skip(mesh->kernel.log, (TsInterval){now_s, now_s + seconds});
 }

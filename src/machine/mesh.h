@@ -1,95 +1,77 @@
-/* One CG in detail: 64 CPE actors that time a kernel's steps, contending for the memory controller and the
- * buses. mesh.c runs the actors, traffic.c serves their requests, and fold.c skips their steady loops. */
+/* One CG's 64 CPEs, with their memory controller and buses, as the MPE sees them.
+ *
+ * Each CPE is an actor with a stack of its own. Nothing outside a CG contends for its parts, so a mesh keeps
+ * its own queue of events, and the MPE's actor drives it. That makes a switch between CPEs some fifteen times
+ * cheaper than one between SimGrid's actors, and lets a kernel be timed while the engine's clock stands. */
 #pragma once
 
-#include <simgrid/forward.h>
-
-#include "machine/recording.h"
-
-typedef struct TsMesh TsMesh;
-
-/* Finds the hosts and links of the platform's zone cg<number>, and starts its actors. */
-TsMesh *ts_mesh_new(gint64 number);
-/* For the calling actor: starts a kernel now, and waits for it. */
-void ts_mesh_start(TsMesh *mesh, const char *name, GBytes *code);
-TsMeshTime ts_mesh_finish(TsMesh *mesh);
-
-/* The platform's host or link "cg<number>-<part>"; its absence ends the run. */
-sg_host_t ts_part_host(gint64 number, const char *part);
-sg_link_t ts_part_link(gint64 number, const char *part);
-
-/* ---- Shared by the three files. Times count from the start of the kernel. ---- */
-
-#define TS_DMA_QUEUE 4 /* requests that a CPE can have under way */
-#define TS_DATA_BUSES 4
-
-/* A link that serves its users in turn. */
-typedef struct {
-    double bandwidth, latency_s, free_s;
-} TsServer;
-
-/* A loop that a CPE is in. */
-typedef struct {
-    int head; /* its step */
-    guint64 instance;
-    gint64 round;
-    double began_s; /* this round, folded time included */
-} TsFrame;
+#include "machine/core.h"
+#include "machine/hazards.h"
+#include "machine/platform.h"
 
 typedef struct {
-    int depth;
-    guint64 moves; /* steps taken */
-    double spent_s[TS_TIME_KINDS];
-    TsFrame frames[TS_MAX_DEPTH];
-} TsPosition;
-
-typedef struct TsWatch TsWatch;
-typedef struct TsMeshLog TsMeshLog;
-
-typedef struct {
-    TsMesh *mesh;
-    int id;
-    double clock_hz;
-    TsServer port;
-    sg_sem_t start;
-
-    const TsStep *steps;
-    int length, next;
-    TsPosition at;
-    double now_s; /* folded time left out; ahead of the engine until the CPE needs something shared */
-    gboolean blocked;
-    double *ready_s; /* for each step: when the get that it issued ahead completes */
-    double queue_s[TS_DMA_QUEUE];
-    guint requests;
-
-    gint64 meetings_to_skip;        /* what a fold has charged and whole rounds could not cover */
-    gboolean watching;              /* the first CPE with its program looks for folds */
-    TsWatch *watches[TS_MAX_DEPTH]; /* made on demand */
-} TsCore;
-
-struct TsMesh {
-    TsCore cores[TS_CPES];
-    TsServer controller, data_buses[TS_DATA_BUSES], rows[TS_MESH_SIDE], columns[TS_MESH_SIDE];
-    GHashTable *meetings;
-    sg_sem_t finished;
-
     const char *name;
-    double origin_s, folded_s;
-    int running, unfinished;
-    guint64 instances;
-    TsMeshLog *log; /* while tracing */
-};
+    void (*program)(TsCore *core, gpointer data); /* of every CPE; it may leave DMA under way */
+    gpointer data;
+    /* All optional. */
+    TsHazards *hazards;
+    TsMeshLog *log;
+    /* Called with each payload as it arrives. `site` is where its transfer was started. */
+    void (*on_arrival)(gpointer data, TsTrafficKind traffic, const TsSite *site, TsRegion payload);
+} TsMeshKernel;
 
-/* Reserves the hardware from `now_s` on, and returns when the transfer completes. */
-double ts_serve_dma(TsCore *core, const TsStep *step, double now_s);
-double ts_serve_buses(TsCore *core, const TsStep *step, double now_s);
+/* From the hosts and links of the platform's zone cg<number>, once the engine has loaded it. */
+TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes);
 
-/* Called as a watching CPE begins a round of its innermost loop. */
-void ts_fold_consider(TsCore *core);
-/* Moves a CPE that has come to a meeting past its meetings_to_skip. */
-void ts_fold_skip_meetings(TsCore *core);
+/* Makes every CPE ready at time 0. */
+void ts_mesh_start(TsMesh *mesh, const TsMeshKernel *kernel);
 
-/* Takes a TS_STEP_LOOP or TS_STEP_END. */
-void ts_core_turn(TsCore *core);
-/* When its last DMA completes. */
-double ts_core_dma_done_s(const TsCore *core);
+typedef enum {
+    TS_MESH_RUNNING,
+    TS_MESH_DONE,
+    TS_MESH_STUCK, /* every CPE that has not finished waits, and only the MPE could end that */
+} TsMeshState;
+
+/* Simulates all that happens up to `until_s`, which may be infinite. */
+TsMeshState ts_mesh_run(TsMesh *mesh, double until_s);
+/* When the next thing happens; infinite if nothing will. */
+double ts_mesh_next_s(const TsMesh *mesh);
+/* The MPE has stored something, at this time: wakes the CPEs that are idle. */
+void ts_mesh_notify(TsMesh *mesh, double now_s);
+
+/* These are for a kernel that is done. */
+TsMeshTime ts_mesh_time(const TsMesh *mesh);
+double ts_mesh_bytes(const TsMesh *mesh, TsTrafficKind traffic);
+
+TsCore *ts_mesh_core(TsMesh *mesh, int id);
+/* The lowest address of a CPE's stack. */
+char *ts_mesh_stack(const TsMesh *mesh, int id);
+
+/* ---- What a CPE waits for ---- */
+
+typedef enum {
+    TS_WAIT_NONE, /* it runs, or will at a known time */
+    TS_WAIT_FINISHED,
+    TS_WAIT_IDLE,
+    TS_WAIT_BARRIER,
+    TS_WAIT_TRANSFER,
+    TS_WAIT_REDUCTION,
+    TS_WAIT_GET,
+    TS_WAIT_PUT,
+} TsWait;
+
+TsWait ts_core_wait(const TsCore *core);
+/* In a mesh that is stuck, a clause such as "CPE 0 waits in a register transfer for CPE 8, which has
+ * finished".
+ */
+char *ts_core_describe_wait(const TsCore *core);
+
+/* ---- Skipping a steady stretch ---- */
+
+/* Appends doubles that say how the hardware stands, seen from `now_s`. If they and the programs' positions
+ * are the same at two moments, the mesh will repeat what it did between them. */
+void ts_mesh_describe(const TsMesh *mesh, double now_s, GArray *state);
+/* How long after its present the CPE's last DMA completes. */
+double ts_core_dma_backlog_s(const TsCore *core);
+/* Adds time that was not simulated to the kernel's total. The CPEs' clocks leave it out. */
+void ts_mesh_skip(TsMesh *mesh, double now_s, double seconds);

@@ -1,3 +1,4 @@
+/* Reading, editing and cutting a platform's XML. */
 #include "machine/platform.h"
 
 #include <libxml/parser.h>
@@ -21,7 +22,7 @@ struct TsPlatform {
     xmlDoc *document;
     TsMachine machine;
     gint64 nodes;
-    gboolean uneven; /* some constant has different values in different places */
+    gboolean uneven; /* it differs from what its constants say, such as in one link */
     GPtrArray *warnings;
 };
 
@@ -72,6 +73,29 @@ static gboolean refuse(const TsPlatform *platform, GError **error, const char *f
     return FALSE;
 }
 
+static void keep_quiet(void *context G_GNUC_UNUSED, const char *format G_GNUC_UNUSED, ...)
+{
+}
+
+static xmlDoc *parse(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    if (!ts_small_file_read("the platform", path, &text, &size, error))
+        return NULL;
+    xmlSetGenericErrorFunc(NULL, keep_quiet); /* libxml2 would print faults of encoding itself */
+    g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
+    xmlDoc *document = xmlCtxtReadMemory(parser, text, (int)size, NULL, NULL,
+                                         XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    if (document == NULL) {
+        const xmlError *fault = xmlCtxtGetLastError(parser);
+        g_autofree char *message = g_strdup(fault && fault->message ? fault->message : "it is empty");
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s, line %d: not well-formed XML: %s", path,
+                    fault ? fault->line : 1, g_strchomp(message));
+    }
+    return document;
+}
+
 static void warn_of_bits(TsPlatform *platform, const char *what, const char *text)
 {
     if (g_str_has_suffix(text, "bps"))
@@ -79,9 +103,30 @@ static void warn_of_bits(TsPlatform *platform, const char *what, const char *tex
                         g_strdup_printf("%s: '%s' is in bits a second; bytes are written Bps", what, text));
 }
 
+/* A file from before the constant existed. */
+static gboolean inherit_constant(TsPlatform *platform, const char *xpath, GError **error)
+{
+    g_autoptr(GPtrArray) given = select_in(platform->document, xpath);
+    if (given->len > 0)
+        return TRUE;
+    g_autofree char *path = ts_data_path("platforms/taihulight.xml");
+    g_autoptr(xmlDoc) document = parse(path, error);
+    if (document == NULL)
+        return FALSE;
+    g_autoptr(GPtrArray) shipped = select_in(document, xpath);
+    g_autoptr(GPtrArray) own = select_in(platform->document, MACHINE "/prop[last()]");
+    if (shipped->len > 0) {
+        xmlNode *prop = xmlDocCopyNode(((xmlNode *)shipped->pdata[0])->parent, platform->document, 1);
+        xmlAddPrevSibling(xmlAddNextSibling(own->pdata[0], prop), xmlNewText(BAD_CAST "\n    "));
+    }
+    return TRUE;
+}
+
 static gboolean read_constant(TsPlatform *platform, const TsConstant *constant, GError **error)
 {
     g_autofree char *xpath = xpath_of(constant);
+    if (constant->optional && !inherit_constant(platform, xpath, error))
+        return FALSE;
     g_autoptr(GPtrArray) found = select_in(platform->document, xpath);
     if (found->len == 0)
         return refuse(platform, error, "it lacks the constant %s; 'taihusim platform' prints a whole file",
@@ -94,6 +139,9 @@ static gboolean read_constant(TsPlatform *platform, const TsConstant *constant, 
         if (!ts_constant_parse(constant, what, text_of(attribute), &value, error))
             return FALSE;
         warn_of_bits(platform, what, text_of(attribute));
+        /* SimGrid knows no Hz, and no space before a unit. */
+        if (constant->unit == TS_UNIT_CLOCK || strchr(text_of(attribute), ' ') != NULL)
+            xmlNodeSetContent(found->pdata[i], BAD_CAST ts_unit_format(value, constant->unit).text);
         if (i == 0)
             G_STRUCT_MEMBER(double, &platform->machine, constant->offset) = value;
         platform->uneven |= value != ts_constant_value(constant, &platform->machine);
@@ -122,16 +170,78 @@ static gboolean read_topology(TsPlatform *platform, GError **error)
     return TRUE;
 }
 
-/* Refuses the file if any attribute matches `xpath`. */
+/* Refuses the file if any attribute or element matches `xpath`. */
 static gboolean forbid(const TsPlatform *platform, const char *xpath, const char *remedy, GError **error)
 {
     g_autoptr(GPtrArray) found = select_in(platform->document, xpath);
     if (found->len == 0)
         return TRUE;
-    const xmlNode *attribute = found->pdata[0];
-    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s, line %ld: %s=\"%s\" %s", platform->path,
-                xmlGetLineNo(attribute->parent), attribute->name, text_of(attribute), remedy);
+    const xmlNode *node = found->pdata[0];
+    if (node->type == XML_ELEMENT_NODE)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s, line %ld: <%s> %s", platform->path,
+                    xmlGetLineNo(node), node->name, remedy);
+    else
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s, line %ld: %s=\"%s\" %s", platform->path,
+                    xmlGetLineNo(node->parent), node->name, text_of(node), remedy);
     return FALSE;
+}
+
+/* Predicates of XPath. */
+#define IS_AMONG(what, words) "contains(' " words " ', concat(' ', " what ", ' '))"
+#define PART "substring-after(., '-')"
+#define IS_NOT_ZERO "translate(., '0. psnum', '') != ''"
+#define MESH CORE_GROUPS "/cluster"
+#define FIXED_SETTINGS "network/model network/crosstraffic network/TCP-gamma surf/precision"
+#define NO_EFFECT "would have no effect here; remove it"
+
+/* What SimGrid would load, and the simulator then ignore. */
+static gboolean check_all_takes_effect(const TsPlatform *platform, GError **error)
+{
+    static const struct {
+        const char *xpath, *remedy;
+    } rules[] = {
+        {"//config/prop[@id='network/model']/@value[.!='CM02']",
+         "is not the network model that the constants are for; it must be \"CM02\""},
+        {"//config/prop[@id='network/crosstraffic']/@value[not(" IS_AMONG(".", "0 no off false") ")]",
+         "of network/crosstraffic must be \"0\""},
+        {"//config/prop[@id='network/TCP-gamma']/@value[number(.)!=0]", "of network/TCP-gamma must be \"0\""},
+        {"//config/prop[@id='surf/precision']/@value[.!='1e-12']", "of surf/precision must be \"1e-12\""},
+        {"//*[not(" IS_AMONG("name()", "platform config prop zone cluster host link") ")]", NO_EFFECT},
+        {"//prop[not(parent::config) and not(../parent::platform)]", NO_EFFECT},
+        {MACHINE "/*[not(self::prop or @topology='FAT_TREE' or self::zone[starts-with(@id,'cg')])]",
+         NO_EFFECT},
+        {TREE "[2] | " MESH "[2] | " CORE_GROUPS "/zone/cluster", NO_EFFECT},
+        {TREE "/@speed[.!='1f']", "is not used, and must be \"1f\"; the clocks are those of the core group"},
+        {TREE "/@*[starts-with(name(), 'bb_')]", NO_EFFECT},
+        {MESH "/@radical[.!='0-63']", "must be \"0-63\": a mesh has 8 x 8 CPEs"},
+        {MESH
+         "/@*[not(" IS_AMONG("name()", "id prefix suffix radical speed bw lat bb_bw bb_lat") " or " IS_AMONG(
+             ".", "SHARED FLAT") " or (name()='core' and .='1'))]",
+         NO_EFFECT},
+        {"//host/@*[not(" IS_AMONG("name()", "id speed") " or (name()='core' and .='1'))]", NO_EFFECT},
+        {"//link/@*[not(" IS_AMONG("name()", "id bandwidth latency") " or .='SHARED')]", NO_EFFECT},
+        {"//host/@id[" PART "!='mpe']", "is no part of a core group"},
+        {"//link/@id[not(" IS_AMONG(PART, "mpe-copy data0 data1 data2 data3") " or " IS_AMONG(
+             "translate(" PART ", '01234567', '00000000')", "row0 column0") ")]",
+         "is no part of a core group"},
+        {"//link[contains(@id, '-mpe-copy')]/@latency[" IS_NOT_ZERO "]", "is not used, and must be \"0s\""},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (!forbid(platform, rules[i].xpath, rules[i].remedy, error))
+            return FALSE;
+    return TRUE;
+}
+
+/* Edits that take effect, though no constant stands for them. */
+static gboolean has_other_edits(const TsPlatform *platform)
+{
+    g_autoptr(GPtrArray) found =
+        select_in(platform->document,
+                  "//config/prop[not(" IS_AMONG(
+                      "@id", FIXED_SETTINGS) ")] | (//link/@latency | " MESH "/@lat | " TREE
+                                             "/@loopback_lat)[" IS_NOT_ZERO "] | " TREE
+                                             "/@*[" IS_AMONG("name()", "sharing_policy limiter_link") "]");
+    return found->len > 0;
 }
 
 static gboolean check_structure(const TsPlatform *platform, GError **error)
@@ -157,29 +267,6 @@ static gboolean check_structure(const TsPlatform *platform, GError **error)
            forbid(platform, TREE "/@prefix[.!='node']", "must be \"node\"", error);
 }
 
-static void keep_quiet(void *context G_GNUC_UNUSED, const char *format G_GNUC_UNUSED, ...)
-{
-}
-
-static xmlDoc *parse(const char *path, GError **error)
-{
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    if (!ts_small_file_read("the platform", path, &text, &size, error))
-        return NULL;
-    xmlSetGenericErrorFunc(NULL, keep_quiet); /* libxml2 would print faults of encoding itself */
-    g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
-    xmlDoc *document = xmlCtxtReadMemory(parser, text, (int)size, NULL, NULL,
-                                         XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    if (document == NULL) {
-        const xmlError *fault = xmlCtxtGetLastError(parser);
-        g_autofree char *message = g_strdup(fault && fault->message ? fault->message : "it is empty");
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s, line %d: not well-formed XML: %s", path,
-                    fault ? fault->line : 1, g_strchomp(message));
-    }
-    return document;
-}
-
 static char *locate(const char *path)
 {
     if (path != NULL && g_file_test(path, G_FILE_TEST_EXISTS))
@@ -200,6 +287,9 @@ TsPlatform *ts_platform_read(const char *path, GError **error)
     for (const TsConstant *constant = ts_constants; constant->key != NULL; constant++)
         if (g_strcmp0(constant->xpath, "") != 0 && !read_constant(platform, constant, error))
             return NULL;
+    if (!check_all_takes_effect(platform, error))
+        return NULL;
+    platform->uneven |= has_other_edits(platform);
     return g_steal_pointer(&platform);
 }
 
@@ -313,6 +403,38 @@ static void resize_core_groups(TsPlatform *platform, guint count)
     }
 }
 
+/* Whether two parts of core groups have the same values, though their names differ. */
+static gboolean parts_alike(xmlNode *own, xmlNode *other)
+{
+    for (const xmlAttr *attribute = own->properties; attribute != NULL; attribute = attribute->next) {
+        const xmlAttr *twin = xmlHasProp(other, attribute->name);
+        const char *text = text_of((const xmlNode *)attribute);
+        if (!g_str_has_prefix(text, "cg") &&
+            (twin == NULL || !g_str_equal(text, text_of((const xmlNode *)twin))))
+            return FALSE;
+    }
+    own = xmlFirstElementChild(own);
+    other = xmlFirstElementChild(other);
+    while (own != NULL && other != NULL && parts_alike(own, other)) {
+        own = xmlNextElementSibling(own);
+        other = xmlNextElementSibling(other);
+    }
+    return own == NULL && other == NULL;
+}
+
+/* At --resolution cg the first core group stands for all. */
+static gboolean check_core_groups_alike(const TsPlatform *platform, gint64 count, GError **error)
+{
+    g_autoptr(GPtrArray) groups = select_in(platform->document, CORE_GROUPS);
+    for (guint i = 1; i < MIN(groups->len, count); i++)
+        if (!parts_alike(groups->pdata[i], groups->pdata[0]))
+            return refuse(
+                platform, error,
+                "the core group at line %ld differs from the first; give --resolution cpe, which uses each",
+                xmlGetLineNo(groups->pdata[i]));
+    return TRUE;
+}
+
 gboolean ts_platform_resize(TsPlatform *platform, gint64 nodes, gboolean detailed, GError **error)
 {
     if (nodes > platform->nodes)
@@ -324,20 +446,19 @@ gboolean ts_platform_resize(TsPlatform *platform, gint64 nodes, gboolean detaile
                     TS_MAX_DETAILED_NODES, ts_text_count(nodes).text);
         return FALSE;
     }
+    if (!detailed &&
+        !check_core_groups_alike(platform, nodes * (gint64)platform->machine.cgs_per_node, error))
+        return FALSE;
     write_topology(platform, nodes);
     resize_core_groups(platform, detailed ? nodes * platform->machine.cgs_per_node : 1);
     return TRUE;
 }
 
-char *ts_platform_xml(const TsPlatform *platform, gboolean network)
+char *ts_platform_xml(const TsPlatform *platform)
 {
-    g_autoptr(xmlDoc) copy = xmlCopyDoc(platform->document, 1);
-    g_autoptr(GPtrArray) trees = select_in(copy, TREE);
-    for (guint i = 0; !network && i < trees->len; i++)
-        remove_element(trees->pdata[i]);
     xmlChar *text = NULL;
     int size = 0;
-    xmlDocDumpMemory(copy, &text, &size);
+    xmlDocDumpMemory(platform->document, &text, &size);
     char *own = g_strndup((const char *)text, size);
     xmlFree(text);
     return own;

@@ -27,5 +27,4 @@ gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **
 /* Keeps the supernodes that `nodes` needs, and one detailed CG or, if `detailed`, one for each in use. */
 gboolean ts_platform_resize(TsPlatform *platform, gint64 nodes, gboolean detailed, GError **error);
 
-/* Without `network`, only the core groups. */
-char *ts_platform_xml(const TsPlatform *platform, gboolean network);
+char *ts_platform_xml(const TsPlatform *platform);

@@ -1,3 +1,4 @@
+/* Reading and writing quantities with their units. */
 #include "machine/units.h"
 
 #include <math.h>

@@ -4,9 +4,8 @@
 
 #include "algos/algos.h"
 
-static const TsAlgorithm *const built_in[] = {
-    &ts_kmeans, &ts_divisive, &ts_ecvq, &ts_fuzzy_minimals, &ts_pic,
-};
+#define ADDRESS_OF(algorithm) &(algorithm),
+static const TsAlgorithm *const built_in[] = {TS_BUILT_IN_ALGORITHMS(ADDRESS_OF)};
 
 static GSList *plugged_in;
 

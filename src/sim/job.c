@@ -24,7 +24,8 @@ const TsOption ts_job_options[] = {
     {"resolution", TS_OPTION_CHOICE, "cg|cpe", "cg",
      "Time each distinct kernel once, or every CPE of every CG"},
     {"no-fold", TS_OPTION_FLAG, NULL, NULL, "Simulate every round of every loop"},
-    {"literal", TS_OPTION_FLAG, NULL, NULL, "Move every byte through the simulated LDMs and buses"},
+    {"literal", TS_OPTION_FLAG, NULL, NULL, "Let the CPEs do all the work, in the order of simulated time"},
+    {"check", TS_OPTION_FLAG, NULL, NULL, "A literal run that looks for hazards, and tests each shortcut"},
     {"verify", TS_OPTION_FLAG, NULL, NULL, "Check k-means against a plain serial Lloyd"},
     {"threads", TS_OPTION_INTEGER, "T", NULL, "Host threads", 1, 1024},
     {"drop", TS_OPTION_LIST, "COLUMNS", NULL, "Columns to leave out, by name or number from 1"},
@@ -63,6 +64,7 @@ TsJob *ts_job_copy(const TsJob *job)
 
 void ts_job_free(TsJob *job)
 {
+    g_clear_pointer(&job->session, ts_session_free);
     g_hash_table_unref(job->options);
     g_hash_table_unref(job->inputs);
     g_clear_pointer(&job->platform, ts_platform_free);
@@ -185,8 +187,8 @@ static void follow_strategy(TsJob *job)
 
 static gboolean check_usage(const TsJob *job, GError **error)
 {
-    static const char *const need_data[] = {"truth",  "truth-column", "drop",   "patch",
-                                            "filter", "literal",      "verify", NULL};
+    static const char *const need_data[] = {"truth",   "truth-column", "drop",   "patch", "filter",
+                                            "literal", "check",        "verify", NULL};
     gboolean has_data = ts_job_get(job, "data") != NULL;
     if (has_data == (ts_job_get(job, "shape") != NULL))
         return refuse(error, "give %s a data file or --shape NxD", has_data ? "only one of" : "either");
@@ -202,7 +204,7 @@ static gboolean check_usage(const TsJob *job, GError **error)
         if (value != NULL && is_output && !(is_plot ? ts_plot_check : ts_output_check)(value, error))
             return FALSE;
     }
-    return ts_views_check(job, error);
+    return ts_views_check(ts_job_get(job, "trace"), ts_job_get(job, "report"), error);
 }
 
 static gboolean prepare_platform(TsJob *job, GError **error)
@@ -320,45 +322,31 @@ gboolean ts_job_prepare(TsJob *job, GError **error)
     return TRUE;
 }
 
-void ts_job_enter(const TsJob *job)
+TsSession *ts_job_session(TsJob *job)
 {
-    TsSession *session = &ts_session;
-    if (session->report != NULL) {
-        g_hash_table_unref(session->options);
-        g_hash_table_unref(session->inputs);
-        g_hash_table_unref(session->outputs);
-        json_object_unref(session->report);
-        g_ptr_array_unref(session->warnings);
-    }
-    *session = (TsSession){
-        .problem = job->problem,
-        .algorithm = job->algorithm,
-        .platform = job->platform,
-        .machine = *ts_platform_machine(job->platform),
-        .detailed = g_str_equal(ts_job_get(job, "resolution"), "cpe"),
-        .fold = ts_job_get(job, "no-fold") == NULL,
-        .literal = ts_job_get(job, "literal") != NULL,
-        .tracing = ts_views_wanted(job),
-        .fault = job->fault,
-        .samples = job->dataset ? job->dataset->samples : NULL,
-        .options = g_hash_table_new(g_str_hash, g_str_equal),
-        .inputs = g_hash_table_new(g_str_hash, g_str_equal),
-        .outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ts_matrix_free),
-        .report = json_object_new(),
-        .warnings = g_ptr_array_new_with_free_func(g_free),
-    };
+    if (job->session != NULL)
+        return job->session;
+    TsSession *session = job->session = ts_session_new(job->algorithm, &job->problem, job->platform);
+    session->system.detailed = g_str_equal(ts_job_get(job, "resolution"), "cpe");
+    session->system.tracing = ts_job_get(job, "trace") != NULL || ts_job_get(job, "report") != NULL;
+    session->check = ts_job_get(job, "check") != NULL;
+    session->literal = session->check || ts_job_get(job, "literal") != NULL;
+    session->fold = !session->literal && ts_job_get(job, "no-fold") == NULL;
+    session->fault = job->fault;
+    session->samples = job->dataset ? job->dataset->samples : NULL;
+    session->owner = job;
     for (const TsOption *option = next_option(job, NULL); option != NULL; option = next_option(job, option)) {
         const TsDataset *input = g_hash_table_lookup(job->inputs, option->name);
         g_hash_table_insert(session->options, (gpointer)option->name,
                             (gpointer)ts_job_get(job, option->name));
         g_hash_table_insert(session->inputs, (gpointer)option->name, input ? input->samples : NULL);
     }
+    return session;
 }
 
 const TsProblem *ts_job_problem(TsJob *job)
 {
-    ts_job_enter(job);
-    return &ts_session.problem;
+    return &ts_job_session(job)->problem;
 }
 
 /* An output is the result array of its name, except for the pictures. */
@@ -387,5 +375,10 @@ gboolean ts_job_save(const TsJob *job, const TsResult *result, GError **error)
         if (option->kind == TS_OPTION_OUTPUT && ts_job_get(job, option->name) != NULL &&
             !save(job, result, option->name, error))
             return FALSE;
-    return ts_views_save(job, result, error);
+    GHashTableIter views;
+    gpointer option = NULL, text = NULL;
+    for (g_hash_table_iter_init(&views, result->views); g_hash_table_iter_next(&views, &option, &text);)
+        if (!ts_file_replace(ts_job_get(job, option), text, strlen(text), error))
+            return FALSE;
+    return TRUE;
 }

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "io/dataset.h"
-#include "machine/session.h"
+#include "replay/session.h"
+#include "sim/usage.h"
 
 #define TS_MAX_SHAPE_SAMPLES 1000000000000
 #define TS_MAX_CLUSTERS 100000000
@@ -19,6 +20,7 @@ typedef struct {
     TsDataset *dataset; /* NULL in a run by shape */
     GHashTable *inputs; /* option name to TsDataset */
     TsProblem problem;
+    TsSession *session; /* made by ts_job_session() */
 } TsJob;
 
 typedef struct {
@@ -45,8 +47,8 @@ const char *ts_job_get(const TsJob *job, const char *name);
 
 /* Reads the platform and the data, and checks that the outputs can be written. Later calls do nothing. */
 gboolean ts_job_prepare(TsJob *job, GError **error);
-/* Makes a prepared job this process's session, so that its algorithm's functions can be called. */
-void ts_job_enter(const TsJob *job);
+/* The session of a prepared job, which keeps it. */
+TsSession *ts_job_session(TsJob *job);
 /* A prepared job as its algorithm sees it, so that the algorithm's functions can be called in this process.
  */
 const TsProblem *ts_job_problem(TsJob *job);
@@ -60,18 +62,8 @@ gboolean ts_job_save(const TsJob *job, const TsResult *result, GError **error);
 void ts_result_free(TsResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsResult, ts_result_free)
 
-/* By a dotted key such as "time.iteration_s". What is missing or null is NULL, or NaN. */
-JsonNode *ts_json_find(JsonObject *object, const char *key);
-double ts_json_number(JsonObject *object, const char *key);
-const char *ts_json_text(JsonObject *object, const char *key);
-/* Indented, and ending in a newline. */
-char *ts_json_format(JsonObject *object);
-
 /* The keys that any algorithm's result may have, written as a TsAlgorithm's own are. */
 extern const char ts_result_common_keys[];
-
-/* What held a run back, as a clause. */
-char *ts_result_bottleneck(JsonObject *json);
 
 /* In the job's own process: the keys that come first, and after the run all the others. */
 void ts_result_begin(const TsJob *job);

@@ -12,6 +12,9 @@
 
 #include "base/array.h"
 #include "base/channel.h"
+#include "machine/failure.h"
+#include "replay/check/findings.h"
+#include "sim/job.h"
 #include "views/views.h"
 
 /* Kinds 1 to 3 are a TsError with its message. */
@@ -32,7 +35,6 @@ typedef struct {
 /* ---- The child ---- */
 
 static TsChannel parent;
-static const TsJob *own_job;
 static int real_stderr = -1;
 
 G_GNUC_NORETURN static void send_last(int kind, const char *text)
@@ -42,22 +44,22 @@ G_GNUC_NORETURN static void send_last(int kind, const char *text)
     _exit(0);
 }
 
-static void on_failed(TsError code, const char *message)
+static void on_failed(TsError code, const char *message, gpointer session)
 {
-    send_last(code, message);
+    send_last(code, ts_findings_explain(session, message));
 }
 
-static void on_loaded(void)
+static void on_loaded(TsSession *session G_GNUC_UNUSED)
 {
     dup2(real_stderr, STDERR_FILENO);
     ts_channel_send(&parent, LOADED, NULL, 0);
 }
 
-static void on_progress(const char *what, gint64 done, gint64 most)
+static void on_progress(TsSession *session, const char *what, gint64 done, gint64 most)
 {
     Progress progress = {done, most};
     g_strlcpy(progress.what, what, sizeof progress.what);
-    if (own_job->on_progress != NULL)
+    if (((const TsJob *)session->owner)->on_progress != NULL)
         ts_channel_send(&parent, PROGRESS, &progress, sizeof progress);
 }
 
@@ -69,21 +71,38 @@ static void send_array(gpointer name, gpointer value, gpointer unused G_GNUC_UNU
     ts_channel_write(&parent, array->data, array->rows * array->columns * ts_type_size(array->type));
 }
 
-static void send_view(const char *option)
+static void send_view(const char *option, GString *text)
 {
-    g_autoptr(GString) text = ts_view_draw(own_job, option);
     ts_channel_send(&parent, VIEW, option, strlen(option));
     ts_channel_send(&parent, VIEW, text->str, text->len);
+    g_string_free(text, TRUE);
 }
 
-static void on_finished(void)
+static void send_views(const TsJob *job)
 {
-    ts_result_finish(own_job);
-    g_hash_table_foreach(ts_session.outputs, send_array, NULL);
-    for (const char *const *option = ts_view_options; *option != NULL; option++)
-        if (ts_job_get(own_job, *option) != NULL)
-            send_view(*option);
-    send_last(DONE, ts_json_format(ts_session.report));
+    const TsSession *session = job->session;
+    const char *data = ts_job_get(job, "data"), *trace = ts_job_get(job, "trace");
+    g_autofree char *source = data ? g_filename_display_basename(data) : NULL;
+    g_autofree char *bottleneck = ts_result_bottleneck(session->report);
+    TsFinishedRun run = {.system = &session->system,
+                         .busiest_rank = session->outcome.usage.busiest_rank,
+                         .result = session->report,
+                         .bottleneck = bottleneck,
+                         .source = source,
+                         .dataset = job->dataset,
+                         .labels = g_hash_table_lookup(session->outputs, "labels")};
+    if (trace != NULL)
+        send_view("trace", ts_draw_trace(&run, trace));
+    if (ts_job_get(job, "report") != NULL)
+        send_view("report", ts_draw_report(&run));
+}
+
+static void on_finished(TsSession *session)
+{
+    ts_result_finish(session->owner);
+    g_hash_table_foreach(session->outputs, send_array, NULL);
+    send_views(session->owner);
+    send_last(DONE, ts_json_format(session->report));
 }
 
 static void tune_process(const TsJob *job)
@@ -100,19 +119,19 @@ static void tune_process(const TsJob *job)
     mallopt(M_MXFAST, 0);
 }
 
-G_GNUC_NORETURN static void be_child(const TsJob *job, gboolean simulate, int load_log)
+G_GNUC_NORETURN static void be_child(TsJob *job, gboolean simulate, int load_log)
 {
-    own_job = job;
     tune_process(job);
-    ts_job_enter(job);
-    ts_session.on_loaded = on_loaded;
-    ts_session.on_progress = on_progress;
-    ts_session.on_finished = on_finished;
-    ts_session.on_failed = on_failed;
+    g_clear_pointer(&job->session, ts_session_free); /* the parent may have used it */
+    TsSession *session = ts_job_session(job);
+    session->on_loaded = on_loaded;
+    session->on_progress = on_progress;
+    session->on_finished = on_finished;
+    ts_on_failure(on_failed, session);
     ts_result_begin(job);
 
     GError *error = NULL;
-    if (job->algorithm->check != NULL && !job->algorithm->check(&ts_session.problem, &error))
+    if (job->algorithm->check != NULL && !job->algorithm->check(&session->problem, &error))
         send_last(error && error->domain == TS_ERROR ? error->code : TS_ERROR_INPUT,
                   error ? error->message : "the algorithm refuses the job");
     if (!simulate)
@@ -121,7 +140,7 @@ G_GNUC_NORETURN static void be_child(const TsJob *job, gboolean simulate, int lo
     ts_channel_send(&parent, LOADING, NULL, 0);
     real_stderr = dup(STDERR_FILENO);
     dup2(load_log, STDERR_FILENO);
-    ts_session_run();
+    ts_session_run(session);
 }
 
 /* ---- The parent ---- */

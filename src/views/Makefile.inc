@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/views/formats.h \
 	src/views/paje.c \
 	src/views/report.c \
 	src/views/timeline.c src/views/timeline.h \

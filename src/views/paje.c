@@ -1,7 +1,7 @@
 /* The Paje format, which pj_dump and ViTE read. A CG is a container of tracks, a category is a type of state,
  * and an event is a state whose value is its name. */
+#include "views/formats.h"
 #include "views/timeline.h"
-#include "views/views.h"
 
 #define FORMAT "1"
 
@@ -40,11 +40,11 @@ static char *on_one_line(const char *text, gboolean quoted)
     return quoted ? g_strdelimit(plain, "\"", '\'') : plain;
 }
 
-static void append_header(GString *text, const TsTimeline *timeline, const char *source)
+static void append_header(GString *text, const TsTimeline *timeline, const TsFinishedRun *run)
 {
-    g_autofree char *name = on_one_line(source ? source : "none", FALSE);
+    g_autofree char *name = on_one_line(run->source ? run->source : "none", FALSE);
     g_string_append_printf(text, "# taihusim trace, format " FORMAT "\n# data: %s\n# breakdown_rank: %d\n",
-                           name, (int)ts_session.outcome.busiest_rank);
+                           name, (int)run->busiest_rank);
     for (guint i = 0; i < timeline->notes->len; i++)
         g_string_append_printf(text, "# left_out: %s\n", (const char *)timeline->notes->pdata[i]);
     g_string_append(text, definitions);
@@ -102,11 +102,11 @@ static int by_time(gconstpointer a, gconstpointer b, gpointer events)
     return (first_s > second_s) - (first_s < second_s);
 }
 
-GString *ts_draw_paje(const char *source)
+GString *ts_draw_paje(const TsFinishedRun *run)
 {
-    g_autoptr(TsTimeline) timeline = ts_timeline_for_trace();
+    g_autoptr(TsTimeline) timeline = ts_timeline_for_trace(run);
     GString *text = g_string_new(NULL);
-    append_header(text, timeline, source);
+    append_header(text, timeline, run);
     g_autofree guint *values = append_values(text, timeline->labels);
     append_containers(text, timeline->tracks);
 

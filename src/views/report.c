@@ -4,8 +4,8 @@
 
 #include "base/paths.h"
 #include "io/projection.h"
+#include "views/formats.h"
 #include "views/timeline.h"
-#include "views/views.h"
 
 #define FORMAT 1
 #define DATA_MARK "<!-- data -->"
@@ -55,11 +55,12 @@ char *ts_report_page(GError **error)
 
 /* ---- The data ---- */
 
-static JsonObject *machine_json(void)
+static JsonObject *machine_json(const TsFinishedRun *run)
 {
     JsonObject *json = json_object_new();
     for (const TsConstant *constant = ts_constants; constant->key != NULL; constant++)
-        json_object_set_double_member(json, constant->key, ts_constant_value(constant, &ts_session.machine));
+        json_object_set_double_member(json, constant->key,
+                                      ts_constant_value(constant, &run->system->machine));
     return json;
 }
 
@@ -81,7 +82,7 @@ static JsonObject *timeline_json(const TsTimeline *timeline)
 {
     static const char *const origins[] = {"simulated", "folded", "left-out"};
     JsonObject *json = json_object_new();
-    json_object_set_int_member(json, "rank", ts_session.outcome.busiest_rank);
+    json_object_set_int_member(json, "rank", timeline->run->busiest_rank);
     json_object_set_boolean_member(json, "little_endian", G_BYTE_ORDER == G_LITTLE_ENDIAN);
     JsonArray *tracks = add_array(json, "tracks"), *labels = add_array(json, "labels");
     for (guint i = 0; i < timeline->tracks->len; i++) {
@@ -106,35 +107,35 @@ static JsonObject *timeline_json(const TsTimeline *timeline)
 }
 
 /* What each group of `size` ranks sent as far as `reach` or farther. A bar is the largest of its groups. */
-static void add_bars(JsonArray *bars, gint64 size, TsReach reach)
+static void add_bars(const TsFinishedRun *run, JsonArray *bars, gint64 size, TsReach reach)
 {
-    gint64 ranks = ts_session.problem.ranks, groups = (ranks + size - 1) / size;
+    gint64 ranks = run->system->count, groups = (ranks + size - 1) / size;
     gint64 count = MIN(groups, MOST_BARS);
     double most[MOST_BARS] = {0};
     for (gint64 group = 0; group < groups; group++) {
         double bytes = 0;
         for (gint64 id = group * size; id < MIN((group + 1) * size, ranks); id++)
             for (int far = reach; far < TS_REACHES; far++)
-                bytes += ts_rank_of(id)->ledger.sent_bytes[far];
+                bytes += run->system->mpes[id].ledger.sent_bytes[far];
         most[group * count / groups] = fmax(most[group * count / groups], bytes);
     }
     for (gint64 i = 0; i < count; i++)
         json_array_add_double_element(bars, most[i]);
 }
 
-static JsonObject *network_json(void)
+static JsonObject *network_json(const TsFinishedRun *run)
 {
     JsonObject *json = json_object_new();
     JsonArray *totals = add_array(json, "reach_bytes");
     for (int reach = 0; reach < TS_REACHES; reach++) {
         double bytes = 0;
-        for (gint64 id = 0; id < ts_session.problem.ranks; id++)
-            bytes += ts_rank_of(id)->ledger.sent_bytes[reach];
+        for (gint64 id = 0; id < run->system->count; id++)
+            bytes += run->system->mpes[id].ledger.sent_bytes[reach];
         json_array_add_double_element(totals, bytes);
     }
-    gint64 cgs = (gint64)ts_session.machine.cgs_per_node;
-    add_bars(add_array(json, "node_bytes"), cgs, TS_REACH_SUPERNODE);
-    add_bars(add_array(json, "supernode_bytes"), cgs * (gint64)ts_session.machine.supernode_nodes,
+    gint64 cgs = (gint64)run->system->machine.cgs_per_node;
+    add_bars(run, add_array(json, "node_bytes"), cgs, TS_REACH_SUPERNODE);
+    add_bars(run, add_array(json, "supernode_bytes"), cgs * (gint64)run->system->machine.supernode_nodes,
              TS_REACH_MACHINE);
     return json;
 }
@@ -170,39 +171,37 @@ static JsonObject *append_points(GString *page, const TsDataset *dataset, const 
     return axes;
 }
 
-static JsonObject *held_json(void)
+static JsonObject *held_json(const TsFinishedRun *run)
 {
-    const TsRankLog *log = ts_trace_rank_log(ts_rank_of(ts_session.outcome.busiest_rank));
+    const TsMpeLog *log = run->system->mpes[run->busiest_rank].log;
     JsonObject *json = json_object_new();
     json_object_set_int_member(json, "n", log->rows.size);
     json_object_set_int_member(json, "d", log->columns.size);
     return json;
 }
 
-static void append_data(GString *page, const char *source, const TsDataset *dataset)
+static void append_data(GString *page, const TsFinishedRun *run)
 {
-    g_autoptr(TsTimeline) timeline = ts_timeline_new(budget);
-    g_autofree char *bottleneck = ts_result_bottleneck(ts_session.report);
+    g_autoptr(TsTimeline) timeline = ts_timeline_new(run, budget);
     g_autoptr(JsonObject) json = json_object_new();
     json_object_set_int_member(json, "format", FORMAT);
-    json_object_set_string_member(json, "source", source);
-    json_object_set_string_member(json, "bottleneck", bottleneck);
-    json_object_set_object_member(json, "result", json_object_ref(ts_session.report));
-    json_object_set_object_member(json, "machine", machine_json());
-    json_object_set_object_member(json, "held", held_json());
-    json_object_set_object_member(json, "network", network_json());
+    json_object_set_string_member(json, "source", run->source);
+    json_object_set_string_member(json, "bottleneck", run->bottleneck);
+    json_object_set_object_member(json, "result", json_object_ref(run->result));
+    json_object_set_object_member(json, "machine", machine_json(run));
+    json_object_set_object_member(json, "held", held_json(run));
+    json_object_set_object_member(json, "network", network_json(run));
     json_object_set_object_member(json, "timeline", timeline_json(timeline));
 
-    const TsArray *labels = g_hash_table_lookup(ts_session.outputs, "labels");
-    if (dataset != NULL && labels != NULL)
-        json_object_set_object_member(json, "axes", append_points(page, dataset, labels));
+    if (run->dataset != NULL && run->labels != NULL)
+        json_object_set_object_member(json, "axes", append_points(page, run->dataset, run->labels));
     append_bytes(page, "events", timeline->events->data, timeline->events->len * sizeof(TsEvent));
     g_string_append(page, "<script type=\"application/json\" id=\"run\">");
     ts_append_json(page, json);
     g_string_append(page, "</script>");
 }
 
-GString *ts_draw_report(const char *source, const TsDataset *dataset)
+GString *ts_draw_report(const TsFinishedRun *run)
 {
     GError *error = NULL;
     g_autofree char *empty = ts_report_page(&error);
@@ -210,6 +209,6 @@ GString *ts_draw_report(const char *source, const TsDataset *dataset)
     if (mark == NULL)
         ts_fail(TS_ERROR_FAILED, "%s", error ? error->message : "report/page.html lacks " DATA_MARK);
     GString *page = g_string_new_len(empty, mark - empty);
-    append_data(page, source, dataset);
+    append_data(page, run);
     return g_string_append(page, mark + strlen(DATA_MARK));
 }

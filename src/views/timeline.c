@@ -1,3 +1,4 @@
+/* Laying the logs of the ranks and their kernels out as tracks. */
 #include "views/timeline.h"
 
 #include <math.h>
@@ -95,9 +96,9 @@ static Phrase rank_phrase(const TsRankSpan *span)
 }
 
 /* Returns whether any of its time is left out. */
-static gboolean add_rank(TsTimeline *timeline, const TsRank *rank, guint limit)
+static gboolean add_rank(TsTimeline *timeline, const TsMpe *rank, guint limit)
 {
-    const GArray *spans = ts_trace_rank_log(rank)->spans;
+    const GArray *spans = ts_mpe_log_finish(rank)->spans;
     guint track = add_track(timeline, rank->id, TS_TRACK_RANK);
     double now_s = 0, rest_s[TS_TIME_KINDS] = {0};
     gboolean lacking = spans->len > limit;
@@ -117,18 +118,18 @@ static gboolean add_rank(TsTimeline *timeline, const TsRank *rank, guint limit)
     return lacking;
 }
 
-static void add_phases(TsTimeline *timeline, const TsRank *rank)
+static void add_phases(TsTimeline *timeline, const TsMpe *rank)
 {
-    const GArray *spans = ts_trace_rank_log(rank)->spans;
+    const GArray *spans = ts_mpe_log_finish(rank)->spans;
     guint track = add_track(timeline, rank->id, TS_TRACK_PHASES);
     double began_s = 0;
     for (guint i = 0; i < spans->len; i++) {
         const TsRankSpan *span = &g_array_index(spans, TsRankSpan, i);
         if (i + 1 < spans->len && span[1].phase == span->phase)
             continue;
-        if (span->phase >= 0)
+        if (span->phase >= 0 && rank->system->phases[0] != NULL)
             add_event(timeline, track, began_s, span->end_s,
-                      (Phrase){"", ts_session.outcome.phases[span->phase], "", "phase"}, -1);
+                      (Phrase){"", rank->system->phases[span->phase], "", "phase"}, -1);
         began_s = span->end_s;
     }
 }
@@ -176,12 +177,13 @@ static void advance(Launch *launch, int part, double until_s, const Phrase *phra
 
 static Phrase mesh_phrase(const TsMeshSpan *span)
 {
-    Phrase phrase = {"", span->name ? span->name : "wait for DMA", "", kinds[span->kind], span->bytes};
-    if (span->kind == TS_TIME_DMA && span->name != NULL)
-        phrase.before = span->flags & TS_STEP_PUT ? "put " : "get ";
-    else if (span->kind == TS_TIME_REGISTER && span->flags & TS_STEP_FETCH)
-        phrase.before = "share ";
-    return phrase;
+    static const char *const verbs[] = {
+        [TS_ACTION_PLAIN] = "",       [TS_ACTION_GET] = "get ",   [TS_ACTION_PUT] = "put ",
+        [TS_ACTION_SHARE] = "share ", [TS_ACTION_LOAD] = "load ", [TS_ACTION_STORE] = "store "};
+    if (span->action == TS_ACTION_WAIT)
+        return (Phrase){"", "wait for DMA", "", kinds[span->kind]};
+    return (Phrase){verbs[span->action], span->site ? span->site->name : "", "", kinds[span->kind],
+                    span->bytes};
 }
 
 static int by_start(gconstpointer a, gconstpointer b)
@@ -191,7 +193,7 @@ static int by_start(gconstpointer a, gconstpointer b)
 }
 
 /* Returns whether all of it was added. */
-static gboolean add_launch(TsTimeline *timeline, guint first_track, const TsLaunchLog *log, double slowdown,
+static gboolean add_launch(TsTimeline *timeline, guint first_track, const TsKernelRun *log, double slowdown,
                            guint limit)
 {
     const TsMeshSpan *span = (gconstpointer)log->spans->data, *end = span + log->spans->len;
@@ -201,7 +203,7 @@ static gboolean add_launch(TsTimeline *timeline, guint first_track, const TsLaun
             g_array_append_vals(jumps, jump, 1);
     g_array_sort(jumps, by_start);
 
-    Launch launch = {timeline, first_track, log->start_s, slowdown, jumps};
+    Launch launch = {timeline, first_track, log->launched_s, slowdown, jumps};
     guint most = timeline->events->len + limit - TS_PARTS;
     for (; span < end && span->origin != TS_SPAN_LEFT_OUT && timeline->events->len < most; span++) {
         if (span->origin == TS_SPAN_FOLDED)
@@ -213,7 +215,7 @@ static gboolean add_launch(TsTimeline *timeline, guint first_track, const TsLaun
     }
     for (int part = 0; span < end && part < TS_PARTS; part++) {
         const Cursor *cursor = &launch.cursors[part];
-        put(&launch, part, log->duration_s / slowdown - cursor->now_s - cursor->folded_s, &left_out, -1);
+        put(&launch, part, log->time.total_s - cursor->now_s - cursor->folded_s, &left_out, -1);
     }
     return span == end;
 }
@@ -221,7 +223,7 @@ static gboolean add_launch(TsTimeline *timeline, guint first_track, const TsLaun
 /* ---- A mesh ---- */
 
 typedef struct {
-    const TsLaunchLog *log;
+    const TsKernelRun *log;
     gboolean repeat;
 } Candidate;
 
@@ -231,17 +233,17 @@ static int by_worth(gconstpointer a, gconstpointer b)
     const Candidate *first = a, *second = b;
     if (first->repeat || second->repeat)
         return first->repeat - second->repeat;
-    return (first->log->duration_s < second->log->duration_s) -
-           (first->log->duration_s > second->log->duration_s);
+    return (first->log->time.total_s < second->log->time.total_s) -
+           (first->log->time.total_s > second->log->time.total_s);
 }
 
 typedef struct {
     gint64 all, shown, cut;
 } LaunchCounts;
 
-static void add_mesh(TsTimeline *timeline, const TsRank *rank, guint limit, LaunchCounts *counts)
+static void add_mesh(TsTimeline *timeline, const TsMpe *rank, guint limit, LaunchCounts *counts)
 {
-    const TsRankLog *log = ts_trace_rank_log(rank);
+    const TsMpeLog *log = ts_mpe_log_finish(rank);
     guint track = add_track(timeline, rank->id, TS_TRACK_KERNELS), most = timeline->events->len + limit;
     for (int part = 0; part < TS_PARTS; part++)
         add_track(timeline, rank->id, part);
@@ -249,8 +251,8 @@ static void add_mesh(TsTimeline *timeline, const TsRank *rank, guint limit, Laun
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (guint i = 0; i < log->launches->len; i++) {
-        const TsLaunchLog *launch = &g_array_index(log->launches, TsLaunchLog, i);
-        Candidate candidate = {launch, !g_hash_table_add(seen, (gpointer)launch->code)};
+        const TsKernelRun *launch = &g_array_index(log->launches, TsKernelRun, i);
+        Candidate candidate = {launch, !g_hash_table_add(seen, (gpointer)launch->identity)};
         g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, by_worth);
@@ -258,37 +260,39 @@ static void add_mesh(TsTimeline *timeline, const TsRank *rank, guint limit, Laun
     counts->all += log->launch_count;
     for (guint i = 0; i < candidates->len && timeline->events->len < most; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        const TsLaunchLog *launch = candidate->log;
+        const TsKernelRun *launch = candidate->log;
         guint room = (most - timeline->events->len) * 3 / 4;
         gboolean shown = launch->spans != NULL && room >= LEAST_MESH_EVENTS &&
                          (!candidate->repeat || 2 * launch->spans->len <= room);
         counts->shown += shown;
         counts->cut += shown && !add_launch(timeline, track + 1, launch, rank->slowdown, room);
-        add_event(timeline, track, launch->start_s, launch->start_s + launch->duration_s,
-                  (Phrase){"", launch->name, "", "kernel", 0, shown ? TS_SPAN_SIMULATED : TS_SPAN_LEFT_OUT},
-                  -1);
+        add_event(
+            timeline, track, launch->launched_s, launch->launched_s + launch->time.total_s * rank->slowdown,
+            (Phrase){"", launch->name, "", "kernel", 0, shown ? TS_SPAN_SIMULATED : TS_SPAN_LEFT_OUT}, -1);
     }
 }
 
 /* ---- The whole ---- */
 
 /* The busiest comes first. */
-static GPtrArray *choose_ranks(int most)
+static GPtrArray *choose_ranks(const TsFinishedRun *run, int most)
 {
     GPtrArray *chosen = g_ptr_array_new();
-    g_ptr_array_add(chosen, ts_rank_of(ts_session.outcome.busiest_rank));
-    gint64 logged = MIN(ts_session.problem.ranks, TS_TRACE_RANKS), count = MIN(logged, most);
+    g_ptr_array_add(chosen, &run->system->mpes[run->busiest_rank]);
+    gint64 logged = MIN(run->system->count, TS_TRACE_RANKS), count = MIN(logged, most);
     for (gint64 i = 0; i < count; i++) {
-        gint64 id = ts_trace_chosen_rank(count == logged || i < count / 2 ? i : (i + 1) * logged / count - 1);
-        if (id != ts_session.outcome.busiest_rank)
-            g_ptr_array_add(chosen, ts_rank_of(id));
+        gint64 id = ts_system_chosen_rank(
+            run->system, count == logged || i < count / 2 ? i : (i + 1) * logged / count - 1);
+        if (id != run->busiest_rank)
+            g_ptr_array_add(chosen, &run->system->mpes[id]);
     }
     return chosen;
 }
 
-static void add_notes(GPtrArray *notes, guint ranks, guint cut_ranks, guint meshes, LaunchCounts launches)
+static void add_notes(const TsFinishedRun *run, GPtrArray *notes, guint ranks, guint cut_ranks, guint meshes,
+                      LaunchCounts launches)
 {
-    gint64 all = ts_session.problem.ranks;
+    gint64 all = run->system->count;
     if (ranks < all)
         g_ptr_array_add(
             notes, g_strdup_printf("Only %u of the %s ranks have a track.", ranks, ts_text_count(all).text));
@@ -298,7 +302,7 @@ static void add_notes(GPtrArray *notes, guint ranks, guint cut_ranks, guint mesh
                                                cut_ranks));
     if (meshes < all)
         g_ptr_array_add(notes, g_strdup_printf("Only the CPEs and buses of rank %s have tracks.",
-                                               ts_text_count(ts_session.outcome.busiest_rank).text));
+                                               ts_text_count(run->busiest_rank).text));
     if (launches.shown < launches.all)
         g_ptr_array_add(notes, g_strdup_printf("The CPEs' tracks show %s of the %s kernel launches.",
                                                ts_text_count(launches.shown).text,
@@ -308,15 +312,16 @@ static void add_notes(GPtrArray *notes, guint ranks, guint cut_ranks, guint mesh
                                                ts_text_count(launches.cut).text));
 }
 
-TsTimeline *ts_timeline_new(TsTimelineBudget budget)
+TsTimeline *ts_timeline_new(const TsFinishedRun *run, TsTimelineBudget budget)
 {
     TsTimeline *timeline = g_new(TsTimeline, 1);
-    *timeline =
-        (TsTimeline){g_array_new(FALSE, FALSE, sizeof(TsTrack)), g_array_new(FALSE, FALSE, sizeof(TsLabel)),
-                     g_array_sized_new(FALSE, FALSE, sizeof(TsEvent), budget.events),
-                     g_ptr_array_new_with_free_func(g_free),
-                     .numbers = g_hash_table_new_full(hash_phrase, same_phrase, g_free, NULL)};
-    g_autoptr(GPtrArray) ranks = choose_ranks(budget.ranks);
+    *timeline = (TsTimeline){g_array_new(FALSE, FALSE, sizeof(TsTrack)),
+                             g_array_new(FALSE, FALSE, sizeof(TsLabel)),
+                             g_array_sized_new(FALSE, FALSE, sizeof(TsEvent), budget.events),
+                             g_ptr_array_new_with_free_func(g_free),
+                             .numbers = g_hash_table_new_full(hash_phrase, same_phrase, g_free, NULL),
+                             .run = run};
+    g_autoptr(GPtrArray) ranks = choose_ranks(run, budget.ranks);
     add_phases(timeline, ranks->pdata[0]);
     timeline->busiest_track = timeline->tracks->len;
     guint cut_ranks = 0;
@@ -329,7 +334,7 @@ TsTimeline *ts_timeline_new(TsTimelineBudget budget)
     guint share = (budget.events - timeline->events->len) / MAX(meshes, 1);
     for (guint i = 0; i < meshes; i++)
         add_mesh(timeline, ranks->pdata[i], share, &launches);
-    add_notes(timeline->notes, ranks->len, cut_ranks, meshes, launches);
+    add_notes(run, timeline->notes, ranks->len, cut_ranks, meshes, launches);
     return timeline;
 }
 
@@ -351,10 +356,10 @@ static int by_track(gconstpointer a, gconstpointer b)
     return (first->start_s > second->start_s) - (first->start_s < second->start_s);
 }
 
-TsTimeline *ts_timeline_for_trace(void)
+TsTimeline *ts_timeline_for_trace(const TsFinishedRun *run)
 {
     TsTimeline *timeline =
-        ts_timeline_new((TsTimelineBudget){TS_TRACE_RANKS, 50000, 250000, ts_session.detailed});
+        ts_timeline_new(run, (TsTimelineBudget){TS_TRACE_RANKS, 50000, 250000, run->system->detailed});
     g_array_sort(timeline->events, by_track);
     for (guint i = 0; i < timeline->events->len; i++) {
         TsEvent *event = &g_array_index(timeline->events, TsEvent, i);

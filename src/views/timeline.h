@@ -2,7 +2,9 @@
  * track overlap, and those of a rank's track add up to its ledger. */
 #pragma once
 
-#include "machine/trace.h"
+#include "machine/mesh-log.h"
+#include "machine/mpe-log.h"
+#include "views/views.h"
 
 /* Tracks that are no part of a mesh. */
 enum {
@@ -44,12 +46,12 @@ typedef struct {
     GPtrArray *notes;                 /* sentences on what was left out */
     guint busiest_track;              /* of the rank that breakdown_s describes */
     GHashTable *numbers;              /* of the labels */
+    const TsFinishedRun *run;
 } TsTimeline;
 
-/* After the run. */
-TsTimeline *ts_timeline_new(TsTimelineBudget budget);
+TsTimeline *ts_timeline_new(const TsFinishedRun *run, TsTimelineBudget budget);
 void ts_timeline_free(TsTimeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsTimeline, ts_timeline_free)
 
 /* For a trace file: sorted by track and time, and on whole nanoseconds, which is all that viewers keep. */
-TsTimeline *ts_timeline_for_trace(void);
+TsTimeline *ts_timeline_for_trace(const TsFinishedRun *run);

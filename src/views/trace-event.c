@@ -1,29 +1,29 @@
 /* The Trace Event format, which Perfetto and chrome://tracing read. A CG is a process and a track is a
  * thread; both count from 1, as viewers treat 0 specially. */
+#include "views/formats.h"
 #include "views/timeline.h"
-#include "views/views.h"
 
 #define FORMAT 1
 
-static void append_header(GString *text, const TsTimeline *timeline, const char *source)
+static void append_header(GString *text, const TsTimeline *timeline, const TsFinishedRun *run)
 {
     g_autoptr(JsonObject) header = json_object_new();
     json_object_set_int_member(header, "format", FORMAT);
-    json_object_set_string_member(header, "data", source);
-    json_object_set_int_member(header, "breakdown_rank", ts_session.outcome.busiest_rank);
+    json_object_set_string_member(header, "data", run->source);
+    json_object_set_int_member(header, "breakdown_rank", run->busiest_rank);
     json_object_set_int_member(header, "breakdown_tid", timeline->busiest_track + 1);
     JsonArray *notes = json_array_new();
     for (guint i = 0; i < timeline->notes->len; i++)
         json_array_add_string_element(notes, timeline->notes->pdata[i]);
     json_object_set_array_member(header, "left_out", notes);
-    json_object_set_object_member(header, "result", json_object_ref(ts_session.report));
+    json_object_set_object_member(header, "result", json_object_ref(run->result));
 
     g_string_append(text, "{\"displayTimeUnit\":\"ns\",\n\"otherData\":");
     ts_append_json(text, header);
     g_string_append(text, ",\n\"traceEvents\":[");
 }
 
-static void append_track(GString *text, const TsTrack *track, guint tid)
+static void append_track(GString *text, const TsFinishedRun *run, const TsTrack *track, guint tid)
 {
     int pid = (int)track->rank + 1;
     g_string_append_printf(text,
@@ -35,7 +35,7 @@ static void append_track(GString *text, const TsTrack *track, guint tid)
     if (track->part == TS_TRACK_RANK)
         g_string_append_printf(
             text, ",\n{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"CG %d%s\"}}",
-            pid, pid - 1, track->rank == ts_session.outcome.busiest_rank ? " (the busiest)" : "");
+            pid, pid - 1, track->rank == run->busiest_rank ? " (the busiest)" : "");
 }
 
 /* An event as far as its label decides it. The event and its "args" are left open. */
@@ -63,13 +63,13 @@ static TsText microseconds(double seconds)
     return out;
 }
 
-GString *ts_draw_trace_event(const char *source)
+GString *ts_draw_trace_event(const TsFinishedRun *run)
 {
-    g_autoptr(TsTimeline) timeline = ts_timeline_for_trace();
+    g_autoptr(TsTimeline) timeline = ts_timeline_for_trace(run);
     GString *text = g_string_new(NULL);
-    append_header(text, timeline, source);
+    append_header(text, timeline, run);
     for (guint i = 0; i < timeline->tracks->len; i++)
-        append_track(text, &g_array_index(timeline->tracks, TsTrack, i), i + 1);
+        append_track(text, run, &g_array_index(timeline->tracks, TsTrack, i), i + 1);
 
     g_auto(GStrv) openings = g_new0(char *, timeline->labels->len + 1);
     for (guint i = 0; i < timeline->labels->len; i++)

@@ -1,28 +1,25 @@
-/* --trace and --report. The job's own process draws them from the machine's logs, and its parent writes the
- * files. docs/views.md has the formats. */
+/* Traces and the report page, drawn from a finished run. docs/views.md has the formats. */
 #pragma once
 
-#include "sim/job.h"
+#include "base/json.h"
+#include "io/dataset.h"
+#include "machine/mpe.h"
 
-/* Before the simulation: the files' extensions, and that they can be written. */
-gboolean ts_views_check(const TsJob *job, GError **error);
+typedef struct {
+    const TsSystem *system; /* with its logs */
+    gint64 busiest_rank;
+    JsonObject *result;
+    const char *bottleneck; /* what held it back, as a clause */
+    /* These may be NULL. */
+    const char *source; /* the data file's name, in UTF-8 */
+    const TsDataset *dataset;
+    const TsArray *labels;
+} TsFinishedRun;
 
-/* The options that name a view. Ends with NULL. */
-extern const char *const ts_view_options[];
-gboolean ts_views_wanted(const TsJob *job);
+/* Before the simulation: the extensions of --trace and --report, and that the files can be written. Either
+ * path may be NULL. */
+gboolean ts_views_check(const char *trace_path, const char *report_path, GError **error);
 
-/* In the job's process, after ts_result_finish(): the text of the file that `option` names. */
-GString *ts_view_draw(const TsJob *job, const char *option);
-gboolean ts_views_save(const TsJob *job, const TsResult *result, GError **error);
-
-/* ---- The formats. `source` is the data file's name in UTF-8, or NULL. ---- */
-
-GString *ts_draw_trace_event(const char *source);
-GString *ts_draw_paje(const char *source);
-GString *ts_draw_report(const char *source, const TsDataset *dataset);
-
-/* The report's page with its style and scripts in place, still without a run's data. */
-char *ts_report_page(GError **error);
-
-/* On one line, and with no '<', so that it is safe inside a page too. */
-void ts_append_json(GString *text, JsonObject *object);
+/* In the format that the path's extension names. */
+GString *ts_draw_trace(const TsFinishedRun *run, const char *path);
+GString *ts_draw_report(const TsFinishedRun *run);

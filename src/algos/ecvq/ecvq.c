@@ -110,6 +110,7 @@ static gint64 train(const TsBatch *batch, gboolean *stable)
         ts_progress(batch->rank, "iteration", round.first, batch->problem->max_iter);
         *stable = label(batch);
         calculate(batch);
+        ts_iteration_done(batch->rank);
         if (*stable) {
             passes = round.first + 1;
             break;

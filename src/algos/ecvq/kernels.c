@@ -236,7 +236,7 @@ static void label(TsCpe *cpe, gconstpointer tiles)
     put_total(&part, &ts_op_add, of_trial(&part, TS_TRIALS_TOTALS), part.ldm[TOTALS]);
 }
 
-/* The vectors are charged as if they fell evenly on the tiles of centroids. */
+/* By shape, the vectors are taken to fall evenly on the tiles of centroids. */
 static void sum_up(const Part *part, TsSpan clusters, TsSpan dimensions)
 {
     TsCpe *cpe = part->cpe;
@@ -247,9 +247,11 @@ static void sum_up(const Part *part, TsSpan clusters, TsSpan dimensions)
     ts_compute(cpe, &ts_op_clear, counts);
     TS_FOR_TILES (cpe, tile, part->own.size, part->tiles->vectors) {
         TsBlock x = get_vectors(part, tile, dimensions);
-        TsBlock labels = ts_dma_get(cpe, part->ldm[EARLIER], of_tile(part, TS_TRIALS_LABELS, tile));
+        TsBlock stored = of_tile(part, TS_TRIALS_LABELS, tile),
+                labels = ts_dma_get(cpe, part->ldm[EARLIER], stored);
         ts_compute(cpe, &ts_op_tally, counts, labels, targets);
-        TS_FOR_MATCHES (cpe, member, labels, targets, (tile.size * clusters.size - 1) / part->tiles->k + 1)
+        TS_FOR_STORED_MATCHES (cpe, member, labels, stored, targets,
+                               (tile.size * clusters.size - 1) / part->tiles->k + 1)
             ts_compute(cpe, part->tiles->by_columns ? &ts_op_add_column : &ts_op_add,
                        ts_rows(sums, member.target), some_vectors(part, x, member.row));
     }

@@ -216,7 +216,7 @@ static void add_to_sum(const Part *part, TsBlock x, TsSpan centroid, TsSpan dime
     ts_dma_put(part->cpe, memory, sum);
 }
 
-/* The samples are charged as if they fell evenly on the CGs and CPEs that compete for them. */
+/* By shape, the samples are taken to fall evenly on the CGs and CPEs that compete for them. */
 static gint64 expected_wins(const Part *part, TsBlock best)
 {
     return ts_share(ts_ceil_div(best.rows.size, part->plan->schedule.cg.k), part->rivals, part->place.k).size;
@@ -230,7 +230,8 @@ static void count(const Part *part, TsBlock best)
 static void accumulate(const Part *part, Tile tile)
 {
     count(part, tile.best);
-    TS_FOR_MATCHES (part->cpe, won, tile.best, part->centroids, expected_wins(part, tile.best))
+    TS_FOR_STORED_MATCHES (part->cpe, won, tile.best, tile.nearest, part->centroids,
+                           expected_wins(part, tile.best))
         add_to_sum(part, ts_rows(tile.x, won.row), won.target, ts_span((TsRange){0, tile.x.columns.size}));
 }
 
@@ -385,7 +386,8 @@ static void gather(TsCpe *cpe, gconstpointer sizes)
         TsBlock best = ts_dma_broadcast(cpe, ts_cpe_group(cpe, 1, TS_CPES), part.ldm[TS_LDM_NEAREST],
                                         ts_rows(part.nearest, rows));
         count(&part, best);
-        TS_FOR_MATCHES (cpe, won, best, part.centroids, expected_wins(&part, best)) {
+        TS_FOR_STORED_MATCHES (cpe, won, best, ts_rows(part.nearest, rows), part.centroids,
+                               expected_wins(&part, best)) {
             TsBlock sample = ts_rows(ts_rows(part.samples, rows), won.row);
             TS_FOR_TILES (cpe, u, sample.columns.size, part.tiles.dimensions)
                 add_to_sum(&part, ts_dma_get(cpe, part.ldm[TS_LDM_SAMPLES], ts_columns(sample, u)),

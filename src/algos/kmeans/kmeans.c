@@ -184,6 +184,7 @@ static void iterate(Cg *cg)
     ts_apply(cg->rank, TS_ON_EITHER, &ts_op_changes, cg->nearest, cg->earlier, cg->changes);
     ts_phase(cg->rank, "update");
     update(cg);
+    ts_iteration_done(cg->rank);
 }
 
 static void run(TsRank *rank, const TsProblem *problem)

@@ -155,7 +155,7 @@ static void search_block(const Scorer *scorer, TsArray samples, TsArray nearest,
         }
         gint64 count = scorer->scoring->shortlist((char *)scores + i * scorer->width * value_bytes,
                                                   scorer->width, slack, candidates);
-        *best = count == 1 && !with_distances ? (TsBest){0, centroids->first_row + candidates[0]}
+        *best = count == 1 && !with_distances ? (TsBest){NAN, centroids->first_row + candidates[0]}
                                               : decide(centroids, scorer->penalties, x, candidates, count);
     }
 }

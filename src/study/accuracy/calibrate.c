@@ -300,7 +300,7 @@ static gboolean write_platform(const Outcome *outcome, const char *out, GError *
     for (guint i = 0; i < outcome->settled->len; i++)
         if (!ts_platform_set(outcome->platform, outcome->settled->pdata[i], error))
             return FALSE;
-    g_autofree char *xml = ts_platform_xml(outcome->platform, TRUE);
+    g_autofree char *xml = ts_platform_xml(outcome->platform);
     return ts_file_replace(out, xml, strlen(xml), error) && ts_fit_write(out, outcome->used, error);
 }
 

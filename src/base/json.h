@@ -1,0 +1,21 @@
+/* JSON objects, such as a result, by dotted keys and as text. */
+#pragma once
+
+#include <json-glib/json-glib.h>
+
+/* By a dotted key such as "time.iteration_s". What is missing or null is NULL, or NaN. */
+JsonNode *ts_json_find(JsonObject *object, const char *key);
+double ts_json_number(JsonObject *object, const char *key);
+const char *ts_json_text(JsonObject *object, const char *key);
+
+/* These make the objects on the way. A number that is not finite is null. */
+void ts_json_set(JsonObject *object, const char *key, JsonNode *value);
+void ts_json_set_number(JsonObject *object, const char *key, double value);
+/* A whole number, unless it is too large for 64 bits. */
+void ts_json_set_count(JsonObject *object, const char *key, double count);
+void ts_json_set_text(JsonObject *object, const char *key, const char *text);
+
+/* Indented, and ending in a newline. */
+char *ts_json_format(JsonObject *object);
+/* On one line, and with no '<', so that it is safe inside a page too. */
+void ts_append_json(GString *text, JsonObject *object);

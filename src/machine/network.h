@@ -1,0 +1,30 @@
+/* Messages between ranks.
+ *
+ * A short message is eager: the sender copies it out and goes on, and it crosses its route at full speed,
+ * being too brief to share a link with others. A long one waits until both ends are ready, and is then a
+ * SimGrid flow that shares the fat tree with every other. Either reaches the receiver's buffer when the
+ * receiver waits for it, and a long one leaves the sender's no sooner than the sender waits or it arrives. */
+#pragma once
+
+#include "machine/mpe.h"
+#include "machine/region.h"
+
+typedef struct TsTransfer TsTransfer;
+
+/* One end of a message. The caller fills in the first part. */
+typedef struct {
+    gboolean sending;
+    gint64 peer;
+    gint64 bytes; /* as charged */
+    guint64 form; /* its type and shape, which must be the same at both ends */
+    TsRegion payload;
+    gboolean blocking; /* the rank will do nothing else before it waits */
+
+    TsTransfer *transfer;
+    sg_comm_t flow;
+    gpointer token;
+} TsMessageEnd;
+
+/* Messages between two ranks are matched in order, those of collectives apart from the others. */
+void ts_network_post(TsMpe *mpe, TsMessageEnd *end);
+void ts_network_wait(TsMpe *mpe, TsMessageEnd *end);

@@ -1,0 +1,122 @@
+/* The inside of a mesh, for the files that make it up. core.c keeps its time; dma.c, queues.c and exchange.c
+ * serve the CPEs' requests; mesh.c starts and runs it. */
+#pragma once
+
+#include "machine/fiber.h"
+#include "machine/mesh-log.h"
+#include "machine/mesh.h"
+
+#define TS_MAX_QUEUE 16 /* the most that dma-queue and register-queue can be */
+
+/* A link that serves its users in turn. */
+typedef struct {
+    double bandwidth, latency_s, free_s;
+} TsServer;
+
+/* Takes it for `duration_s`, as soon as it is free, and returns when the transfer completes. */
+static inline double ts_server_reserve(TsServer *server, double from_s, double duration_s)
+{
+    server->free_s = MAX(server->free_s, from_s) + duration_s;
+    return server->free_s + server->latency_s;
+}
+
+typedef struct {
+    double time_s; /* when it was put, or when it arrives; once taken, when its place came free */
+    const TsSite *site;
+    int from, to;
+    TsVectorClock *clock; /* under a check */
+    char payload[TS_MAX_MESSAGE_PAYLOAD];
+} TsMessage;
+
+typedef struct {
+    TsMessage *places; /* a ring of register-queue, made at first use */
+    int first, count;
+} TsQueue;
+
+typedef struct {
+    TsCore core; /* first, so that each can be cast to the other */
+    TsFiber fiber;
+    TsWait wait;
+    TsTimeKind idle_kind;
+
+    TsServer port;
+    double requests_s[TS_MAX_QUEUE]; /* a ring: when each of its latest requests completes */
+    int next_request;
+    guint64 serial;
+    GQueue landings; /* its payloads under way */
+
+    TsQueue sending[TS_AXES], received[TS_AXES];
+    TsAxis wait_axis;
+    TsGroup wait_group;
+    const TsExchange *exchange; /* that it waits in; NULL in a barrier */
+} TsCpeState;
+
+/* A CPE's turn, or something else that happens at a known time. */
+typedef struct {
+    double time_s;
+    guint64 serial;                /* of two at one time, the earlier scheduled comes first */
+    void (*happen)(gpointer data); /* NULL for a turn, whose data is the TsCpeState */
+    gpointer data;
+} TsMeshEvent;
+
+struct TsMesh {
+    TsCpeState cpes[TS_CPES];
+    TsMachine machine;
+    TsServer controller, data_buses[TS_DATA_BUSES], buses[TS_AXES][TS_MESH_SIDE];
+    char *stacks;
+    gsize stack_pitch_bytes;
+
+    TsMeshKernel kernel;
+    TsFiber driver;
+    double until_s, skipped_s;
+    TsMeshEvent *events; /* a heap */
+    guint event_count, event_room;
+    guint64 serial;
+    /* Those that are ready can run ahead at once, and must before anything shared happens. */
+    TsGroup ready, idle, unfinished;
+    TsGroup gathered;         /* in a barrier or an exchange */
+    TsGroup stalled[TS_AXES]; /* with messages that cannot leave their send queues */
+    double bytes[TS_TRAFFIC_KINDS];
+};
+
+static inline TsCpeState *ts_state_of(const TsCore *core)
+{
+    return (TsCpeState *)core;
+}
+
+/* ---- core.c ---- */
+
+void ts_mesh_schedule(TsMesh *mesh, double time_s, void (*happen)(gpointer data), gpointer data);
+/* Leaves `from` for the next CPE that can run, or else for the driver. */
+void ts_mesh_dispatch(TsMesh *mesh, TsFiber *from);
+/* Until another calls ts_core_resume(). */
+void ts_core_block(TsCore *core, TsWait wait);
+void ts_core_resume(TsCore *core);
+/* Wakes those of them that are idle. */
+void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s);
+
+/* Moves the CPE's clock on, if `until_s` is later. */
+static inline void ts_core_spend(TsCore *core, TsTimeKind kind, double until_s, TsAction action, gint64 bytes)
+{
+    if (until_s <= core->now_s)
+        return;
+    if (G_UNLIKELY(core->log != NULL))
+        ts_mesh_log_add(core, core->id, kind, (TsInterval){core->now_s, until_s}, action, bytes);
+    core->spent_s[kind] += until_s - core->now_s;
+    core->now_s = until_s;
+}
+
+/* Tells the kernel's owner. */
+static inline void ts_mesh_arrived(const TsMesh *mesh, TsTrafficKind traffic, const TsSite *site,
+                                   TsRegion payload)
+{
+    if (mesh->kernel.on_arrival != NULL)
+        mesh->kernel.on_arrival(mesh->kernel.data, traffic, site, payload);
+}
+
+/* ---- queues.c ---- */
+
+/* Empties the queues after a kernel. Under a check, each message that was left is a finding. */
+void ts_mesh_clear_queues(TsMesh *mesh);
+/* A CPE whose full receive queue holds up this one's oldest message. */
+int ts_core_blocked_by(const TsCore *core);

@@ -1,0 +1,28 @@
+/* Main memory that a rank has lent to a message or a kernel, and must leave alone until it waits or joins.
+ *
+ * Its steps report what they use, and traps notice its own code. A use of a message's memory is a finding at
+ * once. Uses during a kernel are kept until the join, and held against each transfer that the kernel then
+ * makes. Without
+ * --check, only the messages' loans are kept, so that their memory is not freed under them. */
+#pragma once
+
+#include "replay/rank.h"
+
+typedef struct TsLoan TsLoan;
+
+TsLoan *ts_loan_to_message(TsRank *rank, TsRegion memory, gboolean written, gint64 peer);
+void ts_loan_end(TsRank *rank, TsLoan *loan);
+/* Whether a message has some of this memory. */
+gboolean ts_loans_hold(const TsRank *rank, TsRegion memory);
+
+/* `user` is a phrase such as "a send". */
+void ts_loans_use(TsRank *rank, TsRegion memory, gboolean writes, const char *user);
+
+/* Around the time in which the MPE goes on beside a kernel. `written` has a bit for each array that it
+ * writes. */
+void ts_loans_begin_kernel(TsRank *rank, const TsLaunch *launch, guint written);
+void ts_loans_end_kernel(TsRank *rank);
+/* What else uses this memory, such that the kernel's access makes a hazard; or NULL. */
+const char *ts_loans_clash(const TsRank *rank, TsRegion memory, gboolean writes);
+/* Once the kernel has run. */
+void ts_loans_forget_uses(TsRank *rank);

@@ -1,0 +1,125 @@
+/* Arrays sent between the ranks of a communicator, over the machine's network. */
+#include "replay/messages.h"
+
+#include "machine/network.h"
+#include "replay/check/loans.h"
+#include "replay/cost.h"
+#include "replay/launch.h"
+
+struct TsRequest {
+    TsMessageEnd end;
+    TsType type;
+    TsLoan *loan; /* of its array, if the rank goes on before it waits */
+};
+
+TsComm ts_world(const TsRank *rank)
+{
+    return (TsComm){.first = 0, .stride = 1, .size = rank->session->problem.ranks};
+}
+
+gint64 ts_comm_rank(const TsRank *rank, TsComm comm)
+{
+    gint64 offset = rank->mpe->id - comm.first;
+    if (comm.stride < 1 || offset < 0 || offset % comm.stride != 0 || offset / comm.stride >= comm.size)
+        ts_fail(TS_ERROR_FAILED, "rank %s uses a communicator that it is not in",
+                ts_text_count(rank->mpe->id).text);
+    return offset / comm.stride;
+}
+
+static gint64 rank_of_peer(const TsRank *rank, TsComm comm, gint64 peer)
+{
+    gint64 id = comm.first + peer * comm.stride;
+    if (peer < 0 || peer >= comm.size || id < 0 || id >= rank->session->problem.ranks)
+        ts_fail(TS_ERROR_FAILED, "rank %s addresses peer %s in a communicator of %s",
+                ts_text_count(rank->mpe->id).text, ts_text_count(peer).text, ts_text_count(comm.size).text);
+    return id;
+}
+
+static TsRequest describe(TsRank *rank, gboolean sending, TsComm comm, gint64 peer, const TsArray *array)
+{
+    const guint64 odd = 0x9e3779b97f4a7c15; /* spreads the three over the bits of one number */
+    TsRequest request = {.end = {.sending = sending,
+                                 .peer = rank_of_peer(rank, comm, peer),
+                                 .bytes = ts_array_charged_bytes(&rank->session->problem, array),
+                                 .form = (array->rows * odd + array->columns) * odd + array->type,
+                                 .payload = ts_array_region(array)},
+                         .type = array->type};
+    ts_loans_use(rank, request.end.payload, !sending, sending ? "a send" : "a receive");
+    return request;
+}
+
+static void complete(TsRank *rank, TsRequest *request)
+{
+    const TsMessageEnd *end = &request->end;
+    ts_network_wait(rank->mpe, &request->end);
+    if (!end->sending && end->payload.data != NULL && end->payload.bytes > 0)
+        ts_session_transferred(rank->session, TS_TRAFFIC_NETWORK, request->type, end->payload.data);
+    ts_kernel_keep_up(rank);
+}
+
+static void post_blocking(TsRank *rank, TsRequest *request, gint64 charged_bytes)
+{
+    request->end.blocking = TRUE;
+    if (charged_bytes >= 0)
+        request->end.bytes = charged_bytes;
+    ts_network_post(rank->mpe, &request->end);
+}
+
+void ts_exchange(TsRank *rank, TsComm comm, gint64 to, TsArray sent, gint64 from, TsArray received,
+                 gint64 charged_bytes)
+{
+    TsRequest requests[2];
+    int count = 0;
+    if (to >= 0)
+        requests[count++] = describe(rank, TRUE, comm, to, &sent);
+    if (from >= 0)
+        requests[count++] = describe(rank, FALSE, comm, from, &received);
+    for (int i = 0; i < count; i++)
+        post_blocking(rank, &requests[i], charged_bytes);
+    for (int i = 0; i < count; i++)
+        complete(rank, &requests[i]);
+}
+
+static void pass_blocking(TsRank *rank, TsRequest request)
+{
+    post_blocking(rank, &request, -1);
+    complete(rank, &request);
+}
+
+void ts_send(TsRank *rank, TsComm comm, gint64 to, TsArray array)
+{
+    pass_blocking(rank, describe(rank, TRUE, comm, to, &array));
+}
+
+void ts_receive(TsRank *rank, TsComm comm, gint64 from, TsArray array)
+{
+    pass_blocking(rank, describe(rank, FALSE, comm, from, &array));
+}
+
+static TsRequest *post_async(TsRank *rank, TsRequest described)
+{
+    TsRequest *request = g_memdup2(&described, sizeof described);
+    ts_network_post(rank->mpe, &request->end);
+    if (request->end.payload.data != NULL)
+        request->loan =
+            ts_loan_to_message(rank, request->end.payload, !request->end.sending, request->end.peer);
+    return request;
+}
+
+TsRequest *ts_send_async(TsRank *rank, TsComm comm, gint64 to, TsArray array)
+{
+    return post_async(rank, describe(rank, TRUE, comm, to, &array));
+}
+
+TsRequest *ts_receive_async(TsRank *rank, TsComm comm, gint64 from, TsArray array)
+{
+    return post_async(rank, describe(rank, FALSE, comm, from, &array));
+}
+
+void ts_wait(TsRank *rank, TsRequest *request)
+{
+    if (request->loan != NULL)
+        ts_loan_end(rank, request->loan);
+    complete(rank, request);
+    g_free(request);
+}

@@ -1,0 +1,111 @@
+/* The cache of kernel times, and the meshes that kernels are played on. */
+#include "replay/timings.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "replay/play.h"
+
+#define SAME_LOAD 0.01 /* of a kernel's time */
+
+#define ALL_SPANS (1 << 20) /* in the logs of all kernels */
+#define MOST_SHARES 64      /* of those, where each launch has its own log */
+
+/* ---- Meshes ---- */
+
+/* Repeats take only half of a share, which leaves room for kernels that come late. */
+static TsMeshLog *log_for(TsRank *rank, const TsRecording *recording)
+{
+    const TsSession *session = rank->session;
+    gint64 share = ALL_SPANS, used = session->shared->logged_spans;
+    gboolean is_repeat = recording->timings != NULL && recording->timings->len > 0;
+    if (session->system.detailed || recording->carries_data) {
+        if (rank->logged == NULL)
+            rank->logged = g_hash_table_new(NULL, NULL);
+        share /= session->system.detailed ? session->system.count : MIN(session->system.count, MOST_SHARES);
+        used = rank->logged_spans;
+        is_repeat = !g_hash_table_add(rank->logged, (gpointer)recording);
+    }
+    if (used >= share / (1 + is_repeat) || session->shared->logged_spans >= 2 * (gint64)ALL_SPANS)
+        return NULL;
+    return ts_mesh_log_new(share / 4);
+}
+
+TsMeshLease ts_mesh_lease(TsRank *rank, const TsRecording *recording)
+{
+    const TsSession *session = rank->session;
+    GPtrArray *idle = session->shared->idle_meshes;
+    TsMeshLease lease = {.mesh = rank->mesh};
+    if (lease.mesh == NULL && idle->len > 0)
+        lease.mesh = g_ptr_array_steal_index(idle, idle->len - 1);
+    if (lease.mesh == NULL)
+        lease.mesh = ts_mesh_new(session->system.platform, 0, TS_STACK_BYTES);
+    if (session->system.tracing && !rank->mpe->clock_stopped)
+        lease.log = log_for(rank, recording);
+    return lease;
+}
+
+void ts_mesh_return(TsRank *rank, TsMeshLease lease)
+{
+    TsShared *shared = rank->session->shared;
+    if (lease.mesh != rank->mesh)
+        g_ptr_array_add(shared->idle_meshes, lease.mesh);
+    if (lease.log != NULL) {
+        rank->logged_spans += lease.log->spans->len;
+        shared->logged_spans += lease.log->spans->len;
+    }
+}
+
+/* ---- Times ---- */
+
+static TsTiming play(TsRank *rank, const TsRecording *recording, const TsLaunch *launch,
+                     const TsCounts *counts)
+{
+    g_autofree gint64 *even_rounds = counts ? ts_counts_even_rounds(recording) : NULL;
+    TsMeshLease lease = ts_mesh_lease(rank, recording);
+    TsPlaySetting setting = {.rank = rank,
+                             .recording = recording,
+                             .launch = launch,
+                             .mesh = lease.mesh,
+                             .even_rounds = even_rounds,
+                             .log = lease.log};
+    TsTiming timing = {.time = ts_play_end(ts_play_begin(&setting), NULL), .log = lease.log};
+    ts_mesh_return(rank, lease);
+    if (counts != NULL)
+        memcpy(timing.load_s, counts->load_s, sizeof timing.load_s);
+    return timing;
+}
+
+/* The timing whose counts were most like these, if any were like enough. */
+static const TsTiming *nearest_timing(const GArray *timings, const TsCounts *counts)
+{
+    const TsTiming *nearest = NULL;
+    double least = SAME_LOAD;
+    for (guint i = 0; i < timings->len; i++) {
+        const TsTiming *timing = &g_array_index(timings, TsTiming, i);
+        double apart_s = 0;
+        for (int way = 0; counts != NULL && way < TS_LOAD_WAYS; way++)
+            apart_s = fmax(apart_s, fabs(counts->load_s[way] - timing->load_s[way]));
+        if (apart_s == 0)
+            return timing;
+        if (apart_s < least * timing->time.total_s) {
+            least = apart_s / timing->time.total_s;
+            nearest = timing;
+        }
+    }
+    return nearest;
+}
+
+TsTiming ts_timing_for(TsRank *rank, TsRecording *recording, const TsLaunch *launch, const TsCounts *counts)
+{
+    if (rank->session->system.detailed)
+        return play(rank, recording, launch, counts);
+    if (recording->timings == NULL)
+        recording->timings = g_array_new(FALSE, FALSE, sizeof(TsTiming));
+    const TsTiming *known = nearest_timing(recording->timings, counts);
+    if (known != NULL)
+        return *known;
+    TsTiming timing = play(rank, recording, launch, counts);
+    g_array_append_val(recording->timings, timing);
+    return timing;
+}

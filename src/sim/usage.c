@@ -1,0 +1,60 @@
+/* The machine's ledgers as keys of a result. */
+#include "sim/usage.h"
+
+static void report_phases(JsonObject *result, const TsSystem *system, const TsLedger *ledger)
+{
+    for (int phase = 0; phase < TS_MAX_PHASES && system->phases[phase] != NULL; phase++) {
+        g_autofree char *key = g_strconcat("phases_s.", system->phases[phase], NULL);
+        if (phase > 0 || system->start_is_named || ledger->phase_s[phase] > 0)
+            ts_json_set_number(result, key, ledger->phase_s[phase]);
+    }
+}
+
+void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemUsage *usage, TsType real)
+{
+    static const char *const kinds[] = {"compute", "dma", "register", "network", "other"};
+    static const char *const traffic[] = {"bytes.dma", "bytes.register", "bytes.network"};
+    const TsLedger *ledger = &usage->ledger;
+    ts_json_set_number(result, "time.total_s", usage->total_s);
+    int largest = 0;
+    for (int kind = 0; kind < TS_TIME_KINDS; kind++) {
+        g_autofree char *key = g_strconcat("breakdown_s.", kinds[kind], NULL);
+        ts_json_set_number(result, key, ledger->spent_s[kind]);
+        if (ledger->spent_s[kind] > ledger->spent_s[largest])
+            largest = kind;
+    }
+    ts_json_set_text(result, "bottleneck", kinds[largest]);
+    report_phases(result, system, ledger);
+    for (int kind = 0; kind < TS_TRAFFIC_KINDS; kind++)
+        ts_json_set_count(result, traffic[kind], ledger->bytes[kind]);
+    ts_json_set_count(result, "flops", ledger->flops);
+    ts_json_set_number(result, "imbalance", usage->imbalance);
+
+    const TsMachine *machine = &system->machine;
+    double lanes = real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
+    ts_json_set_number(result, "peak.flops_per_s",
+                       2 * lanes * machine->cpe_clock_hz * TS_CPES * system->count);
+    ts_json_set_number(result, "peak.dma_bytes_per_s", machine->dma_bandwidth * system->count);
+}
+
+char *ts_result_bottleneck(JsonObject *json)
+{
+    const char *kind = ts_json_text(json, "bottleneck");
+    double total_s = MAX(ts_json_number(json, "time.total_s"), G_MINDOUBLE);
+    double percent = 100 * ts_json_number(json_object_get_object_member(json, "breakdown_s"), kind) / total_s;
+    if (g_str_equal(kind, "compute"))
+        return g_strdup_printf(
+            "arithmetic takes %.0f%% of the time; the run reaches %.1f%% of peak flop/s", percent,
+            100 * ts_json_number(json, "flops") / total_s / ts_json_number(json, "peak.flops_per_s"));
+    if (g_str_equal(kind, "dma"))
+        return g_strdup_printf(
+            "waiting for DMA takes %.0f%% of the time; the run uses %.0f%% of its bandwidth", percent,
+            100 * ts_json_number(json, "bytes.dma") / total_s / ts_json_number(json, "peak.dma_bytes_per_s"));
+    if (g_str_equal(kind, "register"))
+        return g_strdup_printf("exchanges on the register buses take %.0f%% of the time", percent);
+    if (g_str_equal(kind, "network"))
+        return g_strdup_printf(
+            "MPI takes %.0f%% of the time, with %s sent by each CG", percent,
+            ts_text_bytes(ts_json_number(json, "bytes.network") / ts_json_number(json, "cgs")).text);
+    return g_strdup_printf("starting the CPEs takes %.0f%% of the time: the kernels are too short", percent);
+}
