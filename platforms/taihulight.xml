@@ -26,6 +26,10 @@
     <prop id="multiply-latency" value="5cycles"/>
     <prop id="load-latency" value="4cycles"/>
     <prop id="integer-load-latency" value="3cycles"/>
+    <!-- In a compiled program: a CPE's branch that goes against the static prediction (derived: swCandle's logs
+         show 13 to 17), and the MPE's second-level cache (published). -->
+    <prop id="branch-miss" value="13cycles"/>
+    <prop id="mpe-cache" value="256KiB"/>
     <!-- A load from main memory without DMA (published), and the controller's time for it (derived: 64 CPEs
          reach at most 3 GB/s, 32 B at a time). -->
     <prop id="memory-latency" value="177cycles"/>

@@ -94,16 +94,34 @@ void ts_core_resume(TsCore *core)
     core->mesh->ready |= TS_CPE_BIT(core->id);
 }
 
-void ts_core_idle(TsCore *core, TsTimeKind kind)
+/* Something may have changed since the spin looked, so the CPE sleeps only after a round in which nothing
+ * has. */
+void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean watches_memory)
 {
-    ts_state_of(core)->idle_kind = kind;
-    core->mesh->idle |= TS_CPE_BIT(core->id);
-    ts_core_block(core, TS_WAIT_IDLE);
+    TsMesh *mesh = core->mesh;
+    TsGroup own = TS_CPE_BIT(core->id);
     ts_core_synchronise(core);
+    if (((mesh->changed | (watches_memory ? mesh->memory_changed : 0)) & own) == 0) {
+        ts_state_of(core)->idle_kind = kind;
+        mesh->idle |= own;
+        mesh->watchers |= watches_memory ? own : 0;
+        ts_core_block(core, TS_WAIT_IDLE);
+        mesh->watchers &= ~own;
+        ts_core_synchronise(core);
+    }
+    mesh->changed &= ~own;
+    mesh->memory_changed &= ~own;
+}
+
+void ts_mesh_wake_watchers(TsMesh *mesh, double now_s)
+{
+    mesh->memory_changed = TS_ALL_CPES;
+    ts_mesh_wake(mesh, mesh->watchers, now_s);
 }
 
 void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s)
 {
+    mesh->changed |= group;
     TS_FOR_MEMBERS (id, group & mesh->idle) {
         TsCpeState *cpe = &mesh->cpes[id];
         ts_core_spend(&cpe->core, cpe->idle_kind, now_s, TS_ACTION_PLAIN, 0);

@@ -35,8 +35,9 @@ void ts_core_issue(TsCore *core, TsTimeKind kind, double cycles);
 /* Waits until all that happens before the CPE's present has happened. It takes no simulated time. */
 void ts_core_synchronise(TsCore *core);
 /* Sleeps until something that a spin could be reading may have changed: a payload has landed in this CPE's
- * LDM or in main memory, a CPE or the MPE has stored, or a register message has come. */
-void ts_core_idle(TsCore *core, TsTimeKind kind);
+ * LDM, the MPE has stored, a register message has come or gone, or, if it `watches_memory`, anyone has
+ * written there. It may return sooner. */
+void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean watches_memory);
 
 /* Before the program reads or writes its LDM: lands the payloads that are due. */
 static inline void ts_core_observe(TsCore *core)

@@ -74,6 +74,8 @@ struct TsMesh {
     guint64 serial;
     /* Those that are ready can run ahead at once, and must before anything shared happens. */
     TsGroup ready, idle, unfinished;
+    TsGroup changed, memory_changed; /* since each was last idle */
+    TsGroup watchers;                /* idle, and watching main memory */
     TsGroup gathered;         /* in a barrier or an exchange */
     TsGroup stalled[TS_AXES]; /* with messages that cannot leave their send queues */
     double bytes[TS_TRAFFIC_KINDS];
@@ -94,6 +96,8 @@ void ts_core_block(TsCore *core, TsWait wait);
 void ts_core_resume(TsCore *core);
 /* Wakes those of them that are idle. */
 void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s);
+/* Main memory has been written: wakes those that watch it. */
+void ts_mesh_wake_watchers(TsMesh *mesh, double now_s);
 
 /* Moves the CPE's clock on, if `until_s` is later. */
 static inline void ts_core_spend(TsCore *core, TsTimeKind kind, double until_s, TsAction action, gint64 bytes)
