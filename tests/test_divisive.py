@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 import pytest
 
-from draws import assert_literal_agrees, assert_same_files, distances, race, run_with_files, uniform
+from draws import assert_same_files, distances, race, run_with_files, uniform
 from lloyd import blobs, lloyd
 from program import SANITIZED, refusal, run
+from results import assert_check_agrees, own_warnings
 
 RESIDENT = ["--schedule", "control=resident"]
 
@@ -78,7 +79,7 @@ def check(result, expected):
 def test_small_cases(tmp_path, points, k, centres, control):
     result = divide(tmp_path, points, "-k", k, *control)
     assert sorted(result["file"]["centroids"][:, 0]) == list(np.float32(centres))
-    assert result["converged"] and result["warnings"] == []
+    assert result["converged"] and own_warnings(result) == []
 
 
 def test_f32_does_not_cancel(tmp_path):
@@ -91,7 +92,7 @@ def test_identical_points_stop_the_tree(tmp_path, control):
     """The mean of three tenths is not quite a tenth, so that leaf seems to have an error."""
     result = divide(tmp_path, [[0.1]] * 3 + [[7]] * 3, "-k", 3, "--precision", "f64", *control)
     assert result["clusters"] == 2 and result["inertia"] < 1e-30
-    assert "identical points" in result["warnings"][0]
+    assert "identical points" in own_warnings(result)[0]
 
 
 @pytest.mark.parametrize("nodes", [3] if SANITIZED else [1, 3, 16])
@@ -126,8 +127,27 @@ def test_the_whole_tree_of_fewer_samples_than_cgs(tmp_path):
 def test_a_literal_run_agrees(tmp_path, d, options):
     """A grid of tenths is full of near-ties. The small LDMs cut n into tiles, and d over CPEs."""
     samples = np.random.default_rng(1).integers(0, 6, (1201, d)) / 10
-    result = assert_literal_agrees(partial(divide, tmp_path, samples, "-k", 3, *options))
+    result = assert_check_agrees(partial(divide, tmp_path, samples, "-k", 3, *options))
     assert_same_files(result, divide(tmp_path, samples, "-k", 3, "--threads", 1))
+
+
+@pytest.mark.parametrize("d, ldm", [(3, "64KiB"), (30, "1KiB"), (131, "1KiB")])
+def test_the_partition_on_the_cpes_keeps_the_order(tmp_path, d, ldm):
+    job = partial(divide, tmp_path, blobs(1201, d) ** 3, "-k", 3, "--max-iter", 2, "--set", f"ldm={ldm}")
+    on_cpes = assert_check_agrees(partial(job, "--schedule", "partition=cpes"))
+    on_mpe = job("--schedule", "partition=mpe")
+    assert_same_files(on_cpes, on_mpe)
+    # Each split reads its samples with their numbers and sides, and writes them with their numbers.
+    tree = on_cpes["file"]["tree"]
+    moved = tree[tree[:, 4] < 0, 2].sum()
+    assert on_cpes["bytes"]["dma"] - on_mpe["bytes"]["dma"] == moved * 4 * (2 * d + 3)
+
+
+@pytest.mark.parametrize("shape, faster", [("4000x3", "mpe"), ("1e6x3", "cpes"), ("1e6x64", "cpes")])
+def test_auto_takes_the_faster_partition(shape, faster):
+    job = partial(run, "divisive", "--shape", shape, "-k", 2, "--schedule")
+    times = {way: job(f"partition={way}")["phases_s"]["partition"] for way in ("auto", "cpes", "mpe")}
+    assert times["auto"] == times[faster] == min(times.values())
 
 
 def test_a_shape_costs_what_even_data_does(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from draws import assert_literal_agrees, assert_same_files, distances, race, run_with_files, uniform
 from lloyd import blobs, lloyd
 from program import SANITIZED, refusal, run
+from results import own_warnings
 
 COLUMNS = ["--schedule", "layout=columns"]
 TEST, TRAINING, SEEDS = range(3)
@@ -81,13 +82,13 @@ def check(folder, samples, k, weight, trials, sample, test, init, *options):
 def test_small_cases(tmp_path, points, k, centres, inertia):
     result = quantise(tmp_path, points, "-k", k, "--trials", 3)
     assert sorted(result["file"]["centroids"][:, 0]) == centres
-    assert result["inertia"] == inertia and result["warnings"] == []
+    assert result["inertia"] == inertia and own_warnings(result) == []
 
 
 def test_few_distinct_points(tmp_path):
     result = quantise(tmp_path, [[2]] * 3 + [[7]] * 3, "-k", 3, "--nodes", 2)
     assert (result["clusters"], result["inertia"], result["entropy_bits"]) == (2, 0, 1)
-    assert "few distinct points" in result["warnings"][0]
+    assert "few distinct points" in own_warnings(result)[0]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_a_bit_is_worth_lambda(tmp_path, weight, clusters):
 @pytest.mark.parametrize("init, layout", [("kmeans++", []), ("random", COLUMNS)])
 def test_the_trials_are_the_serial_ones(tmp_path, init, layout, nodes):
     result = check(tmp_path, blobs(811, 3), 12, 1.5, 7, 150, 401, init, "--nodes", nodes, *layout)
-    assert result["clusters"] < 12 and result["warnings"] == []
+    assert result["clusters"] < 12 and own_warnings(result) == []
 
 
 def test_more_trials_than_cpes(tmp_path):

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
 from scipy.optimize import brentq
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.preprocessing import scale as standardise
 
-from draws import assert_literal_agrees, assert_same_files, distances, run_with_files
+from draws import assert_same_files, distances, run_with_files
 from program import SANITIZED, large, refusal, run, taihusim
+from results import assert_check_agrees, own_warnings
 
 IRIS = load_iris().data
 PRINTED = ["--schedule", "r-factor=printed"]
@@ -40,15 +42,15 @@ def r_factor(x, kind):
     return brentq(lambda r: d * np.log(r) - log_a - np.log(np.mean(1 / (1 + r * r * squares))), 1e-3, 1e3)
 
 
-def prototypes(x, r):
+def prototypes(samples, r, tolerance=1e-12, separation=1e-4, subsets=1):
     kept = []
-    for v in x:
+    for x, v in ((subset, v) for subset in np.array_split(samples, subsets) for v in subset):
         while True:
             weights = (1 + r * r * ((x - v) ** 2).sum(axis=1)) ** -2
             before, v = v, weights @ x / weights.sum()
-            if ((v - before) ** 2).sum() < 1e-12 / r**2:
+            if ((v - before) ** 2).sum() < tolerance / r**2:
                 break
-        if all(((v - w) ** 2).sum() > 1e-4 / r**2 for w in kept):
+        if all(((v - w) ** 2).sum() > separation / r**2 for w in kept):
             kept.append(v)
     return np.array(kept)
 
@@ -67,7 +69,7 @@ def test_a_constant_column_is_named(tmp_path):
 @pytest.mark.parametrize(
     "samples, cause",
     [
-        ([[3, 4]] * 6, "column 1 (of those in use) is constant"),
+        ([[3, 4]] * 6, "columns 1, 2 (of those in use) are constant"),
         (clumps(40, 2) @ [[1, 0, 0.3], [0, 1, 0.7]], "column 3 (of those in use) is a linear combination"),
         (clumps(4, 6), "4 samples cannot span 6 dimensions"),
     ],
@@ -79,7 +81,7 @@ def test_singular_covariance(tmp_path, samples, cause):
 def test_identical_points_with_a_given_r(tmp_path):
     result = cluster(tmp_path, [[3, 4]] * 6, "--r-factor", 2, "-k", 2)
     assert result["file"]["prototypes"].tolist() == [[3, 4]] and result["inertia"] == 0
-    assert "only 1 prototype for k = 2" in result["warnings"][0]
+    assert "only 1 prototype for k = 2" in own_warnings(result)[0]
 
 
 def test_one_dimension_and_an_isolated_point_on_more_cgs_than_samples(tmp_path):
@@ -103,6 +105,7 @@ def test_extreme_values(tmp_path, scale, offset):
         (["--schedule", "kernel=fast"], "superblocked"),
         (["--schedule", "overlap=half"], "needs a --batch"),
         (["--batch", 7], "equal size"),
+        (["--subsets", 151], "more than the 150 samples"),
         (["--batch", 2, "--linkage", "merges.csv"], "describes one input"),
     ],
 )
@@ -118,7 +121,7 @@ def test_bad_options(tmp_path, options, words):
 )
 def test_iris(tmp_path, options, r, count):
     result = cluster(tmp_path, IRIS, *options)
-    assert (round(result["r_factor"], 6), result["prototypes"], result["warnings"]) == (r, count, [])
+    assert (round(result["r_factor"], 6), result["prototypes"], own_warnings(result)) == (r, count, [])
 
 
 @pytest.mark.parametrize("kind, d, options", [("rows", 7, []), ("rows", 3, PRINTED), ("global", 2, [])])
@@ -143,9 +146,45 @@ def test_single_linkage_merges_many_prototypes(tmp_path):
     assert found["centroids"] == pytest.approx(x.reshape(30, 3, 3).mean(axis=0))
 
 
+@pytest.mark.parametrize("rules", [{"tolerance": 1e-2}, {"separation": 300}, {"subsets": 3}, {"subsets": 7}])
+def test_tolerances_and_subsets(tmp_path, rules):
+    x = clumps(101, 2)
+    result = cluster(tmp_path, x, *(word for name, value in rules.items() for word in (f"--{name}", value)))
+    r = r_factor(x, "rows")
+    expected = prototypes(x, r, **rules)
+    assert len(expected) != len(prototypes(x, r)) and result["r_factor"] == pytest.approx(r, rel=1e-10)
+    assert result["file"]["prototypes"] == pytest.approx(expected, abs=1e-9)
+
+
+@large
+def test_long_samples(tmp_path):
+    x = clumps(30, 9001)
+    result = cluster(tmp_path, x, "--r-factor", 0.02, "-k", 2)
+    expected = prototypes(x, 0.02)
+    assert len(expected) == 3 and result["file"]["prototypes"] == pytest.approx(expected, abs=1e-9)
+    assert np.array_equal(result["file"]["labels"], np.arange(30) % 3 // 2)
+    assert run("fuzzy-minimals", "--shape", "9000x4000")["ldm"]["peak_bytes"] <= 65536
+
+
+@pytest.mark.parametrize(
+    "options, words",
+    [(["-k", 3], "chained most of the 10 prototypes"), (["--r-factor", "global"], "only 1 prototype")],
+)
+def test_wine_says_what_went_wrong(tmp_path, options, words):
+    (warning,) = own_warnings(cluster(tmp_path, standardise(load_wine().data), *options))
+    assert words in warning and "pic --affinity neighbors" in warning
+
+
+@large
+def test_digits_say_what_went_wrong(tmp_path):
+    job = ["fuzzy-minimals", saved(tmp_path, load_digits().data), "-k", 10]
+    assert "columns 1, 33, 40 (of those in use) are constant" in refusal("run", *job)
+    assert "1,797 of the 1,797 samples became prototypes" in own_warnings(run(*job, "--drop", "1,33,40"))[0]
+
+
 def test_too_few_steps_warn(tmp_path):
     result = cluster(tmp_path, IRIS, "--max-iter", 2)
-    assert not result["converged"] and "--max-iter" in result["warnings"][0]
+    assert not result["converged"] and "--max-iter" in own_warnings(result)[0]
 
 
 @large
@@ -155,7 +194,7 @@ def test_five_ellipsoids_in_80_dimensions(tmp_path, n, count):
     taihusim("generate", "ellipsoids", "-n", n, "--out", data, "--labels", truth)
     result = run("fuzzy-minimals", data, "-k", 5, "--truth", truth)
     assert (result["prototypes"], result["quality"]["adjusted_rand"]) == (count, 1)
-    assert any("--r-factor" in warning for warning in result["warnings"]) == (count == n)
+    assert any("--r-factor" in warning for warning in own_warnings(result)) == (count == n)
 
 
 # ---- The machine ----
@@ -174,11 +213,12 @@ def test_nodes_threads_and_host_do_not_matter(tmp_path, monkeypatch):
 def test_literal_with_many_tiles(tmp_path, d, options):
     x = clumps(40 if SANITIZED else 270, d)
     job = partial(run_with_files, tmp_path, "fuzzy-minimals", x, ["prototypes"])
-    assert_literal_agrees(partial(job, "--max-iter", 2, "--set", "ldm=1KiB", *options))
+    assert_check_agrees(partial(job, "--max-iter", 2, "--set", "ldm=1KiB", *options))
 
 
-def test_literal_memberships_and_means(tmp_path):
-    assert_literal_agrees(partial(cluster, tmp_path, clumps(30, 2), "-k", 2, "--max-iter", 3))
+@pytest.mark.parametrize("d, options", [(2, ["--subsets", 3]), (19, ["--r-factor", 0.5, "--set", "ldm=1KiB"])])
+def test_literal_memberships_and_means(tmp_path, d, options):
+    assert_check_agrees(partial(cluster, tmp_path, clumps(30, d), "-k", 2, "--max-iter", 3, *options))
 
 
 @pytest.mark.parametrize("overlap", ["off", "one", "half"])
@@ -224,5 +264,4 @@ def test_overlap_hides_a_phase():
 
 
 def test_what_does_not_fit_the_ldm():
-    assert "sums" in refusal("run", "fuzzy-minimals", "--shape", "9000x4000", "--r-factor", 1, status=3)
     assert "r-factor=fast" in refusal("run", "fuzzy-minimals", "--shape", "9000x100", *PRINTED, status=3)

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/io/archive.c src/io/archive.h \
 	src/io/arff.c \
+	src/io/bannerplot.c src/io/bannerplot.h \
 	src/io/cells.c src/io/cells.h \
 	src/io/classes.c src/io/classes.h \
 	src/io/cluster-plots.h \

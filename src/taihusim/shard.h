@@ -23,12 +23,13 @@ TS_API gboolean ts_batch_check(const TsProblem *problem, GError **error);
 typedef struct {
     TsRank *rank;
     const TsProblem *problem;
-    TsComm comm;    /* the ranks that share the input */
-    gint64 input;   /* its place in the batch */
-    gint64 n;       /* its samples */
-    TsArray own;    /* this rank's; first_row counts within the input */
-    TsArray all;    /* after ts_shard_gather() */
-    GArray *arrays; /* private */
+    TsComm comm;     /* the ranks that share the input */
+    gint64 input;    /* its place in the batch */
+    gint64 n;        /* its samples */
+    TsArray own;     /* this rank's; first_row counts within the input */
+    TsArray all;     /* after ts_shard_gather() */
+    gboolean serial; /* set it to have the MPE do the work of the CPEs, as a baseline for speed-ups */
+    GArray *arrays;  /* private */
 } TsShard;
 
 /* Local. Reads this rank's samples. ts_shard_end() releases them, and every array that a function here made.
@@ -43,12 +44,31 @@ TS_API TsArray ts_shard_array(const TsShard *shard, TsType type, gint64 rows, gi
 /* Local. This rank's rows of an array that has one for each sample of the input. */
 TS_API TsArray ts_shard_own_rows(const TsShard *shard, TsArray array);
 
+/* Local. `place`, or the MPE if the shard is serial. */
+static inline TsPlace ts_shard_place(const TsShard *shard, TsPlace place)
+{
+    return shard->serial ? TS_ON_MPE : place;
+}
+
+/* Local. ts_run(); if the shard is serial, the MPE runs the kernel's shortcut, at that one's cost. */
+TS_API void ts_shard_run(const TsShard *shard, const TsLaunch *launch);
 /* Local. Runs a TsPairOp on this rank's CPEs. `scalars` is NULL or TS_SCALARS(...). */
-#define ts_shard_pairs(shard, op, scalars, ...) \
-    ts_pairs_run((shard)->rank, (shard)->problem, op, scalars, (const TsArray[TS_MAX_OPERANDS]){__VA_ARGS__})
+#define ts_shard_pairs(shard, op, scalars, ...)                                                   \
+    ts_pairs_run((shard)->rank, (shard)->problem, ts_shard_place(shard, TS_ON_CPES), op, scalars, \
+                 (const TsArray[TS_MAX_OPERANDS]){__VA_ARGS__})
 /* Local. ts_apply() with scalars. */
-#define ts_shard_apply(shard, place, op, scalars, ...) \
-    ts_apply_arrays((shard)->rank, place, op, (const TsArray[TS_MAX_OPERANDS]){__VA_ARGS__}, scalars)
+#define ts_shard_apply(shard, place, op, scalars, ...)               \
+    ts_apply_arrays((shard)->rank, ts_shard_place(shard, place), op, \
+                    (const TsArray[TS_MAX_OPERANDS]){__VA_ARGS__}, scalars)
+
+/* Local. These write wide sums over some rows, at the cost of a pass over them for each half LDM of sums. */
+
+/* Row j of `sums` is the sum of the rows whose TsBest in `labels` has the index j, and `counts` counts them.
+ */
+TS_API void ts_shard_member_sums(const TsShard *shard, TsArray rows, TsArray labels, TsArray sums,
+                                 TsArray counts);
+/* `sums` is the transpose of `left` times `right`, which have the same rows and type. */
+TS_API void ts_shard_cross_products(const TsShard *shard, TsArray left, TsArray right, TsArray sums);
 
 /* From a row for each own sample, returns the rows of all samples. It costs an allgather. */
 TS_API TsArray ts_shard_gather_rows(const TsShard *shard, TsArray own);

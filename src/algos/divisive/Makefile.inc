@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	src/algos/divisive/move.c \
 	src/algos/divisive/ops.c \
 	src/algos/divisive/ops.h \
+	src/algos/divisive/partition.c \
 	src/algos/divisive/results.c \
 	src/algos/divisive/split.c \
 	src/algos/divisive/tree.h

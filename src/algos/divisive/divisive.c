@@ -16,6 +16,7 @@
 typedef struct {
     TsSplitTiles tiles;
     gboolean resident, concurrent;
+    gint64 fewest_for_cpes;
     gint64 leaves, min_size, max_depth; /* the rules for stopping */
 } Plan;
 
@@ -171,7 +172,13 @@ static void run(TsRank *rank, const TsProblem *problem)
 {
     const Plan *plan = problem->plan;
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    TsTree tree = {rank, problem, &plan->tiles, .kept = kept};
+    TsTree tree = {
+        .rank = rank,
+        .problem = problem,
+        .tiles = &plan->tiles,
+        .fewest_for_cpes = plan->fewest_for_cpes,
+        .kept = kept,
+    };
     ts_phase(rank, "root");
     if (plan->resident)
         ts_resident_begin(rank, FALSE);
@@ -192,6 +199,7 @@ static void run(TsRank *rank, const TsProblem *problem)
 enum {
     CONTROL,
     SUBTREES,
+    PARTITION,
     CHOICES
 };
 
@@ -206,9 +214,16 @@ enum {
     SUBTREES_CONCURRENT
 };
 
+enum {
+    PARTITION_AUTO,
+    PARTITION_CPES,
+    PARTITION_MPE
+};
+
 static const TsChoice choices[] = {
     [CONTROL] = {"control", "mpe|resident"},
     [SUBTREES] = {"subtrees", "auto|serial|concurrent"},
+    [PARTITION] = {"partition", "auto|cpes|mpe"},
     {NULL},
 };
 
@@ -220,6 +235,12 @@ static gboolean read_schedule(const TsProblem *problem, Plan *plan, GError **err
     plan->resident = chosen[CONTROL] == CONTROL_RESIDENT;
     plan->concurrent =
         chosen[SUBTREES] == SUBTREES_CONCURRENT || (chosen[SUBTREES] == SUBTREES_AUTO && plan->resident);
+    const gint64 fewest_for_cpes[] = {
+        [PARTITION_AUTO] = ts_partition_break_even(problem, plan->resident),
+        [PARTITION_CPES] = 1,
+        [PARTITION_MPE] = G_MAXINT64,
+    };
+    plan->fewest_for_cpes = fewest_for_cpes[chosen[PARTITION]];
     ts_report_text(problem, "schedule.subtrees", plan->concurrent ? "concurrent" : "serial");
     return TRUE;
 }
@@ -261,7 +282,7 @@ static const TsOption options[] = {
     {.name = "schedule",
      .kind = TS_OPTION_LIST,
      .argument = "KEY=VALUE",
-     .help = "control=mpe|resident, subtrees=auto|serial|concurrent; repeatable"},
+     .help = "control=mpe|resident, subtrees=auto|serial|concurrent, partition=auto|cpes|mpe; repeatable"},
     {.name = "tree",
      .kind = TS_OPTION_OUTPUT,
      .argument = "FILE",

@@ -127,6 +127,7 @@ static void two_means(const Split *split)
     node->iterations = split->tree->problem->max_iter;
     TS_FOR_ROUNDS (split->rank, round, node->splitters, split->tree->problem->max_iter, TS_ROUNDS_OPEN) {
         node->converged = iterate(split);
+        ts_iteration_done(split->rank);
         if (node->converged) {
             node->iterations = round.first + 1;
             break;
@@ -159,7 +160,6 @@ static gint64 own_size(const Split *split, int side)
         .size;
 }
 
-/* The MPE does this: a CPE would pay a DMA request for every sample that it put in its place. */
 static void partition(const Split *split)
 {
     TsNode *node = split->node, *halves = node->halves;
@@ -167,8 +167,7 @@ static void partition(const Split *split)
         halves[side].own = ts_holding_new(split->tree, own_size(split, side));
         keep_centroid(split, side, halves[side].own);
     }
-    ts_apply(split->rank, TS_ON_MPE, &ts_op_partition, node->own->samples, node->own->numbers, split->sides,
-             halves[0].own->samples, halves[0].own->numbers, halves[1].own->samples, halves[1].own->numbers);
+    ts_tree_partition(split->tree, node, split->sides);
     ts_holding_drop_samples(split->tree, node->own);
 }
 

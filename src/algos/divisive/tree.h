@@ -27,6 +27,7 @@ typedef struct {
     TsRank *rank;
     const TsProblem *problem;
     const TsSplitTiles *tiles;
+    gint64 fewest_for_cpes; /* samples of a CG that the CPEs partition; the MPE takes fewer */
     TsNode root;
     GPtrArray *kept; /* the nodes that are split, in order */
     gint64 tried;    /* splits, kept or not */
@@ -56,6 +57,11 @@ static inline gboolean ts_tree_is_in(const TsTree *tree, TsComm comm)
 void ts_tree_plant(TsTree *tree);
 /* The node's splitters split it, leave the samples with node->halves, and write `news`. */
 void ts_tree_split(const TsTree *tree, TsNode *node, TsArray news);
+
+/* partition.c. Copies the node's own samples to its halves, which have room for them. */
+void ts_tree_partition(const TsTree *tree, const TsNode *node, TsArray sides);
+/* The samples from which on the CPEs are estimated to do that faster than the MPE. */
+gint64 ts_partition_break_even(const TsProblem *problem, gboolean resident);
 
 /* move.c. The node's holders send its samples to its splitters, in even shares. */
 void ts_tree_move(const TsTree *tree, TsNode *node);

@@ -6,8 +6,7 @@
 
 #include "ops.h"
 
-#define CHUNK 64      /* samples whose weights are held at a time */
-#define SETTLED 1e-12 /* the paper's epsilon 1, in units of 1 / r^2 */
+#define CHUNK 64 /* samples whose weights are held at a time */
 
 enum {
     V,
@@ -158,7 +157,9 @@ TS_AVX2 static void sum_strip_avx2(const TsArray *arrays, const double *samples,
 static void all_sums(const TsArray *arrays, const double *scalars)
 {
     g_auto(TsDoubles) x = ts_doubles(&arrays[SAMPLES]);
-    gint64 rows = (gint64)scalars[1];
+    gint64 rows = arrays[V].rows;
+    ts_op_clear.run(&arrays[SUMS], scalars);
+    ts_op_clear.run(&arrays[TOTALS], scalars);
     gboolean threaded =
         rows > TS_STRIP && ts_lanes_worth_threads((double)rows * arrays[SAMPLES].rows * arrays[V].columns);
 #pragma omp parallel for schedule(dynamic) if (threaded)
@@ -180,32 +181,56 @@ static TsCost move_cost(const TsArray *operands)
     return (TsCost){.streamed = 3.0 * operands[0].rows * operands[0].columns, .divided = operands[0].rows};
 }
 
+static void swap_rows(const TsArray *array, gint64 first, gint64 second)
+{
+    for (gint64 u = 0; first != second && u < array->columns; u++) {
+        double value = ts_array_get(array, first, u);
+        ts_array_set(array, first, u, ts_array_get(array, second, u));
+        ts_array_set(array, second, u, value);
+    }
+}
+
 static void move(const TsArray *operands, const double *scalars)
 {
-    const TsArray *v = &operands[0], *sums = &operands[1], *totals = &operands[2], *minima = &operands[4];
-    gint32 *starts = operands[3].data;
+    const TsArray *v = &operands[0], *sums = &operands[1], *totals = &operands[2], *starts = &operands[3];
     /* Far from the origin, rounding alone can keep a v moving. */
     double rounding = v->type == TS_F32 ? FLT_EPSILON : 64 * DBL_EPSILON;
     gint64 moving = 0;
     for (gint64 i = 0; i < v->rows; i++) {
         double total = ts_array_get(totals, i, 0), moved = 0, length = 0;
-        for (gint64 u = 0; u < v->columns; u++) {
-            double before = ts_array_get(v, i, u),
-                   now = total > 0 ? ts_array_get(sums, i, u) / total : before;
+        for (gint64 u = 0; total > 0 && u < v->columns; u++) {
+            double before = ts_array_get(v, i, u), now = ts_array_get(sums, i, u) / total;
             moved += (now - before) * (now - before);
             length += now * now;
-            ts_array_set(minima, starts[i], u, now);
-            ts_array_set(v, moving, u, now);
+            ts_array_set(v, i, u, now);
         }
-        starts[moving] = starts[i];
-        moving += moved >= SETTLED / scalars[0] && moved > rounding * rounding * length;
+        if (moved >= scalars[1] / scalars[0] && moved > rounding * rounding * length) {
+            swap_rows(v, moving, i);
+            swap_rows(starts, moving++, i);
+        }
     }
-    ts_op_clear.run(sums, NULL);
-    ts_op_clear.run(totals, NULL);
-    ts_array_set(&operands[5], 0, 0, moving);
+
+    ts_array_set(&operands[4], 0, 0, moving);
 }
 
-const TsOp ts_op_fuzzy_move = {.name = "move", .cost = move_cost, .run = move, .access = "uuuuiw"};
+const TsOp ts_op_fuzzy_move = {.name = "move", .cost = move_cost, .run = move, .access = "urruw"};
+
+static TsCost place_cost(const TsArray *operands)
+{
+    return ts_op_copy.cost(operands);
+}
+
+static void place(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    const gint32 *starts = operands[2].data;
+    for (gint64 i = 0; i < operands[1].rows; i++) {
+        TsArray to = ts_array_rows(operands[0], (TsRange){starts[i], 1});
+        TsArray from = ts_array_rows(operands[1], (TsRange){i, 1});
+        ts_array_copy(&to, &from);
+    }
+}
+
+const TsOp ts_op_fuzzy_place = {.name = "minima", .cost = place_cost, .run = place, .access = "wrr"};
 
 /* ---- Memberships ---- */
 
@@ -219,20 +244,32 @@ static TsCost memberships_cost(const TsArray *operands)
                     .divided = pairs};
 }
 
+/* Of sample i in the group of prototype j. */
+static void offer_membership(const TsArray *operands, gint64 i, gint64 j, double membership)
+{
+    gint32 group = ((const gint32 *)operands[3].data)[j];
+    ts_array_set(&operands[0], i, group, fmax(ts_array_get(&operands[0], i, group), membership));
+}
+
 static void memberships(const TsArray *operands, const double *scalars)
 {
     g_auto(TsDoubles) x = ts_doubles(&operands[1]), prototypes = ts_doubles(&operands[2]);
-    const gint32 *groups = operands[3].data;
     gint64 d = operands[1].columns;
 #pragma omp parallel for if (ts_lanes_worth_threads((double)operands[1].rows * operands[2].rows * d))
     for (gint64 i = 0; i < operands[1].rows; i++) {
         for (gint64 j = 0; j < operands[2].rows; j++) {
-            double membership =
-                1 / (1 + scalars[0] * squared_distance(x.values + i * d, prototypes.values + j * d, d));
-            ts_array_set(&operands[0], i, groups[j],
-                         fmax(ts_array_get(&operands[0], i, groups[j]), membership));
+            double distance = squared_distance(x.values + i * d, prototypes.values + j * d, d);
+            offer_membership(operands, i, j, 1 / (1 + scalars[0] * distance));
         }
     }
+}
+
+static void finish_memberships(const TsArray *operands, const double *scalars)
+{
+    const TsArray *all = &operands[4];
+    for (gint64 i = 0; i < all->rows; i++)
+        for (gint64 j = 0; j < all->columns; j++)
+            offer_membership(operands, i, j, 1 / (1 + scalars[0] * ts_array_get(all, i, j)));
 }
 
 const TsPairOp ts_pairs_memberships = {
@@ -243,8 +280,10 @@ const TsPairOp ts_pairs_memberships = {
     .operands =
         {
             {"memberships", TS_PAIR_OWN, TS_PAIR_UPDATED},
-            {"samples", TS_PAIR_OWN, TS_PAIR_READ},
-            {"prototypes", TS_PAIR_OTHERS, TS_PAIR_READ},
+            {"samples", TS_PAIR_OWN, TS_PAIR_READ, .sliced = TRUE},
+            {"prototypes", TS_PAIR_OTHERS, TS_PAIR_READ, .sliced = TRUE},
             {"groups", TS_PAIR_OTHERS, TS_PAIR_READ},
         },
+    .add_slice = &ts_op_add_plain_distances,
+    .finish = finish_memberships,
 };

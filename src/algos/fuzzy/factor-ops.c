@@ -45,43 +45,6 @@ void ts_invert_triangle(const double *lower, const TsArray *inverse)
 
 /* ---- The fast schedule ---- */
 
-static TsCost covariance_cost(const TsArray *operands)
-{
-    return (TsCost){.rows = operands[0].rows, .columns = operands[0].columns, .length = operands[2].rows};
-}
-
-/* These sums are cut over the ranks, so they are truly wide. */
-static void covariance(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
-{
-    g_auto(TsDoubles) x = ts_doubles(&operands[2]);
-    gint64 n = operands[2].rows, d = operands[2].columns;
-#pragma omp parallel for schedule(dynamic) if (ts_lanes_worth_threads((double)operands[0].rows * n * d))
-    for (gint64 i = 0; i < operands[0].rows; i++) {
-        gint64 row = operands[1].first_row + i;
-        TsWide *sums = ts_array_at(&operands[0], i, 0);
-        g_autofree double *products = g_malloc_n(d, sizeof *products);
-        for (const double *sample = x.values; sample < x.values + n * d; sample += d) {
-#pragma omp simd
-            for (gint64 u = 0; u <= row; u++)
-                products[u] = sample[row] * sample[u];
-            ts_host_accumulate(TS_F64, sums, products, row + 1);
-        }
-    }
-}
-
-const TsPairOp ts_pairs_covariance = {
-    .name = "covariance",
-    .cost = covariance_cost,
-    .run = covariance,
-    .arithmetic = TS_ARITHMETIC_BLOCKED,
-    .operands =
-        {
-            {"sums", TS_PAIR_OWN, TS_PAIR_UPDATED},
-            {"row numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},
-            {"samples", TS_PAIR_OTHERS, TS_PAIR_READ},
-        },
-};
-
 static TsCost mahalanobis_cost(const TsArray *operands)
 {
     return (TsCost){.rows = operands[1].rows,
@@ -110,6 +73,31 @@ static void mahalanobis(const TsArray *operands, const double *scalars G_GNUC_UN
     }
 }
 
+static TsCost products_cost(const TsArray *operands)
+{
+    return (TsCost){.rows = operands[0].rows, .columns = operands[1].rows, .length = operands[0].columns};
+}
+
+static void add_products(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    g_auto(TsDoubles) x = ts_doubles(&operands[0]), inverse = ts_doubles(&operands[1]);
+    gint64 d = operands[0].columns;
+    for (gint64 i = 0; i < operands[0].rows; i++) {
+        TsWide *sums = ts_array_at(&operands[2], i, 0);
+        for (gint64 j = 0; j < operands[1].rows; j++)
+            for (gint64 u = 0; u < d; u++)
+                sums[j].high += x.values[i * d + u] * inverse.values[j * d + u];
+    }
+}
+
+static const TsOp add_products_op = {
+    .name = "dot products", .cost = products_cost, .run = add_products, .access = "rru"};
+
+static void finish_mahalanobis(const TsArray *operands, const double *scalars)
+{
+    ts_pairs_squares.run((TsArray[]){operands[0], operands[3]}, scalars);
+}
+
 const TsPairOp ts_pairs_mahalanobis = {
     .name = "Mahalanobis",
     .cost = mahalanobis_cost,
@@ -118,9 +106,11 @@ const TsPairOp ts_pairs_mahalanobis = {
     .operands =
         {
             {"q", TS_PAIR_OWN, TS_PAIR_UPDATED},
-            {"samples", TS_PAIR_OWN, TS_PAIR_READ},
-            {"inverse", TS_PAIR_OTHERS, TS_PAIR_READ},
+            {"samples", TS_PAIR_OWN, TS_PAIR_READ, .sliced = TRUE},
+            {"inverse", TS_PAIR_OTHERS, TS_PAIR_READ, .sliced = TRUE},
         },
+    .add_slice = &add_products_op,
+    .finish = finish_mahalanobis,
 };
 
 /* ---- The printed schedule ---- */

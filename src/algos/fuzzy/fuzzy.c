@@ -1,11 +1,11 @@
 /* Fuzzy Minimals: the prototypes are the minima of the sum of mu |x - v|^2, where a sample's membership mu is
  * 1 / (1 + r^2 |x - v|^2). It needs no k; with one, single linkage merges the prototypes.
  *
- * The algorithm is by Flores-Sintas and others. "The paper" is a study of its parallel forms on Intel and
- * Nvidia processors, whose Algorithm 1 is this file.
+ * The algorithm is by Flores-Sintas and others. "The paper" is Cebrian, Imbernon, Soto, Garcia and Cecilia,
+ * "High-throughput fuzzy clustering on heterogeneous architectures", 2020, whose Algorithm 1 is this file.
  *
- * r-factor.c and prototypes.c are its two phases. Every CG needs room for all the samples, and every CPE for
- * four of them. A step costs 2 n^2 d terms. */
+ * r-factor.c finds r, descent.c the minima, and prototypes.c the distinct ones. Every CG needs room for all
+ * the samples. A step costs 2 n^2 d terms, divided by the number of subsets. */
 #include "fuzzy.h"
 
 #include <math.h>
@@ -37,8 +37,21 @@ static TsArray link_prototypes(const TsShard *shard, TsArray prototypes, gint64 
     return groups;
 }
 
-/* A sample belongs to the group of the prototype in which its membership is largest. Returns their number. */
-static gint64 classify(const TsShard *shard, TsArray prototypes, double r, gint64 first_cluster)
+/* By shape it is 0. */
+static gint64 largest_cluster(const TsShard *shard, TsArray labels, gint64 k)
+{
+    TsArray counts = ts_shard_array(shard, TS_WIDE, k, 1);
+    ts_apply(shard->rank, TS_ON_MPE, &ts_op_tally, counts, labels, counts);
+    ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, counts);
+    gint64 largest = 0;
+    for (gint64 j = 0; shard->problem->has_data && j < k; j++)
+        largest = MAX(largest, (gint64)ts_array_get(&counts, j, 0));
+    return largest;
+}
+
+/* A sample belongs to the group of the prototype in which its membership is largest. Fills in what `outcome`
+ * says of the clusters. */
+static void classify(const TsShard *shard, TsArray prototypes, gint64 first_cluster, TsFuzzyOutcome *outcome)
 {
     const TsProblem *problem = shard->problem;
     gint64 k = problem->k > 0 ? MIN(problem->k, prototypes.rows) : prototypes.rows;
@@ -49,8 +62,8 @@ static gint64 classify(const TsShard *shard, TsArray prototypes, double r, gint6
 
     if (ts_option(problem, "memberships") != NULL) {
         TsArray memberships = ts_shard_array(shard, problem->real, shard->own.rows, k);
-        ts_shard_pairs(shard, &ts_pairs_memberships, TS_SCALARS(r * r), memberships, shard->own, prototypes,
-                       groups);
+        ts_shard_pairs(shard, &ts_pairs_memberships, TS_SCALARS(outcome->r * outcome->r), memberships,
+                       shard->own, prototypes, groups);
         ts_shard_output(shard, "memberships", memberships);
     }
     if (ts_batch_size(problem) == 1) {
@@ -58,29 +71,9 @@ static gint64 classify(const TsShard *shard, TsArray prototypes, double r, gint6
         if (ts_shard_is_root(shard))
             ts_output(shard->rank, "centroids", k, problem->d, centroids, 0);
     }
+    outcome->clusters = k;
+    outcome->largest = largest_cluster(shard, labels, k);
     ts_shard_output_labels(shard, labels, first_cluster);
-    return k;
-}
-
-static void warn(const TsShard *shard, const TsDescent *descent, gint64 prototypes, double r)
-{
-    const TsProblem *problem = shard->problem;
-    if (!descent->converged)
-        ts_warn(
-            problem,
-            "some descents were still moving after %s steps, and may count as prototypes; raise --max-iter",
-            ts_text_count(problem->max_iter).text);
-    else if (prototypes > 1 && 2 * prototypes > shard->n && ts_shard_is_root(shard))
-        ts_warn(
-            problem,
-            "%s of the %s samples became prototypes: they are too few for r = %s in this many dimensions; "
-            "give a smaller --r-factor",
-            ts_text_count(prototypes).text, ts_text_count(shard->n).text, ts_text_number(r, 4).text);
-    if (prototypes < problem->k)
-        ts_warn(problem,
-                "there %s only %s prototype%s for k = %s clusters; a larger --r-factor than %s may find more",
-                prototypes == 1 ? "is" : "are", ts_text_count(prototypes).text, prototypes == 1 ? "" : "s",
-                ts_text_count(problem->k).text, ts_text_number(r, 4).text);
 }
 
 /* ---- Algorithm 1 ---- */
@@ -99,13 +92,15 @@ static void find_clusters(TsShard *shard, double r, Tally *tally)
     TsArray prototypes = ts_fuzzy_prototypes(shard, descent.minima, r);
 
     ts_phase(shard->rank, "linkage");
-    tally->clusters += classify(shard, prototypes, r, tally->clusters);
+    TsFuzzyOutcome outcome = {.r = r, .converged = descent.converged, .prototypes = prototypes.rows};
+    classify(shard, prototypes, tally->clusters, &outcome);
+    tally->clusters += outcome.clusters;
     tally->steps += descent.steps;
     tally->prototypes += prototypes.rows;
     tally->converged = tally->converged && descent.converged;
     ts_shard_report(shard, "r_factor", r);
     if (shard->problem->has_data)
-        warn(shard, &descent, prototypes.rows, r);
+        ts_fuzzy_warn(shard, &outcome);
     ts_release(shard->rank, prototypes);
 }
 
@@ -182,7 +177,8 @@ static gboolean read_factor(const char *text, TsFuzzyPlan *plan, GError **error)
 
 static gboolean check_batch(const TsProblem *problem, gboolean overlaps, GError **error)
 {
-    static const char *const single[] = {"centroids", "prototypes", "memberships", "linkage", "dendrogram"};
+    static const char *const single[] = {"centroids", "prototypes", "memberships",
+                                         "linkage",   "dendrogram", "bannerplot"};
     if (overlaps && (ts_batch_size(problem) == 1 || problem->ranks == 1)) {
         g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
                             "--schedule overlap needs a --batch of two or more inputs, and two or more CGs");
@@ -207,15 +203,28 @@ static gboolean check_printed(const TsProblem *problem, GError **error)
                             "--schedule r-factor=fast gives the same r", error);
 }
 
+static gboolean read_subsets(const TsProblem *problem, TsFuzzyPlan *plan, GError **error)
+{
+    gint64 n = problem->n / ts_batch_size(problem);
+    plan->subsets = (gint64)ts_option_number(problem, "subsets");
+    if (plan->subsets <= n)
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "--subsets %s is more than the %s samples; ask for fewer",
+                ts_text_count(plan->subsets).text, ts_text_count(n).text);
+    return FALSE;
+}
+
 static gboolean check(TsProblem *problem, GError **error)
 {
     int chosen[CHOICES];
     TsFuzzyPlan *plan = problem->plan = g_new0(TsFuzzyPlan, 1);
     if (!read_factor(ts_option(problem, "r-factor"), plan, error) ||
         !ts_choices_read(problem, choices, chosen, error) ||
-        !check_batch(problem, chosen[OVERLAP] != 0, error))
+        !check_batch(problem, chosen[OVERLAP] != 0, error) || !read_subsets(problem, plan, error))
         return FALSE;
     const gint64 factor_ranks[] = {0, 1, MAX(problem->ranks / 4, 1), problem->ranks / 2};
+    plan->tolerance = ts_option_number(problem, "tolerance");
+    plan->separation = ts_option_number(problem, "separation");
     plan->printed = chosen[FACTOR] != 0;
     plan->kernel = chosen[KERNEL];
     plan->factor_ranks = factor_ranks[chosen[OVERLAP]];
@@ -237,6 +246,27 @@ static const TsOption options[] = {
      .argument = "rows|global|NUMBER",
      .fallback = "rows",
      .help = "How sharply memberships fall with distance"},
+    {.name = "tolerance",
+     .kind = TS_OPTION_NUMBER,
+     .argument = "E1",
+     .fallback = "1e-12",
+     .help = "A descent ends at a squared step under E1 / r^2",
+     .least = 0,
+     .most = 1e6},
+    {.name = "separation",
+     .kind = TS_OPTION_NUMBER,
+     .argument = "E2",
+     .fallback = "1e-4",
+     .help = "Minima within a squared distance of E2 / r^2 are one prototype",
+     .least = 1e-30,
+     .most = 1e6},
+    {.name = "subsets",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "S",
+     .fallback = "1",
+     .help = "Descend within S stretches of the samples, under one r",
+     .least = 1,
+     .most = 10000},
     {.name = "schedule",
      .kind = TS_OPTION_LIST,
      .argument = "KEY=VALUE",
@@ -265,6 +295,10 @@ static const TsOption options[] = {
      .kind = TS_OPTION_OUTPUT,
      .argument = "FILE",
      .help = "Draw the merges of the prototypes, as .svg, .png or .pdf"},
+    {.name = "bannerplot",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "Draw the same merges as a banner"},
     {NULL},
 };
 

@@ -20,6 +20,8 @@ typedef enum {
 typedef struct {
     TsFactor factor;
     double given_r;
+    double tolerance, separation; /* the paper's epsilon 1 and 2, in units of 1 / r^2 */
+    gint64 subsets;
     gboolean printed; /* a covariance matrix and a determinant for every sample */
     TsFuzzyKernel kernel;
     gint64 factor_ranks; /* that find the next input's r while the others find prototypes; or 0 */
@@ -37,3 +39,13 @@ typedef struct {
 TsDescent ts_fuzzy_descend(const TsShard *shard, double r);
 /* The distinct minima of all ranks, on every rank. The caller releases them. */
 TsArray ts_fuzzy_prototypes(const TsShard *shard, TsArray minima, double r);
+
+typedef struct {
+    double r;
+    gboolean converged;
+    gint64 prototypes, clusters;
+    gint64 largest; /* the samples of the largest cluster */
+} TsFuzzyOutcome;
+
+/* If the clusters are of little use, says why, and which option may help. */
+void ts_fuzzy_warn(const TsShard *shard, const TsFuzzyOutcome *outcome);

@@ -5,7 +5,6 @@
 
 /* ---- The r factor: factor-ops.c ---- */
 
-extern const TsPairOp ts_pairs_covariance;  /* (wide d x d sums, their numbers, centred samples) */
 extern const TsPairOp ts_pairs_mahalanobis; /* (wide q, centred samples, inverse of C's Cholesky factor) */
 extern const TsPairOp ts_pairs_scatter;     /* (wide sums of (x - p)(x - p)', each in a row; p; samples x) */
 /* (wide q, those sums), where 1 + q = det(C_p) / det(C). The scalars are n and log det(C). */
@@ -27,13 +26,14 @@ extern const TsOp ts_op_fuzzy_distances;  /* (v, samples, weights) */
 extern const TsOp ts_op_fuzzy_weights;    /* (weights, wide totals): distances become squared memberships */
 extern const TsOp ts_op_fuzzy_sums;       /* (wide sums, weights, samples), a sample at a time */
 extern const TsOp ts_op_fuzzy_block_sums; /* the same, with the sums kept in registers over the tile */
-/* (v, samples, sums, totals): all of those, for as many rows of v as scalar 1 says. */
+/* (v, samples, sums, totals): all of those, from cleared sums and totals. */
 extern const TsOp ts_shortcut_fuzzy_sums;
 
-/* On the MPE. (v, sums, totals, the start that each v came from, minima, count): each v moves, and is noted
- * as its start's minimum. Those that moved far close ranks, and are counted. The sums and totals are cleared.
- */
+/* On the MPE. (v, sums, totals, the start that each v came from, count), with the tolerance as scalar 1: each
+ * v moves. Those that moved far come first, and are counted.  */
 extern const TsOp ts_op_fuzzy_move;
+/* On the MPE. (minima, v, starts): each v goes to the row of its start. */
+extern const TsOp ts_op_fuzzy_place;
 
 /* (memberships, samples, prototypes, their groups): each sample's largest membership in each group. */
 extern const TsPairOp ts_pairs_memberships;

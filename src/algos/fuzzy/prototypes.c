@@ -1,136 +1,11 @@
-/* The paper's Algorithm 2; line numbers are its own. Every sample starts a descent, and the descents are
- * independent: a CG runs all of its own side by side, with no message until they have ended. */
-#include <taihusim/host.h>
-
-#include "fuzzy.h"
-
-#define DISTINCT 1e-4 /* the paper's epsilon 2, in units of 1 / r^2 */
-
-enum {
-    V,
-    SAMPLES,
-    SUMS,
-    TOTALS
-};
-
-typedef struct {
-    TsPairTiles tiles;
-    gint64 kernel;
-} Sizes;
-
-/* Algorithm 3 vectorises a distance, and leaves its division scalar. Algorithm 4 finds 16 distances at a
- * time, and so can divide vectors too. */
-static const struct {
-    TsArithmetic loops, divisions;
-    const TsOp *sums;
-} kernels[] = {
-    [TS_FUZZY_SCALAR] = {TS_ARITHMETIC_SCALAR, TS_ARITHMETIC_SCALAR, &ts_op_fuzzy_sums},
-    [TS_FUZZY_VECTOR] = {TS_ARITHMETIC_VECTOR, TS_ARITHMETIC_SCALAR, &ts_op_fuzzy_sums},
-    [TS_FUZZY_SUPERBLOCKED] = {TS_ARITHMETIC_BLOCKED, TS_ARITHMETIC_VECTOR, &ts_op_fuzzy_block_sums},
-};
-
-/* ---- Lines 2 to 8 ---- */
-
-/* Lines 5 and 6 on one CPE. */
-static void weigh_samples(TsCpe *cpe, gconstpointer data)
-{
-    const Sizes *sizes = data;
-    TsBlock samples = ts_argument(cpe, SAMPLES);
-    gint64 rows = sizes->tiles.own, others = sizes->tiles.others, d = samples.columns.size;
-    TsBlock v_buffer = ts_ldm_reserve(cpe, "prototypes", samples.type, rows, d, TS_BUFFER_SINGLE);
-    TsBlock sum_buffer = ts_ldm_reserve(cpe, "sums", TS_WIDE, rows, d, TS_BUFFER_SINGLE);
-    TsBlock total_buffer = ts_ldm_reserve(cpe, "totals", TS_WIDE, rows, 1, TS_BUFFER_SINGLE);
-    TsBlock x_buffer = ts_ldm_reserve(cpe, "samples", samples.type, others, d, TS_BUFFER_DOUBLE);
-    TsBlock weight_buffer = ts_ldm_reserve(cpe, "weights", TS_WIDE, rows, others, TS_BUFFER_SINGLE);
-
-    TS_FOR_TILES (cpe, i, ts_argument(cpe, V).rows.size, TS_CPES * rows) {
-        TsBlock v = ts_dma_get(cpe, v_buffer, ts_pair_share(cpe, ts_argument(cpe, V), i));
-        TsBlock sums = ts_corner(sum_buffer, v.rows.size, d),
-                totals = ts_corner(total_buffer, v.rows.size, 1);
-        ts_compute(cpe, &ts_op_clear, sums);
-        ts_compute(cpe, &ts_op_clear, totals);
-        TS_FOR_TILES (cpe, j, samples.rows.size, others) {
-            TsBlock x = ts_dma_broadcast(cpe, ts_cpe_group(cpe, 1, TS_CPES), x_buffer, ts_rows(samples, j));
-            TsBlock weights = ts_corner(weight_buffer, v.rows.size, j.size);
-            ts_cpe_arithmetic(cpe, kernels[sizes->kernel].loops);
-            ts_compute(cpe, &ts_op_fuzzy_distances, v, x, weights);
-            ts_cpe_arithmetic(cpe, kernels[sizes->kernel].divisions);
-            ts_compute(cpe, &ts_op_fuzzy_weights, weights, totals);
-            ts_cpe_arithmetic(cpe, kernels[sizes->kernel].loops);
-            ts_compute(cpe, kernels[sizes->kernel].sums, sums, weights, x);
-        }
-        ts_dma_put(cpe, ts_pair_share(cpe, ts_argument(cpe, SUMS), i), sums);
-        ts_dma_put(cpe, ts_pair_share(cpe, ts_argument(cpe, TOTALS), i), totals);
-    }
-}
-
-static const TsKernel weigh_kernel = {
-    .name = "prototypes", .program = weigh_samples, .shortcut = &ts_shortcut_fuzzy_sums};
-
-/* The first `moving` rows of each array belong to the descents that have not ended. */
-typedef struct {
-    TsArray v, sums, totals, starts, minima, count;
-    gint64 moving;
-} Descents;
-
-static void step(const TsShard *shard, Descents *all, double r)
-{
-    /* The CPEs keep in step, so filling the last round of 64 costs no time, and leaves few kernels to time.
-     */
-    TsRange live = {0, all->moving},
-            padded = {0, MIN((live.size + TS_CPES - 1) / TS_CPES * TS_CPES, all->v.rows)};
-    gint64 d = all->v.columns, real_bytes = ts_charged_bytes(shard->problem, all->v.type);
-    TsPairBytes bytes = {.own = (2 * d + 1) * real_bytes, .other = 2 * d * real_bytes, .pair = real_bytes};
-    Sizes sizes = {ts_pair_tiles(shard->problem, padded.size, shard->n, bytes),
-                   ((const TsFuzzyPlan *)shard->problem->plan)->kernel};
-    ts_run(shard->rank, &(TsLaunch){
-                            .kernel = &weigh_kernel,
-                            TS_SIZES(sizes),
-                            .arrays = {ts_array_rows(all->v, padded), shard->all,
-                                       ts_array_rows(all->sums, padded), ts_array_rows(all->totals, padded)},
-                            .scalars = {r * r, live.size},
-                        });
-    ts_shard_apply(shard, TS_ON_MPE, &ts_op_fuzzy_move, TS_SCALARS(r * r), ts_array_rows(all->v, live),
-                   ts_array_rows(all->sums, live), ts_array_rows(all->totals, live),
-                   ts_array_rows(all->starts, live), all->minima, all->count);
-    if (shard->problem->has_data)
-        all->moving = (gint64)ts_array_get(&all->count, 0, 0);
-}
-
-TsDescent ts_fuzzy_descend(const TsShard *shard, double r)
-{
-    const TsProblem *problem = shard->problem;
-    gint64 rows = shard->own.rows, d = problem->d;
-    Descents all = {
-        .v = ts_shard_array(shard, problem->real, rows, d),
-        .sums = ts_shard_array(shard, TS_WIDE, rows, d),
-        .totals = ts_shard_array(shard, TS_WIDE, rows, 1),
-        .starts = ts_shard_array(shard, TS_I32, rows, 1),
-        .minima = ts_shard_array(shard, problem->real, rows, d),
-        .count = ts_shard_array(shard, TS_I32, 1, 1),
-        .moving = rows,
-    };
-    if (rows == 0)
-        return (TsDescent){.minima = all.minima, .steps = 0, .converged = problem->has_data};
-    ts_apply(shard->rank, TS_ON_EITHER, &ts_op_copy, all.v, shard->own);
-    for (gint64 i = 0; problem->has_data && i < rows; i++)
-        ts_array_set(&all.starts, i, 0, i);
-
-    TS_FOR_ROUNDS (shard->rank, round, ((TsComm){ts_rank_id(shard->rank), 1, 1}), problem->max_iter,
-                   TS_ROUNDS_OPEN) {
-        ts_progress(shard->rank, "step", round.first, problem->max_iter);
-        step(shard, &all, r);
-        if (all.moving == 0)
-            return (TsDescent){.minima = all.minima, .steps = round.first + 1, .converged = TRUE};
-    }
-    return (TsDescent){.minima = all.minima, .steps = problem->max_iter, .converged = FALSE};
-}
-
-/* ---- Lines 9 to 11 ----
+/* Lines 9 to 11 of the paper's Algorithm 2: the minima that are far enough apart become the prototypes.
  *
  * The first rank that has new minima drops their duplicates and broadcasts the rest, and all ranks strike off
  * their minima near those. That keeps the same ones as one pass in sample order would, mostly in one round.
  */
+#include <taihusim/host.h>
+
+#include "fuzzy.h"
 
 typedef struct {
     const TsShard *shard;
@@ -209,10 +84,11 @@ static TsArray add_prototypes(const Minima *found, gint64 root, TsArray prototyp
 
 TsArray ts_fuzzy_prototypes(const TsShard *shard, TsArray minima, double r)
 {
+    const TsFuzzyPlan *plan = shard->problem->plan;
     Minima found = {.shard = shard,
                     .minima = minima,
                     .nearest = ts_shard_array(shard, TS_BEST, minima.rows, 1),
-                    .least = DISTINCT / (r * r)};
+                    .least = plan->separation / (r * r)};
     TsArray prototypes = ts_allocate(shard->rank, minima.type, 0, minima.columns);
     for (gint64 round = 0, root = 0; (root = next_root(&found, round)) >= 0; round++)
         prototypes = add_prototypes(&found, root, prototypes);

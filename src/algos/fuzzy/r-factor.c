@@ -20,42 +20,69 @@ typedef struct {
     TsArray inverse; /* of the Cholesky factor */
 } Covariance;
 
-G_GNUC_NORETURN static void fail_singular(const TsShard *shard, gint64 column, gboolean constant)
+/* " of input 3" in a batch, and otherwise nothing. */
+static char *input_name(const TsShard *shard)
 {
-    const TsProblem *problem = shard->problem;
-    g_autofree char *input = ts_batch_size(problem) > 1
-                                 ? g_strdup_printf(" of input %" G_GINT64_FORMAT, shard->input)
-                                 : g_strdup("");
-    if (!constant && shard->n <= problem->d)
-        ts_fail(
-            TS_ERROR_INPUT,
-            "the covariance%s is singular, as %s samples cannot span %s dimensions; give --r-factor NUMBER",
-            input, ts_text_count(shard->n).text, ts_text_count(problem->d).text);
-    g_autofree char *name = problem->column_names
-                                ? g_strdup_printf("'%s'", problem->column_names[column])
-                                : g_strdup_printf("%" G_GINT64_FORMAT " (of those in use)", column + 1);
+    if (ts_batch_size(shard->problem) == 1)
+        return g_strdup("");
+    return g_strdup_printf(" of input %" G_GINT64_FORMAT, shard->input);
+}
+
+G_GNUC_NORETURN static void fail_too_few(const TsShard *shard)
+{
+    g_autofree char *input = input_name(shard);
     ts_fail(TS_ERROR_INPUT,
-            "column %s%s is %s, so the covariance is singular and there is no r factor; leave it out with "
-            "--drop, or give --r-factor NUMBER",
-            name, input, constant ? "constant" : "a linear combination of the columns before it");
+            "the covariance%s is singular, as %s samples cannot span %s dimensions; give --r-factor NUMBER",
+            input, ts_text_count(shard->n).text, ts_text_count(shard->problem->d).text);
+}
+
+/* Names the `count` columns, which are `what`. */
+G_GNUC_NORETURN static void fail_singular(const TsShard *shard, const gint64 *columns, gint64 count,
+                                          const char *what)
+{
+    const gint64 most_named = 20;
+    const char *const *names = shard->problem->column_names;
+    gboolean many = count > 1;
+    g_autoptr(GString) list = g_string_new(many ? "columns " : "column ");
+    for (gint64 i = 0; i < MIN(count, most_named); i++) {
+        if (i > 0)
+            g_string_append(list, ", ");
+        if (names != NULL)
+            g_string_append_printf(list, "'%s'", names[columns[i]]);
+        else
+            g_string_append_printf(list, "%" G_GINT64_FORMAT, columns[i] + 1);
+    }
+    if (count > most_named)
+        g_string_append_printf(list, " and %s more", ts_text_count(count - most_named).text);
+    if (names == NULL)
+        g_string_append(list, " (of those in use)");
+    g_autofree char *input = input_name(shard);
+    ts_fail(
+        TS_ERROR_INPUT,
+        "%s%s %s %s, so the covariance is singular and there is no r factor; leave %s out with --drop, or "
+        "give --r-factor NUMBER",
+        list->str, input, many ? "are" : "is", what, many ? "them" : "it");
 }
 
 /* On every MPE, as that takes less time than passing the result round. */
 static double factorise(const TsShard *shard, TsArray sums, TsArray mean, const TsArray *inverse)
 {
-    gint64 d = sums.rows, fault = -1;
+    gint64 d = sums.rows, fault = -1, constants = 0;
     g_autofree double *matrix = g_malloc0_n(d * d, sizeof *matrix), *least = g_malloc0_n(d, sizeof *least);
+    g_autofree gint64 *constant = g_malloc0_n(d, sizeof *constant);
     for (gint64 u = 0; u < d; u++) {
         for (gint64 v = 0; v <= u; v++)
             matrix[u * d + v] = ts_array_get(&sums, u, v) / shard->n;
         double rounding = 2 * (mean.type == TS_F32 ? FLT_EPSILON : DBL_EPSILON) * ts_array_get(&mean, 0, u);
         if (matrix[u * d + u] <= rounding * rounding)
-            fail_singular(shard, u, TRUE);
+            constant[constants++] = u;
         least[u] = DEPENDENT * matrix[u * d + u] + rounding * rounding;
     }
+    if (constants > 0)
+        fail_singular(shard, constant, constants, "constant");
     double log_determinant = ts_cholesky(matrix, d, least, &fault);
-    if (fault >= 0 || shard->n <= d)
-        fail_singular(shard, MAX(fault, 0), FALSE);
+    if (fault >= 0)
+        fail_singular(shard, &fault, 1, "a linear combination of the columns before it");
     if (inverse->rows > 0)
         ts_invert_triangle(matrix, inverse);
     return log_determinant;
@@ -66,7 +93,7 @@ static Covariance covariance_of(const TsShard *shard, const TsCentred *samples, 
     gint64 d = shard->own.columns;
     Covariance covariance = {0, ts_shard_array(shard, shard->own.type, with_inverse ? d : 0, d)};
     TsArray sums = ts_allocate(shard->rank, TS_WIDE, d, d);
-    ts_shard_pairs(shard, &ts_pairs_covariance, NULL, sums, sums, samples->centred);
+    ts_shard_cross_products(shard, samples->centred, samples->centred, sums);
     ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, sums);
     double triangles = 1 + with_inverse;
     ts_mpe_work(shard->rank,
@@ -134,6 +161,8 @@ double ts_fuzzy_r_factor(TsShard *shard)
     const TsFuzzyPlan *plan = shard->problem->plan;
     if (plan->factor == TS_FACTOR_GIVEN)
         return plan->given_r;
+    if (shard->problem->has_data && shard->n <= shard->problem->d)
+        fail_too_few(shard);
     TsCentred samples = ts_shard_centre(shard);
     double r = solve(shard, samples.squares, log_a(shard, &samples));
     return shard->problem->has_data ? r : 1;

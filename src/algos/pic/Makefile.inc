@@ -1,8 +1,16 @@
 libcore_la_SOURCES += \
+	src/algos/pic/adjacency.c \
 	src/algos/pic/affinity-ops.c \
+	src/algos/pic/dense.c \
 	src/algos/pic/embedding.c \
-	src/algos/pic/member-sums.c \
+	src/algos/pic/graph.c \
+	src/algos/pic/graph.h \
+	src/algos/pic/neighbors.c \
 	src/algos/pic/ops.h \
 	src/algos/pic/pic.c \
 	src/algos/pic/pic.h \
-	src/algos/pic/power-ops.c
+	src/algos/pic/power-ops.c \
+	src/algos/pic/ritz.c \
+	src/algos/pic/sparse-product.c \
+	src/algos/pic/subspace.c \
+	src/algos/pic/warnings.c

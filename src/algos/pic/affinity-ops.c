@@ -26,6 +26,7 @@ typedef enum {
 
 typedef struct {
     const TsArray *operands;
+    const TsArray *distances; /* if they are known already; or NULL */
     const double *all, *v;
     double factor, least_exponent;
     Use use;
@@ -73,13 +74,20 @@ TS_INLINE void cosines(TsLanes x[TS_OTHERS][2])
     }
 }
 
-/* From the strip at row `first` to the `count` samples from `other` on. */
+/* From the strip at row `first` to the `count` samples from `other` on. `own` is that strip of the samples,
+ * or of their distances if those are known. */
 TS_INLINE void affinities(const Work *work, const TsStrip *own, gint64 first, gint64 other, gint64 count,
                           TsStrip block[TS_OTHERS])
 {
     gint64 d = work->operands[OWN].columns;
     TsLanes x[TS_OTHERS][2];
-    ts_strip_distances(own, work->all + other * d, count, d, x);
+    if (work->distances == NULL) {
+        ts_strip_distances(own, work->all + other * d, count, d, x);
+    } else {
+        TS_UNROLL
+        for (int j = 0; j < 2 * TS_OTHERS; j++)
+            x[j / 2][j % 2] = own[other + MIN(j / 2, count - 1)].half[j % 2];
+    }
     if (work->factor < 0)
         gaussians(work, x);
     else
@@ -111,7 +119,7 @@ TS_INLINE void store_block(const TsArray *matrix, gint64 first, gint64 other, gi
 TS_INLINE void do_strip(const Work *work, gint64 first)
 {
     const TsArray *operands = work->operands;
-    g_autofree TsStrip *own = ts_strip_load(&operands[OWN], first);
+    g_autofree TsStrip *own = ts_strip_load(work->distances ? work->distances : &operands[OWN], first);
     g_autofree TsStrip *sums =
         work->use == STORE ? g_new0(TsStrip, 1) : ts_strip_load(&operands[RESULT], first);
     TsStrip scale = {.row = {1, 1, 1, 1, 1, 1, 1, 1}}, block[TS_OTHERS];
@@ -139,13 +147,14 @@ TS_AVX2 static void do_strip_avx2(const Work *work, gint64 first)
     do_strip(work, first);
 }
 
-static void do_all(const TsArray *operands, const double *scalars, Use use)
+static void do_all(const TsArray *operands, const double *scalars, Use use, const TsArray *distances)
 {
     g_auto(TsDoubles) all = ts_doubles(&operands[ALL]),
                       v = use == MULTIPLY ? ts_doubles(&operands[V]) : (TsDoubles){0};
     /* What would come close to underflow is 0, so that a row sum can always be divided by. */
     Work work = {
         .operands = operands,
+        .distances = distances,
         .all = all.values,
         .v = v.values,
         .factor = scalars[0],
@@ -164,17 +173,32 @@ static void do_all(const TsArray *operands, const double *scalars, Use use)
 
 static void store(const TsArray *operands, const double *scalars)
 {
-    do_all(operands, scalars, STORE);
+    do_all(operands, scalars, STORE, NULL);
 }
 
 static void sum(const TsArray *operands, const double *scalars)
 {
-    do_all(operands, scalars, SUM);
+    do_all(operands, scalars, SUM, NULL);
 }
 
 static void multiply(const TsArray *operands, const double *scalars)
 {
-    do_all(operands, scalars, MULTIPLY);
+    do_all(operands, scalars, MULTIPLY, NULL);
+}
+
+static void finish_store(const TsArray *operands, const double *scalars)
+{
+    do_all(operands, scalars, STORE, &operands[ALL_NUMBERS + 1]);
+}
+
+static void finish_sum(const TsArray *operands, const double *scalars)
+{
+    do_all(operands, scalars, SUM, &operands[ALL_NUMBERS + 1]);
+}
+
+static void finish_multiply(const TsArray *operands, const double *scalars)
+{
+    do_all(operands, scalars, MULTIPLY, &operands[V + 1]);
 }
 
 /* A product for each pair, and then a store, an addition or a multiply-add. */
@@ -194,27 +218,34 @@ static TsCost gaussian_cost(const TsArray *operands)
 }
 
 /* The two affinities differ only in their cost. */
-#define FOR_EACH_AFFINITY(...)                                                                              \
-    {                                                                                                       \
-        [TS_AFFINITY_GAUSSIAN] = {.cost = gaussian_cost, .arithmetic = TS_ARITHMETIC_BLOCKED, __VA_ARGS__}, \
-        [TS_AFFINITY_COSINE] = {.cost = cosine_cost, .arithmetic = TS_ARITHMETIC_BLOCKED, __VA_ARGS__},     \
+#define FOR_EACH_AFFINITY(...)                                             \
+    {                                                                      \
+        [TS_AFFINITY_GAUSSIAN] = {.cost = gaussian_cost,                   \
+                                  .arithmetic = TS_ARITHMETIC_BLOCKED,     \
+                                  .add_slice = &ts_op_add_plain_distances, \
+                                  __VA_ARGS__},                            \
+        [TS_AFFINITY_COSINE] = {.cost = cosine_cost,                       \
+                                .arithmetic = TS_ARITHMETIC_BLOCKED,       \
+                                .add_slice = &ts_op_add_plain_distances,   \
+                                __VA_ARGS__},                              \
     }
 
-#define SAMPLE_OPERANDS                                                                                    \
-    [OWN] = {"own samples", TS_PAIR_OWN, TS_PAIR_READ}, [ALL] = {"samples", TS_PAIR_OTHERS, TS_PAIR_READ}, \
-    [OWN_NUMBERS] = {"own numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},                                         \
+#define SAMPLE_OPERANDS                                                 \
+    [OWN] = {"own samples", TS_PAIR_OWN, TS_PAIR_READ, .sliced = TRUE}, \
+    [ALL] = {"samples", TS_PAIR_OTHERS, TS_PAIR_READ, .sliced = TRUE},  \
+    [OWN_NUMBERS] = {"own numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},      \
     [ALL_NUMBERS] = {"numbers", TS_PAIR_OTHERS, TS_PAIR_NUMBERS}
 
 const TsPairOp ts_pairs_affinity[] =
-    FOR_EACH_AFFINITY(.name = "affinity", .run = store,
+    FOR_EACH_AFFINITY(.name = "affinity", .run = store, .finish = finish_store,
                       .operands = {[RESULT] = {"matrix", TS_PAIR_MATRIX, TS_PAIR_WRITTEN}, SAMPLE_OPERANDS});
 
 const TsPairOp ts_pairs_fused_row_sums[] =
-    FOR_EACH_AFFINITY(.name = "row sum", .run = sum,
+    FOR_EACH_AFFINITY(.name = "row sum", .run = sum, .finish = finish_sum,
                       .operands = {[RESULT] = {"row sums", TS_PAIR_OWN, TS_PAIR_UPDATED}, SAMPLE_OPERANDS});
 
 const TsPairOp ts_pairs_fused_multiply[] =
-    FOR_EACH_AFFINITY(.name = "multiply", .run = multiply,
+    FOR_EACH_AFFINITY(.name = "multiply", .run = multiply, .finish = finish_multiply,
                       .operands = {[RESULT] = {"product", TS_PAIR_OWN, TS_PAIR_UPDATED},
                                    SAMPLE_OPERANDS,
                                    [ROW_SUMS] = {"row sums", TS_PAIR_OWN, TS_PAIR_READ},
@@ -244,8 +275,8 @@ const TsPairOp ts_pairs_unit_length = {
     .arithmetic = TS_ARITHMETIC_VECTOR,
     .operands =
         {
-            {"unit samples", TS_PAIR_OWN, TS_PAIR_WRITTEN},
-            {"samples", TS_PAIR_OWN, TS_PAIR_READ},
+            {"unit samples", TS_PAIR_OWN, TS_PAIR_WRITTEN, .sliced = TRUE},
+            {"samples", TS_PAIR_OWN, TS_PAIR_READ, .sliced = TRUE},
             {"squares", TS_PAIR_OWN, TS_PAIR_READ},
             {"sample numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},
         },

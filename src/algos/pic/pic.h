@@ -1,4 +1,5 @@
-/* What the two halves of power iteration clustering share. */
+/* What the parts of power iteration clustering share. The power iteration turns the samples into vectors, on
+ * a dense affinity or on a sparse graph, and k-means cuts the vectors. */
 #pragma once
 
 #include <taihusim/shard.h>
@@ -7,14 +8,52 @@
 
 #define TS_PIC_ASSUMED_ITERATIONS 10 /* of each start of k-means, by shape */
 
+/* Of ts_random(). Start s of k-means has the stream s. */
+#define TS_PIC_STREAM_VECTORS 1000
+
 typedef struct {
     TsAffinity affinity;
-    gboolean stored;
-    gint64 groups; /* of whole nodes; each works on one input at a time */
+    gboolean stored; /* the dense matrix */
+    gboolean serial; /* one MPE does everything */
+    gint64 groups;   /* of whole nodes; each works on one input at a time */
+    gint64 neighbors;
+    double tolerance;
+    gint64 most_steps;
 } TsPicPlan;
 
-/* Writes the wide sum and count of the rows that have each label. */
-void ts_member_sums(TsRank *rank, const TsProblem *problem, TsArray rows, TsArray labels, TsArray sums,
-                    TsArray counts);
-/* k-means on v, which every rank has whole. Returns a TsBest for each own sample. */
-TsArray ts_pic_kmeans(const TsShard *shard, TsArray v);
+static inline gboolean ts_pic_is_sparse(const TsPicPlan *plan)
+{
+    return plan->affinity == TS_AFFINITY_NEIGHBORS || plan->affinity == TS_AFFINITY_PRECOMPUTED;
+}
+
+/* What a power iteration leaves. */
+typedef struct {
+    TsArray all; /* the rows that k-means is to cut, on every rank */
+    TsArray own; /* a row for each own sample */
+    gint64 steps;
+    gboolean converged;
+} TsPicVectors;
+
+/* A single input's steps are the job's iterations. A batch is timed as a whole. */
+static inline void ts_pic_steps_begin(const TsShard *shard)
+{
+    if (ts_batch_size(shard->problem) == 1)
+        ts_iterations_begin(shard->rank);
+}
+
+static inline void ts_pic_steps_end(const TsShard *shard, const TsPicVectors *vectors)
+{
+    if (ts_batch_size(shard->problem) == 1)
+        ts_iterations_end(shard->rank, vectors->steps, vectors->converged);
+}
+
+/* dense.c and subspace.c */
+TsPicVectors ts_pic_iterate_dense(TsShard *shard);
+TsPicVectors ts_pic_iterate_sparse(TsShard *shard);
+
+/* embedding.c: k-means. Returns a TsBest for each own sample. */
+TsArray ts_pic_kmeans(const TsShard *shard, const TsPicVectors *vectors);
+
+/* warnings.c. `z` is the standardised vectors, and the first `used` centroids have samples. This judges the
+ * result, and takes no simulated time. */
+void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroids, gint64 used);

@@ -136,7 +136,7 @@ static TsCost vector_cost(const TsArray *operands)
 static void total(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
     for (gint64 i = 0; i < operands[0].rows; i++)
-        ts_wide_add(operands[1].data, ts_array_get(&operands[0], i, 0));
+        ts_wide_add(operands[1].data, fabs(ts_array_get(&operands[0], i, 0)));
 }
 
 const TsOp ts_op_total = {.name = "reduce", .cost = vector_cost, .run = total, .access = "rt"};

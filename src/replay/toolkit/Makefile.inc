@@ -5,4 +5,6 @@ libcore_la_SOURCES += \
 	src/replay/toolkit/pair-ops.c \
 	src/replay/toolkit/pair-ops.h \
 	src/replay/toolkit/pairs.c \
+	src/replay/toolkit/row-sums.c \
+	src/replay/toolkit/row-sums.h \
 	src/replay/toolkit/shard.c

@@ -9,9 +9,9 @@ static TsCost lead_cost(const TsArray *operands)
     return (TsCost){.streamed = (double)operands[0].rows * operands[0].columns};
 }
 
-static TsCost nearest_cost(const TsArray *operands)
+static TsCost distances_cost(const TsArray *operands)
 {
-    return ts_op_nearest.cost(operands);
+    return ts_op_distances.cost(operands);
 }
 
 static void nearest(const TsArray *operands, const double *scalars)
@@ -23,45 +23,44 @@ static void nearest(const TsArray *operands, const double *scalars)
     ts_op_least.run((TsArray[]){operands[2], found}, scalars);
 }
 
+static void finish_nearest(const TsArray *operands, const double *scalars)
+{
+    ts_op_pick.run((TsArray[]){operands[4], operands[2], operands[3]}, scalars);
+}
+
 const TsPairOp ts_pairs_nearest = {
     .name = "nearest",
-    .cost = nearest_cost,
+    .cost = distances_cost,
     .run = nearest,
     .arithmetic = TS_ARITHMETIC_BLOCKED,
     .operands =
         {
-            {"own rows", TS_PAIR_OWN, TS_PAIR_READ},
-            {"other rows", TS_PAIR_OTHERS, TS_PAIR_READ},
+            {"own rows", TS_PAIR_OWN, TS_PAIR_READ, .sliced = TRUE},
+            {"other rows", TS_PAIR_OTHERS, TS_PAIR_READ, .sliced = TRUE},
             {"nearest", TS_PAIR_OWN, TS_PAIR_UPDATED},
             {"other numbers", TS_PAIR_OTHERS, TS_PAIR_NUMBERS},
         },
+    .add_slice = &ts_op_add_distances,
+    .finish = finish_nearest,
 };
 
-static TsCost column_sums_cost(const TsArray *operands)
+static void add_plain_distances(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
-    return (TsCost){.streamed = (double)operands[0].rows * operands[2].rows};
+    g_auto(TsDoubles) own = ts_doubles(&operands[0]), others = ts_doubles(&operands[1]);
+    gint64 d = operands[0].columns;
+    for (gint64 i = 0; i < operands[0].rows; i++) {
+        TsWide *sums = ts_array_at(&operands[2], i, 0);
+        for (gint64 j = 0; j < operands[1].rows; j++) {
+            for (gint64 u = 0; u < d; u++) {
+                double difference = own.values[i * d + u] - others.values[j * d + u];
+                sums[j].high += difference * difference;
+            }
+        }
+    }
 }
 
-static void column_sums(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
-{
-    const TsArray *samples = &operands[2];
-    for (gint64 j = 0; j < samples->rows; j++)
-        ts_host_accumulate(samples->type, operands[0].data, ts_array_at(samples, j, operands[1].first_row),
-                           operands[0].rows);
-}
-
-const TsPairOp ts_pairs_column_sums = {
-    .name = "column sums",
-    .cost = column_sums_cost,
-    .run = column_sums,
-    .arithmetic = TS_ARITHMETIC_VECTOR,
-    .operands =
-        {
-            {"sums", TS_PAIR_OWN, TS_PAIR_UPDATED},
-            {"column numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},
-            {"samples", TS_PAIR_OTHERS, TS_PAIR_READ},
-        },
-};
+const TsOp ts_op_add_plain_distances = {
+    .name = "distances", .cost = distances_cost, .run = add_plain_distances, .access = "rru"};
 
 static void centre(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
@@ -78,9 +77,9 @@ const TsPairOp ts_pairs_centre = {
     .arithmetic = TS_ARITHMETIC_VECTOR,
     .operands =
         {
-            {"centred", TS_PAIR_OWN, TS_PAIR_WRITTEN},
-            {"samples", TS_PAIR_OWN, TS_PAIR_READ},
-            {"mean", TS_PAIR_OTHERS, TS_PAIR_READ},
+            {"centred", TS_PAIR_OWN, TS_PAIR_WRITTEN, .sliced = TRUE},
+            {"samples", TS_PAIR_OWN, TS_PAIR_READ, .sliced = TRUE},
+            {"mean", TS_PAIR_OTHERS, TS_PAIR_READ, .sliced = TRUE},
         },
 };
 
@@ -94,7 +93,7 @@ static void squares(const TsArray *operands, const double *scalars G_GNUC_UNUSED
     g_auto(TsDoubles) x = ts_doubles(&operands[1]);
     gint64 d = operands[1].columns;
     for (gint64 i = 0; i < operands[1].rows; i++) {
-        double sum = 0;
+        double sum = ts_array_get(&operands[0], i, 0);
         for (gint64 u = i * d; u < (i + 1) * d; u++)
             sum += x.values[u] * x.values[u];
         ts_array_set(&operands[0], i, 0, sum);
@@ -108,35 +107,8 @@ const TsPairOp ts_pairs_squares = {
     .arithmetic = TS_ARITHMETIC_VECTOR,
     .operands =
         {
-            {"squares", TS_PAIR_OWN, TS_PAIR_WRITTEN},
-            {"rows", TS_PAIR_OWN, TS_PAIR_READ},
-        },
-};
-
-/* Which samples are whose is known only with the data, so each CPE that has clusters is charged for all. */
-static TsCost member_sums_cost(const TsArray *operands)
-{
-    return (TsCost){.streamed = (double)operands[3].rows * (operands[3].columns + 1)};
-}
-
-static void member_sums(const TsArray *operands, const double *scalars)
-{
-    ts_shortcut_accumulate.run((TsArray[]){operands[3], operands[2], operands[4], operands[0], operands[1]},
-                               scalars);
-}
-
-const TsPairOp ts_pairs_member_sums = {
-    .name = "member sums",
-    .cost = member_sums_cost,
-    .run = member_sums,
-    .arithmetic = TS_ARITHMETIC_VECTOR,
-    .operands =
-        {
-            {"sums", TS_PAIR_OWN, TS_PAIR_UPDATED},
-            {"counts", TS_PAIR_OWN, TS_PAIR_UPDATED},
-            {"cluster numbers", TS_PAIR_OWN, TS_PAIR_NUMBERS},
-            {"samples", TS_PAIR_OTHERS, TS_PAIR_READ},
-            {"labels", TS_PAIR_OTHERS, TS_PAIR_READ},
+            {"squares", TS_PAIR_OWN, TS_PAIR_UPDATED},
+            {"rows", TS_PAIR_OWN, TS_PAIR_READ, .sliced = TRUE},
         },
 };
 

@@ -3,6 +3,7 @@
 #include <taihusim/text.h>
 
 #include "pair-ops.h"
+#include "row-sums.h"
 
 gint64 ts_batch_size(const TsProblem *problem)
 {
@@ -67,10 +68,18 @@ TsArray ts_shard_own_rows(const TsShard *shard, TsArray array)
     return ts_array_rows(array, (TsRange){shard->own.first_row, shard->own.rows});
 }
 
+void ts_shard_run(const TsShard *shard, const TsLaunch *launch)
+{
+    if (shard->serial)
+        ts_apply_arrays(shard->rank, TS_ON_MPE, launch->kernel->shortcut, launch->arrays, launch->scalars);
+    else
+        ts_run(shard->rank, launch);
+}
+
 TsArray ts_shard_gather_rows(const TsShard *shard, TsArray own)
 {
     TsArray all = ts_shard_array(shard, own.type, shard->n, own.columns);
-    ts_apply(shard->rank, TS_ON_EITHER, &ts_op_copy, ts_shard_own_rows(shard, all), own);
+    ts_shard_apply(shard, TS_ON_EITHER, &ts_op_copy, NULL, ts_shard_own_rows(shard, all), own);
     ts_allgather(shard->rank, shard->comm, all);
     return all;
 }
@@ -99,12 +108,12 @@ TsCentred ts_shard_centre(const TsShard *shard)
         .centred = ts_shard_array(shard, shard->own.type, shard->own.rows, d),
         .squares = ts_shard_array(shard, TS_WIDE, shard->own.rows, 1),
     };
-    TsArray sums = ts_shard_array(shard, TS_WIDE, d, 1), count = ts_shard_array(shard, TS_WIDE, 1, 1);
+    TsArray sums = ts_shard_array(shard, TS_WIDE, 1, d), count = ts_shard_array(shard, TS_WIDE, 1, 1);
     if (shard->problem->has_data)
         ts_array_set(&count, 0, 0, shard->n);
-    ts_shard_pairs(shard, &ts_pairs_column_sums, NULL, sums, sums, shard->own);
+    ts_shard_column_sums(shard, shard->own, sums);
     ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, sums);
-    ts_apply(shard->rank, TS_ON_MPE, &ts_op_mean, result.mean, ts_array_reshape(sums, 0, 1, d), count);
+    ts_apply(shard->rank, TS_ON_MPE, &ts_op_mean, result.mean, sums, count);
     ts_shard_pairs(shard, &ts_pairs_centre, NULL, result.centred, shard->own, result.mean);
     ts_shard_pairs(shard, &ts_pairs_squares, NULL, result.squares, result.centred);
     return result;
@@ -116,9 +125,9 @@ TsArray ts_shard_means(const TsShard *shard, TsArray labels, gint64 k)
     TsArray table = ts_shard_array(shard, TS_WIDE, k * d + k, 1),
             means = ts_shard_array(shard, shard->own.type, k, d);
     TsArray sums = ts_array_reshape(table, 0, k, d), counts = ts_array_reshape(table, k * d, k, 1);
-    ts_shard_pairs(shard, &ts_pairs_member_sums, NULL, sums, counts, sums, shard->own, labels);
+    ts_shard_member_sums(shard, shard->own, labels, sums, counts);
     ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, table);
-    ts_apply(shard->rank, TS_ON_EITHER, &ts_op_mean, means, sums, counts);
+    ts_shard_apply(shard, TS_ON_EITHER, &ts_op_mean, NULL, means, sums, counts);
     return means;
 }
 
