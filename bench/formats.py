@@ -1,5 +1,5 @@
 """Each format at its usual size and at ten times that, in CPU time. The jobs stop once the data is loaded,
-for they ask for more clusters than there are samples."""
+for they ask for more clusters than there are samples. The start of the program is taken off both times."""
 
 import io
 import os
@@ -17,7 +17,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from common import PROGRAM, report
 
-USUAL_ROWS, COLUMNS = 30_000, 16
+USUAL_ROWS, COLUMNS = 100_000, 16
 
 
 def arff(path: Path, table: Any) -> None:
@@ -96,7 +96,7 @@ def main() -> None:
             write(large, table)
             small_s, large_s = load_seconds(small), load_seconds(large)
             report(f"{extension}: {large_s:.3f} s over {small_s:.3f} s, with a start of {start_s:.3f} s",
-                   large_s / small_s, 12)
+                   (large_s - start_s) / (small_s - start_s), 12)
 
 
 if __name__ == "__main__":

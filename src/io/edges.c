@@ -207,7 +207,7 @@ gboolean ts_read_edge_list(TsReader *reader, GError **error)
         .entries = {.name = reader->source->name},
     };
     TsLines lines = {.source = reader->source, .syntax = TS_LINES_PLAIN};
-    TsLine line;
+    TsLine line = {0};
     if (!begin(&graph, &lines, &line, error))
         return FALSE;
     while (line.text != NULL)

@@ -59,18 +59,27 @@ static void write_npy(TsOutput *output, const TsArray *matrix)
             return;
 }
 
-gboolean ts_matrix_write(const char *path, const TsArray *matrix, GError **error)
+static gboolean write_matrix(const char *path, const TsArray *matrix,
+                             void (*write)(TsOutput *, const TsArray *), GError **error)
 {
     g_assert(matrix->type == TS_F32 || matrix->type == TS_F64 || matrix->type == TS_I32);
     g_autoptr(TsOutput) output = ts_output_open(path, error);
     if (output == NULL)
         return FALSE;
-    const char *extension = strrchr(path, '.');
-    if (extension != NULL && g_ascii_strcasecmp(extension, ".npy") == 0)
-        write_npy(output, matrix);
-    else
-        write_csv(output, matrix);
+    write(output, matrix);
     return ts_output_commit(output, error);
+}
+
+gboolean ts_npy_write(const char *path, const TsArray *matrix, GError **error)
+{
+    return write_matrix(path, matrix, write_npy, error);
+}
+
+gboolean ts_matrix_write(const char *path, const TsArray *matrix, GError **error)
+{
+    const char *extension = strrchr(path, '.');
+    gboolean is_npy = extension != NULL && g_ascii_strcasecmp(extension, ".npy") == 0;
+    return write_matrix(path, matrix, is_npy ? write_npy : write_csv, error);
 }
 
 char *ts_csv_quote(const char *text)

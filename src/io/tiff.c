@@ -107,8 +107,10 @@ static gboolean take_page(Image *image, GError **error)
     TIFFGetField(image->tiff, TIFFTAG_IMAGEWIDTH, &width);
     TIFFGetField(image->tiff, TIFFTAG_IMAGELENGTH, &height);
     TIFFGetField(image->tiff, TIFFTAG_IMAGEDEPTH, &depth);
-    if (depth > 1)
-        return ts_source_fail(image->source, error, "a page is a volume; save its slices as pages");
+    if (depth > 1) {
+        ts_source_fail(image->source, error, "a page is a volume; save its slices as pages");
+        return FALSE;
+    }
     if (image->pixels == NULL) {
         image->pixels = ts_pixels_new(image->source, width, height, error);
         TIFFGetField(image->tiff, TIFFTAG_ORIENTATION, &image->orientation);
