@@ -1,10 +1,11 @@
 check_PROGRAMS += \
 	tests/test-formats \
+	tests/test-host-memory \
 	tests/test-image \
 	tests/test-output \
 	tests/test-round-trip \
 	tests/test-table \
 	tests/test-tensor \
 	tests/test-truth
-python_tests += tests/test_formats.py tests/test_generate.py
-EXTRA_DIST += tests/files.h tests/tiffs.py tests/fuzz/readers.c tests/fuzz/settings.c tests/fuzz/run
+python_tests += tests/test_formats.py tests/test_generate.py tests/test_library.py
+EXTRA_DIST += tests/files.h tests/job-caller.c tests/tiffs.py tests/fuzz/readers.c tests/fuzz/settings.c tests/fuzz/run

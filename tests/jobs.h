@@ -7,7 +7,7 @@
 /* `options` are NAME=VALUE, with spaces between. Without "data", the job runs by shape. */
 static inline TsJob *job_of(const TsAlgorithm *algorithm, const char *options)
 {
-    TsJob *job = ts_job_new(algorithm);
+    TsJob *job = ts_job_for(algorithm);
     g_auto(GStrv) words = g_strsplit(options, " ", -1);
     for (char **word = words; *word != NULL; word++) {
         g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
@@ -23,7 +23,7 @@ static inline TsResult *try_ranks(void (*run)(TsRank *, const TsProblem *), cons
 {
     TsAlgorithm algorithm = {"test", .run = run};
     g_autoptr(TsJob) job = job_of(&algorithm, options);
-    return ts_job_run(job, error);
+    return ts_job_simulate(job, error);
 }
 
 static inline TsResult *run_ranks(void (*run)(TsRank *, const TsProblem *), const char *options)

@@ -97,7 +97,7 @@ static GBytes *centroids_after(const char *strategy, TsFault fault)
         g_strdup_printf("%s k=5 init=first max-iter=1 literal=true strategy=%s", data_option, strategy);
     g_autoptr(TsJob) job = job_of(&ts_kmeans, options);
     job->fault = fault;
-    g_autoptr(TsResult) result = ts_job_run(job, NULL);
+    g_autoptr(TsResult) result = ts_job_simulate(job, NULL);
     assert_non_null(result);
     const TsArray *centroids = g_hash_table_lookup(result->arrays, "centroids");
     return g_bytes_new(centroids->data, centroids->rows * centroids->columns * sizeof(float));

@@ -69,6 +69,7 @@ def completions(*words):
         ("run kmeans data.csv --tr", "--truth --truth-column --trace"),
         ("run kmeans --resolution ", "cg cpe"),
         ("run kmeans --precision = f6", "f64"),
+        ("run kmeans --format i", "idx ivecs"),
         ("run kmeans --init ", "kmeans++ random first"),
         ("run kmeans --strategy level2", "level2 level2-released"),
         ("run kmeans --set ld", "ldm="),

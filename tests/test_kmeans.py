@@ -57,12 +57,16 @@ def test_runs_repeat_with_any_threads_and_instruction_set(tmp_path):
         5,
         "--json",
         "--centroids",
-        "-",
+        tmp_path / "centroids.csv",
     ]
-    first = taihusim(*command, "--threads", 1).stdout
-    assert taihusim(*command, "--threads", 2).stdout == first
-    assert taihusim(*command, "--threads", 3, env={**os.environ, "TAIHUSIM_PORTABLE": "1"}).stdout == first
-    assert taihusim(*command, "--seed", 1).stdout != first
+
+    def outputs(*more, **options):
+        return taihusim(*command, *more, **options).stdout, command[-1].read_text()
+
+    first = outputs("--threads", 1)
+    assert outputs("--threads", 2) == first
+    assert outputs("--threads", 3, env={**os.environ, "TAIHUSIM_PORTABLE": "1"}) == first
+    assert outputs("--seed", 1) != first
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -2,7 +2,6 @@
 #include "base/array.h"
 
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/text.h"
 
@@ -102,36 +101,6 @@ void ts_array_copy(const TsArray *to, const TsArray *from)
     }
     for (gint64 row = 0; row < from->rows; row++)
         memmove(ts_array_at(to, row, 0), ts_array_at(from, row, 0), row_bytes);
-}
-
-/* The number that follows `key` in a file of the kernel's, or infinity. */
-static double number_in_file(const char *path, const char *key)
-{
-    g_autofree char *text = NULL;
-    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, key) : NULL;
-    double value = found ? g_ascii_strtod(found + strlen(key), NULL) : 0;
-    return value > 0 ? value : G_MAXDOUBLE;
-}
-
-static double available_bytes(void)
-{
-    double bytes = number_in_file("/proc/meminfo", "MemAvailable:") * 1024;
-    double container = number_in_file("/sys/fs/cgroup/memory.max", "");
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        bytes = MIN(bytes, (double)limit.rlim_cur);
-    return MIN(bytes, container);
-}
-
-gboolean ts_host_can_hold(double bytes, const char *what, GError **error)
-{
-    const double worth_asking_bytes = 16e6;
-    if (bytes < worth_asking_bytes || bytes <= available_bytes())
-        return TRUE;
-    g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                "%s needs %s of this computer's memory, and %s is free; --shape times a job without its data",
-                what, ts_text_bytes(bytes).text, ts_text_bytes(available_bytes()).text);
-    return FALSE;
 }
 
 TsArray *ts_matrix_new(TsType type, gint64 rows, gint64 columns, GError **error)

@@ -1,6 +1,7 @@
 #include "base/channel.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -9,6 +10,10 @@
 #include <unistd.h>
 
 #include "taihusim.h"
+
+enum {
+    INHERITED_SOCKET = 3
+};
 
 gboolean ts_channel_fork(TsChannel *channel, GError **error)
 {
@@ -28,6 +33,35 @@ gboolean ts_channel_fork(TsChannel *channel, GError **error)
     if (is_child && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
         _exit(TS_ERROR_FAILED);
     return TRUE;
+}
+
+gboolean ts_channel_spawn(TsChannel *channel, const char *const *argv, GError **error)
+{
+    const int target = INHERITED_SOCKET;
+    int ends[2] = {-1, -1};
+    g_autoptr(GError) cause = NULL;
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN;
+    gboolean started =
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
+        g_spawn_async_with_pipes_and_fds(NULL, argv, NULL, flags, NULL, NULL, -1, -1, -1, &ends[1], &target,
+                                         1, &channel->pid, NULL, NULL, NULL, &cause);
+    if (!started) {
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "cannot start %s: %s", argv[0],
+                    cause ? cause->message : g_strerror(errno));
+        close(ends[0]);
+    }
+    close(ends[1]);
+    channel->socket = ends[0];
+    return started;
+}
+
+gboolean ts_channel_inherit(TsChannel *channel)
+{
+    struct ucred maker;
+    socklen_t size = sizeof maker;
+    *channel = (TsChannel){.socket = INHERITED_SOCKET};
+    return getsockopt(channel->socket, SOL_SOCKET, SO_PEERCRED, &maker, &size) == 0 &&
+           fcntl(channel->socket, F_SETFD, FD_CLOEXEC) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
 }
 
 int ts_channel_close(TsChannel *channel)

@@ -1,4 +1,4 @@
-/* A forked helper process, and framed messages to and from it. */
+/* A helper process, forked or executed, and framed messages to and from it. */
 #pragma once
 
 #include <glib.h>
@@ -11,6 +11,10 @@ typedef struct {
 
 /* Returns in both processes. The child dies with its parent. No OpenMP thread may have started. */
 gboolean ts_channel_fork(TsChannel *channel, GError **error);
+/* Executes a program, which any thread may do. The program then calls ts_channel_inherit(), which fails if it
+ * was started otherwise, and after which it dies with the thread that started it. */
+gboolean ts_channel_spawn(TsChannel *channel, const char *const *argv, GError **error);
+gboolean ts_channel_inherit(TsChannel *channel);
 /* Closes the parent's end and returns the child's wait status. */
 int ts_channel_close(TsChannel *channel);
 void ts_channel_kill(TsChannel *channel);

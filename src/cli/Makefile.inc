@@ -4,6 +4,7 @@ taihusim_SOURCES += \
 	src/cli/job-options.c \
 	src/cli/main.c \
 	src/cli/platform.c \
+	src/cli/predict.c \
 	src/cli/progress.c \
 	src/cli/run.c \
 	src/cli/schedule.c \

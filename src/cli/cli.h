@@ -1,6 +1,8 @@
 /* The commands. Only this folder prints or exits. */
 #pragma once
 
+#include <stdio.h>
+
 #include "sim/job.h"
 
 /* A command gets the arguments from its own name on. Its error's code becomes the exit status. */
@@ -10,6 +12,7 @@ TsCommand ts_command_calibrate;
 TsCommand ts_command_figures;
 TsCommand ts_command_generate;
 TsCommand ts_command_platform;
+TsCommand ts_command_predict;
 TsCommand ts_command_probe;
 TsCommand ts_command_run;
 TsCommand ts_command_sweep;
@@ -36,4 +39,7 @@ void ts_cli_progress_end(void);
 
 /* To standard error. */
 void ts_cli_warnings(JsonObject *json);
+/* The lines on the inertia and the quality, where the result has them. */
+void ts_cli_scores(JsonObject *json, FILE *stream);
+/* To standard output. */
 void ts_cli_summary(JsonObject *json);

@@ -27,24 +27,25 @@ static void add_options(GOptionGroup *group, const TsOption *options)
     }
 }
 
-/* Plug-ins bring algorithms and options, so they are loaded before the rest is read. */
-static gboolean load_plugins(int argc, char **argv, GError **error)
+/* The values of an option, found before the options are known. They belong to `argv`. */
+static GPtrArray *spot_values(int argc, char **argv, const char *name)
 {
+    GPtrArray *values = g_ptr_array_new();
+    g_autofree char *option = g_strconcat("--", name, NULL);
     for (int i = 1; i < argc; i++) {
-        const char *path = g_str_has_prefix(argv[i], "--plugin=")             ? argv[i] + strlen("--plugin=")
-                           : g_str_equal(argv[i], "--plugin") && i + 1 < argc ? argv[++i]
-                                                                              : NULL;
-        if (path != NULL && !ts_plugin_load(path, error))
-            return FALSE;
+        if (g_str_equal(argv[i], option) && i + 1 < argc)
+            g_ptr_array_add(values, argv[++i]);
+        else if (g_str_has_prefix(argv[i], option) && argv[i][strlen(option)] == '=')
+            g_ptr_array_add(values, argv[i] + strlen(option) + 1);
     }
-    return TRUE;
+    return values;
 }
 
 /* The first word that names one. Without any, --help shows the options of the first. */
 static const TsAlgorithm *spot_algorithm(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
-        if (ts_algorithm_find(argv[i], NULL) != NULL)
+        if (ts_algorithm_find(argv[i], NULL) != NULL && !g_str_equal(argv[i - 1], "--" TS_STRATEGY_OPTION))
             return ts_algorithm_find(argv[i], NULL);
     return ts_algorithm_at(0);
 }
@@ -67,16 +68,43 @@ static void list_algorithms(GOptionContext *context)
     g_option_context_set_summary(context, text->str);
 }
 
+/* Plug-ins bring algorithms and strategies, which bring options: so these are settled before the rest. */
+static TsJob *spot_job(int argc, char **argv, GError **error)
+{
+    g_autoptr(GPtrArray) plugins = spot_values(argc, argv, "plugin");
+    g_autoptr(GPtrArray) strategies = spot_values(argc, argv, TS_STRATEGY_OPTION);
+    for (guint i = 0; i < plugins->len; i++)
+        if (!ts_plugin_load(plugins->pdata[i], error))
+            return NULL;
+    TsJob *job = ts_job_for(spot_algorithm(argc, argv));
+    for (guint i = 0; i < plugins->len; i++)
+        g_ptr_array_add(job->plugins, g_strdup(plugins->pdata[i]));
+    const char *strategy = strategies->len > 0 ? strategies->pdata[strategies->len - 1] : NULL;
+    if (ts_algorithm_strategy(job->algorithm, strategy) != job->algorithm)
+        ts_job_set(job, TS_STRATEGY_OPTION, strategy, NULL);
+    return job;
+}
+
+/* Each name once, as the job understands it. */
+static void add_own_options(GOptionGroup *group, const TsJob *job, const TsAlgorithm *algorithm)
+{
+    for (const TsOption *option = algorithm->options; option != NULL && option->name != NULL; option++)
+        if (ts_job_option(job, option->name) == option)
+            add_options(group, (TsOption[]){*option, {NULL}});
+}
+
 TsJob *ts_cli_parse_job(GOptionContext *context, const GOptionEntry *entries, int argc, char **argv,
                         GError **error)
 {
     static const TsOption plugin[] = {
         {"plugin", TS_OPTION_LIST, "FILE.so", NULL, "Load an algorithm or a strategy; repeatable"}, {NULL}};
-    if (!load_plugins(argc, argv, error))
+    g_autoptr(TsJob) job = spot_job(argc, argv, error);
+    if (job == NULL)
         return NULL;
-    g_autoptr(TsJob) job = ts_job_new(spot_algorithm(argc, argv));
     GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, job, NULL);
-    add_options(group, job->algorithm->options);
+    if (ts_job_strategy(job) != job->algorithm)
+        add_own_options(group, job, ts_job_strategy(job));
+    add_own_options(group, job, job->algorithm);
     add_options(group, ts_job_options);
     add_options(group, plugin);
     g_option_group_add_entries(group, entries);

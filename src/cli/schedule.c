@@ -29,7 +29,7 @@ gboolean ts_command_schedule(int argc, char **argv, GError **error)
                                      "Examples:\n"
                                      "  taihusim schedule level2-released > mine.ini\n"
                                      "  taihusim schedule auto --shape 60000x784 -k 256 --nodes 4\n");
-    g_autoptr(TsJob) job = ts_job_new(&ts_kmeans);
+    g_autoptr(TsJob) job = ts_job_for(&ts_kmeans);
     ts_cli_add_job_options(context, job, names);
     if (!ts_cli_parse(context, &argc, &argv, error))
         return FALSE;

@@ -44,6 +44,16 @@ static void print_job(JsonObject *json)
     }
 }
 
+void ts_cli_scores(JsonObject *json, FILE *stream)
+{
+    if (ts_json_find(json, "inertia") != NULL)
+        fprintf(stream, "Inertia     %s\n", ts_text_number(ts_json_number(json, "inertia"), 10).text);
+    if (ts_json_find(json, "quality") != NULL)
+        fprintf(stream, "Quality     Rand %.4f, adjusted Rand %.4f, Jaccard %.4f, Fowlkes-Mallows %.4f\n",
+                ts_json_number(json, "quality.rand"), ts_json_number(json, "quality.adjusted_rand"),
+                ts_json_number(json, "quality.jaccard"), ts_json_number(json, "quality.fowlkes_mallows"));
+}
+
 static void print_clusters(JsonObject *json)
 {
     if (ts_json_find(json, "cluster_size") == NULL) {
@@ -57,12 +67,7 @@ static void print_clusters(JsonObject *json)
            ts_json_number(json, "converged") ? "converged" : "stopped, not converged,",
            count_at(json, "iterations").text, plural(json, "iterations"),
            ts_json_find(json, "verified") ? "; verified" : "");
-    if (ts_json_find(json, "inertia") != NULL)
-        printf("Inertia     %s\n", ts_text_number(ts_json_number(json, "inertia"), 10).text);
-    if (ts_json_find(json, "quality") != NULL)
-        printf("Quality     Rand %.4f, adjusted Rand %.4f, Jaccard %.4f, Fowlkes-Mallows %.4f\n",
-               ts_json_number(json, "quality.rand"), ts_json_number(json, "quality.adjusted_rand"),
-               ts_json_number(json, "quality.jaccard"), ts_json_number(json, "quality.fowlkes_mallows"));
+    ts_cli_scores(json, stdout);
 }
 
 /* What the algorithm reported under top-level keys of its own, which stand between these two. */

@@ -22,6 +22,7 @@ libcore_la_SOURCES += \
 	src/io/npy.c \
 	src/io/output.c src/io/output.h \
 	src/io/parsers.h \
+	src/io/pictures.c src/io/pictures.h \
 	src/io/pixels.c src/io/pixels.h \
 	src/io/plot.c src/io/plot.h \
 	src/io/png.c \

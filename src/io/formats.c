@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "io/parsers.h"
 
-/* TS_FORMAT_NAMES lists the same names, for --help. */
+/* TS_FORMAT_NAMES lists the same names, in this order. */
 static const TsFormat formats[] = {
     {.name = "table", .is_text = TRUE, .read = ts_read_table},
     {.name = "arff", .extensions = "arff", .is_text = TRUE, .claims = ts_is_arff, .read = ts_read_arff},

@@ -8,11 +8,16 @@
 static const TsAlgorithm *const built_in[] = {TS_BUILT_IN_ALGORITHMS(ADDRESS_OF)};
 
 static GSList *plugged_in;
+static GRecMutex plugged_in_lock;
 
 const TsAlgorithm *ts_algorithm_at(guint index)
 {
-    return index < G_N_ELEMENTS(built_in) ? built_in[index]
-                                          : g_slist_nth_data(plugged_in, index - G_N_ELEMENTS(built_in));
+    if (index < G_N_ELEMENTS(built_in))
+        return built_in[index];
+    g_rec_mutex_lock(&plugged_in_lock);
+    const TsAlgorithm *algorithm = g_slist_nth_data(plugged_in, index - G_N_ELEMENTS(built_in));
+    g_rec_mutex_unlock(&plugged_in_lock);
+    return algorithm;
 }
 
 const TsAlgorithm *ts_algorithm_find(const char *name, GError **error)
@@ -26,6 +31,12 @@ const TsAlgorithm *ts_algorithm_find(const char *name, GError **error)
     g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "there is no algorithm '%s'; choose from %s", name,
                 names->str);
     return NULL;
+}
+
+const TsAlgorithm *ts_algorithm_strategy(const TsAlgorithm *algorithm, const char *strategy)
+{
+    const TsAlgorithm *named = algorithm->is_lloyd && strategy ? ts_algorithm_find(strategy, NULL) : NULL;
+    return named != NULL && named->is_lloyd ? named : algorithm;
 }
 
 static const char *fault_of(const int *format, const TsAlgorithm *const *slot)
@@ -46,7 +57,7 @@ static const char *fault_of(const int *format, const TsAlgorithm *const *slot)
     return namesake != NULL && namesake != algorithm ? "another algorithm has its name" : NULL;
 }
 
-gboolean ts_plugin_load(const char *path, GError **error)
+static gboolean load(const char *path, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     GModule *module = g_module_open(absolute, G_MODULE_BIND_LOCAL);
@@ -62,4 +73,12 @@ gboolean ts_plugin_load(const char *path, GError **error)
     if (g_slist_find(plugged_in, algorithm) == NULL)
         plugged_in = g_slist_append(plugged_in, algorithm);
     return TRUE;
+}
+
+gboolean ts_plugin_load(const char *path, GError **error)
+{
+    g_rec_mutex_lock(&plugged_in_lock);
+    gboolean loaded = load(path, error);
+    g_rec_mutex_unlock(&plugged_in_lock);
+    return loaded;
 }

@@ -10,22 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/array.h"
-#include "base/channel.h"
 #include "machine/failure.h"
 #include "replay/check/findings.h"
-#include "sim/job.h"
+#include "sim/messages.h"
 #include "views/views.h"
-
-/* Kinds 1 to 3 are a TsError with its message. */
-enum {
-    LOADING = 4,
-    LOADED,
-    PROGRESS,
-    ARRAY,
-    VIEW,
-    DONE
-};
 
 typedef struct {
     gint64 done, most;
@@ -40,7 +28,7 @@ static int real_stderr = -1;
 G_GNUC_NORETURN static void send_last(int kind, const char *text)
 {
     fflush(stdout);
-    ts_channel_send(&parent, kind, text, strlen(text));
+    ts_send_text(&parent, kind, text);
     _exit(0);
 }
 
@@ -52,7 +40,7 @@ static void on_failed(TsError code, const char *message, gpointer session)
 static void on_loaded(TsSession *session G_GNUC_UNUSED)
 {
     dup2(real_stderr, STDERR_FILENO);
-    ts_channel_send(&parent, LOADED, NULL, 0);
+    ts_channel_send(&parent, TS_MESSAGE_LOADED, NULL, 0);
 }
 
 static void on_progress(TsSession *session, const char *what, gint64 done, gint64 most)
@@ -60,21 +48,13 @@ static void on_progress(TsSession *session, const char *what, gint64 done, gint6
     Progress progress = {done, most};
     g_strlcpy(progress.what, what, sizeof progress.what);
     if (((const TsJob *)session->owner)->on_progress != NULL)
-        ts_channel_send(&parent, PROGRESS, &progress, sizeof progress);
-}
-
-static void send_array(gpointer name, gpointer value, gpointer unused G_GNUC_UNUSED)
-{
-    const TsArray *array = value;
-    ts_channel_send(&parent, ARRAY, name, strlen(name));
-    ts_channel_write(&parent, array, sizeof *array);
-    ts_channel_write(&parent, array->data, array->rows * array->columns * ts_type_size(array->type));
+        ts_channel_send(&parent, TS_MESSAGE_PROGRESS, &progress, sizeof progress);
 }
 
 static void send_view(const char *option, GString *text)
 {
-    ts_channel_send(&parent, VIEW, option, strlen(option));
-    ts_channel_send(&parent, VIEW, text->str, text->len);
+    ts_send_text(&parent, TS_MESSAGE_VIEW, option);
+    ts_channel_send(&parent, TS_MESSAGE_VIEW, text->str, text->len);
     g_string_free(text, TRUE);
 }
 
@@ -100,9 +80,9 @@ static void send_views(const TsJob *job)
 static void on_finished(TsSession *session)
 {
     ts_result_finish(session->owner);
-    g_hash_table_foreach(session->outputs, send_array, NULL);
+    ts_send_arrays(&parent, session->outputs);
     send_views(session->owner);
-    send_last(DONE, ts_json_format(session->report));
+    send_last(TS_MESSAGE_DONE, ts_json_format(session->report));
 }
 
 static void tune_process(const TsJob *job)
@@ -111,7 +91,7 @@ static void tune_process(const TsJob *job)
     signal(SIGTERM, SIG_DFL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (ts_job_get(job, "threads") != NULL)
-        omp_set_num_threads((int)g_ascii_strtoll(ts_job_get(job, "threads"), NULL, 10));
+        omp_set_num_threads((int)ts_job_integer(job, "threads", 1));
     /* Ranks free and allocate the same large buffers in every iteration, and fresh pages are costly. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
@@ -135,9 +115,9 @@ G_GNUC_NORETURN static void be_child(TsJob *job, gboolean simulate, int load_log
         send_last(error && error->domain == TS_ERROR ? error->code : TS_ERROR_INPUT,
                   error ? error->message : "the algorithm refuses the job");
     if (!simulate)
-        send_last(DONE, "{}");
+        send_last(TS_MESSAGE_DONE, "{}");
 
-    ts_channel_send(&parent, LOADING, NULL, 0);
+    ts_channel_send(&parent, TS_MESSAGE_LOADING, NULL, 0);
     real_stderr = dup(STDERR_FILENO);
     dup2(load_log, STDERR_FILENO);
     ts_session_run(session);
@@ -145,42 +125,22 @@ G_GNUC_NORETURN static void be_child(TsJob *job, gboolean simulate, int load_log
 
 /* ---- The parent ---- */
 
-static gboolean receive_array(const TsChannel *child, const char *name, TsResult *result, GError **error)
-{
-    TsArray shape;
-    if (!ts_channel_read(child, &shape, sizeof shape))
-        return FALSE;
-    TsArray *array = ts_matrix_new(shape.type, shape.rows, shape.columns, error);
-    if (array == NULL)
-        return FALSE;
-    g_hash_table_insert(result->arrays, g_strdup(name), array);
-    return ts_channel_read(child, array->data, shape.rows * shape.columns * ts_type_size(shape.type));
-}
-
 /* Until the child has a result or an error, or dies. `loading` tells whether SimGrid was reading the
  * platform. */
 static void listen_to(const TsJob *job, const TsChannel *child, TsResult *result, gboolean *loading,
                       GError **error)
 {
-    for (;;) {
+    for (gboolean more = TRUE; more;) {
         int kind = 0;
         g_autofree char *payload = ts_channel_receive(child, &kind, NULL);
-        if (payload == NULL || (kind == ARRAY && !receive_array(child, payload, result, error)))
+        if (payload == NULL)
             return;
-        *loading = kind == LOADING;
-        if (kind == PROGRESS) {
+        *loading = kind == TS_MESSAGE_LOADING;
+        if (kind == TS_MESSAGE_PROGRESS) {
             const Progress *progress = (gconstpointer)payload;
             job->on_progress(progress->what, progress->done, progress->most);
-        } else if (kind == VIEW) {
-            g_hash_table_insert(result->views, g_strdup(payload), ts_channel_receive(child, &kind, NULL));
-        } else if (kind == DONE) {
-            g_autoptr(JsonNode) root = json_from_string(payload, error);
-            result->json = root ? json_node_dup_object(root) : NULL;
-            return;
-        } else if (kind < LOADING) {
-            g_set_error_literal(error, TS_ERROR, kind, payload);
-            return;
         }
+        more = ts_result_receive(result, child, kind, payload, error);
     }
 }
 
@@ -217,9 +177,7 @@ static TsResult *run_child(TsJob *job, gboolean simulate, GError **error)
         be_child(job, simulate, load_log);
     }
 
-    g_autoptr(TsResult) result = g_new0(TsResult, 1);
-    result->arrays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ts_matrix_free);
-    result->views = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(TsResult) result = ts_result_new();
     GError *fault = NULL;
     gboolean loading = FALSE;
     listen_to(job, &child, result, &loading, &fault);
@@ -238,15 +196,7 @@ gboolean ts_job_check(TsJob *job, GError **error)
     return result != NULL;
 }
 
-TsResult *ts_job_run(TsJob *job, GError **error)
+TsResult *ts_job_simulate(TsJob *job, GError **error)
 {
     return run_child(job, TRUE, error);
-}
-
-void ts_result_free(TsResult *result)
-{
-    g_clear_pointer(&result->json, json_object_unref);
-    g_hash_table_unref(result->arrays);
-    g_clear_pointer(&result->views, g_hash_table_unref);
-    g_free(result);
 }

@@ -2,6 +2,7 @@ toolkitincludedir = $(includedir)/taihusim
 toolkitinclude_HEADERS = \
 	src/taihusim/host.h \
 	src/taihusim/ini.h \
+	src/taihusim/job.h \
 	src/taihusim/lanes.h \
 	src/taihusim/pairs.h \
 	src/taihusim/plan.h \

@@ -33,14 +33,14 @@ static void measure_rows(TsRank *rank, const TsProblem *problem)
 
 static gboolean run_batch(const Batch *batch, const char *platform, GStrv changes, GError **error)
 {
-    g_autoptr(TsJob) job = ts_job_new(&batch->algorithm);
+    g_autoptr(TsJob) job = ts_job_for(&batch->algorithm);
     gint64 nodes = batch->probe->nodes ? batch->probe->nodes(batch->rows->inputs) : 1;
     gboolean valid = ts_job_set(job, "shape", "1x1", error) &&
                      ts_job_set(job, "nodes", ts_text_count(nodes).text, error) &&
                      (platform == NULL || ts_job_set(job, "platform", platform, error));
     for (char **change = changes; valid && change != NULL && *change != NULL; change++)
         valid = ts_job_set(job, "set", *change, error);
-    g_autoptr(TsResult) result = valid ? ts_job_run(job, error) : NULL;
+    g_autoptr(TsResult) result = valid ? ts_job_simulate(job, error) : NULL;
     for (guint i = 0; result != NULL && i < batch->count; i++)
         batch->rows[i].simulated = ts_json_number(result->json, ts_text_number(i, 10).text);
     return result != NULL;

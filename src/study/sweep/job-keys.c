@@ -188,7 +188,7 @@ static gboolean check_file(const TsJob *job, const TsSetting *setting, const cha
 static gboolean check_option(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting,
                              GError **error)
 {
-    g_autoptr(TsJob) job = ts_job_new(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
+    g_autoptr(TsJob) job = ts_job_for(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
     g_autofree char *path = ts_setting_input(experiment, point, setting);
     TsSchedule schedule = {0};
     if (g_str_has_prefix(setting->key, "schedule."))

@@ -22,7 +22,7 @@ static gboolean is_listed(const char *key, const char *patterns)
 static gboolean may_have(const TsPoint *point, const char *key)
 {
     gboolean is_tuned = g_strcmp0(ts_point_get(point, "command"), "tune") == 0;
-    if (is_listed(key, ts_result_common_keys) || (is_tuned && is_listed(key, ts_tune_keys)))
+    if (is_listed(key, ts_result_common_keys()) || (is_tuned && is_listed(key, ts_tune_keys)))
         return TRUE;
     const TsAlgorithm *algorithm = ts_algorithm_find(ts_point_get(point, "algorithm"), NULL);
     if (algorithm->result_keys != NULL && !(algorithm->is_lloyd && ts_point_get(point, "plugin")))

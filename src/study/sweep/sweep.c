@@ -221,7 +221,7 @@ static void add_to_job(const char *name, const char *value, gpointer job)
 /* The error if the job is wrong; one that does not fit is not. */
 static GError *fault_of(TsSweep *sweep, TsPoint *point)
 {
-    g_autoptr(TsJob) job = ts_job_new(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
+    g_autoptr(TsJob) job = ts_job_for(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
     g_autoptr(GError) fault = NULL;
     take_options(sweep, point, add_to_job, job);
     ts_job_check(job, &fault);

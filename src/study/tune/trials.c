@@ -41,7 +41,7 @@ static void run_trial(const TsJob *base, const TsTrial *trial, const TsChannel *
     if (trial->changes != NULL)
         ts_job_set(job, "set", trial->changes, NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(TsResult) result = ts_job_run(job, &error);
+    g_autoptr(TsResult) result = ts_job_simulate(job, &error);
     g_autofree char *text = result ? ts_json_format(result->json) : g_strdup(error->message);
     ts_channel_send(parent, result ? RAN : error->code, text, strlen(text));
 }

@@ -29,7 +29,7 @@ static TsJob *by_shape(const TsJob *job, GError **error)
 {
     static const char *const kept[] = {"nodes",      "precision", "platform", "set",
                                        "resolution", "no-fold",   "threads"};
-    g_autoptr(TsJob) copy = ts_job_new(&ts_kmeans);
+    g_autoptr(TsJob) copy = ts_job_for(&ts_kmeans);
     copy->on_progress = job->on_progress;
     for (gsize i = 0; i < G_N_ELEMENTS(kept); i++)
         if (ts_job_get(job, kept[i]) != NULL)

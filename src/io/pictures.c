@@ -1,0 +1,33 @@
+#include "io/pictures.h"
+
+#include "io/cluster-plots.h"
+#include "io/output.h"
+#include "io/plot.h"
+
+static gboolean write_map(const char *path, const TsSubject *subject, GError **error)
+{
+    return ts_segmented_write(path, subject->dataset, subject->array, error);
+}
+
+static gboolean write_scatter(const char *path, const TsSubject *subject, GError **error)
+{
+    return ts_scatter_write(path, subject->dataset, subject->array, subject->title, error);
+}
+
+static gboolean write_dendrogram(const char *path, const TsSubject *subject, GError **error)
+{
+    return ts_dendrogram_write(path, subject->array, subject->k, error);
+}
+
+const TsPicture *ts_picture_find(const char *name)
+{
+    static const TsPicture pictures[] = {
+        {.name = "segmented", .array = "labels", .check = ts_output_check, .write = write_map},
+        {.name = "plot", .array = "labels", .check = ts_plot_check, .write = write_scatter},
+        {.name = "dendrogram", .array = "linkage", .check = ts_plot_check, .write = write_dendrogram},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(pictures); i++)
+        if (g_str_equal(pictures[i].name, name))
+            return &pictures[i];
+    return NULL;
+}

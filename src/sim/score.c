@@ -1,0 +1,52 @@
+#include "sim/score.h"
+
+#include <taihusim/host.h>
+
+#include "io/quality.h"
+
+static double inertia_of(const TsClustering *clustering)
+{
+    const TsArray *samples = clustering->dataset->samples;
+    const gint32 *labels = clustering->labels->data;
+    TsWide total = {0};
+    for (gint64 i = 0; i < samples->rows; i++) {
+        TsWide error = ts_host_distance(samples->type, ts_array_at(samples, i, 0),
+                                        ts_array_at(clustering->centroids, labels[i], 0), samples->columns);
+        double weight = clustering->weights ? ts_array_get(clustering->weights, i, 0) : 1;
+        ts_wide_add(&total, weight * (error.high + error.low));
+    }
+    return total.high + total.low;
+}
+
+static void report_sizes(JsonObject *result, const TsClustering *clustering)
+{
+    const gint32 *labels = clustering->labels->data;
+    g_autofree gint64 *sizes = g_new0(gint64, clustering->most);
+    for (gint64 i = 0; i < clustering->labels->rows; i++)
+        sizes[labels[i]]++;
+    gint64 occupied = 0, smallest = clustering->labels->rows, largest = 0;
+    for (gint64 j = 0; j < clustering->most; j++) {
+        if (sizes[j] == 0)
+            continue;
+        occupied++;
+        smallest = MIN(smallest, sizes[j]);
+        largest = MAX(largest, sizes[j]);
+    }
+    ts_json_set_count(result, "clusters", occupied);
+    ts_json_set_count(result, "cluster_size.smallest", smallest);
+    ts_json_set_count(result, "cluster_size.largest", largest);
+}
+
+void ts_score_report(JsonObject *result, const TsClustering *clustering)
+{
+    report_sizes(result, clustering);
+    if (clustering->centroids != NULL)
+        ts_json_set_number(result, "inertia", inertia_of(clustering));
+    if (clustering->dataset->truth == NULL)
+        return;
+    TsQuality quality = ts_quality(clustering->labels, clustering->dataset->truth);
+    ts_json_set_number(result, "quality.rand", quality.rand);
+    ts_json_set_number(result, "quality.adjusted_rand", quality.adjusted_rand);
+    ts_json_set_number(result, "quality.jaccard", quality.jaccard);
+    ts_json_set_number(result, "quality.fowlkes_mallows", quality.fowlkes_mallows);
+}
