@@ -1,0 +1,1 @@
+# Tests of k-means' strategies and starts.
