@@ -14,6 +14,8 @@ typedef struct {
     const char *source; /* the data file's name, in UTF-8 */
     const TsDataset *dataset;
     const TsArray *labels;
+    GHashTable *options; /* from a name to its text as given; a repeated option has a value on each line */
+    JsonObject *listing; /* of a compiled program: its sources, loops and LDM */
 } TsFinishedRun;
 
 /* Before the simulation: the extensions of --trace and --report, and that the files can be written. Either
