@@ -71,6 +71,7 @@ def test_a_strategy_takes_its_own_options(environment, tmp_path):
     assert small["strategy"] == "minibatch" and small["bytes"]["dma"] < large["bytes"]["dma"]
     assert run("minibatch", "--batch", 256, *job) == small
     assert "--batch" in refusal("run", "kmeans", "--batch", 256, *job)
+    assert "no option --tolerance" in refusal("run", "kmeans", "--strategy=minibatch", "--tolerance", 1, *job)
 
 
 def test_the_worker_is_not_for_people():

@@ -11,4 +11,8 @@ libcore_la_SOURCES += \
 	src/algos/kmeans/schedule.h \
 	src/algos/kmeans/search.c \
 	src/algos/kmeans/strategy.c \
-	src/algos/kmeans/strategy.h
+	src/algos/kmeans/strategy.h \
+	src/algos/kmeans/tolerance.c \
+	src/algos/kmeans/tolerance.h \
+	src/algos/kmeans/weights.c \
+	src/algos/kmeans/weights.h

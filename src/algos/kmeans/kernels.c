@@ -2,6 +2,8 @@
  * and 2 are the cases with fewer cuts: a group of one CPE exchanges nothing. */
 #include "kernels.h"
 
+#include "weights.h"
+
 /* One CPE's part of the work. */
 typedef struct {
     TsCpe *cpe;
@@ -10,7 +12,7 @@ typedef struct {
     TsTiles tiles;
     TsGroup n_group, k_group,
         d_group; /* the CPEs whose part differs from this one's only in n, in k, or in d */
-    TsBlock samples, centroids, nearest, sums, counts, distances; /* in main memory */
+    TsBlock samples, centroids, nearest, sums, counts, distances, weights; /* in main memory */
     TsBlock ldm[TS_LDM_BUFFERS];
     gint64 rivals; /* CPEs of the k group that have centroids */
 } Part;
@@ -35,6 +37,7 @@ static Part cut(TsCpe *cpe, const TsPlan *plan, TsSplit split)
     part.samples = ts_columns(ts_argument(cpe, TS_ARG_SAMPLES), own_d);
     part.centroids = ts_columns(ts_rows(centroids, own_k), own_d);
     part.nearest = ts_argument(cpe, TS_ARG_NEAREST);
+    part.weights = ts_argument(cpe, TS_ARG_WEIGHTS);
     part.sums = ts_columns(ts_rows(ts_argument(cpe, TS_ARG_SUMS), own_k), own_d);
     part.counts = ts_rows(ts_rows(ts_argument(cpe, TS_ARG_COUNTS), own_k), share(own_k, split.d, place.d));
     if (plan->schedule.cg.d > 1)
@@ -111,8 +114,8 @@ static void clear_sums(const Part *part)
 
 /* Some samples on their way through a CPE. */
 typedef struct {
-    TsBlock memory, nearest, distances; /* in main memory */
-    TsBlock x, best;                    /* in LDM; x only if the dimensions are not tiled */
+    TsBlock memory, nearest, distances, weights; /* in main memory */
+    TsBlock x, best, w;                          /* in LDM; x only if the dimensions are not tiled */
 } Tile;
 
 static Tile rows_of(const Part *part, Tile tile, TsSpan rows)
@@ -124,6 +127,8 @@ static Tile rows_of(const Part *part, Tile tile, TsSpan rows)
         tile.x = ts_rows(tile.x, rows);
     if (part->plan->schedule.cg.d > 1)
         tile.distances = ts_rows(tile.distances, rows);
+    if (tile.w.rows.size > 0)
+        tile.w = ts_rows(tile.w, rows);
     return tile;
 }
 
@@ -136,6 +141,8 @@ static Tile tile_at(const Part *part, TsSpan rows)
         tile.distances = ts_rows(ts_rows(part->distances, rows), own);
     if (!cuts_dimensions(part))
         tile.x = held(part, TS_LDM_SAMPLES, tile.memory);
+    if (part->plan->weighted)
+        tile.weights = ts_rows(ts_rows(part->weights, rows), own);
     tile.best = held(part, TS_LDM_NEAREST, tile.nearest);
     return tile;
 }
@@ -203,17 +210,18 @@ static void measure(const Part *part, Tile tile)
 
 /* ---- Lines 12 and 13: the winner adds the sample to its sum ---- */
 
-static void add_to_sum(const Part *part, TsBlock x, TsSpan centroid, TsSpan dimensions)
+/* `w` has the weights of a tile, in which `won` is the sample. */
+static void add_to_sum(const Part *part, TsBlock x, TsBlock w, TsMatch won, TsSpan dimensions)
 {
-    if (part->tiles.sums_stay) {
-        ts_compute(part->cpe, &ts_op_add, ts_columns(ts_rows(part->ldm[TS_LDM_SUMS], centroid), dimensions),
-                   x);
-        return;
-    }
-    TsBlock memory = ts_columns(ts_rows(part->sums, centroid), dimensions);
-    TsBlock sum = ts_dma_get(part->cpe, part->ldm[TS_LDM_SUMS], memory);
-    ts_compute(part->cpe, &ts_op_add, sum, x);
-    ts_dma_put(part->cpe, memory, sum);
+    TsBlock memory = ts_columns(ts_rows(part->sums, won.target), dimensions);
+    TsBlock sum = part->tiles.sums_stay ? ts_columns(ts_rows(part->ldm[TS_LDM_SUMS], won.target), dimensions)
+                                        : ts_dma_get(part->cpe, part->ldm[TS_LDM_SUMS], memory);
+    if (part->plan->weighted)
+        ts_compute(part->cpe, &ts_op_add_weighted, sum, x, ts_rows(w, won.row));
+    else
+        ts_compute(part->cpe, &ts_op_add, sum, x);
+    if (!part->tiles.sums_stay)
+        ts_dma_put(part->cpe, memory, sum);
 }
 
 /* By shape, the samples are taken to fall evenly on the CGs and CPEs that compete for them. */
@@ -222,17 +230,21 @@ static gint64 expected_wins(const Part *part, TsBlock best)
     return ts_share(ts_ceil_div(best.rows.size, part->plan->schedule.cg.k), part->rivals, part->place.k).size;
 }
 
-static void count(const Part *part, TsBlock best)
+static void count(const Part *part, TsBlock best, TsBlock w)
 {
-    ts_compute(part->cpe, &ts_op_tally, held(part, TS_LDM_COUNTS, part->counts), best, part->counts);
+    TsBlock counts = held(part, TS_LDM_COUNTS, part->counts);
+    if (part->plan->weighted)
+        ts_compute(part->cpe, &ts_op_tally_weighted, counts, best, part->counts, w);
+    else
+        ts_compute(part->cpe, &ts_op_tally, counts, best, part->counts);
 }
 
 static void accumulate(const Part *part, Tile tile)
 {
-    count(part, tile.best);
+    count(part, tile.best, tile.w);
     TS_FOR_STORED_MATCHES (part->cpe, won, tile.best, tile.nearest, part->centroids,
                            expected_wins(part, tile.best))
-        add_to_sum(part, ts_rows(tile.x, won.row), won.target, ts_span((TsRange){0, tile.x.columns.size}));
+        add_to_sum(part, ts_rows(tile.x, won.row), tile.w, won, ts_span((TsRange){0, tile.x.columns.size}));
 }
 
 /* ---- Line 15, within the CG ---- */
@@ -281,6 +293,8 @@ static void pass_samples(const Part *part, gboolean adds)
         Tile tile = tile_at(part, rows);
         if (!cuts_dimensions(part))
             get_samples(part, tile.memory);
+        if (adds && part->plan->weighted)
+            tile.w = ts_dma_get(part->cpe, part->ldm[TS_LDM_WEIGHTS], tile.weights);
 
         if (part->tiles.centroids_stay && part->split.k > 1 && !by_tile(part)) {
             TS_FOR_TILES (part->cpe, one, tile.best.rows.size, 1) {
@@ -328,7 +342,10 @@ static void add_tile(TsCpe *cpe, gconstpointer plan)
 {
     Part part = take_part(cpe, plan);
     Tile tile = tile_at(&part, ts_span((TsRange){0, part.samples.rows.size}));
-    ts_dma_broadcast(cpe, ts_cpe_group(cpe, 1, part.split.k * part.split.d), tile.best, tile.nearest);
+    TsGroup sharing = ts_cpe_group(cpe, 1, part.split.k * part.split.d);
+    ts_dma_broadcast(cpe, sharing, tile.best, tile.nearest);
+    if (part.plan->weighted)
+        tile.w = ts_dma_broadcast(cpe, sharing, part.ldm[TS_LDM_WEIGHTS], tile.weights);
     accumulate(&part, tile);
 }
 
@@ -385,13 +402,17 @@ static void gather(TsCpe *cpe, gconstpointer sizes)
     TS_FOR_TILES (cpe, rows, part.samples.rows.size, part.tiles.samples) {
         TsBlock best = ts_dma_broadcast(cpe, ts_cpe_group(cpe, 1, TS_CPES), part.ldm[TS_LDM_NEAREST],
                                         ts_rows(part.nearest, rows));
-        count(&part, best);
+        TsBlock w = {0};
+        if (plan->weighted)
+            w = ts_dma_broadcast(cpe, ts_cpe_group(cpe, 1, TS_CPES), part.ldm[TS_LDM_WEIGHTS],
+                                 ts_rows(part.weights, rows));
+        count(&part, best, w);
         TS_FOR_STORED_MATCHES (cpe, won, best, ts_rows(part.nearest, rows), part.centroids,
                                expected_wins(&part, best)) {
             TsBlock sample = ts_rows(ts_rows(part.samples, rows), won.row);
             TS_FOR_TILES (cpe, u, sample.columns.size, part.tiles.dimensions)
-                add_to_sum(&part, ts_dma_get(cpe, part.ldm[TS_LDM_SAMPLES], ts_columns(sample, u)),
-                           won.target, u);
+                add_to_sum(&part, ts_dma_get(cpe, part.ldm[TS_LDM_SAMPLES], ts_columns(sample, u)), w, won,
+                           u);
         }
     }
     store_sums(&part);
@@ -403,3 +424,18 @@ const TsKernel ts_kernel_distances = {
     .name = "distances", .program = measure_all, .shortcut = &ts_shortcut_distances};
 const TsKernel ts_kernel_pick = {.name = "pick", .program = pick, .shortcut = &ts_shortcut_pick};
 const TsKernel ts_kernel_gather = {.name = "gather", .program = gather, .shortcut = &ts_shortcut_accumulate};
+
+/* ---- With weights ---- */
+
+const TsKernel *ts_kernel_for_plan(const TsKernel *kernel, const TsPlan *plan)
+{
+    static const TsKernel weighted[] = {
+        {.name = "assign", .program = assign, .shortcut = &ts_shortcut_assign_weighted},
+        {.name = "add", .program = add_tile, .shortcut = &ts_shortcut_accumulate_weighted},
+        {.name = "gather", .program = gather, .shortcut = &ts_shortcut_accumulate_weighted},
+    };
+    for (gsize i = 0; plan->weighted && i < G_N_ELEMENTS(weighted); i++)
+        if (weighted[i].program == kernel->program)
+            return &weighted[i];
+    return kernel;
+}

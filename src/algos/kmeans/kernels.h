@@ -9,7 +9,8 @@ enum {
     TS_ARG_NEAREST,
     TS_ARG_SUMS,
     TS_ARG_COUNTS,
-    TS_ARG_DISTANCES
+    TS_ARG_DISTANCES,
+    TS_ARG_WEIGHTS, /* of no rows unless the plan is weighted */
 };
 
 /* TS_FLOW_FUSED */
@@ -21,3 +22,6 @@ extern const TsKernel ts_kernel_load, ts_kernel_tile_nearest, ts_kernel_tile_dis
 
 /* TS_FLOW_PASSES */
 extern const TsKernel ts_kernel_nearest, ts_kernel_distances, ts_kernel_pick, ts_kernel_gather;
+
+/* The kernel itself, or for a weighted plan the same program with a shortcut that weighs. */
+const TsKernel *ts_kernel_for_plan(const TsKernel *kernel, const TsPlan *plan);

@@ -5,8 +5,11 @@
  * dimensions too. This file is what a CG's MPE does, and kernels.c is what its CPEs do; line numbers are
  * those of Algorithm 3. plan.c decides what fits the LDM. An iteration costs n k d terms of distances, and a
  * reduction of k d sums. */
+#include <taihusim/job.h>
+
 #include "kernels.h"
 #include "strategy.h"
+#include "tolerance.h"
 
 typedef struct {
     TsRank *rank;
@@ -14,10 +17,12 @@ typedef struct {
     TsSplit place;
     TsComm n_comm, k_comm, d_comm; /* the CGs whose part differs from this one's only in n, in k, or in d */
     TsRange dimensions;
-    TsArray samples, nearest, earlier, distances;
+    TsArray samples, weights, nearest, earlier, distances;
     /* Two messages, each with the count of changed labels at its end. */
     TsArray table, sums, counts, changes;
     TsArray means, centroids, verdict;
+    gboolean has_tolerance;
+    TsTolerance tolerance;
 } Cg;
 
 /* Packed, the CGs that share samples are neighbours, and so stay within a supernode if they can. */
@@ -44,6 +49,8 @@ static Cg set_up(TsRank *rank, const TsProblem *problem)
     gint64 k = own.size, d = cg.dimensions.size;
 
     cg.samples = ts_samples(rank, samples, cg.dimensions);
+    if (cg.plan->weighted)
+        cg.weights = ts_array_rows(ts_input(rank, "weights"), samples);
     cg.nearest = ts_allocate(rank, TS_BEST, samples.size, 1);
     cg.earlier = ts_allocate(rank, TS_BEST, samples.size, 1);
     cg.nearest.first_row = cg.earlier.first_row = samples.first;
@@ -68,14 +75,19 @@ static TsArray distances_of(const Cg *cg, TsRange rows)
     return ts_array_rows(cg->distances, (TsRange){0, MIN(rows.size, cg->distances.rows)});
 }
 
+static TsArray weights_of(const Cg *cg, TsRange rows)
+{
+    return cg->plan->weighted ? ts_array_rows(cg->weights, rows) : cg->weights;
+}
+
 static void run_kernel(const Cg *cg, const TsKernel *kernel, TsRange rows)
 {
     ts_run(cg->rank,
            &(TsLaunch){
-               .kernel = kernel,
+               .kernel = ts_kernel_for_plan(kernel, cg->plan),
                TS_SIZES(*cg->plan),
                .arrays = {ts_array_rows(cg->samples, rows), cg->centroids, ts_array_rows(cg->nearest, rows),
-                          cg->sums, cg->counts, distances_of(cg, rows)},
+                          cg->sums, cg->counts, distances_of(cg, rows), weights_of(cg, rows)},
            });
 }
 
@@ -172,7 +184,13 @@ static void update(const Cg *cg)
 
 /* ---- The whole ---- */
 
-static void iterate(Cg *cg)
+typedef enum {
+    GOING_ON,
+    WITHIN_TOLERANCE,
+    SETTLED, /* no label changed */
+} State;
+
+static void relabel(Cg *cg)
 {
     TsArray spare = cg->earlier;
     cg->earlier = cg->nearest;
@@ -181,10 +199,21 @@ static void iterate(Cg *cg)
     ts_phase(cg->rank, "assign");
     ts_apply(cg->rank, table_place(cg), &ts_op_clear, cg->table);
     assign(cg);
+}
+
+static State iterate(Cg *cg)
+{
+    relabel(cg);
     ts_apply(cg->rank, TS_ON_EITHER, &ts_op_changes, cg->nearest, cg->earlier, cg->changes);
     ts_phase(cg->rank, "update");
     update(cg);
+    State state = GOING_ON;
+    if (cg->has_tolerance && ts_tolerance_is_met(cg->rank, &cg->tolerance, cg->centroids))
+        state = WITHIN_TOLERANCE;
+    if (cg->verdict.data != NULL && ts_array_get(&cg->verdict, 0, 0) == 0)
+        state = SETTLED;
     ts_iteration_done(cg->rank);
+    return state;
 }
 
 static void run(TsRank *rank, const TsProblem *problem)
@@ -194,22 +223,27 @@ static void run(TsRank *rank, const TsProblem *problem)
     if (problem->has_data || resident)
         ts_phase(rank, "start");
     ts_kmeans_start(rank, problem, cg.centroids, cg.dimensions.first);
+    cg.has_tolerance = ts_option(problem, "tolerance") != NULL;
+    if (cg.has_tolerance)
+        cg.tolerance = ts_tolerance_begin(rank, problem, cg.samples, cg.centroids, cg.n_comm, cg.d_comm);
     if (resident)
         ts_resident_begin(rank, FALSE);
 
     gint64 iterations = problem->max_iter;
-    gboolean converged = FALSE;
+    State state = GOING_ON;
     ts_iterations_begin(rank);
     TS_FOR_ROUNDS (rank, round, ts_world(rank), problem->max_iter, TS_ROUNDS_OPEN) {
         ts_progress(rank, "iteration", round.first, problem->max_iter);
-        iterate(&cg);
-        converged = problem->has_data && ts_array_get(&cg.verdict, 0, 0) == 0;
-        if (converged) {
+        state = iterate(&cg);
+        if (state != GOING_ON) {
             iterations = round.first + 1;
             break;
         }
     }
-    ts_iterations_end(rank, iterations, converged);
+    ts_iterations_end(rank, iterations, state != GOING_ON);
+    /* As in scikit-learn, the labels are then those of the centroids as they ended. */
+    if (cg.has_tolerance && state != SETTLED)
+        relabel(&cg);
     if (resident)
         ts_resident_end(rank);
 
@@ -231,6 +265,12 @@ static const TsOption options[] = {
      .argument = "KEY=VALUE",
      .help = "Change one key of the strategy; repeatable"},
     TS_OPTION_INIT,
+    TS_OPTION_WEIGHTS,
+    {.name = "tolerance",
+     .kind = TS_OPTION_NUMBER,
+     .argument = "T",
+     .help = "Also stop when the centroids' squared moves add up to T times the mean variance, or less",
+     .most = 1e30},
     {NULL},
 };
 

@@ -1,6 +1,8 @@
 /* From a schedule and a job to a plan: the shares, the tiles, and whether they fit the LDM. */
 #include "plan.h"
 
+#include <taihusim/host.h>
+
 #define BLOCK 4                   /* of the register-blocked kernel */
 #define ROOMY_TILE 32             /* samples and centroids that a dimension tile leaves room for */
 #define LINE_VALUES 32            /* a DMA transaction, in f32 */
@@ -34,6 +36,7 @@ TsLayout ts_plan_layout(const TsPlan *plan, TsTiles tiles, gint64 k_l)
         {"nearest", TS_BEST, tiles.samples, 1},
         {"distances", TS_WIDE, partial * (whole_tile ? tiles.samples : 1), one_pair ? 1 : tiles.centroids,
          one_pair ? TS_BUFFER_REGISTER : TS_BUFFER_SINGLE},
+        {"weights", plan->real, plan->weighted * adds * tiles.samples, 1},
     }};
 }
 
@@ -48,6 +51,7 @@ static TsLayout gather_layout(const TsPlan *plan, TsTiles tiles)
         {"sample", plan->real, 1, tiles.dimensions},
         {"nearest", TS_BEST, tiles.samples, 1},
         {"distances", TS_WIDE},
+        {"weights", plan->real, plan->weighted * tiles.samples, 1},
     }};
 }
 
@@ -84,10 +88,23 @@ double ts_plan_memory_bytes(const TsPlan *plan)
 {
     TsSplit share = plan->cg_share;
     /* The centroids, the table, and a table that has just arrived. */
-    double values = (double)share.n * share.d + 3.0 * share.k * (share.d + 1);
+    double values = (double)share.n * (share.d + plan->weighted) + 3.0 * share.k * (share.d + 1);
     if (plan->schedule.cg.d > 1)
         values += 2.0 * plan->batch * share.k;
     return values * plan->real_bytes + 2.0 * share.n * (plan->real_bytes + 4);
+}
+
+double ts_plan_host_bytes(const TsPlan *plan)
+{
+    TsSplit share = plan->cg_share, cgs = plan->schedule.cg;
+    double table_values = (double)share.k * (share.d + 1);
+    double bytes =
+        table_values * (sizeof(TsWide) + ts_type_size(plan->real)) + 2.0 * share.n * sizeof(TsBest);
+    if (plan->schedule.table_copies > 0)
+        bytes += table_values * sizeof(TsWide);
+    if (cgs.d > 1)
+        bytes += (double)plan->batch * share.k * sizeof(TsWide);
+    return bytes * cgs.n * cgs.k * cgs.d;
 }
 
 /* ---- Tiles ---- */
@@ -318,9 +335,10 @@ gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPl
             if (!settle(schedule->cg, problem->ranks, cgs, &cg) ||
                 !settle(schedule->cpe, TS_CPES, cpes, &cpe))
                 continue;
-            *plan = (TsPlan){*schedule, .real = problem->real,
-                             .real_bytes = ts_charged_bytes(problem, problem->real),
-                             .budget_bytes = problem->ldm_bytes - schedule->ldm_reserve_bytes};
+            *plan =
+                (TsPlan){*schedule, .real = problem->real, .weighted = ts_option(problem, "weights") != NULL,
+                         .real_bytes = ts_charged_bytes(problem, problem->real),
+                         .budget_bytes = problem->ldm_bytes - schedule->ldm_reserve_bytes};
             plan->schedule.cg = cg;
             plan->schedule.cpe = cpe;
             if (lay_out(problem, plan) && (schedule->max_d == 0 || problem->d <= schedule->max_d))

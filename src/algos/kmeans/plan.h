@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     TsSchedule schedule; /* its splits are numbers */
     gint64 flow, real, real_bytes, budget_bytes;
+    gint64 weighted;             /* each sample comes with a weight */
     TsSplit cg_share, cpe_share; /* the largest n, k and d that a CG holds, and a CPE */
     TsTiles tiles;               /* of the CPE with the largest share */
     gint64 batch;                /* samples of a CG between two rounds of MPI */
@@ -34,6 +35,7 @@ enum {
     TS_LDM_SAMPLES,
     TS_LDM_NEAREST,
     TS_LDM_DISTANCES,
+    TS_LDM_WEIGHTS,
     TS_LDM_BUFFERS
 };
 
@@ -60,6 +62,9 @@ double ts_layout_bytes(const TsPlan *plan, const TsLayout *layout, int buffer); 
 
 /* The most main memory that a CG needs. */
 double ts_plan_memory_bytes(const TsPlan *plan);
+
+/* The least that the ranks' own arrays take of the host's memory, in a run with data. */
+double ts_plan_host_bytes(const TsPlan *plan);
 
 static inline gint64 ts_ceil_div(gint64 total, gint64 parts)
 {

@@ -2,6 +2,7 @@
 #include "strategy.h"
 
 #include <string.h>
+#include <taihusim/host.h>
 
 /* If nothing fits, the plainest schedule is left to say why. */
 static TsSchedule choose_automatically(const TsProblem *problem)
@@ -75,10 +76,21 @@ static void report_plan(const TsProblem *problem, const TsSchedule *schedule, co
         ts_report_count(problem, sizes[i].key, sizes[i].value);
 }
 
+/* Whether the job asks for more than plain Lloyd's iterations. */
+static gboolean is_extended(const TsProblem *problem)
+{
+    return ts_option(problem, "weights") != NULL || ts_option(problem, "tolerance") != NULL;
+}
+
 gboolean ts_strategy_check(TsProblem *problem, GError **error)
 {
     const char *name = ts_option(problem, "strategy");
     TsSchedule schedule;
+    if (is_extended(problem) && ts_option(problem, "verify") != NULL) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
+                            "--verify knows neither --weights nor --tolerance; use --check");
+        return FALSE;
+    }
     if (!ts_strategy_schedule(problem, &schedule, error))
         return FALSE;
 
@@ -90,7 +102,10 @@ gboolean ts_strategy_check(TsProblem *problem, GError **error)
         g_set_error_literal(error, TS_ERROR, fault->code, why);
         return FALSE;
     }
-    problem->measured = is_measured(problem, &schedule);
+    if (problem->has_data &&
+        !ts_host_can_hold(ts_plan_host_bytes(problem->plan), "holding every CG's table", error))
+        return FALSE;
+    problem->measured = is_measured(problem, &schedule) && !is_extended(problem);
     ts_report_text(problem, "strategy", name);
     report_plan(problem, &schedule, problem->plan);
     return TRUE;

@@ -15,6 +15,7 @@ typedef struct {
     const TsProblem *problem;
     TsArray samples, centroids;
     gint64 first_column;
+    TsArray weights; /* of the samples; of no columns if there are none */
 } Start;
 
 static TsRange one(gint64 index)
@@ -123,7 +124,13 @@ static void try_candidates(TsCpe *cpe, gconstpointer sizes)
 static const TsKernel try_kernel = {
     .name = "k-means++", .program = try_candidates, .shortcut = &ts_shortcut_capped};
 
-/* A sample's key is exponential, at a rate of its distance. Chance puts it in one of `count` draws. */
+static double weight_of(const Start *start, gint64 row)
+{
+    return start->weights.columns > 0 ? ts_array_get(&start->weights, row, 0) : 1;
+}
+
+/* A sample's key is exponential, at a rate of its weighted distance. Chance puts it in one of `count` draws.
+ */
 static void draw(const Start *start, const TsArray *caps, gint64 round, gint64 count, gint64 *numbers)
 {
     const double cycles_a_sample = 60; /* a random number and a logarithm */
@@ -132,7 +139,7 @@ static void draw(const Start *start, const TsArray *caps, gint64 round, gint64 c
     for (gint64 i = 0; i < caps->rows; i++) {
         gint64 number = start->samples.first_row + i;
         double chance = ts_random(start->problem->seed, round + 1, number) * count;
-        double rate = round == 0 ? 1 : ((const TsWide *)caps->data)[i].high,
+        double rate = weight_of(start, i) * (round == 0 ? 1 : ((const TsWide *)caps->data)[i].high),
                uniform = 1 - (chance - floor(chance));
         TsBest *least = &drawn[MIN((gint64)chance, count - 1)];
         /* -log(u) is at least 1 - u, which settles most samples without the logarithm. */
@@ -154,7 +161,8 @@ static gint64 best_candidate(const Start *start, const TsArray *distances)
     for (gint64 i = 0; i < distances->rows; i++)
         for (gint64 j = 0; j < distances->columns; j++)
             ts_wide_add((TsWide *)totals.data + j,
-                        ((const TsWide *)distances->data)[i * distances->stride + j].high);
+                        weight_of(start, i) *
+                            ((const TsWide *)distances->data)[i * distances->stride + j].high);
     ts_mpe_work(start->rank, (TsCost){.streamed = (double)distances->rows * distances->columns});
     ts_allreduce(start->rank, ts_world(start->rank), TS_ALLREDUCE_REDUCE_BROADCAST, &ts_op_add, totals);
     gint64 best = 0;
@@ -213,7 +221,10 @@ void ts_kmeans_start(TsRank *rank, const TsProblem *problem, TsArray centroids, 
     const char *init = ts_option(problem, "init");
     gboolean at_random = g_str_equal(init, "random");
     if (g_str_equal(init, "kmeans++")) {
+        TsArray weights = ts_option(problem, "weights") ? ts_input(rank, "weights") : (TsArray){0};
+        start.weights = ts_array_rows(weights, rows);
         start_plus_plus(&start);
+        ts_release(rank, weights);
     } else {
         g_autofree gint64 *numbers =
             at_random || g_str_equal(init, "first") ? choose_numbers(problem, at_random) : NULL;
