@@ -1,3 +1,4 @@
+/* Starts and ends a helper process, and carries whole messages over the socket between the two. */
 #include "base/channel.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* `taihusim platform`: prints the simulated machine as XML, or lists its constants. */
 #include <stdio.h>
 
 #include "cli/cli.h"

@@ -1,3 +1,5 @@
+/* Walks an archive's members with libarchive: passes over the documents, streams the one data file, and
+ * names the others if there are several. */
 #include "io/archive.h"
 
 #include <archive.h>

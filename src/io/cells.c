@@ -1,3 +1,5 @@
+/* Splits a line at its delimiter, minding quotes and comments, and reads each cell as a number in the
+ * file's own spelling, a gap or text. */
 #include "io/cells.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Gives each distinct class a number, whether it is written as a word or as a number. */
 #include "io/classes.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Applies --drop and --truth-column to a file's columns, and names columns in messages. */
 #include "io/columns.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+/* The steps of a load, in order: open the file, choose its format, read the rows, review the columns,
+ * standardise them, and read the truth. */
 #include "io/dataset.h"
 
 #include "base/array.h"

@@ -1,3 +1,5 @@
+/* The table of formats, and the choice among them: by --format, a signature or the file's name. Known
+ * formats that are not read get a remedy. */
 #include "io/formats.h"
 
 #include <string.h>

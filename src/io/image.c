@@ -1,3 +1,4 @@
+/* Hands a decoded image to the reader, a pixel or a block at a time. */
 #include "io/image.h"
 
 #include <math.h>

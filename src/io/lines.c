@@ -1,3 +1,4 @@
+/* Cuts a source into numbered lines, and words the faults that are found in one. */
 #include "io/lines.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* The table of outputs that are drawn, with the result array that each one shows. */
 #include "io/pictures.h"
 
 #include "io/cluster-plots.h"

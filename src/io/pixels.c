@@ -1,3 +1,4 @@
+/* Holds an image's levels at their stored depth, turns them upright, and smooths them. */
 #include "io/pixels.h"
 
 #include <math.h>

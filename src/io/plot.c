@@ -1,3 +1,4 @@
+/* Runs gnuplot on a script, and quotes users' text so that it stays text there. */
 #include "io/plot.h"
 
 #include <string.h>

@@ -1,3 +1,5 @@
+/* The Rand, adjusted Rand, Jaccard and Fowlkes-Mallows indices, from counts of the pairs that share a
+ * cluster, a class or both. */
 #include "io/quality.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Collects the rows that a format delivers, dense or sparse, into a data set's one array. */
 #include "io/reader.h"
 
 #include <float.h>

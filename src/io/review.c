@@ -1,3 +1,5 @@
+/* Looks at the columns of a loaded file for ids, classes, constants, a column that outweighs the rest,
+ * and differences that f32 has lost. */
 #include "io/review.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Measures each column's mean and deviation, and scales samples by them. */
 #include "io/scaling.h"
 
 #include <float.h>

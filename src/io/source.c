@@ -1,3 +1,5 @@
+/* Opens a file or a pipe, stacks a layer on it for each compression, archive or encoding, and fills the
+ * window that the parsers read. */
 #include "io/source.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Gathers the entries of a sparse matrix, sorts them by row and column, and merges the repeated ones. */
 #include "io/sparse.h"
 
 #include <stdlib.h>

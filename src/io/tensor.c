@@ -1,3 +1,4 @@
+/* Decodes packed numbers of any type and byte order, in C or Fortran order, into the reader's rows. */
 #include "io/tensor.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Reads --truth from text, an array or a class map, and fits it to the samples that were kept. */
 #include "io/truth.h"
 
 #include <math.h>

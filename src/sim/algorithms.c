@@ -1,3 +1,4 @@
+/* The list of algorithms, and the loading of plug-ins that add to it. */
 #include "sim/algorithms.h"
 
 #include <gmodule.h>

@@ -1,3 +1,5 @@
+/* What the job does for the options that it knows by name: a graph as data, a file of starting centroids,
+ * and weights. */
 #include "sim/conventions.h"
 
 #include "base/text.h"

@@ -1,3 +1,4 @@
+/* Sends texts and arrays from a worker to its caller, and keeps them there as the job's result. */
 #include "sim/messages.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* The steps of `predict`: read the centroids, any scaling and the samples, find each sample's nearest
+ * centroid, and score the labels. */
 #include "sim/predict.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Adds the clusters' sizes, their inertia and their agreement with a truth to a result. */
 #include "sim/score.h"
 
 #include <taihusim/host.h>
