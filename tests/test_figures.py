@@ -119,6 +119,18 @@ def test_the_errors_and_the_worst_point_are_those_of_the_results(folder):
     assert said in section(folder, "figure3") and "All were used to fit" in section(folder, "figure3")
 
 
+def test_the_worst_microbenchmark_is_named(folder, tmp_path):
+    shutil.copytree(folder / "results", tmp_path / "results")
+    record = json.loads((folder / "results" / "validate.json").read_text())
+    record["stream"] = [dict(kernel=name, published=2, simulated=2 + 2 * error, error=error)
+                        for name, error in [("copy", 0.25), ("triad", -0.5)]]
+    record["summary"].append({**record["summary"][0], "name": "stream", "title": "S", "largest_error": 0.5})
+    (tmp_path / "results" / "validate.json").write_text(json.dumps(record))
+    figures(folder, "--gather", "--out", tmp_path / "results")
+    said = "<b>S</b> is worst at kernel = triad: 1 simulated against 2 published (-50.0%)"
+    assert said in page_of(tmp_path)
+
+
 def test_a_published_trend_is_not_claimed_for_the_simulation(folder):
     text = section(folder, "figure9")
     assert re.search(r"At k = 8, one dips by 10.0% as published, and rises by \S+ as simulated", text)
@@ -164,7 +176,8 @@ def test_the_page_is_readable(folder, driver, width):
     assert driver.execute_script("return document.documentElement.scrollWidth") <= width
     sizes = "return [...document.querySelectorAll('body *')].map(e => getComputedStyle(e).fontSize)"
     assert min(float(size[:-2]) for size in driver.execute_script(sizes)) >= 13
-    images = driver.execute_script("return [...document.images].map(e => [e.currentSrc, e.width, e.naturalWidth])")
+    script = "return [...document.images].map(e => [e.currentSrc, e.width, e.naturalWidth])"
+    images = driver.execute_script(script)
     assert len(images) == 6 and all(natural > 0 for _, _, natural in images)
     plots = [(source, shown) for source, shown, _ in images if source.endswith(".svg")]
     assert len(plots) == 4

@@ -1,4 +1,4 @@
-"""Schedules, experiments and sweep folders of release 0.1.0, which must go on working. tests/released has them."""
+"""Schedules, experiments and sweep folders of release 0.1.0, which must go on working."""
 
 import csv
 import shutil
@@ -37,7 +37,9 @@ def test_every_key_of_a_schedule_takes_effect(name):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_schedule_as_people_type_it(end):
-    lines = ["\ufeff[schedule] ; mine", "format =\xa01  # checked", 'cpe-split="8:8:1"\t;8', "double-buffer = TRUE"]
+    lines = [
+        "\ufeff[schedule] ; mine", "format =\xa01  # checked", 'cpe-split="8:8:1"\t;8', "double-buffer = TRUE"
+    ]
     Path("s.ini").write_bytes(end.join(lines).encode())
     assert schedule_of("s.ini") == schedule_of(RELEASED / "schedules" / "typed.ini")
 

@@ -138,7 +138,8 @@ def test_every_key_of_a_result_may_be_asked_for(command, algorithm, options):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_comments_capitals_and_line_ends(end):
     text = (
-        "[experiment] # mine\nformat = 1  # checked\n[job]\nalgorithm = kmeans ; Lloyd\nshape = 512x4 #small\n"
+        "[experiment] # mine\nformat = 1  # checked\n[job]\nalgorithm = kmeans ; Lloyd\n"
+        "shape = 512x4 #small\n"
         "k = 2, \\\n 3 # see notes.txt, page 2\nstrategy = level1 # printed\nno-fold = FALSE # quick\n"
         "schedule.double-buffer = TRUE, False\n[plot]\nx = k ; clusters\nwhere = k=2 # one\n"
     )

@@ -93,3 +93,24 @@ def test_a_point_that_overflows_main_memory_says_so():
             f"out/{name}.svg"
         )
     assert "!" in words("out/e.svg") and warning in Path("out/e.html").read_text()
+
+
+def test_a_plot_along_the_iterations():
+    Path("x.csv").write_text("\n".join(str(x**2) for x in range(40)))
+    job = "[job]\nalgorithm = kmeans\ndata = x.csv\ninit = first\nk = 2, 4\n[plot]\nx = iteration\n"
+    sweep(HEAD + job)
+    for k in [2, 4]:
+        times = run("kmeans", "x.csv", "-k", k, "--init", "first")["time"]["iterations_s"]
+        curve = [row for row in rows("e.plot") if row["curve"] == f"k = {k}"]
+        assert len(times) > 2 and [int(row["iteration"]) for row in curve] == list(range(1, len(times) + 1))
+        assert [float(row["value"]) for row in curve] == pytest.approx(times)
+    assert {"Iteration", "k = 4"} <= set(words("out/e.svg"))
+    assert "line 10, y: 'inertia' is one value" in sweep(HEAD + job + "y = inertia", status=2).stderr
+
+
+@pytest.mark.parametrize("spawns, least, most", [("3ms, 0.1s", 0.05, 0.1), ("1ms, 1s", 0.01, 1)])
+def test_a_logarithmic_axis_is_labelled_all_along(spawns, least, most):
+    sweep(HEAD + JOB + f"k = 2\nset.spawn = {spawns}\n[plot]\nx = set.spawn\nlog = y\n")
+    labels = [float(text) for text in words("out/e.svg") if text.replace(".", "").isdigit()]
+    assert len(labels) >= 3 and min(labels) <= least and max(labels) >= most
+    assert np.diff(np.log10(sorted(labels))).max() <= 1.001

@@ -133,6 +133,8 @@ static void add_misses(GString *page, const TsExperiment *experiment, const GPtr
                 ts_html_signed_percent(ts_point_error(worst)).text, own_cause);
 
     g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(g_free), lists = g_ptr_array_new();
+    ts_strings_place(causes, own_cause);
+    g_ptr_array_add(lists, g_string_new(NULL));
     for (guint i = 0; i < points->len; i++) {
         if (points->pdata[i] == worst || size_of_error(points->pdata[i]) <= NEAR)
             continue;
@@ -144,10 +146,13 @@ static void add_misses(GString *page, const TsExperiment *experiment, const GPtr
     }
     for (guint i = 0; i < causes->len; i++) {
         g_autofree char *list = g_string_free(lists->pdata[i], FALSE);
-        g_string_append_printf(page, "<p class='misses'><b>Also off by over 15%%:</b> %s. ", list);
-        ts_html_add(page, "<b>Cause:</b> %s</p>\n",
-                    g_str_equal(causes->pdata[i], own_cause) ? "The same as the worst point's."
-                                                             : (const char *)causes->pdata[i]);
+        if (*list == '\0')
+            continue;
+        g_string_append_printf(page, "<p class='misses'><b>%s off by over 15%%:</b> %s.",
+                               i == 0 ? "Likewise" : "Also", list);
+        if (i > 0)
+            ts_html_add(page, " <b>Cause:</b> %s", (const char *)causes->pdata[i]);
+        ts_html_add(page, "</p>\n");
     }
 }
 

@@ -7,10 +7,11 @@
 
 static const char style[] =
     "* { box-sizing: border-box }\n"
-    "body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 52rem;\n"
+    "body { font: 16px/1.5 system-ui, sans-serif; color: #1c1c1c; background: #fff; max-width: 60rem;\n"
     "  margin: 1.5rem auto; padding: 0 0.75rem; overflow-wrap: break-word }\n"
     "h1 { line-height: 1.2 } h2, h3 { line-height: 1.25; break-after: avoid } a { color: #0060a0 }\n"
     "h2 { margin-top: 3rem; border-top: 2px solid #1c1c1c; padding-top: 0.8rem } h3 { margin-top: 2.5rem }\n"
+    "p, dl, li, figcaption { max-width: 48rem }\n"
     ".source { border-left: 3px solid #bbb; padding-left: 0.8rem }\n"
     "dl { display: grid; grid-template-columns: 9rem 1fr; gap: 0.2rem 1rem }\n"
     "dt { font-weight: 600 } dd { margin: 0 } nav ul { margin: 0.3rem 0; padding-left: 1.2rem }\n"
@@ -41,7 +42,7 @@ static const char style[] =
     "@media print {\n"
     "  body { font-size: 10.5pt; margin: 0; max-width: none } table, figcaption, .files, code { font-size: "
     "9pt }\n"
-    "  img { max-width: 14.5cm } nav, .downloads, details:not([open]) { display: none } }\n";
+    "  .wide { font-size: 7.5pt } img { max-width: 14.5cm } nav, .downloads, details:not([open]) { display: none } }\n";
 
 GString *ts_html_begin(const char *title)
 {

@@ -9,6 +9,7 @@
 #include "study/page/html.h"
 #include "study/page/pictures.h"
 #include "study/page/trends.h"
+#include "study/page/validation.h"
 
 #define MOST_REMARKS 50
 
@@ -110,29 +111,6 @@ static const TsExperiment *experiment_at(const TsPageGroup *group, guint index)
     return ((const TsSweep *)group->sweeps->pdata[index])->experiment;
 }
 
-static void add_accuracy(GString *page, const TsIniHeader *words, JsonObject *accuracy)
-{
-    static const char *const headings[] = {"Measurements", "Values",        "Used in the fit", "Median error",
-                                           "Mean error",   "Largest error", "Within 15%",      NULL};
-    static const char *const errors[] = {"median_error", "mean_error", "largest_error"};
-    ts_html_add(page, "<h2 id='accuracy'>Accuracy</h2>\n");
-    ts_contents_add_words(page, words);
-    TsHtmlTable table = ts_html_table_begin(page, headings);
-    JsonArray *rows = json_object_get_array_member(accuracy, "summary");
-    for (guint i = 0; i < json_array_get_length(rows); i++) {
-        JsonObject *row = json_array_get_object_element(rows, i);
-        ts_html_cell(&table, ts_json_text(row, "title"));
-        ts_html_cell(&table, ts_text_number(ts_json_number(row, "values"), 9).text);
-        ts_html_cell(&table, ts_text_number(ts_json_number(row, "used_in_fit"), 9).text);
-        for (gsize j = 0; j < G_N_ELEMENTS(errors); j++)
-            ts_html_cell(&table, ts_html_percent(ts_json_number(row, errors[j])).text);
-        ts_html_cell(&table, ts_text_number(ts_json_number(row, "within_15_percent"), 9).text);
-    }
-    ts_html_table_end(&table);
-    ts_html_add(page, "<p class='files'>Made by <code>taihusim validate</code>. Every value is in <a "
-                      "href='validate.json'>validate.json</a>.</p>\n");
-}
-
 /* The first group's contents, with how near each comes to its published timings. */
 static void add_overview(GString *page, const TsPageGroup *group)
 {
@@ -193,7 +171,7 @@ gboolean ts_page_write_index(const char *path, const TsContents *contents, JsonO
     for (guint i = 0; i < groups->len; i++) {
         add_group(page, &g_array_index(groups, TsPageGroup, i), i, accuracy);
         if (i == 0)
-            add_accuracy(page, contents->accuracy, accuracy);
+            ts_validation_add(page, contents->accuracy, accuracy);
     }
     return finish(page, path, error);
 }

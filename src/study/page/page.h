@@ -1,5 +1,6 @@
 /* Pages of sweeps, with links to the files beside them. contents.c has the words and groups of the figures
- * page, pictures.c the plots and images, and comparison.c and trends.c compare with the published timings. */
+ * page, pictures.c the plots and images, and comparison.c, trends.c and validation.c compare with the
+ * published timings. */
 #pragma once
 
 #include "study/page/contents.h"

@@ -21,6 +21,7 @@ TsDrawing *ts_drawing_new(const TsChart *chart, double width_in)
                            .width_in = width_in,
                            .height_in = 2.1 + 0.28 * width_in,
                            .layers = g_string_new(NULL),
+                           .overflowing = g_ptr_array_new(),
                            .curve_count = MIN(chart->curves->len, MOST_CURVES),
                            .is_mixed = ts_chart_is_mixed(chart)};
     return drawing;
@@ -30,12 +31,23 @@ void ts_drawing_free(TsDrawing *drawing)
 {
     g_string_free(drawing->script, TRUE);
     g_string_free(drawing->layers, TRUE);
+    g_ptr_array_unref(drawing->overflowing);
     g_free(drawing);
 }
 
 int ts_drawing_letters(const TsDrawing *drawing)
 {
     return (int)((drawing->width_in - MARGINS_IN) * LETTERS_PER_IN);
+}
+
+gboolean ts_drawing_warns(TsDrawing *drawing, const TsMark *mark)
+{
+    GPtrArray *marked = drawing->overflowing;
+    if (mark->overflowing == NULL)
+        return FALSE;
+    if (marked->len == 0 || marked->pdata[marked->len - 1] != mark->overflowing)
+        g_ptr_array_add(marked, (gpointer)mark->overflowing);
+    return TRUE;
 }
 
 gboolean ts_chart_is_log(const TsChart *chart, char axis)
@@ -53,17 +65,48 @@ void ts_drawing_label(TsDrawing *drawing, char axis, char role, const char *capt
     g_string_append_printf(drawing->script, "set %clabel %s\n", axis, label);
 }
 
+/* Labels the multiples of each power of ten that are among `digits`, and gives the others a small tic. Returns
+ * how many labels that makes. */
+static guint place_log_tics(double least, double most, const char *digits, GString *tics)
+{
+    const int most_decades = 10;
+    int first = (int)floor(log10(least)), last = (int)floor(log10(most)), stride = 1 + (last - first) / most_decades;
+    guint labels = 0;
+    g_string_truncate(tics, 0);
+    for (int power = first; power <= last; power += stride) {
+        for (int digit = 1; digit <= (stride == 1 ? 9 : 1); digit++) {
+            double place = digit * pow(10, power);
+            gboolean is_labelled = strchr(digits, '0' + digit) != NULL;
+            if (place < least || place > most)
+                continue;
+            labels += is_labelled;
+            g_string_append_printf(tics, is_labelled ? "%s%s" : "%s'' %s 1", tics->len > 0 ? ", " : "", ts_text_number(place, 6).text);
+        }
+    }
+    return labels;
+}
+
+/* gnuplot 5.4 labels only the powers of ten, however few, and 6.0 turns to linear tics when they are few. */
+static void set_log_tics(TsDrawing *drawing, char axis, double least, double most)
+{
+    static const char *const choices[] = {"1", "125", "123456789"};
+    g_autoptr(GString) tics = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(choices); i++) {
+        if (place_log_tics(least, most, choices[i], tics) >= 3) {
+            g_string_append_printf(drawing->script, "set %ctics (%s)\n", axis, tics->str);
+            return;
+        }
+    }
+    g_string_append_printf(drawing->script, "set %ctics nologscale\n", axis);
+}
+
 void ts_drawing_range(TsDrawing *drawing, char axis, double least, double most, gboolean log)
 {
     g_string_append_printf(drawing->script, "set %crange [%s:%s]\n", axis, ts_text_number(least, 15).text,
                            ts_text_number(most, 15).text);
-    if (log)
+    if (log) {
         g_string_append_printf(drawing->script, "set logscale %c\n", axis);
-    /* Within a decade or two, the powers of ten are too few. */
-    for (int power = -1; log && most < 200 * least && power < 3; power++) {
-        double decade = pow(10, ceil(log10(least)) + power);
-        g_string_append_printf(drawing->script, "set %ctics add (%s, %s)\n", axis,
-                               ts_text_number(2 * decade, 6).text, ts_text_number(5 * decade, 6).text);
+        set_log_tics(drawing, axis, least, most);
     }
 }
 
@@ -152,7 +195,9 @@ void ts_drawing_numbers(TsDrawing *drawing, gboolean log)
     double margin = 0.04 * span;
     ts_drawing_range(drawing, 'x', log ? least / exp2(margin) : least - margin,
                      log ? most * exp2(margin) : most + margin, log);
-    if (chart->follows_iterations || ts_experiment_has_key(chart->experiment, chart->columns.key))
+    /* Among few iterations, gnuplot would put tics between them. */
+    if ((chart->follows_iterations && count <= 12) ||
+        ts_experiment_has_key(chart->experiment, chart->columns.key))
         add_column_tics(drawing, order, span + 2 * margin, log);
 }
 
@@ -220,7 +265,7 @@ static void wrap(const char *text, glong letters, GPtrArray *lines)
 
 static GPtrArray *note_lines(const TsDrawing *drawing, glong letters)
 {
-    g_autoptr(GPtrArray) notes = ts_chart_notes(drawing->chart);
+    g_autoptr(GPtrArray) notes = ts_chart_notes(drawing->chart, drawing->overflowing);
     if (drawing->curve_count < drawing->chart->curves->len)
         g_ptr_array_add(
             notes, g_strdup_printf("Only the first %u of %s curves are drawn; choose some with where",
@@ -245,6 +290,8 @@ void ts_drawing_finish(TsDrawing *drawing)
     wrap(ts_section_words(chart->section, "title", ts_experiment_title(chart->experiment)), letters, title);
     guint columns = MAX(drawing->legend_columns, 1), rows = (drawing->legend_entries + columns - 1) / columns;
     double foot_lines = drawing->slant_lines + 1.1 * MIN(rows, 40) + notes->len + 0.4;
+    /* gnuplot gives a legend no more rows than the plot's area could hold. */
+    drawing->height_in = MAX(drawing->height_in, LINE_IN * (6.5 + 1.1 * MIN(rows, 40)));
     drawing->height_in += LINE_IN * (foot_lines + title->len - 1);
 
     /* Both stand on the whole picture, for long tics can push the plot's area far to the right. */

@@ -11,9 +11,10 @@ typedef struct {
 
     GString *layers; /* the arguments of its plot command */
     guint blocks, legend_entries, legend_columns;
-    double slant_lines; /* of text, that slanted tics take */
-    guint curve_count;  /* the first so many are drawn */
-    gboolean is_mixed;  /* only some curves are predictions */
+    double slant_lines;     /* of text, that slanted tics take */
+    guint curve_count;      /* the first so many are drawn */
+    gboolean is_mixed;      /* only some curves are predictions */
+    GPtrArray *overflowing; /* of TsPoint: those marked with a ! */
 } TsDrawing;
 
 TsDrawing *ts_drawing_new(const TsChart *chart, double width_in);
@@ -22,6 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsDrawing, ts_drawing_free)
 
 /* The letters of a tic's size that fit across the plot's area. */
 int ts_drawing_letters(const TsDrawing *drawing);
+/* Whether the mark needs a !, which a note will then explain. */
+gboolean ts_drawing_warns(TsDrawing *drawing, const TsMark *mark);
 gboolean ts_chart_is_log(const TsChart *chart, char axis);
 
 /* Labels `axis` ('x' or 'y') by the section's "x-label" or "y-label", named by `role`, or else by `caption`.

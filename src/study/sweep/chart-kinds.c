@@ -11,7 +11,10 @@
 #define BOXES "using 1:2:3:4:5:6 with boxxyerror fillcolor rgb '%s' fillstyle solid %s border rgb '#ffffff'"
 #define CROSS "with points pointtype 2 pointsize 0.8 linewidth 1.5 linecolor rgb '%s'"
 #define RING "with points pointtype %d pointsize 1.3 linewidth 1.2 linecolor rgb '%s'"
-#define WHISKERS "using 1:2:3:4 with yerrorbars pointtype 0 linewidth 1.2 dashtype solid linecolor rgb '%s'"
+/* Not yerrorbars, which in gnuplot 5.4 blank out the mark that they stand on. */
+#define WHISKERS                                                                                           \
+    "using 1:2:(0):($3 - $2) with vectors heads size screen 0.006, 90 fixed linewidth 1.2 dashtype solid " \
+    "linecolor rgb '%s'"
 #define IDEAL "with lines dashtype 3 linewidth 1.2 linecolor rgb '#666666'"
 #define WARNING "using 1:2:('!') with labels offset 0, 0.8 textcolor rgb '#c00000'"
 #define BLACK "#000000"
@@ -143,17 +146,16 @@ static void extras_clear(Extras *extras)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Extras, extras_clear)
 
 /* `misfit_height` is a share of the plot's. */
-static void add_extras(Extras *extras, const TsChart *chart, const TsMark *mark, double x,
-                       double misfit_height)
+static void add_extras(Extras *extras, TsDrawing *drawing, const TsMark *mark, double x, double misfit_height)
 {
-    Whisker whisker = whisker_of(chart, mark);
+    Whisker whisker = whisker_of(drawing->chart, mark);
     if (!isnan(mark->published))
         ROW(extras->published, x, mark->published);
     if (mark->point->status == TS_POINT_MISFIT)
         ROW(extras->misfits, x, misfit_height);
-    if (!isnan(whisker.low))
-        ROW(extras->whiskers, x, mark->value, whisker.low, whisker.high);
-    if (mark->overflows_memory && !isnan(mark->value) && ts_key_is_simulated(chart->measures->pdata[0]))
+    if (whisker.low < whisker.high)
+        ROW(extras->whiskers, x, whisker.low, whisker.high);
+    if (!isnan(mark->value) && ts_drawing_warns(drawing, mark))
         ROW(extras->warnings, x, mark->value);
 }
 
@@ -220,7 +222,7 @@ static void draw_lines(TsDrawing *drawing)
             ROW(line, x, mark->value);
             if (extent.has_ideal)
                 ROW(extras.ideals, x, mark->ideal);
-            add_extras(&extras, chart, mark, x, 1 - MISFIT_ROW * (misfit_rows + 0.5));
+            add_extras(&extras, drawing, mark, x, 1 - MISFIT_ROW * (misfit_rows + 0.5));
         }
         misfit_rows += extras.misfits->len > 0;
         g_autofree char *title = title_of(drawing, curve);
@@ -259,7 +261,7 @@ static void draw_bars(TsDrawing *drawing)
                 ROW(extras.ideals, x + width / 2, mark->ideal);
                 ROW(extras.ideals, x, NAN);
             }
-            add_extras(&extras, chart, mark, x, MISFIT_ROW / 2);
+            add_extras(&extras, drawing, mark, x, MISFIT_ROW / 2);
         }
         g_autofree char *title = title_of(drawing, curve);
         if (bars->len == 0)
@@ -279,10 +281,10 @@ static int by_column(gconstpointer a, gconstpointer b)
     return (int)mark_at(*(TsCurve *const *)a, 0)->column - (int)mark_at(*(TsCurve *const *)b, 0)->column;
 }
 
-static char *bar_label(const TsDrawing *drawing, const TsCurve *curve)
+static char *bar_label(TsDrawing *drawing, const TsCurve *curve)
 {
     g_autofree char *title = title_of(drawing, curve);
-    return g_strconcat(title, mark_at(curve, 0)->overflows_memory ? " (!)" : "", NULL);
+    return g_strconcat(title, ts_drawing_warns(drawing, mark_at(curve, 0)) ? " (!)" : "", NULL);
 }
 
 /* Labels stand beside their bars, or above them where they would take over a third of the width. Returns
@@ -379,7 +381,7 @@ static void label_cell(TsDrawing *drawing, const TsMark *mark, char letter)
     if (chart->columns.texts->len <= 40 && chart->rows.texts->len <= 24)
         g_string_append_printf(drawing->script, "set label '%c%s%s%s' at %u, %u center front%s\n", letter,
                                has_room ? " " : "", has_room ? value.text : "",
-                               mark->overflows_memory ? "!" : "", mark->column, mark->row,
+                               ts_drawing_warns(drawing, mark) ? "!" : "", mark->column, mark->row,
                                has_room ? " font ',9'" : "");
 }
 

@@ -94,15 +94,12 @@ static void note_means(const TsChart *chart, GPtrArray *notes)
                                     is_range ? "the least to the most" : "one standard deviation each way"));
 }
 
-static void note_memory(const TsChart *chart, GPtrArray *notes)
+static void note_memory(const GPtrArray *overflowing, GPtrArray *notes)
 {
     const TsPoint *worst = NULL;
-    guint count = 0;
-    for (guint i = 0; i < chart->points->len; i++) {
-        const TsPoint *point = chart->points->pdata[i];
-        if (!ts_point_overflows_memory(point))
-            continue;
-        count++;
+    guint count = overflowing->len;
+    for (guint i = 0; i < count; i++) {
+        const TsPoint *point = overflowing->pdata[i];
         if (worst == NULL ||
             ts_point_number(point, "memory.peak_bytes") > ts_point_number(worst, "memory.peak_bytes"))
             worst = point;
@@ -115,7 +112,7 @@ static void note_memory(const TsChart *chart, GPtrArray *notes)
                        ts_text_bytes(ts_point_number(worst, "memory.capacity_bytes")).text));
 }
 
-GPtrArray *ts_chart_notes(const TsChart *chart)
+GPtrArray *ts_chart_notes(const TsChart *chart, const GPtrArray *overflowing)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     note_origin(chart, notes);
@@ -125,7 +122,6 @@ GPtrArray *ts_chart_notes(const TsChart *chart)
                                         chart->is_weak ? "; the work grows along the x axis" : ""));
     if (chart->averaged->len > 0)
         note_means(chart, notes);
-    if (is_simulated(chart))
-        note_memory(chart, notes);
+    note_memory(overflowing, notes);
     return notes;
 }

@@ -118,13 +118,12 @@ static void add_mark(TsChart *chart, TsCurve *curve, TsMark mark)
     g_array_append_val(curve->marks, mark);
 }
 
-static TsMark blank_mark(const TsPoint *point)
+static TsMark blank_mark(const TsPoint *point, const char *measure)
 {
-    return (TsMark){.point = point,
-                    .published = NAN,
-                    .ideal = NAN,
-                    .deviation = NAN,
-                    .overflows_memory = ts_point_overflows_memory(point)};
+    TsMark mark = {.point = point, .published = NAN, .ideal = NAN, .deviation = NAN};
+    if (ts_key_is_simulated(measure) && ts_point_overflows_memory(point))
+        mark.overflowing = point;
+    return mark;
 }
 
 /* Turns a mark's time into its speed-up, or that into its share of the ideal one. */
@@ -148,7 +147,7 @@ static void compare_with_baseline(const TsChart *chart, const char *measure, TsM
 static void add_point(Sorter *sorter, const TsPoint *point, const char *measure)
 {
     TsChart *chart = sorter->chart;
-    TsMark mark = blank_mark(point);
+    TsMark mark = blank_mark(point, measure);
     if (!scale_place_point(&chart->columns, point, &mark.column) ||
         !scale_place_point(&chart->rows, point, &mark.row))
         return;
@@ -168,7 +167,7 @@ static void add_iterations(Sorter *sorter, const TsPoint *point, const char *mea
         return;
     JsonArray *values = json_node_get_array(node);
     TsCurve *curve = curve_of(sorter, point, measure);
-    TsMark mark = blank_mark(point);
+    TsMark mark = blank_mark(point, measure);
     for (guint i = 0; i < json_array_get_length(values); i++) {
         JsonNode *value = json_array_get_element(values, i);
         gboolean is_number = JSON_NODE_HOLDS_VALUE(value) && json_node_get_value_type(value) != G_TYPE_STRING;
@@ -196,7 +195,8 @@ static void add_to_mean(TsMark *mean, const TsMark *mark)
     mean->deviation += distance * (mark->value - mean->value);
     mean->least = fmin(mean->least, mark->value);
     mean->most = fmax(mean->most, mark->value);
-    mean->overflows_memory |= mark->overflows_memory;
+    if (mean->overflowing == NULL)
+        mean->overflowing = mark->overflowing;
 }
 
 /* Leaves one mark in each column. */

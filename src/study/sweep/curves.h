@@ -23,7 +23,7 @@ typedef struct {
     const TsPoint *point;
     guint column, row; /* its place among the values of x and, in a map, of y */
     double value, published, ideal;
-    gboolean overflows_memory;
+    const TsPoint *overflowing; /* a point behind the value that needs more main memory than a CG has */
     /* The points of which `value` is the mean. */
     guint count;
     double deviation, least, most;
