@@ -43,6 +43,7 @@ struct TsHazards {
     void (*report)(const TsHazard *hazard, gpointer data);
     gpointer data;
     Cpe cpes[TS_CPES];
+    gboolean allows_padding;
     GHashTable *pages; /* by number, of Word */
 };
 
@@ -151,6 +152,22 @@ void ts_hazards_forget(TsHazards *hazards, int cpe, TsRegion ldm)
     mark_ldm(&hazards->cpes[cpe], ldm, FALSE, 0, 0);
 }
 
+void ts_hazards_assume_written(TsHazards *hazards, int cpe, TsRegion ldm)
+{
+    mark_ldm(&hazards->cpes[cpe], ldm, TRUE, 0, 0);
+}
+
+void ts_hazards_allow_padding(TsHazards *hazards)
+{
+    hazards->allows_padding = TRUE;
+}
+
+/* A request holds its reply word as a put holds its buffer: the CPE may read it, but not write it. */
+static TsRegion reply_of(const TsDma *dma)
+{
+    return ts_region(dma->reply, dma->reply != NULL ? sizeof *dma->reply : 0);
+}
+
 /* The request that has this byte of LDM. A put matters only to a write. */
 static TsAccess holder_of(const Cpe *cpe, TsAccess access, const char *address)
 {
@@ -159,30 +176,53 @@ static TsAccess holder_of(const Cpe *cpe, TsAccess access, const char *address)
         if ((access.writes || !request->dma.put) &&
             ts_regions_overlap(ts_region(address, 1), request->dma.ldm))
             return (TsAccess){.cpe = access.cpe, .site = request->site, .writes = !request->dma.put};
+        if (access.writes && request->dma.reply != NULL &&
+            ts_regions_overlap(ts_region(address, 1), reply_of(&request->dma)))
+            return (TsAccess){.cpe = access.cpe, .site = request->site, .writes = TRUE};
     }
     g_assert_not_reached();
+}
+
+/* The commonest case: a load or a store of bytes that are written, and that no DMA has. */
+static gboolean is_settled(const Cpe *cpe, TsRegion ldm)
+{
+    static const LdmByte settled[32] = {[0 ... 31] = {.written = TRUE}};
+    gsize offset = (gsize)ldm.data - (gsize)cpe->ldm;
+    return ldm.bytes == ldm.block_bytes && (gsize)ldm.bytes <= G_N_ELEMENTS(settled) &&
+           offset < cpe->ldm_bytes && offset + ldm.bytes <= cpe->ldm_bytes &&
+           memcmp(cpe->shadow + offset, settled, ldm.bytes * sizeof(LdmByte)) == 0;
 }
 
 void ts_hazards_touch_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes)
 {
     const Cpe *cpe = &hazards->cpes[core->id];
-    TsHazard hazard = {.access = {core->id, core->site, writes}, .in_ldm = TRUE};
+    if (is_settled(cpe, ldm))
+        return;
+    const char *in_flight = NULL, *unwritten = NULL;
+    gboolean any_written = FALSE;
     for (gint64 block = 0, blocks = watched_blocks(cpe, ldm); block < blocks; block++) {
         TsRegion run = ts_region_block(ldm, block);
         LdmByte *bytes = shadow_of(cpe, run);
         for (gint64 i = 0; i < run.bytes; i++) {
-            gboolean in_flight = bytes[i].incoming > 0 || (writes && bytes[i].outgoing > 0);
-            if ((in_flight || (!writes && !bytes[i].written)) && hazard.address == NULL) {
-                hazard.kind = in_flight ? TS_HAZARD_IN_FLIGHT : TS_HAZARD_UNWRITTEN;
-                hazard.address = run.data + i;
-            }
+            if (in_flight == NULL && (bytes[i].incoming > 0 || (writes && bytes[i].outgoing > 0)))
+                in_flight = run.data + i;
+            if (unwritten == NULL && !writes && !bytes[i].written)
+                unwritten = run.data + i;
+            any_written |= bytes[i].written;
             bytes[i].written |= writes;
         }
     }
-    if (hazard.address == NULL)
+    TsHazard hazard = {.access = {core->id, core->site, writes}, .in_ldm = TRUE};
+    if (in_flight != NULL) {
+        hazard.kind = TS_HAZARD_IN_FLIGHT;
+        hazard.address = in_flight;
+        hazard.other = holder_of(cpe, hazard.access, in_flight);
+    } else if (unwritten != NULL && !(any_written && hazards->allows_padding)) {
+        hazard.kind = TS_HAZARD_UNWRITTEN;
+        hazard.address = unwritten;
+    } else {
         return;
-    if (hazard.kind == TS_HAZARD_IN_FLIGHT)
-        hazard.other = holder_of(cpe, hazard.access, hazard.address);
+    }
     ts_hazards_report(hazards, hazard);
 }
 
@@ -259,6 +299,26 @@ void ts_hazards_touch_memory(TsHazards *hazards, const TsCore *core, TsRegion me
     visit_memory((Visit){hazards, hazard, .epoch = epoch_of(hazards, core->id), .judged = TRUE}, memory);
 }
 
+gboolean ts_hazards_find_conflict(const TsHazards *hazards, TsRegion memory, gboolean writes, TsAccess *other)
+{
+    for (gsize at = (gsize)memory.data, end = at + memory.bytes; at < end; at++) {
+        const Word *page = g_hash_table_lookup(hazards->pages, GSIZE_TO_POINTER(at / PAGE_BYTES));
+        if (page == NULL) {
+            at |= PAGE_BYTES - 1;
+            continue;
+        }
+        const Word *word = &page[at % PAGE_BYTES / WORD_BYTES];
+        const Stamp *stamps[] = {&word->write, &word->reads[0], &word->reads[1]};
+        for (int i = 0; i < (writes ? 3 : 1); i++) {
+            if (stamps[i]->mask >> at % WORD_BYTES & 1) {
+                *other = (TsAccess){.cpe = stamps[i]->cpe, .site = stamps[i]->site, .writes = i == 0};
+                return TRUE;
+            }
+        }
+    }
+    return FALSE;
+}
+
 /* ---- DMA ---- */
 
 void ts_hazards_start_dma(TsHazards *hazards, const TsCore *core, const TsDma *dma, TsDmaTicket ticket)
@@ -266,6 +326,7 @@ void ts_hazards_start_dma(TsHazards *hazards, const TsCore *core, const TsDma *d
     Cpe *cpe = &hazards->cpes[core->id];
     ts_hazards_touch_ldm(hazards, core, dma->ldm, !dma->put);
     mark_ldm(cpe, dma->ldm, -1, !dma->put, dma->put);
+    mark_ldm(cpe, reply_of(dma), -1, 0, 1);
     TS_FOR_MEMBERS (id, dma->receivers) {
         TsRegion copy = dma->ldm;
         copy.data += ((int)id - core->id) * dma->ldm_pitch_bytes;
@@ -285,6 +346,7 @@ static void end_request(TsHazards *hazards, int id, guint index)
     const Request *request = &g_array_index(cpe->requests, Request, index);
     const TsDma *dma = &request->dma;
     mark_ldm(cpe, dma->ldm, -1, -!dma->put, -dma->put);
+    mark_ldm(cpe, reply_of(dma), -1, 0, -1);
     TsHazard hazard = {.access = {id, request->site, dma->put}};
     if (!dma->constant)
         visit_memory((Visit){hazards, hazard, .epoch = epoch_of(hazards, id)}, dma->memory);

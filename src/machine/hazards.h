@@ -43,6 +43,16 @@ void ts_hazards_forget(TsHazards *hazards, int cpe, TsRegion ldm);
 /* The CPE reads or writes its LDM, at its present site. */
 void ts_hazards_touch_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
 
+/* Makes part of it count as written, by something that is not watched. */
+void ts_hazards_assume_written(TsHazards *hazards, int cpe, TsRegion ldm);
+/* From now on a read is of unwritten LDM only if none of its bytes is written: C has padding and spare lanes.
+ */
+void ts_hazards_allow_padding(TsHazards *hazards);
+/* After a kernel: whether a CPE's access would race with one of these contiguous bytes, which nothing orders.
+ */
+gboolean ts_hazards_find_conflict(const TsHazards *hazards, TsRegion memory, gboolean writes,
+                                  TsAccess *other);
+
 /* ---- For the mesh ---- */
 
 /* For each CPE, how far into its work this one has heard. */
