@@ -19,6 +19,33 @@ PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 gio-2.0 gio-unix-2.0 gmodule-2.0 jso
                            libxml-2.0 libpng libtiff-4 libarchive cminpack simgrid >= 3.32])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([CMocka is missing: make check will not build])])
 
+AC_LANG_PUSH([C++])
+AC_CHECK_HEADER([boost/context/detail/fcontext.hpp], [], [AC_MSG_ERROR([Boost.Context is missing: install libboost-context-dev])])
+AC_LANG_POP([C++])
+
+dnl Only `taihusim cc` needs LLVM, with its clang and libclang.
+AC_ARG_WITH([llvm], [AS_HELP_STRING([--without-llvm], [build no compiler for Sunway programs])], [], [with_llvm=check])
+AC_ARG_VAR([LLVM_CONFIG], [the llvm-config of LLVM 14 or later, for taihusim cc])
+have_llvm=no
+AS_IF([test "x$with_llvm" != xno], [AC_PATH_PROG([LLVM_CONFIG], [llvm-config])])
+AS_IF([test "x$with_llvm" != xno && test -n "$LLVM_CONFIG"], [
+  llvm_clang=$($LLVM_CONFIG --bindir)/clang
+  llvm_includedir=$($LLVM_CONFIG --includedir)
+  AS_IF([test "$($LLVM_CONFIG --version | cut -d. -f1)" -ge 14 && test -x "$llvm_clang" &&
+         test -f "$llvm_includedir/llvm-c/Core.h" && test -f "$llvm_includedir/clang-c/Index.h"], [have_llvm=yes])])
+AS_IF([test $have_llvm = yes], [
+  AC_SUBST([LLVM_CPPFLAGS], ["-isystem $llvm_includedir"])
+  AC_SUBST([LLVM_LIBS], ["-L$($LLVM_CONFIG --libdir) -R$($LLVM_CONFIG --libdir) -lclang $($LLVM_CONFIG --libs)"])],
+  [test "x$with_llvm" = xyes], [AC_MSG_ERROR([--with-llvm needs clang, llvm-dev and libclang-dev, 14 or later])],
+  [AC_MSG_NOTICE([building without taihusim cc, which needs clang, llvm-dev and libclang-dev, 14 or later])])
+AM_CONDITIONAL([HAVE_LLVM], [test $have_llvm = yes])
+helpers=$(test "x$prefix" != xNONE || prefix=$ac_default_prefix; test "x$exec_prefix" != xNONE || exec_prefix=$prefix
+          eval "folder=$libexecdir"; eval "echo $folder/$PACKAGE")
+AC_DEFINE_UNQUOTED([TS_PKGLIBEXECDIR], ["$helpers"], [Where the compiler and the stand-ins are installed.])
+AC_DEFINE_UNQUOTED([TS_CLANG], ["$llvm_clang"], [The clang that goes with the LLVM that is linked.])
+AC_DEFINE_UNQUOTED([TS_SIMGRID_INCLUDEDIR], ["$($PKG_CONFIG --variable=includedir simgrid)"], [For programs that use MPI.])
+AC_DEFINE_UNQUOTED([TS_SIMGRID_LIBDIR], ["$($PKG_CONFIG --variable=libdir simgrid)"], [Likewise.])
+
 dnl The tests and benchmarks need a Python that has NumPy and scikit-learn. The product does not.
 AC_ARG_VAR([PYTHON], [Python 3 with NumPy and scikit-learn, for make check and make bench])
 AC_PATH_PROGS_FEATURE_CHECK([PYTHON], [python3],

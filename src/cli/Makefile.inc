@@ -1,5 +1,5 @@
 taihusim_SOURCES += \
-	src/cli/cli.h \
+	src/cli/cli.c src/cli/cli.h \
 	src/cli/generate.c \
 	src/cli/job-options.c \
 	src/cli/main.c \

@@ -1,3 +1,4 @@
+/* The program's entry: finds the command, runs it, and turns its error into the exit status. */
 #include <config.h>
 
 #include <errno.h>
@@ -6,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/programs.h"
 
 static const struct {
     const char *name;
@@ -14,9 +15,13 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", ts_command_run, "one job: cluster data, or time a shape"},
+    {"predict", ts_command_predict, "label samples by saved centroids"},
     {"sweep", ts_command_sweep, "many jobs, from an experiment file: CSV and plots"},
     {"tune", ts_command_tune, "search for a job's fastest schedule"},
     {"schedule", ts_command_schedule, "print a strategy as a schedule file"},
+    {"cc", ts_command_cc, "compile and link a Sunway program, as sw5cc does"},
+    {"exec", ts_command_exec, "run such a program on the simulated machine"},
+    {"env", ts_command_env, "run a command with stand-ins for sw5cc, mpicc and bsub"},
     {"figures", ts_command_figures, "run every shipped experiment, and write one page of them"},
     {"validate", ts_command_validate, "simulated against published values"},
     {"probe", ts_command_probe, "microbenchmarks of the simulated machine"},
@@ -25,27 +30,6 @@ static const struct {
     {"generate", ts_command_generate, "write synthetic data with its true labels"},
     {NULL},
 };
-
-gboolean ts_cli_parse(GOptionContext *context, int *argc, char ***argv, GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    if (g_option_context_parse(context, argc, argv, &cause))
-        return TRUE;
-    if (cause->domain == TS_ERROR)
-        g_propagate_error(error, g_steal_pointer(&cause));
-    else
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s; see '%s --help'", cause->message, g_get_prgname());
-    return FALSE;
-}
-
-void ts_cli_note(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "taihusim: note: %s\n", text);
-}
 
 static void print_usage(FILE *stream)
 {
@@ -102,12 +86,15 @@ int main(int argc, char **argv)
     /* GIO's remote file systems would start threads, and every job forks. */
     g_setenv("GIO_USE_VFS", "local", TRUE);
 
-    if (argc < 2) {
+    g_autofree char *name = g_path_get_basename(argv[0]);
+    TsCommand *stand_in = ts_cli_stand_in(name);
+    if (argc < 2 && stand_in == NULL) {
         print_usage(stderr);
         return TS_ERROR_INPUT;
     }
     g_autoptr(GError) error = NULL;
-    if (dispatch(argc - 1, argv + 1, &error) && (fflush(stdout) != 0 || ferror(stdout)))
+    gboolean done = stand_in != NULL ? stand_in(argc, argv, &error) : dispatch(argc - 1, argv + 1, &error);
+    if (done && (fflush(stdout) != 0 || ferror(stdout)))
         g_set_error(&error, TS_ERROR, TS_ERROR_FAILED, "cannot write to standard output: %s",
                     g_strerror(errno));
     if (error == NULL)

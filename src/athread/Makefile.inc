@@ -1,0 +1,55 @@
+# Compiled programs: their runtime, and the commands that build and run them. None of this needs LLVM.
+libcore_la_SOURCES += \
+	src/athread/access.c \
+	src/athread/cache.c src/athread/cache.h \
+	src/athread/check.c src/athread/check.h \
+	src/athread/clock.c src/athread/clock.h \
+	src/athread/crashes.c src/athread/crashes.h \
+	src/athread/dma.c \
+	src/athread/execution.c src/athread/execution.h \
+	src/athread/faults.c src/athread/faults.h \
+	src/athread/heap.c src/athread/heap.h \
+	src/athread/image.c src/athread/image.h \
+	src/athread/imports.c src/athread/imports.h \
+	src/athread/ldm.c src/athread/ldm.h \
+	src/athread/libc.c src/athread/libc.h \
+	src/athread/loader.c src/athread/loader.h \
+	src/athread/mpi-calls.c src/athread/mpi-calls.h \
+	src/athread/mpi-collectives.c \
+	src/athread/profile.c \
+	src/athread/registers.c \
+	src/athread/runtime.h \
+	src/athread/spawn.c src/athread/spawn.h \
+	src/athread/waits.c src/athread/waits.h \
+	src/machine/smpi.cpp src/machine/smpi.h \
+	src/sim/program.c src/sim/program.h
+
+taihusim_SOURCES += \
+	src/cli/bsub.c \
+	src/cli/cc.c \
+	src/cli/env.c \
+	src/cli/exec.c \
+	src/cli/programs.h
+
+nobase_dist_pkgdata_DATA += \
+	src/athread/include/athread.h \
+	src/athread/include/dma.h \
+	src/athread/include/ldm.h \
+	src/athread/include/mpi.h \
+	src/athread/include/simd.h \
+	src/athread/include/slave.h \
+	src/athread/include/sunway.h \
+	src/athread/include/swperf.h
+
+# What `taihusim env` puts on the PATH: links to the program, under the names of the machine's tools.
+stand_ins = taihusim sw5cc sw5cc.new sw5cc.old sw5CC sw5f90 sw5ar sw5ranlib mpicc mpiCC mpicxx mpif90 bsub
+link_stand_ins = $(MKDIR_P) '$1' && for name in $(stand_ins); do ln -sfr '$2' '$1'/$$name || exit; done
+
+all-local: stand-ins/bsub
+stand-ins/bsub: Makefile | taihusim$(EXEEXT)
+	$(AM_V_GEN)$(call link_stand_ins,stand-ins,taihusim$(EXEEXT))
+install-exec-hook:
+	$(call link_stand_ins,$(DESTDIR)$(pkglibexecdir)/stand-ins,$(DESTDIR)$(bindir)/taihusim$(EXEEXT))
+uninstall-hook:
+	rm -f $(addprefix '$(DESTDIR)$(pkglibexecdir)/stand-ins'/,$(stand_ins))
+CLEANFILES += $(addprefix stand-ins/,$(stand_ins))

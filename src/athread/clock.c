@@ -1,0 +1,238 @@
+/* A processor's time, and the counters and clocks that show it to the program. */
+#include "athread/clock.h"
+
+#include <math.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "athread/faults.h"
+
+#define EPOCH_S 1514764800 /* every run begins on 1 January 2018, so that a seed from time() repeats */
+
+/* ---- Charging ---- */
+
+/* The first half of a spawn's overhead comes before the CPEs start. */
+static double kernel_start_s(const TsProgramRank *rank)
+{
+    return rank->spawn.run.launched_s + rank->spawn.run.overhead_s / 2 * rank->mpe->slowdown;
+}
+
+double ts_clock_kernel_s(const TsProgramRank *rank)
+{
+    return (rank->mpe->now_s - kernel_start_s(rank)) / rank->mpe->slowdown;
+}
+
+double ts_clock_now_s(const TsProcessor *self)
+{
+    const TsProgramRank *rank = self->rank;
+    return self->core != NULL ? kernel_start_s(rank) + self->core->now_s * rank->mpe->slowdown
+                              : rank->mpe->now_s;
+}
+
+static double cycle_s(const TsProcessor *self)
+{
+    return self->core != NULL ? self->core->cycle_s : 1 / self->rank->mpe->clock_hz;
+}
+
+/* Tells the code when to call again by itself: when a payload lands, or the time is up. */
+static void set_due(TsProcessor *self)
+{
+    double left_s = self->rank->execution->settings.max_time_s;
+    if (left_s != INFINITY) {
+        left_s -= ts_clock_now_s(self);
+        if (left_s < 0)
+            ts_fault(self, TS_ERROR_FAILED, "is still running at --max-time, after %s of simulated time",
+                     ts_text_seconds(self->rank->execution->settings.max_time_s).text);
+    }
+    if (self->core != NULL)
+        left_s = MIN(left_s, self->core->next_landing_s - self->core->now_s);
+    const double never_s = 1e6;
+    self->registers.due_ticks =
+        left_s > never_s ? G_MAXINT64
+                         : self->charged_ticks + (gint64)(left_s / cycle_s(self) * TS_TICKS_PER_CYCLE) + 1;
+}
+
+static void spend_cycles(TsProcessor *self, double cycles)
+{
+    TsMpe *mpe = self->rank->mpe;
+    if (self->core == NULL) {
+        ts_mpe_spend(mpe, TS_TIME_COMPUTE, cycles / mpe->clock_hz * mpe->slowdown);
+        return;
+    }
+    /* A trace would else show each line's arithmetic under the call that follows it. */
+    static const TsSite arithmetic = {.name = "arithmetic"};
+    self->core->site = &arithmetic;
+    ts_core_execute(self->core, cycles);
+    self->core->site = &ts_site_of(self)->site;
+}
+
+static void charge_ticks(TsProcessor *self)
+{
+    spend_cycles(self, (double)(self->registers.ticks - self->charged_ticks) / TS_TICKS_PER_CYCLE);
+    self->charged_ticks = self->registers.ticks;
+}
+
+void ts_clock_charge(TsProcessor *self)
+{
+    charge_ticks(self);
+    if (self->core != NULL)
+        ts_core_observe(self->core);
+    set_due(self);
+}
+
+void ts_clock_execute(TsProcessor *self, double cycles)
+{
+    spend_cycles(self, cycles);
+    ts_site_of(self)->compute_s += cycles * cycle_s(self);
+    ts_site_of(self)->on_cpe = self->core != NULL;
+    ts_clock_charge(self);
+}
+
+double ts_clock_begin_wait(TsProcessor *self)
+{
+    charge_ticks(self);
+    return self->core != NULL ? self->core->now_s : self->rank->mpe->now_s;
+}
+
+void ts_clock_end_wait(TsProcessor *self, TsDelay delay, double began_s)
+{
+    TsProgramSite *site = ts_site_of(self);
+    site->on_cpe = self->core != NULL;
+    site->delay_s[delay] += (site->on_cpe ? self->core->now_s : self->rank->mpe->now_s) - began_s;
+    if (site->on_cpe)
+        ts_core_observe(self->core);
+    set_due(self);
+}
+
+void ts_clock_catch_up_cpes(TsProgramRank *rank)
+{
+    if (rank->spawn.function != NULL && ts_clock_kernel_s(rank) >= 0)
+        ts_mesh_run(rank->mesh, ts_clock_kernel_s(rank));
+    *rank->current = &rank->host;
+}
+
+/* ---- What the program reads ---- */
+
+static double read_clock_s(TsProcessor *self)
+{
+    ts_clock_charge(self);
+    return ts_clock_now_s(self);
+}
+
+static gint64 read_cycles(TsProcessor *self)
+{
+    return llround(read_clock_s(self) / cycle_s(self));
+}
+
+static struct timespec split_seconds(double seconds)
+{
+    gint64 nanoseconds = llround(seconds * 1e9);
+    return (struct timespec){.tv_sec = nanoseconds / 1000000000, .tv_nsec = nanoseconds % 1000000000};
+}
+
+static int get_clock(TsProcessor *self, clockid_t clock, struct timespec *now)
+{
+    *now = split_seconds(read_clock_s(self));
+    if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE)
+        now->tv_sec += EPOCH_S;
+    return 0;
+}
+
+static int get_timespec(TsProcessor *self, struct timespec *now, int base)
+{
+    get_clock(self, CLOCK_REALTIME, now);
+    return base;
+}
+
+static int get_time_of_day(TsProcessor *self, struct timeval *now)
+{
+    struct timespec exact;
+    get_clock(self, CLOCK_REALTIME, &exact);
+    if (now != NULL)
+        TIMESPEC_TO_TIMEVAL(now, &exact);
+    return 0;
+}
+
+static time_t get_time(TsProcessor *self, time_t *copy)
+{
+    time_t now = EPOCH_S + (time_t)read_clock_s(self);
+    if (copy != NULL)
+        *copy = now;
+    return now;
+}
+
+static clock_t get_processor_time(TsProcessor *self)
+{
+    return (clock_t)(read_clock_s(self) * CLOCKS_PER_SEC);
+}
+
+static clock_t get_times(TsProcessor *self, struct tms *times)
+{
+    clock_t now = (clock_t)(read_clock_s(self) * sysconf(_SC_CLK_TCK));
+    if (times != NULL)
+        *times = (struct tms){.tms_utime = now};
+    return now;
+}
+
+static int get_usage(TsProcessor *self, int who G_GNUC_UNUSED, struct rusage *usage)
+{
+    struct timespec used = split_seconds(read_clock_s(self));
+    *usage = (struct rusage){.ru_maxrss = self->rank->heap_bytes / 1024};
+    TIMESPEC_TO_TIMEVAL(&usage->ru_utime, &used);
+    return 0;
+}
+
+static int sleep_for(TsProcessor *self, double seconds)
+{
+    ts_clock_execute(self, seconds / cycle_s(self));
+    return 0;
+}
+
+static int sleep_seconds(TsProcessor *self, unsigned seconds)
+{
+    return sleep_for(self, seconds);
+}
+
+static int sleep_microseconds(TsProcessor *self, unsigned microseconds)
+{
+    return sleep_for(self, microseconds * 1e-6);
+}
+
+static int sleep_nanoseconds(TsProcessor *self, const struct timespec *length)
+{
+    return sleep_for(self, length->tv_sec + length->tv_nsec * 1e-9);
+}
+
+/* The event counters of -lswperf are not simulated. */
+static int start_counter(TsProcessor *self G_GNUC_UNUSED)
+{
+    return 0;
+}
+
+static int read_counter(TsProcessor *self G_GNUC_UNUSED, gint64 *count)
+{
+    *count = 0;
+    return 0;
+}
+
+const TsImport ts_clock_imports[] = {
+    TS_IMPORT("ts.due", ts_clock_charge, TS_SIDE_BOTH),
+    TS_IMPORT("ts.cycles", read_cycles, TS_SIDE_BOTH),
+    TS_IMPORT("clock_gettime", get_clock, TS_SIDE_BOTH),
+    TS_IMPORT("timespec_get", get_timespec, TS_SIDE_BOTH),
+    TS_IMPORT("gettimeofday", get_time_of_day, TS_SIDE_BOTH),
+    TS_IMPORT("time", get_time, TS_SIDE_BOTH),
+    TS_IMPORT("clock", get_processor_time, TS_SIDE_BOTH),
+    TS_IMPORT("times", get_times, TS_SIDE_BOTH),
+    TS_IMPORT("getrusage", get_usage, TS_SIDE_BOTH),
+    TS_IMPORT("MPI_Wtime", read_clock_s, TS_SIDE_MPE),
+    TS_IMPORT("sleep", sleep_seconds, TS_SIDE_BOTH),
+    TS_IMPORT("usleep", sleep_microseconds, TS_SIDE_BOTH),
+    TS_IMPORT("nanosleep", sleep_nanoseconds, TS_SIDE_BOTH),
+    TS_IMPORT("penv_init", start_counter, TS_SIDE_BOTH),
+    TS_IMPORT("penv_count", read_counter, TS_SIDE_BOTH),
+    {NULL},
+};

@@ -1,0 +1,22 @@
+/* A processor's time. Compiled code only counts ticks; each call of the runtime first puts them on the
+ * machine's clock. */
+#pragma once
+
+#include "athread/runtime.h"
+
+/* Charges the instructions that have run since the last call, and ends the run if --max-time has passed. */
+void ts_clock_charge(TsProcessor *self);
+/* Seconds since the program began. */
+double ts_clock_now_s(const TsProcessor *self);
+/* Charges work that the vendor's library does. */
+void ts_clock_execute(TsProcessor *self, double cycles);
+
+/* A call that may wait begins by this, which charges first, */
+double ts_clock_begin_wait(TsProcessor *self);
+/* and ends by this, which puts the wait down to the caller's line. */
+void ts_clock_end_wait(TsProcessor *self, TsDelay delay, double began_s);
+
+/* Simulates the rank's CPEs, if they run, up to its MPE's present. */
+void ts_clock_catch_up_cpes(TsProgramRank *rank);
+/* The MPE's present, on the clock of the CPEs that it has spawned. */
+double ts_clock_kernel_s(const TsProgramRank *rank);

@@ -1,0 +1,91 @@
+/* A crash of the program, as a message with its line. If the host stopped in the program's own code, its line
+ * table gives the line. Otherwise it stopped in a library, and the program's latest call does. */
+#include "athread/crashes.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <string.h>
+#include <ucontext.h>
+
+#include "athread/faults.h"
+#include "athread/ldm.h"
+
+#define HANDLER_STACK_BYTES (1 << 20)
+#define NULL_PAGE_BYTES 65536
+
+/* A signal carries no handle. */
+static TsExecution *watched;
+
+static char *program_counter(const ucontext_t *context)
+{
+#ifdef __x86_64__
+    return (char *)context->uc_mcontext.gregs[REG_RIP];
+#else
+    return (char *)context->uc_mcontext.pc;
+#endif
+}
+
+/* FILE:LINE, or NULL. */
+static char *line_at(const TsProgramRank *rank, char *instruction)
+{
+    Dl_info found, program;
+    if (!dladdr(instruction, &found) || !dladdr(rank->current, &program) ||
+        found.dli_fbase != program.dli_fbase)
+        return NULL;
+    g_autofree char *offset = g_strdup_printf("%#tx", instruction - (char *)found.dli_fbase);
+    const char *command[] = {"addr2line", "-e", watched->code_path, offset, NULL};
+    char *line = NULL;
+    if (!g_spawn_sync(NULL, (char **)command, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                      NULL, &line, NULL, NULL, NULL))
+        return NULL;
+    g_autoptr(GRegex) form = g_regex_new("^(?:\\./)*(.+:[1-9]\\d*)( \\(discriminator.*)?$", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(form, g_strchomp(line), 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static const char *explain(const TsProcessor *self, const siginfo_t *signal_info)
+{
+    const char *address = signal_info->si_addr;
+    gsize depth = self->host_stack_top - address;
+    switch (signal_info->si_signo) {
+    case SIGFPE:
+        return "it divides an integer by zero";
+    case SIGABRT:
+        return "a library has given up; look for a write beyond an array, a block that is freed twice, or an "
+               "uncaught exception";
+    case SIGILL:
+    case SIGTRAP:
+        return "it has reached code whose behaviour is undefined";
+    default:
+        if ((gsize)address < NULL_PAGE_BYTES && signal_info->si_code != SI_KERNEL)
+            return "it follows a null pointer";
+        if (self->core == NULL && depth > watched->settings.host_stack_bytes / 2 &&
+            depth < 8 * watched->settings.host_stack_bytes)
+            return "it uses an address that is not its own, perhaps as its stack is full; --host-stack sets "
+                   "that";
+        return "it uses an address that is not its own";
+    }
+}
+
+static void on_crash(int number G_GNUC_UNUSED, siginfo_t *signal_info, void *context)
+{
+    const TsProgramRank *rank = watched->running;
+    const TsProcessor *self = *rank->current;
+    if (signal_info->si_signo == SIGSEGV)
+        ts_ldm_blame_allocation(self, signal_info->si_addr);
+    const char *line = line_at(rank, program_counter(context));
+    ts_fail(TS_ERROR_FAILED, "%s: %s crashes: %s", line != NULL ? line : ts_site_of(self)->site.name,
+            ts_processor_name(self).text, explain(self, signal_info));
+}
+
+void ts_crashes_catch(TsExecution *execution)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+    static char handler_stack[HANDLER_STACK_BYTES];
+    watched = execution;
+    sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    for (gsize i = 0; i < G_N_ELEMENTS(crashes); i++)
+        sigaction(crashes[i], &action, NULL);
+}

@@ -1,0 +1,91 @@
+/* A run from its start to the call of each rank's main(). */
+#include <signal.h>
+#include <unistd.h>
+
+#include "athread/cache.h"
+#include "athread/clock.h"
+#include "athread/crashes.h"
+#include "athread/heap.h"
+#include "athread/ldm.h"
+#include "athread/libc.h"
+#include "athread/loader.h"
+#include "athread/mpi-calls.h"
+#include "athread/spawn.h"
+#include "machine/engine.h"
+#include "machine/smpi.h"
+
+TsExecution *ts_execution_new(const TsExecutionSettings *settings)
+{
+    TsExecution *execution = g_new(TsExecution, 1);
+    *execution = (TsExecution){
+        .settings = *settings,
+        .system = {.platform = settings->platform,
+                   .machine = *ts_platform_machine(settings->platform),
+                   .tracing = settings->tracing,
+                   .count = settings->ranks},
+        .ranks = g_new0(TsProgramRank, settings->ranks),
+        .blocks = ts_heap_new_index(),
+        .freed = g_hash_table_new(NULL, NULL),
+        .cache_pages = g_hash_table_new(NULL, NULL),
+        .findings = g_ptr_array_new(),
+        .warnings = g_ptr_array_new_with_free_func(g_free),
+    };
+    return execution;
+}
+
+TsSystem *ts_execution_system(TsExecution *execution)
+{
+    return &execution->system;
+}
+
+static void open_rank(TsExecution *execution, TsMpe *mpe)
+{
+    TsProgramRank *rank = &execution->ranks[mpe->id];
+    *rank = (TsProgramRank){.execution = execution,
+                            .mpe = mpe,
+                            .host.rank = rank,
+                            .cache = ts_cache_new(execution),
+                            .receives = g_hash_table_new(NULL, NULL)};
+    ts_loader_copy(rank);
+    ts_heap_add_globals(rank);
+    ts_spawn_open(rank);
+    ts_libc_open(rank);
+}
+
+static void run_rank(TsMpe *mpe, gpointer data)
+{
+    TsExecution *execution = data;
+    TsProgramRank *rank = execution->running = &execution->ranks[mpe->id];
+    rank->host.host_stack_top = __builtin_frame_address(0);
+    ts_crashes_catch(execution);
+    ts_clock_charge(&rank->host);
+    optind = 1;
+    for (const TsFunction *constructor = rank->constructors; *constructor != NULL; constructor++)
+        (*constructor)();
+    char **arguments = g_strdupv(execution->settings.arguments);
+    ts_libc_exit(&rank->host, rank->main((int)g_strv_length(arguments), arguments, environ));
+}
+
+static void on_deadlock(gpointer execution)
+{
+    ts_mpi_report_deadlock(execution);
+}
+
+void ts_execution_run(TsExecution *execution)
+{
+    const TsExecutionSettings *settings = &execution->settings;
+    ts_loader_prepare(execution);
+    ts_ldm_measure(execution);
+    /* The engine leaves Ctrl-C to a parent process, and here there is none. */
+    struct sigaction on_interrupt;
+    sigaction(SIGINT, NULL, &on_interrupt);
+    ts_system_load(settings->platform, settings->ranks, TRUE);
+    sigaction(SIGINT, &on_interrupt, NULL);
+
+    ts_system_place(&execution->system, settings->ranks_per_node);
+    for (gint64 id = 0; id < settings->ranks; id++)
+        open_rank(execution, &execution->system.mpes[id]);
+    ts_smpi_start(&execution->system, settings->host_stack_bytes, run_rank, execution);
+    ts_engine_run(on_deadlock, execution);
+    ts_mpi_report_deadlock(execution);
+}

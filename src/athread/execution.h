@@ -1,0 +1,34 @@
+/* Running a compiled program on the simulated machine. There is one run in a process. */
+#pragma once
+
+#include "athread/image.h"
+#include "base/json.h"
+#include "machine/system.h"
+
+typedef struct TsExecution TsExecution;
+
+typedef struct {
+    const TsImage *image;
+    const TsPlatform *platform; /* cut to size */
+    char **arguments;           /* of main(), from the program's name on */
+    gint64 ranks, ranks_per_node;
+    int cpes; /* of each CG */
+    gsize host_stack_bytes;
+    double max_time_s;
+    gboolean check, tracing;
+
+    /* Called when the program has ended, with its exit status. It must not return. */
+    void (*on_finished)(TsExecution *execution, int status, gpointer data);
+    gpointer data;
+} TsExecutionSettings;
+
+TsExecution *ts_execution_new(const TsExecutionSettings *settings);
+/* It ends in on_finished, or in ts_fail() with a message that names the line. */
+G_GNUC_NORETURN void ts_execution_run(TsExecution *execution);
+
+TsSystem *ts_execution_system(TsExecution *execution);
+/* What --check has found so far: a message for each kind of mistake at each line. The caller frees the array.
+ */
+GPtrArray *ts_execution_findings(const TsExecution *execution);
+/* Adds ldm, spawns, lines, hints, findings and warnings to a result. */
+void ts_execution_report(TsExecution *execution, JsonObject *result);

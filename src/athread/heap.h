@@ -1,0 +1,23 @@
+/* The objects of main memory: the program's globals, and what it allocates. */
+#pragma once
+
+#include "athread/runtime.h"
+
+/* Beyond each block of the heap, this many bytes are harmless to touch, as they often are on the machine. */
+#define TS_HEAP_SLACK_BYTES 1024
+
+typedef struct {
+    const char *begin;
+    gsize bytes;
+    const char *name;          /* of a global, or NULL */
+    const TsProgramSite *site; /* of an allocation */
+    const TsProgramRank *owner;
+} TsMemoryBlock;
+
+GTree *ts_heap_new_index(void);
+/* Lists a rank's globals. */
+void ts_heap_add_globals(TsProgramRank *rank);
+/* The object that holds an address, or NULL. */
+const TsMemoryBlock *ts_heap_find(const TsExecution *execution, gconstpointer address);
+/* What lies at an address, as "'matrix'", "the block from host.c:12" or "main memory". */
+char *ts_heap_describe(const TsExecution *execution, gconstpointer address);

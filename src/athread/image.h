@@ -1,0 +1,132 @@
+/* A linked program: what taihusim cc writes, and taihusim exec reads.
+ *
+ * The file begins as a shell script that runs it in the simulator. Then come tables that describe the program
+ * as SW26010 code, and a shared object of host code that carries it out. The tables hold instructions and no
+ * times, so the platform's latencies are applied when the program is loaded. */
+#pragma once
+
+#include "machine/pipeline.h"
+
+#define TS_IMAGE_FORMAT 1
+
+/* Time is counted in whole ticks, so that the host's compiler can add up a loop by one multiplication. */
+#define TS_TICKS_PER_CYCLE 16
+
+/* The part of a CPE or an MPE that compiled code reads and writes. */
+typedef struct {
+    guint64 message[4];  /* the register that a put sends, or a get has received */
+    gint64 ticks;        /* of all instructions so far */
+    gint64 due_ticks;    /* at this count, a loop must call the runtime */
+    char *ldm;           /* of an MPE: that of its CPE 0 */
+    guint64 plain_bytes; /* an access this near `ldm` needs no call; 0 under --check */
+    char *stack;         /* in the LDM; it grows down */
+    char *stack_limit;   /* a frame below this needs a call */
+    char *private_data;  /* the __thread variables */
+    guint32 site;        /* of the latest call */
+} TsRegisters;
+
+/* The start of every LDM. The program's variables follow it. */
+typedef struct {
+    gint32 id;
+    char row, column, physical_id, cg;
+    char unused[24];
+} TsLdmHeader;
+
+#define TS_LDM_ALIGNMENT 32
+#define TS_CACHE_LINE_SHIFT 7 /* the MPE has lines of 128 bytes */
+
+/* What the shared object exports, beside main(). */
+#define TS_SYMBOL_CURRENT "ts_program_current"           /* TsRegisters *: who runs the code */
+#define TS_SYMBOL_IMPORTS "ts_program_imports"           /* the runtime's function for each import */
+#define TS_SYMBOL_COSTS "ts_program_costs"               /* ticks of each path */
+#define TS_SYMBOL_SPENT "ts_program_spent"               /* ticks spent so far in each segment */
+#define TS_SYMBOL_VARIABLES "ts_program_variables"       /* the address of each variable's first value */
+#define TS_SYMBOL_KERNELS "ts_program_kernels"           /* the address of each kernel */
+#define TS_SYMBOL_CONSTRUCTORS "ts_program_constructors" /* functions to call before main(), and NULL */
+
+/* ---- The tables. A name is an offset into the strings. ---- */
+
+typedef enum {
+    TS_SITE_WRITES = 1 << 0,
+    TS_SITE_VOLATILE = 1 << 1,
+    TS_SITE_ALIGNED = 1 << 2,    /* a vector access that the hardware needs aligned */
+    TS_SITE_KNOWN_BASE = 1 << 3, /* its base pointer is a variable that the compiler can see */
+} TsSiteFlags;
+
+/* A place in the source, and the access that is made there, if any. Site 0 is nowhere. */
+typedef struct {
+    guint32 file, line;
+    guint32 bytes, flags;
+} TsImageSite;
+
+/* One way to enter a segment, which is a run of instructions with no branch or call before its end. The
+ * path's instructions begin with a `context` of those that came before, whose results may still be under way.
+ */
+typedef struct {
+    guint32 first, context, count;
+    guint32 rounds;       /* how often the segment stands among the `count` */
+    guint32 mispredicted; /* whether the branch into it goes against the static prediction */
+} TsImagePath;
+
+/* The part of a segment's time that belongs to a line. */
+typedef struct {
+    guint32 segment, site;
+    float share;
+    guint32 on_cpe;
+} TsImageShare;
+
+typedef enum {
+    TS_STORAGE_LDM,
+    TS_STORAGE_OVERLAY, /* in the LDM, where other kernels' variables lie too */
+    TS_STORAGE_PRIVATE,
+    TS_STORAGE_STACK,
+    TS_STORAGE_MAIN,
+} TsStorage;
+
+typedef struct {
+    guint32 name, site;
+    guint32 storage;     /* a TsStorage */
+    guint32 initialised; /* the source gives it a value */
+    guint64 offset, bytes;
+} TsImageVariable;
+
+/* A function's stack frame, or an array of variable length. */
+typedef struct {
+    guint32 name, site;
+    guint32 first_variable, variables;
+} TsImageFrame;
+
+typedef enum {
+    TS_TABLE_STRINGS,      /* char */
+    TS_TABLE_SITES,        /* TsImageSite */
+    TS_TABLE_INSTRUCTIONS, /* TsInstruction */
+    TS_TABLE_PATHS,        /* TsImagePath */
+    TS_TABLE_SHARES,       /* TsImageShare */
+    TS_TABLE_VARIABLES,    /* TsImageVariable: those with one address each */
+    TS_TABLE_LOCALS,       /* TsImageVariable: those in frames */
+    TS_TABLE_FRAMES,       /* TsImageFrame */
+    TS_TABLE_IMPORTS,      /* guint32: a name */
+    TS_TABLE_KERNELS,      /* guint32: the name of each slave function whose address is taken */
+    TS_TABLE_CODE,         /* guint8: the shared object */
+    TS_TABLES,
+} TsTable;
+
+typedef struct {
+    GArray *tables[TS_TABLES];
+} TsImage;
+
+#define TS_IMAGE_ROW(image, table, type, index) (&g_array_index((image)->tables[table], type, index))
+
+TsImage *ts_image_new(void);
+void ts_image_free(TsImage *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsImage, ts_image_free)
+
+/* Appends a row, and returns its number. */
+guint32 ts_image_add(TsImage *image, TsTable table, gconstpointer row);
+guint32 ts_image_add_string(TsImage *image, const char *text);
+const char *ts_image_string(const TsImage *image, guint32 offset);
+
+/* Writes an executable file, which starts `simulator` when it is run by itself. */
+gboolean ts_image_write(const TsImage *image, const char *path, const char *simulator, GError **error);
+/* Refuses a file of another kind or format, and a damaged one. */
+TsImage *ts_image_read(const char *path, GError **error);

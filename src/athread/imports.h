@@ -1,0 +1,30 @@
+/* The functions that the runtime gives a program, by the names under which the program calls them.
+ *
+ * Each takes the processor that calls it, and then the program's arguments. Names that begin with "ts." are
+ * those that the compiler itself calls. A function of the C library or of MPI that is not here is the host's
+ * own. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    TS_SIDE_MPE = 1 << 0,
+    TS_SIDE_CPE = 1 << 1,
+    TS_SIDE_BOTH = TS_SIDE_MPE | TS_SIDE_CPE,
+} TsSide;
+
+typedef void (*TsFunction)(void);
+
+typedef struct {
+    const char *name;
+    TsFunction function;
+    TsSide sides;
+} TsImport;
+
+#define TS_IMPORT(name, function, sides)    \
+    {                                       \
+        name, (TsFunction)(function), sides \
+    }
+
+/* NULL if the runtime has no such function. */
+const TsImport *ts_import_find(const char *name);

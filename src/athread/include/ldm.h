@@ -1,0 +1,4 @@
+/* The LDM heap, which slave.h declares. */
+#pragma once
+
+#include "slave.h"

@@ -1,0 +1,445 @@
+/* A CPE's LDM. Variables, heap and stack share its capacity, and the run ends if they do not fit.
+ *
+ * Compiled code moves the stack by itself, and calls only when it passes a limit. That is kept where the LDM
+ * would be fuller than any has been, so the calls are few. Under --check every frame calls, and each 8 bytes
+ * know their object. */
+#include "athread/ldm.h"
+
+#include <string.h>
+
+#include "athread/clock.h"
+#include "athread/faults.h"
+
+#define GRANULE_BYTES 8
+#define LOW_ADDRESSES (1 << 20) /* what a null pointer and an index can reach */
+#define MOST_IMPLICIT_ZEROS \
+    32 /* a larger variable with no initialiser is a buffer, and counts as unwritten */
+
+struct TsLdmSpace {
+    GArray *blocks; /* of TsLdmObject: the heap, by address */
+    GArray *locals; /* of TsLdmObject: the variables of the frames that have called, from the top down */
+    gsize heap_end;
+    const TsProgramSite *failed_site; /* of the latest ldm_malloc(), if it failed */
+    gsize failed_bytes;
+    TsLdmObject *objects; /* under --check, for each granule */
+};
+
+static gsize round_up(gsize bytes)
+{
+    return (bytes + TS_LDM_ALIGNMENT - 1) / TS_LDM_ALIGNMENT * TS_LDM_ALIGNMENT;
+}
+
+static const TsImageVariable *variable_at(const TsExecution *execution, TsTable table, guint row)
+{
+    return TS_IMAGE_ROW(execution->settings.image, table, TsImageVariable, row);
+}
+
+static guint variable_count(const TsExecution *execution)
+{
+    return execution->settings.image->tables[TS_TABLE_VARIABLES]->len;
+}
+
+static const char *name_of(const TsExecution *execution, const TsImageVariable *variable)
+{
+    return ts_image_string(execution->settings.image, variable->name);
+}
+
+static gboolean is_in_ldm(const TsImageVariable *variable)
+{
+    return variable->storage == TS_STORAGE_LDM || variable->storage == TS_STORAGE_OVERLAY;
+}
+
+/* ---- Objects ---- */
+
+static GArray *new_objects(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(TsLdmObject));
+}
+
+static TsLdmObject object_of(const TsExecution *execution, const TsImageVariable *variable)
+{
+    return (TsLdmObject){.begin = variable->offset,
+                         .end = variable->offset + variable->bytes,
+                         .name = name_of(execution, variable),
+                         .site = &execution->sites[variable->site]};
+}
+
+static void mark(TsProcessor *self, gsize begin, gsize end, TsLdmObject object)
+{
+    for (gsize granule = begin / GRANULE_BYTES; granule * GRANULE_BYTES < end; granule++)
+        self->ldm->objects[granule] = object;
+}
+
+static void add_object(TsProcessor *self, TsLdmObject object, gboolean written)
+{
+    if (self->ldm->objects == NULL)
+        return;
+    mark(self, object.begin, object.end, object);
+    TsRegion bytes = ts_region(self->registers.ldm + object.begin, object.end - object.begin);
+    if (written)
+        ts_hazards_touch_ldm(self->rank->hazards, self->core, bytes, TRUE);
+    else
+        ts_hazards_forget(self->rank->hazards, self->core->id, bytes);
+}
+
+/* NULL outside every living object. */
+static const TsLdmObject *object_at(const TsProcessor *self, const char *address)
+{
+    if (!ts_ldm_holds(self, address, 1))
+        return NULL;
+    gsize offset = address - self->registers.ldm;
+    const TsLdmObject *object = &self->ldm->objects[offset / GRANULE_BYTES];
+    gboolean is_popped = offset >= self->ldm->heap_end && address < self->registers.stack;
+    return offset < object->end && !is_popped ? object : NULL;
+}
+
+static char *describe(const TsLdmObject *object)
+{
+    if (object->name == NULL)
+        return g_strdup_printf("the block from %s", object->site->site.name);
+    return g_strdup_printf("'%s'", object->name);
+}
+
+char *ts_ldm_describe(const TsProcessor *self, gconstpointer address)
+{
+    const TsExecution *execution = self->rank->execution;
+    if (self->ldm->objects != NULL && object_at(self, address) != NULL)
+        return describe(object_at(self, address));
+    for (guint row = 0; row < variable_count(execution); row++) {
+        const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
+        if (is_in_ldm(variable) &&
+            (gsize)((const char *)address - self->registers.ldm) - variable->offset < variable->bytes)
+            return g_strdup_printf("'%s'", name_of(execution, variable));
+    }
+    return g_strdup("LDM");
+}
+
+TsRegion ts_ldm_rest_of_object(const TsProcessor *self, const char *address)
+{
+    const TsLdmObject *object = object_at(self, address);
+    return ts_region(address, object != NULL ? self->registers.ldm + object->end - address : 0);
+}
+
+/* A pointer that the compiler cannot trace may lie anywhere, as in p = buffer - first; so it binds an access
+ * only if it is an object's start, and only upwards, as it may also be the end of the object before. */
+gboolean ts_ldm_check_bounds(TsProcessor *self, const char *address, gsize bytes, const char *base,
+                             gboolean base_is_variable)
+{
+    const char *ldm = self->registers.ldm;
+    const TsLdmObject *object = object_at(self, base);
+    if (object == NULL || (!base_is_variable && (base != ldm + object->begin || address < base)))
+        object = object_at(self, address);
+    if (object != NULL && address >= ldm + object->begin && address + bytes <= ldm + object->end)
+        return TRUE;
+
+    if (object == NULL)
+        object = object_at(self, base);
+    if (object == NULL) {
+        ts_find(self, ts_site_of(self), "out of bounds",
+                "uses LDM that belongs to no variable and no block: it has been freed, "
+                "or its function has returned, or an index is wrong");
+        return FALSE;
+    }
+    g_autofree char *name = describe(object);
+    gint64 first = address - (ldm + object->begin);
+    ts_find(self, ts_site_of(self), "out of bounds", "uses bytes %s to %s of %s, which has %s",
+            ts_text_count(first).text, ts_text_count(first + (gint64)bytes - 1).text, name,
+            ts_text_count(object->end - object->begin).text);
+    return FALSE;
+}
+
+/* ---- Capacity ---- */
+
+static gsize stack_bytes_of(const TsProcessor *self)
+{
+    return self->registers.ldm + self->rank->execution->ldm_bytes - self->registers.stack;
+}
+
+G_GNUC_NORETURN static void overflow(const TsProcessor *self, const TsProgramSite *site, const char *what,
+                                     gsize heap_bytes)
+{
+    const TsExecution *execution = self->rank->execution;
+    gsize stack_bytes = stack_bytes_of(self), all = execution->static_bytes + heap_bytes + stack_bytes;
+    ts_fail(TS_ERROR_FIT,
+            "%s: %s does not fit the %s B LDM of %s\n  variables %9s B\n  heap      %9s B\n  stack     %9s "
+            "B\n  %s",
+            site->site.name, what, ts_text_count((gint64)execution->ldm_bytes).text,
+            ts_processor_name(self).text, ts_text_count((gint64)execution->static_bytes).text,
+            ts_text_count((gint64)heap_bytes).text, ts_text_count((gint64)stack_bytes).text,
+            g_strdup_printf("That is %s B too much: use smaller tiles, or free a block first.",
+                            ts_text_count((gint64)(all - execution->ldm_bytes)).text));
+}
+
+/* Those below `top` belong to functions that have returned. */
+static void drop_locals(TsLdmSpace *ldm, gsize top)
+{
+    while (ldm->locals->len > 0 && g_array_index(ldm->locals, TsLdmObject, ldm->locals->len - 1).begin < top)
+        g_array_set_size(ldm->locals, ldm->locals->len - 1);
+}
+
+static void copy_objects(GArray *to, const GArray *from)
+{
+    g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
+}
+
+static void note_use(TsProcessor *self)
+{
+    TsExecution *execution = self->rank->execution;
+    gsize heap_bytes = self->ldm->heap_end - execution->static_bytes;
+    if (heap_bytes + stack_bytes_of(self) > execution->fullest.heap_bytes + execution->fullest.stack_bytes) {
+        execution->fullest.heap_bytes = heap_bytes;
+        execution->fullest.stack_bytes = stack_bytes_of(self);
+        drop_locals(self->ldm, self->registers.stack - self->registers.ldm);
+        copy_objects(execution->fullest.blocks, self->ldm->blocks);
+        copy_objects(execution->fullest.locals, self->ldm->locals);
+    }
+    gsize plain_stack_bytes = execution->fullest.heap_bytes + execution->fullest.stack_bytes - heap_bytes;
+    self->registers.stack_limit =
+        self->registers.ldm + execution->ldm_bytes - (execution->settings.check ? 0 : plain_stack_bytes);
+}
+
+/* ---- The stack ---- */
+
+static void enter_frame(TsProcessor *self, gsize row, gsize bytes)
+{
+    TsExecution *execution = self->rank->execution;
+    const TsImageFrame *frame = TS_IMAGE_ROW(execution->settings.image, TS_TABLE_FRAMES, TsImageFrame, row);
+    if (bytes > execution->ldm_bytes || stack_bytes_of(self) + self->ldm->heap_end > execution->ldm_bytes)
+        overflow(self, ts_site_of(self),
+                 g_strdup_printf("the stack frame of %s(), of %s B,",
+                                 ts_image_string(execution->settings.image, frame->name),
+                                 ts_text_count((gint64)bytes).text),
+                 self->ldm->heap_end - execution->static_bytes);
+    gsize top = self->registers.stack - self->registers.ldm;
+    drop_locals(self->ldm, top + bytes);
+    if (self->ldm->objects != NULL)
+        mark(self, top, top + bytes, (TsLdmObject){0});
+    for (guint i = frame->variables; i-- > 0;) {
+        const TsImageVariable *local = variable_at(execution, TS_TABLE_LOCALS, frame->first_variable + i);
+        gboolean has_variable_length = local->bytes == 0 && frame->variables == 1;
+        TsLdmObject object = {.begin = top + local->offset,
+                              .end = top + local->offset + (has_variable_length ? bytes : local->bytes),
+                              .name = name_of(execution, local),
+                              .site = &execution->sites[local->site]};
+        g_array_append_val(self->ldm->locals, object);
+        add_object(self, object, FALSE);
+    }
+    note_use(self);
+}
+
+/* ---- The heap ---- */
+
+static TsLdmObject *block_at(const TsProcessor *self, guint index)
+{
+    return &g_array_index(self->ldm->blocks, TsLdmObject, index);
+}
+
+/* The free room before block `index`, or before the stack. */
+static TsRange gap_before(const TsProcessor *self, guint index)
+{
+    gint64 begin =
+        (gint64)(index > 0 ? round_up(block_at(self, index - 1)->end) : self->rank->execution->static_bytes);
+    gint64 end = index < self->ldm->blocks->len ? block_at(self, index)->begin
+                                                : self->registers.stack - self->registers.ldm;
+    return (TsRange){.first = begin, .size = end - begin};
+}
+
+static void heap_changed(TsProcessor *self)
+{
+    self->ldm->heap_end = gap_before(self, self->ldm->blocks->len).first;
+    note_use(self);
+}
+
+static gpointer allocate(TsProcessor *self, gsize bytes)
+{
+    TsLdmSpace *ldm = self->ldm;
+    ts_clock_charge(self);
+    for (guint index = 0; index <= ldm->blocks->len; index++) {
+        TsRange gap = gap_before(self, index);
+        if ((gsize)gap.size < MAX(bytes, 1))
+            continue;
+        TsLdmObject block = {.begin = gap.first, .end = gap.first + MAX(bytes, 1), .site = ts_site_of(self)};
+        g_array_insert_val(ldm->blocks, index, block);
+        heap_changed(self);
+        add_object(self, block, FALSE);
+        return self->registers.ldm + block.begin;
+    }
+    ldm->failed_site = ts_site_of(self);
+    ldm->failed_bytes = bytes;
+    return NULL;
+}
+
+void ts_ldm_blame_allocation(const TsProcessor *self, gconstpointer address)
+{
+    const TsLdmSpace *ldm = self->ldm;
+    if (ldm == NULL || ldm->failed_site == NULL || (gsize)address >= LOW_ADDRESSES)
+        return;
+    g_autofree char *what = g_strdup_printf("ldm_malloc(%s)", ts_text_count((gint64)ldm->failed_bytes).text);
+    overflow(self, ldm->failed_site, what,
+             ldm->heap_end - self->rank->execution->static_bytes + ldm->failed_bytes);
+}
+
+/* For a call whose result the program never looks at: it could only crash later. */
+static gpointer allocate_or_fail(TsProcessor *self, gsize bytes)
+{
+    gpointer block = allocate(self, bytes);
+    if (block == NULL)
+        ts_ldm_blame_allocation(self, NULL);
+    return block;
+}
+
+static void release(TsProcessor *self, const char *address, gsize bytes)
+{
+    gboolean checks = self->ldm->objects != NULL;
+    for (guint index = 0; index < self->ldm->blocks->len; index++) {
+        TsLdmObject block = *block_at(self, index);
+        if (address != self->registers.ldm + block.begin)
+            continue;
+        if (checks && round_up(MAX(bytes, 1)) != round_up(block.end - block.begin))
+            ts_find(self, ts_site_of(self), "bad ldm_free",
+                    "frees %s B of the block from %s, which has %s; repeat the size of its ldm_malloc",
+                    ts_text_count((gint64)bytes).text, block.site->site.name,
+                    ts_text_count(block.end - block.begin).text);
+        if (checks)
+            mark(self, block.begin, block.end, (TsLdmObject){0});
+        g_array_remove_index(self->ldm->blocks, index);
+        heap_changed(self);
+        return;
+    }
+    if (checks && address != NULL)
+        ts_find(self, ts_site_of(self), "bad ldm_free",
+                "frees what ldm_malloc did not return, or what is free already");
+}
+
+static gsize largest_free_block(TsProcessor *self)
+{
+    gint64 largest = 0;
+    for (guint index = 0; index <= self->ldm->blocks->len; index++)
+        largest = MAX(largest, gap_before(self, index).size);
+    return largest;
+}
+
+/* ---- Variables ---- */
+
+void ts_ldm_measure(TsExecution *execution)
+{
+    const TsImageVariable *largest = NULL;
+    execution->ldm_bytes = (gsize)execution->system.machine.ldm_bytes / TS_LDM_ALIGNMENT * TS_LDM_ALIGNMENT;
+    /* The gaps catch stray accesses, and keep the LDMs out of each other's sets in the host's cache. */
+    execution->ldm_pitch_bytes = 2 * execution->ldm_bytes + (gsize)37 * TS_LDM_ALIGNMENT * 2;
+    execution->static_bytes = sizeof(TsLdmHeader);
+    execution->ldm_variables = new_objects();
+    execution->fullest.blocks = new_objects();
+    execution->fullest.locals = new_objects();
+    for (guint row = 0; row < variable_count(execution); row++) {
+        const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
+        gsize end = round_up(variable->offset + variable->bytes);
+        if (variable->storage == TS_STORAGE_PRIVATE)
+            execution->private_bytes = MAX(execution->private_bytes, end);
+        if (!is_in_ldm(variable))
+            continue;
+        execution->static_bytes = MAX(execution->static_bytes, end);
+        TsLdmObject object = object_of(execution, variable);
+        if (object.begin >= sizeof(TsLdmHeader))
+            g_array_append_val(execution->ldm_variables, object);
+        if (largest == NULL || variable->bytes >= largest->bytes)
+            largest = variable;
+    }
+    if (largest == NULL || execution->static_bytes <= execution->ldm_bytes)
+        return;
+
+    GString *list = g_string_new(NULL);
+    for (guint row = 0; row < variable_count(execution); row++) {
+        const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
+        if (is_in_ldm(variable) && variable->bytes * 20 >= largest->bytes)
+            g_string_append_printf(list, "\n  %-16s %9s B  %s", name_of(execution, variable),
+                                   ts_text_count((gint64)variable->bytes).text,
+                                   execution->sites[variable->site].site.name);
+    }
+    ts_fail(TS_ERROR_FIT,
+            "%s: the __thread_local variables take %s B, and do not fit the %s B LDM of a CPE%s\n  Use "
+            "smaller tiles.",
+            execution->sites[largest->site].site.name, ts_text_count((gint64)execution->static_bytes).text,
+            ts_text_count((gint64)execution->ldm_bytes).text, list->str);
+}
+
+static char *copy_of(const TsProcessor *self, const TsImageVariable *variable)
+{
+    return (is_in_ldm(variable) ? self->registers.ldm : self->registers.private_data) + variable->offset;
+}
+
+/* A first value may hold the address of another such variable, which must become that of this CPE's copy. */
+static void relocate(const TsProcessor *self, char *copy, gsize bytes)
+{
+    const TsExecution *execution = self->rank->execution;
+    for (char **word = (char **)copy; (char *)(word + 1) <= copy + bytes; word++) {
+        char *target = NULL;
+        for (guint row = 0; *word != NULL && row < variable_count(execution); row++) {
+            const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
+            gsize offset = (gsize)*word - (gsize)self->rank->variables[row];
+            /* The end of one may be the start of the next, which is then taken. */
+            if (variable->storage != TS_STORAGE_MAIN &&
+                (offset < variable->bytes || (offset == variable->bytes && target == NULL)))
+                target = copy_of(self, variable) + offset;
+        }
+        if (target != NULL)
+            *word = target;
+    }
+}
+
+void ts_ldm_open(TsProcessor *self, int id)
+{
+    TsProgramRank *rank = self->rank;
+    TsExecution *execution = rank->execution;
+    TsRegisters *registers = &self->registers;
+    registers->ldm = rank->ldms + id * execution->ldm_pitch_bytes;
+    registers->stack = registers->ldm + execution->ldm_bytes;
+    registers->plain_bytes = execution->settings.check ? 0 : execution->ldm_bytes;
+    if (execution->private_bytes > 0)
+        registers->private_data = memset(aligned_alloc(1 << TS_CACHE_LINE_SHIFT, execution->private_bytes), 0,
+                                         execution->private_bytes);
+    self->ldm = g_new0(TsLdmSpace, 1);
+    self->ldm->blocks = new_objects();
+    self->ldm->locals = new_objects();
+    heap_changed(self);
+    if (execution->settings.check) {
+        self->ldm->objects = g_new0(TsLdmObject, execution->ldm_bytes / GRANULE_BYTES);
+        ts_hazards_set_ldm(rank->hazards, id, registers->ldm, execution->ldm_bytes);
+    }
+
+    TsLdmObject overlays = {.begin = G_MAXUINT32, .end = execution->static_bytes, .name = "__thread_kernel"};
+    for (guint row = 0; row < variable_count(execution); row++) {
+        const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
+        if (variable->storage != TS_STORAGE_MAIN && variable->initialised)
+            relocate(self, memcpy(copy_of(self, variable), rank->variables[row], variable->bytes),
+                     variable->bytes);
+        if (variable->storage == TS_STORAGE_OVERLAY)
+            overlays.begin = MIN(overlays.begin, variable->offset);
+        else if (is_in_ldm(variable))
+            add_object(self, object_of(execution, variable),
+                       variable->initialised || variable->bytes <= MOST_IMPLICIT_ZEROS);
+    }
+    if (overlays.begin < overlays.end)
+        add_object(self, overlays, TRUE);
+    add_object(self, (TsLdmObject){.end = sizeof(TsLdmHeader), .name = "_MYID"}, TRUE);
+    *(TsLdmHeader *)registers->ldm = (TsLdmHeader){.id = id,
+                                                   .row = id / TS_MESH_SIDE,
+                                                   .column = id % TS_MESH_SIDE,
+                                                   .physical_id = id,
+                                                   .cg = rank->mpe->id % execution->settings.ranks_per_node};
+}
+
+static gsize offset_of(TsProcessor *self, const char *address)
+{
+    return (gsize)address - (gsize)self->registers.ldm;
+}
+
+const TsImport ts_ldm_imports[] = {
+    TS_IMPORT("ts.frame", enter_frame, TS_SIDE_CPE),
+    TS_IMPORT("ldm_malloc", allocate, TS_SIDE_CPE),
+    TS_IMPORT("ts.ldm_malloc_untested", allocate_or_fail, TS_SIDE_CPE),
+    TS_IMPORT("ldm_free", release, TS_SIDE_CPE),
+    TS_IMPORT("get_allocatable_size", largest_free_block, TS_SIDE_CPE),
+    TS_IMPORT("__sw_ldm_offset", offset_of, TS_SIDE_CPE),
+    {NULL},
+};

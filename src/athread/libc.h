@@ -1,0 +1,10 @@
+/* The parts of the C library that belong to a process, and so here to a rank. */
+#pragma once
+
+#include "athread/runtime.h"
+
+void ts_libc_open(TsProgramRank *rank);
+/* Ends the rank as exit() does. The last to end, or one that ends in failure, ends the run. */
+G_GNUC_NORETURN void ts_libc_exit(TsProcessor *self, int status);
+/* Ends all ranks now. */
+G_GNUC_NORETURN void ts_libc_end_run(TsProcessor *self, int status);

@@ -1,0 +1,129 @@
+/* Loading a program. The dynamic linker loads a file once, so each rank gets a file of its own, in memory. */
+#include "athread/loader.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* ---- Prices ---- */
+
+/* The cycles from the issue of the context's last instruction to that of the segment's. */
+static double price_path(const TsMachine *machine, const TsImage *image, const TsImagePath *path)
+{
+    int count = (int)(path->context + path->count);
+    double miss_cycles = path->mispredicted ? machine->branch_miss_cycles : 0;
+    if (path->count == 0)
+        return miss_cycles;
+    const TsInstruction *first = TS_IMAGE_ROW(image, TS_TABLE_INSTRUCTIONS, TsInstruction, path->first);
+    g_autofree TsIssue *issues = g_new(TsIssue, count);
+    ts_pipeline_block_cycles(machine, first, count, issues);
+    double began = path->context > 0 ? issues[path->context - 1].cycle : -1;
+    double cycles = (issues[count - 1].cycle - began) / path->rounds;
+    if (!path->mispredicted)
+        return cycles;
+    /* Earlier results go on ripening while the pipeline refills. */
+    ts_pipeline_block_cycles(machine, first + path->context, (int)path->count, issues);
+    return fmax(cycles, miss_cycles + issues[path->count - 1].cycle + 1);
+}
+
+/* The vendor's loops are taken to be unrolled by four, like those that it compiles. */
+static double price_library_loop(const TsMachine *machine, int loads, gboolean adds)
+{
+    enum {
+        COPIES = 4,
+        MOST_INSTRUCTIONS = 4 * COPIES + 3
+    };
+    TsInstruction body[MOST_INSTRUCTIONS];
+    int count = 0;
+    for (int i = 0; i < loads * COPIES; i++)
+        body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_LOAD, .result = 1 + i};
+    for (int i = 0; adds && i < COPIES; i++)
+        body[count++] = (TsInstruction){
+            .kind = TS_INSTRUCTION_FLOAT, .result = 1 + i, .sources = {1 + i, 1 + COPIES + i}};
+    for (int i = 0; i < COPIES; i++)
+        body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_STORE, .sources = {1 + i}};
+    body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_INTEGER};
+    body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_BRANCH};
+    return ts_pipeline_loop_cycles(machine, body, count, NULL) / COPIES;
+}
+
+void ts_loader_prepare(TsExecution *execution)
+{
+    const TsImage *image = execution->settings.image;
+    const TsMachine *machine = &execution->system.machine;
+    execution->sites = g_new0(TsProgramSite, image->tables[TS_TABLE_SITES]->len);
+    for (guint i = 0; i < image->tables[TS_TABLE_SITES]->len; i++) {
+        const TsImageSite *row = TS_IMAGE_ROW(image, TS_TABLE_SITES, TsImageSite, i);
+        g_autofree char *file = g_utf8_make_valid(ts_image_string(image, row->file), -1);
+        g_autofree char *name = g_strdup_printf("%s:%u", file, row->line);
+        execution->sites[i] = (TsProgramSite){.site.name = g_intern_string(name), .row = row};
+    }
+    execution->costs = g_new(gint64, image->tables[TS_TABLE_PATHS]->len + 1);
+    for (guint i = 0; i < image->tables[TS_TABLE_PATHS]->len; i++)
+        execution->costs[i] =
+            llround(TS_TICKS_PER_CYCLE *
+                    price_path(machine, image, TS_IMAGE_ROW(image, TS_TABLE_PATHS, TsImagePath, i)));
+    execution->prices = (TsLibraryPrices){.fill_cycles = price_library_loop(machine, 0, FALSE),
+                                          .copy_cycles = price_library_loop(machine, 1, FALSE),
+                                          .combine_cycles = price_library_loop(machine, 2, TRUE)};
+}
+
+/* ---- Copies ---- */
+
+static gpointer open_copy(TsProgramRank *rank)
+{
+    TsExecution *execution = rank->execution;
+    const GArray *code = execution->settings.image->tables[TS_TABLE_CODE];
+    int file = memfd_create("program", MFD_CLOEXEC);
+    if (file < 0 || write(file, code->data, code->len) != (ssize_t)code->len)
+        ts_fail(TS_ERROR_FAILED, "cannot copy the program for rank %d: %s; use fewer --ranks",
+                (int)rank->mpe->id, g_strerror(errno));
+
+    /* The linker also knows a file by its name, and descriptors are used again. So the rank's bits are spelt
+     * out. */
+    g_autoptr(GString) path = g_string_new(NULL);
+    g_string_printf(path, "/proc/%d/fd/", getpid());
+    for (gint64 bits = rank->mpe->id; bits != 0; bits /= 2)
+        g_string_append(path, bits % 2 != 0 ? "./" : "//");
+    g_string_append_printf(path, "%d", file);
+    gpointer copy = dlopen(path->str, RTLD_NOW | RTLD_LOCAL);
+    if (copy == NULL)
+        ts_fail(TS_ERROR_FAILED, "cannot load the program for rank %d: %s", (int)rank->mpe->id, dlerror());
+    if (execution->code_path == NULL)
+        execution->code_path = g_strdup(path->str);
+    else
+        close(file);
+    return copy;
+}
+
+static void bind_imports(TsExecution *execution, TsFunction *slots)
+{
+    const TsImage *image = execution->settings.image;
+    for (guint i = 0; i < image->tables[TS_TABLE_IMPORTS]->len; i++) {
+        const char *name = ts_image_string(image, *TS_IMAGE_ROW(image, TS_TABLE_IMPORTS, guint32, i));
+        const TsImport *import = ts_import_find(name);
+        if (import == NULL)
+            ts_fail(TS_ERROR_INPUT, "the program needs %s, which this taihusim lacks; link it again", name);
+        slots[i] = import->function;
+        execution->mpe_reaches_ldm |= g_str_equal(name, "__sw_ldm_address");
+    }
+}
+
+void ts_loader_copy(TsProgramRank *rank)
+{
+    TsExecution *execution = rank->execution;
+    gpointer copy = open_copy(rank);
+    bind_imports(execution, dlsym(copy, TS_SYMBOL_IMPORTS));
+    memcpy(dlsym(copy, TS_SYMBOL_COSTS), execution->costs,
+           execution->settings.image->tables[TS_TABLE_PATHS]->len * sizeof(gint64));
+    rank->main = dlsym(copy, "main");
+    rank->current = dlsym(copy, TS_SYMBOL_CURRENT);
+    rank->spent_ticks = dlsym(copy, TS_SYMBOL_SPENT);
+    rank->variables = dlsym(copy, TS_SYMBOL_VARIABLES);
+    rank->kernels = dlsym(copy, TS_SYMBOL_KERNELS);
+    rank->constructors = dlsym(copy, TS_SYMBOL_CONSTRUCTORS);
+    *rank->current = &rank->host;
+}

@@ -1,0 +1,155 @@
+/* The state of a running program, for the files of this folder. */
+#pragma once
+
+#include <stdlib.h>
+
+#include "athread/execution.h"
+#include "athread/imports.h"
+#include "base/text.h"
+#include "machine/mesh.h"
+
+typedef struct TsProgramRank TsProgramRank;
+typedef struct TsLdmSpace TsLdmSpace;
+typedef struct TsCache TsCache;
+
+/* What a CPE can wait for, beside its own instructions. */
+typedef enum {
+    TS_DELAY_MEMORY, /* loads and stores of main memory; on the MPE, misses of the cache */
+    TS_DELAY_DMA,
+    TS_DELAY_REGISTER,
+    TS_DELAY_JOIN,
+    TS_DELAY_MPI,
+    TS_DELAYS,
+} TsDelay;
+
+/* A row of the image's sites, and what all ranks have done there. */
+typedef struct {
+    TsSite site; /* its name is FILE:LINE */
+    const TsImageSite *row;
+    gboolean on_cpe;
+    double compute_s, delay_s[TS_DELAYS];
+    gint64 accesses; /* of main memory, by a CPE */
+    struct {
+        gint64 requests, blocks, bytes, unaligned;
+        double lost_s; /* of the controller, beyond what the bytes alone would take */
+    } dma;
+} TsProgramSite;
+
+/* An MPE or a CPE. Compiled code hands it to every call. */
+typedef struct {
+    TsRegisters registers;
+    TsProgramRank *rank;
+    TsCore *core;    /* NULL on the MPE */
+    TsLdmSpace *ldm; /* likewise */
+    gint64 charged_ticks;
+    const char *host_stack_top; /* of the stack on which the host runs it */
+
+    /* The loop that it spins in. */
+    gint64 spin_rounds, futile_rounds;
+    gboolean watches_memory;
+    const volatile guint32 *polled; /* the latest volatile that it has read in its LDM */
+} TsProcessor;
+
+/* The spawn that a rank has not joined yet. */
+typedef struct {
+    void (*function)(gpointer argument); /* NULL if there is none */
+    gpointer argument;
+    const TsProgramSite *site;
+    TsKernelRun run;
+    gboolean shares_flags; /* the MPE has read or written a volatile meanwhile */
+} TsSpawn;
+
+/* An MPI rank: one MPE, its CPEs, and its own copy of the program. */
+struct TsProgramRank {
+    TsExecution *execution;
+    TsMpe *mpe;
+    TsProcessor host;
+
+    /* loader.c */
+    int (*main)(int argc, char **argv, char **environment);
+    TsProcessor **current; /* in the copy: who runs its code */
+    const gint64 *spent_ticks;
+    char *const *variables;
+    const TsFunction *kernels, *constructors;
+
+    /* spawn.c */
+    gboolean initialised, halted;
+    int spawned_cpes;
+    TsMesh *mesh;
+    TsProcessor *cpes;
+    char *ldms; /* all 64, at ldm_pitch_bytes */
+    TsSpawn spawn;
+    gint64 spawns, logged_spans;
+
+    /* Under --check. */
+    TsHazards *hazards;
+    GHashTable *flags;         /* from a volatile's address to the TsVectorClock that it carries */
+    GArray *accesses_in_spawn; /* of the MPE */
+
+    TsCache *cache;
+    gint64 heap_bytes;
+
+    /* libc.c: what the C library keeps for a process. */
+    struct random_data random;
+    gint32 random_state[32];
+    struct drand48_data drand48;
+    char *next_token;
+    int next_option;
+    GArray *exit_handlers;
+
+    /* mpi.c */
+    const char *mpi_call; /* that it is in, or NULL */
+    double mpi_began_s;
+    gboolean mpi_started, mpi_ended, mpi_returns_errors;
+    gboolean has_mpi_key;
+    int mpi_key;          /* of the attribute that holds a communicator's private copy */
+    GHashTable *receives; /* requests that are under way */
+};
+
+/* The cycles of a round of the loops in the vendor's libraries. */
+typedef struct {
+    double copy_cycles, fill_cycles; /* of 8 bytes */
+    double combine_cycles;           /* of a vector, in a reduction */
+} TsLibraryPrices;
+
+struct TsExecution {
+    TsExecutionSettings settings;
+    TsSystem system;
+    TsProgramRank *ranks, *running;
+    gint64 finished_ranks;
+    int status;
+
+    TsProgramSite *sites;
+    gint64 *costs; /* in ticks, of each path */
+    TsLibraryPrices prices;
+    char *code_path; /* where the shared object can be read */
+    gboolean mpe_reaches_ldm;
+
+    gsize ldm_bytes, ldm_pitch_bytes, static_bytes, private_bytes;
+    GArray *ldm_variables; /* of TsLdmObject */
+    struct {
+        gsize heap_bytes, stack_bytes;
+        GArray *blocks, *locals; /* likewise */
+    } fullest;                   /* of the CPE that has come nearest to the capacity */
+
+    GTree *blocks;           /* of main memory, by address */
+    GHashTable *freed;       /* the addresses of blocks that were among them */
+    GHashTable *cache_pages; /* cache.c's record of each line */
+    gint64 memory_peak_bytes;
+    GPtrArray *findings, *warnings;
+};
+
+static inline TsProgramSite *ts_site_of(const TsProcessor *self)
+{
+    return &self->rank->execution->sites[self->registers.site];
+}
+
+static inline const TsMachine *ts_machine_of(const TsProcessor *self)
+{
+    return &self->rank->execution->system.machine;
+}
+
+/* Each list ends with a NULL name. */
+extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
+    ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
+    ts_mpi_imports[], ts_collective_imports[];

@@ -1,0 +1,226 @@
+/* The MPE's side of the athread library. A spawn only makes the CPEs ready: they are simulated when the MPE
+ * joins them, or sooner if it looks at what they do. */
+#include "athread/spawn.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sys/mman.h>
+
+#include "athread/check.h"
+#include "athread/clock.h"
+#include "athread/faults.h"
+#include "athread/ldm.h"
+#include "athread/waits.h"
+#include "machine/mesh-log.h"
+
+/* For the host's frames of a CPE, the C library's among them. Only touched pages count. */
+#define HOST_STACK_BYTES (512 << 10)
+#define TRACED_SPANS (1 << 20) /* of all kernels, shared among the ranks */
+
+void ts_spawn_open(TsProgramRank *rank)
+{
+    /* With a pitch to spare on each side, for stray accesses. */
+    gsize pitch = rank->execution->ldm_pitch_bytes, bytes = (TS_CPES + 2) * pitch;
+    char *mapping =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        ts_fail(TS_ERROR_FAILED, "this computer has no memory left for the LDMs; use fewer --ranks");
+    madvise(mapping, bytes, MADV_NOHUGEPAGE);
+    rank->host.registers.ldm = rank->ldms = mapping + pitch;
+}
+
+static int initialise(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    if (rank->initialised)
+        return 0;
+    rank->initialised = TRUE;
+    rank->spawned_cpes = rank->execution->settings.cpes;
+    rank->mesh = ts_mesh_new(rank->execution->settings.platform, 0, HOST_STACK_BYTES);
+    if (rank->execution->settings.check)
+        ts_check_open(rank);
+    rank->cpes = g_new0(TsProcessor, TS_CPES);
+    for (int id = 0; id < TS_CPES; id++) {
+        rank->cpes[id] = (TsProcessor){.rank = rank, .core = ts_mesh_core(rank->mesh, id)};
+        rank->cpes[id].core->id = id;
+        ts_ldm_open(&rank->cpes[id], id);
+    }
+    return 0;
+}
+
+/* ---- Spawn and join ---- */
+
+static void run_cpe(TsCore *core, gpointer data)
+{
+    TsProgramRank *rank = data;
+    TsProcessor *self = &rank->cpes[core->id];
+    self->registers.site = rank->spawn.site - rank->execution->sites;
+    core->site = &rank->spawn.site->site;
+    if (core->id >= rank->spawned_cpes)
+        return;
+    self->host_stack_top = __builtin_frame_address(0);
+    self->polled = NULL;
+    ts_clock_charge(self);
+    *rank->current = self;
+    rank->spawn.function(rank->spawn.argument);
+    ts_clock_charge(self);
+}
+
+static const char *kernel_name(TsProcessor *self, TsFunction function)
+{
+    const TsImage *image = self->rank->execution->settings.image;
+    for (guint row = 0; self->rank->kernels[row] != NULL; row++)
+        if (self->rank->kernels[row] == function)
+            return ts_image_string(image, *TS_IMAGE_ROW(image, TS_TABLE_KERNELS, guint32, row));
+    ts_fault(self, TS_ERROR_FAILED, "spawns a function that is not slave code; compile its file with -slave");
+}
+
+/* A rank's first kernels are logged in detail, until it has used its share. */
+static TsMeshLog *new_log(const TsProgramRank *rank)
+{
+    gint64 share = TRACED_SPANS / rank->execution->system.count;
+    return rank->mpe->log != NULL && rank->logged_spans < share ? ts_mesh_log_new(share / 4) : NULL;
+}
+
+static int spawn(TsProcessor *self, TsFunction function, gpointer argument)
+{
+    TsProgramRank *rank = self->rank;
+    if (!rank->initialised || rank->halted)
+        ts_fault(self, TS_ERROR_FAILED, "spawns %s",
+                 rank->halted ? "after athread_halt; halt only at the end"
+                              : "before athread_init; call that first");
+    if (rank->spawn.function != NULL)
+        ts_fault(self, TS_ERROR_FAILED,
+                 "spawns before it has joined the spawn at %s; call athread_join first",
+                 rank->spawn.site->site.name);
+    ts_clock_charge(self);
+    const char *name = kernel_name(self, function);
+    TsMeshKernel kernel = {
+        .name = name, .program = run_cpe, .data = rank, .hazards = rank->hazards, .log = new_log(rank)};
+    rank->spawn = (TsSpawn){.function = (void (*)(gpointer))function,
+                            .argument = argument,
+                            .site = ts_site_of(self),
+                            .run = {.name = name,
+                                    .launched_s = rank->mpe->now_s,
+                                    .overhead_s = ts_machine_of(self)->spawn_s,
+                                    .identity = name,
+                                    .spans = kernel.log != NULL ? kernel.log->spans : NULL}};
+    rank->spawns++;
+    self->futile_rounds = 0;
+    ts_mesh_start(rank->mesh, &kernel);
+    return 0;
+}
+
+static void account(TsProgramRank *rank)
+{
+    TsLedger *ledger = &rank->mpe->ledger;
+    ledger->bytes[TS_TRAFFIC_DMA] += ts_mesh_bytes(rank->mesh, TS_TRAFFIC_DMA);
+    ledger->bytes[TS_TRAFFIC_REGISTER] += ts_mesh_bytes(rank->mesh, TS_TRAFFIC_REGISTER);
+    for (int id = 0; id < TS_CPES; id++)
+        ledger->cpe_cycles[id] += rank->cpes[id].core->cycles;
+    if (rank->spawn.run.spans != NULL)
+        rank->logged_spans += rank->spawn.run.spans->len;
+    if (rank->hazards != NULL)
+        ts_check_end_spawn(rank);
+    *rank->current = &rank->host;
+}
+
+static int join(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    if (rank->spawn.function == NULL)
+        return 0;
+    double began_s = ts_clock_begin_wait(self);
+    if (ts_mesh_run(rank->mesh, INFINITY) != TS_MESH_DONE)
+        ts_report_deadlock(rank, "waits in athread_join");
+    account(rank);
+    rank->spawn.run.time = ts_mesh_time(rank->mesh);
+    ts_mpe_join(rank->mpe, &rank->spawn.run);
+    rank->spawn.function = NULL;
+    ts_clock_end_wait(self, TS_DELAY_JOIN, began_s);
+    return 0;
+}
+
+void ts_spawn_abandon(TsProgramRank *rank)
+{
+    if (rank->spawn.function == NULL)
+        return;
+    ts_add_warning(rank->execution,
+                   "%s: this spawn is never joined, and the CPEs' time is left out; call athread_join",
+                   rank->spawn.site->site.name);
+    /* CPEs that serve the MPE by flags may be meant to run for ever. */
+    if (!rank->spawn.shares_flags)
+        ts_mesh_run(rank->mesh, INFINITY);
+    account(rank);
+    rank->spawn.function = NULL;
+}
+
+static int halt(TsProcessor *self)
+{
+    ts_clock_charge(self);
+    ts_spawn_abandon(self->rank);
+    self->rank->halted = TRUE;
+    return 0;
+}
+
+/* ---- Questions ---- */
+
+static int most_cpes(TsProcessor *self)
+{
+    return self->rank->execution->settings.cpes;
+}
+
+static int spawned_cpes(TsProcessor *self)
+{
+    return self->rank->spawned_cpes;
+}
+
+static int set_spawned_cpes(TsProcessor *self, int count)
+{
+    if (count < 1 || count > most_cpes(self) || self->rank->spawn.function != NULL)
+        return -EINVAL;
+    self->rank->spawned_cpes = count;
+    return 0;
+}
+
+static TsGroup idle_cpes(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    ts_clock_charge(self);
+    gboolean runs =
+        rank->spawn.function != NULL && ts_mesh_run(rank->mesh, ts_clock_kernel_s(rank)) != TS_MESH_DONE;
+    return runs || rank->halted ? 0 : TS_ALL_CPES >> (TS_CPES - most_cpes(self));
+}
+
+static char *ldm_address(TsProcessor *self, char *variable, int cpe)
+{
+    if (!ts_ldm_holds(self, variable, 1) || cpe < 0 || cpe >= TS_CPES)
+        ts_fault(self, TS_ERROR_FAILED, "gives h2ldm CPE %d, or a variable that is not __thread_local", cpe);
+    initialise(self);
+    return variable + cpe * self->rank->execution->ldm_pitch_bytes;
+}
+
+static int cgs_on_node(TsProcessor *self)
+{
+    return (int)MIN(self->rank->execution->settings.ranks_per_node, self->rank->execution->settings.ranks);
+}
+
+static int own_cg(TsProcessor *self)
+{
+    return (int)(self->rank->mpe->id % cgs_on_node(self));
+}
+
+const TsImport ts_spawn_imports[] = {
+    TS_IMPORT("athread_init", initialise, TS_SIDE_MPE),
+    TS_IMPORT("__real_athread_spawn", spawn, TS_SIDE_MPE),
+    TS_IMPORT("athread_join", join, TS_SIDE_MPE),
+    TS_IMPORT("athread_halt", halt, TS_SIDE_MPE),
+    TS_IMPORT("athread_get_max_threads", most_cpes, TS_SIDE_BOTH),
+    TS_IMPORT("athread_get_num_threads", spawned_cpes, TS_SIDE_BOTH),
+    TS_IMPORT("athread_set_num_threads", set_spawned_cpes, TS_SIDE_MPE),
+    TS_IMPORT("athread_idle", idle_cpes, TS_SIDE_MPE),
+    TS_IMPORT("__sw_ldm_address", ldm_address, TS_SIDE_MPE),
+    TS_IMPORT("__sw_cg", own_cg, TS_SIDE_MPE),
+    TS_IMPORT("__sw_cg_count", cgs_on_node, TS_SIDE_MPE),
+    {NULL},
+};

@@ -1,0 +1,155 @@
+/* How programs wait: by reading a volatile in a loop. The compiler marks each such read and each such loop. A
+ * CPE that has gone round without any change sleeps until there is one, so a spin costs the host nothing, and
+ * one that nothing can end is found at once. */
+#include "athread/waits.h"
+
+#include <math.h>
+
+#include "athread/clock.h"
+#include "athread/faults.h"
+#include "athread/ldm.h"
+
+#define MOST_COUNTED_ROUNDS \
+    100000            /* a loop that counts its rounds is simulated for so many before it may sleep */
+#define MOST_GROUPS 8 /* of CPEs, in a deadlock's message */
+
+/* ---- Deadlocks ---- */
+
+static gboolean waits_alike(const TsProcessor *a, const TsProcessor *b)
+{
+    return ts_core_wait(a->core) == ts_core_wait(b->core) &&
+           ts_site_of(a)->site.name == ts_site_of(b)->site.name;
+}
+
+static void describe_group(GString *text, const TsProcessor *cpe, int others)
+{
+    g_autofree char *wait = ts_core_describe_wait(cpe->core);
+    g_string_append_printf(text, "\n  %s: %s", ts_site_of(cpe)->site.name, wait);
+    if (ts_core_wait(cpe->core) == TS_WAIT_IDLE && cpe->polled != NULL && !cpe->watches_memory) {
+        g_autofree char *word = ts_ldm_describe(cpe, (gconstpointer)cpe->polled);
+        g_string_append_printf(text, ": %s holds %d, and no DMA is under way",
+                               g_str_equal(word, "LDM") ? "the word" : word, (int)*cpe->polled);
+    }
+    if (others > 0)
+        g_string_append_printf(text, " (%d more wait there)", others);
+}
+
+void ts_report_deadlock(const TsProgramRank *rank, const char *how)
+{
+    GString *text = g_string_new(NULL);
+    TsGroup told = 0;
+    double end_s = rank->mpe->now_s;
+    for (int id = 0, groups = 0; rank->spawn.function != NULL && id < TS_CPES && groups < MOST_GROUPS; id++) {
+        const TsProcessor *cpe = &rank->cpes[id];
+        if ((told & TS_CPE_BIT(id)) || ts_core_wait(cpe->core) == TS_WAIT_FINISHED)
+            continue;
+        int others = 0;
+        for (int other = id + 1; other < TS_CPES; other++) {
+            others += waits_alike(cpe, &rank->cpes[other]);
+            told |= waits_alike(cpe, &rank->cpes[other]) ? TS_CPE_BIT(other) : 0;
+        }
+        describe_group(text, cpe, others);
+        end_s = fmax(end_s, ts_clock_now_s(cpe));
+        groups++;
+    }
+    ts_fail(TS_ERROR_FAILED, "deadlock after %s of simulated time:%s\n  %s: %s %s",
+            ts_text_seconds(end_s).text, text->str, ts_site_of(&rank->host)->site.name,
+            ts_processor_name(&rank->host).text, how);
+}
+
+/* ---- Volatile accesses ---- */
+
+static void poll_from_mpe(TsProcessor *self, gboolean writes)
+{
+    TsProgramRank *rank = self->rank;
+    if (rank->spawn.function == NULL)
+        return;
+    rank->spawn.shares_flags = TRUE;
+    ts_clock_catch_up_cpes(rank);
+    if (writes)
+        ts_mesh_notify(rank->mesh, fmax(ts_clock_kernel_s(rank), 0));
+}
+
+static void poll(TsProcessor *self, const guint32 *address, gboolean writes)
+{
+    ts_clock_charge(self);
+    if (self->core == NULL) {
+        poll_from_mpe(self, writes);
+    } else if (ts_ldm_holds(self, address, sizeof *address)) {
+        if (self->rank->execution->mpe_reaches_ldm)
+            ts_core_synchronise(self->core);
+        if (!writes && (gsize)address % sizeof *address == 0) {
+            ts_core_read_reply(self->core, address);
+            self->polled = address;
+        }
+    }
+}
+
+/* ---- Spins ---- */
+
+static void spin_on_cpe(TsProcessor *self)
+{
+    TsCore *core = self->core;
+    double began_s = ts_clock_begin_wait(self);
+    gboolean waits_for_dma = core->next_landing_s != INFINITY || self->watches_memory;
+    TsDelay delay = waits_for_dma ? TS_DELAY_DMA : TS_DELAY_REGISTER;
+    ts_core_idle(core, waits_for_dma ? TS_TIME_DMA : TS_TIME_REGISTER, self->watches_memory);
+    ts_clock_end_wait(self, self->watches_memory ? TS_DELAY_MEMORY : delay, began_s);
+    self->watches_memory = FALSE;
+}
+
+/* The wait is put down to what CPE 0 has mostly been doing. */
+static TsTimeKind main_activity(const TsCore *core)
+{
+    TsTimeKind most = TS_TIME_COMPUTE;
+    for (TsTimeKind kind = 0; kind < TS_TIME_KINDS; kind++)
+        if (core->spent_s[kind] > core->spent_s[most])
+            most = kind;
+    return most;
+}
+
+/* The MPE looks again after each thing that the CPEs do. With nothing more to come, it may still be about to
+ * leave this loop and a few like it. */
+static void spin_on_mpe(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    double began_s = ts_clock_begin_wait(self);
+    double next_s = rank->spawn.function != NULL ? ts_mesh_next_s(rank->mesh) : INFINITY;
+    if (next_s != INFINITY) {
+        self->futile_rounds = 0;
+        ts_mpe_spend(rank->mpe, main_activity(rank->cpes[0].core),
+                     fmax(next_s - ts_clock_kernel_s(rank), 0) * rank->mpe->slowdown);
+        ts_mesh_run(rank->mesh, fmax(next_s, ts_clock_kernel_s(rank)));
+    } else if (++self->futile_rounds > TS_CPES) {
+        ts_report_deadlock(rank, "spins on a value that nothing will change");
+    }
+    ts_clock_end_wait(self, TS_DELAY_JOIN, began_s);
+}
+
+static void spin(TsProcessor *self, gboolean again, gboolean counts)
+{
+    self->spin_rounds = again ? self->spin_rounds + 1 : 0;
+    if (counts && self->spin_rounds < MOST_COUNTED_ROUNDS)
+        return;
+    if (self->core != NULL)
+        spin_on_cpe(self);
+    else
+        spin_on_mpe(self);
+}
+
+/* Lines come out in the order of simulated time. */
+static void wait_to_print(TsProcessor *self)
+{
+    ts_clock_charge(self);
+    if (self->core != NULL)
+        ts_core_synchronise(self->core);
+    else
+        ts_clock_catch_up_cpes(self->rank);
+}
+
+const TsImport ts_wait_imports[] = {
+    TS_IMPORT("ts.poll", poll, TS_SIDE_BOTH),
+    TS_IMPORT("ts.spin", spin, TS_SIDE_BOTH),
+    TS_IMPORT("ts.output", wait_to_print, TS_SIDE_BOTH),
+    {NULL},
+};

@@ -1,0 +1,115 @@
+/* The stand-in for bsub: runs the job at once, as `taihusim exec`. */
+#include <gio/gio.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cli/programs.h"
+
+#define CGS_PER_NODE 4
+
+static const char *const with_value[] = {
+    "-n",          "-N",         "-np",       "-cgsp",  "-host_stack", "-o",
+    "-sw3runarg",  "-q",         "-J",        "-m",     "-node",       "-share_size",
+    "-cross_size", "-priv_size", "-sw3run",   "-mpecg", "-cache_size", "-ro_size",
+    "-timelimit",  "-exclude",   "-swrunarg", NULL};
+static const char *const switches[] = {"-b",     "-I",     "-p", "-pr", "-perf", "-debug",
+                                       "-exclu", "-cross", "-k", "-l",  "-r",    NULL};
+
+/* Fills `flags` from each flag to its value, and returns the program with its arguments. */
+static char **parse_flags(char **words, GHashTable *flags, GError **error)
+{
+    for (; *words != NULL && **words == '-'; words++) {
+        gboolean has_value = g_strv_contains(with_value, *words);
+        if (has_value ? words[1] == NULL : !g_strv_contains(switches, *words)) {
+            g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                        has_value ? "bsub's %s needs a value" : "bsub's %s is not known here; leave it out",
+                        *words);
+            return NULL;
+        }
+        g_hash_table_insert(flags, words[0], words[has_value]);
+        words += has_value;
+    }
+    if (*words == NULL)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "bsub needs a program after its options");
+    return *words != NULL ? words : NULL;
+}
+
+static gboolean count_of(GHashTable *flags, const char *flag, gint64 *value, GError **error)
+{
+    const char *text = g_hash_table_lookup(flags, flag);
+    g_autofree char *what = g_strconcat("bsub's ", flag, NULL);
+    return text == NULL || ts_parse_integer(what, text, 1, G_MAXINT, value, error);
+}
+
+static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **error)
+{
+    /* In all-share mode a node has one process. Stacks are never made smaller than exec's own. */
+    const char *loader = g_hash_table_lookup(flags, "-sw3runarg");
+    gint64 per_node = loader != NULL && strstr(loader, "-a 1") != NULL ? 1 : CGS_PER_NODE, nodes = 0,
+           cpes = TS_CPES, stack_mb = 0;
+    if (!count_of(flags, "-np", &per_node, error) || !count_of(flags, "-N", &nodes, error) ||
+        !count_of(flags, "-cgsp", &cpes, error) || !count_of(flags, "-host_stack", &stack_mb, error))
+        return FALSE;
+    gint64 ranks = MAX(nodes * per_node, 1);
+    if (!count_of(flags, "-n", &ranks, error))
+        return FALSE;
+    g_ptr_array_add(command, g_strdup_printf("--ranks=%d", (int)MIN(ranks, G_MAXINT)));
+    g_ptr_array_add(command, g_strdup_printf("--ranks-per-node=%d", (int)per_node));
+    g_ptr_array_add(command, g_strdup_printf("--cpes=%d", (int)cpes));
+    g_ptr_array_add(command, g_strdup_printf("--host-stack=%d", (int)CLAMP(stack_mb, 256, 4000)));
+
+    const char *passed = g_getenv(TS_EXEC_OPTIONS_VARIABLE);
+    g_auto(GStrv) words = NULL;
+    if (passed != NULL && *passed != '\0' && !g_shell_parse_argv(passed, NULL, &words, error))
+        return FALSE;
+    for (char **word = words; word != NULL && *word != NULL; word++)
+        g_ptr_array_add(command, g_strdup(*word));
+    return TRUE;
+}
+
+/* Appends the job's output to a file, and shows it too if the job is interactive. */
+static gboolean run_into_file(char **command, const char *path, gboolean interactive, GError **error)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileOutputStream) log = g_file_append_to(file, G_FILE_CREATE_NONE, NULL, error);
+    if (log == NULL)
+        return FALSE;
+    g_autoptr(GSubprocess) job =
+        g_subprocess_newv((const char *const *)command,
+                          G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDIN_INHERIT, error);
+    if (job == NULL)
+        return FALSE;
+    char chunk[4096];
+    gssize size;
+    while ((size = g_input_stream_read(g_subprocess_get_stdout_pipe(job), chunk, sizeof chunk, NULL, error)) >
+           0) {
+        if (!g_output_stream_write_all(G_OUTPUT_STREAM(log), chunk, size, NULL, NULL, error))
+            return FALSE;
+        fwrite(chunk, 1, interactive ? size : 0, stdout);
+    }
+    if (size < 0 || !g_subprocess_wait(job, NULL, error))
+        return FALSE;
+    exit(g_subprocess_get_if_exited(job) ? g_subprocess_get_exit_status(job) : TS_ERROR_FAILED);
+}
+
+gboolean ts_command_bsub(int argc G_GNUC_UNUSED, char **argv, GError **error)
+{
+    g_autoptr(GHashTable) flags = g_hash_table_new(g_str_hash, g_str_equal);
+    char **program = parse_flags(argv + 1, flags, error);
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(command, g_file_read_link("/proc/self/exe", NULL));
+    g_ptr_array_add(command, g_strdup("exec"));
+    if (program == NULL || !add_options(command, flags, error))
+        return FALSE;
+    for (; *program != NULL; program++)
+        g_ptr_array_add(command, g_strdup(*program));
+    g_ptr_array_add(command, NULL);
+
+    if (!g_hash_table_contains(flags, "-b"))
+        ts_cli_note("the CPEs' stacks are in LDM, as if bsub had been given -b");
+    if (g_hash_table_contains(flags, "-o"))
+        return run_into_file((char **)command->pdata, g_hash_table_lookup(flags, "-o"),
+                             g_hash_table_contains(flags, "-I"), error);
+    return ts_cli_become(command->pdata[0], (char **)command->pdata, error);
+}

@@ -1,0 +1,76 @@
+/* taihusim cc. The compiler is a program of its own, so that no other command loads LLVM. */
+#include <config.h>
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "cli/programs.h"
+
+static const char help[] =
+    "Usage:\n"
+    "  taihusim cc [sw5cc's arguments]\n\n"
+    "Compiles and links an athread program, as sw5cc and mpicc do. MPI is always there.\n\n"
+    "Application Options:\n"
+    "  -host, -slave      Compile for the MPE or for the CPEs; without either, a file that includes slave.h "
+    "is for the CPEs\n"
+    "  -c, -S, -E         Stop at an object file, at its text, or after the preprocessor\n"
+    "  -o FILE            Name the output (default a.out)\n"
+    "  -O0 to -O3         From -O2, the default, short loops are unrolled\n"
+    "  -msimd             With -O3, vectorise loops over arrays\n"
+    "  -OPT:IEEE_arith=2  Vectorise sums too, which changes their rounding\n"
+    "  -I, -D, -L, -l     As in gcc, and so are -U, -std, -W and -M\n"
+    "  -hybrid            Ignored, like the flags that tune the vendor's compiler\n\n"
+    "Examples:\n"
+    "  taihusim cc -slave -O3 -msimd -c slave.c\n"
+    "  taihusim cc host.c slave.o -o program\n";
+
+char *ts_cli_helper_path(const char *name)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
+    static const char *const nearby[] = {".", "../libexec/taihusim"};
+    for (gsize i = 0; i < G_N_ELEMENTS(nearby); i++) {
+        g_autofree char *path = g_build_filename(folder, nearby[i], name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_canonicalize_filename(path, NULL);
+    }
+    return g_build_filename(TS_PKGLIBEXECDIR, name, NULL);
+}
+
+gboolean ts_cli_become(const char *path, char **arguments, GError **error)
+{
+    /* A signal that is ignored would stay so. */
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    execvp(path, arguments);
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "cannot run %s: %s", path, g_strerror(errno));
+    return FALSE;
+}
+
+gboolean ts_command_cc(int argc, char **argv, GError **error)
+{
+    if (g_strv_contains((const char *const *)argv, "--help") ||
+        g_strv_contains((const char *const *)argv, "-h")) {
+        fputs(help, stdout);
+        return TRUE;
+    }
+    if (g_strv_contains((const char *const *)argv, "--version") ||
+        (argc == 2 && g_str_equal(argv[1], "-v"))) {
+        puts(PACKAGE_STRING);
+        return TRUE;
+    }
+    g_autofree char *compiler = ts_cli_helper_path("taihusim-cc"), *data = ts_data_path("");
+    if (!g_file_test(compiler, G_FILE_TEST_EXISTS)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "this taihusim was built without its compiler; install clang, llvm-dev and libclang-dev, "
+                    "and configure and build it again, as './quickstart cc' does");
+        return FALSE;
+    }
+    g_autofree char *simulator = g_file_read_link("/proc/self/exe", error);
+    g_setenv("TAIHUSIM_DATA_DIR", data, TRUE);
+    argv[0] = simulator;
+    return simulator != NULL && ts_cli_become(compiler, argv, error);
+}

@@ -1,0 +1,96 @@
+/* taihusim env, and the stand-ins that it puts on the PATH. Each is a link to this program, under the tool's
+ * name. */
+#include <string.h>
+
+#include "cli/programs.h"
+
+static gboolean run_cxx(int argc, char **argv, GError **error)
+{
+    g_autofree char **arguments = g_new(char *, argc + 2);
+    arguments[0] = argv[0];
+    arguments[1] = "-xc++";
+    memcpy(arguments + 2, argv + 1, argc * sizeof *argv);
+    return ts_command_cc(argc + 1, arguments, error);
+}
+
+static gboolean run_ar(int argc G_GNUC_UNUSED, char **argv, GError **error)
+{
+    argv[0] = g_str_has_suffix(argv[0], "ranlib") ? "ranlib" : "ar";
+    return ts_cli_become(argv[0], argv, error);
+}
+
+TsCommand *ts_cli_stand_in(const char *name)
+{
+    /* src/athread/Makefile.inc makes a link for each. */
+    static const struct {
+        const char *pattern;
+        TsCommand *run;
+    } stand_ins[] = {
+        {"sw5cc*", ts_command_cc}, {"mpicc", ts_command_cc}, {"sw5f90", ts_command_cc},
+        {"mpif90", ts_command_cc}, {"sw5CC*", run_cxx},      {"mpiCC", run_cxx},
+        {"mpicxx", run_cxx},       {"sw5ar", run_ar},        {"sw5ranlib", run_ar},
+        {"bsub", ts_command_bsub},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(stand_ins); i++)
+        if (g_pattern_match_simple(stand_ins[i].pattern, name))
+            return stand_ins[i].run;
+    return NULL;
+}
+
+static gboolean pass_on(const char *option, const char *value, gpointer options, GError **error G_GNUC_UNUSED)
+{
+    g_autofree char *word = g_strconcat(option, value != NULL ? "=" : NULL, value, NULL),
+                    *quoted = g_shell_quote(word);
+    g_string_append_printf(options, " %s", quoted);
+    return TRUE;
+}
+
+/* The command may change its folder before it calls bsub. A platform may also be a bare name. */
+static gboolean pass_on_file(const char *option, const char *value, gpointer options, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(value, NULL);
+    gboolean is_path =
+        g_str_equal(option, "--platform") ? g_file_test(value, G_FILE_TEST_EXISTS) : !g_str_equal(value, "-");
+    return pass_on(option, is_path ? absolute : value, options, error);
+}
+
+gboolean ts_command_env(int argc, char **argv, GError **error)
+{
+    g_autoptr(GString) options = g_string_new(NULL);
+    const GOptionFlags file = G_OPTION_FLAG_FILENAME;
+    const GOptionEntry entries[] = {
+        {"check", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, pass_on,
+         "As in exec, for each job that bsub runs", NULL},
+        {"max-time", 0, 0, G_OPTION_ARG_CALLBACK, pass_on, "Likewise", "SECONDS"},
+        {"platform", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise", "FILE"},
+        {"set", 0, 0, G_OPTION_ARG_CALLBACK, pass_on, "Likewise", "KEY=VALUE"},
+        {"result", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise; the last job's stays", "FILE"},
+        {"trace", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise", "FILE"},
+        {"report", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise", "FILE.html"},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("COMMAND [ARGUMENTS...]");
+    g_option_context_set_summary(
+        context, "Runs a command with stand-ins for sw5cc, mpicc and bsub on its PATH, so that a Sunway\n"
+                 "project's own Makefile and scripts build and run on the simulator.");
+    g_option_context_set_description(context, "Examples:\n"
+                                              "  taihusim env make run\n"
+                                              "  taihusim env --check sh run.sh\n");
+    g_option_context_set_strict_posix(context, TRUE);
+    g_option_context_set_main_group(context, g_option_group_new(NULL, NULL, NULL, options, NULL));
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!ts_cli_parse(context, &argc, &argv, error))
+        return FALSE;
+    argv[argc] = NULL;
+    char **command = argv + 1 + (argc > 1 && g_str_equal(argv[1], "--"));
+    if (command[0] == NULL) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "name a command; see 'taihusim env --help'");
+        return FALSE;
+    }
+    g_autofree char *stand_ins = ts_cli_helper_path("stand-ins");
+    g_autofree char *path =
+        g_strconcat(stand_ins, ":", g_getenv("PATH") != NULL ? g_getenv("PATH") : "/usr/bin:/bin", NULL);
+    g_setenv("PATH", path, TRUE);
+    g_setenv(TS_EXEC_OPTIONS_VARIABLE, options->str, TRUE);
+    return ts_cli_become(command[0], command, error);
+}

@@ -1,0 +1,178 @@
+/* taihusim exec. Standard output belongs to the program, so all else goes to standard error. */
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/programs.h"
+#include "sim/program.h"
+
+#define BAR_WIDTH 30
+#define MOST_LINES 6
+#define MOST_FINDINGS 20
+
+/* ---- The summary ---- */
+
+static TsText count_at(JsonObject *json, const char *key)
+{
+    return ts_text_count((gint64)ts_json_number(json, key));
+}
+
+static void print_share(const char *name, int name_width, const char *amount, double share,
+                        const char *remark)
+{
+    g_autofree char *bar = g_strnfill((gsize)lround(CLAMP(share, 0, 1) * BAR_WIDTH), '#');
+    g_autofree char *line = g_strdup_printf("  %-*s %9s %4.0f%%  %-*s  %s", name_width, name, amount,
+                                            100 * share, BAR_WIDTH, bar, remark);
+    fprintf(stderr, "%s\n", g_strchomp(line));
+}
+
+static void print_time(JsonObject *result)
+{
+    static const struct {
+        const char *key, *name;
+    } kinds[] = {{"compute", "compute"},
+                 {"dma", "memory"},
+                 {"register", "register"},
+                 {"network", "network"},
+                 {"other", "launches"}};
+    double total_s = ts_json_number(result, "time.total_s");
+    fprintf(stderr, "\n%s on %s CG%s: %s (simulated; a prediction)\n", ts_json_text(result, "program"),
+            count_at(result, "cgs").text, ts_json_number(result, "cgs") == 1 ? "" : "s",
+            ts_text_seconds(total_s).text);
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        double spent_s = ts_json_number(json_object_get_object_member(result, "breakdown_s"), kinds[i].key);
+        double bytes = ts_json_number(json_object_get_object_member(result, "bytes"), kinds[i].key);
+        g_autofree char *moved = g_strconcat(ts_text_bytes(bytes).text, i == 1 ? " by DMA" : " moved", NULL);
+        print_share(kinds[i].name, 11, ts_text_seconds(spent_s).text, total_s > 0 ? spent_s / total_s : 0,
+                    bytes > 0 ? moved : "");
+    }
+}
+
+static const char *main_cost(JsonObject *line)
+{
+    static const struct {
+        const char *key, *name;
+    } costs[] = {{"compute_cycles", ""},
+                 {"memory_cycles", "main memory"},
+                 {"dma_cycles", "waits for DMA"},
+                 {"register_cycles", "waits for other CPEs"},
+                 {"join_cycles", "waits for the CPEs"},
+                 {"mpi_cycles", "MPI"}};
+    gsize most = 0;
+    for (gsize i = 0; i < G_N_ELEMENTS(costs); i++)
+        if (ts_json_number(line, costs[i].key) > ts_json_number(line, costs[most].key))
+            most = i;
+    return costs[most].name;
+}
+
+/* `copies` is how many such processors the run had. */
+static void print_lines(JsonObject *result, const char *processor, const char *title, double copies)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new(), places = g_ptr_array_new_with_free_func(g_free);
+    JsonArray *all = json_object_get_array_member(result, "lines");
+    double cycles = 0;
+    int width = 11;
+    for (guint i = 0; i < json_array_get_length(all); i++) {
+        JsonObject *line = json_array_get_object_element(all, i);
+        if (!g_str_equal(ts_json_text(line, "processor"), processor))
+            continue;
+        cycles += ts_json_number(line, "cycles");
+        if (lines->len == MOST_LINES || ts_json_number(line, "cycles") < cycles / 100)
+            continue;
+        g_ptr_array_add(lines, line);
+        g_ptr_array_add(
+            places, g_strdup_printf("%s:%d", ts_json_text(line, "file"), (int)ts_json_number(line, "line")));
+        width = MAX(width, (int)strlen(places->pdata[places->len - 1]));
+    }
+    if (lines->len > 0)
+        fprintf(stderr, "%s\n", title);
+    for (guint i = 0; i < lines->len; i++) {
+        double own = ts_json_number(lines->pdata[i], "cycles");
+        g_autofree char *amount = g_strdup_printf("%14s", ts_text_count(llround(own / copies)).text);
+        print_share(places->pdata[i], width, amount, own / cycles, main_cost(lines->pdata[i]));
+    }
+}
+
+static void print_summary(JsonObject *result)
+{
+    print_time(result);
+    print_lines(result, "mpe", "Cycles of an MPE, by line", ts_json_number(result, "cgs"));
+    print_lines(result, "cpe", "Cycles of a CPE, by line", ts_json_number(result, "cgs") * TS_CPES);
+    if (ts_json_number(result, "spawns") > 0)
+        fprintf(stderr, "LDM: %s of %s B at most (variables %s, heap %s, stack %s)\n",
+                count_at(result, "ldm.peak_bytes").text, count_at(result, "ldm.capacity_bytes").text,
+                count_at(result, "ldm.buffers.variables").text, count_at(result, "ldm.buffers.heap").text,
+                count_at(result, "ldm.buffers.stack").text);
+    JsonArray *hints = json_object_get_array_member(result, "hints");
+    for (guint i = 0; i < json_array_get_length(hints); i++)
+        fprintf(stderr, "taihusim: hint: %s\n",
+                ts_json_text(json_array_get_object_element(hints, i), "message"));
+    ts_cli_warnings(result);
+}
+
+static void on_end(const TsProgramEnd *end)
+{
+    gboolean lost_output = fflush(stdout) != 0;
+    fflush(NULL);
+    if (end->result != NULL)
+        print_summary(end->result);
+    for (guint i = 0; i < MIN(end->findings->len, MOST_FINDINGS); i++)
+        fprintf(stderr, "taihusim: %s\n", (const char *)end->findings->pdata[i]);
+    if (end->findings->len > MOST_FINDINGS)
+        fprintf(stderr, "taihusim: and %u more findings\n", end->findings->len - MOST_FINDINGS);
+    if (end->failure != NULL)
+        fprintf(stderr, "taihusim: %s\n", end->failure);
+    else if (end->findings->len == 0 && ts_json_find(end->result, "findings") != NULL)
+        fputs("Checked: nothing found.\n", stderr);
+    if (lost_output)
+        fputs("taihusim: cannot write to standard output\n", stderr);
+    /* The ranks are still actors, with the program's frames on their stacks. */
+    _exit(lost_output && end->status == 0 ? TS_ERROR_FAILED : end->status);
+}
+
+/* ---- The command ---- */
+
+gboolean ts_command_exec(int argc, char **argv, GError **error)
+{
+    static TsProgramJob job; /* it lasts as long as the process */
+    const GOptionEntry entries[] = {
+        {"ranks", 0, 0, G_OPTION_ARG_STRING, &job.ranks, "MPI ranks, one for each CG in use (default 1)",
+         "N"},
+        {"ranks-per-node", 0, 0, G_OPTION_ARG_STRING, &job.ranks_per_node,
+         "CGs in use on each node (default 4)", "M"},
+        {"cpes", 0, 0, G_OPTION_ARG_STRING, &job.cpes, "CPEs that a spawn starts, as bsub -cgsp (default 64)",
+         "N"},
+        {"host-stack", 0, 0, G_OPTION_ARG_STRING, &job.host_stack, "The stack of an MPE (default 256)", "MB"},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &job.check, "Look for hazards; any finding makes the status 1",
+         NULL},
+        {"max-time", 0, 0, G_OPTION_ARG_STRING, &job.max_time, "Stop at this simulated time", "SECONDS"},
+        {"platform", 0, 0, G_OPTION_ARG_FILENAME, &job.platform, "Another machine", "FILE"},
+        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &job.changes, "Change a constant; repeatable", "KEY=VALUE"},
+        {"result", 0, 0, G_OPTION_ARG_FILENAME, &job.result,
+         "Write the result as JSON, with the cycles of every line", "FILE"},
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &job.trace,
+         "Write a trace: .json for Perfetto, .paje for Paje", "FILE"},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &job.report, "Write a page about the run", "FILE.html"},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("PROGRAM [ARGUMENTS...]");
+    g_option_context_set_summary(
+        context,
+        "Runs a program from 'taihusim cc' on the simulated machine. Options go before the program.");
+    g_option_context_set_description(
+        context, "Examples:\n"
+                 "  taihusim exec --check ./program\n"
+                 "  taihusim exec --ranks 16 --set ldm=128KiB --report run.html ./program data.bin\n");
+    g_option_context_set_strict_posix(context, TRUE);
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!ts_cli_parse(context, &argc, &argv, error))
+        return FALSE;
+    argv[argc] = NULL;
+    job.arguments = argv + 1 + (argc > 1 && g_str_equal(argv[1], "--"));
+    if (job.arguments[0] == NULL) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "name a program; see 'taihusim exec --help'");
+        return FALSE;
+    }
+    return ts_program_run(&job, on_end, error);
+}

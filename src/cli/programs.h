@@ -1,0 +1,21 @@
+/* The commands for compiled programs. */
+#pragma once
+
+#include "cli/cli.h"
+
+TsCommand ts_command_cc;
+TsCommand ts_command_exec;
+TsCommand ts_command_env;
+/* What `env` puts in the place of the machine's own job submission. */
+TsCommand ts_command_bsub;
+
+/* The variable through which `env` gives options of `exec` to each bsub. */
+#define TS_EXEC_OPTIONS_VARIABLE "TAIHUSIM_EXEC_OPTIONS"
+
+/* The path of something that is installed for this program's own use. */
+char *ts_cli_helper_path(const char *name);
+/* Replaces this process, or says why it cannot. */
+gboolean ts_cli_become(const char *path, char **arguments, GError **error);
+
+/* The command that stands in for a tool of the machine, if this program was started under such a name. */
+TsCommand *ts_cli_stand_in(const char *name);

@@ -1,0 +1,162 @@
+/* One run of a compiled program. Unlike other jobs it has no worker process, as the program owns the standard
+ * streams and the runtime catches its crashes. */
+#include "sim/program.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "athread/execution.h"
+#include "base/text.h"
+#include "io/output.h"
+#include "machine/failure.h"
+#include "sim/usage.h"
+#include "views/views.h"
+
+#define MOST_RANKS 4096 /* each takes several of the 65,530 mappings that Linux allows a process */
+#define DEFAULT_STACK_MB 256
+#define MOST_STACK_MB 4000
+
+typedef struct {
+    const TsProgramJob *job;
+    void (*on_end)(const TsProgramEnd *end);
+    TsExecutionSettings settings;
+    TsExecution *execution;
+    gint64 nodes;
+} Run;
+
+/* ---- Options ---- */
+
+static gboolean parse_count(const char *option, const char *text, gint64 most, gint64 *value, GError **error)
+{
+    return text == NULL || ts_parse_integer(option, text, 1, most, value, error);
+}
+
+static gboolean parse_options(Run *run, const TsMachine *machine, GError **error)
+{
+    const TsProgramJob *job = run->job;
+    TsExecutionSettings *settings = &run->settings;
+    gint64 cpes = TS_CPES, stack_mb = DEFAULT_STACK_MB;
+    settings->ranks = 1;
+    settings->ranks_per_node = (gint64)machine->cgs_per_node;
+    settings->max_time_s = INFINITY;
+    if (!parse_count("--ranks", job->ranks, MOST_RANKS, &settings->ranks, error) ||
+        !parse_count("--ranks-per-node", job->ranks_per_node, (gint64)machine->cgs_per_node,
+                     &settings->ranks_per_node, error) ||
+        !parse_count("--cpes", job->cpes, TS_CPES, &cpes, error) ||
+        !parse_count("--host-stack", job->host_stack, MOST_STACK_MB, &stack_mb, error) ||
+        (job->max_time != NULL &&
+         !ts_parse_number("--max-time", job->max_time, 1e-9, 1e9, &settings->max_time_s, error)))
+        return FALSE;
+    settings->cpes = (int)cpes;
+    settings->host_stack_bytes = (gsize)stack_mb << 20;
+    run->nodes = (settings->ranks + settings->ranks_per_node - 1) / settings->ranks_per_node;
+    return TRUE;
+}
+
+static gboolean check_outputs(const TsProgramJob *job, GError **error)
+{
+    const TsFileUse uses[] = {
+        {.what = "the program", .path = job->arguments[0]},
+        {.what = "--platform", .path = job->platform},
+        {.what = "--result", .path = job->result, .written = TRUE},
+        {.what = "--trace", .path = job->trace, .written = TRUE},
+        {.what = "--report", .path = job->report, .written = TRUE},
+    };
+    return ts_outputs_check_distinct(uses, G_N_ELEMENTS(uses), error) &&
+           ts_views_check(job->trace, job->report, error) &&
+           (job->result == NULL || ts_output_check(job->result, error));
+}
+
+/* ---- The end ---- */
+
+char *ts_program_bottleneck(JsonObject *result)
+{
+    if (!g_str_equal(ts_json_text(result, "bottleneck"), "compute"))
+        return ts_result_bottleneck(result);
+    return g_strdup_printf("the instructions of the MPE and the CPEs take %.0f%% of the time",
+                           100 * ts_json_number(result, "breakdown_s.compute") /
+                               MAX(ts_json_number(result, "time.total_s"), G_MINDOUBLE));
+}
+
+static JsonObject *describe(const Run *run, const TsSystemUsage *usage, int status)
+{
+    JsonObject *result = json_object_new();
+    g_autofree char *name = g_filename_display_basename(run->job->arguments[0]);
+    ts_json_set_count(result, "format", 1);
+    ts_json_set_text(result, "program", name);
+    ts_json_set_count(result, "status", status);
+    ts_json_set_count(result, "nodes", (double)run->nodes);
+    ts_json_set_count(result, "cgs", (double)run->settings.ranks);
+    json_object_set_boolean_member(result, "prediction", TRUE);
+    ts_usage_report(result, ts_execution_system(run->execution), usage, TS_F64);
+    json_object_remove_member(result, "flops"); /* they are not counted */
+    ts_execution_report(run->execution, result);
+    const GPtrArray *warnings = ts_platform_warnings(run->settings.platform);
+    for (guint i = 0; i < warnings->len; i++)
+        json_array_add_string_element(json_object_get_array_member(result, "warnings"), warnings->pdata[i]);
+    return result;
+}
+
+static void write_text(const char *path, GString *text)
+{
+    GError *error = NULL;
+    if (!ts_file_replace(path, text->str, text->len, &error))
+        ts_fail(TS_ERROR_FAILED, "%s", error->message);
+    g_string_free(text, TRUE);
+}
+
+static void on_finished(TsExecution *execution, int status, gpointer data)
+{
+    const Run *run = data;
+    const TsProgramJob *job = run->job;
+    TsSystemUsage usage = ts_system_add_up(ts_execution_system(execution));
+    JsonObject *result = describe(run, &usage, status);
+    TsFinishedRun finished = {.system = ts_execution_system(execution),
+                              .busiest_rank = usage.busiest_rank,
+                              .result = result,
+                              .bottleneck = ts_program_bottleneck(result)};
+    fflush(stdout); /* --result may be standard output */
+    if (job->result != NULL)
+        write_text(job->result, g_string_new(ts_json_format(result)));
+    if (job->trace != NULL)
+        write_text(job->trace, ts_draw_trace(&finished, job->trace));
+    if (job->report != NULL)
+        write_text(job->report, ts_draw_report(&finished));
+    const GPtrArray *findings = ts_execution_findings(execution);
+    run->on_end(&(TsProgramEnd){
+        .status = findings->len > 0 ? TS_ERROR_FAILED : status, .result = result, .findings = findings});
+}
+
+static void on_failed(TsError code, const char *message, gpointer data)
+{
+    const Run *run = data;
+    run->on_end(&(TsProgramEnd){
+        .status = code, .failure = message, .findings = ts_execution_findings(run->execution)});
+}
+
+gboolean ts_program_run(const TsProgramJob *job, void (*on_end)(const TsProgramEnd *end), GError **error)
+{
+    g_autoptr(TsPlatform) platform = ts_platform_read(job->platform, error);
+    if (platform == NULL)
+        return FALSE;
+    for (char **change = job->changes; change != NULL && *change != NULL; change++)
+        if (!ts_platform_set(platform, *change, error))
+            return FALSE;
+    Run run = {.job = job,
+               .on_end = on_end,
+               .settings = {.platform = platform,
+                            .arguments = job->arguments,
+                            .check = job->check,
+                            .tracing = job->trace != NULL || job->report != NULL,
+                            .on_finished = on_finished,
+                            .data = &run}};
+    if (!parse_options(&run, ts_platform_machine(platform), error) ||
+        !ts_platform_resize(platform, run.nodes, FALSE, error) || !check_outputs(job, error))
+        return FALSE;
+    run.settings.image = ts_image_read(job->arguments[0], error);
+    if (run.settings.image == NULL)
+        return FALSE;
+    run.execution = ts_execution_new(&run.settings);
+    ts_on_failure(on_failed, &run);
+    ts_execution_run(run.execution);
+}
