@@ -44,6 +44,7 @@ DISTCLEANFILES = taihusim-data
 include src/base/Makefile.inc
 include src/machine/Makefile.inc
 include src/athread/Makefile.inc
+include src/compiler/Makefile.inc
 include src/algos/Makefile.inc
 include src/sim/Makefile.inc
 include src/study/Makefile.inc

@@ -1,0 +1,27 @@
+# The compiler is a program of its own, so that nothing else loads LLVM.
+if HAVE_LLVM
+pkglibexec_PROGRAMS = taihusim-cc
+endif
+taihusim_cc_SOURCES = \
+	src/cli/cc-main.c \
+	src/compiler/accesses.c \
+	src/compiler/assembly.c src/compiler/assembly.h \
+	src/compiler/calls.c \
+	src/compiler/dialect.c src/compiler/dialect.h \
+	src/compiler/driver.c src/compiler/driver.h \
+	src/compiler/flow.c src/compiler/flow.h \
+	src/compiler/ir.c src/compiler/ir.h \
+	src/compiler/linear.c src/compiler/linear.h \
+	src/compiler/link.c src/compiler/link.h \
+	src/compiler/lowering.c src/compiler/lowering.h \
+	src/compiler/objects.c src/compiler/objects.h \
+	src/compiler/optimise.c src/compiler/optimise.h \
+	src/compiler/options.c src/compiler/options.h \
+	src/compiler/passes.h \
+	src/compiler/schedule.c src/compiler/schedule.h \
+	src/compiler/select.c src/compiler/select.h \
+	src/compiler/storage.c \
+	src/compiler/symbols.c \
+	src/compiler/timing.c
+taihusim_cc_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
+taihusim_cc_LDADD = libcore.la -lstdc++ $(LLVM_LIBS)

@@ -1,0 +1,160 @@
+/* Has a function tell the runtime of the loads and stores that take time or need checking.
+ *
+ * On a CPE those are the accesses of main memory, and under --check all. One comparison tells: whether the
+ * pointer that the address is derived from lies in the LDM. In a loop of one block the comparisons are made
+ * once, before it, and the host's compiler then makes a copy of the loop that has no calls.
+ *
+ * On the MPE they are the accesses that may miss the cache. Each remembers the line that it touched last, and
+ * calls only for another. */
+#include "compiler/passes.h"
+
+#define MOST_CACHED_FRAME_BYTES 1024 /* a local variable up to this size is taken to be in the cache */
+
+typedef struct {
+    LLVMValueRef instruction, address, base;
+    guint32 site;
+} Access;
+
+static gboolean is_atomic(LLVMValueRef instruction)
+{
+    return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
+}
+
+static gboolean is_in_ldm(const TsLoweredFunction *function, LLVMValueRef base)
+{
+    guint row = GPOINTER_TO_UINT(g_hash_table_lookup(function->program->placed, base));
+    if (row == 0)
+        return LLVMIsAAllocaInst(base) != NULL;
+    return TS_IMAGE_ROW(function->program->image, TS_TABLE_VARIABLES, TsImageVariable, row - 1)->storage !=
+           TS_STORAGE_PRIVATE;
+}
+
+static Access describe(TsLoweredFunction *function, LLVMValueRef instruction)
+{
+    gboolean atomic = is_atomic(instruction);
+    Access access = {.instruction = instruction,
+                     .address = atomic ? LLVMGetOperand(instruction, 0) : ts_ir_address(instruction)};
+    access.base = ts_ir_base(access.address);
+    LLVMTypeRef type = atomic ? LLVMTypeOf(LLVMGetOperand(instruction, 1)) : ts_ir_accessed_type(instruction);
+    guint32 bytes = ts_ir_size(function->program->module, type);
+    TsSiteFlags flags = 0;
+    if (!LLVMIsALoadInst(instruction))
+        flags |= TS_SITE_WRITES;
+    if (atomic || LLVMGetVolatile(instruction))
+        flags |= TS_SITE_VOLATILE;
+    if (!atomic && ts_ir_is_vector(type) && LLVMGetAlignment(instruction) >= bytes)
+        flags |= TS_SITE_ALIGNED;
+    if (is_in_ldm(function, access.base))
+        flags |= TS_SITE_KNOWN_BASE;
+    access.site = ts_lowering_site(function->program, ts_ir_line(instruction), bytes, flags);
+    return access;
+}
+
+/* ---- On a CPE ---- */
+
+static LLVMValueRef needs_call(TsLoweredFunction *function, LLVMBuilderRef builder, LLVMValueRef plain_bytes,
+                               LLVMValueRef base)
+{
+    LLVMValueRef offset = ts_ir_int64(0);
+    if (!is_in_ldm(function, base))
+        offset = LLVMBuildSub(builder, LLVMBuildPtrToInt(builder, base, LLVMInt64Type(), ""),
+                              LLVMBuildPtrToInt(builder, function->ldm, LLVMInt64Type(), ""), "");
+    return LLVMBuildFreeze(builder, LLVMBuildICmp(builder, LLVMIntUGE, offset, plain_bytes, ""), "");
+}
+
+static gboolean is_outside(LLVMValueRef value, const TsFlowBlock *block)
+{
+    return !LLVMIsAInstruction(value) || LLVMGetInstructionParent(value) != block->ir;
+}
+
+/* `accesses` are those of one block. */
+static void watch_block(TsLoweredFunction *function, const TsFlowBlock *block, const Access *accesses,
+                        guint count, LLVMValueRef plain_bytes)
+{
+    LLVMValueRef any = NULL;
+    if (ts_block_is_loop(block) && block->predecessors->len == 2) {
+        const TsFlowBlock *before = block->predecessors->pdata[block->predecessors->pdata[0] == block];
+        g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(LLVMGetBasicBlockTerminator(before->ir));
+        any = LLVMConstInt(LLVMInt1Type(), FALSE, FALSE);
+        for (const Access *access = accesses; access < accesses + count; access++)
+            if (is_outside(access->base, block))
+                any = LLVMBuildOr(builder, needs_call(function, builder, plain_bytes, access->base), any, "");
+        any = LLVMBuildFreeze(builder, any, ""); /* so that it stays one condition */
+    }
+    for (const Access *access = accesses; access < accesses + count; access++) {
+        g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
+        LLVMValueRef condition = any != NULL && is_outside(access->base, block)
+                                     ? any
+                                     : needs_call(function, builder, plain_bytes, access->base);
+        LLVMValueRef arguments[] = {access->address, access->base};
+        ts_lowering_call_if(function, builder, condition, "ts.access", access->site, arguments, 2);
+    }
+}
+
+/* ---- On the MPE ---- */
+
+static gboolean is_always_cached(const TsLoweredFunction *function, LLVMValueRef base)
+{
+    return LLVMIsAAllocaInst(base) && LLVMIsAConstant(LLVMGetOperand(base, 0)) &&
+           ts_ir_size(function->program->module, LLVMGetAllocatedType(base)) <= MOST_CACHED_FRAME_BYTES;
+}
+
+/* The copies of an access in an unrolled loop share their memory of the last line. */
+static void watch_cache(TsLoweredFunction *function, const Access *access, GHashTable *last_lines)
+{
+    g_autofree char *key = g_strdup_printf("%u %u %p", access->site,
+                                           LLVMGetDebugLocColumn(access->instruction), (void *)access->base);
+    LLVMValueRef last = g_hash_table_lookup(last_lines, key);
+    if (last == NULL) {
+        last = LLVMAddGlobal(function->program->module, LLVMInt64Type(), "ts.line");
+        LLVMSetLinkage(last, LLVMInternalLinkage);
+        LLVMSetInitializer(last, ts_ir_int64(-1));
+        g_hash_table_insert(last_lines, g_steal_pointer(&key), last);
+    }
+    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
+    LLVMValueRef line =
+        LLVMBuildLShr(builder, LLVMBuildPtrToInt(builder, access->address, LLVMInt64Type(), ""),
+                      ts_ir_int64(TS_CACHE_LINE_SHIFT), "");
+    LLVMValueRef is_new =
+        LLVMBuildICmp(builder, LLVMIntNE, line, LLVMBuildLoad2(builder, LLVMInt64Type(), last, ""), "");
+    LLVMValueRef arguments[] = {access->address, last};
+    ts_lowering_call_if(function, builder, is_new, "ts.cache", access->site, arguments, 2);
+}
+
+/* ---- Both ---- */
+
+/* The host need not fault where the machine would not, and has no use for a volatile that only shaped the
+ * code. */
+static void relax(const TsLoweredFunction *function, const Access *access)
+{
+    if (is_atomic(access->instruction))
+        return;
+    LLVMSetAlignment(access->instruction, 1);
+    if (function->slave && LLVMIsAAllocaInst(access->base) &&
+        ts_ir_is_floating(ts_ir_accessed_type(access->instruction)))
+        LLVMSetVolatile(access->instruction, FALSE);
+}
+
+void ts_watch_accesses(TsLoweredFunction *function)
+{
+    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(function->body);
+    LLVMValueRef plain_bytes = TS_LOAD_REGISTER(builder, function->processor, plain_bytes, LLVMInt64Type());
+    g_autoptr(GHashTable) last_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(Access));
+    for (guint i = 0; i < function->instructions->len; i++) {
+        LLVMValueRef instruction = function->instructions->pdata[i];
+        if (ts_ir_address(instruction) != NULL || is_atomic(instruction)) {
+            Access access = describe(function, instruction);
+            relax(function, &access);
+            if (function->slave)
+                g_array_append_val(accesses, access);
+            else if (!is_always_cached(function, access.base))
+                watch_cache(function, &access, last_lines);
+        }
+        if (LLVMIsATerminatorInst(instruction) && accesses->len > 0) {
+            watch_block(function, ts_flow_block(function->flow, LLVMGetInstructionParent(instruction)),
+                        (Access *)accesses->data, accesses->len, plain_bytes);
+            g_array_set_size(accesses, 0);
+        }
+    }
+}

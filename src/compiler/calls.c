@@ -1,0 +1,241 @@
+/* Calls and returns. The count of ticks lives in a register of the host, so it is stored before anything that
+ * may read it and loaded after anything that may add to it. */
+#include <string.h>
+
+#include "athread/imports.h"
+#include "compiler/passes.h"
+#include "compiler/select.h"
+
+/* Before these, a processor waits for its turn, so that output is in the order of simulated time. */
+static const char *const output_functions[] = {"printf", "fprintf", "vprintf", "vfprintf", "puts",
+                                               "fputs",  "putchar", "putc",    "fputc",    "fwrite",
+                                               "write",  "perror",  NULL};
+
+typedef struct {
+    TsLoweredFunction *function;
+    LLVMValueRef call;
+    LLVMBuilderRef before, after;
+    const char *name;
+} Call;
+
+static LLVMValueRef call_runtime(const Call *call, LLVMBuilderRef builder, const char *name,
+                                 LLVMTypeRef result, const LLVMValueRef *arguments, unsigned count)
+{
+    return ts_lowering_call(call->function->program, builder, call->function->processor, name, result,
+                            arguments, count);
+}
+
+static void store_ticks(LLVMBuilderRef builder, const TsLoweredFunction *function)
+{
+    LLVMBuildStore(builder, ts_lowering_load_ticks(builder, function),
+                   TS_REGISTER(builder, function->processor, ticks, LLVMInt64Type()));
+}
+
+static LLVMValueRef message_of(const Call *call)
+{
+    return TS_REGISTER(call->before, call->function->processor, message, LLVMVectorType(LLVMInt64Type(), 4));
+}
+
+static void store_message(const Call *call, LLVMValueRef value)
+{
+    LLVMSetAlignment(LLVMBuildStore(call->before, ts_ir_to_register(call->before, value), message_of(call)),
+                     sizeof(guint64));
+}
+
+/* Vectors travel in the processor's message register, so that the runtime needs no vector instructions. */
+static void lower_put(const Call *call)
+{
+    store_message(call, LLVMGetOperand(call->call, 2));
+    LLVMValueRef arguments[] = {LLVMGetOperand(call->call, 0), LLVMGetOperand(call->call, 1)};
+    ts_ir_replace(call->call, call_runtime(call, call->before, "ts.put", LLVMVoidType(), arguments, 2));
+}
+
+static void lower_get(const Call *call)
+{
+    LLVMValueRef axis = LLVMGetOperand(call->call, 0);
+    call_runtime(call, call->before, "ts.get", LLVMVoidType(), &axis, 1);
+    LLVMValueRef bits =
+        LLVMBuildLoad2(call->before, LLVMVectorType(LLVMInt64Type(), 4), message_of(call), "");
+    LLVMSetAlignment(bits, sizeof(guint64));
+    ts_ir_replace(call->call, ts_ir_from_register(call->before, bits, LLVMTypeOf(call->call)));
+}
+
+static void lower_dma(const Call *call)
+{
+    store_message(call, LLVMGetOperand(call->call, 0));
+    LLVMValueRef arguments[] = {LLVMGetOperand(call->call, 1), LLVMGetOperand(call->call, 2)};
+    ts_ir_replace(call->call, call_runtime(call, call->before, "ts.dma", LLVMVoidType(), arguments, 2));
+}
+
+static void lower_import(const Call *call)
+{
+    unsigned count = LLVMGetNumArgOperands(call->call);
+    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = LLVMGetOperand(call->call, i);
+    ts_ir_replace(call->call,
+                  call_runtime(call, call->before, call->name, LLVMTypeOf(call->call), arguments, count));
+}
+
+/* The runtime prices and checks a copy or a fill, and the host's library then makes it. */
+static void announce_block(const Call *call, gboolean fills)
+{
+    LLVMValueRef source = fills ? LLVMConstNull(ts_ir_pointer_type()) : LLVMGetOperand(call->call, 1);
+    LLVMValueRef arguments[] = {LLVMGetOperand(call->call, 0), source, LLVMGetOperand(call->call, 2)};
+    call_runtime(call, call->before, "ts.block", LLVMVoidType(), arguments, 3);
+    for (unsigned parameter = 1; parameter <= 2; parameter++)
+        LLVMRemoveCallSiteEnumAttribute(call->call, parameter,
+                                        LLVMGetEnumAttributeKindForName("align", strlen("align")));
+}
+
+/* The C library may fill a buffer, where --check does not see it. */
+static void announce_library_call(const Call *call)
+{
+    if (g_strv_contains(output_functions, call->name)) {
+        call_runtime(call, call->before, "ts.output", LLVMVoidType(), NULL, 0);
+        return;
+    }
+    for (unsigned i = 0; call->function->slave && i < LLVMGetNumArgOperands(call->call); i++) {
+        LLVMValueRef argument = LLVMGetOperand(call->call, i);
+        if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMPointerTypeKind)
+            call_runtime(call, call->before, "ts.lend", LLVMVoidType(), &argument, 1);
+    }
+}
+
+/* Whether the code may look at a pointer before it uses it. */
+static gboolean may_be_tested(LLVMValueRef pointer)
+{
+    TS_FOR_USES (use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsABitCastInst(user) ? may_be_tested(user)
+                                     : LLVMIsAICmpInst(user) || LLVMIsAReturnInst(user) ||
+                                           LLVMIsAPHINode(user) || LLVMIsASelectInst(user))
+            return TRUE;
+        if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer)
+            return TRUE;
+        if (ts_ir_callee(user) != NULL && !LLVMIsDeclaration(ts_ir_callee(user)) &&
+            ts_ir_is_slave(ts_ir_callee(user)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void lower_external(Call *call)
+{
+    if (g_str_equal(call->name, "ldm_malloc") && !may_be_tested(call->call))
+        call->name = "ts.ldm_malloc_untested";
+    gboolean is_mpi = g_str_has_prefix(call->name, "MPI_");
+    LLVMValueRef status = ts_ir_int32(0);
+    if (is_mpi) {
+        LLVMValueRef name = ts_ir_int32(ts_lowering_string(call->function->program, call->name));
+        call_runtime(call, call->before, "ts.enter_mpi", LLVMVoidType(), &name, 1);
+        /* These return a number that is no status. */
+        if (LLVMTypeOf(call->call) == LLVMInt32Type() && !g_str_has_suffix(call->name, "_c2f"))
+            status = call->call;
+        call_runtime(call, call->after, "ts.leave_mpi", LLVMVoidType(), &status, 1);
+    }
+    if (ts_import_find(call->name) != NULL)
+        lower_import(call);
+    else if (!is_mpi)
+        announce_library_call(call);
+}
+
+static void lower_timed_call(TsLoweredFunction *function, LLVMValueRef instruction)
+{
+    LLVMValueRef callee = ts_ir_callee(instruction);
+    g_auto(LLVMBuilderRef) before = ts_ir_builder_before(instruction);
+    store_ticks(before, function);
+    LLVMBuildStore(before, ts_ir_int32(ts_lowering_site(function->program, ts_ir_line(instruction), 0, 0)),
+                   TS_REGISTER(before, function->processor, site, LLVMInt32Type()));
+    if (LLVMIsAInvokeInst(instruction))
+        return;
+
+    g_auto(LLVMBuilderRef) after = ts_ir_builder_before(LLVMGetNextInstruction(instruction));
+    Call call = {.function = function,
+                 .call = instruction,
+                 .before = before,
+                 .after = after,
+                 .name = callee ? ts_ir_name(callee) : ""};
+    LLVMSetTailCall(instruction, FALSE);
+    if (ts_ir_calls(instruction, "ts.put"))
+        lower_put(&call);
+    else if (ts_ir_calls(instruction, "ts.get"))
+        lower_get(&call);
+    else if (ts_ir_calls(instruction, "ts.dma"))
+        lower_dma(&call);
+    else if (LLVMIsAMemIntrinsic(instruction))
+        announce_block(&call, LLVMIsAMemSetInst(instruction) != NULL);
+    else if (callee != NULL && LLVMIsDeclaration(callee))
+        lower_external(&call);
+    if (!g_str_has_prefix(call.name, "ts."))
+        LLVMBuildStore(after, TS_LOAD_REGISTER(after, function->processor, ticks, LLVMInt64Type()),
+                       function->ticks);
+}
+
+/* The machine fuses every multiply-add, and so must the host, whatever it is. */
+static void fuse(LLVMValueRef call)
+{
+    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(call);
+    LLVMValueRef arguments[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2)};
+    ts_ir_replace(call, ts_ir_call_intrinsic(builder, "llvm.fma", arguments, 3));
+}
+
+/* What the optimiser knew of a function no longer holds, now that it counts its time. */
+static void forget_effects(LLVMValueRef call)
+{
+    static const char *const effects[] = {"readnone", "readonly", "writeonly", "argmemonly", "memory"};
+    for (gsize i = 0; i < G_N_ELEMENTS(effects); i++) {
+        unsigned kind = LLVMGetEnumAttributeKindForName(effects[i], strlen(effects[i]));
+        if (kind == 0)
+            continue;
+        if (LLVMIsAFunction(call))
+            LLVMRemoveEnumAttributeAtIndex(call, LLVMAttributeFunctionIndex, kind);
+        else
+            LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, kind);
+    }
+}
+
+void ts_lower_calls(TsLoweredFunction *function)
+{
+    forget_effects(function->ir);
+    for (guint i = 0; i < function->instructions->len; i++) {
+        LLVMValueRef instruction = function->instructions->pdata[i];
+        if (LLVMIsAReturnInst(instruction)) {
+            g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(instruction);
+            store_ticks(builder, function);
+        } else if (ts_ir_calls(instruction, "ts.fence") || ts_ir_calls(instruction, "ts.opaque")) {
+            ts_ir_replace(instruction, LLVMGetOperand(instruction, 0));
+        } else if (ts_ir_calls(instruction, "llvm.fmuladd")) {
+            fuse(instruction);
+        } else if ((LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
+                   !ts_call_is_arithmetic(instruction)) {
+            forget_effects(instruction);
+            lower_timed_call(function, instruction);
+        }
+    }
+}
+
+void ts_define_import_thunks(TsLowering *program)
+{
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilder();
+    TS_FOR_FUNCTIONS (function, program->module) {
+        if (!LLVMIsDeclaration(function) || LLVMGetFirstUse(function) == NULL ||
+            ts_import_find(ts_ir_name(function)) == NULL)
+            continue;
+        g_autofree char *name = g_strdup(ts_ir_name(function)),
+                        *thunk_name = g_strconcat("thunk.", name, NULL);
+        g_autofree LLVMValueRef *parameters = g_new(LLVMValueRef, LLVMCountParams(function));
+        LLVMGetParams(function, parameters);
+        LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+        ts_ir_rename(function, thunk_name);
+        LLVMSetLinkage(function, LLVMInternalLinkage);
+        forget_effects(function);
+        LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlock(function, ""));
+        LLVMValueRef processor =
+            LLVMBuildLoad2(builder, ts_ir_pointer_type(),
+                           ts_lowering_row(program, TS_SYMBOL_CURRENT, 0, ts_ir_pointer_type()), "");
+        LLVMValueRef value = ts_lowering_call(program, builder, processor, name, result, parameters,
+                                              LLVMCountParams(function));
+        LLVMBuildRet(builder, result == LLVMVoidType() ? NULL : value);
+    }
+}

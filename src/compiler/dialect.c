@@ -1,0 +1,286 @@
+/* From sw5cc's C to clang's.
+ *
+ * sw5cc converts between vector types, and from a vector to a scalar, where clang refuses. libclang's
+ * diagnostics give the types and the extent of each such expression, so the conversion is written out there,
+ * and the text is parsed again until none is left. Sunway register names in asm statements are mended in the
+ * same way. Two things raise no diagnostic, and are found in the syntax tree: a scalar that becomes an
+ * int256, which clang would copy to all lanes, and the initialiser of an LDM variable, which the IR cannot
+ * tell from none. */
+#include "compiler/dialect.h"
+
+#include <clang-c/Index.h>
+#include <string.h>
+
+#include "taihusim.h"
+
+#define MOST_ROUNDS 32 /* each round mends one level of nested conversions */
+
+typedef struct {
+    unsigned begin, end;
+} Extent;
+
+/* Replaces an extent, which may be empty, by a text. */
+typedef struct {
+    Extent extent;
+    char *text;
+} Edit;
+
+typedef struct {
+    GString *text;
+    GArray *edits;
+    GError *refusal;
+} Translation;
+
+/* ---- Edits ---- */
+
+static unsigned offset_of(CXSourceLocation location)
+{
+    unsigned offset;
+    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+static Extent extent_of(CXSourceRange range)
+{
+    return (Extent){offset_of(clang_getRangeStart(range)), offset_of(clang_getRangeEnd(range))};
+}
+
+static char *take_string(CXString string)
+{
+    char *copy = g_strdup(clang_getCString(string));
+    clang_disposeString(string);
+    return copy;
+}
+
+static void replace(Translation *translation, Extent extent, const char *text)
+{
+    Edit edit = {.extent = extent, .text = g_strdup(text)};
+    g_array_append_val(translation->edits, edit);
+}
+
+static void surround(Translation *translation, Extent extent, const char *before, const char *after)
+{
+    replace(translation, (Extent){extent.begin, extent.begin}, before);
+    replace(translation, (Extent){extent.end, extent.end}, after);
+}
+
+static int compare_edits(gconstpointer a, gconstpointer b)
+{
+    return (int)((const Edit *)a)->extent.begin - (int)((const Edit *)b)->extent.begin;
+}
+
+static void apply_edits(Translation *translation)
+{
+    GArray *edits = translation->edits;
+    g_array_sort(edits, compare_edits);
+    while (edits->len > 0) {
+        Edit *edit = &g_array_index(edits, Edit, edits->len - 1);
+        g_string_erase(translation->text, edit->extent.begin, edit->extent.end - edit->extent.begin);
+        g_string_insert(translation->text, edit->extent.begin, edit->text);
+        g_free(edit->text);
+        g_array_set_size(edits, edits->len - 1);
+    }
+}
+
+/* ---- Conversions that clang refuses ---- */
+
+typedef struct {
+    const char *name, *description;
+    gboolean floating;
+} VectorType;
+
+static const VectorType vector_types[] = {
+    {"floatv4", "4 'float'", TRUE}, {"doublev4", "4 'double'", TRUE},
+    {"intv8", "8 'int'", FALSE},    {"uintv8", "8 'unsigned int'", FALSE},
+    {"int256", "4 'long'", FALSE},  {"uint256", "4 'unsigned long'", FALSE},
+};
+#define FLOATV4 (&vector_types[0])
+#define DOUBLEV4 (&vector_types[1])
+
+/* The first two types that a message quotes; NULL stands for one that is no vector. */
+static void parse_types(const char *message, const VectorType *types[2])
+{
+    g_autoptr(GRegex) quoted = g_regex_new("'[^']*'( \\((aka|vector of) [^)]*\\))?", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(quoted, message, 0, &match);
+    for (int i = 0; i < 2 && g_match_info_matches(match); i++, g_match_info_next(match, NULL)) {
+        g_autofree char *spelling = g_match_info_fetch(match, 0);
+        for (const VectorType *type = vector_types; type < vector_types + G_N_ELEMENTS(vector_types);
+             type++) {
+            g_autofree char *pattern = g_strdup_printf("[' ]%s'|vector of %s", type->name, type->description);
+            if (g_regex_match_simple(pattern, spelling, 0, 0))
+                types[i] = type;
+        }
+    }
+}
+
+static void convert(Translation *translation, Extent expression, const VectorType *from, const VectorType *to)
+{
+    if (from == NULL || from == to || expression.end <= expression.begin)
+        return;
+    if (to == NULL) {
+        surround(translation, expression, "(", ")[0]");
+    } else if (from->floating && to->floating) {
+        g_autofree char *after = g_strdup_printf(", %s)", to->name);
+        surround(translation, expression, "__builtin_convertvector(", after);
+    } else if (!from->floating && !to->floating) {
+        g_autofree char *before = g_strdup_printf("(%s)(", to->name);
+        surround(translation, expression, before, ")");
+    }
+}
+
+/* The operand of a cast that ends at `offset`: prefixes, a name or a bracket, and postfixes. */
+static Extent cast_operand(const GString *text, unsigned offset)
+{
+    g_autoptr(GRegex) operand =
+        g_regex_new("[\\s*&+~!-]*(\\((?:[^()]++|(?1))*\\)|\\w+)(?:\\s*(?:(?1)|(\\[(?:[^][]++|(?2))*\\])|(\\{("
+                    "?:[^{}]++|(?3))*\\})|(?:\\.|->)\\s*\\w+))*",
+                    G_REGEX_ANCHORED | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end = (int)offset;
+    if (g_regex_match_full(operand, text->str, (gssize)text->len, (int)offset, 0, &match, NULL))
+        g_match_info_fetch_pos(match, 0, NULL, &end);
+    return (Extent){offset, end};
+}
+
+/* Between unlike vectors, the right of an assignment takes the left's type. Otherwise floats are widened. */
+static void convert_operands(Translation *translation, CXDiagnostic diagnostic, const VectorType *types[2])
+{
+    Extent left = extent_of(clang_getDiagnosticRange(diagnostic, 0));
+    Extent right = extent_of(clang_getDiagnosticRange(diagnostic, 1));
+    if (types[0] == NULL || types[1] == NULL || right.begin < left.end)
+        return;
+    gboolean assigns = memchr(translation->text->str + left.end, '=', right.begin - left.end) != NULL;
+    if (types[0] == FLOATV4 && !assigns)
+        convert(translation, left, FLOATV4, DOUBLEV4);
+    else
+        convert(translation, right, types[1], types[0]);
+}
+
+/* Replaces the string literal at an offset. */
+static void replace_literal(Translation *translation, unsigned offset, const char *literal)
+{
+    const char *text = translation->text->str;
+    const char *close = text[offset] == '"' ? strchr(text + offset + 1, '"') : NULL;
+    if (close != NULL)
+        replace(translation, (Extent){offset, close + 1 - text}, literal);
+}
+
+static void mend(Translation *translation, CXDiagnostic diagnostic)
+{
+    g_autofree char *message = take_string(clang_getDiagnosticSpelling(diagnostic));
+    unsigned place = offset_of(clang_getDiagnosticLocation(diagnostic));
+    Extent first = extent_of(clang_getDiagnosticRange(diagnostic, 0));
+    const VectorType *types[2] = {NULL, NULL};
+    parse_types(message, types);
+
+    if (g_regex_match_simple("^(assigning to|initializing|cannot initialize) ", message, 0, 0))
+        convert(translation, first, types[1], types[0]);
+    else if (g_regex_match_simple("^(passing|returning) ", message, 0, 0))
+        convert(translation, first, types[0], types[1]);
+    else if (g_str_has_prefix(message, "invalid conversion between ext-vector type"))
+        convert(translation, cast_operand(translation->text, first.end), types[1], types[0]);
+    else if (g_str_has_prefix(message, "invalid conversion between vector type"))
+        convert(translation, cast_operand(translation->text, first.end), types[0], types[1]);
+    else if (g_regex_match_simple("^(cannot convert between vector|vector operands do not)", message, 0, 0))
+        convert_operands(translation, diagnostic, types);
+    else if (g_str_has_prefix(message, "unknown register name '$"))
+        replace_literal(translation, place,
+                        "\"bx\""); /* any name will do: no statement reaches the assembler */
+    else if (g_regex_match_simple("^invalid output constraint '=&?f'", message, 0, 0))
+        replace_literal(translation, place, "\"=r\"");
+}
+
+/* ---- What clang accepts in silence ---- */
+
+static enum CXChildVisitResult note_child(CXCursor child, CXCursor parent G_GNUC_UNUSED, CXClientData last)
+{
+    *(CXCursor *)last = child;
+    return CXChildVisit_Continue;
+}
+
+static gboolean is_int256(CXType type)
+{
+    type = clang_getCanonicalType(type);
+    enum CXTypeKind lane = clang_getElementType(type).kind;
+    return type.kind == CXType_ExtVector && (lane == CXType_Long || lane == CXType_ULong);
+}
+
+/* `cast` is an implicit or a written one, to int256. */
+static void extend_scalar(Translation *translation, CXCursor cast)
+{
+    CXCursor operand = clang_getNullCursor();
+    clang_visitChildren(cast, note_child, &operand);
+    enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(operand)).kind;
+    if (kind < CXType_Bool || kind > CXType_Double)
+        return;
+    Extent extent = extent_of(clang_getCursorExtent(operand));
+    const char *text = translation->text->str, *before = text + extent.begin;
+    while (before > text && strchr(" \t=", before[-1]) != NULL)
+        before--;
+    if (before[-1] == '<' || before[-1] == '>') {
+        CXString file;
+        unsigned line;
+        clang_getPresumedLocation(clang_getCursorLocation(operand), &file, &line, NULL);
+        g_autofree char *name = take_string(file);
+        if (translation->refusal == NULL)
+            g_set_error(
+                &translation->refusal, TS_ERROR, TS_ERROR_INPUT,
+                "%s:%u: an int256 cannot be shifted or compared by an operator; use simd_sllow or simd_srlow",
+                name, line);
+    } else if (extent.end != extent.begin + 1 || text[extent.begin] != '0') {
+        gboolean is_signed =
+            clang_getElementType(clang_getCanonicalType(clang_getCursorType(cast))).kind == CXType_Long;
+        surround(translation, extent, is_signed ? "__sw_extend(" : "(uint256)__sw_extend(", ")");
+    }
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    Translation *translation = data;
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if ((kind == CXCursor_UnexposedExpr || kind == CXCursor_CStyleCastExpr) &&
+        is_int256(clang_getCursorType(cursor)))
+        extend_scalar(translation, cursor);
+    if (kind == CXCursor_AnnotateAttr && clang_getCursorKind(parent) == CXCursor_VarDecl &&
+        !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(parent))) {
+        /* An attribute may stand just before the equals sign. */
+        unsigned value = extent_of(clang_getCursorExtent(clang_Cursor_getVarDeclInitializer(parent))).begin;
+        const char *equals = memrchr(translation->text->str, '=', value);
+        unsigned place = equals - translation->text->str;
+        if (equals != NULL && place > offset_of(clang_getCursorLocation(parent)))
+            replace(translation, (Extent){place, place}, " __attribute__((annotate(\"initialised\"))) ");
+    }
+    return CXChildVisit_Recurse;
+}
+
+gboolean ts_dialect_translate(GString *text, const char *path, const GPtrArray *flags, GError **error)
+{
+    g_autoptr(GArray) edits = g_array_new(FALSE, FALSE, sizeof(Edit));
+    Translation translation = {.text = text, .edits = edits};
+    CXIndex index = clang_createIndex(FALSE, FALSE);
+    gboolean mended = TRUE;
+    for (int round = 0; mended && round < MOST_ROUNDS; round++) {
+        struct CXUnsavedFile file = {.Filename = path, .Contents = text->str, .Length = text->len};
+        CXTranslationUnit unit =
+            clang_parseTranslationUnit(index, path, (const char *const *)flags->pdata, (int)flags->len, &file,
+                                       1, CXTranslationUnit_KeepGoing);
+        if (unit == NULL)
+            break;
+        for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
+            CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+            if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+                mend(&translation, diagnostic);
+            clang_disposeDiagnostic(diagnostic);
+        }
+        mended = edits->len > 0;
+        if (!mended)
+            clang_visitChildren(clang_getTranslationUnitCursor(unit), visit, &translation);
+        clang_disposeTranslationUnit(unit);
+        apply_edits(&translation);
+    }
+    clang_disposeIndex(index);
+    if (translation.refusal != NULL)
+        g_propagate_error(error, translation.refusal);
+    return translation.refusal == NULL;
+}

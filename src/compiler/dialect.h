@@ -1,0 +1,8 @@
+/* From sw5cc's C to clang's. */
+#pragma once
+
+#include <glib.h>
+
+/* Rewrites preprocessed text, keeping its lines. `flags` are those that will compile it, and `path` is its
+ * name. What cannot be mended is left for clang to report. */
+gboolean ts_dialect_translate(GString *text, const char *path, const GPtrArray *flags, GError **error);

@@ -1,0 +1,368 @@
+/* The steps of a build. A source is preprocessed, translated from sw5cc's dialect, made into IR by clang, and
+ * optimised. A link merges the IR, lowers it, and has clang link the one object that results. */
+#include <config.h>
+
+#include "compiler/driver.h"
+
+#include <glib/gstdio.h>
+#include <llvm-c/Support.h>
+#include <llvm/Config/llvm-config.h>
+#include <string.h>
+
+#include "base/paths.h"
+#include "compiler/dialect.h"
+#include "compiler/link.h"
+#include "compiler/objects.h"
+#include "compiler/optimise.h"
+
+/* The vendor's, whose work the runtime does, and those that are always linked. */
+static const char *const provided_libraries[] = {"m",   "c",     "m_slave", "slave", "swperf", "athread",
+                                                 "mpi", "mpich", "pthread", "rt",    "stdc++", NULL};
+
+/* sw5cc takes the GNU C of about 2006, and programs lean on it. */
+static const char *const language_flags[] = {"-fno-strict-aliasing",
+                                             "-fno-math-errno",
+                                             "-ffp-contract=on",
+                                             "-flax-vector-conversions=none",
+                                             "-fPIC",
+                                             "-fno-semantic-interposition",
+                                             "-fno-stack-protector",
+                                             "-fno-jump-tables",
+                                             "-fno-finite-loops",
+                                             "-ferror-limit=0",
+                                             "-Wno-unknown-warning-option",
+                                             "-Wno-unused-command-line-argument",
+                                             "-Wno-return-type",
+                                             "-Wno-error=implicit-int",
+                                             "-Wno-error=implicit-function-declaration",
+                                             "-Wno-error=int-conversion",
+                                             "-Wno-error=incompatible-function-pointer-types",
+                                             "-Wno-return-mismatch",
+                                             "-Wno-psabi",
+#ifdef __x86_64__
+                                             "-mavx2", /* so that vectors are passed in registers */
+#endif
+                                             NULL};
+
+typedef struct {
+    const TsCompilerOptions *options;
+    char *folder; /* for files that last only as long as the build */
+    GPtrArray *warnings;
+} Build;
+
+/* ---- Running clang ---- */
+
+static void add_all(GPtrArray *command, const char *const *words)
+{
+    for (; *words != NULL; words++)
+        g_ptr_array_add(command, g_strdup(*words));
+}
+
+#define ADD(command, ...) add_all(command, (const char *const[]){__VA_ARGS__, NULL})
+
+static void add_array(GPtrArray *command, const GPtrArray *words)
+{
+    for (guint i = 0; i < words->len; i++)
+        g_ptr_array_add(command, g_strdup(words->pdata[i]));
+}
+
+static gboolean run_clang(const GPtrArray *arguments, const char *failure, const char *subject,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    ADD(command, TS_CLANG);
+    add_array(command, arguments);
+    g_ptr_array_add(command, NULL);
+    int status;
+    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, NULL,
+                      NULL, &status, error))
+        return FALSE;
+    if (status != 0)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s %s", failure, subject);
+    return status == 0;
+}
+
+/* ---- Compiling ---- */
+
+static gboolean has_suffix(const char *path, const char *suffixes)
+{
+    g_autofree char *pattern = g_strdup_printf("\\.(%s)$", suffixes);
+    return g_regex_match_simple(pattern, path, G_REGEX_RAW, 0);
+}
+
+static gboolean is_cxx(const Build *build, const char *path)
+{
+    return has_suffix(path, "cpp|cc|cxx|C|c\\+\\+") || build->options->cxx;
+}
+
+static gboolean is_source(const char *path)
+{
+    return has_suffix(path, "c|i|cpp|cc|cxx|C|c\\+\\+");
+}
+
+/* Those that clang's parser needs. Every standard gets its GNU form, as programs write asm whichever they
+ * name. */
+static GPtrArray *parser_flags(const Build *build, const char *path)
+{
+    const TsCompilerOptions *options = build->options;
+    GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
+    gboolean cxx = is_cxx(build, path);
+    const char *standard = cxx ? "++11" : "99";
+    if (options->standard != NULL && (strstr(options->standard, "++") != NULL) == cxx)
+        standard = options->standard + strspn(options->standard, "cgnu");
+    g_ptr_array_add(flags, g_strconcat("-std=gnu", standard, NULL));
+    g_ptr_array_add(flags, g_strdup_printf("-O%d", options->optimisation));
+    add_all(flags, language_flags);
+    if (cxx)
+        ADD(flags, "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal");
+    else
+        ADD(flags, "-fgnu89-inline", "-fcommon");
+    add_array(flags, options->compiler_flags);
+    if (!options->warns)
+        ADD(flags, "-w");
+    return flags;
+}
+
+static char *output_for(const Build *build, const char *input, const char *suffix)
+{
+    if (build->options->output != NULL)
+        return g_strdup(build->options->output);
+    g_autofree char *name = g_path_get_basename(input);
+    *strrchr(name, '.') = '\0';
+    return g_strconcat(name, suffix, NULL);
+}
+
+/* A NULL output is standard output. Our headers come first, since some projects carry the vendor's. */
+static gboolean preprocess(const Build *build, const char *path, gboolean slave, const char *output,
+                           GError **error)
+{
+    g_autofree char *headers = ts_data_path("src/athread/include"),
+                    *prelude = g_build_filename(headers, "sunway.h", NULL);
+    g_autoptr(GPtrArray) command = parser_flags(build, path);
+    ADD(command, "-E", "-x", is_cxx(build, path) ? "c++" : "c", "-D__sw_64__", "-D__taihusim__",
+        slave ? "-D__sw_slave__" : "-D__sw_host__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-I", headers,
+        "-include", prelude, "-idirafter", TS_SIMGRID_INCLUDEDIR);
+    if (build->options->writes_dependences) {
+        g_autofree char *object = output_for(build, path, ".o");
+        g_autofree char *stem = g_strndup(
+            object, strrchr(object, '.') != NULL ? (gsize)(strrchr(object, '.') - object) : strlen(object));
+        g_autofree char *list = g_strconcat(stem, ".d", NULL);
+        ADD(command, "-MF", list, "-MQ", object);
+    }
+    add_array(command, build->options->preprocessor_flags);
+    ADD(command, path, "-o", output != NULL ? output : "-");
+    return run_clang(command, "cannot compile", path, error);
+}
+
+static GString *preprocessed_text(const Build *build, const char *path, gboolean slave, const char *scratch,
+                                  GError **error)
+{
+    g_autofree char *text = NULL;
+    if (!preprocess(build, path, slave, scratch, error) || !g_file_get_contents(scratch, &text, NULL, error))
+        return NULL;
+    return g_string_new(text);
+}
+
+static LLVMModuleRef compile_source(const Build *build, const char *path, GError **error)
+{
+    g_autofree char *scratch =
+        g_build_filename(build->folder, is_cxx(build, path) ? "source.ii" : "source.i", NULL);
+    g_autofree char *bitcode = g_build_filename(build->folder, "source.bc", NULL);
+    gboolean slave = build->options->side == TS_SIDE_CPE;
+    g_autoptr(GString) text = preprocessed_text(build, path, slave, scratch, error);
+    if (text != NULL && build->options->side == TS_SIDE_BOTH &&
+        strstr(text->str, "__sw_slave_header") != NULL && strstr(text->str, "__real_athread_spawn") == NULL) {
+        slave = TRUE;
+        g_string_free(text, TRUE);
+        text = preprocessed_text(build, path, slave, scratch, error);
+    }
+    if (text == NULL)
+        return NULL;
+    if (slave && is_cxx(build, path)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s:1: only the MPE runs C++; write slave code in C",
+                    path);
+        return NULL;
+    }
+
+    g_autoptr(GPtrArray) command = parser_flags(build, path);
+    if (!ts_dialect_translate(text, scratch, command, error) ||
+        !g_file_set_contents_full(scratch, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE, 0600,
+                                  error))
+        return NULL;
+    ADD(command, "-ferror-limit=20", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
+        "-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-Xclang",
+        LLVM_VERSION_MAJOR < 15 ? "-disable-noundef-analysis" : "-no-enable-noundef-analysis", scratch, "-o",
+        bitcode);
+    if (!run_clang(command, "cannot compile", path, error))
+        return NULL;
+    g_auto(LLVMModuleRef) module = ts_object_read_bitcode(bitcode, error);
+    if (module == NULL)
+        return NULL;
+    LLVMSetSourceFileName(module, path, strlen(path));
+    LLVMSetModuleIdentifier(module, path, strlen(path));
+    return ts_optimise(module, build->options, slave, error) ? g_steal_pointer(&module) : NULL;
+}
+
+static LLVMModuleRef compile_file(const Build *build, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "there is no file %s", path);
+        return NULL;
+    }
+    if (has_suffix(path, "[fF](90|95|03)?")) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s:1: Fortran is not supported; write this file in C",
+                    path);
+        return NULL;
+    }
+    return is_source(path) ? compile_source(build, path, error) : ts_object_read_text(path, error);
+}
+
+static gboolean needs_compiling(const char *input)
+{
+    return *input != '-' && (is_source(input) || has_suffix(input, "[sS]|[fF](90|95|03)?"));
+}
+
+static gboolean compile_each(const Build *build, GError **error)
+{
+    const TsCompilerOptions *options = build->options;
+    guint compiled = 0;
+    for (guint i = 0; i < options->inputs->len; i++)
+        compiled += needs_compiling(options->inputs->pdata[i]);
+    if (compiled == 0 || (compiled > 1 && options->output != NULL)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    compiled == 0 ? "none of the files is a source; name one that ends in .c"
+                                  : "-o names one file, so with -c, -S or -E give one source");
+        return FALSE;
+    }
+    for (guint i = 0; i < options->inputs->len; i++) {
+        const char *path = options->inputs->pdata[i];
+        if (!needs_compiling(path))
+            continue;
+        if (options->stop == TS_STOP_AFTER_PREPROCESSING) {
+            if (!preprocess(build, path, options->side == TS_SIDE_CPE, options->output, error))
+                return FALSE;
+            continue;
+        }
+        gboolean as_text = options->stop == TS_STOP_AT_TEXT;
+        g_autofree char *output = output_for(build, path, as_text ? ".s" : ".o");
+        g_auto(LLVMModuleRef) module = compile_file(build, path, error);
+        if (module == NULL || !ts_object_write(module, output, as_text, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* ---- Linking ---- */
+
+static gboolean add_library(const Build *build, TsObjects *objects, const char *name, GError **error)
+{
+    if (g_strv_contains(provided_libraries, name))
+        return TRUE;
+    for (guint i = 0; i < build->options->library_paths->len; i++) {
+        g_autofree char *path =
+            g_strdup_printf("%s/lib%s.a", (char *)build->options->library_paths->pdata[i], name);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return ts_objects_add_file(objects, path, error);
+    }
+    g_ptr_array_add(objects->native, g_strconcat("-l", name, NULL));
+    return TRUE;
+}
+
+static gboolean add_input(const Build *build, TsObjects *objects, const char *input, GError **error)
+{
+    if (*input == '-')
+        return add_library(build, objects, input + strlen("-l"), error);
+    if (!needs_compiling(input))
+        return ts_objects_add_file(objects, input, error);
+    LLVMModuleRef module = compile_file(build, input, error);
+    return module != NULL && ts_objects_add_module(objects, module, error);
+}
+
+static gboolean link_program(const Build *build, const char *simulator, GError **error)
+{
+    const TsCompilerOptions *options = build->options;
+    const char *output = options->output != NULL ? options->output : "a.out";
+    g_autoptr(TsObjects) objects = ts_objects_new(options->allows_duplicates);
+    for (guint i = 0; i < options->inputs->len; i++)
+        if (!add_input(build, objects, options->inputs->pdata[i], error))
+            return FALSE;
+    g_autofree char *object = g_build_filename(build->folder, "program.o", NULL),
+                    *library = g_build_filename(build->folder, "program.so", NULL);
+    g_autoptr(TsImage) image = ts_image_new();
+    if (!ts_objects_finish(objects, error) ||
+        !ts_link(objects->merged, objects->native->len > 0, object, image, build->warnings, error))
+        return FALSE;
+
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    ADD(command, "-shared", "-Wl,-z,defs,-Bsymbolic", object, "-o", library);
+    for (guint i = 0; i < options->library_paths->len; i++)
+        ADD(command, "-L", options->library_paths->pdata[i]);
+    add_array(command, options->linker_flags);
+    add_array(command, objects->native);
+    ADD(command, "-L", TS_SIMGRID_LIBDIR, "-lsimgrid", "-lstdc++", "-lm");
+    g_autofree char *code = NULL;
+    gsize size;
+    if (!run_clang(command, "cannot link", output, error) ||
+        !g_file_get_contents(library, &code, &size, error))
+        return FALSE;
+    g_array_append_vals(image->tables[TS_TABLE_CODE], code, size);
+    return ts_image_write(image, output, simulator, error);
+}
+
+/* ---- The whole ---- */
+
+static void remove_folder(const char *folder)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_remove(path);
+    }
+    g_rmdir(folder);
+}
+
+/* Left to itself, LLVM prints remarks on the loops that it could not vectorise. */
+static void note_diagnostic(LLVMDiagnosticInfoRef diagnostic, gpointer warnings)
+{
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+        return;
+    char *text = LLVMGetDiagInfoDescription(diagnostic);
+    g_ptr_array_add(warnings, g_strdup(text));
+    LLVMDisposeMessage(text);
+}
+
+static gboolean check_output(const TsCompilerOptions *options, GError **error)
+{
+    if (options->inputs->len == 0) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "name a file to compile; see 'taihusim cc --help'");
+        return FALSE;
+    }
+    if (options->output != NULL && is_source(options->output) && !has_suffix(options->output, "i") &&
+        options->stop != TS_STOP_AFTER_PREPROCESSING) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "-o %s would overwrite a source file; name the output after -o", options->output);
+        return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean ts_compile(char **arguments, const char *simulator, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(TsCompilerOptions) options = ts_compiler_options_parse(arguments, error);
+    if (options == NULL || !check_output(options, error))
+        return FALSE;
+    /* A loop stays a loop, as with sw5cc. On the host, a loop is worth a copy without the runtime's calls. */
+    static const char *const llvm_flags[] = {"taihusim", "-disable-loop-idiom-all",
+                                             "-unswitch-threshold=2000"};
+    LLVMParseCommandLineOptions(G_N_ELEMENTS(llvm_flags), llvm_flags, NULL);
+    LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), note_diagnostic, warnings);
+
+    g_autofree char *folder = g_dir_make_tmp("taihusim-cc-XXXXXX", error);
+    if (folder == NULL)
+        return FALSE;
+    Build build = {.options = options, .folder = folder, .warnings = warnings};
+    gboolean done = options->stop == TS_STOP_AFTER_LINKING ? link_program(&build, simulator, error)
+                                                           : compile_each(&build, error);
+    remove_folder(folder);
+    return done;
+}

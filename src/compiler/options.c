@@ -1,0 +1,151 @@
+/* sw5cc's command line. Its flags are gcc's and Open64's, so GOption cannot read them. */
+#include "compiler/options.h"
+
+#include <string.h>
+
+#include "taihusim.h"
+
+static const char *const with_value[] = {"-o",       "-I",      "-D",  "-U",  "-L",  "-l", "-include",
+                                         "-isystem", "-iquote", "-MF", "-MT", "-MQ", NULL};
+static const char *const for_preprocessor[] = {"-I*", "-D*", "-U*", "-include", "-isystem*", "-iquote*",
+                                               "-M*", "-P",  "-C",  "-dM",      NULL};
+static const char *const for_compiler[] = {"-funsigned-char", "-fsigned-char",   "-fwrapv", "-fno-inline",
+                                           "-fno-builtin*",   "-fms-extensions", NULL};
+/* These tune the vendor's code generator or name its tools, and change no result. */
+static const char *const ignored[] = {"-hybrid",   "-mhybrid", "-OPT:*",    "-LNO:*",    "-CG:*",  "-WOPT:*",
+                                      "-IPA*",     "-ipa",     "-INLINE*",  "-TENV:*",   "-GRA:*", "-cpp",
+                                      "-ftz",      "-m*",      "-f*",       "-g*",       "-pg",    "-pipe",
+                                      "-pthread",  "-static",  "-allshare", "-pedantic", "-w",     "-s",
+                                      "-rdynamic", "-keep",    "-Wl,*",     NULL};
+
+static gboolean matches(const char *flag, const char *const *patterns)
+{
+    while (*patterns != NULL && !g_pattern_match_simple(*patterns, flag))
+        patterns++;
+    return *patterns != NULL;
+}
+
+static void take_with_value(TsCompilerOptions *options, char *flag, char *value)
+{
+    if (g_str_equal(flag, "-o")) {
+        options->output = value;
+    } else if (g_str_equal(flag, "-L")) {
+        g_ptr_array_add(options->library_paths, value);
+    } else if (g_str_equal(flag, "-l")) {
+        g_autofree char *joined = g_strconcat(flag, value, NULL);
+        g_ptr_array_add(options->inputs, (char *)g_intern_string(joined));
+    } else {
+        g_ptr_array_add(options->preprocessor_flags, flag);
+        g_ptr_array_add(options->preprocessor_flags, value);
+    }
+}
+
+/* Open64 may reorder a sum from IEEE_arithmetic=2 on. Any start of that name will do. */
+static gboolean allows_reordering(const char *flag)
+{
+    return g_regex_match_simple("^-OPT:(.*:)?(IEEE_a\\w*|ro(undoff)?)=[23]", flag, G_REGEX_CASELESS, 0) ||
+           g_str_equal(flag, "-ffast-math") || g_str_equal(flag, "-Ofast");
+}
+
+static int optimisation_of(const char *level)
+{
+    if (g_ascii_isdigit(*level))
+        return MIN(*level - '0', 3);
+    return g_str_equal(level, "fast") ? 3 : 2;
+}
+
+/* FALSE for a flag that is not known. */
+static gboolean take_flag(TsCompilerOptions *options, char *flag)
+{
+    options->reorders_sums |= allows_reordering(flag);
+    options->allows_duplicates |=
+        g_regex_match_simple("^-Wl,.*(muldefs|allow-multiple-definition)", flag, 0, 0);
+    options->writes_dependences |= g_str_equal(flag, "-MD") || g_str_equal(flag, "-MMD");
+    if (g_str_equal(flag, "-M") || g_str_equal(flag, "-MM"))
+        options->stop = TS_STOP_AFTER_PREPROCESSING;
+
+    if (g_str_equal(flag, "-host") || g_str_equal(flag, "-mhost"))
+        options->side = TS_SIDE_MPE;
+    else if (g_str_equal(flag, "-slave") || g_str_equal(flag, "-mslave"))
+        options->side = TS_SIDE_CPE;
+    else if (g_str_equal(flag, "-c"))
+        options->stop = MAX(options->stop, TS_STOP_AFTER_COMPILING);
+    else if (g_str_equal(flag, "-S"))
+        options->stop = MAX(options->stop, TS_STOP_AT_TEXT);
+    else if (g_str_equal(flag, "-E"))
+        options->stop = TS_STOP_AFTER_PREPROCESSING;
+    else if (g_str_equal(flag, "-msimd"))
+        options->simd = TRUE;
+    else if (g_str_equal(flag, "-v"))
+        options->verbose = TRUE;
+    else if (g_str_equal(flag, "-xc++"))
+        options->cxx = TRUE;
+    else if (g_str_has_prefix(flag, "-std="))
+        options->standard = flag + strlen("-std=");
+    else if (g_str_has_prefix(flag, "-O") && !g_str_has_prefix(flag, "-OPT:"))
+        options->optimisation = optimisation_of(flag + 2);
+    else if (g_str_has_prefix(flag, "-o"))
+        options->output = flag + 2;
+    else if (g_str_has_prefix(flag, "-L"))
+        g_ptr_array_add(options->library_paths, flag + 2);
+    else if (g_str_has_prefix(flag, "-l"))
+        g_ptr_array_add(options->inputs, flag);
+    else if (matches(flag, for_preprocessor))
+        g_ptr_array_add(options->preprocessor_flags, flag);
+    else if (matches(flag, for_compiler))
+        g_ptr_array_add(options->compiler_flags, flag);
+    else if (g_str_has_prefix(flag, "-Wl,-rpath"))
+        g_ptr_array_add(options->linker_flags, flag);
+    else if (matches(flag, ignored))
+        return TRUE;
+    else if (g_str_has_prefix(flag, "-W")) {
+        options->warns = TRUE;
+        g_ptr_array_add(options->compiler_flags, flag);
+    } else
+        return FALSE;
+    return TRUE;
+}
+
+TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
+{
+    g_autoptr(TsCompilerOptions) options = g_new(TsCompilerOptions, 1);
+    *options = (TsCompilerOptions){
+        .side = TS_SIDE_BOTH,
+        .optimisation = 2,
+        .inputs = g_ptr_array_new(),
+        .library_paths = g_ptr_array_new(),
+        .preprocessor_flags = g_ptr_array_new(),
+        .compiler_flags = g_ptr_array_new(),
+        .linker_flags = g_ptr_array_new(),
+    };
+    for (char **word = arguments; *word != NULL; word++) {
+        gboolean names_version = g_str_equal(*word, "-ver"); /* of the vendor's compiler */
+        if (**word != '-') {
+            g_ptr_array_add(options->inputs, *word);
+        } else if (names_version) {
+            word += word[1] != NULL && g_regex_match_simple("^\\d[\\d.]*(-[\\w-]+)?$", word[1], 0, 0);
+        } else if (g_strv_contains(with_value, *word)) {
+            if (word[1] == NULL) {
+                g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s needs a value after it", *word);
+                return NULL;
+            }
+            take_with_value(options, word[0], word[1]);
+            word++;
+        } else if (!take_flag(options, *word)) {
+            g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                        "the flag %s is not supported; see 'taihusim cc --help'", *word);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&options);
+}
+
+void ts_compiler_options_free(TsCompilerOptions *options)
+{
+    g_ptr_array_unref(options->inputs);
+    g_ptr_array_unref(options->library_paths);
+    g_ptr_array_unref(options->preprocessor_flags);
+    g_ptr_array_unref(options->compiler_flags);
+    g_ptr_array_unref(options->linker_flags);
+    g_free(options);
+}

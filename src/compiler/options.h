@@ -1,0 +1,27 @@
+/* sw5cc's command line. */
+#pragma once
+
+#include "athread/imports.h"
+
+typedef enum {
+    TS_STOP_AFTER_LINKING,
+    TS_STOP_AFTER_COMPILING,     /* -c */
+    TS_STOP_AT_TEXT,             /* -S */
+    TS_STOP_AFTER_PREPROCESSING, /* -E, -M or -MM */
+} TsStop;
+
+typedef struct {
+    TsStop stop;
+    TsSide side; /* TS_SIDE_BOTH if neither -host nor -slave was given */
+    int optimisation;
+    gboolean simd, reorders_sums, allows_duplicates, cxx, verbose, warns, writes_dependences;
+    const char *output, *standard;
+    GPtrArray *inputs;        /* files and -lNAME, in their order */
+    GPtrArray *library_paths; /* of -L */
+    GPtrArray *preprocessor_flags, *compiler_flags, *linker_flags;
+} TsCompilerOptions;
+
+/* The options point into `arguments`, which ends with NULL. */
+TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error);
+void ts_compiler_options_free(TsCompilerOptions *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsCompilerOptions, ts_compiler_options_free)

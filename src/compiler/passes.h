@@ -1,0 +1,31 @@
+/* The passes of the linker, in the order in which they run. */
+#pragma once
+
+#include "compiler/lowering.h"
+
+/* ---- symbols.c ---- */
+
+/* Binds what slave code calls and nobody defines to the runtime or the C library, and refuses what cannot
+ * run. `warnings` gains a line for each call with too few arguments. */
+gboolean ts_resolve_symbols(LLVMModuleRef module, GPtrArray *warnings, GError **error);
+
+/* ---- storage.c ---- */
+
+/* Gives each __thread_local and __thread variable its offset, and lists all variables in the image. */
+void ts_place_variables(TsLowering *program);
+
+/* ---- For each function ---- */
+
+/* timing.c: lists its paths in the image, and has it count their ticks. */
+void ts_add_timing(TsLoweredFunction *function);
+/* accesses.c: has it tell the runtime of the loads and stores that take time or need checking. */
+void ts_watch_accesses(TsLoweredFunction *function);
+/* calls.c: hands the count over at each call, and turns calls of the runtime into calls through its table. */
+void ts_lower_calls(TsLoweredFunction *function);
+/* storage.c: moves its frame and its variables into the LDM of the CPE that runs it. */
+void ts_lower_storage(TsLoweredFunction *function);
+
+/* ---- calls.c ---- */
+
+/* Defines the functions of the runtime whose addresses the program takes. */
+void ts_define_import_thunks(TsLowering *program);
