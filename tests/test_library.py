@@ -9,6 +9,7 @@ import pytest
 
 from installed import build_plugin, install
 from program import PROGRAM, ROOT, SANITIZED, refusal, run
+from sweeps import HEAD, column, sweep
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="a plain program cannot load the sanitized library")
 EXAMPLE = ROOT / "examples" / "run-job.c"
@@ -61,7 +62,7 @@ def test_a_caller_with_threads_and_a_plugin(environment, tmp_path):
     assert (result["n"], result["d"], result["inertia"]) == (40000, 2, 20000)
 
 
-def test_a_strategy_takes_its_own_options(environment, tmp_path):
+def test_a_strategy_takes_its_own_options(environment, tmp_path, monkeypatch):
     source = (ROOT / "examples" / "minibatch.c").read_text()
     assert source.count(".run = run,") == 1
     (tmp_path / "p.c").write_text(source.replace(".run = run,", ".run = run, .is_lloyd = TRUE,"))
@@ -72,6 +73,12 @@ def test_a_strategy_takes_its_own_options(environment, tmp_path):
     assert run("minibatch", "--batch", 256, *job) == small
     assert "--batch" in refusal("run", "kmeans", "--batch", 256, *job)
     assert "no option --tolerance" in refusal("run", "kmeans", "--strategy=minibatch", "--tolerance", 1, *job)
+
+    monkeypatch.chdir(tmp_path)
+    keys = "batch = 256, 4096\nstrategy = minibatch\nplugin = p.so\nshape = 9999x8\nk = 4\n"
+    assert sweep(f"{HEAD}[job]\nalgorithm = kmeans\n{keys}").stderr == ""
+    times = [result["time"]["total_s"] for result in (small, large)]
+    assert list(map(float, column("time.total_s"))) == pytest.approx(times)
 
 
 def test_the_worker_is_not_for_people():

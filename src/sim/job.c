@@ -208,14 +208,20 @@ const TsOption *ts_job_next_option(const TsJob *job, const TsOption *option)
     return option != NULL && option->name != NULL ? option : NULL;
 }
 
-const TsOption *ts_job_option(const TsJob *job, const char *name)
+const TsOption *ts_algorithm_option(const TsAlgorithm *algorithm, const char *strategy, const char *name)
 {
-    const TsOption *tables[] = {ts_job_options, ts_job_strategy(job)->options, job->algorithm->options};
+    const TsOption *tables[] = {ts_job_options, ts_algorithm_strategy(algorithm, strategy)->options,
+                                algorithm->options};
     for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
         for (const TsOption *option = tables[i]; option != NULL && option->name != NULL; option++)
             if (g_str_equal(option->name, name))
                 return option;
     return NULL;
+}
+
+const TsOption *ts_job_option(const TsJob *job, const char *name)
+{
+    return ts_algorithm_option(job->algorithm, g_hash_table_lookup(job->options, TS_STRATEGY_OPTION), name);
 }
 
 /* ---- Getting values ---- */

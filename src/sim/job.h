@@ -52,6 +52,8 @@ const TsAlgorithm *ts_job_strategy(const TsJob *job);
 const TsOption *ts_job_next_option(const TsJob *job, const TsOption *option);
 /* The option of that name, of the job or of its strategy; or NULL. */
 const TsOption *ts_job_option(const TsJob *job, const char *name);
+/* The same without a job. `strategy` is the value of --strategy, or NULL. */
+const TsOption *ts_algorithm_option(const TsAlgorithm *algorithm, const char *strategy, const char *name);
 /* The value given, the default, or NULL. */
 const char *ts_job_get(const TsJob *job, const char *name);
 gint64 ts_job_integer(const TsJob *job, const char *name, gint64 otherwise);

@@ -21,11 +21,20 @@ static const char *after(const char *key, const char *prefix)
     return g_str_has_prefix(key, prefix) ? key + strlen(prefix) : NULL;
 }
 
-static const TsOption *option_of(const TsPoint *point, const char *key)
+const TsOption *ts_point_option(const TsPoint *point, const char *key)
 {
-    const char *algorithm = ts_point_get(point, "algorithm");
-    TsJob job = {algorithm ? ts_algorithm_find(algorithm, NULL) : NULL};
-    return job.algorithm ? ts_job_option(&job, key) : NULL;
+    const char *name = ts_point_get(point, "algorithm");
+    const TsAlgorithm *algorithm = name ? ts_algorithm_find(name, NULL) : NULL;
+    return algorithm ? ts_algorithm_option(algorithm, ts_point_get(point, TS_STRATEGY_OPTION), key) : NULL;
+}
+
+TsJob *ts_point_new_job(const TsPoint *point)
+{
+    TsJob *job = ts_job_for(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
+    const char *strategy = ts_point_get(point, TS_STRATEGY_OPTION);
+    if (strategy != NULL)
+        ts_job_set(job, TS_STRATEGY_OPTION, strategy, NULL);
+    return job;
 }
 
 static gboolean is_output(const TsOption *option)
@@ -35,12 +44,12 @@ static gboolean is_output(const TsOption *option)
 
 gboolean ts_setting_is_output(const TsPoint *point, const TsSetting *setting)
 {
-    return is_output(option_of(point, setting->key));
+    return is_output(ts_point_option(point, setting->key));
 }
 
 static gboolean may_be_input(const TsPoint *point, const TsSetting *setting)
 {
-    const TsOption *option = option_of(point, setting->key);
+    const TsOption *option = ts_point_option(point, setting->key);
     return is_among(setting->key, "data|plugin") ||
            (option != NULL && option->argument != NULL && strstr(option->argument, "FILE") != NULL &&
             !is_among(setting->value, option->argument) && !ts_setting_is_output(point, setting));
@@ -65,7 +74,7 @@ static const TsOption *option_of_any(const char *key)
 {
     const TsOption *option = NULL;
     for (guint i = 0; option == NULL && ts_algorithm_at(i) != NULL; i++)
-        option = ts_job_option(&(TsJob){ts_algorithm_at(i)}, key);
+        option = ts_algorithm_option(ts_algorithm_at(i), NULL, key);
     return option;
 }
 
@@ -188,7 +197,7 @@ static gboolean check_file(const TsJob *job, const TsSetting *setting, const cha
 static gboolean check_option(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting,
                              GError **error)
 {
-    g_autoptr(TsJob) job = ts_job_for(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
+    g_autoptr(TsJob) job = ts_point_new_job(point);
     g_autofree char *path = ts_setting_input(experiment, point, setting);
     TsSchedule schedule = {0};
     if (g_str_has_prefix(setting->key, "schedule."))
@@ -285,7 +294,8 @@ gboolean ts_point_check_keys(const TsExperiment *experiment, TsPoint *point, GHa
         return FALSE;
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
-        char *name = g_strjoin("\n", ts_point_get(point, "algorithm"), setting->key, setting->value, NULL);
+        char *name = g_strjoin("\n", ts_point_get(point, "algorithm"), setting->key, setting->value,
+                               ts_point_get(point, TS_STRATEGY_OPTION), NULL);
         if (g_hash_table_add(seen, name) && !check_setting(experiment, point, setting, error))
             return ts_experiment_blame(experiment, setting->line, setting->key, error);
     }

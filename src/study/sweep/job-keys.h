@@ -1,12 +1,18 @@
 /* What the keys of a point mean to its job. */
 #pragma once
 
+#include "sim/job.h"
 #include "study/pool.h"
 #include "study/sweep/sections.h"
 
 /* The value of an entry of [job], [case] or [series]. It loses its comment, unless the # or ; may be part of
  * a name. */
 const char *ts_entry_job_value(const TsExperiment *experiment, const TsIniEntry *entry);
+
+/* The option of the point's algorithm or strategy that a key names, or NULL. */
+const TsOption *ts_point_option(const TsPoint *point, const char *key);
+/* A job of the point's algorithm, with only its strategy set, for that may bring options of its own. */
+TsJob *ts_point_new_job(const TsPoint *point);
 
 /* Checks each key on its own, and marks the point as skipped if its data is not installed. `seen` spares the
  * keys that earlier points had. */

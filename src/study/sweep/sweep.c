@@ -157,10 +157,16 @@ static void take_options(TsSweep *sweep, TsPoint *point, TsTakeOption *take, gpo
     }
 }
 
+typedef struct {
+    const TsPoint *point;
+    GPtrArray *command;
+} Draft;
+
 static void add_to_command(const char *name, const char *value, gpointer data)
 {
-    GPtrArray *command = data;
-    const TsOption *option = ts_job_option(&(TsJob){ts_algorithm_find(command->pdata[1], NULL)}, name);
+    const Draft *draft = data;
+    GPtrArray *command = draft->command;
+    const TsOption *option = ts_point_option(draft->point, name);
     if (g_str_equal(name, "data"))
         ts_command_add(command, "%s%s", *value == '-' ? "./" : "", value);
     else if (option == NULL || option->kind != TS_OPTION_FLAG)
@@ -173,7 +179,7 @@ GPtrArray *ts_sweep_command(TsSweep *sweep, TsPoint *point)
 {
     const char *name = ts_point_get(point, "command");
     GPtrArray *command = ts_command_new(name ? name : "run", ts_point_get(point, "algorithm"), NULL);
-    take_options(sweep, point, add_to_command, command);
+    take_options(sweep, point, add_to_command, &(Draft){point, command});
     return command;
 }
 
@@ -221,7 +227,7 @@ static void add_to_job(const char *name, const char *value, gpointer job)
 /* The error if the job is wrong; one that does not fit is not. */
 static GError *fault_of(TsSweep *sweep, TsPoint *point)
 {
-    g_autoptr(TsJob) job = ts_job_for(ts_algorithm_find(ts_point_get(point, "algorithm"), NULL));
+    g_autoptr(TsJob) job = ts_point_new_job(point);
     g_autoptr(GError) fault = NULL;
     take_options(sweep, point, add_to_job, job);
     ts_job_check(job, &fault);
