@@ -1,5 +1,5 @@
-"""Fuzzy Minimals: the quality test of Cebrian et al. at its full size, 100,000 points in five ellipsoids of 80
-dimensions. It takes some minutes of a core, and so is not among the experiments of `taihusim figures`."""
+"""Fuzzy Minimals: the quality test of Cebrian et al. at its full size, 100,000 points in five ellipsoids of
+80 dimensions. It takes some minutes of a core, and so is not among the experiments of `taihusim figures`."""
 
 import tempfile
 from pathlib import Path

@@ -1,7 +1,7 @@
-"""Power iteration clustering on the graph of nearest neighbours: host time, simulation included, and memory for
-100,000 points, against scikit-learn's SpectralClustering.
+"""Power iteration clustering on the graph of nearest neighbours: host time, simulation included, and memory
+for 100,000 points, against scikit-learn's SpectralClustering.
 
-The peer can take many minutes, so it is stopped once it has run for PATIENCE times as long as taihusim. The ratio
+The peer can take many minutes, so it is stopped once it has run PATIENCE times as long as taihusim. The ratio
 is then an upper bound.
 """
 
@@ -21,7 +21,8 @@ PATIENCE = 3
 PEER = """
 import sys, numpy, sklearn.cluster
 print(flush=True)
-sklearn.cluster.SpectralClustering(int(sys.argv[2]), affinity="nearest_neighbors").fit(numpy.load(sys.argv[1]))
+peer = sklearn.cluster.SpectralClustering(int(sys.argv[2]), affinity="nearest_neighbors")
+peer.fit(numpy.load(sys.argv[1]))
 """
 
 

@@ -182,6 +182,13 @@ def test_digits_say_what_went_wrong(tmp_path):
     assert "1,797 of the 1,797 samples became prototypes" in own_warnings(run(*job, "--drop", "1,33,40"))[0]
 
 
+@pytest.mark.parametrize("r, bars", [(0.01, 0), (1, 2), (40, 39)])
+def test_the_bannerplot_has_a_bar_for_each_merge(tmp_path, r, bars):
+    cluster(tmp_path, clumps(90, 3), "--r-factor", r, "-k", 3, "--bannerplot", tmp_path / "banner.svg")
+    picture = (tmp_path / "banner.svg").read_text()
+    assert picture.count("<polygon") == bars and ("k = 3" in picture) == (bars > 2)
+
+
 def test_too_few_steps_warn(tmp_path):
     result = cluster(tmp_path, IRIS, "--max-iter", 2)
     assert not result["converged"] and "--max-iter" in own_warnings(result)[0]
@@ -216,7 +223,9 @@ def test_literal_with_many_tiles(tmp_path, d, options):
     assert_check_agrees(partial(job, "--max-iter", 2, "--set", "ldm=1KiB", *options))
 
 
-@pytest.mark.parametrize("d, options", [(2, ["--subsets", 3]), (19, ["--r-factor", 0.5, "--set", "ldm=1KiB"])])
+@pytest.mark.parametrize(
+    "d, options", [(2, ["--subsets", 3]), (19, ["--r-factor", 0.5, "--set", "ldm=1KiB"])]
+)
 def test_literal_memberships_and_means(tmp_path, d, options):
     assert_check_agrees(partial(cluster, tmp_path, clumps(30, d), "-k", 2, "--max-iter", 3, *options))
 

@@ -166,7 +166,8 @@ def test_long_samples(tmp_path, options):
 
 def test_too_few_steps_warn(tmp_path):
     result = cluster(tmp_path, IRIS.data, 3, "--max-iter", 3)
-    assert (result["iterations"], result["converged"]) == (3, False) and "--max-iter" in own_warnings(result)[0]
+    assert (result["iterations"], result["converged"]) == (3, False)
+    assert "--max-iter" in own_warnings(result)[0]
 
 
 def test_segments_an_image(tmp_path):
@@ -221,7 +222,7 @@ def test_one_core_is_one_mpe():
     job = partial(run, "pic", "--shape", "5000x2", "-k", 2, "--max-iter", 3)
     one, node = job("--schedule", "cores=one"), job()
     assert one["bytes"] == {"dma": 0, "register": 0, "network": 0} and one["iterations"] == 3
-    assert one["time"]["iteration_s"] > 5000**2 * 8 / (2 * 9.9e9) 
+    assert one["time"]["iteration_s"] > 5000**2 * 8 / (2 * 9.9e9)
     assert one["time"]["total_s"] > 10 * node["time"]["total_s"]
 
 

@@ -1,4 +1,4 @@
-"""Power iteration clustering on a sparse graph, against scikit-learn's neighbours and SciPy's eigenvectors."""
+"""Power iteration clustering on a sparse graph, against NumPy's neighbours and SciPy's eigenvectors."""
 
 import os
 from functools import partial
@@ -62,7 +62,7 @@ def score(result, truth):
 # ---- Degenerate input ----
 
 
-@pytest.mark.parametrize("samples, k", [([[5]], 1), ([[0], [1]], 2), ([[0], [1], [5]], 3), ([[3, 4]] * 40, 2)])
+@pytest.mark.parametrize("samples, k", [([[5]], 1), ([[0], [1]], 2), ([[0], [1], [5]], 3), ([[3]] * 40, 2)])
 def test_few_or_identical_samples(tmp_path, samples, k):
     result = cluster(tmp_path, samples, k, "--nodes", 2)
     assert np.isfinite(result["file"]["embedding"]).all() and result["converged"] and result["clusters"] == k
@@ -91,7 +91,7 @@ def test_a_bipartite_graph_settles(tmp_path):
     [
         ([[0, 1, 1], [1, 0, 2]], [], "needs a square matrix"),
         ([[0, 1], [-2, 0]], [], "row 2, column 1 (from 1) holds -2"),
-        (np.ones((2, 2)), ["--centroids", "c.csv"], "no --centroids"),
+        (np.ones((2, 2)), ["--centroids", "c.csv"], "--centroids needs samples"),
         (np.ones((2, 2)), ["--batch", 2], "one matrix"),
         (np.ones((2, 2)), ["--neighbors", 1], "needs --affinity neighbors"),
         (np.ones((2, 2)), ["--start", "random"], "--start is the one vector"),
@@ -163,7 +163,8 @@ def test_no_groups_warn(tmp_path):
 
 def test_too_few_steps_warn(tmp_path):
     result = cluster(tmp_path, strip(200), 2, "--max-iter", 5)
-    assert (result["iterations"], result["converged"]) == (5, False) and "--max-iter" in own_warnings(result)[0]
+    assert (result["iterations"], result["converged"]) == (5, False)
+    assert "--max-iter" in own_warnings(result)[0]
 
 
 def test_a_sparse_file_is_its_dense_matrix(tmp_path):

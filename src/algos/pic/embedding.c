@@ -7,7 +7,8 @@
 
 #define STARTS 10
 #define MOST_ITERATIONS 300
-#define UNUSED 1e9 /* a centroid that is nearest to no standardised value */
+#define FEW_CHANGES 2000 /* one label in so many */
+#define UNUSED 1e9       /* a centroid that is nearest to no standardised value */
 
 typedef struct {
     const TsShard *shard;
@@ -120,7 +121,8 @@ static void seed(const Embedding *embedding, gint64 start, const TsArray *centro
 
 /* ---- Lloyd's iterations ---- */
 
-/* Whether no label changed. */
+/* Whether the labels have settled. With several columns the last few take long to do so, and matter little.
+ */
 static gboolean iterate(Embedding *embedding, TsArray centroids)
 {
     const TsShard *shard = embedding->shard;
@@ -138,7 +140,8 @@ static gboolean iterate(Embedding *embedding, TsArray centroids)
     ts_shard_apply(shard, TS_ON_EITHER, &ts_op_changes, NULL, embedding->nearest, embedding->earlier,
                    changes);
     ts_shard_apply(shard, TS_ON_EITHER, &ts_op_mean, NULL, centroids, sums, counts);
-    return changes.data != NULL && ts_array_get(&changes, 0, 0) == 0;
+    gint64 few = m > 1 ? embedding->z.rows / FEW_CHANGES : 0;
+    return changes.data != NULL && ts_array_get(&changes, 0, 0) <= (double)few;
 }
 
 /* Returns the sum of squared errors. */

@@ -117,10 +117,10 @@ static void describe_share(const TsGraph *graph, const TsAdjacency *adjacency, g
     TsRange rows = rows_of(graph, member);
     gint64 first = first_entry(adjacency, rows.first), end = first_entry(adjacency, rows.first + rows.size);
     gint64 lowest = rows.first, highest = rows.first + rows.size - 1;
-    const TsBest *entries = adjacency->entries.data;
     for (gint64 at = first; at < end; at++) {
-        lowest = MIN(lowest, entries[at].index);
-        highest = MAX(highest, entries[at].index);
+        const TsBest *entry = ts_array_at(&adjacency->entries, at, 0);
+        lowest = MIN(lowest, entry->index);
+        highest = MAX(highest, entry->index);
     }
     ts_array_set(&graph->shares, member, TS_WINDOW_FIRST, (double)lowest);
     ts_array_set(&graph->shares, member, TS_WINDOW_SIZE, (double)(highest - lowest + 1));

@@ -132,8 +132,6 @@ static const char *find_conflict(const TsProblem *problem, const TsPicPlan *plan
         return "--schedule matrix=recomputed needs --affinity gaussian or cosine; a graph is always stored";
     if (precomputed && ts_batch_size(problem) > 1)
         return "--affinity precomputed takes one matrix; leave out --batch";
-    if (precomputed && ts_option(problem, "centroids") != NULL)
-        return "--affinity precomputed has no samples, and so no --centroids; --embedding writes the vectors";
     return NULL;
 }
 

@@ -167,8 +167,8 @@ static void program(TsCpe *cpe, gconstpointer data)
 /* ---- The shortcut ---- */
 
 #define LANES 4
-#define CHUNK (2 * LANES) /* vectors whose sums stay in registers */
-#define BLOCK_ROWS 1024   /* that a thread takes at a time */
+#define CHUNK 8         /* vectors whose sums stay in two registers */
+#define BLOCK_ROWS 1024 /* that a thread takes at a time */
 
 typedef float Floats __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
 
