@@ -408,6 +408,9 @@ typedef enum {
     TS_ALLREDUCE_VENDOR,    /* Rabenseifner's, adding on the MPE */
 } TsAllreduce;
 
+/* As a schedule names them. */
+#define TS_ALLREDUCE_NAMES "auto|reduce-broadcast|recursive-doubling|rabenseifner|ring|supernode-aware|vendor"
+
 /* Collectives work in place, on packed arrays. After a reduce, only the root's array has a meaning. */
 TS_API void ts_broadcast(TsRank *rank, TsComm comm, gint64 root, TsArray array);
 TS_API void ts_reduce(TsRank *rank, TsComm comm, gint64 root, TsPlace place, const TsOp *combine,
@@ -416,6 +419,16 @@ TS_API void ts_allreduce(TsRank *rank, TsComm comm, TsAllreduce algorithm, const
                          TsArray array);
 /* Each rank brings its ts_share() of the rows, and gets all of them. */
 TS_API void ts_allgather(TsRank *rank, TsComm comm, TsArray array);
+/* Each rank brings all the rows, and only its ts_share() of them has a meaning afterwards. */
+TS_API void ts_reduce_scatter(TsRank *rank, TsComm comm, TsPlace place, const TsOp *combine, TsArray array);
+
+/* The same in the background, until ts_wait(); the array has its old values until then. All ranks of `comm`
+ * start them in the same order. They combine on the MPE, and go on as if it were always free to: right beside
+ * a kernel, and hopeful beside the MPE's own work. */
+TS_API TsRequest *ts_broadcast_async(TsRank *rank, TsComm comm, gint64 root, TsArray array);
+TS_API TsRequest *ts_allreduce_async(TsRank *rank, TsComm comm, const TsOp *combine, TsArray array);
+TS_API TsRequest *ts_allgather_async(TsRank *rank, TsComm comm, TsArray array);
+TS_API TsRequest *ts_reduce_scatter_async(TsRank *rank, TsComm comm, const TsOp *combine, TsArray array);
 
 /* ---- Folding a rank's loop ---- */
 

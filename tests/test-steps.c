@@ -59,11 +59,52 @@ static void check_collectives(TsRank *rank, TsComm comm, gint64 length)
         expect(array, i, -i, "allgather");
 }
 
+static TsArray powers_of_two(TsRank *rank, TsComm comm, gint64 length)
+{
+    TsArray array = ts_allocate(rank, TS_WIDE, length, 1);
+    for (gint64 i = 0; i < length; i++)
+        ts_array_set(&array, i, 0, (i + 1) * ldexp(1, (int)ts_comm_rank(rank, comm)));
+    return array;
+}
+
+/* Four are under way at once, beside a blocking one, and each rank waits for them in an order of its own. */
+static void check_background_collectives(TsRank *rank, TsComm comm, gint64 length)
+{
+    gint64 me = ts_comm_rank(rank, comm), root = comm.size / 2;
+    TsArray copied = powers_of_two(rank, comm, length), summed = powers_of_two(rank, comm, length);
+    TsArray gathered = powers_of_two(rank, comm, length), scattered = powers_of_two(rank, comm, length);
+    TsArray blocking = powers_of_two(rank, comm, length);
+    TsRequest *requests[4];
+    requests[0] = ts_broadcast_async(rank, comm, root, copied);
+    requests[1] = ts_allreduce_async(rank, comm, &ts_op_add, summed);
+    requests[2] = ts_allgather_async(rank, comm, gathered);
+    requests[3] = ts_reduce_scatter_async(rank, comm, &ts_op_add, scattered);
+    ts_reduce_scatter(rank, comm, TS_ON_EITHER, &ts_op_add, blocking);
+    expect(summed, 0, ldexp(1, (int)me), "before the wait");
+    for (int i = 0; i < 4; i++)
+        ts_wait(rank, requests[(i + me) % 4]);
+
+    double all = ldexp(1, (int)comm.size) - 1;
+    for (gint64 owner = 0; owner < comm.size; owner++) {
+        TsRange share = ts_share(length, comm.size, owner);
+        for (gint64 i = share.first; i < share.first + share.size; i++) {
+            expect(copied, i, (i + 1) * ldexp(1, (int)root), "broadcast");
+            expect(summed, i, (i + 1) * all, "allreduce");
+            expect(gathered, i, (i + 1) * ldexp(1, (int)owner), "allgather");
+            if (owner == me) {
+                expect(scattered, i, (i + 1) * all, "reduce-scatter");
+                expect(blocking, i, (i + 1) * all, "blocking reduce-scatter");
+            }
+        }
+    }
+}
+
 static void run_collectives(TsRank *rank, const TsProblem *problem)
 {
     gint64 id = ts_rank_id(rank);
     for (gint64 length = 1; length < 6000; length = length * 17 + 2) {
         check_collectives(rank, ts_world(rank), length);
+        check_background_collectives(rank, ts_world(rank), length);
         check_collectives(rank, (TsComm){id % 5, 5, ts_share(problem->ranks, 5, id % 5).size}, length);
     }
 }
@@ -73,6 +114,32 @@ static void test_collectives_give_every_rank_the_answer(void **state G_GNUC_UNUS
     g_autofree char *options = g_strconcat(data_option, " nodes=3", NULL);
     g_autoptr(TsResult) result = run_ranks(run_collectives, options);
     assert_true(number_in(result, "bytes.network") > 0);
+}
+
+static double work_s;
+
+static void gather_beside_work(TsRank *rank, const TsProblem *problem)
+{
+    TsRequest *request = ts_allgather_async(rank, ts_world(rank), ts_allocate(rank, TS_F32, 1 << 20, 1));
+    ts_mpe_work(rank, (TsCost){.cycles = work_s * ts_machine_constant(problem, "mpe-clock")});
+    ts_wait(rank, request);
+}
+
+static void gather(TsRank *rank, const TsProblem *problem G_GNUC_UNUSED)
+{
+    ts_allgather(rank, ts_world(rank), ts_allocate(rank, TS_F32, 1 << 20, 1));
+}
+
+static void test_a_background_collective_hides_behind_work(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(TsResult) blocking = run_ranks(gather, "nodes=2");
+    double alone_s = number_in(blocking, "time.total_s");
+    for (int halves = 1; halves <= 3; halves += 2) {
+        work_s = halves * alone_s / 2;
+        g_autoptr(TsResult) result = run_ranks(gather_beside_work, "nodes=2");
+        assert_close(number_in(result, "time.total_s"), fmax(alone_s, work_s), 1e-6);
+        assert_close(number_in(result, "bytes.network"), 7 * 4.0 * (1 << 20), 0);
+    }
 }
 
 static void run_ring(TsRank *rank, const TsProblem *problem G_GNUC_UNUSED)
@@ -91,28 +158,52 @@ static void test_folded_ring_takes_as_long_as_unfolded(void **state G_GNUC_UNUSE
 
 /* ---- The answer travels through the machine ---- */
 
-static GBytes *centroids_after(const char *strategy, TsFault fault)
+/* The bytes of the array that holds the algorithm's real numbers. */
+static GBytes *output_after(const TsAlgorithm *algorithm, const char *option, const char *output,
+                            TsFault fault)
 {
-    g_autofree char *options =
-        g_strdup_printf("%s k=5 init=first max-iter=1 literal=true strategy=%s", data_option, strategy);
-    g_autoptr(TsJob) job = job_of(&ts_kmeans, options);
+    g_autofree char *options = g_strdup_printf("%s k=5 max-iter=2 literal=true %s", data_option, option);
+    g_autoptr(TsJob) job = job_of(algorithm, options);
     job->fault = fault;
-    g_autoptr(TsResult) result = ts_job_simulate(job, NULL);
-    assert_non_null(result);
-    const TsArray *centroids = g_hash_table_lookup(result->arrays, "centroids");
-    return g_bytes_new(centroids->data, centroids->rows * centroids->columns * sizeof(float));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TsResult) result = ts_job_simulate(job, &error);
+    if (result == NULL)
+        fail_msg("%s: %s", algorithm->name, error->message);
+    const TsArray *array = g_hash_table_lookup(result->arrays, output);
+    return g_bytes_new(array->data, array->rows * array->columns * ts_type_size(array->type));
 }
 
 static void test_one_corrupt_transfer_changes_the_result(void **state G_GNUC_UNUSED)
 {
-    static const char *const strategies[] = {"level1", "level3"};
-    for (gsize i = 0; i < G_N_ELEMENTS(strategies); i++) {
-        g_autoptr(GBytes) clean = centroids_after(strategies[i], (TsFault){0});
-        g_autoptr(GBytes) too_late = centroids_after(strategies[i], (TsFault){TS_TRAFFIC_DMA, 1 << 30});
+    static const struct {
+        const TsAlgorithm *algorithm;
+        const char *option, *output;
+    } jobs[] = {
+        {&ts_kmeans, "init=first strategy=level1", "centroids"},
+        {&ts_kmeans, "init=first strategy=level3", "centroids"},
+        {&ts_divisive, "nodes=1", "centroids"},
+        {&ts_ecvq, "trials=1", "centroids"},
+        {&ts_fuzzy_minimals, "nodes=1", "centroids"},
+        {&ts_pic, "nodes=1", "embedding"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(jobs); i++) {
+        g_autoptr(GBytes) clean =
+            output_after(jobs[i].algorithm, jobs[i].option, jobs[i].output, (TsFault){0});
+        g_autoptr(GBytes) too_late = output_after(jobs[i].algorithm, jobs[i].option, jobs[i].output,
+                                                  (TsFault){TS_TRAFFIC_DMA, 1 << 30});
         assert_true(g_bytes_equal(clean, too_late));
         for (TsTrafficKind traffic = 0; traffic < TS_TRAFFIC_KINDS; traffic++) {
-            g_autoptr(GBytes) spoilt = centroids_after(strategies[i], (TsFault){traffic, 1});
-            assert_false(g_bytes_equal(clean, spoilt));
+            /* Not every value matters: a start looks at samples that it does not choose, and of a sum that 64
+             * CPEs receive, one is kept. */
+            gint64 stride = traffic == TS_TRAFFIC_NETWORK ? 5 : 37;
+            gboolean changed = FALSE;
+            for (gint64 transfer = 1; !changed && transfer <= 400 * stride; transfer += stride) {
+                g_autoptr(GBytes) spoilt = output_after(jobs[i].algorithm, jobs[i].option, jobs[i].output,
+                                                        (TsFault){traffic, transfer});
+                changed = !g_bytes_equal(clean, spoilt);
+            }
+            if (!changed)
+                fail_msg("%s does not notice a fault in traffic %d", jobs[i].algorithm->name, traffic);
         }
     }
 }
@@ -226,6 +317,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_collectives_give_every_rank_the_answer),
+        cmocka_unit_test(test_a_background_collective_hides_behind_work),
         cmocka_unit_test(test_folded_ring_takes_as_long_as_unfolded),
         cmocka_unit_test(test_one_corrupt_transfer_changes_the_result),
         cmocka_unit_test(test_faulty_kernels_are_refused),

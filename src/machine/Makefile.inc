@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/machine/background.c src/machine/background.h \
 	src/machine/constant-list.h \
 	src/machine/constants.c src/machine/constants.h \
 	src/machine/core.c src/machine/core.h \

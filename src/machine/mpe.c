@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <simgrid/actor.h>
+#include <simgrid/barrier.h>
 #include <simgrid/engine.h>
 
 #include "machine/mpe-log.h"
@@ -28,6 +29,16 @@ void ts_mpe_catch_up(TsMpe *mpe)
     double wait_s = mpe->now_s - simgrid_get_clock();
     if (wait_s > 1e-12 && !mpe->clock_stopped)
         sg_actor_sleep_for(wait_s);
+}
+
+void ts_mpe_line_up(TsMpe *mpe)
+{
+    ts_mpe_catch_up(mpe);
+    mpe->waiting = "waits to begin the iterations with";
+    mpe->waiting_for = -1;
+    sg_barrier_wait(mpe->system->starting_line);
+    ts_mpe_log_operation(mpe, "wait for other ranks");
+    ts_mpe_wait_until(mpe, TS_TIME_NETWORK, 0);
 }
 
 void ts_mpe_join(TsMpe *mpe, const TsKernelRun *kernel)

@@ -48,6 +48,7 @@ typedef struct {
     GQueue unmatched; /* transfers to this rank that have only one end so far */
     sg_sem_t wake;
     const char *collective; /* that it is in, or NULL */
+    guint64 context;        /* 0, or which of the collectives that run in the background */
     const char *waiting;    /* how it is blocked, for a deadlock's message */
     gint64 waiting_for;     /* a rank, or -1 for all */
 } TsMpe;
@@ -62,6 +63,7 @@ struct TsSystem {
     TsMpe *mpes;
     const char *phases[TS_MAX_PHASES]; /* all NULL if the program names none */
     gboolean start_is_named;
+    sg_bar_t starting_line;
 
     /* For network.c. */
     GPtrArray *idle_mailboxes;
@@ -77,6 +79,9 @@ void ts_mpe_spend(TsMpe *mpe, TsTimeKind kind, double seconds);
 void ts_mpe_wait_until(TsMpe *mpe, TsTimeKind kind, double until_s);
 /* Sleeps until the engine has caught up with the MPE. */
 void ts_mpe_catch_up(TsMpe *mpe);
+
+/* Waits for all the others, and sends no messages: it only starts a stopwatch. */
+void ts_mpe_line_up(TsMpe *mpe);
 
 /* A kernel that the MPE has launched. */
 typedef struct {

@@ -12,7 +12,9 @@ struct TsTransfer {
     GList link; /* in the receiver's queue, while it is unmatched */
     gint64 source, bytes;
     guint64 form;
-    gboolean collective, has_sender, wakes_receiver;
+    guint64 context;
+    gboolean collective, has_sender;
+    TsMpe *sleeper; /* the receiver, if it waits for the sender to come */
     int ends;
     double arrival_s;     /* if it is eager */
     sg_mailbox_t mailbox; /* if it is not */
@@ -79,7 +81,7 @@ static void check_ends_agree(const TsTransfer *transfer, const TsMessageEnd *end
 static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
 {
     TsSystem *system = mpe->system;
-    TsMpe *receiver = end->sending ? &system->mpes[end->peer] : mpe;
+    TsMpe *receiver = &system->mpes[end->sending ? end->peer : mpe->id];
     gint64 source = end->sending ? mpe->id : end->peer;
     gboolean collective = mpe->collective != NULL, eager = is_eager(mpe, end);
     if (!eager)
@@ -87,7 +89,7 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
     for (GList *link = receiver->unmatched.head; link != NULL; link = link->next) {
         TsTransfer *transfer = link->data;
         if (transfer->source != source || transfer->collective != collective ||
-            transfer->has_sender == end->sending)
+            transfer->context != mpe->context || transfer->has_sender == end->sending)
             continue;
         check_ends_agree(transfer, end, receiver->id);
         g_queue_unlink(&receiver->unmatched, link);
@@ -98,6 +100,7 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
                              .source = source,
                              .bytes = end->bytes,
                              .form = end->form,
+                             .context = mpe->context,
                              .collective = collective,
                              .ends = 2};
     if (!eager)
@@ -147,8 +150,8 @@ static void post_send(TsMpe *mpe, TsMessageEnd *end)
     move_payload(transfer);
     if (!mpe->clock_stopped)
         transfer->arrival_s = mpe->now_s + eager_flight_s(mpe, receiver, end->bytes);
-    if (transfer->wakes_receiver)
-        sg_sem_release(receiver->wake);
+    if (transfer->sleeper != NULL)
+        sg_sem_release(transfer->sleeper->wake);
 }
 
 static void post_receive(TsMpe *mpe, TsMessageEnd *end)
@@ -180,7 +183,7 @@ void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
     if (end->flow != NULL) {
         sg_comm_wait(end->flow);
     } else if (!transfer->has_sender) {
-        transfer->wakes_receiver = TRUE;
+        transfer->sleeper = mpe;
         sg_sem_acquire(mpe->wake);
     }
     move_payload(transfer);

@@ -25,6 +25,7 @@ typedef struct {
     gpointer token;
 } TsMessageEnd;
 
-/* Messages between two ranks are matched in order, those of collectives apart from the others. */
+/* Messages between two ranks are matched in order, those of collectives, and of each MPE's
+ * `context`, apart from the others. */
 void ts_network_post(TsMpe *mpe, TsMessageEnd *end);
 void ts_network_wait(TsMpe *mpe, TsMessageEnd *end);

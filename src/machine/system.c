@@ -2,6 +2,7 @@
 #include "machine/system.h"
 
 #include <math.h>
+#include <simgrid/barrier.h>
 #include <simgrid/engine.h>
 #include <simgrid/host.h>
 #include <simgrid/link.h>
@@ -70,6 +71,7 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
 void ts_system_place(TsSystem *system, gint64 ranks_per_node)
 {
     slow_down_uplinks(system, (system->count + ranks_per_node - 1) / ranks_per_node);
+    system->starting_line = sg_barrier_init(system->count);
     system->idle_mailboxes = g_ptr_array_new();
     system->mpes = g_new(TsMpe, system->count);
     for (gint64 id = 0; id < system->count; id++)

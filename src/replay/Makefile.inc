@@ -7,6 +7,9 @@ libcore_la_SOURCES += \
 	src/replay/check/loans.c src/replay/check/loans.h \
 	src/replay/check/shortcuts.c src/replay/check/shortcuts.h \
 	src/replay/check/traps.c src/replay/check/traps.h \
+	src/replay/collective-async.c \
+	src/replay/collective-shares.c \
+	src/replay/collective-steps.c src/replay/collective-steps.h \
 	src/replay/collective.c \
 	src/replay/cost.c src/replay/cost.h \
 	src/replay/counts.c src/replay/counts.h \

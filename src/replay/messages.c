@@ -1,16 +1,8 @@
 /* Arrays sent between the ranks of a communicator, over the machine's network. */
 #include "replay/messages.h"
 
-#include "machine/network.h"
-#include "replay/check/loans.h"
 #include "replay/cost.h"
 #include "replay/launch.h"
-
-struct TsRequest {
-    TsMessageEnd end;
-    TsType type;
-    TsLoan *loan; /* of its array, if the rank goes on before it waits */
-};
 
 TsComm ts_world(const TsRank *rank)
 {
@@ -35,6 +27,15 @@ static gint64 rank_of_peer(const TsRank *rank, TsComm comm, gint64 peer)
     return id;
 }
 
+static void complete(TsRank *rank, TsRequest *request)
+{
+    const TsMessageEnd *end = &request->end;
+    ts_network_wait(rank->mpe, &request->end);
+    if (!end->sending && end->payload.data != NULL && end->payload.bytes > 0)
+        ts_session_transferred(rank->session, TS_TRAFFIC_NETWORK, request->type, end->payload.data);
+    ts_kernel_keep_up(rank);
+}
+
 static TsRequest describe(TsRank *rank, gboolean sending, TsComm comm, gint64 peer, const TsArray *array)
 {
     const guint64 odd = 0x9e3779b97f4a7c15; /* spreads the three over the bits of one number */
@@ -43,18 +44,10 @@ static TsRequest describe(TsRank *rank, gboolean sending, TsComm comm, gint64 pe
                                  .bytes = ts_array_charged_bytes(&rank->session->problem, array),
                                  .form = (array->rows * odd + array->columns) * odd + array->type,
                                  .payload = ts_array_region(array)},
-                         .type = array->type};
+                         .type = array->type,
+                         .complete = complete};
     ts_loans_use(rank, request.end.payload, !sending, sending ? "a send" : "a receive");
     return request;
-}
-
-static void complete(TsRank *rank, TsRequest *request)
-{
-    const TsMessageEnd *end = &request->end;
-    ts_network_wait(rank->mpe, &request->end);
-    if (!end->sending && end->payload.data != NULL && end->payload.bytes > 0)
-        ts_session_transferred(rank->session, TS_TRAFFIC_NETWORK, request->type, end->payload.data);
-    ts_kernel_keep_up(rank);
 }
 
 static void post_blocking(TsRank *rank, TsRequest *request, gint64 charged_bytes)
@@ -101,8 +94,8 @@ static TsRequest *post_async(TsRank *rank, TsRequest described)
     TsRequest *request = g_memdup2(&described, sizeof described);
     ts_network_post(rank->mpe, &request->end);
     if (request->end.payload.data != NULL)
-        request->loan =
-            ts_loan_to_message(rank, request->end.payload, !request->end.sending, request->end.peer);
+        request->loan = ts_loan_to_message(rank, request->end.payload, !request->end.sending,
+                                           request->end.sending ? "ts_send_async()" : "ts_receive_async()");
     return request;
 }
 
@@ -120,6 +113,6 @@ void ts_wait(TsRank *rank, TsRequest *request)
 {
     if (request->loan != NULL)
         ts_loan_end(rank, request->loan);
-    complete(rank, request);
+    request->complete(rank, request);
     g_free(request);
 }

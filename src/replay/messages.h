@@ -1,7 +1,16 @@
 /* Messages between ranks, beyond the steps of taihusim.h. */
 #pragma once
 
-#include "replay/rank.h"
+#include "machine/network.h"
+#include "replay/check/loans.h"
+
+struct TsRequest {
+    void (*complete)(TsRank *rank, TsRequest *request); /* ts_wait() calls it, and then frees the request */
+    TsLoan *loan; /* of its array, if the rank goes on before it waits */
+    /* Of a single message. */
+    TsMessageEnd end;
+    TsType type;
+};
 
 /* A send and a receive at once, each optional (a peer of -1). `charged_bytes`, unless it is negative, stands
  * for the size of both. */

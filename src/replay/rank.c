@@ -2,10 +2,9 @@
 #include "replay/rank.h"
 
 #include <math.h>
-#include <simgrid/barrier.h>
+#include <string.h>
 
 #include "base/array.h"
-#include "machine/mpe-log.h"
 
 gint64 ts_rank_id(const TsRank *rank)
 {
@@ -25,6 +24,22 @@ TsRegion ts_array_region(const TsArray *array)
     return (TsRegion){array->data, array->rows * row_bytes, row_bytes, array->stride * size};
 }
 
+TsTurn ts_rank_next_turn(TsRank *rank, TsComm comm)
+{
+    if (rank->turns == NULL)
+        rank->turns = g_array_new(FALSE, FALSE, sizeof(TsTurn));
+    for (guint i = 0; i < rank->turns->len; i++) {
+        TsTurn *turn = &g_array_index(rank->turns, TsTurn, i);
+        if (memcmp(&turn->comm, &comm, sizeof comm) == 0) {
+            turn->serial++;
+            return *turn;
+        }
+    }
+    TsTurn first = {.comm = comm};
+    g_array_append_val(rank->turns, first);
+    return first;
+}
+
 void ts_phase(TsRank *rank, const char *name)
 {
     ts_mpe_phase(rank->mpe, name);
@@ -38,16 +53,10 @@ void ts_progress(TsRank *rank, const char *what, gint64 done, gint64 most)
 
 /* ---- Iterations ---- */
 
-/* The barrier only starts the stopwatch, and sends no messages. */
 void ts_iterations_begin(TsRank *rank)
 {
     TsMpe *mpe = rank->mpe;
-    ts_mpe_catch_up(mpe);
-    mpe->waiting = "waits to begin the iterations with";
-    mpe->waiting_for = -1;
-    sg_barrier_wait(rank->session->shared->starting_line);
-    ts_mpe_log_operation(mpe, "wait for other ranks");
-    ts_mpe_wait_until(mpe, TS_TIME_NETWORK, 0);
+    ts_mpe_line_up(mpe);
     rank->session->outcome.iterations_began_s = mpe->now_s;
     mpe->iterating = TRUE;
 }

@@ -13,7 +13,6 @@ typedef struct TsPlay TsPlay;
 typedef struct TsShared {
     TsRank *ranks;
     gint64 unfinished;
-    sg_bar_t starting_line;
 
     GHashTable *recordings; /* by kernel, sizes and shapes */
     GByteArray *key;        /* the one being looked up */
@@ -47,8 +46,9 @@ struct TsRank {
     const TsRecording *kept;        /* whose buffers are being kept */
     TsLdm *ldm;
 
+    GArray *turns; /* of TsTurn: the latest in each communicator */
+
     /* Folded loops. */
-    GArray *loop_counts;
     gboolean batching;       /* the rest of a loop is being done in one round, which no LDM could hold */
     double uneven_s;         /* the most that its kernels so far could have changed with the data */
     gint64 uneven_transfers; /* its launches whose bytes or flops could have */
@@ -57,6 +57,15 @@ struct TsRank {
     GPtrArray *loans, *uses; /* see check/loans.h */
     GPtrArray *differences;  /* see check/shortcuts.h */
 };
+
+/* Names a loop, or a collective in the background, alike for all who take part: the communicator, and how
+ * many such things it has begun before. */
+typedef struct {
+    TsComm comm;
+    gint64 serial;
+} TsTurn;
+
+TsTurn ts_rank_next_turn(TsRank *rank, TsComm comm);
 
 /* Marks the ends of `count` more iterations, which have just been charged as `seconds` in all. */
 void ts_rank_skip_iterations(TsRank *rank, gint64 count, double seconds);

@@ -18,12 +18,6 @@ typedef struct {
     double latest_s;
 } Start;
 
-/* Which loop: the communicator, and how many loops it has run before. */
-typedef struct {
-    TsComm comm;
-    gint64 serial;
-} LoopName;
-
 typedef struct {
     GBytes *name;
     GArray *starts;  /* of each round that any rank has reached */
@@ -41,24 +35,10 @@ typedef struct {
     gboolean folded, batched;
 } Loop;
 
-static LoopName name_loop(TsRank *rank, TsComm comm)
-{
-    if (rank->loop_counts == NULL)
-        rank->loop_counts = g_array_new(FALSE, FALSE, sizeof(LoopName));
-    for (guint i = 0; i < rank->loop_counts->len; i++) {
-        LoopName *name = &g_array_index(rank->loop_counts, LoopName, i);
-        if (memcmp(&name->comm, &comm, sizeof comm) == 0)
-            return name->serial++, *name;
-    }
-    LoopName name = {comm, 0};
-    g_array_append_val(rank->loop_counts, name);
-    return name;
-}
-
 static SharedLoop *join_loop(TsRank *rank, TsComm comm)
 {
     GHashTable *shared_loops = rank->session->shared->loops;
-    LoopName name = name_loop(rank, comm);
+    TsTurn name = ts_rank_next_turn(rank, comm);
     g_autoptr(GBytes) key = g_bytes_new(&name, sizeof name);
     SharedLoop *shared = g_hash_table_lookup(shared_loops, key);
     if (shared == NULL) {

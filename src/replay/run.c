@@ -1,6 +1,4 @@
 /* The life of a session's ranks, from loading the platform to adding up what they did. */
-#include <simgrid/barrier.h>
-
 #include "machine/engine.h"
 #include "replay/cost.h"
 
@@ -43,7 +41,6 @@ static TsShared *shared_new(const TsSession *session)
     *shared = (TsShared){
         .ranks = g_new(TsRank, session->system.count),
         .unfinished = session->system.count,
-        .starting_line = sg_barrier_init(session->system.count),
         .recordings = g_hash_table_new(g_bytes_hash, g_bytes_equal),
         .key = g_byte_array_new(),
         .streams = g_hash_table_new(NULL, NULL),

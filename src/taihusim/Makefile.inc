@@ -1,5 +1,6 @@
 toolkitincludedir = $(includedir)/taihusim
 toolkitinclude_HEADERS = \
+	src/taihusim/estimate.h \
 	src/taihusim/host.h \
 	src/taihusim/ini.h \
 	src/taihusim/job.h \

@@ -3,6 +3,9 @@
 #include "estimate.h"
 
 #include <math.h>
+#include <taihusim/estimate.h>
+
+#define DATA_BUSES 4
 
 TsRates ts_rates_of(const TsProblem *problem)
 {
@@ -12,6 +15,7 @@ TsRates ts_rates_of(const TsProblem *problem)
         .clock_hz = CONSTANT("cpe-clock"),
         .dma_bandwidth = CONSTANT("dma-bandwidth"),
         .port_bandwidth = CONSTANT("dma-port-bandwidth"),
+        .data_bus_bandwidth = CONSTANT("dma-bus-bandwidth"),
         .dma_latency_s = CONSTANT("dma-latency"),
         .transaction_bytes = CONSTANT("dma-transaction"),
         .request_gap_s = CONSTANT("dma-request-gap"),
@@ -23,16 +27,6 @@ TsRates ts_rates_of(const TsProblem *problem)
         .compare_cycles = CONSTANT("register-compare"),
         .spawn_s = CONSTANT("spawn"),
         .signal_cycles = CONSTANT("signal"),
-        .copy_bandwidth = CONSTANT("mpe-copy-bandwidth"),
-        .cgs_per_node = CONSTANT("cgs-per-node"),
-        .supernode_nodes = CONSTANT("supernode-nodes"),
-        .uplinks = CONSTANT("uplinks"),
-        .network_bandwidth = CONSTANT("network-bandwidth"),
-        .local_bandwidth = CONSTANT("mpi-local-bandwidth"),
-        .overhead_s = CONSTANT("mpi-send-overhead") + CONSTANT("mpi-receive-overhead"),
-        .handshake_s = CONSTANT("mpi-handshake"),
-        .eager_limit_bytes = CONSTANT("mpi-eager-limit"),
-        .eager_bandwidth = CONSTANT("mpi-eager-bandwidth"),
     };
 #undef CONSTANT
 }
@@ -59,8 +53,10 @@ static double cycles_s(const TsRates *rates, const TsPlan *plan, TsCost cost)
 
 /* How a CPE waits for a DMA that it repeats. */
 typedef struct {
-    double exposed; /* the share of them that it waits for */
-    gboolean burst; /* all CPEs ask at the same moment */
+    double exposed;   /* the share of them that it waits for */
+    gboolean burst;   /* all CPEs ask at the same moment */
+    gboolean bunched; /* those that ask are the first of the mesh, and not spread over its data buses */
+    double together;  /* CPEs of one group that ask at once, and go on only when all are served */
 } Wait;
 
 #define BLOCKING ((Wait){1, FALSE})
@@ -79,8 +75,15 @@ static void add_dma(Load *load, const TsRates *rates, double times, double reade
     double block_s =
         ceil(block_bytes / rates->transaction_bytes) * rates->transaction_bytes / rates->dma_bandwidth;
     double all_s = readers * fmax(blocks * fmax(block_s, rates->block_gap_s), rates->request_gap_s);
+    double buses = wait.bunched ? ceil(readers * DATA_BUSES / TS_CPES) : fmin(readers, DATA_BUSES);
+    all_s = fmax(all_s, readers * blocks * block_bytes / buses / rates->data_bus_bandwidth);
     double alone_s =
         rates->dma_latency_s + fmax(blocks * block_bytes / rates->port_bandwidth, all_s / readers);
+    if (!wait.burst && wait.together > 1)
+        alone_s = fmax(alone_s, rates->dma_latency_s + fmax(all_s * wait.together / readers,
+                                                            wait.together * blocks * block_bytes /
+                                                                ceil(wait.together * DATA_BUSES / TS_CPES) /
+                                                                rates->data_bus_bandwidth));
     load->controller_s += times * all_s;
     load->stall_s += wait.exposed * times * alone_s;
     load->burst_s += (wait.burst ? wait.exposed * times : fmin(times, 1)) * all_s * (readers - 1) / readers;
@@ -109,6 +112,7 @@ static void add_tile_read(Load *load, const TsRates *rates, const TsPlan *plan, 
 {
     gint64 width = plan->tiles.dimensions;
     double bytes = (double)rows * width * plan->real_bytes, blocks = width < plan->cg_share.d ? rows : 1;
+    wait.bunched = stride * sharers == TS_CPES;
     add_dma(load, rates, times, how == TS_LOAD_SHARED ? (double)TS_CPES / sharers : TS_CPES, blocks,
             bytes / blocks, wait);
     if (how == TS_LOAD_SHARED)
@@ -172,6 +176,8 @@ static Load measure(const TsRates *rates, const TsPlan *plan, gint64 n_l)
     gboolean cut = widths > 1, shared = schedule->centroid_load == TS_LOAD_SHARED && !tiles->centroids_stay;
     /* CPEs that all wait for each other read in bursts; those in separate groups fall out of step. */
     Wait outer = cpe.n == 1 || shared ? BURST : BLOCKING, inner = cpe.d == TS_CPES || cut ? outer : BLOCKING;
+    if (schedule->sample_load == TS_LOAD_OWN)
+        outer.together = (double)cpe.k * cpe.d;
     if (schedule->double_buffer) {
         inner = overlapped(cut ? widths : tiles->centroids_stay ? sample_tiles : centroid_tiles);
         inner.burst = outer.burst;
@@ -236,61 +242,17 @@ static double launch_s(const TsRates *rates, const TsSchedule *schedule)
 }
 
 /* An elementwise operation that reads and writes `bytes` in all. */
-static double stream_on_cpes_s(const TsRates *rates, const TsSchedule *schedule, double bytes)
-{
-    return launch_s(rates, schedule) + 3 * TS_CPES * rates->request_gap_s + bytes / rates->dma_bandwidth;
-}
-
 static double stream_s(const TsRates *rates, const TsSchedule *schedule, double bytes)
 {
-    double cpes_s = stream_on_cpes_s(rates, schedule, bytes);
-    return schedule->table_copies > 0 ? cpes_s : fmin(cpes_s, bytes / 2 / rates->copy_bandwidth);
-}
-
-/* To a rank `distance` away, while `senders` CGs of each node do the same. */
-static double message_s(const TsRates *rates, double distance, double senders, double bytes)
-{
-    if (bytes <= rates->eager_limit_bytes)
-        return rates->overhead_s + bytes / rates->eager_bandwidth;
-    double bandwidth = rates->local_bandwidth, nodes = distance / rates->cgs_per_node;
-    if (nodes >= rates->supernode_nodes)
-        senders *= rates->supernode_nodes / rates->uplinks;
-    if (nodes >= 1)
-        bandwidth = rates->network_bandwidth / fmax(senders, 1);
-    return rates->overhead_s + 2 * rates->handshake_s + bytes / bandwidth;
+    TsPlace place = schedule->table_copies > 0 ? TS_ON_CPES : TS_ON_EITHER;
+    return ts_estimate_stream_s(rates->problem, place, bytes, launch_s(rates, schedule));
 }
 
 static double allreduce_s(const TsRates *rates, const TsSchedule *schedule, TsAllreduce algorithm,
                           gint64 stride, gint64 size, double bytes)
 {
-    const double short_bytes = 16384;
-    double cgs = rates->cgs_per_node, time_s = 0;
-    int steps = (int)g_bit_storage(size) - 1;
-    if (size == 1)
-        return 0;
-    if (algorithm == TS_ALLREDUCE_RING)
-        return (size - 1) * (2 * (message_s(rates, stride, fmin(stride, cgs), bytes / size) +
-                                  bytes / size / rates->copy_bandwidth) +
-                             stream_on_cpes_s(rates, schedule, 3 * bytes / size));
-    if (algorithm == TS_ALLREDUCE_AUTO)
-        algorithm = bytes <= short_bytes ? TS_ALLREDUCE_RECURSIVE_DOUBLING : TS_ALLREDUCE_SUPERNODE;
-    gboolean tree = algorithm == TS_ALLREDUCE_REDUCE_BROADCAST;
-    if (size != (gint64)1 << steps)
-        time_s += (2 * message_s(rates, stride, cgs / 2, bytes) + stream_s(rates, schedule, 3 * bytes)) /
-                  (tree ? 2 : 1);
-
-    for (int step = 0; step < steps; step++) {
-        gboolean halving = !tree && algorithm != TS_ALLREDUCE_RECURSIVE_DOUBLING;
-        double distance = ldexp(stride, algorithm == TS_ALLREDUCE_RABENSEIFNER ? steps - 1 - step : step);
-        double part = halving ? ldexp(bytes, -1 - step) : bytes;
-        double senders = tree ? fmax(fmin(stride, cgs), cgs / (2 << step)) : cgs;
-        if (tree && distance >= cgs * rates->supernode_nodes)
-            senders = stride / rates->supernode_nodes;
-        time_s += (tree || halving ? 2 : 1) *
-                      (message_s(rates, distance, senders, part) + !tree * part / rates->copy_bandwidth) +
-                  stream_s(rates, schedule, 3 * part);
-    }
-    return time_s;
+    TsComm comm = {.stride = stride, .size = size};
+    return ts_estimate_allreduce_s(rates->problem, comm, algorithm, bytes, launch_s(rates, schedule));
 }
 
 double ts_estimate_around_mesh_s(const TsRates *rates, const TsPlan *plan)

@@ -6,12 +6,10 @@
 /* The machine's constants, looked up once. */
 typedef struct {
     const TsProblem *problem;
-    double clock_hz, dma_bandwidth, port_bandwidth, dma_latency_s, transaction_bytes, request_gap_s,
-        block_gap_s;
+    double clock_hz, dma_bandwidth, port_bandwidth, data_bus_bandwidth, dma_latency_s, transaction_bytes,
+        request_gap_s, block_gap_s;
     double bus_bandwidth, message_bytes, bus_latency_cycles, combine_cycles, compare_cycles;
-    double spawn_s, signal_cycles, copy_bandwidth;
-    double cgs_per_node, supernode_nodes, uplinks, network_bandwidth, local_bandwidth;
-    double overhead_s, handshake_s, eager_limit_bytes, eager_bandwidth;
+    double spawn_s, signal_cycles;
 } TsRates;
 
 TsRates ts_rates_of(const TsProblem *problem);

@@ -10,7 +10,7 @@
 struct TsLoan {
     TsTrap trap; /* reads_too says that the holder writes */
     gboolean is_trapped;
-    gint64 peer; /* of a message; -1 for a kernel */
+    gboolean to_kernel; /* or else to a message */
     const char *holder;
 };
 
@@ -48,12 +48,12 @@ static gboolean can_trap(const TsRank *rank, TsRegion memory)
     return FALSE;
 }
 
-static TsLoan *lend(TsRank *rank, TsRegion memory, gboolean written, gint64 peer, const char *holder)
+static TsLoan *lend(TsRank *rank, TsRegion memory, gboolean written, gboolean to_kernel, const char *holder)
 {
     TsLoan *loan = g_new(TsLoan, 1);
     *loan = (TsLoan){.trap = {.memory = memory, .reads_too = written},
                      .is_trapped = can_trap(rank, memory),
-                     .peer = peer,
+                     .to_kernel = to_kernel,
                      .holder = holder};
     if (loan->is_trapped)
         ts_trap_set(&loan->trap);
@@ -71,14 +71,14 @@ static void note_use(TsRank *rank, TsRegion memory, gboolean writes, const char 
 static void report(TsRank *rank, const TsLoan *loan, const char *user)
 {
     ts_finding(rank->session, loan->holder, "in flight",
-               "rank %s: %s uses the array of %s, whose peer is rank %s, while it is in flight; call "
+               "rank %s: %s uses the array of %s while it is in flight; call "
                "ts_wait() first",
-               ts_text_count(rank->mpe->id).text, user, loan->holder, ts_text_count(loan->peer).text);
+               ts_text_count(rank->mpe->id).text, user, loan->holder);
 }
 
-TsLoan *ts_loan_to_message(TsRank *rank, TsRegion memory, gboolean written, gint64 peer)
+TsLoan *ts_loan_to_message(TsRank *rank, TsRegion memory, gboolean written, const char *call)
 {
-    return lend(rank, memory, written, peer, written ? "ts_receive_async()" : "ts_send_async()");
+    return lend(rank, memory, written, FALSE, call);
 }
 
 void ts_loan_end(TsRank *rank, TsLoan *loan)
@@ -86,7 +86,7 @@ void ts_loan_end(TsRank *rank, TsLoan *loan)
     if (loan->is_trapped)
         ts_trap_lift(&loan->trap);
     /* A trap that reads spring too cannot tell which it was. */
-    if (loan->trap.sprung != NULL && loan->peer < 0)
+    if (loan->trap.sprung != NULL && loan->to_kernel)
         note_use(rank, ts_region(loan->trap.sprung, 1), !loan->trap.reads_too, OWN_CODE);
     else if (loan->trap.sprung != NULL)
         report(rank, loan, OWN_CODE);
@@ -107,7 +107,7 @@ void ts_loans_use(TsRank *rank, TsRegion memory, gboolean writes, const char *us
         return;
     for (guint i = 0; i < length_of(rank->loans); i++) {
         const TsLoan *loan = rank->loans->pdata[i];
-        if (loan->peer >= 0 && clashes(loan, memory, writes))
+        if (!loan->to_kernel && clashes(loan, memory, writes))
             report(rank, loan, user);
     }
     if (rank->flight != NULL)
@@ -125,13 +125,13 @@ void ts_loans_begin_kernel(TsRank *rank, const TsLaunch *launch, guint written)
         note_use(rank, loan->trap.memory, loan->trap.reads_too, loan->holder);
     }
     for (int i = 0; i < TS_MAX_OPERANDS; i++)
-        lend(rank, ts_array_region(&launch->arrays[i]), (written >> i & 1) != 0, -1, "a kernel");
+        lend(rank, ts_array_region(&launch->arrays[i]), (written >> i & 1) != 0, TRUE, "a kernel");
 }
 
 void ts_loans_end_kernel(TsRank *rank)
 {
     for (guint i = length_of(rank->loans); i-- > 0;)
-        if (((const TsLoan *)rank->loans->pdata[i])->peer < 0)
+        if (((const TsLoan *)rank->loans->pdata[i])->to_kernel)
             ts_loan_end(rank, rank->loans->pdata[i]);
 }
 

@@ -2,15 +2,15 @@
  *
  * Its steps report what they use, and traps notice its own code. A use of a message's memory is a finding at
  * once. Uses during a kernel are kept until the join, and held against each transfer that the kernel then
- * makes. Without
- * --check, only the messages' loans are kept, so that their memory is not freed under them. */
+ * makes. Without --check, only the messages' loans are kept, so that their memory is not freed under them. */
 #pragma once
 
 #include "replay/rank.h"
 
 typedef struct TsLoan TsLoan;
 
-TsLoan *ts_loan_to_message(TsRank *rank, TsRegion memory, gboolean written, gint64 peer);
+/* `call` is such as "ts_send_async()". */
+TsLoan *ts_loan_to_message(TsRank *rank, TsRegion memory, gboolean written, const char *call);
 void ts_loan_end(TsRank *rank, TsLoan *loan);
 /* Whether a message has some of this memory. */
 gboolean ts_loans_hold(const TsRank *rank, TsRegion memory);

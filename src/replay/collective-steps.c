@@ -1,0 +1,155 @@
+/* Messages and additions of collectives, and the formulas that stand for them in an estimate. */
+#include "replay/collective-steps.h"
+
+#include <math.h>
+#include <taihusim/estimate.h>
+
+#include "base/array.h"
+#include "machine/mesh-log.h"
+#include "replay/memory.h"
+#include "replay/messages.h"
+
+TsCollective ts_collective_enter(TsRank *rank, const char *name, TsComm comm, const TsOp *combine,
+                                 TsArray array)
+{
+    if (array.stride != array.columns && array.rows > 1)
+        ts_fail(TS_ERROR_FAILED, "%s needs a packed array", name);
+    rank->mpe->collective = name;
+    return (TsCollective){.session = rank->session,
+                          .rank = rank,
+                          .comm = comm,
+                          .me = ts_comm_rank(rank, comm),
+                          .combine = combine,
+                          .place = TS_ON_EITHER,
+                          .array = ts_array_reshape(array, 0, array.rows * array.columns, 1)};
+}
+
+void ts_collective_leave(const TsCollective *call)
+{
+    call->rank->mpe->collective = NULL;
+}
+
+gint64 ts_collective_bytes(const TsCollective *call, gint64 rows)
+{
+    return rows * ts_charged_bytes(&call->session->problem, call->array.type);
+}
+
+/* ---- Formulas ---- */
+
+double ts_estimate_stream_s(const TsProblem *problem, TsPlace place, double bytes, double launch_s)
+{
+    const TsMachine *machine = &ts_session_of(problem)->system.machine;
+    const int requests = 3; /* of each CPE: two gets and a put */
+    double bandwidth = fmin(machine->dma_bandwidth, TS_DATA_BUSES * machine->dma_bus_bandwidth);
+    double cpes = fmin(TS_CPES, bytes / requests / sizeof(float)); /* that have a value to work on */
+    double on_cpes_s = launch_s + requests * cpes * machine->dma_request_gap_s + bytes / bandwidth;
+    double on_mpe_s = bytes / 2 / machine->mpe_copy_bandwidth;
+    if (place == TS_ON_EITHER)
+        return fmin(on_cpes_s, on_mpe_s);
+    return place == TS_ON_CPES ? on_cpes_s : on_mpe_s;
+}
+
+/* Among so many neighbouring ranks, if one in `sparsity` of each communicator sends. */
+static double senders_among(const TsCollective *call, double ranks, double sparsity)
+{
+    double side_by_side = call->estimate->side_by_side;
+    return fmax(ranks * side_by_side / call->comm.stride / sparsity, fmin(side_by_side, ranks));
+}
+
+static double message_s(const TsCollective *call, gint64 peer, double sparsity, gint64 rows)
+{
+    const TsMachine *machine = &call->session->system.machine;
+    double bytes = ts_collective_bytes(call, rows),
+           ends_s = machine->mpi_send_overhead_s + machine->mpi_receive_overhead_s;
+    if (bytes <= machine->mpi_eager_limit_bytes)
+        return ends_s + bytes / machine->mpi_eager_bandwidth;
+    double distance = ABS(peer - call->me) * call->comm.stride,
+           supernode = machine->cgs_per_node * machine->supernode_nodes;
+    double sharers = senders_among(call, machine->cgs_per_node, sparsity);
+    if (distance >= supernode)
+        sharers = fmax(sharers, senders_among(call, supernode, sparsity) / machine->uplinks);
+    double bandwidth = distance < machine->cgs_per_node ? machine->mpi_local_bandwidth
+                                                        : machine->network_bandwidth / sharers;
+    return ends_s + 2 * machine->mpi_handshake_s + bytes / bandwidth;
+}
+
+/* In a tree, the farther the peer, the fewer ranks send. */
+static void estimate_branch(const TsCollective *call, gint64 peer)
+{
+    call->estimate->time_s += message_s(call, peer, 2.0 * ABS(peer - call->me), call->array.rows);
+}
+
+static void estimate_combining(const TsCollective *call, gint64 rows)
+{
+    call->estimate->time_s +=
+        ts_estimate_stream_s(&call->session->problem, call->place, 3.0 * ts_collective_bytes(call, rows),
+                             call->estimate->launch_s);
+}
+
+/* ---- Steps ---- */
+
+void ts_collective_send(const TsCollective *call, gint64 to)
+{
+    if (call->estimate != NULL)
+        estimate_branch(call, to);
+    else
+        ts_send(call->rank, call->comm, to, call->array);
+}
+
+void ts_collective_receive(const TsCollective *call, gint64 from, gboolean combined)
+{
+    if (call->estimate != NULL) {
+        estimate_branch(call, from);
+        if (combined)
+            estimate_combining(call, call->array.rows);
+    } else if (combined) {
+        TsArray theirs = ts_rank_scratch(call->rank, call->array.type, call->array.rows, 1);
+        ts_receive(call->rank, call->comm, from, theirs);
+        ts_apply(call->rank, call->place, call->combine, call->array, theirs);
+        ts_release(call->rank, theirs);
+    } else {
+        ts_receive(call->rank, call->comm, from, call->array);
+    }
+}
+
+/* `theirs` is longer than `own` if the trade is padded. */
+static void combine_padded(const TsCollective *call, TsArray own, TsArray theirs)
+{
+    if (own.rows == theirs.rows) {
+        ts_apply(call->rank, call->place, call->combine, own, theirs);
+        return;
+    }
+    TsArray padded = ts_allocate(call->rank, own.type, theirs.rows, 1);
+    TsArray part = ts_array_rows(padded, (TsRange){0, own.rows});
+    if (own.data != NULL)
+        ts_array_copy(&part, &own);
+    ts_apply(call->rank, call->place, call->combine, padded, theirs);
+    if (own.data != NULL)
+        ts_array_copy(&own, &part);
+    ts_release(call->rank, padded);
+}
+
+/* The arriving part passes through the library's own buffer, out of which the MPE copies it. */
+void ts_collective_trade(const TsCollective *call, TsTrade trade)
+{
+    TsRank *rank = call->rank;
+    gint64 rows = MAX(trade.received.size, trade.padded_rows), bytes = ts_collective_bytes(call, rows);
+    if (call->estimate != NULL) {
+        call->estimate->time_s +=
+            message_s(call, trade.to, 1, rows) + bytes / call->session->system.machine.mpe_copy_bandwidth;
+        if (trade.combined)
+            estimate_combining(call, rows);
+        return;
+    }
+    TsArray own = ts_array_rows(call->array, trade.received), theirs = own;
+    if (trade.combined)
+        theirs =
+            rows > own.rows ? ts_allocate(rank, own.type, rows, 1) : ts_rank_scratch(rank, own.type, rows, 1);
+    ts_exchange(rank, call->comm, trade.to, ts_array_rows(call->array, trade.sent), trade.from,
+                ts_array_rows(theirs, (TsRange){0, own.rows}), trade.padded_rows > 0 ? bytes : -1);
+    ts_mpe_spend(rank->mpe, TS_TIME_NETWORK, bytes / rank->mpe->copy_bandwidth * rank->mpe->slowdown);
+    if (trade.combined) {
+        combine_padded(call, own, theirs);
+        ts_release(rank, theirs);
+    }
+}
