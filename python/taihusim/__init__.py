@@ -1,0 +1,26 @@
+"""A client of the taihusim program, which it finds through the variable TAIHUSIM, or else the PATH.
+
+The commands need only Python. The estimators need scikit-learn, which is imported when one is first used.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from ._commands import DoesNotFit, Error, InputError, predict, run, sweep, tune
+
+if TYPE_CHECKING:
+    from .estimators import ECVQ, PIC, Divisive, FuzzyMinimals, KMeans
+
+__all__ = [
+    "DoesNotFit", "Error", "InputError", "predict", "run", "sweep", "tune",
+    "Divisive", "ECVQ", "FuzzyMinimals", "KMeans", "PIC",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    try:
+        from . import estimators
+    except ModuleNotFoundError as cause:
+        raise ImportError(f"taihusim.{name} needs scikit-learn; install it") from cause
+    return getattr(estimators, name)
