@@ -231,6 +231,8 @@ TS_API void ts_mesh_get(TsCpe *cpe, int from, TsBlock block);
 #define TS_FOR_TILES(cpe, span, total, tile) for (TsSpan span = {0}; ts_next_tile(cpe, &(span), total, tile);)
 #define TS_REPEAT(cpe, count) TS_FOR_TILES (cpe, G_PASTE(round_, __LINE__), count, 1)
 TS_API gboolean ts_next_tile(TsCpe *cpe, TsSpan *span, gint64 total, gint64 tile);
+/* Which tile a `span` of TS_FOR_TILES is, from 0, as one row of what is kept for each tile. */
+TS_API TsSpan ts_tile_number(TsSpan span, gint64 tile);
 
 /* Work that follows the data is charged as it is done. A CPE takes its count from its own LDM. A shortcut
  * fills no LDM, so the program also names where the same stands in main memory once the shortcut has run. If
@@ -309,6 +311,8 @@ typedef struct {
 /* An option's value, its default, or NULL. The values of a list are joined by newlines. */
 TS_API const char *ts_option(const TsProblem *problem, const char *name);
 TS_API double ts_option_number(const TsProblem *problem, const char *name);
+/* Whether the user gave one of the algorithm's options, even if as its default. */
+TS_API gboolean ts_option_is_given(const TsProblem *problem, const char *name);
 
 /* A constant of the platform, by its --set key, in bytes, seconds, cycles or their ratios. */
 TS_API double ts_machine_constant(const TsProblem *problem, const char *key);
@@ -495,7 +499,8 @@ typedef struct {
     }
 
 /* The start that --init asks for, chosen by all ranks together. Each keeps the centroids from
- * `centroids.first_row` on, and their dimensions from `first_column` on. It does nothing without data. */
+ * `centroids.first_row` on, and their dimensions from `first_column` on. Without data it only takes its time,
+ * and only if --init is given. */
 TS_API void ts_kmeans_start(TsRank *rank, const TsProblem *problem, TsArray centroids, gint64 first_column);
 
 /* A plug-in is a shared object that says TS_PLUGIN(its_algorithm) once. */

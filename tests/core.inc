@@ -1,10 +1,11 @@
-check_PROGRAMS += tests/test-estimate tests/test-host tests/test-pipeline tests/test-steps tests/test-timing
+check_PROGRAMS += tests/test-core tests/test-estimate tests/test-host tests/test-pipeline tests/test-steps tests/test-timing
 python_tests += \
 	tests/test_accelerations.py \
 	tests/test_layers.py \
 	tests/test_mistakes.py \
 	tests/test_kmeans.py \
 	tests/test_machine.py \
+	tests/test_platforms.py \
 	tests/test_plugins.py \
 	tests/test_schedules.py \
 	tests/test_smpi.py \

@@ -158,7 +158,8 @@ static void test_folded_ring_takes_as_long_as_unfolded(void **state G_GNUC_UNUSE
 
 /* ---- The answer travels through the machine ---- */
 
-/* The bytes of the array that holds the algorithm's real numbers. */
+/* The bytes of the array that holds the algorithm's real numbers, or of the refusal that the fault has led
+ * to. */
 static GBytes *output_after(const TsAlgorithm *algorithm, const char *option, const char *output,
                             TsFault fault)
 {
@@ -167,8 +168,10 @@ static GBytes *output_after(const TsAlgorithm *algorithm, const char *option, co
     job->fault = fault;
     g_autoptr(GError) error = NULL;
     g_autoptr(TsResult) result = ts_job_simulate(job, &error);
-    if (result == NULL)
+    if (result == NULL && fault.countdown == 0)
         fail_msg("%s: %s", algorithm->name, error->message);
+    if (result == NULL)
+        return g_bytes_new(error->message, strlen(error->message));
     const TsArray *array = g_hash_table_lookup(result->arrays, output);
     return g_bytes_new(array->data, array->rows * array->columns * ts_type_size(array->type));
 }

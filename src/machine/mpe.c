@@ -45,6 +45,7 @@ void ts_mpe_join(TsMpe *mpe, const TsKernelRun *kernel)
 {
     if (mpe->clock_stopped)
         return;
+    mpe->ledger.launches++;
     TsMeshTime time = kernel->time;
     time.spent_s[TS_TIME_OTHER] += kernel->overhead_s;
     double left_s = (time.total_s + kernel->overhead_s) * mpe->slowdown - (mpe->now_s - kernel->launched_s);

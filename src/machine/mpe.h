@@ -24,6 +24,7 @@ typedef struct {
     double bytes[TS_TRAFFIC_KINDS];
     double sent_bytes[TS_REACHES];
     double flops;               /* of distances: two a term */
+    double launches;            /* of kernels */
     double cpe_cycles[TS_CPES]; /* of arithmetic */
 } TsLedger;
 

@@ -9,6 +9,14 @@ TsSpan ts_span(TsRange range)
     return (TsSpan){.size = range.size, .first = range.first, .limit = range.first + range.size};
 }
 
+TsSpan ts_tile_number(TsSpan span, gint64 tile)
+{
+    TsSpan number = {.size = 1, .first = span.first / tile, .limit = (span.limit + tile - 1) / tile};
+    for (int depth = 0; depth < TS_MAX_DEPTH; depth++)
+        number.step[depth] = span.step[depth] / tile;
+    return number;
+}
+
 static TsSpan narrow(TsSpan outer, TsSpan inner, const char *what)
 {
     if (inner.first < 0 || inner.size < 0 || inner.limit > outer.size)

@@ -120,6 +120,7 @@ static void charge_time(TsRank *rank, const Loop *loop, gint64 rounds)
     double times = own_s > period_s ? rounds * period_s / own_s : (double)rounds;
     repeat(mpe->ledger.spent_s, loop->before.spent_s, TS_TIME_KINDS, times);
     repeat(mpe->ledger.phase_s, loop->before.phase_s, TS_MAX_PHASES, times);
+    repeat(&mpe->ledger.launches, &loop->before.launches, 1, rounds);
     mpe->now_s += times * own_s;
     ts_mpe_log_rounds(mpe, &loop->before);
     ts_mpe_spend(mpe, TS_TIME_NETWORK, fmax(rounds * period_s - times * own_s, 0));

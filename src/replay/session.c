@@ -63,6 +63,16 @@ const char *ts_option(const TsProblem *problem, const char *name)
     return g_hash_table_lookup(ts_session_of(problem)->options, name);
 }
 
+gboolean ts_option_is_given(const TsProblem *problem, const char *name)
+{
+    const char *text = ts_option(problem, name);
+    for (const TsOption *option = ts_problem_algorithm(problem)->options;
+         option != NULL && option->name != NULL; option++)
+        if (text == option->fallback && g_str_equal(option->name, name))
+            return FALSE;
+    return text != NULL;
+}
+
 double ts_option_number(const TsProblem *problem, const char *name)
 {
     const char *text = ts_option(problem, name);

@@ -46,7 +46,7 @@ struct TsSession {
     gboolean fold, literal, check;
     TsFault fault;
     const TsArray *samples;
-    GHashTable *options; /* name to text */
+    GHashTable *options; /* name to text; a default is the option's `fallback` itself, not a copy */
     GHashTable *inputs;  /* option name to TsArray */
     gpointer owner;      /* for the callbacks */
     void (*on_loaded)(TsSession *session);

@@ -69,6 +69,7 @@ static void send_views(const TsJob *job)
                          .result = session->report,
                          .bottleneck = bottleneck,
                          .source = source,
+                         .options = job->options,
                          .dataset = job->dataset,
                          .labels = g_hash_table_lookup(session->outputs, "labels")};
     if (trace != NULL)
