@@ -167,7 +167,7 @@ def test_long_samples(tmp_path, options):
 def test_too_few_steps_warn(tmp_path):
     result = cluster(tmp_path, IRIS.data, 3, "--max-iter", 3)
     assert (result["iterations"], result["converged"]) == (3, False)
-    assert "--max-iter" in own_warnings(result)[0]
+    assert "raise --max-iter to go on, or try --affinity neighbors" in own_warnings(result)[0]
 
 
 def test_segments_an_image(tmp_path):

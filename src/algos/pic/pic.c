@@ -50,8 +50,9 @@ static Tally cluster(TsRank *rank, const TsProblem *problem, TsComm comm, gint64
     TsPicVectors vectors =
         ts_pic_is_sparse(plan) ? ts_pic_iterate_sparse(&shard) : ts_pic_iterate_dense(&shard);
     if (problem->has_data && !vectors.converged)
-        ts_warn(problem, "v had not settled after %s step%s; raise --max-iter to go on",
-                ts_text_count(vectors.steps).text, vectors.steps == 1 ? "" : "s");
+        ts_warn(problem, "v had not settled after %s step%s; raise --max-iter to go on%s",
+                ts_text_count(vectors.steps).text, vectors.steps == 1 ? "" : "s",
+                ts_pic_is_sparse(plan) ? "" : ", or try --affinity neighbors");
     cut(&shard, &vectors);
     ts_shard_end(&shard);
     return (Tally){.steps = vectors.steps, .converged = vectors.converged};
