@@ -9,6 +9,7 @@
 #include "graph.h"
 
 #define LEAF_SIZE 16
+#define FEW_DIMENSIONS 16
 #define ROUNDING 1e-9 /* far more than a sum of squares can be off by */
 
 enum {
@@ -119,6 +120,31 @@ static void grow(const Tree *tree, gint64 node, TsRange some)
         grow(tree, 2 * node + side, half_of(some, side));
 }
 
+static Tree plant(const TsArray *points, gint64 first_number)
+{
+    gint64 nodes = 4 * (points->rows / LEAF_SIZE + 1);
+    Tree tree = {
+        .points = points,
+        .first_number = first_number,
+        .order = g_malloc0_n(points->rows, sizeof *tree.order),
+        .boxes = g_malloc0_n(nodes * 2 * points->columns, sizeof *tree.boxes),
+        .lowest = g_malloc0_n(nodes, sizeof *tree.lowest),
+    };
+    for (gint64 i = 0; i < points->rows; i++)
+        tree.order[i].index = i;
+    grow(&tree, 1, (TsRange){0, points->rows});
+    return tree;
+}
+
+static void tree_clear(Tree *tree)
+{
+    g_free(tree->order);
+    g_free(tree->boxes);
+    g_free(tree->lowest);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tree, tree_clear)
+
 /* ---- Searching it ---- */
 
 typedef struct {
@@ -143,14 +169,26 @@ static TsBest bound_of(const Search *search, gint64 node)
     return (TsBest){sum * (1 - ROUNDING), tree->first_number + tree->lowest[node]};
 }
 
+/* A cheap first look, at no more than the first few dimensions. */
+static gboolean is_surely_beyond(const Search *search, gint64 row, double cap)
+{
+    const TsArray *points = search->tree->points;
+    double sum = 0;
+    for (gint64 u = 0; u < MIN(points->columns, FEW_DIMENSIONS); u++) {
+        double difference = value_at(&search->sample, 0, u) - value_at(points, row, u);
+        sum += difference * difference;
+    }
+    return sum > cap;
+}
+
 static void search_leaf(const Search *search, TsRange some)
 {
     const Tree *tree = search->tree;
     for (const TsBest *key = tree->order + some.first; key < tree->order + some.first + some.size; key++) {
         gint64 number = tree->first_number + key->index;
-        if (number == search->number)
-            continue;
         double cap = search->list[search->count - 1].value * (1 + ROUNDING) + G_MINDOUBLE;
+        if (number == search->number || is_surely_beyond(search, key->index, cap))
+            continue;
         double distance =
             ts_host_capped_distance(tree->points->type, search->sample.data,
                                     ts_array_at(tree->points, key->index, 0), tree->points->columns, cap);
@@ -178,26 +216,18 @@ static void search_node(const Search *search, gint64 node, TsRange some)
 static void find_neighbors(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
     const TsArray *own = &operands[OWN], *all = &operands[ALL];
-    gint64 nodes = 4 * (all->rows / LEAF_SIZE + 1);
-    g_autofree TsBest *order = g_malloc0_n(all->rows, sizeof *order);
-    g_autofree double *boxes = g_malloc0_n(nodes * 2 * all->columns, sizeof *boxes);
-    g_autofree gint64 *lowest = g_malloc0_n(nodes, sizeof *lowest);
-    Tree tree = {.points = all,
-                 .first_number = operands[ALL_NUMBERS].first_row,
-                 .order = order,
-                 .boxes = boxes,
-                 .lowest = lowest};
-    for (gint64 i = 0; i < all->rows; i++)
-        order[i].index = i;
-    grow(&tree, 1, (TsRange){0, all->rows});
+    /* Samples that lie close search the same leaves, so in a tree's order they find those in the cache. */
+    g_auto(Tree) own_tree = plant(own, operands[OWN_NUMBERS].first_row);
+    g_auto(Tree) tree = plant(all, operands[ALL_NUMBERS].first_row);
 
 #pragma omp parallel for schedule(dynamic, 64) if (own->rows > 256 && \
                                                    ts_worth_threads((double)own->rows * all->rows))
-    for (gint64 i = 0; i < own->rows; i++) {
+    for (gint64 turn = 0; turn < own->rows; turn++) {
+        gint64 i = own_tree.order[turn].index;
         Search search = {
             .tree = &tree,
             .sample = ts_array_rows(*own, (TsRange){i, 1}),
-            .number = operands[OWN_NUMBERS].first_row + i,
+            .number = own_tree.first_number + i,
             .list = ts_array_at(&operands[NEAREST], i, 0),
             .count = operands[NEAREST].columns,
         };
