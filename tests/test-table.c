@@ -104,6 +104,8 @@ static void doubtful_data_is_kept_with_a_notice(G_GNUC_UNUSED void **state)
         {"\"x\" \"y\"\n\"7\" 5 6\n\"3\" 7 8\n", "5 6 / 7 8", "column 1 holds row names"},
         {"\"x\"\n\"1\" 5\n\"2\" 7\n", "5 / 7", "column 1 holds row names"},
         {"x\ty\n1\t5\t6\n2\t7\t8\n", "5 6 / 7 8", "column 1 holds row names"},
+        {"x\ty\n7\t5\t6\n12\t7\t8\n", "5 6 / 7 8", "column 1 holds row names"},
+        {"x\n1 5\n2 7\n3 6\n", "5 / 7 / 6", "column 1 holds row names"},
         {"mpg cyl\n\"Mazda RX4\" 21 6\n\"Fiat 128\" 22 4\n", "21 6 / 22 4", "column 1 holds row names"},
         {"My data\n1 2 3\n4 5 6\n", "1 2 3 / 4 5 6", "line 1 ('My data') is not data"},
         {"x,Class\n5,0\n6,1\n", "5 0 / 6 1", "--truth-column 2"},

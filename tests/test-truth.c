@@ -49,6 +49,10 @@ static void a_file_that_does_not_match_is_refused(G_GNUC_UNUSED void **state)
     assert_refused(path, truth_file("a\nb\na\nb\n"), "4 classes for 3 samples");
     assert_refused(path, truth_file("9\n1\n1\n2\n"), "4 classes for 3 samples");
     assert_refused(path, truth_file("0,a\n1,b\n2,a\n"), "line 1 has several columns");
+    assert_refused(path, truth_file("0 5\n1 6\n2 5\n"), "line 1 has several columns");
+    assert_refused(path,
+                   truth_file("@relation r\n@attribute x real\n@attribute c {a,b}\n@data\n1,a\n2,a\n3,b\n"),
+                   "it has 2 columns");
     assert_refused(path, truth_file("a\n?\nb\n"), "line 2 has a missing class");
     assert_refused(path, (TsReadOptions){.truth_path = "truth", .truth_column = "1"}, "keep one");
 }

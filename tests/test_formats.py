@@ -90,11 +90,12 @@ def test_one_file_is_unpacked(tmp_path):
     (zipped({"x.npy": b"\x93NUMPY", "y.npy": b"1"}), "several files: x.npy, y.npy"),
     (gzip.compress(tarred({"a.csv": CSV, "b.csv": CSV})), "several files: a.csv, b.csv"),
     (zipped({"[Content_Types].xml": b"<a/>"}), "save it as CSV"),
+    (zipped(dict.fromkeys(["indptr.npy", "format.npy", "shape.npy"], b"1")), "scipy.io.mmwrite"),
     (zipped({"README": b"1"}), "no file of data"),
     (zipped({"a.csv": b"1\n?\n"}), "(a.csv): line 2"),
     (zipped({f"{i}/": b"" for i in range(1001)}), "limit of 1,000 members"),
     (zipped({"a": zipped({"b": gzip.compress(gzip.compress(gzip.compress(CSV)))})}), "limit of 4 times"),
-], ids=range(7))
+], ids=range(8))
 def test_an_archive_is_refused_with_its_cause(tmp_path, data, cause):
     assert cause in refusal("run", "kmeans", save(tmp_path / "a", data), "-k", 1)
 
@@ -134,6 +135,15 @@ def test_alpha_does_not_change_a_colour(tmp_path):
     levels = np.array([[[200, 100, 50, 255], [200, 100, 50, 60]]], "u1")
     path = tiffs.write(tmp_path / "a.tif", levels, tags=[{tiffs.PHOTOMETRIC: [2], tiffs.EXTRA_SAMPLES: [2]}])
     assert "If band 4 is a measurement" in check(path, [[200, 100, 50]] * 2)
+
+
+def test_inks_and_hidden_slices_do_not_pass_in_silence(tmp_path):
+    levels = np.zeros((1, 1, 4), "u1")
+    path = tiffs.write(tmp_path / "a.tif", levels, tags=[{tiffs.PHOTOMETRIC: [5]}])
+    assert "CMYK inks" in check(path, [[255, 255, 255]])
+    stack = [{tiffs.DESCRIPTION: b"ImageJ=1.11a\nimages=2\n\0"}]
+    assert "one page for all" in refusal("run", "kmeans", tiffs.write(path, levels, tags=stack), "-k", 1)
+    check(tiffs.write(path, levels, levels, tags=stack), [[0] * 8])
 
 
 def test_no_data_is_noted_or_dropped(tmp_path):
@@ -215,3 +225,10 @@ def test_a_map_is_the_truth(tmp_path):
     assert run(*job, tmp_path / "map.tif")["quality"]["adjusted_rand"] < 1
     Image.fromarray(cover.T).save(tmp_path / "map.png")
     assert "4 x 6 pixels, and the data 6 x 4" in refusal("run", *job, tmp_path / "map.png")
+
+
+def test_a_truth_of_ids_gets_a_note(tmp_path):
+    data = save(tmp_path / "a.txt", b"1\n2\n" * 4)
+    truth = save(tmp_path / "truth.txt", "".join(f"{i} setosa\n" for i in range(8)).encode())
+    assert "no two samples share a class" in run("kmeans", data, "-k", 2, "--truth", truth)["warnings"][0]
+    assert run("kmeans", data, "-k", 2, "--truth", data)["warnings"] == []

@@ -173,8 +173,14 @@ def test_a_sparse_file_is_its_dense_matrix(tmp_path):
     assert score(dense, truth) == 1 and dense["inertia"] is None
     mmwrite(tmp_path / "graph.mtx", coo_matrix(graph))
     np.savetxt(tmp_path / "graph.edges", np.argwhere(np.triu(graph)), "%d")
-    for name in ("graph.mtx", "graph.edges"):
+    (tmp_path / "graph.csv").write_text("u,v,w\n" + "".join(f"{u},{v},1\n" for u, v in np.argwhere(graph)))
+    for name in ("graph.mtx", "graph.edges", "graph.csv"):
         assert_same_files(dense, cut_file(tmp_path / name, 3))
+
+
+def test_a_small_matrix_is_no_list_of_edges(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b,c\n0,7,8\n7,0,9\n8,9,0\n")
+    assert cut_file(tmp_path / "a.csv", 2)["n"] == 3
 
 
 def test_a_batch_is_its_inputs_one_by_one(tmp_path):

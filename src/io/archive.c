@@ -189,9 +189,11 @@ gboolean ts_archive_finish(TsArchive *archive, GPtrArray *notices, GError **erro
         return FALSE;
     if (archive->members->len > 1) {
         g_autofree char *list = list_paths(archive->members);
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                    "%s: it holds several files: %s; unpack it, and give the one with the samples",
-                    archive->name, list);
+        const char *remedy = "unpack it, and give the one with the samples";
+        if (matches("format\\.npy, shape\\.npy", list))
+            remedy = "save this sparse matrix with scipy.io.mmwrite";
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s: it holds several files: %s; %s", archive->name,
+                    list, remedy);
         return FALSE;
     }
     if (archive->documents->len > 0) {

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#define ROWS_BEYOND_CHANCE 8 /* of a column that rises */
+
 typedef struct {
     gint64 numbers, words, missing;
     TsCell word; /* the first, to show the user */
@@ -177,20 +179,26 @@ static gint64 first_numeric_column(const Layout *layout, gint64 from)
     return from;
 }
 
-/* Whether the first cells from line `first` on could be R's row names: words, quoted, or the rows' numbers.
- */
+/* Whether the first cells from line `first` on could be R's row names: words, quoted, or the numbers of all
+ * rows or of some. */
 static gboolean begins_with_row_names(Layout *layout, guint first)
 {
-    gboolean quoted = TRUE, counting = TRUE;
+    gboolean quoted = TRUE, rising = TRUE;
+    gint64 number = 0, rows = layout->head->len - first;
     for (guint i = first; i < layout->head->len; i++) {
-        gint64 number = 0;
+        gint64 earlier = number;
         survey(layout, i);
         quoted &= is_quoted(layout, i, 0) && !is_quoted(layout, i, first_numeric_column(layout, 1));
-        counting &= ts_cell_parse_index(cell_at(layout, 0), &number) && number == i - first + 1;
+        rising &= ts_cell_parse_index(cell_at(layout, 0), &number) && number > earlier;
     }
+    gboolean counting = rising && number == rows;
     /* Between commas, "1,5" and "2,25" may be decimals. */
-    return is_text(layout, 0) || quoted ||
-           (counting && layout->dialect.delimiter != ',' && layout->filled > 2);
+    if (!rising || layout->dialect.delimiter == ',')
+        return is_text(layout, 0) || quoted;
+    /* One word, or words with spaces between them, may also be a title above sorted data. */
+    if (layout->filled == 2)
+        return quoted || (counting && rows > 2);
+    return quoted || counting || layout->dialect.delimiter != ' ' || rows >= ROWS_BEYOND_CHANCE;
 }
 
 /* R's write.table gives the row names no heading, so its header is one field short. */

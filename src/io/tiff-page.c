@@ -229,6 +229,11 @@ gboolean ts_tiff_add_page(TIFF *tiff, TsPixels *pixels, const TsSource *source, 
     };
     gboolean is_first = pixels->bands->len == 0;
     if (is_picture(&page)) {
+        if (is_first && page.photometric == PHOTOMETRIC_SEPARATED)
+            g_ptr_array_add(notices,
+                            g_strdup_printf("%s: its CMYK inks are read as red, green and blue. If they "
+                                            "are measurements, save them as bands of grey",
+                                            source->name));
         pixels->is_colour = is_first;
         return add_picture(&page, error);
     }

@@ -145,9 +145,24 @@ static void notice_pages(const Image *image)
                         g_strdup_printf("%s: its mask is left out; every pixel counts", name));
 }
 
+/* ImageJ and tifffile may put further slices behind a file's only page, and say so in its description. */
+static gboolean check_slices(const Image *image, GError **error)
+{
+    const char *text = NULL;
+    if (!TIFFLastDirectory(image->tiff) || !TIFFGetField(image->tiff, TIFFTAG_IMAGEDESCRIPTION, &text) ||
+        !g_regex_match_simple("^ImageJ=.*\\nimages=(?!1\\b)[1-9]|^\\{.*\"truncated\": true", text,
+                              G_REGEX_RAW | G_REGEX_DOTALL, 0))
+        return TRUE;
+    return ts_source_fail(
+        image->source, error,
+        "it is a stack with only one page for all its slices; save each slice as a page or a band");
+}
+
 /* As ts_tiff_add_page(), it may fail with no error. */
 static gboolean take_pages(Image *image, GError **error)
 {
+    if (!check_slices(image, error))
+        return FALSE;
     while (take_page(image, error)) {
         if (TIFFLastDirectory(image->tiff)) {
             notice_pages(image);

@@ -28,9 +28,14 @@ typedef struct {
     double value;
 } TopLine;
 
-/* Spaces do not split, for "Ankle boot" is one class. Leaves the class as the first of `cells`. */
+/* Spaces split only two numbers, for "Ankle boot" is one class. Leaves the class as the first of `cells`. */
 static gboolean is_one_cell(TsCells *cells, const char *line)
 {
+    double value = 0;
+    ts_cells_split(cells, line, ' ');
+    if (cells->filled > 1 && ts_cell_parse(cells->at[0], '.', &value) == TS_CELL_NUMBER &&
+        ts_cell_parse(cells->at[1], '.', &value) == TS_CELL_NUMBER)
+        return FALSE;
     for (const char *delimiter = "\t;,"; *delimiter != '\0'; delimiter++) {
         ts_cells_split(cells, line, *delimiter);
         if (cells->filled > 1)
@@ -206,9 +211,11 @@ static gboolean read_numbers(TsSource *source, const TsFormat *format, const TsD
         return FALSE;
     const TsArray *numbers = file->samples;
     gboolean is_map = has_image_size(dataset, numbers->columns, numbers->rows);
-    if (numbers->columns != 1 && !is_map)
-        return ts_source_fail(source, error, "it has %s columns; --truth takes one class a row",
-                              ts_text_count(numbers->columns).text);
+    if (reader.columns.count != 1 && !is_map)
+        return ts_source_fail(
+            source, error,
+            "it has %s columns; --truth takes one class a row, and --truth-column a column of the data",
+            ts_text_count(reader.columns.count).text);
     g_autoptr(TsClasses) names = ts_classes_new();
     for (gint64 i = 0; i < numbers->rows * numbers->columns; i++) {
         gint32 class = ts_class_of_number(names, ((const double *)numbers->data)[i]);
@@ -243,10 +250,22 @@ static TsArray *select_kept(const GArray *classes, const TsDataset *dataset, GEr
     return truth;
 }
 
+/* The classes are numbered in order of appearance, so the last tells. */
+static void notice_distinct_classes(const TsSource *source, const TsDataset *dataset)
+{
+    const gint64 rows_beyond_chance = 8;
+    gint64 rows = dataset->truth->rows;
+    if (rows >= rows_beyond_chance && ts_array_get(dataset->truth, rows - 1, 0) == (double)(rows - 1))
+        g_ptr_array_add(dataset->notices,
+                        g_strdup_printf("%s: no two samples share a class, so the scores mean nothing; "
+                                        "give the classes alone, without ids",
+                                        source->name));
+}
+
 gboolean ts_truth_read(TsSource *source, TsDataset *dataset, GError **error)
 {
     g_autoptr(GArray) classes = g_array_new(FALSE, FALSE, sizeof(gint32));
-    const TsFormat *format = ts_format_choose(source, NULL, error);
+    const TsFormat *format = ts_format_choose(source, NULL, FALSE, error);
     gboolean read = FALSE;
     if (format == NULL)
         return FALSE;
@@ -263,5 +282,7 @@ gboolean ts_truth_read(TsSource *source, TsDataset *dataset, GError **error)
                               "it has %s classes for %s samples; --truth takes one class a sample",
                               ts_text_count(classes->len).text, ts_text_count(rows_in_file(dataset)).text);
     dataset->truth = select_kept(classes, dataset, error);
+    if (dataset->truth != NULL)
+        notice_distinct_classes(source, dataset);
     return dataset->truth != NULL;
 }

@@ -5,10 +5,23 @@
 #include <unistd.h>
 
 #include "algos/kmeans/plan.h"
+#include "sim/job.h"
 #include "study/accuracy/published.h"
 #include "study/sweep/experiment.h"
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
+
+/* It is made once, and lasts as long as the process. */
+static const TsProblem *some_problem(void)
+{
+    static TsJob *job;
+    if (job == NULL) {
+        job = ts_job_new("kmeans", NULL, NULL);
+        g_assert_true(ts_job_set(job, "shape", "100003x1601", NULL) && ts_job_set(job, "k", "195", NULL) &&
+                      ts_job_set(job, "nodes", "3", NULL) && ts_job_prepare(job, NULL));
+    }
+    return ts_job_problem(job);
+}
 
 static void try_schedule(const char *path, GError **error)
 {
@@ -16,13 +29,13 @@ static void try_schedule(const char *path, GError **error)
     if (!ts_schedule_read(&schedule, path, error))
         return;
     g_free(ts_schedule_text(&schedule));
-    const TsProblem problem = {.n = 100003, .d = 1601, .k = 195, .ranks = 12, .ldm_bytes = 65536};
+    const TsProblem *problem = some_problem();
     TsPlan plan;
-    if (!ts_plan_make(&problem, &schedule, &plan, NULL))
+    if (!ts_plan_make(problem, &schedule, &plan, NULL))
         return;
     TsLayout layout = ts_plan_layout(&plan, plan.tiles, plan.cpe_share.k);
     g_assert_true(plan.tiles.samples > 0 && plan.tiles.centroids > 0 && plan.tiles.dimensions > 0);
-    g_assert_true(plan.batch > 0 && ts_layout_bytes(&plan, &layout, -1) <= problem.ldm_bytes);
+    g_assert_true(plan.batch > 0 && ts_layout_bytes(&plan, &layout, -1) <= problem->ldm_bytes);
 }
 
 static void try_platform(const char *path, GError **error)
@@ -30,7 +43,7 @@ static void try_platform(const char *path, GError **error)
     g_autoptr(TsPlatform) platform = ts_platform_read(path, error);
     if (platform != NULL && ts_platform_set(platform, "uplinks=3", error) &&
         ts_platform_resize(platform, 1, TRUE, error))
-        g_free(ts_platform_xml(platform, FALSE));
+        g_free(ts_platform_xml(platform));
 }
 
 static void try_experiment(const char *path, GError **error)
