@@ -41,6 +41,25 @@ nobase_dist_pkgdata_DATA += \
 	src/athread/include/sunway.h \
 	src/athread/include/swperf.h
 
+nobase_dist_pkgdata_DATA += \
+	examples/athread/Makefile \
+	examples/athread/add/host.c \
+	examples/athread/add/slave.c \
+	examples/athread/kmeans/blocked.c \
+	examples/athread/kmeans/cpe.h \
+	examples/athread/kmeans/files-host.c \
+	examples/athread/kmeans/files.h \
+	examples/athread/kmeans/host.c \
+	examples/athread/kmeans/kmeans.h \
+	examples/athread/kmeans/level1.c \
+	examples/athread/kmeans/level2.c \
+	examples/athread/kmeans/level3.c \
+	examples/athread/overlap/host.c \
+	examples/athread/overlap/overlap.h \
+	examples/athread/overlap/slave.c \
+	examples/athread/sum/host.c \
+	examples/athread/sum/slave.c
+
 # What `taihusim env` puts on the PATH: links to the program, under the names of the machine's tools.
 stand_ins = taihusim sw5cc sw5cc.new sw5cc.old sw5CC sw5f90 sw5ar sw5ranlib mpicc mpiCC mpicxx mpif90 bsub
 link_stand_ins = $(MKDIR_P) '$1' && for name in $(stand_ins); do ln -sfr '$2' '$1'/$$name || exit; done

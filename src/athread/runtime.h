@@ -45,7 +45,7 @@ typedef struct {
     const char *host_stack_top; /* of the stack on which the host runs it */
 
     /* The loop that it spins in. */
-    gint64 spin_rounds, futile_rounds;
+    gint64 spin_rounds, futile_rounds, polls;
     gboolean watches_memory;
     const volatile guint32 *polled; /* the latest volatile that it has read in its LDM */
 } TsProcessor;

@@ -10,8 +10,9 @@
 #include "athread/ldm.h"
 
 #define MOST_COUNTED_ROUNDS \
-    100000            /* a loop that counts its rounds is simulated for so many before it may sleep */
-#define MOST_GROUPS 8 /* of CPEs, in a deadlock's message */
+    100000                  /* a loop that counts its rounds is simulated for so many before it may sleep */
+#define POLLS_IN_A_TURN 256 /* then others run, of whom one may broadcast into this LDM */
+#define MOST_GROUPS 8       /* of CPEs, in a deadlock's message */
 
 /* ---- Deadlocks ---- */
 
@@ -76,7 +77,7 @@ static void poll(TsProcessor *self, const guint32 *address, gboolean writes)
     if (self->core == NULL) {
         poll_from_mpe(self, writes);
     } else if (ts_ldm_holds(self, address, sizeof *address)) {
-        if (self->rank->execution->mpe_reaches_ldm)
+        if (self->rank->execution->mpe_reaches_ldm || ++self->polls % POLLS_IN_A_TURN == 0)
             ts_core_synchronise(self->core);
         if (!writes && (gsize)address % sizeof *address == 0) {
             ts_core_read_reply(self->core, address);

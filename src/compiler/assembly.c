@@ -180,6 +180,40 @@ static void load_element_and_broadcast(Statement *statement, int axis)
     write_field(statement, 0, value);
 }
 
+static void load_integer(Statement *statement, int bits)
+{
+    LLVMValueRef value = load(statement, LLVMIntType(bits));
+    LLVMSetVolatile(value, TRUE);
+    write_field(statement, 0, value);
+}
+
+static void store_integer(Statement *statement, int bits)
+{
+    LLVMValueRef value = as_type(statement, read_field(statement, 0), LLVMIntType(bits));
+    LLVMValueRef address = LLVMBuildIntToPtr(statement->builder, read_address(statement, 1),
+                                             LLVMPointerType(LLVMTypeOf(value), 0), "");
+    LLVMSetVolatile(LLVMBuildStore(statement->builder, value, address), TRUE);
+}
+
+static LLVMValueRef combine(Statement *statement, LLVMOpcode opcode)
+{
+    LLVMValueRef right = read_integer(statement, 1);
+    if (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr)
+        right = LLVMBuildAnd(statement->builder, right, ts_ir_int64(63), "");
+    return LLVMBuildBinOp(statement->builder, opcode, read_integer(statement, 0), right, "");
+}
+
+static void compute_long(Statement *statement, int opcode)
+{
+    write_field(statement, 2, combine(statement, opcode));
+}
+
+static void compute_word(Statement *statement, int opcode)
+{
+    write_field(statement, 2,
+                LLVMBuildTrunc(statement->builder, combine(statement, opcode), LLVMInt32Type(), ""));
+}
+
 static void barrier(Statement *statement, int scope)
 {
     LLVMValueRef arguments[] = {ts_ir_int32(scope),
@@ -222,6 +256,20 @@ static const Mnemonic mnemonics[] = {
     {.mnemonic = "memb", .fields = 0, .lower = fence, .on_mpe_too = TRUE},
     {.mnemonic = "ldi", .fields = 2, .lower = load_immediate, .on_mpe_too = TRUE},
     {.mnemonic = "mov", .fields = 2, .lower = move, .on_mpe_too = TRUE},
+    {.mnemonic = "ldw", .fields = 2, .lower = load_integer, .variant = 32, .on_mpe_too = TRUE},
+    {.mnemonic = "ldl", .fields = 2, .lower = load_integer, .variant = 64, .on_mpe_too = TRUE},
+    {.mnemonic = "stw", .fields = 2, .lower = store_integer, .variant = 32, .on_mpe_too = TRUE},
+    {.mnemonic = "stl", .fields = 2, .lower = store_integer, .variant = 64, .on_mpe_too = TRUE},
+    {.mnemonic = "addw", .fields = 3, .lower = compute_word, .variant = LLVMAdd, .on_mpe_too = TRUE},
+    {.mnemonic = "subw", .fields = 3, .lower = compute_word, .variant = LLVMSub, .on_mpe_too = TRUE},
+    {.mnemonic = "addl", .fields = 3, .lower = compute_long, .variant = LLVMAdd, .on_mpe_too = TRUE},
+    {.mnemonic = "subl", .fields = 3, .lower = compute_long, .variant = LLVMSub, .on_mpe_too = TRUE},
+    {.mnemonic = "and", .fields = 3, .lower = compute_long, .variant = LLVMAnd, .on_mpe_too = TRUE},
+    {.mnemonic = "bis", .fields = 3, .lower = compute_long, .variant = LLVMOr, .on_mpe_too = TRUE},
+    {.mnemonic = "xor", .fields = 3, .lower = compute_long, .variant = LLVMXor, .on_mpe_too = TRUE},
+    {.mnemonic = "sll", .fields = 3, .lower = compute_long, .variant = LLVMShl, .on_mpe_too = TRUE},
+    {.mnemonic = "srl", .fields = 3, .lower = compute_long, .variant = LLVMLShr, .on_mpe_too = TRUE},
+    {.mnemonic = "sra", .fields = 3, .lower = compute_long, .variant = LLVMAShr, .on_mpe_too = TRUE},
     {.mnemonic = "rtc", .fields = 1, .lower = read_cycles, .on_mpe_too = TRUE},
     {.mnemonic = "vsqrtd", .fields = 2, .lower = square_root, .variant = 64, .on_mpe_too = TRUE},
     {.mnemonic = "vsqrts", .fields = 2, .lower = square_root, .variant = 32, .on_mpe_too = TRUE},
@@ -249,6 +297,9 @@ static gboolean lower_instruction(Statement *statement, const char *text, LLVMVa
     const Mnemonic *row = mnemonics, *end = mnemonics + G_N_ELEMENTS(mnemonics);
     while (row < end && g_ascii_strcasecmp(row->mnemonic, name) != 0)
         row++;
+    if (row == end && strchr(name, ':') != NULL)
+        return ts_ir_refuse(call, error,
+                            "labels are not supported in inline assembly; write the loop or the branch in C");
     if (row == end)
         return ts_ir_refuse(call, error,
                             "'%s' is not supported in inline assembly; write this statement in C, with the "
@@ -349,6 +400,21 @@ static void hide_operands(Statement *statement)
     }
 }
 
+/* An input that is only scratch room need not be read, and at -O0 nothing else would drop its load. */
+static void replace_statement(LLVMValueRef call, LLVMValueRef results)
+{
+    g_autoptr(GPtrArray) loads = g_ptr_array_new();
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef input = LLVMGetOperand(call, i);
+        if (LLVMIsALoadInst(input) && !LLVMGetVolatile(input) && input != results &&
+            ts_ir_only_user(input) == call)
+            g_ptr_array_add(loads, input);
+    }
+    ts_ir_replace(call, results);
+    for (guint i = 0; i < loads->len; i++)
+        LLVMInstructionEraseFromParent(loads->pdata[i]);
+}
+
 static gboolean lower_statement(LLVMValueRef call, gboolean slave, GError **error)
 {
     char *printed = LLVMPrintValueToString(LLVMGetCalledValue(call));
@@ -372,7 +438,7 @@ static gboolean lower_statement(LLVMValueRef call, gboolean slave, GError **erro
     }
     if (empty)
         hide_operands(&statement);
-    ts_ir_replace(call, collect_results(&statement, call));
+    replace_statement(call, collect_results(&statement, call));
     return TRUE;
 }
 

@@ -2,10 +2,10 @@
  *
  * sw5cc converts between vector types, and from a vector to a scalar, where clang refuses. libclang's
  * diagnostics give the types and the extent of each such expression, so the conversion is written out there,
- * and the text is parsed again until none is left. Sunway register names in asm statements are mended in the
- * same way. Two things raise no diagnostic, and are found in the syntax tree: a scalar that becomes an
- * int256, which clang would copy to all lanes, and the initialiser of an LDM variable, which the IR cannot
- * tell from none. */
+ * and the text is parsed again until none is left. Sunway register names in asm statements, and declarations
+ * that clash, are mended in the same way. Two things raise no diagnostic, and are found in the syntax tree: a
+ * scalar that becomes an int256, which clang would copy to all lanes, and the initialiser of an LDM variable,
+ * which the IR cannot tell from none. */
 #include "compiler/dialect.h"
 
 #include <clang-c/Index.h>
@@ -166,6 +166,72 @@ static void replace_literal(Translation *translation, unsigned offset, const cha
         replace(translation, (Extent){offset, close + 1 - text}, literal);
 }
 
+/* The host gives letters such as f and I other meanings. `operand` is where the constraint's expression
+ * begins. */
+static void replace_constraint(Translation *translation, unsigned operand)
+{
+    const char *text = translation->text->str, *close = memrchr(text, '"', operand);
+    const char *open = close != NULL ? memrchr(text, '"', close - text) : NULL;
+    if (open != NULL && !g_str_has_prefix(open, "\"r\""))
+        replace_literal(translation, open - text, "\"r\"");
+}
+
+/* ---- Declarations that the old compiler, or its headers, let pass ---- */
+
+static void refuse(Translation *translation, CXSourceLocation location, const char *reason)
+{
+    CXString file;
+    unsigned line;
+    clang_getPresumedLocation(location, &file, &line, NULL);
+    g_autofree char *name = take_string(file);
+    if (translation->refusal == NULL)
+        g_set_error(&translation->refusal, TS_ERROR, TS_ERROR_INPUT, "%s:%u: %s", name, line, reason);
+}
+
+/* A function that was called before its definition, which is void or static, is declared at the top. */
+static void declare_first(Translation *translation, unsigned name_offset)
+{
+    const char *text = translation->text->str, *name = text + name_offset, *start = name;
+    while (start > text && strchr(";}", start[-1]) == NULL)
+        start--;
+    g_autofree char *specifiers = g_strndup(start, name - start);
+    gboolean is_void = g_regex_match_simple("\\bvoid\\b[^*]*$", specifiers, G_REGEX_RAW, 0);
+    gboolean is_static = g_regex_match_simple("\\bstatic\\b", specifiers, G_REGEX_RAW, 0);
+    g_autofree char *declaration =
+        g_strdup_printf("%s %s %.*s();\n", is_static ? "static" : "", is_void ? "void" : "int",
+                        (int)strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"), name);
+    unsigned second_line = strcspn(text, "\n") + 1; /* the first names the file */
+    replace(translation, (Extent){second_line, second_line}, declaration);
+}
+
+static gboolean is_in_library_header(CXSourceLocation location)
+{
+    CXString file;
+    clang_getPresumedLocation(location, &file, NULL, NULL);
+    g_autofree char *name = take_string(file);
+    return clang_Location_isInSystemHeader(location) || strstr(name, TS_HEADER_FOLDER) != NULL;
+}
+
+/* The machine's headers declare less than these do, so where a program has its own declaration, theirs steps
+ * aside. */
+static void settle_conflict(Translation *translation, CXDiagnostic diagnostic)
+{
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    if (clang_getNumDiagnosticsInSet(notes) == 0)
+        return;
+    CXDiagnostic note = clang_getDiagnosticInSet(notes, 0);
+    g_autofree char *message = take_string(clang_getDiagnosticSpelling(note));
+    CXSourceLocation own = clang_getDiagnosticLocation(diagnostic),
+                     earlier = clang_getDiagnosticLocation(note);
+    if (g_str_has_prefix(message, "previous implicit"))
+        declare_first(translation, offset_of(own));
+    else if (g_str_has_prefix(message, "previous") && is_in_library_header(earlier) &&
+             !is_in_library_header(own))
+        replace(translation, (Extent){offset_of(earlier), offset_of(earlier)}, "__sw_unused_");
+}
+
+/* ---- One diagnostic ---- */
+
 static void mend(Translation *translation, CXDiagnostic diagnostic)
 {
     g_autofree char *message = take_string(clang_getDiagnosticSpelling(diagnostic));
@@ -187,8 +253,19 @@ static void mend(Translation *translation, CXDiagnostic diagnostic)
     else if (g_str_has_prefix(message, "unknown register name '$"))
         replace_literal(translation, place,
                         "\"bx\""); /* any name will do: no statement reaches the assembler */
-    else if (g_regex_match_simple("^invalid output constraint '=&?f'", message, 0, 0))
-        replace_literal(translation, place, "\"=r\"");
+    else if (g_regex_match_simple("^invalid output constraint '[=+]&?f'", message, 0, 0))
+        replace_literal(translation, place, strchr(message, '+') != NULL ? "\"+r\"" : "\"=r\"");
+    else if (g_regex_match_simple("^(invalid input size|value '.*' out of range) for constraint", message, 0,
+                                  0))
+        replace_constraint(translation, place);
+    else if (g_regex_match_simple(
+                 "^(conflicting types|static declaration|(typedef )?re(definition|declaration))", message, 0,
+                 0))
+        settle_conflict(translation, diagnostic);
+    else if (g_str_has_prefix(message, "function definition is not allowed"))
+        refuse(translation, clang_getDiagnosticLocation(diagnostic),
+               "a function inside another is not supported; move it out, or close the brace that is open "
+               "before it");
 }
 
 /* ---- What clang accepts in silence ---- */
@@ -219,15 +296,8 @@ static void extend_scalar(Translation *translation, CXCursor cast)
     while (before > text && strchr(" \t=", before[-1]) != NULL)
         before--;
     if (before[-1] == '<' || before[-1] == '>') {
-        CXString file;
-        unsigned line;
-        clang_getPresumedLocation(clang_getCursorLocation(operand), &file, &line, NULL);
-        g_autofree char *name = take_string(file);
-        if (translation->refusal == NULL)
-            g_set_error(
-                &translation->refusal, TS_ERROR, TS_ERROR_INPUT,
-                "%s:%u: an int256 cannot be shifted or compared by an operator; use simd_sllow or simd_srlow",
-                name, line);
+        refuse(translation, clang_getCursorLocation(operand),
+               "an int256 cannot be shifted or compared by an operator; use simd_sllow or simd_srlow");
     } else if (extent.end != extent.begin + 1 || text[extent.begin] != '0') {
         gboolean is_signed =
             clang_getElementType(clang_getCanonicalType(clang_getCursorType(cast))).kind == CXType_Long;

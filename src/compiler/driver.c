@@ -28,6 +28,7 @@ static const char *const language_flags[] = {"-fno-strict-aliasing",
                                              "-fno-semantic-interposition",
                                              "-fno-stack-protector",
                                              "-fno-jump-tables",
+                                             "-fheinous-gnu-extensions",
                                              "-fno-finite-loops",
                                              "-ferror-limit=0",
                                              "-Wno-unknown-warning-option",
@@ -132,11 +133,51 @@ static char *output_for(const Build *build, const char *input, const char *suffi
     return g_strconcat(name, suffix, NULL);
 }
 
+static gboolean is_vendor_header(const char *path)
+{
+    g_autofree char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) && strstr(text, "__SW_INTRINSIC") == NULL &&
+           g_regex_match_simple("__builtin_sw|__real_athread_spawn|V1OI|define\\s+__thread_local\\b", text,
+                                G_REGEX_RAW, 0);
+}
+
+/* Has clang read ours in the place of each of the vendor's headers that a project keeps in this folder. */
+static void replace_vendor_headers(const Build *build, GPtrArray *command, const char *folder)
+{
+    static const char *const names[] = {"athread.h", "slave.h", "simd.h", "dma.h"};
+    for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *theirs = g_build_filename(folder, names[i], NULL),
+                        *ours = g_build_filename(build->folder, names[i], NULL);
+        g_autofree char *text = g_strdup_printf("#include <%s>\n", names[i]),
+                        *pair = g_strconcat(theirs, ";", ours, NULL);
+        if (is_vendor_header(theirs) &&
+            g_file_set_contents_full(ours, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+            ADD(command, "-Xclang", "-remap-file", "-Xclang", pair);
+    }
+}
+
+/* They are looked for near the source, and in the folders of -I. */
+static void replace_all_vendor_headers(const Build *build, GPtrArray *command, const char *source)
+{
+    static const char *const nearby[] = {".", "include", "..", "../include"};
+    g_autofree char *home = g_path_get_dirname(source);
+    for (gsize i = 0; i < G_N_ELEMENTS(nearby); i++) {
+        g_autofree char *folder = g_build_filename(home, nearby[i], NULL);
+        replace_vendor_headers(build, command, folder);
+    }
+    const GPtrArray *flags = build->options->preprocessor_flags;
+    for (guint i = 0; i < flags->len; i++) {
+        const char *flag = flags->pdata[i];
+        if (g_str_has_prefix(flag, "-I"))
+            replace_vendor_headers(build, command, flag[2] != '\0' ? flag + 2 : flags->pdata[i + 1]);
+    }
+}
+
 /* A NULL output is standard output. Our headers come first, since some projects carry the vendor's. */
 static gboolean preprocess(const Build *build, const char *path, gboolean slave, const char *output,
                            GError **error)
 {
-    g_autofree char *headers = ts_data_path("src/athread/include"),
+    g_autofree char *headers = ts_data_path(TS_HEADER_FOLDER),
                     *prelude = g_build_filename(headers, "sunway.h", NULL);
     g_autoptr(GPtrArray) command = parser_flags(build, path);
     ADD(command, "-E", "-x", is_cxx(build, path) ? "c++" : "c", "-D__sw_64__", "-D__taihusim__",
@@ -150,6 +191,7 @@ static gboolean preprocess(const Build *build, const char *path, gboolean slave,
         ADD(command, "-MF", list, "-MQ", object);
     }
     add_array(command, build->options->preprocessor_flags);
+    replace_all_vendor_headers(build, command, path);
     ADD(command, path, "-o", output != NULL ? output : "-");
     return run_clang(command, "cannot compile", path, error);
 }
@@ -193,6 +235,8 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
         "-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-Xclang",
         LLVM_VERSION_MAJOR < 15 ? "-disable-noundef-analysis" : "-no-enable-noundef-analysis", scratch, "-o",
         bitcode);
+    /* At -O0 too, this marks where each local variable is declared. It brings no sanitizer. */
+    ADD(command, "-Xclang", "-fsanitize-address-use-after-scope");
     if (!run_clang(command, "cannot compile", path, error))
         return NULL;
     g_auto(LLVMModuleRef) module = ts_object_read_bitcode(bitcode, error);
@@ -254,6 +298,19 @@ static gboolean compile_each(const Build *build, GError **error)
 
 /* ---- Linking ---- */
 
+static gboolean host_has_file(const Build *build, const char *name)
+{
+    for (guint i = 0; i < build->options->library_paths->len; i++) {
+        g_autofree char *path = g_build_filename(build->options->library_paths->pdata[i], name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return TRUE;
+    }
+    g_autofree char *question = g_strconcat("-print-file-name=", name, NULL), *answer = NULL;
+    const char *command[] = {TS_CLANG, question, NULL};
+    return g_spawn_sync(NULL, (char **)command, NULL, 0, NULL, NULL, &answer, NULL, NULL, NULL) &&
+           g_path_is_absolute(answer);
+}
+
 static gboolean add_library(const Build *build, TsObjects *objects, const char *name, GError **error)
 {
     if (g_strv_contains(provided_libraries, name))
@@ -264,7 +321,13 @@ static gboolean add_library(const Build *build, TsObjects *objects, const char *
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return ts_objects_add_file(objects, path, error);
     }
-    g_ptr_array_add(objects->native, g_strconcat("-l", name, NULL));
+    /* Makefiles name the machine's profilers whether or not they call them. */
+    g_autofree char *shared = g_strdup_printf("lib%s.so", name), *archive = g_strdup_printf("lib%s.a", name);
+    if (host_has_file(build, shared) || host_has_file(build, archive))
+        g_ptr_array_add(objects->native, g_strconcat("-l", name, NULL));
+    else
+        g_ptr_array_add(build->warnings,
+                        g_strdup_printf("there is no library for -l%s; linking without it", name));
     return TRUE;
 }
 

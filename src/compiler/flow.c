@@ -1,6 +1,8 @@
 /* A function's blocks and natural loops, from one depth-first search. */
 #include "compiler/flow.h"
 
+#include "compiler/linear.h"
+
 static void free_block(gpointer data)
 {
     TsFlowBlock *block = data;
@@ -98,14 +100,25 @@ TsFlowBlock *ts_flow_predicted(const TsFlow *flow, const TsFlowBlock *block)
 
 /* ---- Waiting loops ---- */
 
+/* Stores are judged by whether the loop reads them back. */
 static gboolean only_observes(LLVMValueRef instruction)
 {
     if (LLVMIsACallInst(instruction))
         return ts_ir_calls(instruction, "ts.poll") || ts_ir_calls(instruction, "ts.status") ||
                ts_ir_calls(instruction, "ts.fence") || ts_ir_calls(instruction, "ts.opaque") ||
                (ts_ir_calls(instruction, "llvm.") && !LLVMIsAMemIntrinsic(instruction));
-    return !LLVMIsAStoreInst(instruction) && !LLVMIsAInvokeInst(instruction) &&
-           !LLVMIsAAtomicRMWInst(instruction) && !LLVMIsAAtomicCmpXchgInst(instruction);
+    return !LLVMIsAInvokeInst(instruction) && !LLVMIsAAtomicRMWInst(instruction) &&
+           !LLVMIsAAtomicCmpXchgInst(instruction);
+}
+
+/* Whether a store of the loop may write what this load reads. */
+static gboolean is_overwritten(const TsFlowBlock *header, LLVMValueRef load)
+{
+    for (guint i = 0; i < header->loop->len; i++)
+        TS_FOR_INSTRUCTIONS (store, ((TsFlowBlock *)header->loop->pdata[i])->ir)
+            if (LLVMIsAStoreInst(store) && !ts_accesses_are_apart(store, load))
+                return TRUE;
+    return FALSE;
 }
 
 /* Whether a value depends on what one round hands to the next. */
@@ -117,7 +130,8 @@ static gboolean is_carried(const TsFlow *flow, const TsFlowBlock *header, LLVMVa
     const TsFlowBlock *block = ts_flow_block(flow, LLVMGetInstructionParent(value));
     if (!g_ptr_array_find(header->loop, block, NULL))
         return FALSE;
-    if (LLVMIsAPHINode(value) && block->loop != NULL)
+    if ((LLVMIsAPHINode(value) && block->loop != NULL) ||
+        (LLVMIsALoadInst(value) && is_overwritten(header, value)))
         return TRUE;
     for (int i = 0; i < LLVMGetNumOperands(value); i++)
         if (is_carried(flow, header, LLVMGetOperand(value, i), seen))
@@ -130,13 +144,24 @@ TsSpin ts_flow_spin(const TsFlow *flow, const TsFlowBlock *header)
     if (header->loop == NULL)
         return TS_SPIN_NONE;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    gboolean counts = LLVMIsAPHINode(LLVMGetFirstInstruction(header->ir)) != NULL, stores = FALSE,
+             can_end = FALSE;
     for (guint i = 0; i < header->loop->len; i++) {
         const TsFlowBlock *block = header->loop->pdata[i];
-        TS_FOR_INSTRUCTIONS (instruction, block->ir)
+        TS_FOR_INSTRUCTIONS (instruction, block->ir) {
             if (!only_observes(instruction))
                 return TS_SPIN_NONE;
-        if (is_carried(flow, header, LLVMGetBasicBlockTerminator(block->ir), seen))
+            stores |= LLVMIsAStoreInst(instruction) != NULL;
+        }
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ir);
+        if (is_carried(flow, header, branch, seen))
             return TS_SPIN_NONE;
+        for (unsigned way = 0; way < LLVMGetNumSuccessors(branch); way++)
+            can_end |=
+                !g_ptr_array_find(header->loop, ts_flow_block(flow, LLVMGetSuccessor(branch, way)), NULL);
     }
-    return LLVMIsAPHINode(LLVMGetFirstInstruction(header->ir)) ? TS_SPIN_COUNTING : TS_SPIN_PURE;
+    /* An endless loop that stores may be serving others. */
+    if (stores && !can_end)
+        return TS_SPIN_NONE;
+    return counts || stores ? TS_SPIN_COUNTING : TS_SPIN_PURE;
 }

@@ -224,6 +224,9 @@ gboolean ts_link(LLVMModuleRef module, gboolean keeps_symbols, const char *objec
         hide(function, keeps_symbols);
         ts_ir_set_attribute(function, "optnone", FALSE);
         ts_ir_set_attribute(function, "alwaysinline", FALSE);
+        /* So that C++ calls it plainly, with no second way back. */
+        if (g_str_has_prefix(ts_ir_name(function), "MPI_"))
+            ts_ir_set_attribute(function, "nounwind", TRUE);
     }
     TS_FOR_GLOBALS (global, module)
         hide(global, keeps_symbols);

@@ -114,6 +114,26 @@ static void mark_unlikely(LLVMValueRef branch)
                     LLVMMDNode(weights, G_N_ELEMENTS(weights)));
 }
 
+/* The seldom part of a guarded call, kept out of line so that the program's loops stay short. It takes the
+ * guard's parameters, but for the condition. */
+static void define_rare_part(TsLowering *program, LLVMValueRef function, const char *name)
+{
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    ts_ir_set_attribute(function, "noinline", TRUE);
+    g_autofree LLVMValueRef *parameters = g_new(LLVMValueRef, LLVMCountParams(function));
+    LLVMGetParams(function, parameters);
+    LLVMValueRef processor = parameters[0], ticks = parameters[1], site = parameters[2];
+    const unsigned fixed = FIXED_PARAMETERS - 1;
+
+    g_auto(LLVMBuilderRef) builder = LLVMCreateBuilder();
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlock(function, ""));
+    LLVMBuildStore(builder, ticks, TS_REGISTER(builder, processor, ticks, LLVMInt64Type()));
+    LLVMBuildStore(builder, site, TS_REGISTER(builder, processor, site, LLVMInt32Type()));
+    ts_lowering_call(program, builder, processor, name, LLVMVoidType(), parameters + fixed,
+                     LLVMCountParams(function) - fixed);
+    LLVMBuildRetVoid(builder);
+}
+
 /* The C interface cannot split a block, but the inliner does: so the branch is in a function of its own. */
 static void define_guard(TsLowering *program, LLVMValueRef guard, const char *name)
 {
@@ -123,17 +143,18 @@ static void define_guard(TsLowering *program, LLVMValueRef guard, const char *na
                       done = LLVMAppendBasicBlock(guard, "");
     g_autofree LLVMValueRef *parameters = g_new(LLVMValueRef, LLVMCountParams(guard));
     LLVMGetParams(guard, parameters);
-    LLVMValueRef condition = parameters[0], processor = parameters[1], ticks = parameters[2],
-                 site = parameters[3];
 
     g_auto(LLVMBuilderRef) builder = LLVMCreateBuilder();
     LLVMPositionBuilderAtEnd(builder, entry);
-    mark_unlikely(LLVMBuildCondBr(builder, condition, rare, done));
+    mark_unlikely(LLVMBuildCondBr(builder, parameters[0], rare, done));
     LLVMPositionBuilderAtEnd(builder, rare);
-    LLVMBuildStore(builder, ticks, TS_REGISTER(builder, processor, ticks, LLVMInt64Type()));
-    LLVMBuildStore(builder, site, TS_REGISTER(builder, processor, site, LLVMInt32Type()));
-    ts_lowering_call(program, builder, processor, name, LLVMVoidType(), parameters + FIXED_PARAMETERS,
-                     LLVMCountParams(guard) - FIXED_PARAMETERS);
+    g_autofree char *rare_name = g_strconcat("rare.", name, NULL);
+    LLVMValueRef call =
+        ts_ir_call(builder, rare_name, LLVMVoidType(), parameters + 1, LLVMCountParams(guard) - 1);
+    define_rare_part(program, ts_ir_callee(call), name);
+    /* The callee saves the integer registers, so they need not be spilt around a call that is seldom made. */
+    LLVMSetFunctionCallConv(ts_ir_callee(call), LLVMPreserveMostCallConv);
+    LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, done);
     LLVMBuildRetVoid(builder);

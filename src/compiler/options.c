@@ -12,11 +12,27 @@ static const char *const for_preprocessor[] = {"-I*", "-D*", "-U*", "-include", 
 static const char *const for_compiler[] = {"-funsigned-char", "-fsigned-char",   "-fwrapv", "-fno-inline",
                                            "-fno-builtin*",   "-fms-extensions", NULL};
 /* These tune the vendor's code generator or name its tools, and change no result. */
-static const char *const ignored[] = {"-hybrid",   "-mhybrid", "-OPT:*",    "-LNO:*",    "-CG:*",  "-WOPT:*",
-                                      "-IPA*",     "-ipa",     "-INLINE*",  "-TENV:*",   "-GRA:*", "-cpp",
-                                      "-ftz",      "-m*",      "-f*",       "-g*",       "-pg",    "-pipe",
-                                      "-pthread",  "-static",  "-allshare", "-pedantic", "-w",     "-s",
-                                      "-rdynamic", "-keep",    "-Wl,*",     NULL};
+static const char *const ignored[] = {"-hybrid",   "-mhybrid",
+                                      "-OPT:*",    "-LNO:*",
+                                      "-CG:*",     "-WOPT:*",
+                                      "-IPA*",     "-ipa",
+                                      "-INLINE*",  "-TENV:*",
+                                      "-GRA:*",    "-LANG:*",
+                                      "-LIST:*",   "-TARG:*",
+                                      "-PHASE:*",  "-inline",
+                                      "-noinline", "-ansi",
+                                      "-fullwarn", "-woff*",
+                                      "-show",     "-pedantic-errors",
+                                      "--static",  "-p",
+                                      "-cpp",      "-ftz",
+                                      "-m*",       "-f*",
+                                      "-g*",       "-pg",
+                                      "-pipe",     "-pthread",
+                                      "-static",   "-allshare",
+                                      "-pedantic", "-w",
+                                      "-s",        "-rdynamic",
+                                      "-keep",     "-Wl,*",
+                                      NULL};
 
 static gboolean matches(const char *flag, const char *const *patterns)
 {

@@ -244,6 +244,18 @@ static gboolean is_counted_loop(const Timer *timer, const TsFlowBlock *block)
            after->predecessors->len == 1;
 }
 
+/* Such a loop soon calls the runtime or leaves its array, so it need not look at the clock. */
+static gboolean walks_memory(const TsFlowBlock *loop)
+{
+    TS_FOR_INSTRUCTIONS (instruction, loop->ir) {
+        gint64 stride =
+            ts_ir_address(instruction) != NULL ? ts_stride_of(ts_ir_address(instruction), loop->ir) : 0;
+        if (stride != 0 && stride != TS_STRIDE_IRREGULAR && stride != TS_STRIDE_UNKNOWN)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 /* Each time that a waiting loop goes round, its processor may sleep until something changes. */
 static void add_spin(const Timer *timer, const TsFlowBlock *header, TsSpin spin)
 {
@@ -301,7 +313,7 @@ void ts_add_timing(TsLoweredFunction *function)
         }
         if (spins[i] != TS_SPIN_NONE)
             add_spin(&timer, block, spins[i]);
-        else if (block->loop != NULL && !counted[i])
+        else if (block->loop != NULL && !(counted[i] && walks_memory(block)))
             check_due(&timer, last_segment(&timer, block)->first);
         else if (block->depth == 0 && block->predecessors->len == 1 &&
                  ((TsFlowBlock *)block->predecessors->pdata[0])->depth > 0)

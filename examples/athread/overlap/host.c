@@ -1,0 +1,37 @@
+/* Times one kernel with one buffer and with two. With two, a tile arrives while the last is worked on. */
+#include <athread.h>
+
+#include "overlap.h"
+
+extern void SLAVE_FUN(one_buffer)(void), SLAVE_FUN(two_buffers)(void);
+
+double values[64][SHARE], sums[64];
+
+static int run(const char *name, void *kernel)
+{
+    struct timeval began, ended;
+    memset(sums, 0, sizeof sums);
+    gettimeofday(&began, NULL);
+    __real_athread_spawn(kernel, NULL);
+    athread_join();
+    gettimeofday(&ended, NULL);
+
+    int wrong = 0;
+    for (int id = 0; id < 64; id++)
+        wrong += sums[id] != SHARE * polynomial(id);
+    long us = (ended.tv_sec - began.tv_sec) * 1000000 + ended.tv_usec - began.tv_usec;
+    printf("%s: %ld us, %d wrong\n", name, us, wrong);
+    return wrong;
+}
+
+int main(void)
+{
+    for (int id = 0; id < 64; id++)
+        for (int i = 0; i < SHARE; i++)
+            values[id][i] = id;
+    athread_init();
+    int wrong = run("one buffer", SLAVE_FUN(one_buffer));
+    wrong += run("two buffers", SLAVE_FUN(two_buffers));
+    athread_halt();
+    return wrong != 0;
+}

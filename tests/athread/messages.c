@@ -1,0 +1,70 @@
+/* MPI: one timed step, or one mistake. The arguments are its name and a count of floats. */
+#include <assert.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ASKED(name) (strcmp(argv[1], name) == 0)
+#define WORLD MPI_COMM_WORLD
+
+int rank, ranks; /* each rank has its own */
+
+static void check_collectives(void)
+{
+    int all[64], part[2], total, pair[2] = {rank % 3, rank}, least[2];
+    MPI_Allgather(&rank, 1, MPI_INT, all, 1, MPI_INT, WORLD);
+    for (int i = 0; i < 2 * ranks; i++)
+        all[i] = i < ranks ? 10 * all[i] : i;
+    MPI_Scatter(all, 2, MPI_INT, part, 2, MPI_INT, 1, WORLD);
+    assert(part[0] == all[2 * rank] && part[1] == all[2 * rank + 1]);
+    MPI_Reduce(&rank, &total, 1, MPI_INT, MPI_SUM, 2, WORLD);
+    assert(rank != 2 || total == ranks * (ranks - 1) / 2);
+    MPI_Allreduce(pair, least, 1, MPI_2INT, MPI_MAXLOC, WORLD);
+    assert(least[0] == 2 && least[1] == 2);
+
+    MPI_Comm odd_or_even;
+    MPI_Datatype every_other;
+    MPI_Comm_split(WORLD, rank % 2, -rank, &odd_or_even);
+    MPI_Type_vector(2, 1, 2, MPI_INT, &every_other);
+    MPI_Type_commit(&every_other);
+    int row[3] = {rank, rank, rank};
+    MPI_Bcast(row, 1, every_other, 0, odd_or_even);
+    assert(row[0] >= ranks - 2 && row[1] == rank && row[2] == row[0]);
+
+    MPI_Request requests[2];
+    MPI_Irecv(&total, 1, MPI_INT, MPI_ANY_SOURCE, 5, WORLD, &requests[0]);
+    MPI_Isend(&rank, 1, MPI_INT, (rank + 1) % ranks, 5, WORLD, &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    assert(total == (rank + ranks - 1) % ranks);
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(WORLD, &rank);
+    MPI_Comm_size(WORLD, &ranks);
+    int count = atoi(argv[2]), last = ranks - 1;
+    float *values = calloc(count, sizeof(float));
+    values[count - 1] = rank + 1;
+
+    if (ASKED("send") && rank == 0)
+        MPI_Send(values, count, MPI_FLOAT, last, 0, WORLD);
+    if (ASKED("send") && rank == last)
+        MPI_Recv(values, count, MPI_FLOAT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    if (ASKED("broadcast"))
+        MPI_Bcast(values, count, MPI_FLOAT, 0, WORLD);
+    if (ASKED("allreduce"))
+        MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_FLOAT, MPI_SUM, WORLD);
+    if (ASKED("collectives"))
+        check_collectives();
+    if (ASKED("deadlock"))
+        MPI_Recv(values, count, MPI_FLOAT, last - rank, 0, WORLD, MPI_STATUS_IGNORE); /* deadlock */
+    if (ASKED("bad_rank"))
+        MPI_Send(values, count, MPI_FLOAT, ranks, 0, WORLD); /* bad_rank */
+
+    if (rank == last)
+        printf("value %g\n", values[count - 1]);
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,68 @@
+"""examples/athread builds by its own Makefile, and its k-means agrees with the recorded strategies."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+from compiled import execute, needs_compiler
+from program import ROOT, large, run, taihusim
+from sklearn.datasets import load_digits
+
+pytestmark = needs_compiler
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples") / "athread"
+    shutil.copytree(ROOT / "examples" / "athread", folder, copy_function=shutil.copyfile)
+    for path in [folder, *folder.iterdir()]:
+        path.chmod(0o755)
+    taihusim("env", "make", "-s", cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("name, ranks, words", [("add", 1, "0 wrong"), ("sum", 3, "pi is 3.141592654")])
+def test_a_starter_is_right(folder, name, ranks, words):
+    assert words in execute(folder / name / name, options=["--check", "--ranks", ranks]).stdout
+
+
+def test_a_second_buffer_hides_the_dma(folder):
+    done = execute(folder / "overlap" / "overlap", options=["--check"])
+    one, two = map(int, re.findall(r"(\d+) us, 0 wrong", done.stdout))
+    assert two < 0.9 * one
+
+
+def cluster(folder, level, samples, k, iterations, *options):
+    """The labels, an iteration's time and the size of a group, on one node."""
+    np.savetxt(folder / "kmeans" / "data.csv", samples, fmt="%d", delimiter=",")
+    arguments = [level, "data.csv", k, "labels.txt", iterations]
+    done = execute(folder / "kmeans" / "kmeans", *arguments, options=["--ranks", 4, *options])
+    seconds, group = re.search(r"of (\S+) s, in groups of (\d+)", done.stdout).groups()
+    return np.loadtxt(folder / "kmeans" / "labels.txt"), float(seconds), int(group)
+
+
+def recorded(folder, level, k, iterations, *options):
+    job = ["data.csv", "-k", k, "--init", "first", "--max-iter", iterations, "--labels", "recorded.txt"]
+    result = run("kmeans", *job, "--strategy", level, *options, cwd=folder / "kmeans")
+    return np.loadtxt(folder / "kmeans" / "recorded.txt"), result["time"]["iteration_s"]
+
+
+@pytest.mark.parametrize(
+    "level, n, d, k, iterations, group",
+    [
+        ("level1", 1797, 64, 10, 300, 1),
+        ("blocked", 1797, 61, 10, 300, 1),
+        ("level2", 900, 64, 260, 2, 4),
+        ("level2", 400, 1023, 100, 2, 16),
+        ("level3", 150, 333, 5, 300, 1),
+        ("level3", 40, 19200, 30, 2, 2),
+    ],
+)
+def test_a_level_gives_the_labels_of_run(folder, level, n, d, k, iterations, group):
+    """The wider samples are rows of handwritten digits, side by side."""
+    digits = load_digits().data
+    samples = np.hstack([np.roll(digits, -97 * i, axis=0)[:n] for i in range(-(-d // 64))])[:, :d]
+    labels, _, size = cluster(folder, level, samples, k, iterations, *["--check"] * (n < 200 or d < 100))
+    assert size == group
+    assert np.array_equal(labels, recorded(folder, "auto", k, iterations)[0])

@@ -1,0 +1,124 @@
+"""taihusim cc and env as a project's Makefile uses them, and what they refuse."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from compiled import needs_compiler
+from installed import install
+from program import PROGRAM, ROOT, refusal, taihusim
+
+pytestmark = needs_compiler
+
+PROJECT = {
+    "Makefile": """
+run: program
+\tbsub -I -b -q q_sw_expr -n 2 -cgsp 8 -host_stack 256 -share_size 4096 -o log.txt ./program
+program: host.o libkernels.a
+\tmpiCC -hybrid -allshare host.o -L. -lkernels -lm_slave -lswperf -lswlu -o $@
+host.o: host.cpp
+\tmpiCC -O2 -I/usr/sw-mpp/mpi2/include -c $<
+libkernels.a: kernel.o unused.o
+\tsw5ar rcs $@ $^
+kernel.s: kernel.c
+\tsw5cc.new -slave -O3 -msimd -OPT:IEEE_arith=2 -LNO:simd=1 -S $<
+kernel.o: kernel.s
+\tsw5cc -slave -c $<
+unused.o: unused.c
+\tsw5cc -slave -c $<
+""",
+    "host.cpp": """
+#include <mpi.h>
+#include <numeric>
+#include <vector>
+extern "C" {
+#include <athread.h>
+void SLAVE_FUN(kernel)(int *);
+}
+int main(int argc, char **argv)
+{
+    std::vector<int> ids(64);
+    MPI_Init(&argc, &argv);
+    athread_init();
+    __real_athread_spawn((void *)slave_kernel, ids.data());
+    athread_join();
+    int own = std::accumulate(ids.begin(), ids.end(), 0), sum = 0;
+    MPI_Allreduce(&own, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    printf("%d\\n", sum);
+    MPI_Finalize();
+}
+""",
+    "kernel.c": '#include "slave.h"\n#include <simd.h>\nvoid kernel(int *ids) { ids[_MYID] = _MYID; }\n',
+    "unused.c": "void unused(void) { missing(); }\n",
+    "slave.h": "#include <gone.h>\n#define RTC() __builtin_sw64_rcsr(4)\n",  # as if it were the vendor's
+}
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+
+
+def test_a_projects_own_makefile_runs(tmp_path):
+    write(tmp_path, PROJECT)
+    done = taihusim("env", "--check", "--result", "result.json", "make", "-s", "run", cwd=tmp_path)
+    assert done.stdout == (tmp_path / "log.txt").read_text() == "56\n56\n"
+    assert "there is no library for -lswlu" in done.stderr
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert (result["cgs"], result["findings"]) == (2, [])
+    assert subprocess.check_output([tmp_path / "program"], stderr=subprocess.DEVNULL) == b"2016\n"
+
+
+HOST = "#include <athread.h>\nextern SLAVE_FUN(f)();\nint main() { athread_spawn(f, 0); }\n"
+
+
+@pytest.mark.parametrize(
+    "name, text, words",
+    [
+        ("k.S", "/* A kernel. */\n.text\n  vmad $1, $2, $3, $4\n", "k.S:3: Sunway assembly files are not supported"),
+        ("k.c", 'void f() {\n asm("vmatch $1, $2, $3");\n}', "k.c:2: 'vmatch' is not supported in inline assembly"),
+        ("k.c", 'void f() {\n asm("1: nop\\n br 1b");\n}', "k.c:2: labels are not supported"),
+        ("k.c", 'void f() {\n asm("putr $1");\n}', "k.c:2: cannot read the operands of 'putr'"),
+        ("k.c", "void f() {\n int g() { return 1; }\n}", "k.c:2: a function inside another is not supported"),
+        ("k.c", "void f() {\n MPI_Barrier(0);\n}", "k.c:2: a CPE cannot call MPI_Barrier"),
+        ("k.c", "void f() {\n main();\n}", "k.c:2: a CPE cannot call main, which is host code"),
+        ("k.c", "void f() {\n CRTS_ssync_array();\n}", "k.c:2: CRTS_ssync_array is not supported"),
+        ("k.c", "void g() {}", "host.c:3: no slave file defines f"),
+        ("k.c", "void f() {\n int x = ;\n}", "k.c:2:10: error: expected expression"),
+        ("k.f90", "end", "k.f90:1: Fortran is not supported"),
+    ],
+)
+def test_what_cannot_run_is_refused_with_its_line(tmp_path, name, text, words):
+    write(tmp_path, {"host.c": HOST, name: text})
+    script = f"sw5cc -slave -c {name} && sw5cc host.c k.o -o program"
+    assert words in refusal("env", "sh", "-c", script, cwd=tmp_path)
+    assert not (tmp_path / "program").exists()
+
+
+def test_bad_usage_loses_nothing(tmp_path):
+    write(tmp_path, {"a.c": "int main() {}", "sunway.o": "\x7fELF" + "\0" * 14 + "\x16\x19" + "\0" * 44})
+    assert "would overwrite a source" in refusal("cc", "a.c", "-o", "a.c", cwd=tmp_path)
+    assert "another processor" in refusal("cc", "a.c", "sunway.o", cwd=tmp_path)
+    assert "was not linked by 'taihusim cc'" in refusal("exec", "a.c", cwd=tmp_path)
+    taihusim("cc", "a.c", cwd=tmp_path)
+    whole = (tmp_path / "a.out").read_bytes()
+    assert "--result" in refusal("exec", "--result", "a.out", "a.out", cwd=tmp_path)
+    assert "--ranks" in refusal("exec", "--ranks", 0, "a.out", cwd=tmp_path)
+    assert (tmp_path / "a.out").read_bytes() == whole
+    (tmp_path / "a.out").write_bytes(whole[:-100])
+    assert "is damaged" in refusal("exec", "a.out", cwd=tmp_path)
+
+
+def test_an_installed_copy_needs_no_checkout(tmp_path):
+    environment = install(tmp_path / "prefix")
+    shutil.copytree(tmp_path / "prefix/share/taihusim/examples/athread", tmp_path / "work")
+
+    def output_of(*command):
+        return subprocess.check_output(command, cwd=tmp_path / "work", env=environment, text=True)
+
+    output_of("taihusim", "env", "make", "sum/sum")
+    assert output_of("taihusim", "env", "bsub", "-b", "-n", "2", "sum/sum").startswith("pi is 3.141592654")
+    used = output_of("taihusim", "cc", "-M", "sum/slave.c") + output_of("head", "-n3", "sum/sum")
+    assert str(tmp_path / "prefix/share") in used
+    assert str(ROOT / "src") not in used and PROGRAM not in used
