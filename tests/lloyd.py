@@ -25,6 +25,15 @@ def blobs(n, d, seed=0):
     return random.normal(size=(7, d))[random.integers(7, size=n)] + random.normal(size=(n, d))
 
 
+def keys(**values):
+    return [f"--schedule={key.replace('_', '-')}={value}" for key, value in values.items()]
+
+
+def separate_blobs(n, d, count, seed=0):
+    numbers = np.random.default_rng(seed)
+    return numbers.uniform(-10, 10, (count, d))[numbers.integers(count, size=n)] + numbers.normal(size=(n, d))
+
+
 def cluster(folder, samples, *options):
     """The result, labels and centroids of a run on these samples."""
     data, labels, centroids = (folder / name for name in ("data.npy", "labels.npy", "centroids.npy"))

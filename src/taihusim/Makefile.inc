@@ -9,4 +9,5 @@ toolkitinclude_HEADERS = \
 	src/taihusim/plan.h \
 	src/taihusim/sampling.h \
 	src/taihusim/shard.h \
+	src/taihusim/start.h \
 	src/taihusim/text.h

@@ -1,17 +1,49 @@
 libcore_la_SOURCES += \
+	src/algos/kmeans/arguments.h \
+	src/algos/kmeans/assumed.c \
+	src/algos/kmeans/assumed.h \
+	src/algos/kmeans/bounds.c \
+	src/algos/kmeans/bounds.h \
+	src/algos/kmeans/cg.c \
+	src/algos/kmeans/cg.h \
+	src/algos/kmeans/choice.c \
+	src/algos/kmeans/choice.h \
 	src/algos/kmeans/estimate.c \
 	src/algos/kmeans/estimate.h \
+	src/algos/kmeans/exact.h \
+	src/algos/kmeans/groups.c \
+	src/algos/kmeans/groups.h \
 	src/algos/kmeans/kernels.c \
 	src/algos/kmeans/kernels.h \
 	src/algos/kmeans/kmeans.c \
+	src/algos/kmeans/lloyd.c \
+	src/algos/kmeans/lloyd.h \
 	src/algos/kmeans/misfit.c \
+	src/algos/kmeans/moves.c \
+	src/algos/kmeans/moves.h \
 	src/algos/kmeans/plan.c \
 	src/algos/kmeans/plan.h \
+	src/algos/kmeans/pruned-costs.c \
+	src/algos/kmeans/pruned-costs.h \
+	src/algos/kmeans/pruned-kernel.c \
+	src/algos/kmeans/pruned-kernel.h \
+	src/algos/kmeans/pruned-ops.c \
+	src/algos/kmeans/pruned-ops.h \
+	src/algos/kmeans/pruning.c \
+	src/algos/kmeans/pruning.h \
+	src/algos/kmeans/rotation.c \
+	src/algos/kmeans/rotation.h \
+	src/algos/kmeans/runs.c \
+	src/algos/kmeans/runs.h \
+	src/algos/kmeans/scatter.c \
+	src/algos/kmeans/scatter.h \
 	src/algos/kmeans/schedule.c \
 	src/algos/kmeans/schedule.h \
 	src/algos/kmeans/search.c \
 	src/algos/kmeans/strategy.c \
 	src/algos/kmeans/strategy.h \
+	src/algos/kmeans/survival.c \
+	src/algos/kmeans/survival.h \
 	src/algos/kmeans/tolerance.c \
 	src/algos/kmeans/tolerance.h \
 	src/algos/kmeans/weights.c \

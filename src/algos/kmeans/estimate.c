@@ -1,11 +1,16 @@
-/* A formula for the time of an iteration, to rank plans without simulating them. It follows kernels.c and
- * kmeans.c step by step, and guesses how well DMA and arithmetic overlap. */
+/* A formula for the time of an iteration, to rank plans without simulating them. It follows the kernels and
+ * lloyd.c step by step, and guesses how well DMA and arithmetic overlap. */
 #include "estimate.h"
 
 #include <math.h>
 #include <taihusim/estimate.h>
 
+#include "assumed.h"
+#include "pruned-costs.h"
+#include "pruned-ops.h"
+
 #define DATA_BUSES 4
+#define USUAL_SURVIVAL_PPM 200000 /* to rank by, if the schedule gives none */
 
 TsRates ts_rates_of(const TsProblem *problem)
 {
@@ -27,6 +32,11 @@ TsRates ts_rates_of(const TsProblem *problem)
         .compare_cycles = CONSTANT("register-compare"),
         .spawn_s = CONSTANT("spawn"),
         .signal_cycles = CONSTANT("signal"),
+        .cgs_per_node = CONSTANT("cgs-per-node"),
+        .network_bandwidth = CONSTANT("network-bandwidth"),
+        .local_bandwidth = CONSTANT("mpi-local-bandwidth"),
+        .message_s =
+            CONSTANT("mpi-send-overhead") + CONSTANT("mpi-receive-overhead") + 2 * CONSTANT("mpi-handshake"),
     };
 #undef CONSTANT
 }
@@ -197,6 +207,68 @@ static Load measure(const TsRates *rates, const TsPlan *plan, gint64 n_l)
     return load;
 }
 
+/* The arithmetic and exchanges of the busiest CPE, when a tile of samples meets one of centroids twice. */
+static double pruned_tile_s(const TsRates *rates, const TsPlan *plan, gint64 samples, gint64 centroids)
+{
+    TsSplit cpe = plan->schedule.cpe;
+    double time_s = 0;
+    for (gboolean searches = FALSE; samples > 0 && centroids > 0 && searches <= TRUE; searches++) {
+        gint64 tests = samples * (searches ? ts_ceil_div(centroids, plan->group_size) : 1);
+        time_s +=
+            cycles_s(rates, plan, ts_cost_of_tests(tests)) +
+            ts_assumed_work(plan, searches, samples, centroids, cpe.n - 1) *
+                cycles_s(rates, plan, ts_cost_of_taking(searches ? TS_SEARCH_BLOCK : 1, plan->cpe_share.d)) +
+            exchange_s(rates, 1, cpe.d, (double)samples * (searches ? centroids : 1) * plan->real_bytes,
+                       rates->combine_cycles);
+    }
+    return time_s;
+}
+
+static double pruned_samples_s(const TsRates *rates, const TsPlan *plan, gint64 samples)
+{
+    gint64 k = plan->cg_share.k, tile = plan->tiles.centroids, whole = k / tile;
+    return whole * pruned_tile_s(rates, plan, samples, tile) + pruned_tile_s(rates, plan, samples, k % tile) +
+           cycles_s(rates, plan, ts_cost_of_lowering(samples, plan->groups)) +
+           cycles_s(rates, plan, ts_cost_of_tests(samples));
+}
+
+/* As measure(), for all the samples by their bounds. */
+static Load measure_pruned(const TsRates *rates, TsPlan plan)
+{
+    const TsSchedule *schedule = &plan.schedule;
+    const TsTiles *tiles = &plan.tiles;
+    if (schedule->survival_ppm == 0)
+        plan.survival_ppm = USUAL_SURVIVAL_PPM;
+    TsSplit cpe = schedule->cpe;
+    gint64 n_l = plan.cpe_share.n, whole = n_l / tiles->samples;
+    Load load = {whole * pruned_samples_s(rates, &plan, tiles->samples) +
+                 pruned_samples_s(rates, &plan, n_l % tiles->samples)};
+
+    double rounds = ts_ceil_div(n_l, tiles->samples), sample_tiles = (double)n_l / tiles->samples;
+    double centroid_tiles = (double)plan.cg_share.k / tiles->centroids;
+    gboolean shared = schedule->centroid_load == TS_LOAD_SHARED;
+    Wait outer = shared && !tiles->centroids_stay ? BURST : BLOCKING;
+    Wait inner = schedule->double_buffer && !tiles->centroids_stay ? overlapped(centroid_tiles) : outer;
+    double bound_bytes = (double)tiles->samples * (1 + plan.groups) * plan.real_bytes;
+    double label_bytes = (double)tiles->samples * (plan.real_bytes + 4);
+    add_dma(&load, rates, sample_tiles, TS_CPES, cpe.d > 1 ? tiles->samples : 1,
+            (double)(cpe.d > 1 ? 1 : tiles->samples) * tiles->dimensions * plan.real_bytes,
+            schedule->double_buffer && tiles->centroids_stay ? overlapped(sample_tiles) : outer);
+    add_dma(&load, rates, 2 * sample_tiles, cpe.n, 1, bound_bytes, outer);
+    add_dma(&load, rates, 3 * rounds, cpe.n, 1, label_bytes, outer);
+    load.own_s += sample_tiles * exchange_s(rates, 1, cpe.d, bound_bytes + label_bytes, BROADCAST);
+
+    double reads = tiles->centroids_stay ? 1 : 2 * rounds * centroid_tiles;
+    double row_bytes = (double)tiles->dimensions * plan.real_bytes;
+    inner.bunched = shared;
+    add_dma(&load, rates, reads, shared ? cpe.d : TS_CPES, cpe.d > 1 ? tiles->centroids : 1,
+            (cpe.d > 1 ? 1 : tiles->centroids) * row_bytes, inner);
+    add_dma(&load, rates, reads, shared ? 1 : TS_CPES, 1, tiles->centroids * (plan.real_bytes + 4.0), inner);
+    if (shared)
+        load.own_s += reads * exchange_s(rates, cpe.d, cpe.n, tiles->centroids * row_bytes, BROADCAST);
+    return load;
+}
+
 /* Adding `wins` samples a CPE to its sums, `width` values at a time, and storing the sums. */
 static void add_sums(Load *load, const TsRates *rates, const TsPlan *plan, TsSplit split, TsTiles tiles,
                      double wins, gboolean in_turn)
@@ -222,14 +294,16 @@ static void add_sums(Load *load, const TsRates *rates, const TsPlan *plan, TsSpl
 static double gather_s(const TsRates *rates, const TsPlan *plan)
 {
     double n = plan->cg_share.n, rounds = ceil(n / plan->gather_tiles.samples);
-    double label_bytes = plan->gather_tiles.samples * (plan->real_bytes + 4);
-    Load load = {cycles_s(rates, plan, (TsCost){.streamed = n}) +
+    double columns = 1 + ts_plan_prunes(plan),
+           added = ts_plan_prunes(plan) ? 2.0 * plan->moved_ppm / TS_MILLION : 1;
+    double label_bytes = columns * plan->gather_tiles.samples * (plan->real_bytes + 4);
+    Load load = {cycles_s(rates, plan, (TsCost){.streamed = columns * n}) +
                  rounds * exchange_s(rates, 1, TS_CPES, label_bytes, BROADCAST)};
     add_dma(&load, rates, rounds, 1, 1, label_bytes, BLOCKING);
     double apart_s = load_s(load);
     load = (Load){0};
     add_sums(&load, rates, plan, plan->gather_split, plan->gather_tiles,
-             n / plan->schedule.cg.k / plan->gather_split.k, FALSE);
+             added * n / plan->schedule.cg.k / plan->gather_split.k, FALSE);
     return apart_s + load_s(load);
 }
 
@@ -255,23 +329,52 @@ static double allreduce_s(const TsRates *rates, const TsSchedule *schedule, TsAl
     return ts_estimate_allreduce_s(rates->problem, comm, algorithm, bytes, launch_s(rates, schedule));
 }
 
+/* Of the ranks that differ in n, in k and in d. */
+static TsSplit strides_of(const TsSchedule *schedule)
+{
+    TsSplit cg = schedule->cg;
+    if (schedule->placement == TS_PLACEMENT_SPREAD)
+        return (TsSplit){1, cg.n * cg.d, cg.n};
+    return (TsSplit){cg.k * cg.d, cg.d, 1};
+}
+
+/* A block's flight is hidden by the kernels, and the MPE's time for sending it is not. */
+double ts_estimate_lap_s(const TsRates *rates, const TsPlan *plan, double step_s)
+{
+    double stride = strides_of(&plan->schedule).k, steps = plan->schedule.cg.k;
+    double bytes = (double)plan->cg_share.k * plan->cg_share.d * plan->real_bytes, flight_s = 0;
+    if (stride < rates->cgs_per_node)
+        flight_s = bytes / rates->local_bandwidth;
+    if (stride * steps > rates->cgs_per_node)
+        flight_s = fmax(flight_s, bytes * fmin(stride, rates->cgs_per_node) / rates->network_bandwidth);
+    return step_s + (steps - 1) * (rates->message_s + fmax(step_s, flight_s));
+}
+
 double ts_estimate_around_mesh_s(const TsRates *rates, const TsPlan *plan)
 {
     const TsSchedule *schedule = &plan->schedule;
-    TsSplit cg = schedule->cg, share = plan->cg_share, stride = {cg.k * cg.d, cg.d, 1};
-    if (schedule->placement == TS_PLACEMENT_SPREAD)
-        stride = (TsSplit){1, cg.n * cg.d, cg.n};
+    TsSplit cg = schedule->cg, share = plan->cg_share, stride = strides_of(schedule);
     double table_bytes = (double)share.k * (share.d + 1) * plan->real_bytes,
            best_bytes = plan->real_bytes + 4;
     double batches = (double)share.n / plan->batch,
            distance_bytes = (double)plan->batch * share.k * plan->real_bytes;
 
-    double batch_s =
-        allreduce_s(rates, schedule, TS_ALLREDUCE_AUTO, stride.k, cg.k, plan->batch * best_bytes);
+    double batch_s = 0, more_s = 0;
+    if (ts_plan_rotates(plan)) {
+        batches *= cg.k;
+        more_s = cg.k * stream_s(rates, schedule, 3 * share.n * best_bytes) +
+                 (cg.k - 1) *
+                     (stream_s(rates, schedule, table_bytes) + stream_s(rates, schedule, 3 * table_bytes));
+    } else {
+        batch_s = allreduce_s(rates, schedule, TS_ALLREDUCE_AUTO, stride.k, cg.k, plan->batch * best_bytes);
+    }
+    if (ts_plan_prunes(plan)) /* the shifts, the totals and the moves */
+        more_s = 2 * stream_s(rates, schedule, 3 * table_bytes) +
+                 stream_s(rates, schedule, 2 * share.n * best_bytes);
     if (cg.d > 1)
         batch_s += allreduce_s(rates, schedule, TS_ALLREDUCE_AUTO, stride.d, cg.d, distance_bytes) +
                    stream_s(rates, schedule, distance_bytes);
-    return batches * batch_s + stream_s(rates, schedule, table_bytes) +
+    return more_s + batches * batch_s + stream_s(rates, schedule, table_bytes) +
            schedule->table_copies * stream_s(rates, schedule, 2 * table_bytes) +
            stream_s(rates, schedule, 2 * share.n * best_bytes) + stream_s(rates, schedule, 3 * table_bytes) +
            allreduce_s(rates, schedule, schedule->collective, stride.n, cg.n, table_bytes);
@@ -282,7 +385,11 @@ double ts_estimate_s(const TsRates *rates, const TsPlan *plan)
     const TsSchedule *schedule = &plan->schedule;
     double batches = (double)plan->cg_share.n / plan->batch;
     double time_s = ts_estimate_around_mesh_s(rates, plan) + launch_s(rates, schedule);
-    Load load = measure(rates, plan, ts_ceil_div(plan->batch, schedule->cpe.n));
+    Load load = ts_plan_prunes(plan) ? measure_pruned(rates, *plan)
+                                     : measure(rates, plan, ts_ceil_div(plan->batch, schedule->cpe.n));
+    if (ts_plan_rotates(plan))
+        return time_s + ts_estimate_lap_s(rates, plan, batches * (load_s(load) + launch_s(rates, schedule))) +
+               ts_estimate_lap_s(rates, plan, gather_s(rates, plan));
     if (plan->flow == TS_FLOW_PASSES)
         return time_s + batches * (load_s(load) + launch_s(rates, schedule)) + gather_s(rates, plan);
 

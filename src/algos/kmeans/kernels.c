@@ -2,6 +2,7 @@
  * and 2 are the cases with fewer cuts: a group of one CPE exchanges nothing. */
 #include "kernels.h"
 
+#include "moves.h"
 #include "weights.h"
 
 /* One CPE's part of the work. */
@@ -14,7 +15,8 @@ typedef struct {
         d_group; /* the CPEs whose part differs from this one's only in n, in k, or in d */
     TsBlock samples, centroids, nearest, sums, counts, distances, weights; /* in main memory */
     TsBlock ldm[TS_LDM_BUFFERS];
-    gint64 rivals; /* CPEs of the k group that have centroids */
+    gint64 rivals;      /* CPEs of the k group that have centroids */
+    gboolean subtracts; /* the samples leave their clusters */
 } Part;
 
 static TsSpan share(TsSpan whole, gint64 parts, gint64 part)
@@ -48,10 +50,7 @@ static Part cut(TsCpe *cpe, const TsPlan *plan, TsSplit split)
 
 static void reserve(Part *part, TsLayout layout)
 {
-    for (int i = 0; i < TS_LDM_BUFFERS; i++)
-        part->ldm[i] =
-            ts_ldm_reserve(part->cpe, layout.buffers[i].name, layout.buffers[i].type, layout.buffers[i].rows,
-                           layout.buffers[i].columns, layout.buffers[i].buffering);
+    ts_layout_reserve(part->cpe, &layout, part->ldm);
 }
 
 static Part take_part(TsCpe *cpe, const TsPlan *plan)
@@ -217,9 +216,10 @@ static void add_to_sum(const Part *part, TsBlock x, TsBlock w, TsMatch won, TsSp
     TsBlock sum = part->tiles.sums_stay ? ts_columns(ts_rows(part->ldm[TS_LDM_SUMS], won.target), dimensions)
                                         : ts_dma_get(part->cpe, part->ldm[TS_LDM_SUMS], memory);
     if (part->plan->weighted)
-        ts_compute(part->cpe, &ts_op_add_weighted, sum, x, ts_rows(w, won.row));
+        ts_compute(part->cpe, part->subtracts ? &ts_op_subtract_weighted : &ts_op_add_weighted, sum, x,
+                   ts_rows(w, won.row));
     else
-        ts_compute(part->cpe, &ts_op_add, sum, x);
+        ts_compute(part->cpe, part->subtracts ? &ts_op_subtract : &ts_op_add, sum, x);
     if (!part->tiles.sums_stay)
         ts_dma_put(part->cpe, memory, sum);
 }
@@ -227,16 +227,22 @@ static void add_to_sum(const Part *part, TsBlock x, TsBlock w, TsMatch won, TsSp
 /* By shape, the samples are taken to fall evenly on the CGs and CPEs that compete for them. */
 static gint64 expected_wins(const Part *part, TsBlock best)
 {
-    return ts_share(ts_ceil_div(best.rows.size, part->plan->schedule.cg.k), part->rivals, part->place.k).size;
+    gint64 wins = ts_ceil_div(best.rows.size, part->plan->schedule.cg.k);
+    if (part->subtracts && part->plan->unlabelled)
+        return 0;
+    if (ts_plan_prunes(part->plan))
+        wins = (wins * part->plan->moved_ppm + TS_MILLION / 2) / TS_MILLION;
+    return ts_share(wins, part->rivals, part->place.k).size;
 }
 
 static void count(const Part *part, TsBlock best, TsBlock w)
 {
     TsBlock counts = held(part, TS_LDM_COUNTS, part->counts);
     if (part->plan->weighted)
-        ts_compute(part->cpe, &ts_op_tally_weighted, counts, best, part->counts, w);
+        ts_compute(part->cpe, part->subtracts ? &ts_op_untally_weighted : &ts_op_tally_weighted, counts, best,
+                   part->counts, w);
     else
-        ts_compute(part->cpe, &ts_op_tally, counts, best, part->counts);
+        ts_compute(part->cpe, part->subtracts ? &ts_op_untally : &ts_op_tally, counts, best, part->counts);
 }
 
 static void accumulate(const Part *part, Tile tile)
@@ -392,27 +398,37 @@ static void pick(TsCpe *cpe, gconstpointer sizes)
     }
 }
 
+/* Reads each sample that `best` gives to this CPE's centroids. `stored` is the same in main memory. */
+static void gather_tile(const Part *part, TsBlock samples, TsBlock best, TsBlock stored, TsBlock w)
+{
+    count(part, best, w);
+    TS_FOR_STORED_MATCHES (part->cpe, won, best, stored, part->centroids, expected_wins(part, best)) {
+        TsBlock sample = ts_rows(samples, won.row);
+        TS_FOR_TILES (part->cpe, u, sample.columns.size, part->tiles.dimensions)
+            add_to_sum(part, ts_dma_get(part->cpe, part->ldm[TS_LDM_SAMPLES], ts_columns(sample, u)), w, won,
+                       u);
+    }
+}
+
+/* With pruning, the labels are the two columns of moves.h. */
 static void gather(TsCpe *cpe, gconstpointer sizes)
 {
     const TsPlan *plan = sizes;
     Part part = cut(cpe, plan, plan->gather_split);
+    TsGroup mesh = ts_cpe_group(cpe, 1, TS_CPES);
     part.tiles = plan->gather_tiles;
     reserve(&part, ts_plan_gather_layout(plan));
     clear_sums(&part);
     TS_FOR_TILES (cpe, rows, part.samples.rows.size, part.tiles.samples) {
-        TsBlock best = ts_dma_broadcast(cpe, ts_cpe_group(cpe, 1, TS_CPES), part.ldm[TS_LDM_NEAREST],
-                                        ts_rows(part.nearest, rows));
-        TsBlock w = {0};
+        TsBlock stored = ts_rows(part.nearest, rows), w = {0};
+        TsBlock best = ts_dma_broadcast(cpe, mesh, part.ldm[TS_LDM_NEAREST], stored);
         if (plan->weighted)
-            w = ts_dma_broadcast(cpe, ts_cpe_group(cpe, 1, TS_CPES), part.ldm[TS_LDM_WEIGHTS],
-                                 ts_rows(part.weights, rows));
-        count(&part, best, w);
-        TS_FOR_STORED_MATCHES (cpe, won, best, ts_rows(part.nearest, rows), part.centroids,
-                               expected_wins(&part, best)) {
-            TsBlock sample = ts_rows(ts_rows(part.samples, rows), won.row);
-            TS_FOR_TILES (cpe, u, sample.columns.size, part.tiles.dimensions)
-                add_to_sum(&part, ts_dma_get(cpe, part.ldm[TS_LDM_SAMPLES], ts_columns(sample, u)), w, won,
-                           u);
+            w = ts_dma_broadcast(cpe, mesh, part.ldm[TS_LDM_WEIGHTS], ts_rows(part.weights, rows));
+        for (gint64 column = 0; column < best.columns.size; column++) {
+            TsSpan one = ts_span((TsRange){column, 1});
+            part.subtracts = column == TS_MOVE_LEFT;
+            gather_tile(&part, ts_rows(part.samples, rows), ts_columns(best, one), ts_columns(stored, one),
+                        w);
         }
     }
     store_sums(&part);
@@ -424,6 +440,7 @@ const TsKernel ts_kernel_distances = {
     .name = "distances", .program = measure_all, .shortcut = &ts_shortcut_distances};
 const TsKernel ts_kernel_pick = {.name = "pick", .program = pick, .shortcut = &ts_shortcut_pick};
 const TsKernel ts_kernel_gather = {.name = "gather", .program = gather, .shortcut = &ts_shortcut_accumulate};
+const TsKernel ts_kernel_moves = {.name = "moves", .program = gather, .shortcut = &ts_shortcut_moves};
 
 /* ---- With weights ---- */
 
@@ -434,7 +451,7 @@ const TsKernel *ts_kernel_for_plan(const TsKernel *kernel, const TsPlan *plan)
         {.name = "add", .program = add_tile, .shortcut = &ts_shortcut_accumulate_weighted},
         {.name = "gather", .program = gather, .shortcut = &ts_shortcut_accumulate_weighted},
     };
-    for (gsize i = 0; plan->weighted && i < G_N_ELEMENTS(weighted); i++)
+    for (gsize i = 0; plan->weighted && kernel != &ts_kernel_moves && i < G_N_ELEMENTS(weighted); i++)
         if (weighted[i].program == kernel->program)
             return &weighted[i];
     return kernel;

@@ -2,255 +2,121 @@
  *
  * Li, Yu, Zhao, Fu, Wang, Tan, Yang and Thomson, "Large-Scale Hierarchical k-means for Heterogeneous
  * Many-Core Supercomputers", SC 2018. Level 1 cuts the samples, Level 2 the centroids too, and Level 3 the
- * dimensions too. This file is what a CG's MPE does, and kernels.c is what its CPEs do; line numbers are
- * those of Algorithm 3. plan.c decides what fits the LDM. An iteration costs n k d terms of distances, and a
- * reduction of k d sums. */
+ * dimensions too. An iteration costs n k d terms of distances, and a reduction of k d sums.
+ *
+ * This file takes a CG through the job. lloyd.c is the iteration and cg.c its first half, as the MPE runs
+ * them; kernels.c is what the CPEs do; plan.c decides what fits the LDM. */
 #include <taihusim/job.h>
+#include <taihusim/start.h>
 
-#include "kernels.h"
+#include "choice.h"
+#include "lloyd.h"
 #include "strategy.h"
-#include "tolerance.h"
 
+/* A run that this CG takes part in. */
 typedef struct {
-    TsRank *rank;
-    const TsPlan *plan;
-    TsSplit place;
-    TsComm n_comm, k_comm, d_comm; /* the CGs whose part differs from this one's only in n, in k, or in d */
-    TsRange dimensions;
-    TsArray samples, weights, nearest, earlier, distances;
-    /* Two messages, each with the count of changed labels at its end. */
-    TsArray table, sums, counts, changes;
-    TsArray means, centroids, verdict;
-    gboolean has_tolerance;
-    TsTolerance tolerance;
-} Cg;
+    gint64 number;
+    TsLloyd lloyd;
+} Run;
 
-/* Packed, the CGs that share samples are neighbours, and so stay within a supernode if they can. */
-static void find_place(Cg *cg)
+/* Each with its first centroids. They are all drawn now, so that no start counts as part of an iteration. */
+static GArray *start_own_runs(TsRank *rank, const TsProblem *problem)
 {
-    TsSplit split = cg->plan->schedule.cg, stride = {split.k * split.d, split.d, 1};
-    if (cg->plan->schedule.placement == TS_PLACEMENT_SPREAD)
-        stride = (TsSplit){1, split.n * split.d, split.n};
-    gint64 id = ts_rank_id(cg->rank);
-    cg->place = (TsSplit){id / stride.n % split.n, id / stride.k % split.k, id / stride.d % split.d};
-    cg->n_comm = (TsComm){id - cg->place.n * stride.n, stride.n, split.n};
-    cg->k_comm = (TsComm){id - cg->place.k * stride.k, stride.k, split.k};
-    cg->d_comm = (TsComm){id - cg->place.d * stride.d, stride.d, split.d};
+    const TsRuns *runs = problem->plan;
+    GArray *own = g_array_new(FALSE, FALSE, sizeof(Run));
+    gint64 team = ts_rank_id(rank) / runs->team_cgs, member = ts_rank_id(rank) % runs->team_cgs;
+    for (gint64 number = team; team < runs->teams && number < ts_runs_count(runs); number += runs->teams) {
+        const TsPlan *plan = &runs->plans[number / runs->starts];
+        TsComm comm = {.first = team * runs->team_cgs, .stride = 1, .size = ts_plan_cgs(plan)};
+        if (member >= comm.size)
+            continue;
+        TsProblem its_problem = ts_runs_problem(runs, problem, number);
+        Run run = {.number = number, .lloyd.cg = ts_cg_new(rank, &its_problem, plan, comm)};
+        if (ts_kmeans_start_is_timed(problem) || plan->schedule.control == TS_CONTROL_RESIDENT)
+            ts_phase(rank, "start");
+        ts_kmeans_start_in(rank, &its_problem, comm, run.lloyd.cg.centroids, run.lloyd.cg.dimensions.first);
+        g_array_append_val(own, run);
+    }
+    return own;
 }
 
-static Cg set_up(TsRank *rank, const TsProblem *problem)
+static void run_alone(TsRank *rank, TsLloyd *lloyd)
 {
-    Cg cg = {rank, problem->plan};
-    find_place(&cg);
-    TsSplit split = cg.plan->schedule.cg;
-    TsRange samples = ts_share(problem->n, split.n, cg.place.n),
-            own = ts_share(problem->k, split.k, cg.place.k);
-    cg.dimensions = ts_share(problem->d, split.d, cg.place.d);
-    gint64 k = own.size, d = cg.dimensions.size;
-
-    cg.samples = ts_samples(rank, samples, cg.dimensions);
-    if (cg.plan->weighted)
-        cg.weights = ts_array_rows(ts_input(rank, "weights"), samples);
-    cg.nearest = ts_allocate(rank, TS_BEST, samples.size, 1);
-    cg.earlier = ts_allocate(rank, TS_BEST, samples.size, 1);
-    cg.nearest.first_row = cg.earlier.first_row = samples.first;
-    if (split.d > 1)
-        cg.distances = ts_allocate(rank, TS_WIDE, MIN(cg.plan->batch, samples.size), k);
-
-    cg.table = ts_allocate(rank, TS_WIDE, k * d + k + 1, 1);
-    cg.sums = ts_array_reshape(cg.table, 0, k, d);
-    cg.counts = ts_array_reshape(cg.table, k * d, k, 1);
-    cg.changes = ts_array_reshape(cg.table, k * d + k, 1, 1);
-    cg.means = ts_allocate(rank, problem->real, k * d + 1, 1);
-    cg.centroids = ts_array_reshape(cg.means, 0, k, d);
-    cg.verdict = ts_array_reshape(cg.means, k * d, 1, 1);
-    cg.centroids.first_row = cg.counts.first_row = own.first;
-    return cg;
+    ts_lloyd_begin(lloyd);
+    ts_iterations_begin(rank);
+    ts_lloyd_iterate(lloyd);
+    ts_iterations_end(rank, lloyd->iterations, lloyd->converged);
+    ts_lloyd_settle(lloyd);
+    ts_lloyd_end(lloyd);
+    ts_lloyd_output(lloyd);
+    ts_lloyd_release(lloyd);
 }
 
-/* ---- Assign ---- */
-
-static TsArray distances_of(const Cg *cg, TsRange rows)
+/* Takes the runs in turn, and notes their scores. Returns the best of them, the only one that is still held;
+ * by shape, the first. */
+static const Run *run_in_turn(TsRank *rank, const TsProblem *problem, GArray *own, const TsArray *scores)
 {
-    return ts_array_rows(cg->distances, (TsRange){0, MIN(rows.size, cg->distances.rows)});
+    const Run *best = NULL;
+    gint64 iterations = 0;
+    gboolean converged = TRUE;
+    ts_iterations_begin(rank);
+    for (guint i = 0; i < own->len; i++) {
+        Run *run = &g_array_index(own, Run, i);
+        ts_phase(rank, "start");
+        ts_lloyd_begin(&run->lloyd);
+        ts_lloyd_iterate(&run->lloyd);
+        ts_lloyd_settle(&run->lloyd);
+        iterations += run->lloyd.iterations;
+        converged &= run->lloyd.converged;
+
+        ts_phase(rank, "choose");
+        TsScatter scatter = ts_lloyd_measure(&run->lloyd);
+        ts_lloyd_end(&run->lloyd);
+        if (problem->has_data)
+            ts_scores_note(scores, run->number, scatter, run->lloyd.iterations);
+        gboolean wins = best == NULL || (problem->has_data && ts_scores_better(problem, scores, best->number,
+                                                                               run->number) == run->number);
+        if (best != NULL)
+            ts_lloyd_release(wins ? &best->lloyd : &run->lloyd);
+        best = wins ? run : best;
+    }
+    ts_iterations_end(rank, iterations, converged);
+    return best;
 }
 
-static TsArray weights_of(const Cg *cg, TsRange rows)
+static void run_and_choose(TsRank *rank, const TsProblem *problem, GArray *own)
 {
-    return cg->plan->weighted ? ts_array_rows(cg->weights, rows) : cg->weights;
-}
-
-static void run_kernel(const Cg *cg, const TsKernel *kernel, TsRange rows)
-{
-    ts_run(cg->rank,
-           &(TsLaunch){
-               .kernel = ts_kernel_for_plan(kernel, cg->plan),
-               TS_SIZES(*cg->plan),
-               .arrays = {ts_array_rows(cg->samples, rows), cg->centroids, ts_array_rows(cg->nearest, rows),
-                          cg->sums, cg->counts, distances_of(cg, rows), weights_of(cg, rows)},
-           });
-}
-
-/* Lines 8 to 13 for one batch of samples, when other CGs hold other centroids or other dimensions of them. */
-static void assign_batch(const Cg *cg, TsRange rows)
-{
-    gboolean lockstep = cg->plan->flow == TS_FLOW_LOCKSTEP;
-    TsArray nearest = ts_array_rows(cg->nearest, rows);
-    if (cg->d_comm.size == 1) {
-        run_kernel(cg, lockstep ? &ts_kernel_tile_nearest : &ts_kernel_nearest, rows);
-    } else {
-        run_kernel(cg, lockstep ? &ts_kernel_tile_distances : &ts_kernel_distances, rows);
-        ts_allreduce(cg->rank, cg->d_comm, TS_ALLREDUCE_AUTO, &ts_op_add, distances_of(cg, rows));
-        if (lockstep) {
-            ts_apply(cg->rank, TS_ON_MPE, &ts_op_clear, nearest);
-            ts_apply(cg->rank, TS_ON_MPE, &ts_op_pick, distances_of(cg, rows), nearest, cg->centroids);
-        } else {
-            run_kernel(cg, &ts_kernel_pick, rows);
+    const TsRuns *runs = problem->plan;
+    TsArray scores = ts_scores_new(rank, runs);
+    const Run *best = run_in_turn(rank, problem, own, &scores);
+    /* The first CG of each team, which is never idle, speaks for it. */
+    if (ts_rank_id(rank) % runs->team_cgs > 0)
+        ts_apply(rank, TS_ON_MPE, &ts_op_clear, scores);
+    ts_allreduce(rank, ts_world(rank), TS_ALLREDUCE_AUTO, &ts_op_add, scores);
+    ts_mpe_work(rank, (TsCost){.streamed = scores.rows, .divided = scores.rows});
+    if (best == NULL)
+        return;
+    if (problem->has_data && best->number == ts_scores_best(problem, &scores, (TsRange){0, scores.rows})) {
+        ts_lloyd_output(&best->lloyd);
+        if (ts_rank_id(rank) % runs->team_cgs == 0) {
+            ts_strategy_report(problem, best->lloyd.cg.plan);
+            ts_scores_report(problem, &scores, best->number);
         }
     }
-    ts_allreduce(cg->rank, cg->k_comm, TS_ALLREDUCE_AUTO, &ts_op_least, nearest);
-    if (lockstep)
-        run_kernel(cg, &ts_kernel_tile_add, rows);
-}
-
-static void assign_in_batches(const Cg *cg)
-{
-    gint64 batch = cg->plan->batch, whole = cg->samples.rows / batch;
-    TsComm group = {cg->k_comm.first - cg->place.d * cg->d_comm.stride, cg->d_comm.stride,
-                    cg->k_comm.size * cg->d_comm.size};
-    /* There is room for the distances of one batch only. */
-    TS_FOR_ROUNDS (cg->rank, round, group, whole, cg->d_comm.size > 1 ? TS_ROUNDS_SINGLE : TS_ROUNDS_BATCHED)
-        assign_batch(cg, (TsRange){round.first * batch, round.size * batch});
-    if (whole * batch < cg->samples.rows)
-        assign_batch(cg, (TsRange){whole * batch, cg->samples.rows - whole * batch});
-}
-
-/* Lines 6 to 13. */
-static void assign(const Cg *cg)
-{
-    TsRange all = {0, cg->samples.rows}, none = {0, 0};
-    switch ((TsFlow)cg->plan->flow) {
-    case TS_FLOW_FUSED:
-        run_kernel(cg, &ts_kernel_assign, all);
-        break;
-    case TS_FLOW_LOCKSTEP:
-        ts_resident_begin(cg->rank, TRUE);
-        run_kernel(cg, &ts_kernel_load, none);
-        assign_in_batches(cg);
-        run_kernel(cg, &ts_kernel_store, none);
-        ts_resident_end(cg->rank);
-        break;
-    case TS_FLOW_PASSES:
-        assign_in_batches(cg);
-        run_kernel(cg, &ts_kernel_gather, all);
-        break;
-    }
-}
-
-/* ---- Update ---- */
-
-/* The released code does all its work on the table on the CPEs, however small the table. */
-static TsPlace table_place(const Cg *cg)
-{
-    return cg->plan->schedule.table_copies > 0 ? TS_ON_CPES : TS_ON_EITHER;
-}
-
-static void copy_table(const Cg *cg)
-{
-    for (gint64 i = 0; i < cg->plan->schedule.table_copies; i++) {
-        TsArray copy = ts_allocate(cg->rank, TS_WIDE, cg->table.rows, 1);
-        ts_apply(cg->rank, TS_ON_CPES, &ts_op_copy, copy, cg->table);
-        ts_release(cg->rank, copy);
-    }
-}
-
-/* Lines 14 to 16. */
-static void update(const Cg *cg)
-{
-    TsAllreduce collective = cg->plan->schedule.collective;
-    gboolean at_root = collective == TS_ALLREDUCE_REDUCE_BROADCAST;
-    copy_table(cg);
-    if (at_root)
-        ts_reduce(cg->rank, cg->n_comm, 0, table_place(cg), &ts_op_add, cg->table);
-    else
-        ts_allreduce(cg->rank, cg->n_comm, collective, &ts_op_add, cg->table);
-    if (!at_root || cg->place.n == 0) {
-        ts_apply(cg->rank, table_place(cg), &ts_op_mean, cg->centroids, cg->sums, cg->counts);
-        ts_apply(cg->rank, TS_ON_MPE, &ts_op_copy, cg->verdict, cg->changes);
-    }
-    if (at_root)
-        ts_broadcast(cg->rank, cg->n_comm, 0, cg->means);
-}
-
-/* ---- The whole ---- */
-
-typedef enum {
-    GOING_ON,
-    WITHIN_TOLERANCE,
-    SETTLED, /* no label changed */
-} State;
-
-static void relabel(Cg *cg)
-{
-    TsArray spare = cg->earlier;
-    cg->earlier = cg->nearest;
-    cg->nearest = spare;
-
-    ts_phase(cg->rank, "assign");
-    ts_apply(cg->rank, table_place(cg), &ts_op_clear, cg->table);
-    assign(cg);
-}
-
-static State iterate(Cg *cg)
-{
-    relabel(cg);
-    ts_apply(cg->rank, TS_ON_EITHER, &ts_op_changes, cg->nearest, cg->earlier, cg->changes);
-    ts_phase(cg->rank, "update");
-    update(cg);
-    State state = GOING_ON;
-    if (cg->has_tolerance && ts_tolerance_is_met(cg->rank, &cg->tolerance, cg->centroids))
-        state = WITHIN_TOLERANCE;
-    if (cg->verdict.data != NULL && ts_array_get(&cg->verdict, 0, 0) == 0)
-        state = SETTLED;
-    ts_iteration_done(cg->rank);
-    return state;
+    ts_lloyd_release(&best->lloyd);
 }
 
 static void run(TsRank *rank, const TsProblem *problem)
 {
-    Cg cg = set_up(rank, problem);
-    gboolean resident = cg.plan->schedule.control == TS_CONTROL_RESIDENT;
-    if (problem->has_data || resident)
-        ts_phase(rank, "start");
-    ts_kmeans_start(rank, problem, cg.centroids, cg.dimensions.first);
-    cg.has_tolerance = ts_option(problem, "tolerance") != NULL;
-    if (cg.has_tolerance)
-        cg.tolerance = ts_tolerance_begin(rank, problem, cg.samples, cg.centroids, cg.n_comm, cg.d_comm);
-    if (resident)
-        ts_resident_begin(rank, FALSE);
-
-    gint64 iterations = problem->max_iter;
-    State state = GOING_ON;
-    ts_iterations_begin(rank);
-    TS_FOR_ROUNDS (rank, round, ts_world(rank), problem->max_iter, TS_ROUNDS_OPEN) {
-        ts_progress(rank, "iteration", round.first, problem->max_iter);
-        state = iterate(&cg);
-        if (state != GOING_ON) {
-            iterations = round.first + 1;
-            break;
-        }
+    g_autoptr(GArray) own = start_own_runs(rank, problem);
+    if (ts_runs_count(problem->plan) > 1 || ts_option(problem, "choose-k") != NULL) {
+        run_and_choose(rank, problem, own);
+    } else if (own->len > 0) {
+        run_alone(rank, &g_array_index(own, Run, 0).lloyd);
+    } else {
+        ts_iterations_begin(rank);
+        ts_iterations_end(rank, 0, TRUE);
     }
-    ts_iterations_end(rank, iterations, state != GOING_ON);
-    /* As in scikit-learn, the labels are then those of the centroids as they ended. */
-    if (cg.has_tolerance && state != SETTLED)
-        relabel(&cg);
-    if (resident)
-        ts_resident_end(rank);
-
-    if (cg.place.k == 0 && cg.place.d == 0)
-        ts_output(rank, "labels", problem->n, 1, cg.nearest, 0);
-    if (cg.place.n == 0)
-        ts_output(rank, "centroids", problem->k, problem->d, cg.centroids, cg.dimensions.first);
 }
 
 static const TsOption options[] = {
@@ -264,13 +130,32 @@ static const TsOption options[] = {
      .kind = TS_OPTION_LIST,
      .argument = "KEY=VALUE",
      .help = "Change one key of the strategy; repeatable"},
-    TS_OPTION_INIT,
+    TS_OPTION_ANY_INIT,
+    {.name = "starts",
+     .kind = TS_OPTION_INTEGER,
+     .argument = "N",
+     .fallback = "1",
+     .help = "Run from N starts side by side, and keep the least inertia",
+     .least = 1,
+     .most = 100000},
+    {.name = "choose-k",
+     .kind = TS_OPTION_TEXT,
+     .argument = "A..B",
+     .help = "In place of -k: try these side by side, and keep the greatest Calinski-Harabasz index"},
     TS_OPTION_WEIGHTS,
     {.name = "tolerance",
      .kind = TS_OPTION_NUMBER,
      .argument = "T",
      .help = "Also stop when the centroids' squared moves add up to T times the mean variance, or less",
      .most = 1e30},
+    {.name = "survival",
+     .kind = TS_OPTION_INPUT,
+     .argument = "FILE",
+     .help = "With --shape and pruning: what each iteration has left to do"},
+    {.name = "save-survival",
+     .kind = TS_OPTION_OUTPUT,
+     .argument = "FILE",
+     .help = "With data and pruning: write that, for --survival"},
     {NULL},
 };
 
@@ -279,8 +164,10 @@ const TsAlgorithm ts_kmeans = {
     .summary = "Lloyd's k-means, cut over samples, centroids and dimensions",
     .precision = TS_F32,
     .options = options,
-    .check = ts_strategy_check,
+    .check = ts_runs_check,
     .run = run,
     .is_lloyd = TRUE,
-    .result_keys = "partition.*|phases_s.start|phases_s.assign|phases_s.update",
+    .result_keys =
+        "partition.*|phases_s.start|phases_s.assign|phases_s.update|phases_s.choose|start|idle_cgs|"
+        "survival|moved|last_iteration.*|teams|chosen_seed|chosen_iterations|criterion|tried.*",
 };

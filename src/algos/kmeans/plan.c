@@ -3,11 +3,15 @@
 
 #include <taihusim/host.h>
 
+#include "bounds.h"
+
 #define BLOCK 4                   /* of the register-blocked kernel */
 #define ROOMY_TILE 32             /* samples and centroids that a dimension tile leaves room for */
 #define LINE_VALUES 32            /* a DMA transaction, in f32 */
 #define GATHER_LABELS 512         /* read at a time by the second pass */
 #define BATCH_DISTANCES (1 << 22) /* that a CG holds at once when d is cut over CGs */
+
+#define USUAL_GROUP 8 /* Yinyang's groups have about 10 centroids; here, two whole blocks */
 
 /* ---- Buffers ---- */
 
@@ -16,8 +20,29 @@ static gboolean cuts_dimensions(const TsPlan *plan, TsTiles tiles)
     return tiles.dimensions < plan->cpe_share.d;
 }
 
+static TsLayout pruned_layout(const TsPlan *plan, TsTiles tiles)
+{
+    TsBuffering doubled = plan->schedule.double_buffer ? TS_BUFFER_DOUBLE : TS_BUFFER_SINGLE;
+    TsBuffering of_samples = tiles.centroids_stay ? doubled : TS_BUFFER_SINGLE;
+    TsBuffering of_centroids = tiles.centroids_stay ? TS_BUFFER_SINGLE : doubled;
+    return (TsLayout){{
+        [TS_LDM_CENTROIDS] = {"centroids", plan->real, tiles.centroids, tiles.dimensions, of_centroids},
+        [TS_LDM_SAMPLES] = {"samples", plan->real, tiles.samples, tiles.dimensions, of_samples},
+        [TS_LDM_NEAREST] = {"nearest", TS_BEST, tiles.samples, 1},
+        [TS_LDM_DISTANCES] = {"distances", TS_WIDE, tiles.samples,
+                              plan->schedule.cpe.d > 1 ? tiles.centroids : 0},
+        [TS_LDM_BOUNDS] = {"bounds", plan->real, tiles.samples, 1 + plan->groups},
+        [TS_LDM_NOTES] = {"notes", TS_I32, tiles.samples, sizeof(TsNotes) / sizeof(gint32)},
+        [TS_LDM_SHIFTS] = {"shifts", TS_BEST, tiles.centroids, 1, of_centroids},
+        [TS_LDM_DRIFTS] = {"drifts", plan->real, plan->groups, 1},
+        [TS_LDM_WORK] = {"work", TS_I32, 1, 2 * ts_ceil_div(plan->cg_share.k, tiles.centroids)},
+    }};
+}
+
 TsLayout ts_plan_layout(const TsPlan *plan, TsTiles tiles, gint64 k_l)
 {
+    if (ts_plan_prunes(plan))
+        return pruned_layout(plan, tiles);
     const TsSchedule *schedule = &plan->schedule;
     gboolean cut = cuts_dimensions(plan, tiles), adds = plan->flow != TS_FLOW_PASSES;
     gboolean partial = cut || schedule->cpe.d > 1 || schedule->cg.d > 1;
@@ -49,7 +74,7 @@ static TsLayout gather_layout(const TsPlan *plan, TsTiles tiles)
         {"sums", TS_WIDE, tiles.sums_stay ? k_l : 1, tiles.sums_stay ? d_l : tiles.dimensions},
         {"counts", TS_WIDE, ts_ceil_div(k_l, plan->gather_split.d), 1},
         {"sample", plan->real, 1, tiles.dimensions},
-        {"nearest", TS_BEST, tiles.samples, 1},
+        {"nearest", TS_BEST, tiles.samples, 1 + ts_plan_prunes(plan)},
         {"distances", TS_WIDE},
         {"weights", plan->real, plan->weighted * tiles.samples, 1},
     }};
@@ -66,10 +91,20 @@ double ts_layout_bytes(const TsPlan *plan, const TsLayout *layout, int buffer)
     for (int i = MAX(buffer, 0); i < (buffer < 0 ? TS_LDM_BUFFERS : buffer + 1); i++) {
         TsBuffering buffering = layout->buffers[i].buffering;
         double copies = buffering == TS_BUFFER_DOUBLE ? 2 : buffering == TS_BUFFER_SINGLE;
-        bytes += copies * layout->buffers[i].rows * layout->buffers[i].columns *
-                 (plan->real_bytes + (layout->buffers[i].type == TS_BEST ? 4 : 0));
+        TsType type = layout->buffers[i].type;
+        gint64 value_bytes = type == TS_I32 ? 4 : plan->real_bytes + (type == TS_BEST ? 4 : 0);
+        bytes += copies * layout->buffers[i].rows * layout->buffers[i].columns * value_bytes;
     }
     return bytes;
+}
+
+void ts_layout_reserve(TsCpe *cpe, const TsLayout *layout, TsBlock *blocks)
+{
+    for (int i = 0; i < TS_LDM_BUFFERS; i++)
+        if (layout->buffers[i].name != NULL)
+            blocks[i] =
+                ts_ldm_reserve(cpe, layout->buffers[i].name, layout->buffers[i].type, layout->buffers[i].rows,
+                               layout->buffers[i].columns, layout->buffers[i].buffering);
 }
 
 static gboolean fits(const TsPlan *plan, TsTiles tiles, gint64 k_l)
@@ -91,7 +126,13 @@ double ts_plan_memory_bytes(const TsPlan *plan)
     double values = (double)share.n * (share.d + plan->weighted) + 3.0 * share.k * (share.d + 1);
     if (plan->schedule.cg.d > 1)
         values += 2.0 * plan->batch * share.k;
-    return values * plan->real_bytes + 2.0 * share.n * (plan->real_bytes + 4);
+    /* The bounds, the totals and the earlier centroids; or the two more tables of a ring. */
+    if (ts_plan_prunes(plan))
+        values += (double)share.n * (1 + plan->groups);
+    if (ts_plan_prunes(plan) || ts_plan_rotates(plan))
+        values += 2.0 * share.k * (share.d + 1);
+    double labels = 2 + 2 * ts_plan_prunes(plan) + ts_plan_rotates(plan);
+    return values * plan->real_bytes + labels * share.n * (plan->real_bytes + 4);
 }
 
 double ts_plan_host_bytes(const TsPlan *plan)
@@ -100,11 +141,13 @@ double ts_plan_host_bytes(const TsPlan *plan)
     double table_values = (double)share.k * (share.d + 1);
     double bytes =
         table_values * (sizeof(TsWide) + ts_type_size(plan->real)) + 2.0 * share.n * sizeof(TsBest);
-    if (plan->schedule.table_copies > 0)
+    if (ts_plan_prunes(plan))
+        bytes += (double)share.n * (1 + plan->groups) * ts_type_size(plan->real);
+    if (plan->schedule.table_copies > 0 || ts_plan_prunes(plan) || ts_plan_rotates(plan))
         bytes += table_values * sizeof(TsWide);
     if (cgs.d > 1)
         bytes += (double)plan->batch * share.k * sizeof(TsWide);
-    return bytes * cgs.n * cgs.k * cgs.d;
+    return bytes * ts_plan_cgs(plan);
 }
 
 /* ---- Tiles ---- */
@@ -149,7 +192,7 @@ static gint64 number_or(gint64 tile, gint64 all, gint64 otherwise)
 static TsTiles choose_dimensions(const TsPlan *plan, TsTiles tiles, gint64 k_l)
 {
     const TsSchedule *schedule = &plan->schedule;
-    if (schedule->dimension_tile != TS_TILE_FILL)
+    if (schedule->dimension_tile != TS_TILE_FILL || ts_plan_prunes(plan))
         return tiles;
     for (gint64 room = BLOCK; room > 0; room = room == BLOCK ? ROOMY_TILE : room / 16) {
         TsTiles roomy = tiles;
@@ -238,14 +281,18 @@ static gboolean lay_out(const TsProblem *problem, TsPlan *plan)
 {
     const TsSchedule *schedule = &plan->schedule;
     TsSplit cg = schedule->cg, cpe = schedule->cpe, *share = &plan->cg_share;
-    *share = (TsSplit){ts_ceil_div(problem->n, cg.n), ts_ceil_div(problem->k, cg.k),
-                       ts_ceil_div(problem->d, cg.d)};
+    *share = (TsSplit){ts_ceil_div(problem->n, cg.n * (ts_plan_rotates(plan) ? cg.k : 1)),
+                       ts_ceil_div(problem->k, cg.k), ts_ceil_div(problem->d, cg.d)};
     plan->cpe_share =
         (TsSplit){ts_ceil_div(share->n, cpe.n), ts_ceil_div(share->k, cpe.k), ts_ceil_div(share->d, cpe.d)};
     gint64 k_l = plan->cpe_share.k;
 
     gboolean remote = cg.k > 1 || cg.d > 1, by_tile = schedule->exchange == TS_EXCHANGE_TILE;
     plan->flow = !remote ? TS_FLOW_FUSED : by_tile ? TS_FLOW_PASSES : TS_FLOW_LOCKSTEP;
+    if (ts_plan_prunes(plan) || ts_plan_rotates(plan)) {
+        plan->flow = TS_FLOW_PASSES;
+        by_tile = TRUE;
+    }
     plan->tiles = choose_tiles(plan, k_l);
     /* Adding needs the whole of a CPE's part of the sample, and a sum in main memory needs a single owner. */
     if (cuts_dimensions(plan, plan->tiles) || (!plan->tiles.sums_stay && cpe.n > 1)) {
@@ -300,47 +347,89 @@ static gboolean refuse(GError **error, const char *reason)
     return FALSE;
 }
 
+/* A sample's bounds are kept, and its distances chosen, in one place. */
+static gboolean can_prune(const TsSchedule *schedule, TsSplit cpe, TsSplit cg, GError **error)
+{
+    if (cpe.k > 1 || cg.k > 1 || cg.d > 1 || schedule->centroids == TS_CENTROIDS_ROTATE)
+        return refuse(error, "prune needs every centroid to pass the CPEs that keep a sample's bounds: use "
+                             "cpe-split=N:1:D, cg-split=*:1:1 and centroids=stay, or --strategy auto");
+    if (schedule->dimension_tile > 0)
+        return refuse(error,
+                      "prune measures whole rows: use dimension-tile=all, and cut long ones by cpe-split");
+    return TRUE;
+}
+
 static gboolean makes_sense(const TsProblem *problem, const TsSchedule *schedule, GError **error)
 {
+    gint64 cgs = problem->ranks - schedule->idle_cgs;
     TsSplit cpe, cg;
     if (!settle(schedule->cpe, TS_CPES, 1, &cpe))
         return refuse(error, "the parts of cpe-split must multiply to 64");
-    if (!settle(schedule->cg, problem->ranks, 1, &cg)) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                    "the parts of cg-split must multiply to the %d CGs in use; * stands for the rest",
+    if (cgs < 1) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "idle-cgs must be less than the %d CGs of the job",
                     (int)problem->ranks);
         return FALSE;
     }
+    if (!settle(schedule->cg, cgs, 1, &cg)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "the parts of cg-split must multiply to the %d CGs in use; * stands for the rest, and "
+                    "idle-cgs leaves some out",
+                    (int)cgs);
+        return FALSE;
+    }
+    if (schedule->prune != TS_PRUNE_NONE && !can_prune(schedule, cpe, cg, error))
+        return FALSE;
     if (schedule->ldm_reserve_bytes >= problem->ldm_bytes)
         return refuse(error, "ldm-reserve leaves nothing of the LDM");
     if (schedule->centroid_tile == TS_TILE_HALVE &&
         (cpe.k != TS_CPES || schedule->cg.k != 1 || schedule->cg.d != 1 ||
-         schedule->sample_load == TS_LOAD_SHARED || schedule->exchange == TS_EXCHANGE_TILE ||
-         schedule->dimension_tile != TS_TILE_ALL))
+         schedule->centroids == TS_CENTROIDS_ROTATE || schedule->sample_load == TS_LOAD_SHARED ||
+         schedule->exchange == TS_EXCHANGE_TILE || schedule->dimension_tile != TS_TILE_ALL))
         return refuse(
             error,
             "centroid-tile=halve gives the CPEs different tiles, so they can share nothing larger than "
-            "a sample: it needs cpe-split=1:64:1, cg-split=*:1:1, dimension-tile=all, sample-load=own "
+            "a sample: it needs cpe-split=1:64:1, cg-split=*:1:1, centroids=stay, dimension-tile=all, "
+            "sample-load=own "
             "and exchange=sample; centroid-tile=fill has no such needs");
     return TRUE;
+}
+
+/* The plan before its shares and tiles. */
+static TsPlan begin_plan(const TsProblem *problem, const TsSchedule *schedule, TsSplit cg, TsSplit cpe)
+{
+    TsPlan plan = {*schedule,
+                   .written_cg = schedule->cg,
+                   .written_cpe = schedule->cpe,
+                   .real = problem->real,
+                   .weighted = ts_option(problem, "weights") != NULL,
+                   .real_bytes = ts_charged_bytes(problem, problem->real),
+                   .budget_bytes = problem->ldm_bytes - schedule->ldm_reserve_bytes};
+    plan.schedule.cg = cg;
+    plan.schedule.cpe = cpe;
+    if (ts_plan_rotates(&plan) && cg.k == 1)
+        plan.schedule.cg = (TsSplit){1, cg.n, cg.d};
+    if (!ts_plan_prunes(&plan))
+        return plan;
+    gint64 size = schedule->group_size > 0 ? schedule->group_size : USUAL_GROUP;
+    plan.group_size = schedule->prune == TS_PRUNE_HAMERLY ? problem->k : MIN(size, problem->k);
+    plan.groups = ts_ceil_div(problem->k, plan.group_size);
+    plan.survival_ppm = schedule->survival_ppm > 0 ? schedule->survival_ppm : TS_MILLION;
+    plan.moved_ppm = schedule->moved_ppm;
+    return plan;
 }
 
 gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPlan *plan, GError **error)
 {
     if (!makes_sense(problem, schedule, error))
         return FALSE;
-    for (gint64 cgs = 1; cgs <= most_fit(schedule->cg, problem->ranks); cgs++) {
+    gint64 in_use = problem->ranks - schedule->idle_cgs;
+    for (gint64 cgs = 1; cgs <= most_fit(schedule->cg, in_use); cgs++) {
         for (gint64 cpes = 1; cpes <= most_fit(schedule->cpe, TS_CPES); cpes *= 2) {
             TsSplit cg, cpe;
-            if (!settle(schedule->cg, problem->ranks, cgs, &cg) ||
-                !settle(schedule->cpe, TS_CPES, cpes, &cpe))
+            if (!settle(schedule->cg, in_use, cgs, &cg) || !settle(schedule->cpe, TS_CPES, cpes, &cpe) ||
+                (schedule->prune != TS_PRUNE_NONE && !can_prune(schedule, cpe, cg, NULL)))
                 continue;
-            *plan =
-                (TsPlan){*schedule, .real = problem->real, .weighted = ts_option(problem, "weights") != NULL,
-                         .real_bytes = ts_charged_bytes(problem, problem->real),
-                         .budget_bytes = problem->ldm_bytes - schedule->ldm_reserve_bytes};
-            plan->schedule.cg = cg;
-            plan->schedule.cpe = cpe;
+            *plan = begin_plan(problem, schedule, cg, cpe);
             if (lay_out(problem, plan) && (schedule->max_d == 0 || problem->d <= schedule->max_d))
                 return TRUE;
         }

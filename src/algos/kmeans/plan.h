@@ -10,6 +10,9 @@ typedef enum {
     TS_FLOW_PASSES,   /* all samples are measured, and then read again to be added up */
 } TsFlow;
 
+#define TS_LARGE_RING_BLOCK 16  /* centroids, beside which one more or less hardly shows */
+#define TS_SHIFTS_ON_CPES 16384 /* values of centroids, from which a launch repays measuring their moves */
+
 /* Sizes on one CPE. */
 typedef struct {
     gint64 samples, centroids, dimensions;
@@ -18,7 +21,8 @@ typedef struct {
 
 /* Kernels are recorded once for each distinct plan, compared as bytes: it has no padding and no pointers. */
 typedef struct {
-    TsSchedule schedule; /* its splits are numbers */
+    TsSchedule schedule;             /* its splits are numbers */
+    TsSplit written_cg, written_cpe; /* as they were before */
     gint64 flow, real, real_bytes, budget_bytes;
     gint64 weighted;             /* each sample comes with a weight */
     TsSplit cg_share, cpe_share; /* the largest n, k and d that a CG holds, and a CPE */
@@ -26,6 +30,9 @@ typedef struct {
     gint64 batch;                /* samples of a CG between two rounds of MPI */
     TsSplit gather_split;        /* of the second pass */
     TsTiles gather_tiles;
+    gint64 group_size, groups;      /* of centroids that share a lower bound; 0 without pruning */
+    gint64 survival_ppm, moved_ppm; /* of the distances and the samples, in a pruned iteration by shape */
+    gint64 unlabelled; /* in that iteration, no sample has a centroid to be measured against or to leave */
 } TsPlan;
 
 enum {
@@ -36,6 +43,12 @@ enum {
     TS_LDM_NEAREST,
     TS_LDM_DISTANCES,
     TS_LDM_WEIGHTS,
+    /* Of the pruned kernel only. */
+    TS_LDM_BOUNDS,
+    TS_LDM_NOTES,
+    TS_LDM_SHIFTS,
+    TS_LDM_DRIFTS,
+    TS_LDM_WORK,
     TS_LDM_BUFFERS
 };
 
@@ -60,6 +73,9 @@ TsLayout ts_plan_layout(const TsPlan *plan, TsTiles tiles, gint64 k_l);
 TsLayout ts_plan_gather_layout(const TsPlan *plan);
 double ts_layout_bytes(const TsPlan *plan, const TsLayout *layout, int buffer); /* -1 for all */
 
+/* In a CPE's program. `blocks` has room for TS_LDM_BUFFERS. */
+void ts_layout_reserve(TsCpe *cpe, const TsLayout *layout, TsBlock *blocks);
+
 /* The most main memory that a CG needs. */
 double ts_plan_memory_bytes(const TsPlan *plan);
 
@@ -69,6 +85,22 @@ double ts_plan_host_bytes(const TsPlan *plan);
 static inline gint64 ts_ceil_div(gint64 total, gint64 parts)
 {
     return (total + parts - 1) / parts;
+}
+
+static inline gboolean ts_plan_prunes(const TsPlan *plan)
+{
+    return plan->schedule.prune != TS_PRUNE_NONE;
+}
+
+static inline gboolean ts_plan_rotates(const TsPlan *plan)
+{
+    return plan->schedule.centroids == TS_CENTROIDS_ROTATE;
+}
+
+/* The CGs that are not idle. */
+static inline gint64 ts_plan_cgs(const TsPlan *plan)
+{
+    return plan->schedule.cg.n * plan->schedule.cg.k * plan->schedule.cg.d;
 }
 
 /* The coordinates of member `id` of a split: d varies fastest, then k. */

@@ -1,6 +1,7 @@
 /* The keys of a schedule, the named strategies, and schedule files. */
 #include "schedule.h"
 
+#include <math.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -95,7 +96,8 @@ typedef enum {
     SPLIT,
     TILE,
     CHOICE,
-    COUNT
+    COUNT,
+    SHARE
 } Kind;
 
 #define AT(field) offsetof(TsSchedule, field)
@@ -123,6 +125,12 @@ static const struct Key {
     {"ldm-reserve", AT(ldm_reserve_bytes), COUNT},
     {"table-copies", AT(table_copies), COUNT},
     {"max-d", AT(max_d), COUNT},
+    {"idle-cgs", AT(idle_cgs), COUNT},
+    {"centroids", AT(centroids), CHOICE, "stay|rotate"},
+    {"prune", AT(prune), CHOICE, "none|hamerly|yinyang"},
+    {"group-size", AT(group_size), COUNT},
+    {"survival", AT(survival_ppm), SHARE},
+    {"moved", AT(moved_ppm), SHARE},
     {NULL},
 };
 
@@ -161,6 +169,15 @@ static gboolean parse_split(const char *what, const char *text, gint64 *parts, G
     return FALSE;
 }
 
+static gboolean parse_share(const char *what, const char *text, gint64 *ppm, GError **error)
+{
+    double share = 0;
+    if (!ts_parse_number(what, text, 0, 1, &share, error))
+        return FALSE;
+    *ppm = MAX(llround(share * TS_MILLION), share > 0);
+    return TRUE;
+}
+
 static gboolean parse_value(const struct Key *key, const char *what, const char *text, gint64 *value,
                             GError **error)
 {
@@ -182,6 +199,8 @@ static gboolean parse_value(const struct Key *key, const char *what, const char 
     case COUNT:
         return ts_parse_integer(what, text, 0, key->offset == AT(table_copies) ? 100 : G_MAXINT32, value,
                                 error);
+    case SHARE:
+        return parse_share(what, text, value, error);
     }
     g_assert_not_reached();
 }
@@ -257,6 +276,8 @@ char *ts_schedule_get(const TsSchedule *schedule, int index)
     }
     if (key->kind == COUNT)
         return g_strdup_printf("%" G_GINT64_FORMAT, *value);
+    if (key->kind == SHARE)
+        return g_strdup(ts_text_number((double)*value / TS_MILLION, 6).text);
     return number_or_word(key->kind == CHOICE ? -1 - *value : *value, key->words);
 }
 

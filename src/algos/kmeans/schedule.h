@@ -46,6 +46,18 @@ typedef enum {
     TS_CONTROL_MPE,
     TS_CONTROL_RESIDENT
 } TsControl;
+typedef enum {
+    TS_CENTROIDS_STAY,
+    TS_CENTROIDS_ROTATE
+} TsCentroids;
+typedef enum {
+    TS_PRUNE_NONE,
+    TS_PRUNE_HAMERLY,
+    TS_PRUNE_YINYANG
+} TsPrune;
+
+/* Shares are kept in millionths. */
+#define TS_MILLION 1000000
 
 /* Every field is a gint64, so that there is no padding and one parser serves all. */
 typedef struct {
@@ -57,6 +69,9 @@ typedef struct {
     gint64 collective; /* a TsAllreduce */
     gint64 placement, control;
     gint64 ldm_reserve_bytes, table_copies, max_d;
+    gint64 idle_cgs, centroids;
+    gint64 prune, group_size;       /* 0 is the usual size */
+    gint64 survival_ppm, moved_ppm; /* assumed without data; a survival of 0 is not known */
 } TsSchedule;
 
 typedef struct {

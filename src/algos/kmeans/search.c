@@ -5,9 +5,12 @@
 #include "estimate.h"
 #include "strategy.h"
 
+#define CLEAR_GAIN 1.03 /* by which a ring or idle CGs must be estimated to beat a plainer schedule */
+
 typedef struct {
     const TsProblem *problem;
     const char *pinned;
+    TsSchedule given; /* has the values of the pinned keys */
     TsRates rates;
     double memory_bytes;
     GArray *found, *oversized; /* of TsCandidate; the second overflow main memory */
@@ -35,6 +38,7 @@ static int by_estimate(gconstpointer a, gconstpointer b)
 GBytes *ts_plan_identity(TsPlan plan)
 {
     TsSchedule *schedule = &plan.schedule;
+    plan.written_cg = plan.written_cpe = (TsSplit){0};
     schedule->sample_tile = schedule->dimension_tile = schedule->sums = 0;
     schedule->centroid_tile = schedule->centroid_tile == TS_TILE_HALVE;
     schedule->sample_load &= schedule->cpe.k > 1;
@@ -56,6 +60,8 @@ static void consider(Search *search, TsSchedule schedule)
     if (!g_hash_table_add(search->seen, ts_plan_identity(plan)))
         return;
     TsCandidate candidate = {schedule, ts_estimate_s(&search->rates, &plan)};
+    if (schedule.idle_cgs > 0 || ts_plan_rotates(&plan))
+        candidate.estimate_s *= CLEAR_GAIN;
     gboolean oversized = ts_plan_memory_bytes(&plan) > search->memory_bytes;
     g_array_append_val(oversized ? search->oversized : search->found, candidate);
 }
@@ -87,6 +93,8 @@ static void try_meshes(Search *search, TsSchedule schedule)
 {
     for (gint64 n = TS_CPES; n >= 1; n /= 2) {
         for (gint64 k = TS_CPES / n; k >= 1; k /= 2) {
+            if (k > 1 && (schedule.prune != TS_PRUNE_NONE || search->given.prune != TS_PRUNE_NONE))
+                continue;
             schedule.cpe = (TsSplit){n, k, TS_CPES / n / k};
             schedule.sample_load = k > 1 ? TS_LOAD_SHARED : TS_LOAD_OWN;
             schedule.centroid_load = n > 1 ? TS_LOAD_SHARED : TS_LOAD_OWN;
@@ -100,28 +108,38 @@ static void try_meshes(Search *search, TsSchedule schedule)
     }
 }
 
-/* Judges a cut by its messages, and by its share of the arithmetic and of the samples at full speed. */
-static TsCandidate judge_cg_split(const Search *search, TsSplit cg)
+/* ---- Cuts over the CGs ---- */
+
+/* A CG's share of the arithmetic and of the samples at full speed, with the laps of a ring. */
+static double ideal_mesh_s(const Search *search, const TsPlan *plan)
+{
+    TsSplit share = plan->cg_share, cg = plan->schedule.cg;
+    double cycles = ts_cost_cycles(search->problem, tuned.kernel,
+                                   (TsCost){.rows = share.n, .columns = share.k, .length = share.d});
+    double read_s = (double)share.n * share.d * plan->real_bytes / search->rates.dma_bandwidth;
+    double measure_s = MAX(cycles / TS_CPES / search->rates.clock_hz, read_s);
+    double gather_s = (cg.k * cg.d > 1) * 2 * read_s / cg.k;
+    if (!ts_plan_rotates(plan))
+        return measure_s + gather_s;
+    return ts_estimate_lap_s(&search->rates, plan, measure_s) +
+           ts_estimate_lap_s(&search->rates, plan, gather_s);
+}
+
+/* Judges a cut by that and by its messages, and chooses its placement and collective. */
+static void judge_cg_split(const Search *search, TsSchedule schedule, GArray *splits)
 {
     static const TsAllreduce collectives[] = {TS_ALLREDUCE_AUTO, TS_ALLREDUCE_RECURSIVE_DOUBLING,
                                               TS_ALLREDUCE_REDUCE_BROADCAST, TS_ALLREDUCE_SUPERNODE};
-    TsCandidate best = {tuned, G_MAXDOUBLE};
+    TsCandidate best = {schedule, G_MAXDOUBLE};
+    TsSplit cg = schedule.cg;
     TsPlan plan;
-    best.schedule.cg = cg;
-    if (!ts_plan_make(search->problem, &best.schedule, &plan, NULL))
-        return best;
-    TsSplit share = plan.cg_share;
-    double cycles = ts_cost_cycles(search->problem, tuned.kernel,
-                                   (TsCost){.rows = share.n, .columns = share.k, .length = share.d});
-    double read_s = (double)share.n * share.d * plan.real_bytes / search->rates.dma_bandwidth;
-    double mesh_s =
-        MAX(cycles / TS_CPES / search->rates.clock_hz, read_s) + (cg.k * cg.d > 1) * 2 * read_s / cg.k;
-    if (ts_plan_memory_bytes(&plan) > search->memory_bytes)
-        mesh_s *= 1e6;
-
-    for (int spread = 0; spread <= (cg.n > 1 && cg.k * cg.d > 1); spread++) {
+    gboolean fits = ts_plan_make(search->problem, &schedule, &plan, NULL);
+    for (int spread = 0; fits && spread <= (cg.n > 1 && cg.k * cg.d > 1); spread++) {
+        plan.schedule.placement = spread ? TS_PLACEMENT_SPREAD : TS_PLACEMENT_PACKED;
+        double mesh_s = ideal_mesh_s(search, &plan);
+        if (ts_plan_memory_bytes(&plan) > search->memory_bytes)
+            mesh_s *= 1e6;
         for (gsize i = 0; i < G_N_ELEMENTS(collectives); i++) {
-            plan.schedule.placement = spread ? TS_PLACEMENT_SPREAD : TS_PLACEMENT_PACKED;
             plan.schedule.collective = collectives[i];
             double time_s = mesh_s + ts_estimate_around_mesh_s(&search->rates, &plan);
             if (time_s < best.estimate_s)
@@ -129,34 +147,88 @@ static TsCandidate judge_cg_split(const Search *search, TsSplit cg)
         }
     }
     best.schedule.cg.n = TS_SPLIT_REST;
-    return best;
+    g_array_append_val(splits, best);
 }
 
-static GArray *rank_cg_splits(const Search *search)
+/* Every cut over the CGs that `schedule` does not leave idle. Only k can rotate, and only n be pruned. */
+static void judge_cg_splits(const Search *search, TsSchedule schedule, GArray *splits)
 {
     const TsProblem *problem = search->problem;
-    GArray *splits = g_array_new(FALSE, FALSE, sizeof(TsCandidate));
-    for (gint64 d = 1; d <= MIN(problem->ranks, problem->d); d++) {
-        for (gint64 k = 1; problem->ranks % d == 0 && k <= MIN(problem->ranks / d, problem->k); k++) {
-            if (problem->ranks / d % k != 0)
-                continue;
-            TsCandidate split = judge_cg_split(search, (TsSplit){problem->ranks / d / k, k, d});
-            g_array_append_val(splits, split);
+    gint64 cgs = problem->ranks - schedule.idle_cgs;
+    gint64 least_k = schedule.centroids == TS_CENTROIDS_ROTATE ? MIN(cgs, 2) : 1;
+    gboolean prunes = search->given.prune != TS_PRUNE_NONE;
+    for (gint64 d = 1; d <= (prunes ? 1 : MIN(cgs, problem->d)); d++) {
+        for (gint64 k = least_k; cgs % d == 0 && k <= (prunes ? 1 : MIN(cgs / d, MAX(problem->k, least_k)));
+             k++) {
+            schedule.cg = (TsSplit){cgs / d / k, k, d};
+            gboolean small_blocks = least_k > 1 && k > least_k && problem->k / k < TS_LARGE_RING_BLOCK;
+            if (cgs / d % k == 0 && !small_blocks)
+                judge_cg_split(search, schedule, splits);
         }
     }
-    g_array_sort(splits, by_estimate);
-    return splits;
 }
+
+/* Fewer nodes are tried if their number has more factors: the most that are a multiple of 2, 4, 8 and so on.
+ * More than half stay in use. */
+static void judge_with_idle_nodes(const Search *search, TsSchedule schedule, GArray *splits)
+{
+    gint64 cgs_per_node = (gint64)search->rates.cgs_per_node, ranks = search->problem->ranks;
+    for (gint64 multiple = 2 * cgs_per_node; multiple <= ranks; multiple *= 2) {
+        if (ranks % multiple == schedule.idle_cgs)
+            continue;
+        schedule.idle_cgs = ranks % multiple;
+        judge_cg_splits(search, schedule, splits);
+    }
+}
+
+static gboolean is_pinned(const Search *search, const char *key)
+{
+    g_autofree char *pattern = g_strdup_printf("^\\s*%s\\s*=", key);
+    return search->pinned != NULL && g_regex_match_simple(pattern, search->pinned, G_REGEX_MULTILINE, 0);
+}
+
+/* Tries the meshes of the `most` best cuts of one kind. */
+static void try_cg_splits(Search *search, TsCentroids centroids, gboolean idles, guint most)
+{
+    TsSchedule schedule = tuned;
+    schedule.centroids = centroids;
+    schedule.idle_cgs = search->given.idle_cgs;
+    g_autoptr(GArray) splits = g_array_new(FALSE, FALSE, sizeof(TsCandidate));
+    (idles ? judge_with_idle_nodes : judge_cg_splits)(search, schedule, splits);
+    g_array_sort(splits, by_estimate);
+    for (guint i = 0; i < splits->len; i++) {
+        /* Cutting only n needs no second pass, which that judgement prices poorly for small jobs. */
+        const TsSchedule *split = &g_array_index(splits, TsCandidate, i).schedule;
+        gboolean cuts_only_n = split->cg.k * split->cg.d == 1;
+        if (i < most || (cuts_only_n && !idles))
+            try_meshes(search, *split);
+        else
+            search->result.pruned++;
+        /* A survival without a method is taken to be Yinyang's. */
+        if (cuts_only_n && search->given.survival_ppm > 0 && !is_pinned(search, "prune")) {
+            TsSchedule pruned = *split;
+            pruned.prune = TS_PRUNE_YINYANG;
+            try_meshes(search, pruned);
+        }
+    }
+}
+
+/* ---- The whole ---- */
 
 static Search begin(const TsProblem *problem)
 {
-    return (Search){problem,
-                    ts_option(problem, "schedule"),
-                    ts_rates_of(problem),
-                    ts_machine_constant(problem, "memory"),
-                    g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
-                    g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
-                    g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL)};
+    Search search = {
+        .problem = problem,
+        .pinned = ts_option(problem, "schedule"),
+        .given = tuned,
+        .rates = ts_rates_of(problem),
+        .memory_bytes = ts_machine_constant(problem, "memory"),
+        .found = g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
+        .oversized = g_array_new(FALSE, FALSE, sizeof(TsCandidate)),
+        .seen = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+    };
+    ts_schedule_change(&search.given, search.pinned, NULL);
+    return search;
 }
 
 static TsSearch finish(Search *search)
@@ -173,15 +245,14 @@ static TsSearch finish(Search *search)
 TsSearch ts_strategy_search(const TsProblem *problem, guint cg_splits)
 {
     Search search = begin(problem);
-    g_autoptr(GArray) splits = rank_cg_splits(&search);
-    for (guint i = 0; i < splits->len; i++) {
-        /* Cutting only n needs no second pass, which that judgement prices poorly for small jobs. */
-        const TsSchedule *split = &g_array_index(splits, TsCandidate, i).schedule;
-        if (i < cg_splits || split->cg.k * split->cg.d == 1)
-            try_meshes(&search, *split);
-        else
-            search.result.pruned++;
-    }
+    gboolean may_idle = !is_pinned(&search, "idle-cgs") && !is_pinned(&search, "cg-split");
+    TsCentroids usual = search.given.centroids;
+    try_cg_splits(&search, usual, FALSE, cg_splits);
+    if (may_idle)
+        try_cg_splits(&search, usual, TRUE, cg_splits);
+    if (!is_pinned(&search, "centroids") && !is_pinned(&search, "cg-split") &&
+        search.given.prune == TS_PRUNE_NONE)
+        try_cg_splits(&search, TS_CENTROIDS_ROTATE, FALSE, cg_splits / TS_AUTO_CG_SPLITS);
     for (const TsStrategy *named = ts_strategies; named->name != NULL; named++)
         consider(&search, named->schedule);
     return finish(&search);
@@ -235,6 +306,7 @@ TsSearch ts_strategy_neighbours(const TsProblem *problem, const TsSchedule *sche
         {AT(collective), TS_ALLREDUCE_SUPERNODE},
         {AT(placement), TS_PLACEMENT_SPREAD},
         {AT(control), TS_CONTROL_RESIDENT},
+        {AT(centroids), TS_CENTROIDS_ROTATE},
     };
     Search search = begin(problem);
     TsPlan plan;

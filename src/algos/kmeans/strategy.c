@@ -1,8 +1,7 @@
-/* What --strategy and --schedule ask for, and the check of a k-means job. */
+/* What --strategy and --schedule ask for, and its plan. */
 #include "strategy.h"
 
 #include <string.h>
-#include <taihusim/host.h>
 
 /* If nothing fits, the plainest schedule is left to say why. */
 static TsSchedule choose_automatically(const TsProblem *problem)
@@ -44,17 +43,22 @@ gboolean ts_strategy_schedule(const TsProblem *problem, TsSchedule *schedule, GE
 
 static gboolean is_measured(const TsProblem *problem, const TsSchedule *schedule)
 {
+    if (ts_option(problem, "weights") != NULL || ts_option(problem, "tolerance") != NULL)
+        return FALSE;
     for (const TsStrategy *strategy = ts_strategies; strategy->name != NULL; strategy++)
         if (strategy->measured && memcmp(&strategy->schedule, schedule, sizeof *schedule) == 0)
             return problem->real == TS_F32;
     return FALSE;
 }
 
-static void report_plan(const TsProblem *problem, const TsSchedule *schedule, const TsPlan *plan)
+void ts_strategy_report(const TsProblem *problem, const TsPlan *plan)
 {
+    TsSchedule schedule = plan->schedule;
+    schedule.cg = plan->written_cg;
+    schedule.cpe = plan->written_cpe;
     for (int i = 0; ts_schedule_key(i) != NULL; i++) {
         g_autofree char *key = g_strconcat("schedule.", ts_schedule_key(i), NULL);
-        g_autofree char *value = ts_schedule_get(schedule, i);
+        g_autofree char *value = ts_schedule_get(&schedule, i);
         ts_report_text(problem, key, value);
     }
     const TsSplit *cg = &plan->schedule.cg, *cpe = &plan->schedule.cpe;
@@ -76,37 +80,22 @@ static void report_plan(const TsProblem *problem, const TsSchedule *schedule, co
         ts_report_count(problem, sizes[i].key, sizes[i].value);
 }
 
-/* Whether the job asks for more than plain Lloyd's iterations. */
-static gboolean is_extended(const TsProblem *problem)
-{
-    return ts_option(problem, "weights") != NULL || ts_option(problem, "tolerance") != NULL;
-}
-
-gboolean ts_strategy_check(TsProblem *problem, GError **error)
+gboolean ts_strategy_plan(TsProblem *problem, TsPlan *plan, GError **error)
 {
     const char *name = ts_option(problem, "strategy");
     TsSchedule schedule;
-    if (is_extended(problem) && ts_option(problem, "verify") != NULL) {
-        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
-                            "--verify knows neither --weights nor --tolerance; use --check");
-        return FALSE;
-    }
     if (!ts_strategy_schedule(problem, &schedule, error))
         return FALSE;
 
     g_autoptr(GError) fault = NULL;
-    problem->plan = g_new(TsPlan, 1);
-    if (!ts_plan_make(problem, &schedule, problem->plan, &fault)) {
+    if (!ts_plan_make(problem, &schedule, plan, &fault)) {
         g_autofree char *why = fault->code == TS_ERROR_FIT ? ts_plan_explain_misfit(problem, name, &schedule)
                                                            : g_strconcat(name, ": ", fault->message, NULL);
         g_set_error_literal(error, TS_ERROR, fault->code, why);
         return FALSE;
     }
-    if (problem->has_data &&
-        !ts_host_can_hold(ts_plan_host_bytes(problem->plan), "holding every CG's table", error))
-        return FALSE;
-    problem->measured = is_measured(problem, &schedule) && !is_extended(problem);
+    problem->measured = is_measured(problem, &schedule);
     ts_report_text(problem, "strategy", name);
-    report_plan(problem, &schedule, problem->plan);
+    ts_strategy_report(problem, plan);
     return TRUE;
 }

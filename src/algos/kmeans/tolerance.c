@@ -1,15 +1,9 @@
+/* The variance of the samples, and the shift of the centroids. */
 #include "tolerance.h"
 
-#include <math.h>
+#include "exact.h"
 
 /* ---- The variance ---- */
-
-/* Without rounding the product, for the variance is a small difference of two such sums. */
-static void add_product(TsWide *sum, double a, double b)
-{
-    ts_wide_add(sum, a * b);
-    ts_wide_add(sum, fma(a, b, -(a * b)));
-}
 
 static TsCost moments_cost(const TsArray *operands)
 {
@@ -24,7 +18,7 @@ static void add_moments(const TsArray *operands, const double *scalars G_GNUC_UN
         for (gint64 u = 0; u < operands[1].columns; u++) {
             double x = ts_array_get(&operands[1], i, u);
             ts_wide_add(&sums[u], x);
-            add_product(&squares[u], x, x);
+            ts_wide_add_product(&squares[u], x, x);
         }
     }
 }
@@ -58,48 +52,41 @@ static void sum_moments(TsCpe *cpe, gconstpointer sizes)
 
 static const TsKernel moments_kernel = {.name = "variance", .program = sum_moments, .shortcut = &moments_op};
 
-/* n times a dimension's variance is its squares less mean times sum. The mean is rounded; `rest` is what
- * that leaves of the sum. */
 static void add_scatter(TsWide *total, TsWide sum, TsWide squares, double n)
 {
-    double mean = (sum.high + sum.low) / n;
-    TsWide rest = sum;
-    add_product(&rest, -mean, n);
-    add_product(&squares, -mean, sum.high);
-    add_product(&squares, -mean, sum.low);
-    add_product(&squares, -mean, rest.high + rest.low);
+    ts_wide_centre(&squares, sum, n);
     ts_wide_add(total, fmax(squares.high + squares.low, 0));
 }
 
-static double mean_variance(TsRank *rank, const TsProblem *problem, TsArray samples, TsComm n_comm,
-                            TsComm d_comm)
+static double mean_variance(const TsCg *cg)
 {
+    TsRank *rank = cg->rank;
+    const TsProblem *problem = &cg->problem;
+    TsArray samples = cg->samples;
     gint64 values = MAX(problem->ldm_bytes / 4 / ts_charged_bytes(problem, problem->real), 1);
     TsArray moments = ts_allocate(rank, TS_WIDE, 2, samples.columns),
             total = ts_allocate(rank, TS_WIDE, 1, 1);
     ts_run(rank, &(TsLaunch){.kernel = &moments_kernel, TS_SIZES(values), .arrays = {moments, samples}});
-    ts_allreduce(rank, n_comm, TS_ALLREDUCE_AUTO, &ts_op_add, moments);
+    ts_allreduce(rank, cg->n_comm, TS_ALLREDUCE_AUTO, &ts_op_add, moments);
+    ts_allreduce(rank, cg->ring, TS_ALLREDUCE_AUTO, &ts_op_add, moments);
     for (gint64 u = 0; problem->has_data && u < samples.columns; u++)
         add_scatter(total.data, *(TsWide *)ts_array_at(&moments, 0, u),
                     *(TsWide *)ts_array_at(&moments, 1, u), (double)problem->n);
     ts_mpe_work(rank, (TsCost){.streamed = 2.0 * samples.columns, .divided = samples.columns});
-    ts_allreduce(rank, d_comm, TS_ALLREDUCE_AUTO, &ts_op_add, total);
+    ts_allreduce(rank, cg->d_comm, TS_ALLREDUCE_AUTO, &ts_op_add, total);
     double variance = problem->has_data ? ts_array_get(&total, 0, 0) / problem->n / problem->d : 0;
     ts_release(rank, moments);
     ts_release(rank, total);
     return variance;
 }
 
-TsTolerance ts_tolerance_begin(TsRank *rank, const TsProblem *problem, TsArray samples, TsArray centroids,
-                               TsComm n_comm, TsComm d_comm)
+TsTolerance ts_tolerance_begin(const TsCg *cg)
 {
-    TsTolerance tolerance = {
-        .most_shift =
-            ts_option_number(problem, "tolerance") * mean_variance(rank, problem, samples, n_comm, d_comm),
-    };
-    if (ts_comm_rank(rank, n_comm) == 0) {
-        tolerance.earlier = ts_allocate(rank, centroids.type, centroids.rows, centroids.columns);
-        ts_apply(rank, TS_ON_EITHER, &ts_op_copy, tolerance.earlier, centroids);
+    TsTolerance tolerance = {.most_shift = ts_option_number(&cg->problem, "tolerance") * mean_variance(cg)};
+    if (cg->place.n == 0) {
+        tolerance.earlier =
+            ts_allocate(cg->rank, cg->centroids.type, cg->centroids.rows, cg->centroids.columns);
+        ts_apply(cg->rank, TS_ON_EITHER, &ts_op_copy, tolerance.earlier, cg->centroids);
     }
     return tolerance;
 }
@@ -125,12 +112,13 @@ static void add_shift(const TsArray *operands, const double *scalars G_GNUC_UNUS
 
 static const TsOp shift_op = {.name = "shift", .cost = shift_cost, .run = add_shift, .access = "urt"};
 
-gboolean ts_tolerance_is_met(TsRank *rank, const TsTolerance *tolerance, TsArray centroids)
+gboolean ts_tolerance_is_met(const TsCg *cg, const TsTolerance *tolerance)
 {
+    TsRank *rank = cg->rank;
     TsArray shift = ts_allocate(rank, TS_WIDE, 1, 1);
     if (tolerance->earlier.rows > 0)
-        ts_apply(rank, TS_ON_EITHER, &shift_op, tolerance->earlier, centroids, shift);
-    ts_allreduce(rank, ts_world(rank), TS_ALLREDUCE_AUTO, &ts_op_add, shift);
+        ts_apply(rank, TS_ON_EITHER, &shift_op, tolerance->earlier, cg->centroids, shift);
+    ts_allreduce(rank, cg->team, TS_ALLREDUCE_AUTO, &ts_op_add, shift);
     gboolean is_met = shift.data != NULL && ts_array_get(&shift, 0, 0) <= tolerance->most_shift;
     ts_release(rank, shift);
     return is_met;

@@ -1,6 +1,6 @@
 #include "weights.h"
 
-#include "kernels.h"
+#include "arguments.h"
 
 /* Each product is rounded to f64 on its own, so the sum does not depend on how the samples are cut. */
 static void add_row(TsWide *sum, const TsArray *samples, gint64 row, double weight)

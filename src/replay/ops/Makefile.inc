@@ -1,7 +1,14 @@
 libcore_la_SOURCES += \
 	src/replay/ops/distance.c \
 	src/replay/ops/elementwise.c \
+	src/replay/ops/kmeans-draws.c \
+	src/replay/ops/kmeans-draws.h \
+	src/replay/ops/kmeans-greedy.c \
+	src/replay/ops/kmeans-greedy.h \
+	src/replay/ops/kmeans-parallel.c \
+	src/replay/ops/kmeans-plus-plus.c \
 	src/replay/ops/kmeans-start.c \
+	src/replay/ops/kmeans-starts.h \
 	src/replay/ops/nearest.c \
 	src/replay/ops/scoring-template.h \
 	src/replay/ops/simd-avx2.c \

@@ -18,8 +18,9 @@ static const struct {
      {"cpe-split", "sample-tile", "centroid-tile", "dimension-tile", "sums", "sample-load", "centroid-load",
       "double-buffer", "exchange"}},
     {"the arithmetic kernel", {"kernel"}},
-    {"the cut over the CGs", {"cg-split", "placement"}},
+    {"the cut over the CGs", {"cg-split", "placement", "idle-cgs", "centroids"}},
     {"the collective", {"collective"}},
+    {"pruning", {"prune", "group-size", "survival", "moved"}},
 };
 
 /* Constants that no microbenchmark has measured, and whether more of each is better. */
