@@ -1,5 +1,6 @@
-/* The samples on a plane. A cluster has a shape and a number as well as a colour. */
-/* global run, result, $, html, svg, say, count, plural, sum, ticks, packed */
+/* The samples on a plane. A cluster has a shape as well as a colour, and nothing is drawn over a sample. */
+/* global runs, eachRun, say, html, svg, svgText, figure, count, plural, ticks */
+/* exported showClusters */
 "use strict";
 
 /* Seven of Okabe and Ito's colours for deficient colour vision, and six shapes: 42 pairs. */
@@ -8,59 +9,59 @@ const SHAPES = [
     "m-4 0a4 4 0 0 0 8 0a4 4 0 0 0-8 0", "m0-5l5 9h-10z", "m-4-4h8v8h-8z", "m0-6l5 6l-5 6l-5-6z",
     "m-1.5-5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5v-3h3.5z", "m0 5l5-9h-10z",
 ];
-const MOST_NUMBERED = 24;
+const MOST_IN_LEGEND = COLOURS.length * SHAPES.length;
 
-function axisOf(values, from, to) {
+const marksOf = (cluster, places) => svg("path", {
+    d: places.map((place) => `M${place}${SHAPES[cluster % SHAPES.length]}`).join(""),
+    fill: COLOURS[cluster % COLOURS.length], opacity: 0.8,
+});
+
+function axisOf(values, from, to, room) {
     const [least, most] = [Math.min(...values), Math.max(...values)];
     const margin = Math.max(0.04 * (most - least), 1e-9 * Math.abs(most)) || 1;
     const [low, high] = [least - margin, most + margin];
-    return { ticks: ticks(low, high, 7), at: (value) => from + ((value - low) / (high - low)) * (to - from) };
+    return {
+        ticks: ticks(low, high, Math.min(Math.floor(Math.abs(to - from) / room), 7)),
+        at: (value) => from + ((value - low) / (high - low)) * (to - from),
+    };
 }
 
-function drawScatter(points) {
-    const [left, right, roof, floor] = [120, 1100, 10, 540];
-    const x = axisOf(points.map((point) => point.x), left, right);
-    const y = axisOf(points.map((point) => point.y), floor, roof);
-    const number = (value) => String(Number(value.toPrecision(6)));
-    const picture = svg("svg", { viewBox: "0 0 1120 610", role: "img", "aria-label": "The clusters" },
+/* `clusters` maps each to its points. Runs on the same axes share their ranges. */
+function drawScatter({ axes }, clusters, width) {
+    const [left, right, roof, floor] = [68, width - 24, 8, Math.min(0.8 * width, 480)];
+    const all = runs.filter((run) => run.axes && run.axes.x === axes.x).flatMap(({ points }) => points);
+    const x = axisOf(all.map((point) => point.x), left, right, 52);
+    const y = axisOf(all.map((point) => point.y), floor, roof, 40);
+    const number = (value) => (Math.abs(value) >= 1e6 ? value.toExponential(1) : String(Number(value.toPrecision(6))));
+    const shapes = [
         svg("path", { d: `M${left} ${roof}V${floor}H${right}`, class: "line" }),
-        ...x.ticks.map((tick) =>
-            svg("text", { x: x.at(tick), y: floor + 26, class: "middle" }, number(tick))),
-        ...y.ticks.map((tick) => svg("text", { x: left - 8, y: y.at(tick) + 7, class: "end" }, number(tick))),
-        svg("text", { x: (left + right) / 2, y: floor + 60, class: "middle" }, run.axes.x),
-        svg("text", { transform: `translate(20 ${floor / 2}) rotate(-90)`, class: "middle" }, run.axes.y));
-
-    const clusters = new Map(points.map((point) => [point.cluster, []]));
-    for (const point of points) clusters.get(point.cluster).push([x.at(point.x), y.at(point.y)]);
-    for (const [cluster, places] of clusters)
-        picture.append(svg("path", {
-            d: places.map((place) => `M${place}${SHAPES[cluster % SHAPES.length]}`).join(""),
-            fill: COLOURS[cluster % COLOURS.length], opacity: 0.8,
-        }));
-    for (const [cluster, places] of clusters.size <= MOST_NUMBERED ? clusters : []) {
-        const [atX, atY] = [0, 1].map((axis) => sum(places.map((place) => place[axis])) / places.length);
-        picture.append(svg("circle", { cx: atX, cy: atY, r: 17, class: "box" }),
-            svg("text", { x: atX, y: atY + 7, class: "middle strong" }, cluster));
-    }
-    return picture;
+        ...x.ticks.map((tick) => svgText(x.at(tick), floor + 20, "middle", number(tick))),
+        ...y.ticks.map((tick) => svgText(left - 6, y.at(tick) + 5, "end", number(tick))),
+        ...[...clusters].map(([cluster, points]) =>
+            marksOf(cluster, points.map((point) => [x.at(point.x), y.at(point.y)]))),
+    ];
+    return { height: floor + 26, shapes };
 }
 
-function showClusters() {
-    if (!run.axes) {
-        say("clusters", run.source ? "This run gives the samples no labels."
-            : "A run by --shape has no data, so it finds no clusters. Give a data file to see them.");
-        return;
-    }
-    const points = packed("#points", 24,
-        (field) => ({ x: field("Float64", 0), y: field("Float64", 8), cluster: field("Float64", 16) }));
+function showScatter(run, panel) {
+    const { result, points } = run;
     const { smallest, largest } = result.cluster_size;
-    say("clusters", `${run.source} falls into ${plural(result.clusters, "cluster")} ` +
+    say(panel, `${run.source} falls into ${plural(result.clusters, "cluster")} ` +
         `of ${count(smallest)} to ${count(largest)} samples.` +
         (result.quality ? ` The adjusted Rand index is ${result.quality.adjusted_rand.toFixed(3)}.` : ""));
-    $("#clusters").append(drawScatter(points));
-    if (points.length < result.n)
-        $("#clusters").append(html("p", { class: "note" },
-            `${count(points.length)} of the ${count(result.n)} samples are drawn.`));
+    const clusters = new Map(points.map(({ cluster }) => cluster).sort((a, b) => a - b).map((one) => [one, []]));
+    for (const point of points) clusters.get(point.cluster).push(point);
+    panel.append(html("div", { class: "upwards" }, run.axes.y));
+    figure(panel, "The clusters", (width) => drawScatter(run, clusters, width));
+    panel.append(html("div", { class: "across" }, run.axes.x));
+
+    const key = ([cluster, own]) => html("span", {},
+        svg("svg", { class: "mark", viewBox: "-7 -7 14 14" }, marksOf(cluster, [[0, 0]])),
+        html("b", {}, cluster), ` (${count(own.length)})`);
+    panel.append(html("p", { class: "legend" }, ...[...clusters].slice(0, MOST_IN_LEGEND).map(key)),
+        html("p", { class: "note" }, "The legend gives each cluster's label, and how many of its samples are drawn. ",
+            points.length < result.n ? `${count(points.length)} of the ${count(result.n)} samples are drawn. ` : "",
+            result.clusters > MOST_IN_LEGEND ? `The marks repeat after ${MOST_IN_LEGEND} clusters.` : ""));
 }
 
-showClusters();
+const showClusters = () => eachRun("clusters", ({ axes }) => axes, showScatter);

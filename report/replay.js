@@ -1,230 +1,236 @@
-/* One launch of a kernel, replayed on a drawing of the mesh. It is cut into moments, in which no CPE changes
- * what it does. A position runs through them from 0 to 1, and skips what was folded. */
-/* global result, timeline, PART, LOOKS, $, html, svg, say, count, plural, seconds, bytes, percent, sum,
-   indexAt, eventAt, fitCanvas */
-/* exported replay */
+/* One launch of a kernel, replayed on the mesh. It is cut into moments, in which no CPE changes what it does.
+ * A position runs through them from 0 to 1, and skips what was folded. */
+/* global PART, LOOKS, Mesh, eachRun, say, html, button, numbers, clamp, count, plural, seconds, instant, bytes,
+   percent, quoted, sum, largest, bestOf, indexAt, eventAt, fitted, paintRows */
+/* exported showReplays */
 "use strict";
-
-const replay = { launch: undefined, moments: [], position: 0, time: 0, playing: false };
-
-const eventsOf = (part) => timeline.tracks.find((track) => track.part === part).events;
-const numbers = (length) => Array.from({ length }, (_, i) => i);
-const cpeEvents = numbers(64).map(eventsOf);
-const categoryOf = (event) => (event ? event.label.category : "idle");
 
 /* ---- A launch ---- */
 
-/* If the log was cut short, the replay stops once a quarter of the CPEs have run out of it. */
-function studyLaunch({ start, end, label }) {
-    const lists = cpeEvents.map((events) => events.filter((event) => event.end > start && event.start < end));
-    const cutOf = (events) => events.find((event) => categoryOf(event) === "left-out") || { start: end };
-    const stop = lists.map((events) => cutOf(events).start).sort((a, b) => a - b)[16];
-    const events = lists.flat().filter((event) => event.start < stop && categoryOf(event) !== "left-out");
-    events.sort((a, b) => a.end - b.end);
+const lookOf = (event) => (event ? event.label.look : LOOKS.idle);
 
-    const blur = Math.max(1e-12, 1e-14 * end);
+/* A, B, ... Z, AA, AB, ... */
+const letterOf = (i) => (i >= 26 ? letterOf(Math.floor(i / 26) - 1) : "") + String.fromCharCode(65 + (i % 26));
+
+/* `events` are sorted by their ends. */
+function cutIntoMoments(events, start, stop) {
+    const blur = Math.max(1e-12, 1e-14 * stop);
     const moments = [];
     for (const event of events) {
         const from = moments.length ? moments[moments.length - 1].to : start;
         const to = Math.min(event.end, stop);
         if (to > from + blur || moments.length === 0) moments.push({ from, to, steps: 0, folded: false });
         moments[moments.length - 1].steps++;
-        if (categoryOf(event) === "folded") moments[moments.length - 1].folded = true;
+        if (lookOf(event) === LOOKS.folded) moments[moments.length - 1].folded = true;
     }
     moments.forEach((moment, i) => (moment.afterFold = i > 0 && moments[i - 1].folded));
-    const simulated = moments.filter((moment) => !moment.folded);
-    return {
-        name: label.name, start, end, stop,
-        moments: simulated.length ? simulated : [{ from: start, to: end, steps: 1 }],
-    };
+    return moments.filter((moment) => !moment.folded);
 }
 
-/* Gives each moment its positions: by its time, or by the steps that end with it. */
-function pace({ moments }, byTime) {
-    const weightOf = (moment) => (byTime ? moment.to - moment.from : moment.steps);
-    const whole = sum(moments.map(weightOf));
-    let end = 0;
-    return moments.map((moment) => ({ ...moment, start: end, end: (end += weightOf(moment) / whole) }));
+/* What the CPEs do in a moment, as the shares of a label. */
+function censusOf(lists, { from, to }) {
+    const cpes = new Map();
+    for (const look of lists.map((events) => lookOf(eventAt(events, (from + to) / 2))))
+        cpes.set(look, (cpes.get(look) || 0) + 1);
+    return [...cpes].map(([look, many]) => ({ look, share: many / lists.length }));
 }
 
-/* Never at a moment's very edge, where rounding would decide what is shown. */
-function timeAt(position) {
-    const { start, end, from, to } = replay.moments[indexAt(replay.moments, position)];
-    return from + (to - from) * Math.min(Math.max((position - start) / (end - start) || 0, 0.01), 0.99);
+/* If the log was cut short, the replay stops once a quarter of the CPEs have run out of it. */
+function studyLaunch(run, { start, end, label }) {
+    const lists = numbers(64).map((cpe) =>
+        run.eventsOf(cpe).filter((event) => event.end > start && event.start < end));
+    const isCut = (event) => lookOf(event) === LOOKS["left-out"];
+    const stop = lists.map((events) => (events.find(isCut) || { start: end }).start).sort((a, b) => a - b)[16];
+    const events = lists.flat().filter((event) => event.start < stop && !isCut(event));
+    events.sort((a, b) => a.end - b.end);
+
+    const moments = cutIntoMoments(events, start, stop);
+    if (moments.length === 0) moments.push({ from: start, to: end, steps: 1 });
+    for (const moment of moments) moment.label = { shares: censusOf(lists, moment) };
+    const steps = events.filter((event) => ![LOOKS.wait, LOOKS.folded].includes(lookOf(event)));
+    const names = [...new Set(steps.map((event) => event.label.name))];
+    return { name: label.name, start, end, stop, moments, letters: new Map(names.map((name, i) => [name, letterOf(i)])) };
 }
 
-/* ---- The mesh ---- */
-
-const centreOf = (cpe) => [170 + 60 * (cpe % 8), 62 + 64 * (cpe >> 3)];
-const mesh = { buses: [], cpes: [] };
-
-function drawMesh() {
-    const bus = (part, path) => mesh.buses.push({ part, element: svg("path", { d: path, class: "bus" }) });
-    for (const i of numbers(8)) {
-        bus(PART.row + i, `M130 ${centreOf(8 * i)[1]}H632`);
-        bus(PART.column + i, `M${centreOf(i)[0]} 28V548`);
-    }
-    for (const i of numbers(4)) bus(PART.data + i, `M64 ${94 + 128 * i}H108m0-32v64`);
-    mesh.memory = svg("rect", { x: 4, y: 36, width: 60, height: 500, rx: 8, class: "box" });
-    mesh.serving = svg("text", { transform: "translate(41 286) rotate(-90)", class: "middle strong" });
-    mesh.cpes = numbers(64).map((cpe) => svg("g", { transform: `translate(${centreOf(cpe)})`, class: "cpe" },
-        svg("rect", { x: -22, y: -22, width: 44, height: 44, rx: 6 }),
-        svg("text", { y: 9, class: "middle" })));
-    $("#mesh").append(...mesh.buses.map(({ element }) => element), mesh.memory, mesh.serving, ...mesh.cpes,
-        svg("text", { x: 20, y: 20 }, "data buses"),
-        svg("text", { x: 380, y: 20, class: "middle" }, "CPEs, on row and column buses"));
-}
-
-function signOf(event) {
-    return event && event.label.name.startsWith("put ") ? "\u2191" : LOOKS[categoryOf(event)].sign;
-}
-
-/* A register message is on its bus for a few cycles only, so the bus stays thick until the exchange ends. */
-function isBusy(part, time) {
-    const events = eventsOf(part);
-    const last = events[indexAt(events, time)];
-    if (!last || last.cpe < 0) return false;
-    const exchange = part >= PART.row ? eventAt(cpeEvents[last.cpe], time) : undefined;
-    return time < last.end || (categoryOf(exchange) === "register" && last.end > exchange.start);
-}
-
-function listDoings(events) {
-    const groups = new Map();
-    for (const event of events) {
-        const name = event ? event.label.name : LOOKS.idle.name;
-        groups.set(name, [...(groups.get(name) || []), event]);
-    }
-    const largestFirst = [...groups].sort((a, b) => b[1].length - a[1].length);
-    $("#doing").replaceChildren(...largestFirst.map(([name, all]) => {
-        const look = LOOKS[categoryOf(all[0])];
-        const size = Math.max(...all.map((event) => (event ? event.label.bytes : 0)));
-        return html("li", {},
-            html("span", { class: "swatch", style: `background: ${look.fill}; color: ${look.ink}` },
-                signOf(all[0])),
-            html("b", {}, plural(all.length, "CPE")),
-            `: ${look === LOOKS.compute ? `compute (${name})` : name}${size ? `, ${bytes(size)}` : ""}`);
-    }));
-}
-
-function showPosition(position) {
-    const { launch } = replay;
-    replay.position = Math.min(Math.max(position, 0), 1);
-    const time = (replay.time = timeAt(replay.position));
-    const events = cpeEvents.map((own) => eventAt(own, time));
-    const served = (eventAt(eventsOf(PART.controller), time) || { cpe: -1 }).cpe;
-    events.forEach((event, cpe) => {
-        const [box, sign] = mesh.cpes[cpe].children;
-        box.setAttribute("fill", LOOKS[categoryOf(event)].fill);
-        sign.style.fill = LOOKS[categoryOf(event)].ink;
-        sign.textContent = signOf(event);
-        mesh.cpes[cpe].classList.toggle("served", cpe === served);
-    });
-    for (const { part, element } of mesh.buses) element.classList.toggle("busy", isBusy(part, time));
-    mesh.memory.style.fill = served < 0 ? "" : LOOKS.dma.fill;
-    mesh.serving.textContent = `memory controller: ${served < 0 ? "idle" : `serving CPE ${served}`}`;
-    listDoings(events);
-    $("#clock").textContent = `${seconds(time - launch.start)} of ${seconds(launch.end - launch.start)}`;
-    $("#slider").value = replay.position * $("#slider").max;
-}
-
-/* ---- The strip above the slider ---- */
-
-const STACKED = ["compute", "register", "dma", "wait", "left-out"];
-
-function censusAt(position) {
-    const time = timeAt(position);
-    const categories = cpeEvents.map((events) => categoryOf(eventAt(events, time)));
-    return STACKED.map((category) => categories.filter((own) => own === category).length);
-}
-
-function drawCensus() {
-    const canvas = $("#census");
-    const context = fitCanvas(canvas);
-    const [margin, roof] = [8, 12]; /* the margin is half of the slider's knob */
-    const width = canvas.clientWidth - 2 * margin;
-    const unit = (canvas.clientHeight - roof) / 64;
-    for (let x = 0; x < width; x++) {
-        let y = canvas.clientHeight;
-        censusAt(x / width).forEach((cpes, i) => {
-            context.fillStyle = LOOKS[STACKED[i]].pattern;
-            context.fillRect(margin + x, (y -= cpes * unit), 1, cpes * unit);
-        });
-    }
-    context.fillStyle = "#000";
-    for (const { start } of replay.moments.filter((moment) => moment.afterFold))
-        context.fill(new Path2D(`M${margin + start * width} ${roof}l-6-11h12z`));
-}
-
-/* ---- The controls ---- */
-
-/* The page opens where the CPEs do most of what takes the run's time, and differ. */
-function mostTelling() {
-    const score = (position) =>
-        sum(censusAt(position).map((cpes, i) => Math.sqrt(cpes * (result.breakdown_s[STACKED[i]] || 0))));
-    const trials = numbers(100).map((i) => ({ at: i / 100, score: score(i / 100) }));
-    return trials.reduce((a, b) => (b.score > a.score ? b : a)).at;
-}
-
-function choosePace() {
-    replay.moments = pace(replay.launch, $("#pace").value === "time");
-    drawCensus();
-    showPosition(mostTelling());
-}
-
-function chooseLaunch(event) {
-    const { name, start, end, stop, moments } = (replay.launch = studyLaunch(event));
+function describeLaunch(run, { name, start, end, stop, moments }) {
     const [part, whole] = [sum(moments.map(({ from, to }) => to - from)), end - start];
-    const rest = `the rest is ${stop < end ? "folded or left out" : "folded"}`;
-    say("replay", `Kernel \u201c${name}\u201d takes ${seconds(whole)} on CG ${count(timeline.rank)}. ` +
-        (part < 0.999 * whole
-            ? `Here are ${seconds(part)} of it (${percent(part, whole)}); ${rest}.`
-            : "Here is all of it."));
-    choosePace();
+    const isFolded = stop - start - part > 0.001 * whole;
+    const rest = [isFolded ? "folded" : "", stop < end ? "left out" : ""].filter(Boolean).join(" or ");
+    return `Kernel ${quoted(name)} takes ${seconds(whole)} on CG ${count(run.timeline.rank)}. ` +
+        (rest ? `Here are ${seconds(part)} of it (${percent(part, whole)}); the rest is ${rest}.` : "Here is all of it.");
 }
 
-function setPlaying(playing) {
-    replay.playing = playing;
-    $("#play").textContent = playing ? "Pause" : "Play";
-    cancelAnimationFrame(replay.frame);
-    if (!playing) return;
-    if (replay.position >= 1) showPosition(0);
-    /* At normal speed a CPE's average step is on show for 0.6 s. */
-    const playTime = Math.max((600 * sum(replay.moments.map(({ steps }) => steps))) / 64, 8000);
-    let before;
-    replay.frame = requestAnimationFrame(function advance(now) {
-        showPosition(replay.position + ($("#speed").value * (now - (before || now))) / playTime);
-        before = now;
-        if (replay.position < 1) replay.frame = requestAnimationFrame(advance);
-        else setPlaying(false);
+/* ---- The player ---- */
+
+const select = (style, name, choices) => html("select", { class: style, "aria-label": name },
+    ...choices.map(([value, text]) => html("option", { value }, text)));
+
+class Replay {
+    constructor(run, panel, launches) {
+        Object.assign(this, { run, panel, launches, position: 0, playing: false });
+        const caption = ({ label, start, end }) => `${label.name}: ${seconds(end - start)}, at ${instant(start, 1e-7)}`;
+        this.mesh = new Mesh(run, (event) => this.signOf(event));
+        this.chooser = select("launch", "Kernel", launches.map((launch, i) => [i, caption(launch)]));
+        this.pacer = select("pace", "Pace", [["steps", "even steps"], ["time", "true to time"]]);
+        this.speed = select("speed", "Speed", [[1, "normal"], [0.2, "slow"], [5, "fast"]]);
+        this.player = button("play", "Play", () => this.setPlaying(!this.playing));
+        this.census = html("canvas", { role: "img", "aria-label": "How many CPEs do what, over the replay" });
+        this.folds = html("div", { class: "folds" });
+        this.slider = html("input", { class: "slider", type: "range", max: 10000, "aria-label": "Time in the kernel" });
+        this.clock = html("p", { class: "clock" });
+        this.doing = html("ul", { class: "doing" });
+        panel.append(html("div", { class: "pair" }, this.mesh.element, html("div", {},
+            html("p", { class: "controls" }, this.player, button("back", "\u2039 Step", () => this.stepBy(-1)),
+                button("step", "Step \u203a", () => this.stepBy(1)), this.speed),
+            html("div", { class: "census" }, this.folds, this.census), this.slider,
+            html("p", { class: "controls" }, this.chooser, this.pacer), this.clock, this.doing)));
+
+        this.chooser.onchange = () => this.chooseLaunch(this.chooser.selectedIndex);
+        this.pacer.onchange = () => {
+            this.pace();
+            this.showTime(this.time);
+        };
+        this.slider.oninput = () => this.showPosition(this.slider.value / this.slider.max);
+        const longest = largest(launches.map(({ start, end }) => end - start));
+        this.chooseLaunch(launches.findIndex(({ start, end }) => end - start > 0.999 * longest));
+        fitted(this.census, () => this.drawCensus());
+    }
+
+    signOf(event) {
+        const signs = new Map([[LOOKS.wait, "\u00b7\u00b7"], [LOOKS["left-out"], "?"], [LOOKS.folded, "\u00bb"]]);
+        return event ? signs.get(lookOf(event)) || this.launch.letters.get(event.label.name) || "" : "";
+    }
+
+    /* ---- Positions ---- */
+
+    /* Gives each moment its positions, from `start` to `end`: by its time, or by the steps that end with it. */
+    pace() {
+        const weightOf = (moment) => (this.pacer.value === "time" ? moment.to - moment.from : moment.steps);
+        const whole = sum(this.launch.moments.map(weightOf));
+        let end = 0;
+        this.moments = this.launch.moments;
+        for (const moment of this.moments) Object.assign(moment, { start: end, end: (end += weightOf(moment) / whole) });
+        this.drawCensus();
+    }
+
+    /* The page opens where the CPEs do most of what takes the kernel's time, and differ. */
+    mostTelling() {
+        const spent = new Map([LOOKS.compute, LOOKS.dma, LOOKS.register].map((look) => [look, 0]));
+        for (const { from, to, label } of this.moments)
+            for (const { look, share } of label.shares)
+                if (spent.has(look)) spent.set(look, spent.get(look) + share * (to - from));
+        const worth = ({ look, share }) => Math.sqrt(share * (spent.get(look) || 0));
+        const score = ({ label }) => sum(label.shares.map(worth));
+        const { start, end } = bestOf(this.moments, score);
+        return (start + end) / 2;
+    }
+
+    chooseLaunch(index) {
+        this.chooser.selectedIndex = index;
+        this.launch = studyLaunch(this.run, this.launches[index]);
+        say(this.panel, describeLaunch(this.run, this.launch));
+        this.pace();
+        this.showPosition(this.mostTelling());
+    }
+
+    /* Never at a moment's very edge, where rounding would decide what is shown. */
+    showPosition(position) {
+        const moment = this.moments[indexAt(this.moments, clamp(position, 0, 1))];
+        const part = clamp((position - moment.start) / (moment.end - moment.start) || 0, 0.01, 0.99);
+        this.show(moment, moment.from + (moment.to - moment.from) * part, clamp(position, 0, 1));
+    }
+
+    showTime(time) {
+        const moment = this.moments.find(({ to }) => time < to) || this.moments[this.moments.length - 1];
+        const part = clamp((time - moment.from) / (moment.to - moment.from), 0.01, 0.99);
+        this.showPosition(moment.start + (moment.end - moment.start) * part);
+    }
+
+    /* ---- Drawing ---- */
+
+    show(moment, time, position) {
+        Object.assign(this, { moment, time, position });
+        this.mesh.show(time);
+        this.listSteps();
+        this.clock.textContent = `At ${instant(time, Math.min(1e-9, (moment.to - moment.from) / 4))} of the run`;
+        this.slider.value = position * this.slider.max;
+        if (this.run.views.timeline) this.run.views.timeline.drawCursor();
+    }
+
+    listSteps() {
+        const groups = new Map();
+        for (const event of this.mesh.events) {
+            const name = event ? event.label.name : "idle";
+            groups.set(name, [...(groups.get(name) || []), event]);
+        }
+        const entry = ([name, events]) => {
+            const { fill, ink } = lookOf(events[0]);
+            const sizes = events.map((event) => (event ? event.label.bytes : 0));
+            const most = largest(sizes);
+            const size = most ? `, ${sizes.every((own) => own === most) ? "" : "up to "}${bytes(most)}` : "";
+            return html("li", {},
+                html("span", { class: "swatch", style: `background: ${fill}; color: ${ink}` }, this.signOf(events[0])),
+                html("b", {}, plural(events.length, "CPE")), `: ${name}${size}`);
+        };
+        this.doing.replaceChildren(...[...groups].sort((a, b) => b[1].length - a[1].length).map(entry));
+        /* The list never shrinks, or the page would jump as it plays. */
+        this.doing.style.minHeight = `${this.doing.offsetHeight}px`;
+    }
+
+    drawCensus() {
+        paintRows(this.census, [{ events: this.moments, y: 0, height: this.census.clientHeight }], { from: 0, length: 1 });
+        this.folds.replaceChildren(...this.moments.filter((moment) => moment.afterFold)
+            .map(({ start }) => html("span", { style: `left: ${100 * start}%` }, "\u25bc")));
+    }
+
+    /* ---- Controls ---- */
+
+    setPlaying(playing) {
+        this.playing = playing;
+        this.player.textContent = playing ? "Pause" : "Play";
+        cancelAnimationFrame(this.frame);
+        if (!playing) return;
+        if (this.position >= 1) this.showPosition(0);
+        let before;
+        const advance = (now) => {
+            /* At normal speed a CPE's average step is on show for 0.6 s. */
+            const playTime = Math.max((600 * sum(this.moments.map(({ steps }) => steps))) / 64, 8000);
+            this.showPosition(this.position + (this.speed.value * (now - (before || now))) / playTime);
+            before = now;
+            if (this.position < 1) this.frame = requestAnimationFrame(advance);
+            else this.setPlaying(false);
+        };
+        this.frame = requestAnimationFrame(advance);
+    }
+
+    stepBy(direction) {
+        const next = this.moments[this.moments.indexOf(this.moment) + direction];
+        this.setPlaying(false);
+        if (next) this.showPosition((next.start + next.end) / 2);
+    }
+
+    /* ---- For other sections ---- */
+
+    /* Shows that time, and inspects a CPE. */
+    open(time, cpe) {
+        const index = Math.max(indexAt(this.launches, time), 0);
+        this.setPlaying(false);
+        if (index !== this.chooser.selectedIndex) this.chooseLaunch(index);
+        this.showTime(time);
+        this.mesh.element.scrollIntoView({ block: "center" });
+        this.mesh.visit(cpe);
+    }
+
+    /* The same for one of the CPE's events. Its middle may lie in a fold, or beyond where the replay stops. */
+    openAt(event, cpe) {
+        this.open(event.start + 0.01 * (event.end - event.start), cpe);
+    }
+}
+
+function showReplays() {
+    eachRun("replay", () => true, (run, panel) => {
+        const launches = run.eventsOf(PART.kernels).filter((event) => event.label.origin === "simulated");
+        if (launches.length > 0) run.views.replay = new Replay(run, panel, launches);
+        else say(panel, "No kernel of the busiest CG was logged: its MPE did the work, or the log was full.");
     });
 }
-
-function stepBy(direction) {
-    const next = replay.moments[indexAt(replay.moments, replay.position) + direction];
-    setPlaying(false);
-    if (next) showPosition((next.start + next.end) / 2);
-}
-
-function startReplay() {
-    const launches = eventsOf(PART.kernels).filter((event) => event.label.origin === "simulated");
-    if (launches.length === 0) {
-        say("replay", "No kernel of the busiest CG was logged: its MPE did the work, or the log was full.");
-        for (const part of ["#replay .pair", "#replay .note", "#zoom-replay"]) $(part).hidden = true;
-        return;
-    }
-    const lengths = launches.map(({ start, end }) => end - start);
-    $("#launch").append(...launches.map(({ label, start }, i) =>
-        html("option", {}, `${label.name}: ${seconds(lengths[i])}, at ${seconds(start)}`)));
-    $("#launch").selectedIndex = lengths.findIndex((length) => length > 0.999 * Math.max(...lengths));
-    $("#launch").onchange = () => chooseLaunch(launches[$("#launch").selectedIndex]);
-    $("#slider").oninput = ({ target }) => showPosition(target.value / target.max);
-    $("#pace").onchange = choosePace;
-    $("#play").onclick = () => setPlaying(!replay.playing);
-    $("#step").onclick = () => stepBy(1);
-    $("#back").onclick = () => stepBy(-1);
-    addEventListener("resize", drawCensus);
-    drawMesh();
-    $("#launch").onchange();
-}
-
-startReplay();

@@ -1,161 +1,278 @@
-/* All tracks against time, on a canvas that zooms and moves. */
-/* global result, timeline, replay, PART, KINDS, LOOKS, $, html, seconds, bytes, swatch, indexAt, eventAt,
-   fitCanvas, ticks */
+/* All tracks against time. It zooms and moves, and any span can be read by mouse, keyboard or touch.
+ * The timelines of a comparison always show equally long windows. */
+/* global KINDS, LOOKS, runs, mostOf, eachRun, $, html, button, clamp, bestOf, seconds, instant, ticks, legend,
+   indexAt, fitted, paintRows, layOutRows, detailOf, drawMarks, readout, describeEvent, lineButton, bringIntoView */
+/* exported showTimelines */
 "use strict";
 
-const tracksCanvas = $("#tracks");
-const runLength = result.time.total_s || 1e-9;
-const shown = { from: 0, length: runLength };
-const [GUTTER, AXIS] = [170, 28];
+const WHOLE_LENGTH = mostOf(({ result }) => result.time.total_s) || 1e-9;
+const REACH = 10; /* pixels: how far a pointer may miss a mark, or a finger may slip */
 
-/* ---- Rows ---- */
+const middleOf = ({ start, end }) => (start + end) / 2;
+const distanceTo = ({ start, end }, time) => Math.max(start - time, time - end, 0);
 
-/* The many CPEs and buses are thin, and named by groups. */
-function layOutRows() {
-    const between = (first, end) => timeline.tracks.filter(({ part }) => part >= first && part < end);
-    const groups = [
-        [between(PART.phases, PART.kernels), 20],
-        [between(PART.kernels, PART.cpe), 20],
-        [between(PART.controller, PART.data), 20, "memory"],
-        [between(PART.data, PART.row), 5, "data buses"],
-        [between(PART.row, PART.column), 3, "row buses"],
-        [between(PART.column, Infinity), 3, "column buses"],
-    ];
-    for (let cpe = 0; cpe < 64; cpe += 16)
-        groups.push([between(cpe, cpe + 16), 5, `CPEs ${cpe}\u2013${cpe + 15}`]);
+/* The index of the event at `time`, or else of the nearest. */
+function nearestIndex(events, time) {
+    const before = Math.max(indexAt(events, time), 0);
+    const after = events[before + 1];
+    return after && distanceTo(after, time) < distanceTo(events[before], time) ? before + 1 : before;
+}
 
-    const laid = [];
-    let y = AXIS;
-    for (const [tracks, height, title] of groups) {
-        tracks.forEach((track, i) => {
-            const busiest = track.part === PART.rank && track.rank === timeline.rank;
-            const name = track.part === PART.kernels ? `CG ${track.rank}: kernels` : track.name;
-            const own = busiest ? `${name}, busiest` : name;
-            laid.push({ track, y: y + i * height, height, title: title ? (i === 0 ? title : "") : own });
-        });
-        y += tracks.length * height + (tracks[0].part === PART.phases ? 14 : 3);
+class Timeline {
+    constructor(run, panel) {
+        Object.assign(this, { run, from: 0, length: WHOLE_LENGTH, detail: detailOf(run) });
+        this.rows = layOutRows(run, this.detail);
+        const last = this.rows[this.rows.length - 1];
+        const band = ({ name, title, y, height, isBusiest }) => html("div",
+            { class: isBusiest ? "track strong" : "track", "data-track": name, style: `top: ${y}px; height: ${height}px` },
+            html("span", {}, title));
+        [this.picture, this.marks] = [html("canvas", {}), html("canvas", { class: "marks" })];
+        [this.cursor, this.frame] = ["cursor", "frame"].map((style) => html("div", { class: style, hidden: "" }));
+        this.plot = html("div", {
+            class: "plot", style: `height: ${last.y + last.height}px`, tabindex: 0, role: "application",
+            "aria-label": "What each rank, bus and CPE does over time. The arrow keys choose a span.",
+        }, this.picture, this.marks, ...this.rows.map(band), this.cursor, this.frame);
+        this.axis = html("div", { class: "axis" });
+        this.caption = html("span", { class: "window" });
+        panel.append(
+            html("p", { class: "controls" }, button("zoom-in", "Zoom in", () => this.zoom(1 / 4)),
+                button("zoom-out", "Zoom out", () => this.zoom(4)),
+                button("zoom-all", "Whole run", () => this.show(0, WHOLE_LENGTH)),
+                this.detail.length > 0 ? button("zoom-detail", "Next detail", () => this.showNextDetail()) : "",
+                run.views.replay ? button("zoom-replay", "The replay's moment", () => this.showReplay()) : "",
+                this.caption),
+            html("div", { class: "tracks" }, this.axis, this.plot),
+            html("p", { class: "note left-out" }, "The busiest rank is in bold, and the mesh is that of its CG. ",
+                run.timeline.notes.join(" ")));
+        this.listen();
+        fitted(this.plot, () => this.draw());
     }
-    tracksCanvas.style.height = `${y}px`;
-    return laid;
-}
 
-const rows = layOutRows();
-const plotWidth = () => tracksCanvas.clientWidth - GUTTER;
-const xOf = (time, width) => GUTTER + ((time - shown.from) / shown.length) * width;
-const timeOf = (x) => shown.from + ((x - GUTTER) / plotWidth()) * shown.length;
-
-/* ---- Drawing ---- */
-
-function drawName(context, name, x, y, room) {
-    const width = context.measureText(name).width;
-    if (width + 12 > room) return;
-    context.fillStyle = "#fff";
-    context.fillRect(x + 3, y + 1, width + 6, 16);
-    context.fillStyle = "#000";
-    context.fillText(name, x + 6, y + 10);
-}
-
-function drawRow(context, { track: { events }, y, height }, width) {
-    const thickness = height > 10 ? height - 2 : height;
-    let drawn = GUTTER;
-    for (let i = Math.max(indexAt(events, shown.from), 0); i < events.length; i++) {
-        const { start, end, label } = events[i];
-        if (start > shown.from + shown.length) break;
-        const left = Math.max(Math.round(xOf(start, width)), drawn);
-        const right = Math.min(Math.round(xOf(end, width)), GUTTER + width);
-        if (right <= left) continue;
-        const look = LOOKS[label.origin === "left-out" ? label.origin : label.category];
-        const seam = right - left > 6 ? 1 : 0;
-        context.fillStyle = look.pattern;
-        context.fillRect(left, y, right - left - seam, thickness);
-        if (height > 10 && right - left > 30) drawName(context, label.name, left, y, right - left);
-        drawn = right;
+    xOf(time) {
+        return ((time - this.from) / this.length) * this.plot.clientWidth;
     }
-}
 
-/* Deep in a long run, the ticks count from the window's start, which the caption gives. */
-function drawAxis(context, width) {
-    const origin = shown.from > 20 * shown.length ? shown.from : 0;
-    const from = shown.from - origin;
-    for (const tick of ticks(from, from + shown.length, Math.max(Math.floor(width / 130), 1))) {
-        const x = xOf(origin + tick, width);
-        context.fillRect(x, 4, 1, AXIS - 6);
-        context.fillText(`${origin ? "+" : ""}${seconds(tick)}`, x + 5, 14);
+    timeOf({ clientX }) {
+        const { left, width } = this.plot.getBoundingClientRect();
+        return this.from + ((clientX - left) / width) * this.length;
     }
-    $("#window").textContent = `${seconds(shown.length)}, from ${seconds(shown.from)}`;
-}
 
-function drawTracks() {
-    const context = fitCanvas(tracksCanvas);
-    const width = plotWidth();
-    context.textBaseline = "middle";
-    context.font = "17px system-ui, sans-serif";
-    drawAxis(context, width);
-    for (const row of rows) context.fillText(row.title, 0, row.y + 10, GUTTER - 8);
-    context.font = "15px system-ui, sans-serif";
-    /* A launch that is left out covers the whole mesh, which would otherwise look idle. */
-    const kernels = rows.find(({ track }) => track.part === PART.kernels);
-    const events = kernels.track.events.filter(({ label }) => label.origin === "left-out");
-    drawRow(context, { track: { events }, y: kernels.y, height: tracksCanvas.clientHeight }, width);
-    for (const row of rows) drawRow(context, row, width);
-}
+    /* The time that so many pixels stand for. */
+    timeIn(pixels) {
+        return (pixels / this.plot.clientWidth) * this.length;
+    }
 
-/* ---- Zooming ---- */
+    /* ---- Drawing ---- */
 
-function show(from, length) {
-    shown.length = Math.min(Math.max(length, 1e-8, 1e-12 * runLength), runLength);
-    shown.from = Math.min(Math.max(from, 0), runLength - shown.length);
-    drawTracks();
-}
+    drawAxis() {
+        const width = this.plot.clientWidth;
+        const room = 9 * instant(this.from + this.length, this.length / 10).length + 20;
+        const times = ticks(this.from, this.from + this.length, Math.max(Math.floor(width / room), 1));
+        const step = 10 ** Math.floor(Math.log10(times.length > 1 ? 1.001 * (times[1] - times[0]) : this.length));
+        const tick = (time) => html("span", { style: `left: ${this.xOf(time)}px` },
+            this.xOf(time) + room - 25 < width ? instant(time, step) : "");
+        this.axis.replaceChildren(...times.map(tick));
+        this.caption.textContent = `${seconds(this.length)}, from ${instant(this.from, this.length / 100)}`;
+    }
 
-function zoom(factor, fixed = shown.from + shown.length / 2) {
-    show(fixed - (fixed - shown.from) * factor, shown.length * factor);
-}
+    drawCursor() {
+        const { replay } = this.run.views;
+        const x = replay ? this.xOf(replay.time) : -1;
+        this.cursor.hidden = x < 0 || x > this.plot.clientWidth;
+        this.cursor.style.left = `${x}px`;
+    }
 
-/* Up to five steps of a CPE on either side, with no fold among them. */
-function showReplay() {
-    const { moments } = replay;
-    let [first, last] = Array(2).fill(indexAt(moments, replay.position));
-    for (let steps = 0; steps < 5 * 64 && first > 0 && !moments[first].afterFold; first--)
-        steps += moments[first].steps;
-    for (let steps = 0; steps < 5 * 64 && last + 1 < moments.length && !moments[last + 1].afterFold; last++)
-        steps += moments[last].steps;
-    show(moments[first].from, moments[last].to - moments[first].from);
-}
+    draw() {
+        paintRows(this.picture, this.rows, this);
+        drawMarks(this.marks, this.rows, this);
+        this.drawAxis();
+        this.drawCursor();
+        this.frame.hidden = true;
+        readout.hide(this.plot);
+    }
 
-function describePoint({ offsetX, offsetY }) {
-    const row = rows.find(({ y, height }) => offsetY >= y && offsetY < y + height);
-    const event = row && offsetX >= GUTTER && eventAt(row.track.events, timeOf(offsetX));
-    if (!event) return;
-    const { label, start, end, cpe } = event;
-    $("#pointed").replaceChildren(html("b", {}, `${row.track.name}: ${label.name}`),
-        `${label.bytes ? `, ${bytes(label.bytes)}` : ""}${cpe >= 0 ? `, for CPE ${cpe}` : ""}`,
-        `; ${seconds(end - start)}, from ${seconds(start)}`);
-}
+    /* ---- Zooming ---- */
 
-function startTimeline() {
-    const move = (share) => show(shown.from + share * shown.length, shown.length);
-    const keys = new Map([["+", () => zoom(0.5)], ["-", () => zoom(2)],
-        ["ArrowLeft", () => move(-0.2)], ["ArrowRight", () => move(0.2)]]);
-    $("#zoom-in").onclick = () => zoom(1 / 3);
-    $("#zoom-out").onclick = () => zoom(3);
-    $("#zoom-all").onclick = () => show(0, runLength);
-    $("#zoom-replay").onclick = showReplay;
-    tracksCanvas.ondblclick = ({ offsetX }) => zoom(1 / 4, timeOf(offsetX));
-    tracksCanvas.onkeydown = ({ key }) => void (keys.has(key) && keys.get(key)());
-    tracksCanvas.onpointermove = (event) =>
-        event.buttons ? move(-event.movementX / plotWidth()) : describePoint(event);
-    tracksCanvas.addEventListener("wheel", (event) => {
-        if (!event.ctrlKey) return;
+    setWindow(from, length) {
+        this.length = clamp(length, Math.max(1e-8, 1e-12 * WHOLE_LENGTH), WHOLE_LENGTH);
+        this.from = clamp(from, 0, this.run.result.time.total_s - this.length);
+        this.draw();
+    }
+
+    /* The other run keeps to its own place of interest. */
+    show(from, length) {
+        this.setWindow(from, length);
+        for (const { views: { timeline } } of runs)
+            if (timeline.length !== this.length) timeline.setWindow(timeline.interest() - this.length / 2, this.length);
+    }
+
+    /* Where a zoom leads: to the span that was chosen, or else to the longest stretch of detail in the window. */
+    interest() {
+        const within = ({ start, end }) =>
+            ({ start: Math.max(start, this.from), end: Math.min(end, this.from + this.length) });
+        const isShown = ({ start, end }) => end > start;
+        const chosen = this.chosen && this.chosen.onPurpose ? [within(this.chosen.event)].filter(isShown) : [];
+        const longest = bestOf(this.detail.map(within).filter(isShown), ({ start, end }) => end - start);
+        return middleOf(chosen[0] || longest || within({ start: 0, end: this.run.result.time.total_s }));
+    }
+
+    zoom(factor) {
+        this.show(this.interest() - (this.length * factor) / 2, this.length * factor);
+    }
+
+    zoomAt(pointer, factor) {
+        const fixed = this.timeOf(pointer);
+        this.show(fixed - (fixed - this.from) * factor, this.length * factor);
+    }
+
+    fit({ start, end }) {
+        this.show(start - 0.04 * (end - start), 1.08 * (end - start));
+    }
+
+    /* From the whole run, the one that the replay is in. */
+    showNextDetail() {
+        const next = this.length < WHOLE_LENGTH ? indexAt(this.detail, this.from + this.length / 2) + 1
+            : nearestIndex(this.detail, this.run.views.replay.time);
+        this.fit(this.detail[next % this.detail.length]);
+    }
+
+    /* Up to five steps of a CPE on either side, with no fold among them. */
+    showReplay() {
+        const { moments, moment } = this.run.views.replay;
+        let [first, last] = Array(2).fill(moments.indexOf(moment));
+        for (let steps = 0; steps < 5 * 64 && first > 0 && !moments[first].afterFold; first--)
+            steps += moments[first].steps;
+        for (let steps = 0; steps < 5 * 64 && last + 1 < moments.length && !moments[last + 1].afterFold; last++)
+            steps += moments[last].steps;
+        this.show(moments[first].from, moments[last].to - moments[first].from);
+    }
+
+    /* ---- Reading a span ---- */
+
+    /* `time` is where in the span the readout stands. A mouse that passes by does not choose `onPurpose`. */
+    choose(row, event, time, onPurpose) {
+        this.chosen = { row, event, time: clamp(time, event.start, event.end), onPurpose };
+        const [left, right] = [event.start, event.end].map((at) => clamp(this.xOf(at), 0, this.plot.clientWidth));
+        Object.assign(this.frame.style,
+            { left: `${left}px`, width: `${right - left}px`, top: `${row.y}px`, height: `${row.height}px` });
+        this.frame.hidden = false;
+        const back = { name: `${row.name} on the timeline`, go: () => this.open(row.name, event) };
+        this.action = row.events === this.detail ? button("link", "Zoom in on it", () => this.fit(event))
+            : lineButton(this.run, event.label.place, back);
+        const { top, bottom } = this.frame.getBoundingClientRect();
+        const x = this.plot.getBoundingClientRect().left + clamp(this.xOf(this.chosen.time), left, right);
+        readout.show(this.plot, { left: x, right: x, top, bottom },
+            html("b", {}, row.name), ...describeEvent(event), this.action, this.touched ? this.arrows() : "");
+    }
+
+    /* A finger cannot hit a track of four pixels. */
+    arrows() {
+        const moves = [["\u2190", 0, -1], ["\u2192", 0, 1], ["\u2191", -1, 0], ["\u2193", 1, 0]];
+        return html("div", { class: "controls" },
+            ...moves.map(([sign, down, right]) => button("arrow", sign, () => this.go(down, right))));
+    }
+
+    /* Returns whether there is a span at the pointer, or within `reach` pixels of it. */
+    chooseAt(pointer, reach, onPurpose) {
+        const y = pointer.clientY - this.plot.getBoundingClientRect().top;
+        const row = bestOf(this.rows, (one) => -distanceTo({ start: one.y, end: one.y + one.height - 0.01 }, y));
+        const time = this.timeOf(pointer);
+        const event = row.events[nearestIndex(row.events, time)];
+        const found = event && distanceTo(event, time) <= this.timeIn(row.events === this.detail ? REACH : reach);
+        if (found) this.choose(row, event, time, onPurpose);
+        else readout.hide(this.plot);
+        this.frame.hidden = !found;
+        return found;
+    }
+
+    /* Moves the window and the page as far as is needed to see it. */
+    visit(row, event, time) {
+        const middle = clamp(time, event.start, event.end);
+        if (middle < this.from || middle > this.from + this.length) this.show(middle - this.length / 2, this.length);
+        const top = this.plot.getBoundingClientRect().top + row.y;
+        bringIntoView({ top, bottom: top + row.height });
+        this.choose(row, event, middle, true);
+    }
+
+    /* To another track, or along this one. */
+    go(down, right) {
+        const rows = this.rows.filter(({ events }) => events.length > 0);
+        if (rows.length === 0) return;
+        const { row, event, time } = this.chosen || { row: rows[0], time: this.from };
+        const next = event ? rows[clamp(rows.indexOf(row) + down, 0, rows.length - 1)] : row;
+        const index = event && next === row ? row.events.indexOf(event) + right : nearestIndex(next.events, time);
+        const found = next.events[clamp(index, 0, next.events.length - 1)];
+        this.visit(next, found, event && right === 0 ? time : middleOf(found));
+    }
+
+    /* For other sections: shows one event of a track, among its neighbours. */
+    open(name, event) {
+        const length = event.end - event.start;
+        if (length < this.timeIn(4)) this.show(event.start - 10 * length, 21 * length);
+        this.plot.scrollIntoView({ block: "center" });
+        this.plot.focus({ preventScroll: true });
+        this.visit(this.rows.find((row) => row.name === name), event, middleOf(event));
+    }
+
+    /* ---- Input ---- */
+
+    onKey(event) {
+        const move = (share) => this.show(this.from + share * this.length, this.length);
+        const actions = new Map([
+            ["+", () => this.zoom(0.5)], ["=", () => this.zoom(0.5)], ["-", () => this.zoom(2)],
+            ["ArrowLeft", () => (event.shiftKey ? move(-0.2) : this.go(0, -1))],
+            ["ArrowRight", () => (event.shiftKey ? move(0.2) : this.go(0, 1))],
+            ["ArrowUp", () => this.go(-1, 0)], ["ArrowDown", () => this.go(1, 0)],
+            ["Enter", () => readout.owner === this.plot && this.action && this.action.click()],
+        ]);
+        if (!actions.has(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
         event.preventDefault();
-        zoom(event.deltaY > 0 ? 1.4 : 1 / 1.4, timeOf(event.offsetX));
-    }, { passive: false });
-    addEventListener("resize", drawTracks);
+        this.touched = false;
+        actions.get(event.key)();
+    }
 
-    $("#timeline .legend").append(...[...KINDS, "wait", "folded", "left-out"]
-        .map((category) => html("span", {}, swatch(LOOKS[category]), LOOKS[category].name)));
-    $("#left-out").textContent = timeline.notes.join(" ");
-    drawTracks();
+    onMove(event) {
+        const { press } = this;
+        if (press && (press.dragged || Math.abs(event.clientX - press.x) > REACH / 2)) {
+            press.dragged = true;
+            this.show(press.from - this.timeIn(event.clientX - press.x), this.length);
+        } else if (event.pointerType === "mouse") {
+            this.touched = false;
+            this.chooseAt(event, 1, false);
+        }
+    }
+
+    /* A mouse has read the span before it clicks. A finger has not, so it gets the readout, with its buttons. */
+    onRelease(event) {
+        const { press } = this;
+        this.press = undefined;
+        if (!press || press.dragged) return;
+        this.touched = event.pointerType !== "mouse";
+        if (this.chooseAt(event, this.touched ? REACH : 1, true) && !this.touched && this.action) this.action.click();
+    }
+
+    listen() {
+        const { plot } = this;
+        plot.onkeydown = (event) => this.onKey(event);
+        plot.onpointerdown = (event) => {
+            if (event.button !== 0) return;
+            this.press = { x: event.clientX, from: this.from };
+            plot.setPointerCapture(event.pointerId);
+        };
+        plot.onpointermove = (event) => this.onMove(event);
+        plot.onpointerup = (event) => this.onRelease(event);
+        plot.onpointercancel = () => (this.press = undefined);
+        plot.onpointerleave = ({ pointerType }) => void (pointerType === "mouse" && readout.hide(plot));
+        plot.ondblclick = (event) => this.zoomAt(event, 1 / 4);
+        plot.addEventListener("wheel", (event) => {
+            if (!event.ctrlKey) return;
+            event.preventDefault();
+            this.zoomAt(event, event.deltaY > 0 ? 1.4 : 1 / 1.4);
+        }, { passive: false });
+    }
 }
 
-startTimeline();
+function showTimelines() {
+    $("#timeline .legend").append(...legend([...KINDS, "wait", "folded", "left-out"].map((name) => LOOKS[name])));
+    eachRun("timeline", () => true, (run, panel) => (run.views.timeline = new Timeline(run, panel)));
+}

@@ -1,138 +1,311 @@
-"""--report, in headless Chromium."""
+"""--report of a job, in two browsers: against the run's result and trace, and against hand counts."""
 
+import functools
 import json
-import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import pytest
 from program import large, run, taihusim
+from browsing import (
+    LAPTOP,
+    PHONE,
+    Page,
+    check_cpe_can_be_inspected,
+    check_span_can_be_read,
+    times_in,
+    track,
+)
 
-browser = pytest.importorskip("browser", reason="needs python3-selenium")
-wait = pytest.importorskip("selenium.webdriver.support.wait")
+pytest_plugins = ["browsing"]
 
 AWKWARD = '<b>&"x'
-
-
-class Page:
-    def __init__(self, driver, path):
-        self.driver, self.path = driver, path
-
-    def open(self, *job):
-        result = run(*job, "--report", self.path)
-        assert self.path.stat().st_size < 2e6
-        self.driver.get(self.path.as_uri())
-        return result
-
-    def script(self, selector, code):
-        return self.driver.execute_script(f"const e = document.querySelector(arguments[0]); {code}", selector)
-
-    def text(self, selector):
-        return self.script(selector, "return e.innerText").replace("\xa0", " ")
-
-    def click(self, selector):
-        self.driver.find_element("css selector", selector).click()
-
-    def slide(self, value):
-        self.script("#slider", f"e.value = {value}; e.dispatchEvent(new Event('input'))")
-        return self.mesh()
-
-    def mesh(self):
-        return self.script("#mesh", "return e.innerHTML")
+SMALL = "kmeans --shape 2560x8 -k 4 --strategy level1 --no-fold"
+LEVEL2 = "kmeans --shape 60000x784 -k 64 --strategy level2"
+FOLDED = "kmeans --shape 256000x8 -k 4 --strategy level1 --max-iter 100"
+WIDE = "kmeans --shape 1265723x196608 -k 2000 --nodes 300 --strategy level3-released"
+Made = Callable[[str], tuple[Path, dict[str, Any]]]
 
 
 @pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    started = browser.start(tmp_path_factory.mktemp("profile"))
-    if started is None:
-        pytest.skip("needs chromium and chromium-driver")
-    yield started
-    started.quit()
+def made(tmp_path_factory: pytest.TempPathFactory) -> Made:
+    """From a job to its page and its result. Its trace lies beside the page. BLOBS is 150 samples of 4 values."""
+    blobs = tmp_path_factory.mktemp("data") / "blobs.csv"
+    taihusim("generate", "blobs", "--shape", "150x4", "-k", 3, "--out", blobs)
+
+    @functools.cache
+    def make(job: str) -> tuple[Path, dict[str, Any]]:
+        path = tmp_path_factory.mktemp("page") / "report.html"
+        words = [blobs if word == "BLOBS" else word for word in job.split()]
+        result = run(*words, "--threads", 1, "--report", path, "--trace", path.with_suffix(".json"))
+        assert path.stat().st_size < 2e6
+        return path, result
+
+    return make
 
 
-@pytest.fixture
-def page(driver, tmp_path):
-    """Every test also checks that the console stays empty, and that the page asks for nothing."""
-    opened = Page(driver, tmp_path / "report.html")
-    yield opened
-    assert driver.get_log("browser") == []
-    messages = [json.loads(entry["message"])["message"] for entry in driver.get_log("performance")]
-    requests = [m["params"] for m in messages if m["method"] == "Network.requestWillBeSent"]
-    urls = {r["request"]["url"] for r in requests if r["documentURL"] == opened.path.as_uri()}
-    assert {url for url in urls if not url.startswith("data:")} == {opened.path.as_uri()}
-    assert not re.search(r"\b(NaN|undefined|Infinity|null)\b", opened.script("main", "return e.innerHTML"))
-
-
-@large
-@pytest.mark.parametrize(
-    "options, point, cut",
-    [
-        ("--shape 100000x512 -k 500 --strategy level3-released", "register buses", "the dimensions 64 ways"),
-        ("--shape 1265723x3072 -k 2000 --strategy level2-released --nodes 4096", "", "16,384 ways"),
-    ],
-)
-def test_the_main_point_is_on_the_first_screen(page, options, point, cut):
-    result = page.open("kmeans", *options.split())
-    share = max(result["breakdown_s"].values()) / result["time"]["total_s"]
-    assert point in page.text("h1") and f"{share:.0%} of the time" in page.text("h1")
-    assert page.script("#figures", "return e.getBoundingClientRect().bottom < innerHeight")
-    assert cut in page.text("#cut .lead")
-    for name, size in result["ldm"]["buffers"].items():
-        assert f"{name} {size:,} B" in page.text("#ldm")
-    assert len({page.slide(value) for value in range(0, 10001, 1430)}) > 1
-
-
-def test_the_controls_move_the_mesh_and_the_timeline(page):
-    page.open("kmeans", "--shape", "2560x8", "-k", 4, "--strategy", "level1")
-    first = page.slide(0)
-    assert "64 CPEs: get centroids, 128 B" in page.text("#doing")  # 4 x 8 values of 4 bytes
-    page.click("#play")
-    wait.WebDriverWait(page.driver, 60, 0.05).until(lambda _: page.mesh() != first)
-    page.click("#play")
-    assert page.text("#play") == "Play"
-    assert page.slide(0) == first
-    page.click("#step")
-    assert page.mesh() != first
-
-    def picture(button):
-        page.click(button)
-        return page.script("#tracks", "return e.toDataURL()")
-
-    whole = picture("#zoom-all")
-    assert len({whole, picture("#zoom-in"), picture("#zoom-replay")}) == 3
-    assert picture("#zoom-all") == whole
-
-
-@large
-def test_the_fat_tree_carries_what_a_ring_sends(page):
-    # Of the ring's 32 hops, 24 stay in a node, 6 in a supernode, and 2 cross. Most of its rounds are folded.
-    result = page.open("kmeans", *"--shape 9000x512 -k 64 --strategy level2 --nodes 8".split(),
-                       "--schedule", "collective=ring", "--set", "supernode-nodes=4")
-    sent = json.loads(page.script("#run", "return e.textContent"))["network"]["reach_bytes"]
-    assert sent == pytest.approx([result["bytes"]["network"] * hops / 32 for hops in (24, 6, 2)])
-    assert "8 nodes in 2 supernodes" in page.script("#network svg", "return e.textContent")
-
-
-def test_names_stay_text(page, tmp_path):
-    data = tmp_path / f"{AWKWARD}.csv"
-    rows = "".join(f"{i % 5 + 20 * (i % 2)},{i % 3}\n" for i in range(40))
-    data.write_text('"<b>&""x",</script><!--\n' + rows)
-    page.open("kmeans", data, "-k", 2, "--init", "first")
-    assert data.name in page.text("#job") and data.name in page.driver.title
-    assert f"{data.name} falls into 2 clusters of 20 to 20 samples" in page.text("#clusters .lead")
-    labels = page.script("#clusters", "return [...e.querySelectorAll('text')].map(t => t.textContent)")
-    assert AWKWARD in labels and "</script><!--" in labels
-    assert page.script("#clusters", "return e.querySelectorAll('b').length") == 0
-
-
-def algorithms():
+def algorithms() -> list[str]:
     listing = taihusim("run", "--help").stdout.split("Algorithms")[1].split("\n\n")[0]
     return [line.split()[0] for line in listing.splitlines()[1:]]
 
 
+# ---- Every page ----
+
+
 @large
 @pytest.mark.parametrize("algorithm", algorithms())
-def test_every_algorithm_has_a_whole_page(page, tmp_path, algorithm):
-    taihusim("generate", "blobs", "--shape", "200x3", "-k", 3, "--out", tmp_path / "blobs.csv")
-    result = page.open(algorithm, tmp_path / "blobs.csv", "-k", 3, "--threads", 1)
-    assert all(page.script("main", "return [...e.querySelectorAll('.lead')].map(p => p.innerText)"))
+def test_every_algorithm_can_be_read_on_a_laptop_and_on_a_phone(page: Page, made: Made, algorithm: str) -> None:
+    path, result = made(f"{algorithm} BLOBS -k 3")
+    for screen in LAPTOP, PHONE:
+        page.open(path, screen)
+        page.check_fit()
+        check_cpe_can_be_inspected(page)
+        check_span_can_be_read(page)
     assert f"falls into {result['clusters']} cluster" in page.text("#clusters")
-    assert page.script("#cut", "return e.querySelectorAll('svg').length") > 0
+    assert page.count("#cut svg") > 0
+
+
+@large
+def test_the_main_point_is_on_the_first_screen(page: Page, made: Made) -> None:
+    path, result = made(WIDE)
+    page.open(path)
+    share = max(result["breakdown_s"].values()) / result["time"]["total_s"]
+    assert f"{share:.0%} of the time" in page.text("h1") and page.is_in_view("#figures")
+    assert "the samples 1,200 ways" in page.text("#cut .lead") and "the dimensions 64 ways" in page.text("#cut .lead")
+    assert {name: f"{size:,} B" for name, size in result["ldm"]["buffers"].items()}.items() <= {
+        name: size for name, size, *_ in page.rows("#ldm")
+    }.items()
+    page.open(path, PHONE)
+    page.check_fit()
+
+
+def test_the_job_names_its_schedule_and_its_machine(page: Page, made: Made) -> None:
+    page.open(made(f"{SMALL} --schedule sample-tile=2 --set ldm=128KiB --set dma-bandwidth=13GBps")[0])
+    for setting in "--schedule sample-tile=2", "--set ldm=128KiB", "--set dma-bandwidth=13GBps", "--no-fold":
+        assert setting in page.text("#job") and setting in page.script("title", "return e.textContent")
+
+
+def test_names_stay_text(page: Page, tmp_path: Path) -> None:
+    data = tmp_path / f"{AWKWARD}.csv"
+    rows = "".join(f"{i % 5 + 20 * (i % 2)},{i % 3}\n" for i in range(40))
+    data.write_text('"<b>&""x",</script><!--\n' + rows)
+    run("kmeans", data, "-k", 2, "--init", "first", "--report", tmp_path / "report.html")
+    page.open(tmp_path / "report.html")
+    assert data.name in page.text("#job") and data.name in page.script("title", "return e.textContent")
+    assert f"{data.name} falls into 2 clusters of 20 to 20 samples" in page.text("#clusters .lead")
+    assert (page.text("#clusters .across"), page.text("#clusters .upwards")) == (AWKWARD, "</script><!--")
+    assert page.each("#clusters .legend > span", "e.textContent") == ["0 (20)", "1 (20)"]
+
+
+# ---- A small job ----
+
+
+def test_idle_cpes_are_shown_and_the_advice_fits(page: Page, made: Made) -> None:
+    path, result = made("kmeans BLOBS -k 3 --strategy level2 --schedule cpe-split=8:8:1 --set spawn=1us")
+    page.open(path)
+    # 3 centroids make 3 parts, and each goes with 8 parts of the samples.
+    assert "the centroids 3 ways, which leaves 40 of the 64 with nothing" in page.text("#cut .lead")
+    assert "24 CPEs with a share" in page.text("#cut .idle") and "40 idle CPEs" in page.text("#cut .idle")
+    assert "in 3 parts" in page.each("#cut svg text", "e.textContent")
+
+    path, result = made("kmeans BLOBS -k 3 --nodes 2 --set network-latency=100us")
+    page.open(path)
+    assert result["bottleneck"] == "network" and "smaller messages would not" in page.text("#advice")
+
+
+@large
+@pytest.mark.parametrize(
+    "algorithm, section, said",
+    [
+        ("pic", "#cut", "needs all 150 samples. What the CGs divide is the affinity matrix: the busiest has 3"),
+        ("fuzzy-minimals", "#cut", "needs all 150 samples. Each sample starts a descent, and those are what"),
+        ("ecvq", "#cut", "The CGs divide the"),
+    ],
+)
+def test_the_cut_is_of_what_is_divided(page: Page, made: Made, algorithm: str, section: str, said: str) -> None:
+    page.open(made(f"{algorithm} BLOBS -k 3")[0])
+    assert said in page.text(section)
+
+
+@large
+def test_an_ldm_that_is_reserved_is_not_called_full(page: Page, made: Made) -> None:
+    path, result = made("divisive BLOBS -k 3")
+    page.open(path)
+    is_roomy = max(result["ldm"]["buffers"].values()) > 150 * 4 * 4
+    assert ("all the samples together are only 2.40 kB" in page.text("#ldm .lead")) == is_roomy
+    assert "100%" not in page.text("#ldm .lead")
+
+
+# ---- The replay ----
+
+FRAMES = """
+const all = (selector, value) => [...document.querySelectorAll(selector)].map(value);
+const frame = () => ({
+    clock: document.querySelector(".clock").textContent.replace("\\u00a0", " "),
+    controller: document.querySelector(".serving").textContent,
+    served: all(".cpe.served", (e) => Number(e.dataset.cpe)),
+    buses: all(".bus.busy", (e) => e.dataset.part - 65).filter((bus) => bus < 4),
+    steps: all(".doing li", (e) => [e.firstChild.textContent, e.lastChild.textContent.split(",")[0]]),
+    signs: all(".cpe", (e) => e.lastChild.textContent),
+    clipped: document.querySelector(".doing").scrollHeight - document.querySelector(".doing").clientHeight,
+});
+return Array.from({ length: 400 }, () => (e.click(), frame()));
+"""
+
+
+@pytest.mark.parametrize("job", [LEVEL2, pytest.param(WIDE, marks=large)])
+def test_each_frame_of_the_replay_agrees_with_itself(page: Page, made: Made, job: str) -> None:
+    page.open(made(job)[0])
+    page.set(".slider", 0)
+    frames = page.script(".step", FRAMES)
+    for frame in frames:
+        assert set(frame["signs"]) == {sign for sign, _ in frame["steps"]} and frame["clipped"] <= 0
+        for cpe in frame["served"]:
+            assert frame["buses"] == [cpe // 16] and frame["controller"].endswith(f"serves CPE {cpe}")
+        if any(name.startswith(": get") for _, name in frame["steps"]):
+            assert "idle" not in frame["controller"]
+    assert {len(frame["served"]) for frame in frames} == {0, 1}
+    steps = {tuple(step) for frame in frames for step in frame["steps"]}
+    assert len(steps) == len({sign for sign, _ in steps}) > 3
+    clock = [times_in(frame["clock"])[0] for frame in frames]
+    assert all(earlier < later for earlier, later in zip(clock, clock[1:]))
+
+
+def test_the_replay_and_the_timeline_have_one_clock(page: Page, made: Made) -> None:
+    page.open(made(LEVEL2)[0])
+    page.set(".slider", 6000)
+    now = times_in(page.text(".clock"))[0]
+    page.set(".pace", "time")
+    assert times_in(page.text(".clock"))[0] == pytest.approx(now, abs=1e-9)
+    assert page.script(".slider", "return e.value") != "6000"
+
+    page.hover(page.point_in('[data-cpe="20"]'))
+    in_mesh = page.readout().splitlines()[1:3]
+    page.click(".zoom-replay")
+    page.hover((round(page.box(".cursor")["left"]), page.point_in(track("CPE 20"))[1]))
+    length, start = times_in(page.text(".window"))
+    plot = page.box(".plot")
+    across = (page.box(".cursor")["left"] - plot["left"]) / plot["width"]
+    assert start + across * length == pytest.approx(now, abs=0.02 * length)
+    assert page.readout().splitlines()[:3] == ["CPE 20", *in_mesh]
+
+
+def test_the_replay_plays(page: Page, made: Made) -> None:
+    page.open(made(SMALL)[0])
+    page.set(".slider", 0)
+    assert "64 CPEs: get centroids, 128 B" in page.text(".doing")  # 4 x 8 values of 4 bytes
+    first, deadline = page.text(".clock"), time.monotonic() + 60
+    page.click(".play")
+    while page.text(".clock") == first:
+        assert time.monotonic() < deadline
+    page.click(".play")
+    assert page.text(".play") == "Play"
+
+
+# ---- The timeline ----
+
+NAMES = {"compute": "compute", "DMA": "dma", "register buses": "register", "MPI": "network", "launches": "other"}
+NAMES |= {"waiting for others": "wait", "folded": "folded", "left out": "left-out"}
+
+
+def shares_of_picture(page: Page, tracks: list[str]) -> dict[str, dict[str, float]]:
+    """For each track, each kind's share of its pixels on the screen. The legend tells the kinds' colours."""
+    page.each(".marks, .cursor", "e.remove()")  # the names and signs that lie on top
+    page.script("#timeline .legend", "e.scrollIntoView()")
+    picture = page.picture()
+
+    def pixels(box: dict[str, float], inset: int) -> list[Any]:
+        left, top = round(box["left"]), round(box["top"])
+        corners = left + inset, top + inset, left + round(box["width"]) - inset, top + round(box["height"]) - inset
+        return list(picture.crop(corners).getdata())
+
+    swatches = page.each("#timeline .legend .swatch", "[e.parentNode.textContent, e.getBoundingClientRect().toJSON()]")
+    kinds = {colour: NAMES[name] for name, box in swatches for colour in pixels(box, 3)}
+    kinds[255, 255, 255] = "idle"
+    boxes = dict(page.each(".track", "[e.dataset.track, e.getBoundingClientRect().toJSON()]"))
+    counts = {name: Counter(kinds[colour] for colour in pixels(boxes[name], 0)) for name in tracks}
+    return {name: {kind: n / sum(own.values()) for kind, n in own.items()} for name, own in counts.items()}
+
+
+def shares_of_time(path: Path, start: float, length: float) -> dict[str, Counter[str]]:
+    """The same of the trace, within a window, for the tracks of the ranks and of the busiest CG."""
+    trace = json.loads(path.with_suffix(".json").read_text())
+    busiest = trace["otherData"]["breakdown_rank"] + 1
+    threads = [event for event in trace["traceEvents"] if event["name"] == "thread_name"]
+    names = {e["tid"]: e["args"]["name"] for e in threads if e["pid"] == busiest or "rank" in e["args"]["name"]}
+    shares: dict[str, Counter[str]] = {name: Counter() for name in names.values()}
+    for event in trace["traceEvents"]:
+        if event["ph"] == "X" and event["tid"] in names:
+            within = min((event["ts"] + event["dur"]) / 1e6, start + length) - max(event["ts"] / 1e6, start)
+            shares[names[event["tid"]]][event["cat"]] += max(within, 0) / length  # type: ignore[assignment]
+    return shares
+
+
+def check_shares(drawn: dict[str, float], spent: Counter[str], margin: float) -> None:
+    for kind in NAMES.values():
+        assert drawn.get(kind, 0) == pytest.approx(spent[kind], abs=margin), kind
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE])
+@pytest.mark.parametrize("job", [SMALL, LEVEL2, FOLDED, pytest.param("pic BLOBS -k 3 --max-iter 300", marks=large)])
+def test_each_kind_has_its_share_of_the_pixels(page: Page, made: Made, job: str, screen: tuple[int, int]) -> None:
+    path, result = made(job)
+    page.open(path, screen)
+    spent = shares_of_time(path, 0, result["time"]["total_s"])
+    # Only these two pages have room for every launch that the trace has.
+    of_mesh = [name for name in spent if "CPE" in name or "bus" in name or "controller" in name]
+    tracks = [name for name in spent if "rank" in name] + (of_mesh if job in (SMALL, LEVEL2) else [])
+    for name, drawn in shares_of_picture(page, tracks).items():
+        check_shares(drawn, spent[name], 0.002)
+
+
+def test_folded_rounds_have_no_order_and_leave_no_cpe_idle(page: Page, made: Made) -> None:
+    path, result = made(FOLDED)
+    page.open(path)
+    assert " of the 200 kernel launches" in page.text(".left-out")  # one assigns and one updates, 100 times
+    page.hover(page.point_in(".track.strong"))
+    assert "folded rounds" in page.readout() and "DMA" in page.readout() and "compute" in page.readout()
+    assert shares_of_picture(page, ["CPE 5"])["CPE 5"]["folded"] > 0.9
+
+    # Any part of the folded rounds looks like the whole of them.
+    page.click(page.point_in(".track.strong", 0.9))
+    page.click(".zoom-in")
+    spent = Counter({kind: time_s / result["time"]["total_s"] for kind, time_s in result["breakdown_s"].items()})
+    check_shares(shares_of_picture(page, ["rank 0"])["rank 0"], spent, 0.01)
+
+
+@pytest.mark.parametrize("way", ["zoom in", "next detail", "the mark"])
+def test_zooming_leads_to_the_detail(page: Page, made: Made, way: str) -> None:
+    page.open(made(FOLDED)[0])
+    if way == "the mark":
+        page.click(page.point_in(track("detail"), 0.002))
+    for button in {"zoom in": [".zoom-in"] * 7, "next detail": [".zoom-detail"], "the mark": []}[way]:
+        page.click(button)
+    page.press("\ue00c")
+    drawn = shares_of_picture(page, ["CPE 5"])["CPE 5"]
+    assert drawn.get("compute", 0) + drawn.get("dma", 0) > 0.5
+
+
+# ---- The fat tree ----
+
+
+@large
+def test_the_fat_tree_carries_what_a_ring_sends(page: Page, made: Made) -> None:
+    # Of the ring's 32 hops, 24 stay in a node, 6 in a supernode, and 2 cross. Most of its rounds are folded.
+    job = "kmeans --shape 9000x512 -k 64 --strategy level2 --nodes 8 --schedule collective=ring"
+    path, result = made(f"{job} --set supernode-nodes=4")
+    page.open(path)
+    data = json.loads(page.script("#run", "return e.textContent"))
+    hop_bytes = result["bytes"]["network"] / 32
+    assert data["network"]["reach_bytes"] == pytest.approx([24 * hop_bytes, 6 * hop_bytes, 2 * hop_bytes])
+    assert "8 nodes in 2 supernodes" in page.script("#network svg", "return e.textContent")
+
+    # One hop leaves each node. Its bar is read against the axis.
+    bars = """[aria-label="Each node's link is busy"]"""
+    labels = page.each(f"{bars} text", "[e.textContent.replace('\\u00a0', ' '), e.y.baseVal[0].value]")
+    seconds_a_pixel = times_in(labels[-1][0])[0] / (labels[0][1] - labels[-1][1])
+    loads = [height * seconds_a_pixel for height in page.each(f"{bars} rect", "e.height.baseVal.value")]
+    assert loads == pytest.approx([hop_bytes / data["machine"]["network-bandwidth"]] * 8, rel=0.01)

@@ -13,9 +13,11 @@ libcore_la_SOURCES += \
 	src/athread/imports.c src/athread/imports.h \
 	src/athread/ldm.c src/athread/ldm.h \
 	src/athread/libc.c src/athread/libc.h \
+	src/athread/listing.c src/athread/listing.h \
 	src/athread/loader.c src/athread/loader.h \
 	src/athread/mpi-calls.c src/athread/mpi-calls.h \
 	src/athread/mpi-collectives.c \
+	src/athread/places.c src/athread/places.h \
 	src/athread/profile.c \
 	src/athread/registers.c \
 	src/athread/runtime.h \

@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "athread/faults.h"
+#include "athread/places.h"
+#include "machine/mesh-log.h"
 
 #define EPOCH_S 1514764800 /* every run begins on 1 January 2018, so that a seed from time() repeats */
 
@@ -55,23 +57,25 @@ static void set_due(TsProcessor *self)
                          : self->charged_ticks + (gint64)(left_s / cycle_s(self) * TS_TICKS_PER_CYCLE) + 1;
 }
 
-static void spend_cycles(TsProcessor *self, double cycles)
+/* A trace shows a CPE's cycles at `site`, or if that is NULL at the call that the CPE is in. */
+static void spend_cycles(TsProcessor *self, double cycles, const TsSite *site)
 {
     TsMpe *mpe = self->rank->mpe;
     if (self->core == NULL) {
         ts_mpe_spend(mpe, TS_TIME_COMPUTE, cycles / mpe->clock_hz * mpe->slowdown);
         return;
     }
-    /* A trace would else show each line's arithmetic under the call that follows it. */
-    static const TsSite arithmetic = {.name = "arithmetic"};
-    self->core->site = &arithmetic;
+    self->core->site = site != NULL ? site : &ts_site_of(self)->site;
     ts_core_execute(self->core, cycles);
     self->core->site = &ts_site_of(self)->site;
 }
 
 static void charge_ticks(TsProcessor *self)
 {
-    spend_cycles(self, (double)(self->registers.ticks - self->charged_ticks) / TS_TICKS_PER_CYCLE);
+    const TsSite *site = NULL;
+    if (G_UNLIKELY(self->core != NULL && self->core->log != NULL && ts_mesh_log_has_room(self->core->log)))
+        site = ts_places_busiest(self->rank, TRUE);
+    spend_cycles(self, (double)(self->registers.ticks - self->charged_ticks) / TS_TICKS_PER_CYCLE, site);
     self->charged_ticks = self->registers.ticks;
 }
 
@@ -85,7 +89,7 @@ void ts_clock_charge(TsProcessor *self)
 
 void ts_clock_execute(TsProcessor *self, double cycles)
 {
-    spend_cycles(self, cycles);
+    spend_cycles(self, cycles, NULL);
     ts_site_of(self)->compute_s += cycles * cycle_s(self);
     ts_site_of(self)->on_cpe = self->core != NULL;
     ts_clock_charge(self);

@@ -20,6 +20,9 @@ static const guint row_bytes[TS_TABLES] = {
     [TS_TABLE_FRAMES] = sizeof(TsImageFrame),
     [TS_TABLE_IMPORTS] = sizeof(guint32),
     [TS_TABLE_KERNELS] = sizeof(guint32),
+    [TS_TABLE_ORIGINS] = sizeof(TsImageOrigin),
+    [TS_TABLE_STRETCHES] = sizeof(TsImageStretch),
+    [TS_TABLE_SOURCES] = sizeof(TsImageSource),
     [TS_TABLE_CODE] = 1,
 };
 

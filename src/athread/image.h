@@ -75,6 +75,22 @@ typedef struct {
     guint32 on_cpe;
 } TsImageShare;
 
+/* Where an instruction comes from, and what it does if that is more than its kind says. */
+typedef struct {
+    guint32 site, operation;
+} TsImageOrigin;
+
+/* A segment within a loop of the CPEs, and the way by which it is usually entered. */
+typedef struct {
+    guint32 segment, path;
+    guint32 loop, loop_site; /* of the innermost. It is numbered by the row of its first stretch */
+} TsImageStretch;
+
+/* A file as it was when it was compiled. */
+typedef struct {
+    guint32 file, text;
+} TsImageSource;
+
 typedef enum {
     TS_STORAGE_LDM,
     TS_STORAGE_OVERLAY, /* in the LDM, where other kernels' variables lie too */
@@ -107,6 +123,9 @@ typedef enum {
     TS_TABLE_FRAMES,       /* TsImageFrame */
     TS_TABLE_IMPORTS,      /* guint32: a name */
     TS_TABLE_KERNELS,      /* guint32: the name of each slave function whose address is taken */
+    TS_TABLE_ORIGINS,      /* TsImageOrigin: one for each instruction */
+    TS_TABLE_STRETCHES,    /* TsImageStretch */
+    TS_TABLE_SOURCES,      /* TsImageSource */
     TS_TABLE_CODE,         /* guint8: the shared object */
     TS_TABLES,
 } TsTable;

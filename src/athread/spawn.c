@@ -10,6 +10,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
+#include "athread/places.h"
 #include "athread/waits.h"
 #include "machine/mesh-log.h"
 
@@ -27,6 +28,7 @@ void ts_spawn_open(TsProgramRank *rank)
         ts_fail(TS_ERROR_FAILED, "this computer has no memory left for the LDMs; use fewer --ranks");
     madvise(mapping, bytes, MADV_NOHUGEPAGE);
     rank->host.registers.ldm = rank->ldms = mapping + pitch;
+    ts_places_open(rank);
 }
 
 static int initialise(TsProcessor *self)
@@ -105,6 +107,8 @@ static int spawn(TsProcessor *self, TsFunction function, gpointer argument)
                                     .overhead_s = ts_machine_of(self)->spawn_s,
                                     .identity = name,
                                     .spans = kernel.log != NULL ? kernel.log->spans : NULL}};
+    if (kernel.log != NULL)
+        ts_places_busiest(rank, TRUE); /* forgets what earlier kernels did beyond their logs */
     rank->spawns++;
     self->futile_rounds = 0;
     ts_mesh_start(rank->mesh, &kernel);

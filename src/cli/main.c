@@ -16,6 +16,7 @@ static const struct {
 } commands[] = {
     {"run", ts_command_run, "one job: cluster data, or time a shape"},
     {"predict", ts_command_predict, "label samples by saved centroids"},
+    {"compare", ts_command_compare, "join the reports of two runs, and say what changed"},
     {"sweep", ts_command_sweep, "many jobs, from an experiment file: CSV and plots"},
     {"tune", ts_command_tune, "search for a job's fastest schedule"},
     {"schedule", ts_command_schedule, "print a strategy as a schedule file"},

@@ -13,6 +13,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/ir.c src/compiler/ir.h \
 	src/compiler/linear.c src/compiler/linear.h \
 	src/compiler/link.c src/compiler/link.h \
+	src/compiler/listing.c src/compiler/listing.h \
 	src/compiler/lowering.c src/compiler/lowering.h \
 	src/compiler/objects.c src/compiler/objects.h \
 	src/compiler/optimise.c src/compiler/optimise.h \

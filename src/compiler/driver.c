@@ -12,6 +12,7 @@
 #include "base/paths.h"
 #include "compiler/dialect.h"
 #include "compiler/link.h"
+#include "compiler/listing.h"
 #include "compiler/objects.h"
 #include "compiler/optimise.h"
 
@@ -244,6 +245,7 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
         return NULL;
     LLVMSetSourceFileName(module, path, strlen(path));
     LLVMSetModuleIdentifier(module, path, strlen(path));
+    ts_listing_keep_sources(module);
     return ts_optimise(module, build->options, slave, error) ? g_steal_pointer(&module) : NULL;
 }
 

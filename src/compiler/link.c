@@ -11,6 +11,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
+#include "compiler/listing.h"
 #include "compiler/passes.h"
 #include "machine/platform.h"
 
@@ -137,6 +138,7 @@ static void lower_program(TsLowering *program)
     TS_FOR_FUNCTIONS (function, program->module)
         if (!LLVMIsDeclaration(function))
             g_ptr_array_add(functions, function);
+    ts_listing_list_sources(program);
     export_constructors(program);
     export_kernels(program);
     ts_place_variables(program);

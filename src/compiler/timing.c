@@ -5,6 +5,7 @@
  * it loads the program, and the code adds the price of the one that it took. A counted loop of one block adds
  * a constant in each round, which the host's compiler turns into one multiplication. */
 #include "compiler/linear.h"
+#include "compiler/listing.h"
 #include "compiler/passes.h"
 #include "compiler/schedule.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     TsLoweredFunction *function;
     const TsSelection *selection;
     LLVMValueRef *firsts; /* of each block, before this pass put phis of its own in front */
+    guint32 *loops;       /* of each block that heads one: its number among the stretches, plus 1 */
 } Timer;
 
 /* ---- Paths ---- */
@@ -79,6 +81,8 @@ static void write_instructions(const Timer *timer, const GPtrArray *segments)
                     GPOINTER_TO_INT(g_hash_table_lookup(registers, selected->sources[source]));
             g_hash_table_insert(registers, (gpointer)selected, GINT_TO_POINTER(results));
             ts_image_add(timer->function->program->image, TS_TABLE_INSTRUCTIONS, &instruction);
+            TsImageOrigin origin = ts_listing_origin(timer->function->program, timer->selection, selected);
+            ts_image_add(timer->function->program->image, TS_TABLE_ORIGINS, &origin);
         }
     }
 }
@@ -120,6 +124,40 @@ static LLVMValueRef add_edge_path(const Timer *timer, const TsFlowBlock *from, c
 
 /* ---- Lines ---- */
 
+/* The block that heads the innermost loop around this one, or NULL. */
+static const TsFlowBlock *loop_around(const Timer *timer, const TsFlowBlock *block)
+{
+    for (guint order = block->order + 1; block->depth > 0 && order-- > 0;) {
+        const TsFlowBlock *header = timer->function->flow->blocks->pdata[order];
+        if (header->loop != NULL && g_ptr_array_find(header->loop, block, NULL))
+            return header;
+    }
+    return NULL;
+}
+
+/* Lists a segment that a report may show on the pipes. A loop stands at the line of its branch back. */
+static void add_stretch(const Timer *timer, const TsSegment *segment)
+{
+    TsLowering *program = timer->function->program;
+    const TsFlowBlock *header = loop_around(timer, segment->block);
+    if (!timer->function->slave || header == NULL || segment->instructions->len == 0)
+        return;
+    const TsSegment *before = usual_predecessor(timer, segment);
+    const TsFlowBlock *latch = usual_predecessor(timer, segments_of(timer, header)->pdata[0])->block;
+    if (timer->loops[header->order] == 0)
+        timer->loops[header->order] = program->image->tables[TS_TABLE_STRETCHES]->len + 1;
+    TsImageStretch stretch = {
+        .segment = program->segments,
+        .path = program->image->tables[TS_TABLE_PATHS]->len,
+        .loop = timer->loops[header->order] - 1,
+        .loop_site = ts_lowering_site(program, ts_ir_line(LLVMGetBasicBlockTerminator(latch->ir)), 0, 0)};
+    if (segment == segments_of(timer, segment->block)->pdata[0])
+        add_edge_path(timer, before->block, segment->block);
+    else
+        add_path(timer, before, segment, FALSE);
+    ts_image_add(program->image, TS_TABLE_STRETCHES, &stretch);
+}
+
 /* Shares a segment's time among its lines, by the latencies of their instructions. Returns its counter's
  * address. */
 static LLVMValueRef add_counter(const Timer *timer, const TsSegment *segment)
@@ -145,6 +183,7 @@ static LLVMValueRef add_counter(const Timer *timer, const TsSegment *segment)
     }
     for (guint row = first; row < shares->len; row++)
         g_array_index(shares, TsImageShare, row).share /= (float)total;
+    add_stretch(timer, segment);
     return ts_lowering_row(program, TS_SYMBOL_SPENT, program->segments++, LLVMInt64Type());
 }
 
@@ -284,7 +323,8 @@ void ts_add_timing(TsLoweredFunction *function)
     const GPtrArray *blocks = function->flow->blocks;
     g_autoptr(TsSelection) selection = ts_select(function->flow);
     g_autofree LLVMValueRef *firsts = g_new(LLVMValueRef, blocks->len);
-    Timer timer = {.function = function, .selection = selection, .firsts = firsts};
+    g_autofree guint32 *loops = g_new0(guint32, blocks->len);
+    Timer timer = {.function = function, .selection = selection, .firsts = firsts, .loops = loops};
     g_autofree TsSpin *spins = g_new(TsSpin, blocks->len);
     g_autofree gboolean *counted = g_new(gboolean, blocks->len);
     for (guint i = 0; i < blocks->len; i++) {

@@ -53,6 +53,11 @@ struct TsMeshLog {
 /* With room for at most `limit` spans, and never more than a view could show. */
 TsMeshLog *ts_mesh_log_new(gint64 limit);
 
+static inline gboolean ts_mesh_log_has_room(const TsMeshLog *log)
+{
+    return log->spans->len < log->limit;
+}
+
 /* `part` works for the CPE, at its present site. */
 void ts_mesh_log_add(const TsCore *core, int part, TsTimeKind kind, TsInterval interval, TsAction action,
                      gint64 bytes);

@@ -31,23 +31,48 @@ static gboolean has_room(const TsMpe *mpe, const TsMpeLog *log)
     return MAX(log->spans->len, log->launches->len) < log->limit / (mpe->iterating ? 1 : 2);
 }
 
+static TsRankSpan *last_span(const TsMpeLog *log)
+{
+    return log->spans->len > 0 ? &g_array_index(log->spans, TsRankSpan, log->spans->len - 1) : NULL;
+}
+
+static gboolean is_arithmetic(const TsRankSpan *span)
+{
+    return span->kind == TS_TIME_COMPUTE && !span->in_kernel;
+}
+
+/* Where a span of arithmetic belongs is known only once it has ended. */
+static void locate_last(TsMpeLog *log)
+{
+    TsRankSpan *last = last_span(log);
+    if (log->locate != NULL && last != NULL && last->origin == TS_SPAN_SIMULATED && last->site == NULL)
+        last->site = log->locate(log->program, TRUE);
+}
+
 static void append(TsMpeLog *log, TsRankSpan span, double seconds)
 {
-    TsRankSpan *last = log->spans->len ? &g_array_index(log->spans, TsRankSpan, log->spans->len - 1) : NULL;
+    TsRankSpan *last = last_span(log);
     span.end_s = (last ? last->end_s : 0) + seconds;
     log->logged_s[span.kind] += seconds;
     if (last != NULL && last->name == span.name && last->kind == span.kind && last->phase == span.phase &&
-        last->in_kernel == span.in_kernel)
-        *last = span;
-    else
-        g_array_append_val(log->spans, span);
+        last->in_kernel == span.in_kernel) {
+        last->end_s = span.end_s;
+        return;
+    }
+    locate_last(log);
+    if (log->locate != NULL && span.origin == TS_SPAN_SIMULATED && !is_arithmetic(&span))
+        span.site = log->locate(log->program, FALSE);
+    g_array_append_val(log->spans, span);
 }
 
 /* Logs what the ledger has gained unseen. */
 static void settle(const TsMpe *mpe, TsMpeLog *log, TsSpanOrigin origin, int phase)
 {
     for (int kind = 0; kind < TS_TIME_KINDS; kind++) {
-        TsRankSpan span = {0, origin == TS_SPAN_FOLDED ? "folded rounds" : "left out", kind, origin, phase};
+        TsRankSpan span = {.name = origin == TS_SPAN_FOLDED ? "folded rounds" : "left out",
+                           .kind = kind,
+                           .origin = origin,
+                           .phase = (gint8)phase};
         double seconds = mpe->ledger.spent_s[kind] - log->logged_s[kind];
         if (seconds > 1e-12 * mpe->now_s)
             append(log, span, seconds);
@@ -71,11 +96,13 @@ static const char *name_of(const TsMpe *mpe, const TsMpeLog *log, TsTimeKind kin
 void ts_mpe_log_spend(const TsMpe *mpe, TsTimeKind kind, double seconds)
 {
     TsMpeLog *log = mpe->log;
-    TsRankSpan span = {0, name_of(mpe, log, kind), kind, TS_SPAN_SIMULATED, mpe->phase};
+    TsRankSpan span = {.name = name_of(mpe, log, kind), .kind = kind, .phase = (gint8)mpe->phase};
     span.in_kernel = span.name == log->kernel;
     span.in_collective = span.name == mpe->collective;
     log->operation = NULL;
     if (!has_room(mpe, log)) {
+        if (!log->behind)
+            locate_last(log);
         log->behind = TRUE;
     } else if (seconds > 1e-12) {
         if (log->behind)
@@ -119,7 +146,6 @@ void ts_mpe_log_kernel(const TsMpe *mpe, const TsKernelRun *kernel)
 {
     TsMpeLog *log = mpe->log;
     log->kernel = kernel->name;
-    log->launch_count++;
     if (has_room(mpe, log))
         g_array_append_vals(log->launches, kernel, 1);
 }
@@ -128,5 +154,6 @@ const TsMpeLog *ts_mpe_log_finish(const TsMpe *mpe)
 {
     if (mpe->log->behind)
         settle(mpe, mpe->log, TS_SPAN_LEFT_OUT, -1);
+    locate_last(mpe->log);
     return mpe->log;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     double end_s;
     const char *name;
+    const TsSite *site;  /* in a compiled program; or NULL */
     guint8 kind, origin; /* a TsTimeKind and a TsSpanOrigin */
     gint8 phase;         /* or -1 */
     guint8 in_kernel, in_collective;
@@ -17,11 +18,15 @@ typedef struct {
 struct TsMpeLog {
     GArray *spans, *launches; /* of TsRankSpan and TsKernelRun */
     guint limit;
-    gint64 launch_count; /* with those that were left out */
     double logged_s[TS_TIME_KINDS];
     gboolean behind;                /* something has been left out since the last span */
     const char *kernel, *operation; /* that the next time is spent on */
     TsRange rows, columns;          /* of the largest block of samples that it has held */
+
+    /* Of a compiled program, or NULL: the site of the call that the MPE is in or, for `arithmetic`, the line
+     * that has taken the most cycles since it was last asked for. */
+    const TsSite *(*locate)(gpointer program, gboolean arithmetic);
+    gpointer program;
 };
 
 #define TS_TRACE_RANKS 256

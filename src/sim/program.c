@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "athread/execution.h"
+#include "athread/listing.h"
 #include "base/text.h"
 #include "io/output.h"
 #include "machine/failure.h"
@@ -97,6 +98,27 @@ static JsonObject *describe(const Run *run, const TsSystemUsage *usage, int stat
     return result;
 }
 
+/* The options that can change the result, as a report names them. */
+static GHashTable *options_of(const TsProgramJob *job)
+{
+    const struct {
+        const char *name;
+        char *text;
+    } given[] = {
+        {"arguments", job->arguments[1] != NULL ? g_strjoinv(" ", job->arguments + 1) : NULL},
+        {"ranks-per-node", g_strdup(job->ranks_per_node)},
+        {"cpes", g_strdup(job->cpes)},
+        {"platform", g_strdup(job->platform)},
+        {"set", job->changes != NULL && job->changes[0] != NULL ? g_strjoinv("\n", job->changes) : NULL},
+        {"check", job->check ? g_strdup("true") : NULL},
+    };
+    GHashTable *options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (gsize i = 0; i < G_N_ELEMENTS(given); i++)
+        if (given[i].text != NULL)
+            g_hash_table_insert(options, (gpointer)given[i].name, given[i].text);
+    return options;
+}
+
 static void write_text(const char *path, GString *text)
 {
     GError *error = NULL;
@@ -115,6 +137,10 @@ static void on_finished(TsExecution *execution, int status, gpointer data)
                               .busiest_rank = usage.busiest_rank,
                               .result = result,
                               .bottleneck = ts_program_bottleneck(result)};
+    if (job->trace != NULL || job->report != NULL) {
+        finished.options = options_of(job);
+        finished.listing = ts_execution_listing(execution, result);
+    }
     fflush(stdout); /* --result may be standard output */
     if (job->result != NULL)
         write_text(job->result, g_string_new(ts_json_format(result)));

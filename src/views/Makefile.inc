@@ -1,19 +1,36 @@
 libcore_la_SOURCES += \
+	src/views/comparison.c \
 	src/views/formats.h \
+	src/views/page.c \
 	src/views/paje.c \
 	src/views/report.c \
 	src/views/timeline.c src/views/timeline.h \
 	src/views/trace-event.c \
 	src/views/views.c src/views/views.h
+taihusim_SOURCES += src/cli/compare.c
 
 nobase_dist_pkgdata_DATA += \
+	report/changes.js \
 	report/clusters.js \
 	report/common.js \
 	report/costs.js \
+	report/cut.js \
+	report/edits.js \
+	report/headline.js \
+	report/ldm.js \
+	report/looks.js \
+	report/main.js \
+	report/mesh.js \
 	report/network.js \
-	report/overview.js \
 	report/page.css \
 	report/page.html \
+	report/pipeline.js \
+	report/readout.js \
 	report/replay.js \
-	report/timeline.js
+	report/roofline.js \
+	report/runs.js \
+	report/shares.js \
+	report/source.js \
+	report/timeline.js \
+	report/tracks.js
 EXTRA_DIST += report/.eslintrc.json

@@ -1,14 +1,9 @@
-/* The report: report/page.html with its style, its scripts and one run's data inside it. The scripts draw. */
+/* The report: one run as the data of a page. The page's scripts draw it; report/runs.js reads it. */
 #include <math.h>
-#include <string.h>
 
-#include "base/paths.h"
 #include "io/projection.h"
 #include "views/formats.h"
 #include "views/timeline.h"
-
-#define FORMAT 1
-#define DATA_MARK "<!-- data -->"
 
 /* These keep the page under 2 MB, and quick to write. An event is 32 characters. */
 static const TsTimelineBudget budget = {.ranks = 8, .rank_events = 6000, .events = 25000};
@@ -17,50 +12,27 @@ static const TsTimelineBudget budget = {.ranks = 8, .rank_events = 6000, .events
 #define PROJECTED_VALUES 400000 /* long samples get fewer points, or projecting would outlast a short run */
 #define MOST_BARS 160
 
-/* ---- The page ---- */
-
-static char *read_part(const char *name, GError **error)
-{
-    g_autofree char *relative = g_build_filename("report", name, NULL);
-    g_autofree char *path = ts_data_path(relative);
-    char *text = NULL;
-    gsize size = 0;
-    return ts_small_file_read("the report's", path, &text, &size, error) ? text : NULL;
-}
-
-static gboolean inline_part(const GMatchInfo *match, GString *page, gpointer fault)
-{
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    g_autofree char *text = read_part(name, fault);
-    const char *tag = g_str_has_suffix(name, ".css") ? "style" : "script";
-    if (text != NULL)
-        g_string_append_printf(page, "<%s>\n%s</%s>", tag, text, tag);
-    return text == NULL;
-}
-
-char *ts_report_page(GError **error)
-{
-    g_autofree char *outline = read_part("page.html", error);
-    if (outline == NULL)
-        return NULL;
-    g_autoptr(GRegex) reference = g_regex_new(
-        "<(?:link rel=\"stylesheet\" href|script src)=\"([^\"]+)\">(?:</script>)?", G_REGEX_RAW, 0, NULL);
-    GError *fault = NULL;
-    g_autofree char *page = g_regex_replace_eval(reference, outline, -1, 0, 0, inline_part, &fault, NULL);
-    if (fault == NULL)
-        return g_steal_pointer(&page);
-    g_propagate_error(error, fault);
-    return NULL;
-}
-
-/* ---- The data ---- */
-
 static JsonObject *machine_json(const TsFinishedRun *run)
 {
     JsonObject *json = json_object_new();
     for (const TsConstant *constant = ts_constants; constant->key != NULL; constant++)
         json_object_set_double_member(json, constant->key,
                                       ts_constant_value(constant, &run->system->machine));
+    return json;
+}
+
+/* Those that can change the result, in the order of their names. */
+static JsonObject *options_json(GHashTable *options)
+{
+    static const char *const unshown[] = {"data", "threads",   "trace",     "report", "labels",
+                                          "plot", "centroids", "segmented", NULL};
+    JsonObject *json = json_object_new();
+    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(options), (GCompareFunc)g_strcmp0);
+    for (const GList *name = names; name != NULL; name = name->next) {
+        g_autofree char *value = g_utf8_make_valid(g_hash_table_lookup(options, name->data), -1);
+        if (!g_strv_contains(unshown, name->data))
+            json_object_set_string_member(json, name->data, value);
+    }
     return json;
 }
 
@@ -99,6 +71,10 @@ static JsonObject *timeline_json(const TsTimeline *timeline)
         json_object_set_string_member(object, "category", label->category);
         json_object_set_int_member(object, "bytes", label->bytes);
         json_object_set_string_member(object, "origin", origins[label->origin]);
+        if (label->place != NULL)
+            json_object_set_string_member(object, "place", label->place);
+        if (label->sum_of != NULL)
+            json_object_set_string_member(object, "sum_of", label->sum_of);
     }
     JsonArray *notes = add_array(json, "notes");
     for (guint i = 0; i < timeline->notes->len; i++)
@@ -147,13 +123,13 @@ typedef struct {
 
 static void append_bytes(GString *page, const char *id, gconstpointer bytes, gsize size)
 {
-    g_string_append_printf(page, "<script type=\"application/octet-stream\" id=\"%s\">", id);
+    g_string_append_printf(page, TS_PART_OPENING, TS_BYTES_PART, id);
     gsize length = page->len;
     int state = 0, saved = 0;
     g_string_set_size(page, length + (size / 3 + 2) * 4);
     length += size > 0 ? g_base64_encode_step(bytes, size, FALSE, page->str + length, &state, &saved) : 0;
     length += g_base64_encode_close(FALSE, page->str + length, &state, &saved);
-    g_string_append(g_string_truncate(page, length), "</script>\n");
+    g_string_append(g_string_truncate(page, length), TS_PART_CLOSING "\n");
 }
 
 static JsonObject *append_points(GString *page, const TsDataset *dataset, const TsArray *labels)
@@ -184,7 +160,7 @@ static void append_data(GString *page, const TsFinishedRun *run)
 {
     g_autoptr(TsTimeline) timeline = ts_timeline_new(run, budget);
     g_autoptr(JsonObject) json = json_object_new();
-    json_object_set_int_member(json, "format", FORMAT);
+    json_object_set_int_member(json, "format", TS_REPORT_FORMAT);
     json_object_set_string_member(json, "source", run->source);
     json_object_set_string_member(json, "bottleneck", run->bottleneck);
     json_object_set_object_member(json, "result", json_object_ref(run->result));
@@ -192,23 +168,26 @@ static void append_data(GString *page, const TsFinishedRun *run)
     json_object_set_object_member(json, "held", held_json(run));
     json_object_set_object_member(json, "network", network_json(run));
     json_object_set_object_member(json, "timeline", timeline_json(timeline));
+    if (run->options != NULL)
+        json_object_set_object_member(json, "options", options_json(run->options));
+    if (run->listing != NULL)
+        json_object_set_object_member(json, "listing", json_object_ref(run->listing));
 
     if (run->dataset != NULL && run->labels != NULL)
         json_object_set_object_member(json, "axes", append_points(page, run->dataset, run->labels));
     append_bytes(page, "events", timeline->events->data, timeline->events->len * sizeof(TsEvent));
-    g_string_append(page, "<script type=\"application/json\" id=\"run\">");
+    g_string_append_printf(page, TS_PART_OPENING, TS_JSON_PART, "run");
     ts_append_json(page, json);
-    g_string_append(page, "</script>");
+    g_string_append(page, TS_PART_CLOSING);
 }
 
 GString *ts_draw_report(const TsFinishedRun *run)
 {
+    g_autoptr(GString) data = g_string_new(NULL);
+    append_data(data, run);
     GError *error = NULL;
-    g_autofree char *empty = ts_report_page(&error);
-    const char *mark = empty ? strstr(empty, DATA_MARK) : NULL;
-    if (mark == NULL)
-        ts_fail(TS_ERROR_FAILED, "%s", error ? error->message : "report/page.html lacks " DATA_MARK);
-    GString *page = g_string_new_len(empty, mark - empty);
-    append_data(page, run);
-    return g_string_append(page, mark + strlen(DATA_MARK));
+    GString *page = ts_report_page(data->str, &error);
+    if (page == NULL)
+        ts_fail(TS_ERROR_FAILED, "%s", error->message);
+    return page;
 }

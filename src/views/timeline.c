@@ -15,6 +15,7 @@ typedef struct {
     const char *before, *subject, *after, *category;
     guint32 bytes;
     TsSpanOrigin origin;
+    const char *place, *sum_of;
 } Phrase;
 
 static const Phrase folded = {"", "folded", "", "folded", 0, TS_SPAN_FOLDED};
@@ -24,12 +25,19 @@ static const Phrase waiting = {"", "wait for the group", "", "wait"};
 static guint hash_phrase(gconstpointer key)
 {
     const Phrase *phrase = key;
-    return g_direct_hash(phrase->before) * 31 + g_direct_hash(phrase->subject) + phrase->bytes;
+    return g_direct_hash(phrase->before) * 31 + g_direct_hash(phrase->subject) +
+           g_direct_hash(phrase->place) + phrase->bytes;
 }
 
 static gboolean same_phrase(gconstpointer a, gconstpointer b)
 {
     return memcmp(a, b, sizeof(Phrase)) == 0;
+}
+
+static const char *valid_text(const char *text)
+{
+    g_autofree char *valid = text != NULL ? g_utf8_make_valid(text, -1) : NULL;
+    return g_intern_string(valid);
 }
 
 static guint32 label_of(TsTimeline *timeline, Phrase phrase)
@@ -38,8 +46,12 @@ static guint32 label_of(TsTimeline *timeline, Phrase phrase)
     if (g_hash_table_lookup_extended(timeline->numbers, &phrase, NULL, &number))
         return GPOINTER_TO_UINT(number);
     g_autofree char *name = g_strconcat(phrase.before, phrase.subject, phrase.after, NULL);
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    TsLabel label = {g_intern_string(valid), phrase.category, phrase.bytes, phrase.origin};
+    TsLabel label = {.name = valid_text(name),
+                     .category = phrase.category,
+                     .bytes = phrase.bytes,
+                     .origin = phrase.origin,
+                     .place = phrase.place,
+                     .sum_of = valid_text(phrase.sum_of)};
     g_hash_table_insert(timeline->numbers, g_memdup2(&phrase, sizeof phrase),
                         GUINT_TO_POINTER(timeline->labels->len));
     return g_array_append_val(timeline->labels, label)->len - 1;
@@ -84,7 +96,9 @@ static Phrase rank_phrase(const TsRankSpan *span)
 {
     static const char *const shares[] = {": compute", ": DMA", ": register", ": network", ": launches"};
     Phrase phrase = {"", span->name, "", kinds[span->kind], 0, span->origin};
+    phrase.place = span->site != NULL ? span->site->name : NULL;
     if (span->in_kernel || span->origin != TS_SPAN_SIMULATED) {
+        phrase.sum_of = span->name;
         phrase.after = shares[span->kind];
     } else if (span->in_collective) {
         phrase.before = "MPI ";
@@ -114,7 +128,8 @@ static gboolean add_rank(TsTimeline *timeline, const TsMpe *rank, guint limit)
     }
     for (int kind = 0; kind < TS_TIME_KINDS; now_s += rest_s[kind++])
         add_event(timeline, track, now_s, now_s + rest_s[kind],
-                  rank_phrase(&(TsRankSpan){0, "left out", kind, TS_SPAN_LEFT_OUT}), -1);
+                  rank_phrase(&(TsRankSpan){.name = "left out", .kind = kind, .origin = TS_SPAN_LEFT_OUT}),
+                  -1);
     return lacking;
 }
 
@@ -186,6 +201,28 @@ static Phrase mesh_phrase(const TsMeshSpan *span)
                     span->bytes};
 }
 
+/* A compiled program's sites are lines, which do not say what is done there. */
+static Phrase program_phrase(const TsMeshSpan *span)
+{
+    static const char *const verbs[] = {[TS_ACTION_GET] = "get at ",
+                                        [TS_ACTION_PUT] = "put at ",
+                                        [TS_ACTION_SHARE] = "share at ",
+                                        [TS_ACTION_LOAD] = "load from main memory at ",
+                                        [TS_ACTION_STORE] = "store to main memory at ",
+                                        [TS_ACTION_WAIT] = "wait for DMA at "};
+    static const char *const plain[TS_TIME_KINDS] = {[TS_TIME_COMPUTE] = "arithmetic, most of it at ",
+                                                     [TS_TIME_DMA] = "wait for memory at ",
+                                                     [TS_TIME_REGISTER] = "message or barrier at ",
+                                                     [TS_TIME_NETWORK] = "at ",
+                                                     [TS_TIME_OTHER] = "at "};
+    return (Phrase){.before = span->action == TS_ACTION_PLAIN ? plain[span->kind] : verbs[span->action],
+                    .subject = span->site->name,
+                    .after = "",
+                    .category = kinds[span->kind],
+                    .bytes = span->bytes,
+                    .place = span->site->name};
+}
+
 static int by_start(gconstpointer a, gconstpointer b)
 {
     double first_s = ((const TsMeshSpan *)a)->start_s, second_s = ((const TsMeshSpan *)b)->start_s;
@@ -208,9 +245,11 @@ static gboolean add_launch(TsTimeline *timeline, guint first_track, const TsKern
     for (; span < end && span->origin != TS_SPAN_LEFT_OUT && timeline->events->len < most; span++) {
         if (span->origin == TS_SPAN_FOLDED)
             continue;
-        Phrase phrase = mesh_phrase(span);
+        gboolean has_place = timeline->run->listing != NULL && span->site != NULL;
+        Phrase phrase = has_place ? program_phrase(span) : mesh_phrase(span), wait = waiting;
+        wait.place = phrase.place; /* of the barrier that follows */
         gboolean is_cpe = span->part < TS_CPES;
-        advance(&launch, span->part, span->start_s, is_cpe ? &waiting : NULL, -1);
+        advance(&launch, span->part, span->start_s, is_cpe ? &wait : NULL, -1);
         advance(&launch, span->part, span->end_s, &phrase, is_cpe ? -1 : span->cpe);
     }
     for (int part = 0; span < end && part < TS_PARTS; part++) {
@@ -244,7 +283,7 @@ typedef struct {
 static void add_mesh(TsTimeline *timeline, const TsMpe *rank, guint limit, LaunchCounts *counts)
 {
     const TsMpeLog *log = ts_mpe_log_finish(rank);
-    guint track = add_track(timeline, rank->id, TS_TRACK_KERNELS), most = timeline->events->len + limit;
+    guint track = add_track(timeline, rank->id, TS_TRACK_KERNELS);
     for (int part = 0; part < TS_PARTS; part++)
         add_track(timeline, rank->id, part);
 
@@ -257,11 +296,13 @@ static void add_mesh(TsTimeline *timeline, const TsMpe *rank, guint limit, Launc
     }
     g_array_sort(candidates, by_worth);
 
-    counts->all += log->launch_count;
-    for (guint i = 0; i < candidates->len && timeline->events->len < most; i++) {
+    counts->all += llround(rank->ledger.launches);
+    /* The launches' own events are set aside first: where one is missing, the mesh looks idle. */
+    guint listed = MIN(candidates->len, limit / 2), most = timeline->events->len + limit - listed;
+    for (guint i = 0; i < listed; i++, most++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         const TsKernelRun *launch = candidate->log;
-        guint room = (most - timeline->events->len) * 3 / 4;
+        guint room = (most - MIN(timeline->events->len, most)) * 3 / 4;
         gboolean shown = launch->spans != NULL && room >= LEAST_MESH_EVENTS &&
                          (!candidate->repeat || 2 * launch->spans->len <= room);
         counts->shown += shown;

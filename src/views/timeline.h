@@ -24,6 +24,8 @@ typedef struct {
     const char *name, *category;
     guint32 bytes;
     TsSpanOrigin origin;
+    const char *place;  /* FILE:LINE in a compiled program, or NULL */
+    const char *sum_of; /* on a rank's track: what it is the sum of one kind of time of; or NULL */
 } TsLabel;
 
 /* The report's script reads these as bytes. */

@@ -10,6 +10,16 @@ static gboolean has_extension(const char *path, const char *extension)
     return g_str_has_suffix(lower, extension);
 }
 
+gboolean ts_page_check(const char *option, const char *path, GError **error)
+{
+    if (!has_extension(path, ".html") && !has_extension(path, ".htm")) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s: '%s' must end in .html", option, path);
+        return FALSE;
+    }
+    g_autoptr(GString) page = ts_report_page("", error);
+    return page != NULL && ts_output_check(path, error);
+}
+
 gboolean ts_views_check(const char *trace_path, const char *report_path, GError **error)
 {
     if (trace_path != NULL && !has_extension(trace_path, ".json") && !has_extension(trace_path, ".paje")) {
@@ -17,16 +27,8 @@ gboolean ts_views_check(const char *trace_path, const char *report_path, GError 
                     "--trace: '%s' must end in .json, for Perfetto, or in .paje", trace_path);
         return FALSE;
     }
-    if (report_path != NULL && !has_extension(report_path, ".html") && !has_extension(report_path, ".htm")) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "--report: '%s' must end in .html", report_path);
-        return FALSE;
-    }
-    if (trace_path != NULL && !ts_output_check(trace_path, error))
-        return FALSE;
-    if (report_path == NULL)
-        return TRUE;
-    g_autofree char *page = ts_report_page(error);
-    return page != NULL && ts_output_check(report_path, error);
+    return (trace_path == NULL || ts_output_check(trace_path, error)) &&
+           (report_path == NULL || ts_page_check("--report", report_path, error));
 }
 
 GString *ts_draw_trace(const TsFinishedRun *run, const char *path)

@@ -21,7 +21,11 @@ typedef struct {
 /* Before the simulation: the extensions of --trace and --report, and that the files can be written. Either
  * path may be NULL. */
 gboolean ts_views_check(const char *trace_path, const char *report_path, GError **error);
+/* The same for a page alone. */
+gboolean ts_page_check(const char *option, const char *path, GError **error);
 
 /* In the format that the path's extension names. */
 GString *ts_draw_trace(const TsFinishedRun *run, const char *path);
 GString *ts_draw_report(const TsFinishedRun *run);
+/* One page from the two that --report wrote to these files, in this release or an earlier one. */
+GString *ts_draw_comparison(const char *first_path, const char *second_path, GError **error);
