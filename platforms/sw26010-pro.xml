@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<!-- A machine of SW26010-Pro processors, for what-if studies. UNVALIDATED: no timing has been compared with it.
+<!-- A machine of SW26010-Pro processors, for what-if studies. Only its DMA has been compared with
+     measurements, which are of the related SW39000.
      "Reported" figures are from Chips and Cheese's report on SC23, which is not peer reviewed. Every other
      constant is assumed to be the TaihuLight's, in cycles or seconds; see taihulight.xml.
      Remote LDM access is modelled as register buses, with figures that one user measured on a related chip. -->
@@ -19,25 +20,27 @@
     <prop id="lanes-f32" value="16"/>
     <prop id="lanes-f64" value="8"/>
     <prop id="divide" value="34cycles"/>
-    <prop id="scalar-term" value="2.18cycles"/>
-    <prop id="scalar-distance" value="89cycles"/>
-    <prop id="vector-term" value="9.12cycles"/>
-    <prop id="vector-distance" value="88.7cycles"/>
-    <prop id="vector-tail" value="13.9cycles"/>
-    <prop id="scalar-stream" value="19.2cycles"/>
-    <prop id="vector-stream" value="4cycles"/>
-    <prop id="blocked-efficiency" value="0.469"/>
-    <prop id="blocked-distance" value="4cycles"/>
+    <prop id="scalar-term" value="derived"/>
+    <prop id="scalar-distance" value="derived"/>
+    <prop id="vector-term" value="derived"/>
+    <prop id="vector-tail" value="derived"/>
+    <prop id="vector-distance" value="derived"/>
+    <prop id="scalar-stream" value="derived"/>
+    <prop id="vector-stream" value="derived"/>
+    <prop id="blocked-efficiency" value="derived"/>
+    <prop id="blocked-distance" value="derived"/>
+    <prop id="register-combine" value="derived"/>
+    <prop id="register-compare" value="derived"/>
     <!-- One vector (assumed), and the latency of remote LDM (measured on a related chip). -->
     <prop id="register-message" value="64B"/>
     <prop id="register-latency" value="100cycles"/>
-    <prop id="register-combine" value="14.3cycles"/>
-    <prop id="register-compare" value="21.9cycles"/>
     <prop id="dma-transaction" value="128B"/>
-    <prop id="dma-request-gap" value="80.1ns"/>
-    <prop id="dma-block-gap" value="9.06ns"/>
-    <prop id="dma-short-put-gap" value="18.7ns"/>
-    <prop id="spawn" value="30us"/>
+    <!-- 64 CPEs put single lines at the full rate, so requests and blocks have no least time (derived from micro.csv). -->
+    <prop id="dma-request-gap" value="0s"/>
+    <prop id="dma-block-gap" value="0s"/>
+    <!-- Fitted to micro.csv. -->
+    <prop id="dma-short-put-gap" value="19.1ns"/>
+    <prop id="spawn" value="22us"/>
     <prop id="signal" value="177cycles"/>
     <prop id="mpi-send-overhead" value="2.38us"/>
     <prop id="mpi-receive-overhead" value="2.13us"/>
@@ -49,19 +52,22 @@
     <prop id="slow-uplinks" value="0"/>
     <prop id="slow-uplink-speed" value="0.5"/>
 
-    <!-- Reported: 6 CGs a node, and 48 uplinks for 256 nodes. The size is assumed. -->
-    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="6" topology="FAT_TREE" topo_parameters="2;256,160;1,48;1,1" bw="6GBps" lat="0s" loopback_bw="2.28GBps" loopback_lat="0s"/>
+    <!-- Reported: 6 CGs a node, and 48 uplinks for 256 nodes. The real machine has 107,520 nodes;
+         this is the 40,960 that taihusim can simulate. -->
+    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="6" topology="FAT_TREE" topo_parameters="2;256,160;1,48;1,1" bw="6GBps" lat="0s" loopback_bw="3.4GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
-      <!-- Reported: the clock. Assumed: the TaihuLight's 78% of the reported peak of 51.2 GB/s. -->
-      <cluster id="cg0-mesh" prefix="cg0-cpe" suffix="" radical="0-63" speed="2.25Gf" sharing_policy="SHARED" bw="10.8GBps" lat="0s" bb_bw="39.9GBps" bb_lat="0.36us"/>
+      <!-- Reported: the clock. Fitted to micro.csv: bw, bb_bw and bb_lat. -->
+      <cluster id="cg0-mesh" prefix="cg0-cpe" suffix="" radical="0-63" speed="2.25Gf" sharing_policy="SHARED" bw="40GBps" lat="0s" bb_bw="42.6GBps" bb_lat="192ns"/>
       <zone id="cg0-uncore" routing="Full">
-        <host id="cg0-mpe" speed="1.45Gf"/>
+        <!-- Published: the clock. -->
+        <host id="cg0-mpe" speed="2.1Gf"/>
         <link id="cg0-mpe-copy" bandwidth="9.9GBps" latency="0s"/>
-        <link id="cg0-data0" bandwidth="13.3GBps" latency="0s"/>
-        <link id="cg0-data1" bandwidth="13.3GBps" latency="0s"/>
-        <link id="cg0-data2" bandwidth="13.3GBps" latency="0s"/>
-        <link id="cg0-data3" bandwidth="13.3GBps" latency="0s"/>
+        <!-- Eight neighbouring CPEs reach the full rate, so these are at the memory's peak (derived from micro.csv). -->
+        <link id="cg0-data0" bandwidth="51.2GBps" latency="0s"/>
+        <link id="cg0-data1" bandwidth="51.2GBps" latency="0s"/>
+        <link id="cg0-data2" bandwidth="51.2GBps" latency="0s"/>
+        <link id="cg0-data3" bandwidth="51.2GBps" latency="0s"/>
         <!-- 24.5 B a cycle (measured on a related chip). -->
         <link id="cg0-row0" bandwidth="55.1GBps" latency="0s"/>
         <link id="cg0-row1" bandwidth="55.1GBps" latency="0s"/>

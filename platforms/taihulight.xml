@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<!-- The Sunway TaihuLight. Each comment gives a constant's key, and its origin: published, fitted or assumed.
-     docs/machine.md has the sources. A speed of 1Gf is 10^9 cycles a second. -->
+<!-- The Sunway TaihuLight. Each comment gives a constant's key, and its origin: published, derived, fitted or
+     assumed. docs/machine.md has the sources. A speed of 1Gf is 10^9 cycles a second. -->
 <platform version="4.1">
   <config>
     <prop id="network/model" value="CM02"/>
@@ -34,20 +34,28 @@
          reach at most 3 GB/s, 32 B at a time). -->
     <prop id="memory-latency" value="177cycles"/>
     <prop id="memory-gap" value="10.7ns"/>
-    <!-- A distance loop: each term, or vector of terms, and each distance (fitted to the k-means timings). -->
-    <prop id="scalar-term" value="2.18cycles"/>
-    <prop id="scalar-distance" value="89cycles"/>
-    <prop id="vector-term" value="9.12cycles"/>
-    <prop id="vector-distance" value="88.7cycles"/>
-    <!-- The vector loop is unrolled by four. Each vector left over (fitted to the k-means timings). -->
-    <prop id="vector-tail" value="13.9cycles"/>
-    <!-- A load, an addition and a store: of a value in scalar code (fitted to the k-means timings), and of a
-         vector in a pipelined loop (assumed: two loads, a store and a branch share one pipe). -->
-    <prop id="scalar-stream" value="19.2cycles"/>
-    <prop id="vector-stream" value="4cycles"/>
-    <!-- Register-blocked loops: the share of peak (published), and finishing a distance (assumed). -->
-    <prop id="blocked-efficiency" value="0.469"/>
-    <prop id="blocked-distance" value="4cycles"/>
+
+    <!-- What the vendor's compiler adds to the instructions that a built-in loop must have: for entering and
+         leaving the loops of a distance, for the addresses of each value in scalar code, and for each message of a
+         reduction (fitted to the k-means timings). -->
+    <prop id="loop-overhead" value="40cycles"/>
+    <prop id="scalar-overhead" value="6cycles"/>
+    <prop id="register-overhead" value="7cycles"/>
+    <!-- The share of peak that register-blocked loops are held to (published: the best k-means kernel's). -->
+    <prop id="blocked-ceiling" value="0.469"/>
+    <!-- The prices of built-in loops (derived: the pipeline schedules their instructions). A number, such as
+         9cycles, overrides one. 'taihusim platform' with its option keys prints them as they stand. -->
+    <prop id="scalar-term" value="derived"/>
+    <prop id="scalar-distance" value="derived"/>
+    <prop id="vector-term" value="derived"/>
+    <prop id="vector-tail" value="derived"/>
+    <prop id="vector-distance" value="derived"/>
+    <prop id="scalar-stream" value="derived"/>
+    <prop id="vector-stream" value="derived"/>
+    <prop id="blocked-efficiency" value="derived"/>
+    <prop id="blocked-distance" value="derived"/>
+    <prop id="register-combine" value="derived"/>
+    <prop id="register-compare" value="derived"/>
 
     <!-- A register message: its size and its latency (published). -->
     <prop id="register-message" value="32B"/>
@@ -55,23 +63,23 @@
     <!-- The messages in each send queue and each receive queue, and a barrier of a row or a column (published). -->
     <prop id="register-queue" value="4"/>
     <prop id="barrier" value="14cycles"/>
-    <!-- Receiving one in a reduction and adding it, or comparing it and keeping its index (fitted to the k-means
-         timings). -->
-    <prop id="register-combine" value="14.3cycles"/>
-    <prop id="register-compare" value="21.9cycles"/>
 
     <!-- The unit in which memory is read and written (published). -->
     <prop id="dma-transaction" value="128B"/>
     <!-- The requests that a CPE can have under way: one being served, and three that wait (published). -->
     <prop id="dma-queue" value="4"/>
-    <!-- The least time that the controller spends on a request, on a strided block, and on a line of which
-         a half is written in part (fitted to dma.csv). -->
-    <prop id="dma-request-gap" value="80.1ns"/>
-    <prop id="dma-block-gap" value="9.06ns"/>
-    <prop id="dma-short-put-gap" value="18.7ns"/>
+    <!-- The least time that the controller spends on a request that continues no earlier one, on a block, and on
+         a line of which a half is written in part; and how many times longer a line takes in a put among gets
+         (fitted to dma.csv and strided.csv). -->
+    <prop id="dma-request-gap" value="79.6ns"/>
+    <prop id="dma-block-gap" value="9.08ns"/>
+    <prop id="dma-short-put-gap" value="19.6ns"/>
+    <prop id="dma-turn" value="1.58"/>
+    <!-- Two neighbouring data buses together carry this many times the bandwidth of one (fitted to dma.csv). -->
+    <prop id="dma-bus-pair" value="1.15"/>
 
-    <!-- Starting and joining the CPEs (assumed, at its published upper bound). -->
-    <prop id="spawn" value="30us"/>
+    <!-- Starting and joining the CPEs (fitted to micro.csv). -->
+    <prop id="spawn" value="22us"/>
     <!-- A flag passed through main memory, one way (published). -->
     <prop id="signal" value="177cycles"/>
 
@@ -83,6 +91,13 @@
     <prop id="mpi-eager-limit" value="2KiB"/>
     <prop id="mpi-eager-bandwidth" value="888MBps"/>
     <prop id="mpi-handshake" value="7.75us"/>
+    <!-- A node's two directions together carry this many times network-bandwidth (published: 10.2 GB/s). -->
+    <prop id="network-duplex" value="1.7"/>
+    <!-- The vendor's library adds arrays on the MPE at this rate (fitted to allreduce.csv). -->
+    <prop id="mpi-add-bandwidth" value="250MBps"/>
+
+    <!-- The power of a node with its share of the whole machine (published: 15.37 MW under HPL). -->
+    <prop id="node-watts" value="375"/>
 
     <!-- Faults to inject (assumed: none). The first slow-nodes nodes run at slow-node-speed, and the first
          slow-uplinks uplinks of the first supernode at slow-uplink-speed. -->
@@ -96,8 +111,8 @@
          topo_parameters: 2;supernode-nodes,supernodes;1,uplinks;1,1 (published)
          bw: network-bandwidth (fitted to mpi-bandwidth.csv)
          lat: network-latency of a link (assumed: the overheads above hold it)
-         loopback_bw: mpi-local-bandwidth, inside a node (fitted to the k-means timings) -->
-    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6GBps" lat="0s" loopback_bw="2.28GBps" loopback_lat="0s"/>
+         loopback_bw: mpi-local-bandwidth, which the messages inside a node share (fitted to the k-means timings) -->
+    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6GBps" lat="0s" loopback_bw="3.9GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
       <!-- speed: cpe-clock (published)
@@ -109,11 +124,11 @@
         <!-- mpe-clock and mpe-copy-bandwidth (published) -->
         <host id="cg0-mpe" speed="1.45Gf"/>
         <link id="cg0-mpe-copy" bandwidth="9.9GBps" latency="0s"/>
-        <!-- dma-bus-bandwidth: two rows of CPEs share a data bus (fitted to dma.csv) -->
-        <link id="cg0-data0" bandwidth="13.3GBps" latency="0s"/>
-        <link id="cg0-data1" bandwidth="13.3GBps" latency="0s"/>
-        <link id="cg0-data2" bandwidth="13.3GBps" latency="0s"/>
-        <link id="cg0-data3" bandwidth="13.3GBps" latency="0s"/>
+        <!-- dma-bus-bandwidth: two rows of CPEs share a data bus (fitted to dma.csv and strided.csv) -->
+        <link id="cg0-data0" bandwidth="13.6GBps" latency="0s"/>
+        <link id="cg0-data1" bandwidth="13.6GBps" latency="0s"/>
+        <link id="cg0-data2" bandwidth="13.6GBps" latency="0s"/>
+        <link id="cg0-data3" bandwidth="13.6GBps" latency="0s"/>
         <!-- register-bandwidth: one message a cycle (published) -->
         <link id="cg0-row0" bandwidth="46.4GBps" latency="0s"/>
         <link id="cg0-row1" bandwidth="46.4GBps" latency="0s"/>

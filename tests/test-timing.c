@@ -7,7 +7,7 @@
 #define CONTROLLER 26.5e9
 #define MESH                                                                                   \
     "set=spawn=0 set=dma-request-gap=70ns set=dma-block-gap=9ns set=dma-bus-bandwidth=14GBps " \
-    "set=register-combine=15"
+    "set=register-combine=15 set=dma-bus-pair=1.25 set=dma-short-put-gap=20ns set=dma-turn=1.5"
 #define NETWORK                                                                                      \
     "nodes=257 set=network-bandwidth=6GBps set=mpi-local-bandwidth=3GBps set=mpi-send-overhead=3us " \
     "set=mpi-receive-overhead=2us set=mpi-handshake=5us set=mpi-eager-bandwidth=1GBps "              \
@@ -52,6 +52,74 @@ static void test_64_contending_dmas(void **state G_GNUC_UNUSED)
 {
     check_program(all_get_4_kib, 63 * 4096 / CONTROLLER + 4096 / PORT + DMA_LATENCY_S, "bytes.dma",
                   64 * 4096);
+}
+
+/* 128 KiB pass through one bus; then as much through two neighbours, which together are a quarter faster. */
+static void first_16_get_8_kib(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
+{
+    if (ts_cpe_id(cpe) < 16)
+        ts_dma_get(cpe, reserve_f32(cpe, 2, 1024), rows_of_memory(cpe, 2, 1024));
+}
+
+static void first_32_get_4_kib(TsCpe *cpe, gconstpointer sizes)
+{
+    if (ts_cpe_id(cpe) < 32)
+        all_get_4_kib(cpe, sizes);
+}
+
+static void test_cpes_share_data_buses(void **state G_GNUC_UNUSED)
+{
+    check_program(first_16_get_8_kib, DMA_LATENCY_S + 131072 / 14e9, "bytes.dma", 131072);
+    check_program(first_32_get_4_kib, DMA_LATENCY_S + 131072 / (1.25 * 14e9), "bytes.dma", 131072);
+}
+
+/* 100 blocks of 256 B, each of which begins `first_value` values past a line. */
+static gint64 first_value;
+
+static void one_puts_blocks(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
+{
+    TsBlock memory = ts_columns(rows_of_memory(cpe, 100, 1024), ts_span((TsRange){first_value, 64}));
+    if (ts_cpe_id(cpe) == 0)
+        ts_dma_put(cpe, memory, reserve_f32(cpe, 100, 64));
+}
+
+static void one_gets_and_puts_blocks(TsCpe *cpe, gconstpointer sizes)
+{
+    one_gets_4_kib(cpe, sizes);
+    one_puts_blocks(cpe, sizes);
+}
+
+static void test_a_put_pays_for_lines_in_part_and_for_turning(void **state G_GNUC_UNUSED)
+{
+    const double line_s = 128 / CONTROLLER;
+    first_value = 0;
+    check_program(one_puts_blocks, DMA_LATENCY_S + 25600 / PORT, "bytes.dma", 25600);
+    first_value = 4;
+    check_program(one_puts_blocks, DMA_LATENCY_S + 100 * (line_s + 2 * 20e-9), "bytes.dma", 25600);
+    check_program(one_gets_and_puts_blocks,
+                  2 * DMA_LATENCY_S + 4096 / PORT + 100 * (1.5 * line_s + 2 * 20e-9) + 9e-9, "bytes.dma",
+                  4096 + 25600);
+}
+
+static void all_read_along_a_row(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
+{
+    TsBlock buffer = reserve_f32(cpe, 1, 32);
+    TS_FOR_TILES (cpe, columns, 1024, 32)
+        ts_dma_get(cpe, buffer, ts_columns(rows_of_memory(cpe, 1, 1024), columns));
+}
+
+static void all_read_down_a_column(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
+{
+    TsBlock buffer = reserve_f32(cpe, 1, 32);
+    TS_FOR_TILES (cpe, row, 32, 1)
+        ts_dma_get(cpe, buffer, ts_rows(rows_of_memory(cpe, 32, 32), row));
+}
+
+/* The controller is never idle, and the last request then takes its port's time, if that is longer. */
+static void test_a_request_that_continues_another_needs_no_setting_up(void **state G_GNUC_UNUSED)
+{
+    check_program(all_read_down_a_column, DMA_LATENCY_S + 2048 * 70e-9, "bytes.dma", 2048 * 128);
+    check_program(all_read_along_a_row, DMA_LATENCY_S + 2047 * 9e-9 + 128 / PORT, "bytes.dma", 2048 * 128);
 }
 
 static void one_gets_a_column(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
@@ -205,6 +273,15 @@ static void test_short_messages(void **state G_GNUC_UNUSED)
     check_messages(1, 1, 1024, 1000, NETWORK, ends_s + 4e-6 + 1000 / 6e9);
 }
 
+/* Four CGs behind one node's link; then sixteen nodes behind one uplink. */
+static void test_short_messages_take_turns(void **state G_GNUC_UNUSED)
+{
+    const double ends_s = 3e-6 + 1000 / 1e9 + 2e-6;
+    check_messages(4, 1, 4, 1000, NETWORK " nodes=2", ends_s + 2e-6 + 4 * 1000 / 6e9);
+    check_messages(16, 4, 64, 1000, NETWORK " nodes=32 set=supernode-nodes=16 set=uplinks=1",
+                   ends_s + 4e-6 + 16 * 1000 / 6e9);
+}
+
 #define LONG_ENDS_S (3e-6 + 2e-6 + 2 * 5e-6)
 
 static void test_long_messages(void **state G_GNUC_UNUSED)
@@ -227,11 +304,37 @@ static void test_messages_share_links(void **state G_GNUC_UNUSED)
                    LONG_ENDS_S + 4e-6 + 10e-3);
 }
 
+static void test_ranks_in_a_node_contend(void **state G_GNUC_UNUSED)
+{
+    check_messages(2, 2, 1, 6000000, NETWORK " nodes=1", LONG_ENDS_S + 2 * 2e-3);
+}
+
+static void swap_between_nodes(TsRank *rank, const TsProblem *problem G_GNUC_UNUSED)
+{
+    TsComm pair = {.first = 0, .stride = 4, .size = 2};
+    if (ts_rank_id(rank) % 4 != 0)
+        return;
+    gint64 other = 1 - ts_comm_rank(rank, pair);
+    TsRequest *arriving = ts_receive_async(rank, pair, other, ts_allocate(rank, TS_F32, 1275000, 1));
+    ts_send(rank, pair, other, ts_allocate(rank, TS_F32, 1275000, 1));
+    ts_wait(rank, arriving);
+}
+
+/* 5.1 MB each way, at 10.2 GB/s together. */
+static void test_two_directions_share_a_node(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(TsResult) result = run_ranks(swap_between_nodes, NETWORK " nodes=2");
+    assert_close(number_in(result, "time.total_s"), LONG_ENDS_S + 1e-3, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_one_dma),
         cmocka_unit_test(test_64_contending_dmas),
+        cmocka_unit_test(test_cpes_share_data_buses),
+        cmocka_unit_test(test_a_put_pays_for_lines_in_part_and_for_turning),
+        cmocka_unit_test(test_a_request_that_continues_another_needs_no_setting_up),
         cmocka_unit_test(test_strided_dma_pays_for_each_block),
         cmocka_unit_test(test_asynchronous_dma_hides_arithmetic),
         cmocka_unit_test(test_double_buffer_hides_dma),
@@ -243,6 +346,9 @@ int main(void)
         cmocka_unit_test(test_short_messages),
         cmocka_unit_test(test_long_messages),
         cmocka_unit_test(test_messages_share_links),
+        cmocka_unit_test(test_short_messages_take_turns),
+        cmocka_unit_test(test_ranks_in_a_node_contend),
+        cmocka_unit_test(test_two_directions_share_a_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

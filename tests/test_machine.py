@@ -60,11 +60,35 @@ def test_every_constant_can_be_set_and_read_back():
     assert taihusim("platform", "--keys", *(f"--set={line}" for line in keys.split())).stdout == keys
 
 
-def test_only_the_released_schedules_on_the_real_machine_are_no_prediction():
-    released = [*SMALL[:-1], "level1-released"]
-    assert not run(*released)["prediction"]
-    for options in SMALL, [*released, "--set", "ldm=128KiB"], [*released, "--schedule", "kernel=vector"]:
-        assert run(*options)["prediction"]
+def test_only_a_job_with_a_published_time_is_no_prediction():
+    published = ["kmeans", "--shape", "2100000x4", "-k", 4, "--strategy", "level1-released"]
+    assert not run(*published)["prediction"]
+    for change in "--set=ldm=128KiB", "--schedule=kernel=vector", "--precision=f64":
+        assert run(*published, change)["prediction"]
+
+
+@pytest.mark.parametrize(
+    "job, kind, resource",
+    [
+        ("2000x2048 -k 64 --strategy level2", "dma", "memory controller"),
+        ("2000x2048 -k 64 --strategy level2 --set dma-bandwidth=400GBps", "dma", "data buses"),
+        ("2000x2048 -k 64 --strategy level2 --set dma-port-bandwidth=50MBps", "dma", "DMA ports"),
+        ("99999x4 -k 2 --strategy level1", "dma", "cost of each memory request"),
+        ("99999x64 -k 64 --strategy level1-released", "compute", "CPE pipelines"),
+        ("64x4096 -k 64 --strategy level3-released --nodes 2 --set network-bandwidth=10MBps", "network", "links"),
+        ("64x4096 -k 64 --strategy level3-released --set mpi-local-bandwidth=10MBps", "network", "inside a node"),
+    ],
+)
+def test_the_bottleneck_names_the_resource(job, kind, resource):
+    arguments = ["kmeans", "--shape", *job.split()]
+    result = run(*arguments)
+    assert result["bottleneck"] == kind and resource in result["bottleneck_resource"]
+    assert resource in taihusim("run", *arguments).stdout.split("Bottleneck: ")[1]
+
+
+def test_energy_is_the_nodes_power_for_the_whole_time():
+    result = run(*SMALL, "--nodes", 3)
+    assert result["energy_j"] == pytest.approx(3 * 375 * result["time"]["total_s"])
 
 
 def test_a_slow_node_holds_everyone_back():

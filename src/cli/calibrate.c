@@ -32,7 +32,8 @@ gboolean ts_command_calibrate(int argc, char **argv, GError **error)
     };
     g_autoptr(GOptionContext) context = g_option_context_new("--out FILE.xml");
     g_option_context_set_summary(
-        context, "Fits the platform's constants to the published DMA rates, MPI rates and k-means timings.\n"
+        context, "Fits the platform's constants to the published microbenchmarks, and then to the k-means\n"
+                 "timings whose use is 'fit'. "
                  "It takes some minutes.");
     g_option_context_set_description(context, "Examples:\n"
                                               "  taihusim calibrate --out fitted.xml\n"

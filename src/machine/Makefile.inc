@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	src/machine/background.c src/machine/background.h \
+	src/machine/bottleneck.c src/machine/bottleneck.h \
 	src/machine/constant-list.h \
 	src/machine/constants.c src/machine/constants.h \
 	src/machine/core.c src/machine/core.h \
@@ -10,6 +11,8 @@ libcore_la_SOURCES += \
 	src/machine/fiber.cpp src/machine/fiber.h \
 	src/machine/group.h \
 	src/machine/hazards.c src/machine/hazards.h \
+	src/machine/links.c src/machine/links.h \
+	src/machine/loop-text.c src/machine/loop-text.h \
 	src/machine/mesh-log.c src/machine/mesh-log.h \
 	src/machine/mesh.c src/machine/mesh.h \
 	src/machine/mpe-log.c src/machine/mpe-log.h \
@@ -18,6 +21,7 @@ libcore_la_SOURCES += \
 	src/machine/parts.h \
 	src/machine/pipeline.c src/machine/pipeline.h \
 	src/machine/platform.c src/machine/platform.h \
+	src/machine/prices.c src/machine/prices.h \
 	src/machine/queues.c \
 	src/machine/region.c src/machine/region.h \
 	src/machine/system.c src/machine/system.h \

@@ -9,6 +9,9 @@
 #define DELAY TS_UNIT_SECONDS, 0, 1
 #define CYCLES TS_UNIT_CYCLES, 0, 1e9
 #define LATENCY TS_UNIT_CYCLES, 1, 1e4
+#define SHARE TS_UNIT_RATIO, 1e-3, 1
+#define PRICE(name) .is_price = TRUE, .price_offset = offsetof(TsPrices, name)
+#define DERIVED_TEXT "derived"
 #define CLOCK TS_UNIT_CLOCK, 1e6, 1e12
 
 const TsConstant ts_constants[] = {
@@ -29,12 +32,25 @@ const TsConstant *ts_constant_find(const char *key, GError **error)
 
 double ts_constant_value(const TsConstant *constant, const TsMachine *machine)
 {
+    if (constant->is_price)
+        return G_STRUCT_MEMBER(double, &machine->prices_f32, constant->price_offset);
     return G_STRUCT_MEMBER(double, machine, constant->offset);
+}
+
+TsText ts_constant_text(const TsConstant *constant, double value)
+{
+    if (value == TS_DERIVED)
+        return (TsText){DERIVED_TEXT};
+    return ts_unit_format(value, constant->unit);
 }
 
 gboolean ts_constant_parse(const TsConstant *constant, const char *what, const char *text, double *value,
                            GError **error)
 {
+    if (constant->is_price && g_str_equal(text, DERIVED_TEXT)) {
+        *value = TS_DERIVED;
+        return TRUE;
+    }
     if (!ts_unit_parse(what, text, constant->unit, value, error))
         return FALSE;
     if (*value >= constant->least && *value <= constant->most)

@@ -27,12 +27,11 @@ static double block_s(const TsMachine *machine, double line_s, gboolean put, gui
     return MAX(time_s, machine->dma_block_gap_s);
 }
 
-double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma)
+static double blocks_s(const TsMachine *machine, double line_s, const TsDma *dma)
 {
     guint32 line = (guint32)machine->dma_transaction_bytes, first = dma->address % line;
-    double line_s = line / bandwidth;
     if (dma->bytes <= dma->block_bytes)
-        return MAX(block_s(machine, line_s, dma->put, first, dma->bytes), machine->dma_request_gap_s);
+        return block_s(machine, line_s, dma->put, first, dma->bytes);
 
     /* The blocks' places within their lines come round, so only one round is looked at. */
     gint64 blocks = dma->bytes / dma->block_bytes, rest_bytes = dma->bytes % dma->block_bytes;
@@ -50,7 +49,39 @@ double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsD
     }
     if (rest_bytes > 0)
         time_s += block_s(machine, line_s, dma->put, offset, rest_bytes);
-    return MAX(time_s, machine->dma_request_gap_s);
+    return time_s;
+}
+
+/* Memory `turns` between reading and writing for a put among gets, which slows each line and costs as much as
+ * one more block. A request that `continues` an earlier one needs no setting up. */
+static double request_s(const TsMachine *machine, double bandwidth, const TsDma *dma, gboolean turns,
+                        gboolean continues)
+{
+    double line_s = machine->dma_transaction_bytes / bandwidth;
+    double time_s = turns ? blocks_s(machine, line_s * machine->dma_turn, dma) + machine->dma_block_gap_s
+                          : blocks_s(machine, line_s, dma);
+    return continues ? time_s : MAX(time_s, machine->dma_request_gap_s);
+}
+
+double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma)
+{
+    return request_s(machine, bandwidth, dma, FALSE, dma->sequence == TS_DMA_CONTINUES);
+}
+
+/* The same, in the light of the CPE's last requests, among which this one then counts. */
+static double controller_s(TsCore *core, const TsDma *dma)
+{
+    TsCpeState *cpe = ts_state_of(core);
+    TsRecentDma *recent = &cpe->recent;
+    gboolean turns = dma->put && recent->gets != 0, continues = dma->sequence == TS_DMA_CONTINUES;
+    recent->gets = (recent->gets << 1 | !dma->put) % (1U << TS_RECENT_REQUESTS);
+    if (dma->sequence == TS_DMA_BY_ADDRESS) {
+        gboolean is_packed = dma->bytes <= dma->block_bytes || dma->pitch_bytes == dma->block_bytes;
+        for (int i = 0; is_packed && i < TS_RECENT_REQUESTS; i++)
+            continues |= recent->ends[i] == dma->address;
+        recent->ends[cpe->serial % TS_RECENT_REQUESTS] = is_packed ? dma->address + dma->bytes : 0;
+    }
+    return request_s(&core->mesh->machine, core->mesh->controller.bandwidth, dma, turns, continues);
 }
 
 /* The controller takes requests in turn. One CPE's port is slower than the controller, so a request is still
@@ -60,11 +91,12 @@ static double serve(TsCore *core, const TsDma *dma)
     TsMesh *mesh = core->mesh;
     int bus_number = core->id * TS_DATA_BUSES / TS_CPES;
     TsServer *controller = &mesh->controller, *bus = &mesh->data_buses[bus_number],
-             *port = &ts_state_of(core)->port;
+             *pair = &mesh->bus_pairs[bus_number / 2], *port = &ts_state_of(core)->port;
     double start_s = MAX(core->now_s, controller->free_s), on_bus_s = dma->bytes / bus->bandwidth;
-    controller->free_s = start_s + ts_dma_controller_s(&mesh->machine, controller->bandwidth, dma);
+    controller->free_s = start_s + controller_s(core, dma);
     double port_s = ts_server_reserve(port, start_s, dma->bytes / port->bandwidth);
     double bus_s = ts_server_reserve(bus, core->now_s, on_bus_s);
+    double pair_s = ts_server_reserve(pair, core->now_s, dma->bytes / pair->bandwidth);
     if (G_UNLIKELY(core->log != NULL)) {
         TsAction action = dma->put ? TS_ACTION_PUT : TS_ACTION_GET;
         ts_mesh_log_add(core, TS_PART_CONTROLLER, TS_TIME_DMA, (TsInterval){start_s, controller->free_s},
@@ -72,7 +104,7 @@ static double serve(TsCore *core, const TsDma *dma)
         ts_mesh_log_add(core, TS_PART_DATA_BUS + bus_number, TS_TIME_DMA,
                         (TsInterval){bus->free_s - on_bus_s, bus->free_s}, action, dma->bytes);
     }
-    return MAX(controller->free_s, MAX(port_s, bus_s)) + controller->latency_s;
+    return MAX(MAX(controller->free_s, port_s), MAX(bus_s, pair_s)) + controller->latency_s;
 }
 
 /* ---- Payloads ---- */
@@ -101,7 +133,9 @@ static void land(gpointer data)
 
     g_queue_unlink(&ts_state_of(core)->landings, &landing->link);
     note_next_landing(core);
-    ts_mesh_wake(core->mesh, dma->put ? TS_ALL_CPES : dma->receivers | TS_CPE_BIT(core->id), landing->done_s);
+    ts_mesh_wake(core->mesh, dma->receivers | TS_CPE_BIT(core->id), landing->done_s);
+    if (dma->put)
+        ts_mesh_wake_watchers(core->mesh, landing->done_s);
 }
 
 /* ---- Requests ---- */
@@ -186,5 +220,5 @@ void ts_core_access_memory(TsCore *core, gconstpointer address, gint64 bytes, gb
     if (mesh->kernel.hazards != NULL && address != NULL)
         ts_hazards_touch_memory(mesh->kernel.hazards, core, ts_region(address, bytes), stores);
     if (stores)
-        ts_mesh_wake(mesh, TS_ALL_CPES, core->now_s);
+        ts_mesh_wake_watchers(mesh, core->now_s);
 }

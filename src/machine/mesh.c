@@ -51,6 +51,9 @@ TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes
     mesh->controller = server_of(platform, number, "mesh_backbone", -1);
     for (int i = 0; i < TS_DATA_BUSES; i++)
         mesh->data_buses[i] = server_of(platform, number, "data", i);
+    for (int i = 0; i < TS_DATA_BUSES; i++)
+        mesh->bus_pairs[i / 2].bandwidth = fmax(mesh->bus_pairs[i / 2].bandwidth,
+                                                mesh->machine.dma_bus_pair * mesh->data_buses[i].bandwidth);
     for (int i = 0; i < TS_MESH_SIDE; i++) {
         mesh->buses[TS_AXIS_ROW][i] = server_of(platform, number, "row", i);
         mesh->buses[TS_AXIS_COLUMN][i] = server_of(platform, number, "column", i);
@@ -93,6 +96,7 @@ static void start_cpe(TsMesh *mesh, int id)
                          .mesh = mesh};
     cpe->wait = TS_WAIT_NONE;
     cpe->port.free_s = 0;
+    cpe->recent = (TsRecentDma){0};
     memset(cpe->requests_s, 0, sizeof cpe->requests_s);
     char *stack = ts_mesh_stack(mesh, id), *top = mesh->stacks + (id + 1) * mesh->stack_pitch_bytes;
     ts_fiber_reset(&cpe->fiber, stack, top - stack - (gsize)id * STAGGER_BYTES, cpe_actor, &cpe->core);
@@ -103,7 +107,7 @@ void ts_mesh_start(TsMesh *mesh, const TsMeshKernel *kernel)
     mesh->kernel = *kernel;
     mesh->skipped_s = mesh->controller.free_s = 0;
     for (int i = 0; i < TS_DATA_BUSES; i++)
-        mesh->data_buses[i].free_s = 0;
+        mesh->data_buses[i].free_s = mesh->bus_pairs[i / 2].free_s = 0;
     for (int i = 0; i < TS_MESH_SIDE; i++)
         mesh->buses[TS_AXIS_ROW][i].free_s = mesh->buses[TS_AXIS_COLUMN][i].free_s = 0;
     memset(mesh->bytes, 0, sizeof mesh->bytes);
@@ -217,13 +221,15 @@ void ts_mesh_describe(const TsMesh *mesh, double now_s, GArray *state)
     describe_time(state, mesh->controller.free_s, now_s);
     for (int i = 0; i < TS_DATA_BUSES; i++)
         describe_time(state, mesh->data_buses[i].free_s, now_s);
+    for (gsize i = 0; i < G_N_ELEMENTS(mesh->bus_pairs); i++)
+        describe_time(state, mesh->bus_pairs[i].free_s, now_s);
     for (TsAxis axis = 0; axis < TS_AXES; axis++)
         for (int i = 0; i < TS_MESH_SIDE; i++)
             describe_time(state, mesh->buses[axis][i].free_s, now_s);
 
     int requests = (int)mesh->machine.dma_queue, depth = (int)mesh->machine.register_queue;
     for (const TsCpeState *cpe = mesh->cpes; cpe < mesh->cpes + TS_CPES; cpe++) {
-        double plight[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1)};
+        double plight[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1), cpe->recent.gets};
         g_array_append_vals(state, plight, G_N_ELEMENTS(plight));
         describe_time(state, cpe->port.free_s, now_s);
         for (int i = 0; i < requests; i++)

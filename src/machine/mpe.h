@@ -4,6 +4,7 @@
 
 #include <simgrid/forward.h>
 
+#include "machine/links.h"
 #include "machine/platform.h"
 #include "machine/usage.h"
 
@@ -35,6 +36,7 @@ typedef struct {
     TsSystem *system;
     gint64 id;
     sg_host_t node;
+    gint64 node_number;
     double clock_hz, copy_bandwidth;
     double slowdown; /* 1, except on an injected slow node */
 
@@ -67,10 +69,12 @@ struct TsSystem {
     sg_bar_t starting_line;
 
     /* For network.c. */
+    TsLinks *links;
     GPtrArray *idle_mailboxes;
     guint mailboxes;
     struct {
-        double latency_s, bandwidth;
+        gboolean is_known;
+        double latency_s;
     } routes[TS_REACHES];
 };
 

@@ -18,6 +18,7 @@ struct TsTransfer {
     int ends;
     double arrival_s;     /* if it is eager */
     sg_mailbox_t mailbox; /* if it is not */
+    double began_s;       /* when both ends of such a one were ready */
 
     TsRegion from, to;
     gboolean receiver_waits, delivered;
@@ -28,23 +29,21 @@ struct TsTransfer {
 
 static TsReach reach_of(const TsMpe *from, const TsMpe *to)
 {
-    const TsMachine *machine = &from->system->machine;
-    gint64 supernode = (gint64)(machine->cgs_per_node * machine->supernode_nodes);
+    gint64 width = (gint64)from->system->machine.supernode_nodes;
     if (from->node == to->node)
         return TS_REACH_NODE;
-    return from->id / supernode == to->id / supernode ? TS_REACH_SUPERNODE : TS_REACH_MACHINE;
+    return from->node_number / width == to->node_number / width ? TS_REACH_SUPERNODE : TS_REACH_MACHINE;
 }
 
 /* Routes differ only in how far up the tree they go, so each kind is looked up once. */
-static double eager_flight_s(const TsMpe *from, const TsMpe *to, gint64 bytes)
+static double route_latency_s(const TsMpe *from, const TsMpe *to)
 {
     TsSystem *system = from->system;
     TsReach reach = reach_of(from, to);
-    if (system->routes[reach].bandwidth == 0) {
+    if (!system->routes[reach].is_known)
         system->routes[reach].latency_s = sg_host_get_route_latency(from->node, to->node);
-        system->routes[reach].bandwidth = sg_host_get_route_bandwidth(from->node, to->node);
-    }
-    return system->routes[reach].latency_s + bytes / system->routes[reach].bandwidth;
+    system->routes[reach].is_known = TRUE;
+    return system->routes[reach].latency_s;
 }
 
 static gboolean is_eager(const TsMpe *mpe, const TsMessageEnd *end)
@@ -93,6 +92,11 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
             continue;
         check_ends_agree(transfer, end, receiver->id);
         g_queue_unlink(&receiver->unmatched, link);
+        if (transfer->mailbox != NULL) {
+            transfer->began_s = simgrid_get_clock();
+            ts_links_begin_long(system->links, system->mpes[source].node_number, receiver->node_number,
+                                end->bytes);
+        }
         return transfer;
     }
     TsTransfer *transfer = g_new(TsTransfer, 1);
@@ -149,7 +153,9 @@ static void post_send(TsMpe *mpe, TsMessageEnd *end)
     }
     move_payload(transfer);
     if (!mpe->clock_stopped)
-        transfer->arrival_s = mpe->now_s + eager_flight_s(mpe, receiver, end->bytes);
+        transfer->arrival_s =
+            ts_links_pass_short(mpe->system->links, mpe->node_number, receiver->node_number, end->bytes) +
+            route_latency_s(mpe, receiver);
     if (transfer->sleeper != NULL)
         sg_sem_release(transfer->sleeper->wake);
 }
@@ -173,6 +179,16 @@ void ts_network_post(TsMpe *mpe, TsMessageEnd *end)
         post_receive(mpe, end);
 }
 
+static void wait_for_flow(const TsMpe *mpe, const TsMessageEnd *end)
+{
+    const TsSystem *system = mpe->system;
+    gint64 own = mpe->node_number, other = system->mpes[end->peer].node_number,
+           to = end->sending ? other : own;
+    sg_comm_wait(end->flow);
+    ts_links_finish_long(system->links, own, to, end->bytes, end->transfer->began_s);
+    ts_links_finish_long(system->links, other, to, end->bytes, end->transfer->began_s);
+}
+
 void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
 {
     const TsMachine *machine = &mpe->system->machine;
@@ -181,7 +197,7 @@ void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
     mpe->waiting_for = end->peer;
     transfer->receiver_waits |= !end->sending;
     if (end->flow != NULL) {
-        sg_comm_wait(end->flow);
+        wait_for_flow(mpe, end);
     } else if (!transfer->has_sender) {
         transfer->sleeper = mpe;
         sg_sem_acquire(mpe->wake);

@@ -1,9 +1,10 @@
 /* Messages between ranks.
  *
- * A short message is eager: the sender copies it out and goes on, and it crosses its route at full speed,
- * being too brief to share a link with others. A long one waits until both ends are ready, and is then a
- * SimGrid flow that shares the fat tree with every other. Either reaches the receiver's buffer when the
- * receiver waits for it, and a long one leaves the sender's no sooner than the sender waits or it arrives. */
+ * A short message is eager: the sender copies it out and goes on, and it takes its turn on the links of
+ * its route. A long one waits until both ends are ready, and is then a
+ * SimGrid flow that shares the fat tree with every other; links.h has what else they share. Either reaches
+ * the receiver's buffer when the receiver waits for it, and a long one leaves the sender's no sooner than the
+ * sender waits or it arrives. */
 #pragma once
 
 #include "machine/mpe.h"

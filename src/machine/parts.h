@@ -33,6 +33,14 @@ typedef struct {
     int first, count;
 } TsQueue;
 
+#define TS_RECENT_REQUESTS 4
+
+/* What the controller remembers of a CPE's last requests. */
+typedef struct {
+    guint64 ends[TS_RECENT_REQUESTS]; /* a ring of addresses */
+    guint gets;                       /* as bits, the latest lowest */
+} TsRecentDma;
+
 typedef struct {
     TsCore core; /* first, so that each can be cast to the other */
     TsFiber fiber;
@@ -43,6 +51,7 @@ typedef struct {
     double requests_s[TS_MAX_QUEUE]; /* a ring: when each of its latest requests completes */
     int next_request;
     guint64 serial;
+    TsRecentDma recent;
     GQueue landings; /* its payloads under way */
 
     TsQueue sending[TS_AXES], received[TS_AXES];
@@ -63,6 +72,7 @@ struct TsMesh {
     TsCpeState cpes[TS_CPES];
     TsMachine machine;
     TsServer controller, data_buses[TS_DATA_BUSES], buses[TS_AXES][TS_MESH_SIDE];
+    TsServer bus_pairs[TS_DATA_BUSES / 2]; /* what two neighbouring data buses share */
     char *stacks;
     gsize stack_pitch_bytes;
 
@@ -76,8 +86,8 @@ struct TsMesh {
     TsGroup ready, idle, unfinished;
     TsGroup changed, memory_changed; /* since each was last idle */
     TsGroup watchers;                /* idle, and watching main memory */
-    TsGroup gathered;         /* in a barrier or an exchange */
-    TsGroup stalled[TS_AXES]; /* with messages that cannot leave their send queues */
+    TsGroup gathered;                /* in a barrier or an exchange */
+    TsGroup stalled[TS_AXES];        /* with messages that cannot leave their send queues */
     double bytes[TS_TRAFFIC_KINDS];
 };
 

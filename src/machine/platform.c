@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/paths.h"
+#include "machine/prices.h"
 
 #define FORMAT "1"
 #define MACHINE "/platform/zone"
@@ -141,10 +142,10 @@ static gboolean read_constant(TsPlatform *platform, const TsConstant *constant, 
         warn_of_bits(platform, what, text_of(attribute));
         /* SimGrid knows no Hz, and no space before a unit. */
         if (constant->unit == TS_UNIT_CLOCK || strchr(text_of(attribute), ' ') != NULL)
-            xmlNodeSetContent(found->pdata[i], BAD_CAST ts_unit_format(value, constant->unit).text);
+            xmlNodeSetContent(found->pdata[i], BAD_CAST ts_constant_text(constant, value).text);
         if (i == 0)
             G_STRUCT_MEMBER(double, &platform->machine, constant->offset) = value;
-        platform->uneven |= value != ts_constant_value(constant, &platform->machine);
+        platform->uneven |= value != G_STRUCT_MEMBER(double, &platform->machine, constant->offset);
     }
     return TRUE;
 }
@@ -290,6 +291,7 @@ TsPlatform *ts_platform_read(const char *path, GError **error)
     if (!check_all_takes_effect(platform, error))
         return NULL;
     platform->uneven |= has_other_edits(platform);
+    ts_prices_derive(&platform->machine);
     return g_steal_pointer(&platform);
 }
 
@@ -361,11 +363,12 @@ gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **
     warn_of_bits(platform, what, parts[1]);
 
     G_STRUCT_MEMBER(double, &platform->machine, constant->offset) = value;
+    ts_prices_derive(&platform->machine);
     g_autofree char *xpath = xpath_of(constant);
     if (*xpath == '\0')
         write_topology(platform, platform->nodes);
     else
-        replace_at(platform, xpath, ts_unit_format(value, constant->unit).text);
+        replace_at(platform, xpath, ts_constant_text(constant, value).text);
     return TRUE;
 }
 

@@ -23,15 +23,17 @@ bool is_eager(const TsMachine &machine, size_t bytes)
     return static_cast<double>(bytes) <= machine.mpi_eager_limit_bytes;
 }
 
+long number_of(const sg::Host *node)
+{
+    return std::stol(node->get_name().substr(strlen("node")));
+}
+
 TsReach reach_of(const TsMachine &machine, const sg::Host *from, const sg::Host *to)
 {
-    auto supernode = [&machine](const sg::Host *node) {
-        return std::stol(node->get_name().substr(strlen("node"))) /
-               static_cast<long>(machine.supernode_nodes);
-    };
+    auto width = static_cast<long>(machine.supernode_nodes);
     if (from == to)
         return TS_REACH_NODE;
-    return supernode(from) == supernode(to) ? TS_REACH_SUPERNODE : TS_REACH_MACHINE;
+    return number_of(from) / width == number_of(to) / width ? TS_REACH_SUPERNODE : TS_REACH_MACHINE;
 }
 
 double send_s(size_t bytes, sg::Host *from, sg::Host *to)
@@ -40,6 +42,8 @@ double send_s(size_t bytes, sg::Host *from, sg::Host *to)
     const TsMachine &machine = mpe->system->machine;
     mpe->ledger.bytes[TS_TRAFFIC_NETWORK] += bytes;
     mpe->ledger.sent_bytes[reach_of(machine, from, to)] += bytes;
+    if (!is_eager(machine, bytes))
+        ts_links_begin_long(mpe->system->links, number_of(from), number_of(to), static_cast<gint64>(bytes));
     return machine.mpi_send_overhead_s +
            (is_eager(machine, bytes) ? bytes / machine.mpi_eager_bandwidth : machine.mpi_handshake_s);
 }
@@ -102,8 +106,13 @@ void ts_smpi_retire(TsMpe *mpe)
 void ts_smpi_received(TsMpe *mpe, gint64 bytes)
 {
     const TsMachine &machine = mpe->system->machine;
-    if (!is_eager(machine, bytes))
-        sg::this_actor::sleep_for(machine.mpi_receive_overhead_s + machine.mpi_handshake_s);
+    if (is_eager(machine, bytes))
+        return;
+    // SMPI does not tell when the message set out. It was no later than this.
+    double began_s =
+        sg::Engine::get_clock() - bytes / std::max(machine.network_bandwidth, machine.mpi_local_bandwidth);
+    ts_links_finish_long(mpe->system->links, mpe->node_number, mpe->node_number, bytes, began_s);
+    sg::this_actor::sleep_for(machine.mpi_receive_overhead_s + machine.mpi_handshake_s);
 }
 
 void ts_smpi_work(const TsMpe *mpe, double seconds)

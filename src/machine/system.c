@@ -52,6 +52,7 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
     TsMpe *mpe = &system->mpes[id];
     *mpe = (TsMpe){.system = system,
                    .id = id,
+                   .node_number = node,
                    .slowdown = 1,
                    .wake = sg_sem_init(0),
                    .waiting = "waits for",
@@ -70,7 +71,9 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
 
 void ts_system_place(TsSystem *system, gint64 ranks_per_node)
 {
-    slow_down_uplinks(system, (system->count + ranks_per_node - 1) / ranks_per_node);
+    gint64 nodes = (system->count + ranks_per_node - 1) / ranks_per_node;
+    slow_down_uplinks(system, nodes);
+    system->links = ts_links_new(&system->machine, nodes);
     system->starting_line = sg_barrier_init(system->count);
     system->idle_mailboxes = g_ptr_array_new();
     system->mpes = g_new(TsMpe, system->count);

@@ -5,7 +5,6 @@
 #include <taihusim/estimate.h>
 
 #include "base/array.h"
-#include "machine/mesh-log.h"
 #include "replay/memory.h"
 #include "replay/messages.h"
 
@@ -29,6 +28,8 @@ void ts_collective_leave(const TsCollective *call)
     call->rank->mpe->collective = NULL;
 }
 
+#define EVERY_RANK 1 /* as a sparsity */
+
 gint64 ts_collective_bytes(const TsCollective *call, gint64 rows)
 {
     return rows * ts_charged_bytes(&call->session->problem, call->array.type);
@@ -40,7 +41,7 @@ double ts_estimate_stream_s(const TsProblem *problem, TsPlace place, double byte
 {
     const TsMachine *machine = &ts_session_of(problem)->system.machine;
     const int requests = 3; /* of each CPE: two gets and a put */
-    double bandwidth = fmin(machine->dma_bandwidth, TS_DATA_BUSES * machine->dma_bus_bandwidth);
+    double bandwidth = fmin(machine->dma_bandwidth, ts_data_buses_bandwidth(machine));
     double cpes = fmin(TS_CPES, bytes / requests / sizeof(float)); /* that have a value to work on */
     double on_cpes_s = launch_s + requests * cpes * machine->dma_request_gap_s + bytes / bandwidth;
     double on_mpe_s = bytes / 2 / machine->mpe_copy_bandwidth;
@@ -56,21 +57,25 @@ static double senders_among(const TsCollective *call, double ranks, double spars
     return fmax(ranks * side_by_side / call->comm.stride / sparsity, fmin(side_by_side, ranks));
 }
 
+/* In a trade every node sends and receives at once. */
 static double message_s(const TsCollective *call, gint64 peer, double sparsity, gint64 rows)
 {
     const TsMachine *machine = &call->session->system.machine;
-    double bytes = ts_collective_bytes(call, rows),
-           ends_s = machine->mpi_send_overhead_s + machine->mpi_receive_overhead_s;
-    if (bytes <= machine->mpi_eager_limit_bytes)
-        return ends_s + bytes / machine->mpi_eager_bandwidth;
     double distance = ABS(peer - call->me) * call->comm.stride,
            supernode = machine->cgs_per_node * machine->supernode_nodes;
     double sharers = senders_among(call, machine->cgs_per_node, sparsity);
-    if (distance >= supernode)
-        sharers = fmax(sharers, senders_among(call, supernode, sparsity) / machine->uplinks);
-    double bandwidth = distance < machine->cgs_per_node ? machine->mpi_local_bandwidth
-                                                        : machine->network_bandwidth / sharers;
-    return ends_s + 2 * machine->mpi_handshake_s + bytes / bandwidth;
+    double bandwidth = machine->mpi_local_bandwidth / sharers;
+    if (distance >= machine->cgs_per_node) {
+        if (sparsity == EVERY_RANK)
+            sharers *= 2 / machine->network_duplex;
+        if (distance >= supernode)
+            sharers = fmax(sharers, senders_among(call, supernode, sparsity) / machine->uplinks);
+        bandwidth = machine->network_bandwidth / sharers;
+    }
+    double bytes = ts_collective_bytes(call, rows);
+    double protocol_s = bytes <= machine->mpi_eager_limit_bytes ? bytes / machine->mpi_eager_bandwidth
+                                                                : 2 * machine->mpi_handshake_s;
+    return machine->mpi_send_overhead_s + machine->mpi_receive_overhead_s + protocol_s + bytes / bandwidth;
 }
 
 /* In a tree, the farther the peer, the fewer ranks send. */
@@ -79,14 +84,40 @@ static void estimate_branch(const TsCollective *call, gint64 peer)
     call->estimate->time_s += message_s(call, peer, 2.0 * ABS(peer - call->me), call->array.rows);
 }
 
+/* In a ring through several nodes, the last rank of each sends to the next node, and only the others inside
+ * it. */
+static double sparsity_of(const TsCollective *call, TsTrade trade)
+{
+    double cgs = call->session->system.machine.cgs_per_node, stride = call->comm.stride;
+    if (trade.to == trade.from || stride >= cgs || stride * call->comm.size <= cgs)
+        return EVERY_RANK;
+    return cgs / (cgs - stride);
+}
+
+/* The least that combining takes. */
+static double library_s(const TsCollective *call, gint64 rows)
+{
+    return call->by_vendor ? ts_collective_bytes(call, rows) / call->session->system.machine.mpi_add_bandwidth
+                           : 0;
+}
+
 static void estimate_combining(const TsCollective *call, gint64 rows)
 {
-    call->estimate->time_s +=
-        ts_estimate_stream_s(&call->session->problem, call->place, 3.0 * ts_collective_bytes(call, rows),
-                             call->estimate->launch_s);
+    double stream_s = ts_estimate_stream_s(&call->session->problem, call->place,
+                                           3.0 * ts_collective_bytes(call, rows), call->estimate->launch_s);
+    call->estimate->time_s += fmax(stream_s, library_s(call, rows));
 }
 
 /* ---- Steps ---- */
+
+static void combine(const TsCollective *call, TsArray own, TsArray theirs)
+{
+    TsMpe *mpe = call->rank->mpe;
+    double done_s = mpe->now_s + library_s(call, own.rows) * mpe->slowdown;
+    ts_apply(call->rank, call->place, call->combine, own, theirs);
+    if (done_s > mpe->now_s)
+        ts_mpe_spend(mpe, TS_TIME_NETWORK, done_s - mpe->now_s);
+}
 
 void ts_collective_send(const TsCollective *call, gint64 to)
 {
@@ -105,7 +136,7 @@ void ts_collective_receive(const TsCollective *call, gint64 from, gboolean combi
     } else if (combined) {
         TsArray theirs = ts_rank_scratch(call->rank, call->array.type, call->array.rows, 1);
         ts_receive(call->rank, call->comm, from, theirs);
-        ts_apply(call->rank, call->place, call->combine, call->array, theirs);
+        combine(call, call->array, theirs);
         ts_release(call->rank, theirs);
     } else {
         ts_receive(call->rank, call->comm, from, call->array);
@@ -116,14 +147,14 @@ void ts_collective_receive(const TsCollective *call, gint64 from, gboolean combi
 static void combine_padded(const TsCollective *call, TsArray own, TsArray theirs)
 {
     if (own.rows == theirs.rows) {
-        ts_apply(call->rank, call->place, call->combine, own, theirs);
+        combine(call, own, theirs);
         return;
     }
     TsArray padded = ts_allocate(call->rank, own.type, theirs.rows, 1);
     TsArray part = ts_array_rows(padded, (TsRange){0, own.rows});
     if (own.data != NULL)
         ts_array_copy(&part, &own);
-    ts_apply(call->rank, call->place, call->combine, padded, theirs);
+    combine(call, padded, theirs);
     if (own.data != NULL)
         ts_array_copy(&own, &part);
     ts_release(call->rank, padded);
@@ -135,8 +166,8 @@ void ts_collective_trade(const TsCollective *call, TsTrade trade)
     TsRank *rank = call->rank;
     gint64 rows = MAX(trade.received.size, trade.padded_rows), bytes = ts_collective_bytes(call, rows);
     if (call->estimate != NULL) {
-        call->estimate->time_s +=
-            message_s(call, trade.to, 1, rows) + bytes / call->session->system.machine.mpe_copy_bandwidth;
+        call->estimate->time_s += message_s(call, trade.to, sparsity_of(call, trade), rows) +
+                                  bytes / call->session->system.machine.mpe_copy_bandwidth;
         if (trade.combined)
             estimate_combining(call, rows);
         return;

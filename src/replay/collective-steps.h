@@ -18,7 +18,8 @@ typedef struct {
     gint64 me;
     const TsOp *combine;
     TsPlace place;
-    TsArray array; /* as one column */
+    gboolean by_vendor; /* the library combines, at its own pace */
+    TsArray array;      /* as one column */
 } TsCollective;
 
 /* Between these the rank is in the collective that `name` calls, say, "a broadcast". */

@@ -97,6 +97,7 @@ static void halve_and_double(const TsCollective *call, const PowerOfTwo *members
     ts_collective_trade(call, (TsTrade){.to = partner, .sent = kept, .from = partner, .received = given});
 }
 
+/* MPICH's begins with the nearest partner, so that only short parts leave a supernode. */
 static void rabenseifner(const TsCollective *call, gboolean nearest_first)
 {
     PowerOfTwo members = pair_off_extra_ranks(call);
@@ -177,6 +178,7 @@ static void allreduce(TsCollective *call, TsAllreduce algorithm)
         break;
     case TS_ALLREDUCE_VENDOR:
         call->place = TS_ON_MPE;
+        call->by_vendor = TRUE;
         rabenseifner(call, FALSE);
         break;
     case TS_ALLREDUCE_RABENSEIFNER:

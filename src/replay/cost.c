@@ -3,8 +3,11 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <taihusim/loops.h>
 
 #include "base/array.h"
+#include "machine/loop-text.h"
+#include "machine/prices.h"
 
 gint64 ts_charged_bytes(const TsProblem *problem, TsType type)
 {
@@ -12,32 +15,38 @@ gint64 ts_charged_bytes(const TsProblem *problem, TsType type)
     return type == TS_WIDE ? real_bytes : type == TS_BEST ? real_bytes + 4 : (gint64)ts_type_size(type);
 }
 
+const TsPrices *ts_prices_for(const TsProblem *problem)
+{
+    return ts_prices_of(&ts_session_of(problem)->system.machine, problem->real);
+}
+
 double ts_cost_cycles(const TsProblem *problem, TsArithmetic arithmetic, TsCost cost)
 {
-    const TsMachine *machine = &ts_session_of(problem)->system.machine;
-    double lanes = problem->real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
-    gboolean scalar = arithmetic == TS_ARITHMETIC_SCALAR;
-    if (scalar)
-        lanes = 1;
-    double cycles = cost.cycles + ceil(cost.divided / lanes) * machine->divide_cycles +
-                    ceil(cost.streamed / lanes) *
-                        (scalar ? machine->scalar_stream_cycles : machine->vector_stream_cycles);
-    double distances = cost.rows * cost.columns, vectors = ceil(cost.length / lanes);
-    double unrolled = 4 * floor(vectors / 4);
-    switch (arithmetic) {
-    case TS_ARITHMETIC_SCALAR:
-        return cycles + distances * (vectors * machine->scalar_term_cycles + machine->scalar_distance_cycles);
-    case TS_ARITHMETIC_VECTOR:
-        return cycles + distances * (unrolled * machine->vector_term_cycles +
-                                     (vectors - unrolled) * machine->vector_tail_cycles +
-                                     machine->vector_distance_cycles);
-    case TS_ARITHMETIC_BLOCKED:
-        /* Peak is one vector FMA a cycle. A block of 4 x 4 costs the same when it is partly empty. */
-        distances = 16 * ceil(cost.rows / 4) * ceil(cost.columns / 4);
-        return cycles +
-               distances * (vectors / machine->blocked_efficiency + machine->blocked_distance_cycles);
-    }
-    g_assert_not_reached();
+    return ts_price_cycles(&ts_session_of(problem)->system.machine, problem->real, arithmetic, cost);
+}
+
+/* A loop is scheduled once for each job that prices it. */
+static double round_cycles(const TsSession *session, const char *body, int ways)
+{
+    static GHashTable *known; /* text to double */
+    if (known == NULL)
+        known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree char *key = g_strdup_printf("%d %d %s", session->problem.handle, ways, body);
+    const double *found = g_hash_table_lookup(known, key);
+    if (found != NULL)
+        return *found;
+    double cycles = ts_text_loop_cycles(&session->system.machine, body, ways);
+    g_hash_table_insert(known, g_steal_pointer(&key), g_memdup2(&cycles, sizeof cycles));
+    return cycles;
+}
+
+double ts_loop_cycles(const TsLoop *loop, double values)
+{
+    const TsSession *session = ts_session_newest();
+    int ways = MAX(loop->ways, 1);
+    double rounds = loop->by_vector ? ceil(values / ts_prices_for(&session->problem)->lanes) : values;
+    return rounds * (round_cycles(session, loop->body, ways) / ways +
+                     loop->missed_branches * session->system.machine.branch_miss_cycles);
 }
 
 gint64 ts_array_charged_bytes(const TsProblem *problem, const TsArray *array)

@@ -88,9 +88,15 @@ static void place_on_lines(const TsCpe *cpe, TsStep *step, const TsBlock *memory
         step->pitch_bytes = row_bytes;
     }
     step->line_offset = (memory->rows.first * row_bytes + memory->columns.first * value_bytes) % line;
-    for (int depth = 0; depth < cpe->depth; depth++)
-        step->line_steps[depth] =
-            (memory->rows.step[depth] * row_bytes + memory->columns.step[depth] * value_bytes) % line;
+    gint64 innermost_bytes = 0;
+    for (int depth = 0; depth < cpe->depth; depth++) {
+        gint64 step_bytes = memory->rows.step[depth] * row_bytes + memory->columns.step[depth] * value_bytes;
+        step->line_steps[depth] = step_bytes % line;
+        if (cpe->loops[depth].has_head)
+            innermost_bytes = cpe->loops[depth].follows_data ? 0 : step_bytes;
+    }
+    if (innermost_bytes == step->bytes && step->block_bytes == step->bytes)
+        step->flags |= TS_STEP_CONTINUES;
 }
 
 static void check_ends(const TsCpe *cpe, const char *what, const TsBlock *buffer, const TsBlock *memory)
@@ -237,13 +243,12 @@ static int first_of(TsGroup group)
 
 void ts_mesh_reduce(TsCpe *cpe, TsGroup group, const TsOp *combine, TsBlock block)
 {
-    const TsMachine *machine = &cpe->session->system.machine;
+    const TsPrices *prices = ts_prices_for(&cpe->session->problem);
     TsStep step = {.site = {"reduce"},
                    .kind = TS_STEP_EXCHANGE,
                    .flags = TS_STEP_REDUCE,
                    .op = combine,
-                   .cycles = block.type == TS_BEST ? machine->register_compare_cycles
-                                                   : machine->register_combine_cycles,
+                   .cycles = block.type == TS_BEST ? prices->register_compare : prices->register_combine,
                    .group = group,
                    .root = first_of(group)};
     add_register_step(cpe, step, block);

@@ -53,6 +53,14 @@ TsSession *ts_session_of(const TsProblem *problem)
     return handles->pdata[problem->handle];
 }
 
+TsSession *ts_session_newest(void)
+{
+    for (guint i = handles ? handles->len : 0; i-- > 0;)
+        if (handles->pdata[i] != NULL)
+            return handles->pdata[i];
+    ts_fail(TS_ERROR_FAILED, "a cost is asked for outside any job");
+}
+
 const TsAlgorithm *ts_problem_algorithm(const TsProblem *problem)
 {
     return ts_session_of(problem)->algorithm;

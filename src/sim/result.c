@@ -215,10 +215,11 @@ static void verify(const TsSession *session, const TsArray *labels)
 static void warn_of_outcome(const TsSession *session)
 {
     const TsProblem *problem = &session->problem;
-    gint64 empty = problem->k - (gint64)ts_json_number(session->report, "clusters");
+    gint64 k = (gint64)ts_json_number(session->report, "k");
+    gint64 empty = k - (gint64)ts_json_number(session->report, "clusters");
     if (empty > 0 && problem->has_data && session->algorithm->is_lloyd)
         ts_warn(problem, "%s of the %s clusters %s last centroid: the data may have few distinct points",
-                ts_text_count(empty).text, ts_text_count(problem->k).text,
+                ts_text_count(empty).text, ts_text_count(k).text,
                 empty == 1 ? "is empty, and kept its" : "are empty, and kept their");
     double capacity_bytes = session->system.machine.memory_bytes;
     if (session->outcome.memory_peak_bytes > capacity_bytes)

@@ -1,6 +1,8 @@
 /* The machine's ledgers as keys of a result. */
 #include "sim/usage.h"
 
+#include "machine/bottleneck.h"
+
 static void report_phases(JsonObject *result, const TsSystem *system, const TsLedger *ledger)
 {
     for (int phase = 0; phase < TS_MAX_PHASES && system->phases[phase] != NULL; phase++) {
@@ -24,6 +26,7 @@ void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemU
             largest = kind;
     }
     ts_json_set_text(result, "bottleneck", kinds[largest]);
+    ts_json_set_text(result, "bottleneck_resource", ts_bottleneck_resource(system, usage, largest));
     report_phases(result, system, ledger);
     for (int kind = 0; kind < TS_TRAFFIC_KINDS; kind++)
         ts_json_set_count(result, traffic[kind], ledger->bytes[kind]);
@@ -31,6 +34,8 @@ void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemU
     ts_json_set_number(result, "imbalance", usage->imbalance);
 
     const TsMachine *machine = &system->machine;
+    gint64 nodes = system->count > 0 ? system->mpes[system->count - 1].node_number + 1 : 0;
+    ts_json_set_number(result, "energy_j", nodes * machine->node_watts * usage->total_s);
     double lanes = real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
     ts_json_set_number(result, "peak.flops_per_s",
                        2 * lanes * machine->cpe_clock_hz * TS_CPES * system->count);
@@ -39,22 +44,26 @@ void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemU
 
 char *ts_result_bottleneck(JsonObject *json)
 {
-    const char *kind = ts_json_text(json, "bottleneck");
+    const char *kind = ts_json_text(json, "bottleneck"),
+               *resource = ts_json_text(json, "bottleneck_resource");
     double total_s = MAX(ts_json_number(json, "time.total_s"), G_MINDOUBLE);
     double percent = 100 * ts_json_number(json_object_get_object_member(json, "breakdown_s"), kind) / total_s;
     if (g_str_equal(kind, "compute"))
         return g_strdup_printf(
-            "arithmetic takes %.0f%% of the time; the run reaches %.1f%% of peak flop/s", percent,
+            "arithmetic on the %s takes %.0f%% of the time; the run reaches %.1f%% of peak flop/s", resource,
+            percent,
             100 * ts_json_number(json, "flops") / total_s / ts_json_number(json, "peak.flops_per_s"));
     if (g_str_equal(kind, "dma"))
-        return g_strdup_printf(
-            "waiting for DMA takes %.0f%% of the time; the run uses %.0f%% of its bandwidth", percent,
-            100 * ts_json_number(json, "bytes.dma") / total_s / ts_json_number(json, "peak.dma_bytes_per_s"));
+        return g_strdup_printf("waiting for DMA takes %.0f%% of the time, held back by the %s; the run uses "
+                               "%.0f%% of the memory's bandwidth",
+                               percent, resource,
+                               100 * ts_json_number(json, "bytes.dma") / total_s /
+                                   ts_json_number(json, "peak.dma_bytes_per_s"));
     if (g_str_equal(kind, "register"))
         return g_strdup_printf("exchanges on the register buses take %.0f%% of the time", percent);
     if (g_str_equal(kind, "network"))
         return g_strdup_printf(
-            "MPI takes %.0f%% of the time, with %s sent by each CG", percent,
+            "MPI takes %.0f%% of the time, held back by the %s, with %s sent by each CG", percent, resource,
             ts_text_bytes(ts_json_number(json, "bytes.network") / ts_json_number(json, "cgs")).text);
     return g_strdup_printf("starting the CPEs takes %.0f%% of the time: the kernels are too short", percent);
 }

@@ -4,7 +4,8 @@
 #include "base/json.h"
 #include "machine/system.h"
 
-/* Writes time.total_s, breakdown_s, bottleneck, phases_s, bytes, flops, imbalance and peak. */
+/* Writes time.total_s, breakdown_s, bottleneck, bottleneck_resource, phases_s, bytes, flops, imbalance,
+ * energy_j and peak. */
 void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemUsage *usage, TsType real);
 
 /* What held a run back, as a clause. */

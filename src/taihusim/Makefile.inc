@@ -5,8 +5,10 @@ toolkitinclude_HEADERS = \
 	src/taihusim/ini.h \
 	src/taihusim/job.h \
 	src/taihusim/lanes.h \
+	src/taihusim/loops.h \
 	src/taihusim/pairs.h \
 	src/taihusim/plan.h \
+	src/taihusim/published.h \
 	src/taihusim/sampling.h \
 	src/taihusim/shard.h \
 	src/taihusim/start.h \

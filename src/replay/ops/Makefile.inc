@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	src/replay/ops/kmeans-plus-plus.c \
 	src/replay/ops/kmeans-start.c \
 	src/replay/ops/kmeans-starts.h \
+	src/replay/ops/loops.c \
 	src/replay/ops/nearest.c \
 	src/replay/ops/scoring-template.h \
 	src/replay/ops/simd-avx2.c \

@@ -20,6 +20,7 @@ TsPlatform *ts_bench_platform(const TsBench *bench, GError **error);
 typedef struct {
     const char *set;
     const GPtrArray *changes; /* of char *, after the bench's own; may be NULL */
+    gboolean as_shipped;      /* on the platform that the set was measured on, and not on the bench's */
 } TsTrial;
 
 /* Of JsonArray, one for each trial. Its rows have "published", "simulated" and "error". */
@@ -36,8 +37,11 @@ gboolean ts_fit_write(const char *platform_path, const GPtrArray *lines, GError 
 /* As `validate --json` prints it. */
 JsonObject *ts_validate(const TsBench *bench, GError **error);
 
-#define TS_FITTED_SETS "dma|mpi|" TS_TIMINGS
+#define TS_FITTED_SETS "dma|spawn|mpi|vendor|" TS_TIMINGS "|pro-dma"
 
-/* Fits the constants of every set, or of `only` one, in at most `rounds` each, and writes the platform to
- * `out`. Returns a row for each constant. */
+/* Whether a row of "allreduce" is of the vendor's. */
+gboolean ts_row_is_vendor(JsonObject *row);
+
+/* Fits every group of the TaihuLight's constants, or `only` one group, in at most `rounds` each, and writes
+ * the platform to `out`. Returns a row for each constant. */
 JsonArray *ts_calibrate(const TsBench *bench, const char *only, int rounds, const char *out, GError **error);

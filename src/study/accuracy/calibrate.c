@@ -8,6 +8,7 @@
 #include "io/output.h"
 #include "sim/job.h"
 #include "study/accuracy/accuracy.h"
+#include "study/accuracy/probes.h"
 
 #define MOST_CONSTANTS 10
 #define DIGITS 3
@@ -18,22 +19,50 @@
 #define LEAST_GAIN 0.005 /* of the loss, for another step to be worth its runs */
 #define STEPS_PER_ROUND 8
 
+#define MOST_SETS 2
+
 typedef struct {
-    const char *set;
+    const char *name;
+    const char *sets[MOST_SETS + 1];
     const char *keys[MOST_CONSTANTS + 1];
     const char *threshold; /* a constant that has no slope, and is tried at half and at twice its value */
+    gboolean (*includes)(JsonObject *row); /* NULL for all */
+    gboolean only_by_name;                 /* its measurements are of another machine */
 } Stage;
+
+/* In dma.csv, strided puts of whole lines by 8 to 32 CPEs contradict the three other series: two blocks of 16
+ * KiB are a fifth slower, or a third faster, than one of 32 KiB. */
+static gboolean agrees_with_other_rows(JsonObject *row)
+{
+    const double line_bytes = 128;
+    double cpes = ts_json_number(row, "cpes");
+    gboolean is_strided_put = g_strcmp0(ts_json_text(row, "pattern"), "strided") == 0 &&
+                              g_strcmp0(ts_json_text(row, "op"), "put") == 0;
+    return !(is_strided_put && cpes > 1 && cpes < TS_CPES &&
+             ts_json_number(row, "block_bytes") >= line_bytes);
+}
 
 /* The hardware comes first, and the timings cannot move it. */
 static const Stage stages[] = {
-    {"dma", {"dma-request-gap", "dma-block-gap", "dma-short-put-gap", "dma-bus-bandwidth"}},
-    {"mpi",
-     {"network-bandwidth", "mpi-send-overhead", "mpi-receive-overhead", "mpi-eager-bandwidth",
-      "mpi-handshake"},
-     "mpi-eager-limit"},
-    {TS_TIMINGS,
-     {"scalar-term", "scalar-distance", "scalar-stream", "vector-term", "vector-distance", "vector-tail",
-      "register-combine", "register-compare", "mpi-local-bandwidth"}},
+    {.name = "dma",
+     .sets = {"dma", "strided"},
+     .keys = {"dma-request-gap", "dma-block-gap", "dma-short-put-gap", "dma-turn", "dma-bus-bandwidth",
+              "dma-bus-pair"},
+     .includes = agrees_with_other_rows},
+    {.name = "spawn", .sets = {"spawn"}, .keys = {"spawn"}},
+    {.name = "mpi",
+     .sets = {"mpi"},
+     .keys = {"network-bandwidth", "mpi-send-overhead", "mpi-receive-overhead", "mpi-eager-bandwidth",
+              "mpi-handshake"},
+     .threshold = "mpi-eager-limit"},
+    {.name = "vendor", .sets = {"allreduce"}, .keys = {"mpi-add-bandwidth"}, .includes = ts_row_is_vendor},
+    {.name = TS_TIMINGS,
+     .sets = {TS_TIMINGS},
+     .keys = {"loop-overhead", "scalar-overhead", "register-overhead", "mpi-local-bandwidth"}},
+    {.name = "pro-dma",
+     .sets = {"pro-dma"},
+     .keys = {"dma-bandwidth", "dma-port-bandwidth", "dma-latency", "dma-short-put-gap"},
+     .only_by_name = TRUE},
 };
 
 /* Values of a stage's constants, with its threshold last, and what they give. */
@@ -76,24 +105,40 @@ static void add_changes(const Fit *fit, const Guess *guess, GPtrArray *changes)
                        ts_unit_format(guess->values[j], constant_at(fit, j)->unit).text);
 }
 
+/* The rows of a stage's sets that it includes, each with the name of its "set" added. */
+static JsonArray *join_sets(const Stage *stage, JsonArray *const *tables)
+{
+    JsonArray *rows = json_array_new();
+    for (int set = 0; stage->sets[set] != NULL; set++) {
+        for (guint i = 0; i < json_array_get_length(tables[set]); i++) {
+            JsonObject *row = json_array_get_object_element(tables[set], i);
+            json_object_set_string_member(row, "set", stage->sets[set]);
+            if (stage->includes == NULL || stage->includes(row))
+                json_array_add_object_element(rows, json_object_ref(row));
+        }
+    }
+    return rows;
+}
+
 static gboolean simulate(Fit *fit, Guess *guesses, guint count, GError **error)
 {
     g_autoptr(GPtrArray) lists = ts_commands_new();
-    TsTrial trials[MOST_CONSTANTS] = {0};
+    TsTrial trials[MOST_CONSTANTS * MOST_SETS] = {0};
+    gsize sets = g_strv_length((GStrv)fit->stage->sets);
     for (guint i = 0; i < count; i++) {
         GPtrArray *changes = g_ptr_array_copy(fit->settled, (GCopyFunc)(GCallback)g_strdup, NULL);
         add_changes(fit, &guesses[i], changes);
         g_ptr_array_add(lists, changes);
-        trials[i] = (TsTrial){fit->stage->set, changes};
+        for (gsize set = 0; set < sets; set++)
+            trials[i * sets + set] = (TsTrial){.set = fit->stage->sets[set], .changes = changes};
     }
-    g_autofree char *what = g_strconcat("fitting to ", fit->stage->set, ": run", NULL);
-    GPtrArray *tables = ts_compare(fit->bench, what, trials, count, error);
-    if (tables == NULL)
-        return FALSE;
-    for (guint i = 0; i < count; i++)
-        guesses[i].rows = tables->pdata[i];
-    g_ptr_array_extend_and_steal(fit->tables, tables);
-    return TRUE;
+    g_autofree char *what = g_strconcat("fitting to ", fit->stage->name, ": run", NULL);
+    g_autoptr(GPtrArray) tables = ts_compare(fit->bench, what, trials, count * sets, error);
+    for (guint i = 0; tables != NULL && i < count; i++) {
+        guesses[i].rows = join_sets(fit->stage, (JsonArray *const *)tables->pdata + i * sets);
+        g_ptr_array_add(fit->tables, guesses[i].rows);
+    }
+    return tables != NULL;
 }
 
 /* ---- The search ---- */
@@ -258,7 +303,7 @@ static void report_constant(Outcome *outcome, const Fit *fit, guint index)
     double before = ts_constant_value(constant, ts_platform_machine(outcome->platform));
     JsonObject *row = json_object_new();
     json_object_set_string_member(row, "constant", constant->key);
-    json_object_set_string_member(row, "fitted_to", fit->stage->set);
+    json_object_set_string_member(row, "fitted_to", fit->stage->name);
     json_object_set_string_member(row, "before", ts_unit_format(before, constant->unit).text);
     json_object_set_string_member(row, "after", ts_unit_format(fit->best.values[index], constant->unit).text);
     json_array_add_object_element(outcome->report, row);
@@ -279,7 +324,7 @@ static gboolean fit_stage(const TsBench *bench, const Stage *stage, int rounds, 
     for (guint i = 0; i < json_array_get_length(fit.best.rows); i++) {
         JsonObject *row = json_array_get_object_element(fit.best.rows, i);
         if (ts_json_find(row, "published") != NULL)
-            g_ptr_array_add(outcome->used, ts_fit_line(stage->set, row));
+            g_ptr_array_add(outcome->used, ts_fit_line(ts_json_text(row, "set"), row));
     }
     return TRUE;
 }
@@ -288,10 +333,11 @@ static gboolean fit_stage(const TsBench *bench, const Stage *stage, int rounds, 
 static gboolean keep_stage(const Stage *stage, Outcome *outcome, GError **error)
 {
     g_auto(GStrv) lines = ts_fit_read(ts_platform_path(outcome->platform), error);
-    g_autofree char *prefix = g_strconcat(stage->set, " ", NULL);
-    for (char **line = lines; line != NULL && *line != NULL; line++)
-        if (g_str_has_prefix(*line, prefix))
+    for (char **line = lines; line != NULL && *line != NULL; line++) {
+        g_autofree char *set = g_strndup(*line, strcspn(*line, " "));
+        if (g_strv_contains(stage->sets, set))
             g_ptr_array_add(outcome->used, g_strdup(*line));
+    }
     return lines != NULL;
 }
 
@@ -304,36 +350,46 @@ static gboolean write_platform(const Outcome *outcome, const char *out, GError *
     return ts_file_replace(out, xml, strlen(xml), error) && ts_fit_write(out, outcome->used, error);
 }
 
-static GArray *known_timings(const GArray *timings)
+static GArray *timings_to_fit(const GArray *timings)
 {
     GArray *known = g_array_new(FALSE, FALSE, sizeof(TsTiming));
-    for (guint i = 0; i < timings->len; i++)
-        if (!isnan(g_array_index(timings, TsTiming, i).seconds))
-            g_array_append_val(known, g_array_index(timings, TsTiming, i));
+    for (guint i = 0; i < timings->len; i++) {
+        const TsTiming *timing = &g_array_index(timings, TsTiming, i);
+        if (!isnan(timing->seconds) && !timing->is_held_out)
+            g_array_append_vals(known, timing, 1);
+    }
     return known;
+}
+
+static gboolean is_chosen(const Stage *stage, const char *only)
+{
+    return only != NULL ? g_str_equal(only, stage->name) : !stage->only_by_name;
 }
 
 JsonArray *ts_calibrate(const TsBench *bench, const char *only, int rounds, const char *out, GError **error)
 {
-    g_autoptr(TsPlatform) platform = ts_bench_platform(bench, error);
+    const TsProbe *probe = only ? ts_probe_find(only) : NULL;
+    TsBench fitted = *bench;
+    if (fitted.platform == NULL && probe != NULL)
+        fitted.platform = probe->platform;
+    g_autoptr(TsPlatform) platform = ts_bench_platform(&fitted, error);
     g_autofree char *record = ts_fit_path(out);
     if (platform == NULL || !ts_output_check(out, error) || !ts_output_check(record, error))
         return NULL;
-    g_autoptr(GArray) known = known_timings(bench->timings);
+    g_autoptr(GArray) known = timings_to_fit(bench->timings);
     if (known->len == 0) {
         g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
-                            "no timing has a value to fit to; fill in some seconds");
+                            "no timing has a value to fit to; fill in some seconds whose use is not 'check'");
         return NULL;
     }
     g_autoptr(GPtrArray) settled = g_ptr_array_new_with_free_func(g_free),
                          used = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(JsonArray) report = json_array_new();
     Outcome outcome = {platform, settled, used, report};
-    TsBench fitted = {bench->platform, bench->changes, known, bench->pool};
+    fitted.timings = known;
     for (const Stage *stage = stages; stage < stages + G_N_ELEMENTS(stages); stage++)
-        if (only == NULL || g_str_equal(only, stage->set)
-                ? !fit_stage(&fitted, stage, rounds, &outcome, error)
-                : !keep_stage(stage, &outcome, error))
+        if (is_chosen(stage, only) ? !fit_stage(&fitted, stage, rounds, &outcome, error)
+                                   : !keep_stage(stage, &outcome, error))
             return NULL;
     return write_platform(&outcome, out, error) ? g_steal_pointer(&report) : NULL;
 }

@@ -19,9 +19,9 @@ TsPlatform *ts_bench_platform(const TsBench *bench, GError **error)
 
 static void add_command(GPtrArray *commands, const TsBench *bench, const TsTrial *trial, GPtrArray *command)
 {
-    if (bench->platform != NULL)
+    if (bench->platform != NULL && !trial->as_shipped)
         ts_command_add(command, "--platform=%s", bench->platform);
-    for (char **change = bench->changes; change != NULL && *change != NULL; change++)
+    for (char **change = bench->changes; !trial->as_shipped && change != NULL && *change != NULL; change++)
         ts_command_add(command, "--set=%s", *change);
     for (guint i = 0; trial->changes != NULL && i < trial->changes->len; i++)
         ts_command_add(command, "--set=%s", (const char *)trial->changes->pdata[i]);

@@ -49,22 +49,42 @@ static gboolean run_batch(const Batch *batch, const char *platform, GStrv change
 static TsSheet *read_sheet(const TsProbe *probe, GError **error)
 {
     g_autoptr(GString) columns = g_string_new(NULL);
-    for (const TsProbeInput *input = probe->inputs; input->name != NULL; input++)
+    for (const TsProbeInput *input = probe->inputs; probe->group == NULL && input->name != NULL; input++)
         g_string_append_printf(columns, "%s,", input->name);
     g_string_append(columns, probe->measured);
     if (probe->file == NULL)
         return ts_sheet_parse(probe->name, probe->rows, columns->str, error);
     g_autofree char *relative = g_build_filename("published", probe->file, NULL),
                     *path = ts_data_path(relative);
-    return ts_sheet_read(path, columns->str, error);
+    TsSheet *sheet = ts_sheet_read(path, columns->str, error);
+    for (guint row = sheet && probe->group ? sheet->rows->len : 0; row-- > 0;) {
+        if (!g_str_has_prefix(ts_sheet_text(sheet, row, "group"), probe->group)) {
+            g_ptr_array_remove_index(sheet->rows, row);
+            g_array_remove_index(sheet->lines, row);
+        }
+    }
+    return sheet;
+}
+
+/* From its own column, or from parameters such as "op=get;bytes=8-64". A range stands for its upper end. */
+static char *input_text(const TsSheet *sheet, guint row, const TsProbeInput *input)
+{
+    const char *own = ts_sheet_text(sheet, row, input->name);
+    if (*own != '\0')
+        return g_strdup(own);
+    g_autofree char *pattern = g_strdup_printf("(?:^|;)%s=(?:[0-9]+-)?([^;]*)", input->name);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, ts_sheet_text(sheet, row, "parameters"), 0, 0);
+    if (g_strv_length(parts) > 1)
+        return g_strdup(parts[1]);
+    return g_strdup(input->fallback ? input->fallback : "");
 }
 
 static gboolean read_row(const TsProbe *probe, const TsSheet *sheet, guint index, Row *row, GError **error)
 {
     for (int i = 0; probe->inputs[i].name != NULL; i++) {
         const TsProbeInput *input = &probe->inputs[i];
-        const char *text = ts_sheet_text(sheet, index, input->name);
-        g_autofree char *place = ts_sheet_place(sheet, index, input->name);
+        g_autofree char *text = input_text(sheet, index, input),
+                        *place = ts_sheet_place(sheet, index, input->name);
         int choice = 0;
         if (input->choices ? !ts_parse_choice(place, text, input->choices, &choice, error)
                            : !ts_parse_number(place, text, input->least, input->most, &row->inputs[i], error))
@@ -94,8 +114,9 @@ static JsonObject *describe_row(const TsProbe *probe, const TsSheet *sheet, guin
     JsonObject *object = json_object_new();
     for (int i = 0; probe->inputs[i].name != NULL; i++) {
         const char *name = probe->inputs[i].name;
+        g_autofree char *text = input_text(sheet, index, &probe->inputs[i]);
         if (probe->inputs[i].choices != NULL)
-            json_object_set_string_member(object, name, ts_sheet_text(sheet, index, name));
+            json_object_set_string_member(object, name, text);
         else if (row->inputs[i] == floor(row->inputs[i]))
             json_object_set_int_member(object, name, (gint64)row->inputs[i]);
         else
@@ -103,6 +124,12 @@ static JsonObject *describe_row(const TsProbe *probe, const TsSheet *sheet, guin
     }
     ts_row_compare(object, row->published, row->simulated);
     return object;
+}
+
+const TsProbe *ts_probe_find(const char *name)
+{
+    int choice = 0;
+    return ts_parse_choice("", name, TS_PROBE_NAMES, &choice, NULL) ? &ts_probes[choice] : NULL;
 }
 
 JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv changes, GError **error)
@@ -119,7 +146,7 @@ JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv chang
         if (end < count && rows[end].inputs[0] == rows[first].inputs[0])
             continue;
         Batch batch = {{probe->name, .run = measure_rows}, probe, rows + first, end - first};
-        if (!run_batch(&batch, platform, changes, error))
+        if (!run_batch(&batch, platform ? platform : probe->platform, changes, error))
             return NULL;
         first = end;
     }

@@ -1,6 +1,8 @@
 /* The microbenchmarks themselves: for each, the program that a rank runs, and the columns of its file. */
 #include "study/accuracy/probes.h"
 
+#include "study/accuracy/address-probes.h"
+
 #define GB 1e9
 #define MIB 0x1p20
 #define VALUE_BYTES 4
@@ -93,42 +95,6 @@ static double measure_register(TsRank *rank, const TsProblem *problem, const dou
     return seconds / ROUNDS * ts_machine_constant(problem, "cpe-clock");
 }
 
-/* ---- STREAM: 64 CPEs get, compute and put, and wait for each. The logs do not give the arrays' length. ----
- */
-
-#define STREAM_VALUES_PER_CPE 196608
-
-typedef struct {
-    gint64 sources, request_values;
-} Stream;
-
-static void stream_program(TsCpe *cpe, gconstpointer sizes)
-{
-    const Stream *stream = sizes;
-    TsSpan own = ts_span((TsRange){ts_cpe_id(cpe), 1});
-    TsBlock first = ts_ldm_reserve(cpe, "first", TS_F64, 1, stream->request_values, TS_BUFFER_SINGLE);
-    TsBlock second = ts_ldm_reserve(cpe, "second", TS_F64, 1, stream->request_values, TS_BUFFER_SINGLE);
-    TS_FOR_TILES (cpe, tile, STREAM_VALUES_PER_CPE, stream->request_values) {
-        TsBlock source = ts_dma_get(cpe, first, ts_columns(ts_rows(ts_argument(cpe, 1), own), tile));
-        TsBlock result = stream->sources == 1
-                             ? ts_corner(second, 1, tile.size)
-                             : ts_dma_get(cpe, second, ts_columns(ts_rows(ts_argument(cpe, 2), own), tile));
-        ts_compute(cpe, stream->sources == 1 ? &ts_op_copy : &ts_op_add, result, source);
-        ts_dma_put(cpe, ts_columns(ts_rows(ts_argument(cpe, 0), own), tile), result);
-    }
-}
-
-static double measure_stream(TsRank *rank, const TsProblem *problem G_GNUC_UNUSED, const double *inputs)
-{
-    static const TsKernel kernel = {"stream", stream_program};
-    Stream stream = {(gint64)inputs[0] + 1, (gint64)(inputs[1] / sizeof(double))};
-    TsLaunch launch = {&kernel, TS_SIZES(stream)};
-    for (int i = 0; i <= stream.sources; i++)
-        launch.arrays[i] = ts_allocate(rank, TS_F64, TS_CPES, STREAM_VALUES_PER_CPE);
-    return (stream.sources + 1.0) * TS_CPES * STREAM_VALUES_PER_CPE * sizeof(double) / GB /
-           time_kernel(rank, launch);
-}
-
 /* ---- MPI, with one rank a node ---- */
 
 /* FALSE for the other ranks of a node. */
@@ -169,7 +135,7 @@ static double measure_mpi(TsRank *rank, const TsProblem *problem, const double *
     return ways * WINDOW * inputs[1] / GB / (ts_rank_now_s(rank) - began_s);
 }
 
-static gint64 allreduce_nodes(const double *inputs)
+static gint64 given_nodes(const double *inputs)
 {
     return (gint64)inputs[0];
 }
@@ -184,6 +150,25 @@ static double measure_allreduce(TsRank *rank, const TsProblem *problem, const do
     ts_allreduce(rank, nodes, inputs[1] == 0 ? TS_ALLREDUCE_VENDOR : TS_ALLREDUCE_RING, &ts_op_add, array);
     ts_release(rank, array);
     return 2 * bytes * (nodes.size - 1) / nodes.size / GB / (ts_rank_now_s(rank) - began_s);
+}
+
+/* The root's cycles. It copies its own part, and sends each of the others in turn. */
+static double measure_scatter(TsRank *rank, const TsProblem *problem, const double *inputs)
+{
+    TsComm nodes;
+    if (!join_nodes(rank, problem, &nodes))
+        return 0;
+    double began_s = ts_rank_now_s(rank);
+    TsArray part = ts_allocate(rank, TS_F32, 1, (gint64)inputs[1] / VALUE_BYTES);
+    if (ts_comm_rank(rank, nodes) == 0) {
+        ts_apply(rank, TS_ON_MPE, &ts_op_copy, part, part);
+        for (gint64 to = 1; to < nodes.size; to++)
+            ts_send(rank, nodes, to, part);
+    } else {
+        ts_receive(rank, nodes, 0, part);
+    }
+    ts_release(rank, part);
+    return (ts_rank_now_s(rank) - began_s) * ts_machine_constant(problem, "mpe-clock");
 }
 
 /* The one register value that is published is a message's latency, which is a constant of the platform. */
@@ -206,11 +191,48 @@ const TsProbe ts_probes[] = {
                 {"bytes", NULL, VALUE_BYTES, MIB}}},
     {"mpi", "GB/s", "mpi-bandwidth.csv", .measured = "gb_per_s_per_pair", .nodes = mpi_nodes,
      .measure = measure_mpi, .inputs = {{"pattern", MPI_PATTERNS}, {"bytes", NULL, VALUE_BYTES, 1024 * MIB}}},
-    {"stream", "GB/s", "stream.csv", .measured = "total_gb_per_s", .measure = measure_stream,
+    {"stream", "GB/s", "stream.csv", .measured = "total_gb_per_s", .measure = ts_measure_stream,
      .inputs = {{"kernel", "copy|triad"}, {"request_bytes", NULL, sizeof(double), MIB}}},
-    {"allreduce", "GB/s", "allreduce.csv", .measured = "bus_gb_per_s", .nodes = allreduce_nodes,
+    {"allreduce", "GB/s", "allreduce.csv", .measured = "bus_gb_per_s", .nodes = given_nodes,
      .measure = measure_allreduce,
      .inputs = {{"nodes", NULL, 2, TS_MAX_NODES},
                 {"algorithm", "vendor|ring"},
                 {"megabytes", NULL, 1e-3, 4096}}},
+    {.name = "strided",
+     .unit = "seconds",
+     .file = "strided.csv",
+     .measured = "seconds",
+     .measure = ts_measure_strided,
+     .inputs = {{"kernel", "copy|triad"},
+                {"block_bytes", NULL, VALUE_BYTES, 24576},
+                {"gap_bytes", NULL, 0, MIB}}},
+    {.name = "scatter",
+     .unit = "cycles",
+     .file = "scatter.csv",
+     .measured = "cycles",
+     .nodes = given_nodes,
+     .measure = measure_scatter,
+     .inputs = {{"ranks", NULL, 2, TS_MAX_NODES}, {"bytes_per_rank", NULL, VALUE_BYTES, 1024 * MIB}}},
+    {.name = "spawn",
+     .unit = "microseconds",
+     .file = "micro.csv",
+     .group = "spawn",
+     .measured = "value",
+     .measure = ts_measure_spawn,
+     .inputs = {{"group", "spawn-bcast|spawn-dma"},
+                {"request_bytes", NULL, VALUE_BYTES, MIB},
+                {"block_bytes", NULL, 0, MIB, .fallback = "0"},
+                {"gap_bytes", NULL, 0, MIB, .fallback = "0"}}},
+    {.name = "pro-dma",
+     .unit = "the unit of each row",
+     .file = "micro.csv",
+     .group = "pro-dma",
+     .platform = "sw26010-pro",
+     .measured = "value",
+     .measure = ts_measure_pro_dma,
+     .inputs = {{"unit", "cycles|B/cycle"},
+                {"op", "get|put|iget|iput", .fallback = "put"},
+                {"cpes", NULL, 1, TS_CPES, .fallback = "64"},
+                {"bytes", NULL, VALUE_BYTES, MIB},
+                {"offset_from_128", NULL, 0, 128, .fallback = "0"}}},
 };

@@ -4,13 +4,14 @@
 
 #include "sim/job.h"
 
-#define TS_PROBE_NAMES "dma|register|mpi|stream|allreduce"
+#define TS_PROBE_NAMES "dma|register|mpi|stream|allreduce|strided|scatter|spawn|pro-dma"
 #define TS_PROBE_INPUTS 5
 
 typedef struct {
     const char *name;
     const char *choices; /* "a|b" for words, which a program sees by their positions; NULL for numbers */
     double least, most;
+    const char *fallback; /* where a row does not give it; optional */
 } TsProbeInput;
 
 typedef struct {
@@ -22,10 +23,16 @@ typedef struct {
     gint64 (*nodes)(const double *inputs);
     /* Every rank calls it, and rank 0's answer counts. */
     double (*measure)(TsRank *rank, const TsProblem *problem, const double *inputs);
+    /* Optional. It takes only the rows whose column "group" begins so. Their column "parameters" may give
+     * inputs. */
+    const char *group;
+    const char *platform; /* that was measured, unless it is the TaihuLight */
 } TsProbe;
 
 /* In the order of TS_PROBE_NAMES. */
 extern const TsProbe ts_probes[];
+
+const TsProbe *ts_probe_find(const char *name);
 
 /* As `probe --json` prints it. `platform` and `changes` are --platform and --set, and may be NULL. */
 JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv changes, GError **error);

@@ -150,7 +150,7 @@ gboolean ts_sheet_measure(const TsSheet *sheet, guint row, const char *column, d
     g_autofree char *place = ts_sheet_place(sheet, row, column);
     const char *text = ts_sheet_text(sheet, row, column);
     *value = NAN;
-    return *text == '\0' || ts_parse_number(place, text, 1e-9, 1e9, value, error);
+    return *text == '\0' || ts_parse_number(place, text, 1e-9, 1e15, value, error);
 }
 
 /* ---- The k-means timings ---- */
@@ -171,6 +171,10 @@ GArray *ts_timings_read(const char *path, GError **error)
             !ts_sheet_integer(sheet, row, "k", TS_MAX_CLUSTERS, &timing.k, error) ||
             !ts_sheet_integer(sheet, row, "nodes", TS_MAX_NODES, &timing.nodes, error) ||
             !ts_sheet_measure(sheet, row, "seconds", &timing.seconds, error))
+            return NULL;
+        g_autofree char *place = ts_sheet_place(sheet, row, "use");
+        const char *use = ts_sheet_text(sheet, row, "use");
+        if (*use != '\0' && !ts_parse_choice(place, use, "fit|check", &timing.is_held_out, error))
             return NULL;
         g_array_append_val(timings, timing);
     }

@@ -28,7 +28,8 @@ char *ts_sheet_place(const TsSheet *sheet, guint row, const char *column);
 typedef struct {
     const char *figure, *dataset; /* interned */
     gint64 level, n, d, k, nodes;
-    double seconds; /* NaN if it is not known */
+    double seconds;       /* NaN if it is not known */
+    gboolean is_held_out; /* its use is "check", so no fit may see it */
 } TsTiming;
 
 /* Of TsTiming. A NULL path reads the shipped published/sc18.csv. */

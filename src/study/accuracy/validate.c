@@ -5,12 +5,28 @@
 
 #include "sim/job.h"
 #include "study/accuracy/accuracy.h"
+#include "study/accuracy/probes.h"
 
 #define FORMAT 1
 
 static gboolean is_unfitted(JsonObject *row)
 {
     return !json_object_get_boolean_member(row, "used_in_fit");
+}
+
+static gboolean is_fitted(JsonObject *row)
+{
+    return !is_unfitted(row);
+}
+
+static gboolean has_many_ranks(JsonObject *row)
+{
+    return ts_json_number(row, "ranks") >= 128;
+}
+
+static gboolean has_few_ranks(JsonObject *row)
+{
+    return !has_many_ranks(row);
 }
 
 static gboolean has_one_or_all_cpes(JsonObject *row)
@@ -23,19 +39,19 @@ static gboolean has_some_cpes(JsonObject *row)
     return !has_one_or_all_cpes(row);
 }
 
-static gboolean is_vendor(JsonObject *row)
+gboolean ts_row_is_vendor(JsonObject *row)
 {
     return g_str_equal(ts_json_text(row, "algorithm"), "vendor");
 }
 
 static gboolean is_long_ring(JsonObject *row)
 {
-    return !is_vendor(row) && ts_json_number(row, "megabytes") >= 128;
+    return !ts_row_is_vendor(row) && ts_json_number(row, "megabytes") >= 128;
 }
 
 static gboolean is_short_ring(JsonObject *row)
 {
-    return !is_vendor(row) && !is_long_ring(row);
+    return !ts_row_is_vendor(row) && !is_long_ring(row);
 }
 
 typedef struct {
@@ -45,12 +61,18 @@ typedef struct {
 
 static const Subset subsets[] = {
     {"timings", TS_TIMINGS, "k-means timings"},
+    {"timings-fitted", TS_TIMINGS, "k-means timings in the fit", is_fitted},
     {"timings-unfitted", TS_TIMINGS, "k-means timings outside the fit", is_unfitted},
     {"dma", "dma", "DMA, 1 and 64 CPEs", has_one_or_all_cpes},
     {"dma-partial", "dma", "DMA, 8 to 32 CPEs", has_some_cpes},
+    {"strided", "strided", "Strided DMA, unaligned"},
+    {"spawn", "spawn", "Spawns with a few DMA requests"},
     {"mpi", "mpi", "MPI bandwidth"},
+    {"allreduce-vendor", "allreduce", "Vendor allreduce", ts_row_is_vendor},
+    {"pro-dma", "pro-dma", "DMA of the SW26010-Pro"},
     {"stream", "stream", "STREAM"},
-    {"allreduce-vendor", "allreduce", "Vendor allreduce", is_vendor},
+    {"scatter", "scatter", "Scatter, from 128 ranks", has_many_ranks},
+    {"scatter-few", "scatter", "Scatter, below 128 ranks", has_few_ranks},
     {"allreduce-ring-long", "allreduce", "Ring allreduce, from 128 MB", is_long_ring},
     {"allreduce-ring-short", "allreduce", "Ring allreduce, below 128 MB", is_short_ring},
 };
@@ -93,34 +115,40 @@ static void summarise(JsonArray *summary, const Subset *subset, JsonArray *rows)
     json_array_add_object_element(summary, row);
 }
 
-static void mark_used(const char *set, JsonArray *rows, GStrv fit)
+static gboolean mark_used(const TsBench *bench, const TsTrial *trial, JsonArray *rows, GError **error)
 {
-    for (guint i = 0; i < json_array_get_length(rows); i++) {
+    g_autoptr(TsPlatform) platform =
+        ts_platform_read(trial->as_shipped ? ts_probe_find(trial->set)->platform : bench->platform, error);
+    g_auto(GStrv) fit = platform ? ts_fit_read(ts_platform_path(platform), error) : NULL;
+    for (guint i = 0; fit != NULL && i < json_array_get_length(rows); i++) {
         JsonObject *row = json_array_get_object_element(rows, i);
-        g_autofree char *line = ts_fit_line(set, row);
+        g_autofree char *line = ts_fit_line(trial->set, row);
         json_object_set_boolean_member(row, "used_in_fit", g_strv_contains((const char *const *)fit, line));
     }
+    return fit != NULL;
 }
 
 JsonObject *ts_validate(const TsBench *bench, GError **error)
 {
     /* The longest single commands start first. */
-    static const TsTrial trials[] = {{"allreduce"}, {"mpi"}, {"dma"}, {"stream"}, {TS_TIMINGS}};
+    static const TsTrial trials[] = {{"allreduce"}, {"mpi"},     {"scatter"}, {"dma"},
+                                     {"stream"},    {"strided"}, {"spawn"},   {"pro-dma", .as_shipped = TRUE},
+                                     {TS_TIMINGS}};
     g_autoptr(TsPlatform) platform = ts_bench_platform(bench, error);
-    g_auto(GStrv) fit = platform ? ts_fit_read(ts_platform_path(platform), error) : NULL;
     g_autoptr(GPtrArray) tables =
-        fit ? ts_compare(bench, "validate: run", trials, G_N_ELEMENTS(trials), error) : NULL;
+        platform ? ts_compare(bench, "validate: run", trials, G_N_ELEMENTS(trials), error) : NULL;
     if (tables == NULL)
         return NULL;
+    for (guint i = 0; i < tables->len; i++)
+        if (!mark_used(bench, &trials[i], tables->pdata[i], error))
+            return NULL;
     JsonObject *result = json_object_new();
     JsonArray *summary = json_array_new();
     json_object_set_int_member(result, "format", FORMAT);
     json_object_set_string_member(result, "version", PACKAGE_VERSION);
     json_object_set_array_member(result, "summary", summary);
-    for (guint i = tables->len; i-- > 0;) {
-        mark_used(trials[i].set, tables->pdata[i], fit);
+    for (guint i = tables->len; i-- > 0;)
         json_object_set_array_member(result, trials[i].set, json_array_ref(tables->pdata[i]));
-    }
     for (gsize i = 0; i < G_N_ELEMENTS(subsets); i++)
         summarise(summary, &subsets[i], json_object_get_array_member(result, subsets[i].set));
     return result;

@@ -1,0 +1,163 @@
+/* The queues and the shared bandwidths of links.h.
+ *
+ * They are kept apart from SimGrid's solver, whose cost grows with the flows that shared links join: a link
+ * for both directions would join every flow of a ring. A long message ends when both the solver and these are
+ * through with it. */
+#include "machine/links.h"
+
+#include <math.h>
+#include <simgrid/actor.h>
+#include <simgrid/engine.h>
+
+#define SAME_TIME_S 1e-11 /* above the engine's precision */
+
+typedef struct {
+    gint64 to, bytes;
+    double began_s;
+    double left_s; /* were it alone from now on */
+} Flow;
+
+/* A bandwidth that the flows under way share evenly. */
+typedef struct {
+    GArray *flows; /* made at first use */
+    double updated_s;
+} Pool;
+
+typedef struct {
+    Pool inside, both_ways;
+    double inside_free_s, out_free_s, in_free_s, both_free_s; /* for short messages */
+} Node;
+
+typedef struct {
+    double up_free_s, down_free_s;
+} Uplink;
+
+struct TsLinks {
+    const TsMachine *machine;
+    Node *nodes;
+    Uplink *uplinks; /* those of each supernode in turn */
+};
+
+TsLinks *ts_links_new(const TsMachine *machine, gint64 nodes)
+{
+    gint64 supernodes = (gint64)ceil(nodes / machine->supernode_nodes);
+    TsLinks *links = g_new(TsLinks, 1);
+    *links = (TsLinks){.machine = machine,
+                       .nodes = g_new0(Node, nodes),
+                       .uplinks = g_new0(Uplink, supernodes * (gint64)machine->uplinks)};
+    return links;
+}
+
+/* ---- Short messages ---- */
+
+static double take_turn(double *free_s, double now_s, double duration_s)
+{
+    *free_s = fmax(*free_s, now_s) + duration_s;
+    return *free_s;
+}
+
+/* Routes are static, and successive destinations take successive uplinks. */
+static double cross_supernodes(TsLinks *links, gint64 from, gint64 to, double now_s, double duration_s)
+{
+    gint64 width = (gint64)links->machine->supernode_nodes, count = (gint64)links->machine->uplinks;
+    if (from / width == to / width)
+        return now_s;
+    Uplink *leaving = &links->uplinks[from / width * count + to % count],
+           *entering = &links->uplinks[to / width * count + to % count];
+    return fmax(take_turn(&leaving->up_free_s, now_s, duration_s),
+                take_turn(&entering->down_free_s, now_s, duration_s));
+}
+
+double ts_links_pass_short(TsLinks *links, gint64 from, gint64 to, gint64 bytes)
+{
+    const TsMachine *machine = links->machine;
+    Node *source = &links->nodes[from], *target = &links->nodes[to];
+    double now_s = simgrid_get_clock();
+    if (from == to)
+        return take_turn(&source->inside_free_s, now_s, bytes / machine->mpi_local_bandwidth);
+    double one_way_s = bytes / machine->network_bandwidth, both_ways_s = one_way_s / machine->network_duplex;
+    double passed_s = cross_supernodes(links, from, to, now_s, one_way_s);
+    passed_s = fmax(passed_s, take_turn(&source->out_free_s, now_s, one_way_s));
+    passed_s = fmax(passed_s, take_turn(&target->in_free_s, now_s, one_way_s));
+    passed_s = fmax(passed_s, take_turn(&source->both_free_s, now_s, both_ways_s));
+    return fmax(passed_s, take_turn(&target->both_free_s, now_s, both_ways_s));
+}
+
+/* ---- Long messages ---- */
+
+static Flow *flow_at(const Pool *pool, guint index)
+{
+    return &g_array_index(pool->flows, Flow, index);
+}
+
+/* Gives the flows their shares of the time up to `now_s`, and drops those that have ended. */
+static void advance(Pool *pool, double now_s)
+{
+    double unshared_s = now_s - pool->updated_s;
+    pool->updated_s = now_s;
+    while (unshared_s > 0 && pool->flows->len > 0) {
+        guint count = pool->flows->len;
+        double share_s = unshared_s / count;
+        for (guint i = 0; i < count; i++)
+            share_s = fmin(share_s, flow_at(pool, i)->left_s);
+        unshared_s -= share_s * count;
+        for (guint i = count; i-- > 0;) {
+            flow_at(pool, i)->left_s -= share_s;
+            if (flow_at(pool, i)->left_s <= 0)
+                g_array_remove_index_fast(pool->flows, i);
+        }
+        if (pool->flows->len == count)
+            return;
+    }
+}
+
+static void join(Pool *pool, Flow flow)
+{
+    if (pool->flows == NULL)
+        pool->flows = g_array_new(FALSE, FALSE, sizeof(Flow));
+    advance(pool, flow.began_s);
+    g_array_append_val(pool->flows, flow);
+}
+
+void ts_links_begin_long(TsLinks *links, gint64 from, gint64 to, gint64 bytes)
+{
+    const TsMachine *machine = links->machine;
+    Flow flow = {.to = to, .bytes = bytes, .began_s = simgrid_get_clock()};
+    if (from == to) {
+        flow.left_s = bytes / machine->mpi_local_bandwidth;
+        join(&links->nodes[to].inside, flow);
+        return;
+    }
+    flow.left_s = bytes / (machine->network_bandwidth * machine->network_duplex);
+    join(&links->nodes[from].both_ways, flow);
+    join(&links->nodes[to].both_ways, flow);
+}
+
+/* Until the last of the flows that are like `wanted` ends, if no other joins them. */
+static double remaining_s(Pool *pool, Flow wanted)
+{
+    if (pool->flows == NULL)
+        return 0;
+    advance(pool, simgrid_get_clock());
+    double own_s = 0, all_s = 0;
+    for (guint i = 0; i < pool->flows->len; i++) {
+        const Flow *flow = flow_at(pool, i);
+        if (flow->to == wanted.to && flow->bytes == wanted.bytes && flow->began_s <= wanted.began_s)
+            own_s = fmax(own_s, flow->left_s);
+    }
+    for (guint i = 0; own_s > 0 && i < pool->flows->len; i++)
+        all_s += fmin(flow_at(pool, i)->left_s, own_s);
+    return all_s;
+}
+
+void ts_links_finish_long(TsLinks *links, gint64 node, gint64 to, gint64 bytes, double began_s)
+{
+    Flow wanted = {.to = to, .bytes = bytes, .began_s = began_s};
+    Node *own = &links->nodes[node];
+    for (;;) {
+        double wait_s = fmax(remaining_s(&own->inside, wanted), remaining_s(&own->both_ways, wanted));
+        if (wait_s <= SAME_TIME_S * fmax(simgrid_get_clock(), 1))
+            return;
+        sg_actor_sleep_for(wait_s);
+    }
+}

@@ -1,0 +1,24 @@
+/* Contention that SimGrid's fat tree does not have: between a node's two directions, among the ranks of a
+ * node, and among short messages, which are not flows of SimGrid's. Nodes are given by their numbers. */
+#pragma once
+
+#include "machine/constants.h"
+
+G_BEGIN_DECLS
+
+typedef struct TsLinks TsLinks;
+
+TsLinks *ts_links_new(const TsMachine *machine, gint64 nodes);
+
+/* A short message takes its turn on each link of its route, among the other short ones. Returns when it has
+ * passed them all, if it sets out at the engine's present. */
+double ts_links_pass_short(TsLinks *links, gint64 from, gint64 to, gint64 bytes);
+
+/* A long message sets out now. Each of its nodes shares one bandwidth evenly among the long messages that
+ * enter and leave it, and another among those that stay inside. */
+void ts_links_begin_long(TsLinks *links, gint64 from, gint64 to, gint64 bytes);
+/* Sleeps until `node` is through with the long messages of this size to `to` that had set out by `began_s`.
+ */
+void ts_links_finish_long(TsLinks *links, gint64 node, gint64 to, gint64 bytes, double began_s);
+
+G_END_DECLS

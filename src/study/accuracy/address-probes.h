@@ -1,0 +1,9 @@
+/* The probes whose times depend on true addresses. Their inputs are listed in probes.c. */
+#pragma once
+
+#include "sim/job.h"
+
+double ts_measure_strided(TsRank *rank, const TsProblem *problem, const double *inputs);
+double ts_measure_stream(TsRank *rank, const TsProblem *problem, const double *inputs);
+double ts_measure_spawn(TsRank *rank, const TsProblem *problem, const double *inputs);
+double ts_measure_pro_dma(TsRank *rank, const TsProblem *problem, const double *inputs);
