@@ -1,6 +1,7 @@
 /* The life of a session's ranks, from loading the platform to adding up what they did. */
 #include "machine/engine.h"
 #include "replay/cost.h"
+#include "replay/ops/bounds.h"
 
 static void finish(TsSession *session)
 {
@@ -59,6 +60,8 @@ void ts_session_run(TsSession *session)
     ts_system_load(system->platform, system->count, session->problem.has_data);
     ts_system_place(system, (gint64)system->machine.cgs_per_node);
     session->shared = shared_new(session);
+    if (session->samples != NULL)
+        ts_bounds_allow(session->samples);
     if (!system->detailed)
         g_ptr_array_add(session->shared->idle_meshes, ts_mesh_new(system->platform, 0, TS_STACK_BYTES));
     session->on_loaded(session);

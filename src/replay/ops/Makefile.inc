@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/replay/ops/bounds.c \
+	src/replay/ops/bounds.h \
 	src/replay/ops/distance.c \
 	src/replay/ops/elementwise.c \
 	src/replay/ops/kmeans-draws.c \
@@ -10,7 +12,10 @@ libcore_la_SOURCES += \
 	src/replay/ops/kmeans-start.c \
 	src/replay/ops/kmeans-starts.h \
 	src/replay/ops/loops.c \
+	src/replay/ops/members.c \
 	src/replay/ops/nearest.c \
+	src/replay/ops/scorer.c \
+	src/replay/ops/scorer.h \
 	src/replay/ops/scoring-template.h \
 	src/replay/ops/simd-avx2.c \
 	src/replay/ops/simd-avx512.c \

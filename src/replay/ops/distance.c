@@ -1,6 +1,5 @@
 /* Distances and nearest centroids: on the tiles of a CPE, and as shortcuts for a whole kernel. */
 #include <math.h>
-#include <omp.h>
 
 #include <taihusim/host.h>
 
@@ -156,22 +155,9 @@ static void all_picks(const TsArray *arrays, const double *scalars)
 
 const TsOp ts_shortcut_pick = {.name = "pick", .cost = no_cost, .run = all_picks, .access = ""};
 
-/* Each cluster belongs to one thread, so its samples are added in order whatever the number of threads. */
 static void accumulate(const TsArray *arrays, const double *scalars)
 {
-    const TsArray *samples = &arrays[SAMPLES], *sums = &arrays[SUMS];
-    const TsSimd *simd = ts_simd(samples->type);
-    const TsBest *best = arrays[NEAREST].data;
-#pragma omp parallel if (samples->columns >= 32 && ts_worth_threads((double)samples->rows * samples->columns))
-    {
-        guint threads = omp_get_num_threads(), thread = omp_get_thread_num();
-        for (gint64 i = 0; i < samples->rows; i++) {
-            gint64 j = best[i * arrays[NEAREST].stride].index - arrays[CENTROIDS].first_row;
-            if (j >= 0 && j < sums->rows && (guint)j % threads == thread)
-                simd->accumulate((TsWide *)sums->data + j * sums->stride, ts_array_at(samples, i, 0),
-                                 samples->columns);
-        }
-    }
+    ts_add_members(&arrays[SUMS], &arrays[SAMPLES], &arrays[NEAREST], arrays[CENTROIDS].first_row);
     tally((TsArray[]){arrays[COUNTS], arrays[NEAREST], arrays[CENTROIDS]}, scalars);
 }
 

@@ -74,6 +74,7 @@ static void add_run(const TsArray *operands, gpointer to, gconstpointer from, gi
     TsType to_type = operands[0].type, from_type = operands[1].type;
     if (to_type == TS_WIDE && from_type == TS_WIDE) {
         /* The lows come first, so that a + b and b + a have the same bits. */
+#pragma omp simd
         for (gint64 i = 0; i < count; i++) {
             TsWide sum = ((TsWide *)to)[i], term = ((const TsWide *)from)[i];
             sum.low += term.low;
@@ -82,6 +83,10 @@ static void add_run(const TsArray *operands, gpointer to, gconstpointer from, gi
         }
     } else if (to_type == TS_WIDE && (from_type == TS_F32 || from_type == TS_F64)) {
         ts_simd(from_type)->accumulate(to, from, count);
+    } else if (to_type == TS_F32 && from_type == TS_F32) {
+#pragma omp simd
+        for (gint64 i = 0; i < count; i++)
+            ((float *)to)[i] += ((const float *)from)[i];
     } else {
         TsArray target = {to, to_type}, source = {(gpointer)from, from_type};
         for (gint64 i = 0; i < count; i++)
@@ -133,12 +138,15 @@ static void mean_row(const TsArray *operands, gint64 row)
     double count = ts_array_get(&operands[2], row, 0);
     gpointer centroid = ts_array_at(&operands[0], row, 0);
     const TsWide *sums = ts_array_at(&operands[1], row, 0);
-    for (gint64 u = 0; count > 0 && u < operands[0].columns; u++) {
-        double value = (sums[u].high + sums[u].low) / count;
-        if (operands[0].type == TS_F32)
-            ((float *)centroid)[u] = (float)value;
-        else
-            ((double *)centroid)[u] = value;
+    gint64 d = count > 0 ? operands[0].columns : 0;
+    if (operands[0].type == TS_F32) {
+#pragma omp simd
+        for (gint64 u = 0; u < d; u++)
+            ((float *)centroid)[u] = (float)((sums[u].high + sums[u].low) / count);
+    } else {
+#pragma omp simd
+        for (gint64 u = 0; u < d; u++)
+            ((double *)centroid)[u] = (sums[u].high + sums[u].low) / count;
     }
 }
 

@@ -1,127 +1,36 @@
-/* Nearest centroids for many samples at once, at the speed of a matrix product and with the canonical answer.
+/* Nearest centroids for many samples at once, with the canonical answer.
  *
- * With m the mean centroid and y = c - m, the distance from x to c is |x - m|^2 plus the score
- * |y|^2 + 2 m.y - 2 x.y. Scores come from a matrix product in working precision, with a bound on their error.
- * A centroid whose score is within twice that bound of the least may be the nearest, and if there are
- * several, canonical distances decide. A centroid's penalty is part of its score. */
-#include <float.h>
+ * Cheap arithmetic rules centroids out, and canonical distances decide among those that are left. A block of
+ * samples is either scored against all centroids by a matrix product (scorer.h) or, if bounds from the last
+ * search rule out most of them (bounds.h), measured against the rest. */
 #include <math.h>
 
 #include <taihusim/host.h>
 
-#include "simd.h"
+#include "bounds.h"
+#include "scorer.h"
 
 #define BLOCK_ROWS 48 /* samples that are scored together; they stay in the second-level cache */
-#define CACHE_LINE 64
+#define PAIR_COST 3   /* of a lone distance, in distances of the matrix product */
 
+/* What a thread works with. */
 typedef struct {
-    const TsSimd *simd;
-    const TsScoring *scoring;
-    const TsArray *centroids;
-    const double *penalties; /* or NULL */
-    gint64 width;            /* k, rounded up to whole panels */
-    char *memory;
-    gpointer panels; /* from the first whole cache line of `memory` */
-    gpointer offsets;
-    double centre_norm, reach; /* |m|, and the largest |y| */
-    double most_penalty;
-    double unit, tiny, huge; /* of the working precision */
-} Scorer;
+    const TsScorer *scorer;
+    const TsArray *samples, *nearest;
+    gboolean with_distances;
+    TsBounds *bounds; /* or NULL */
+    gpointer scores;
+    gint64 *candidates;
+} Search;
 
 double ts_host_capped_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d, double cap)
 {
-    /* A rough distance has only positive terms, in short sums, so it is good to far better than this. */
-    const double margin = 1.001, underflow = 1e-30, overflow = 1e37;
     const TsSimd *simd = ts_simd(real);
-    double limit = cap * margin + underflow;
-    if (limit < overflow && simd->rough_distance(x, y, d, limit) > limit)
+    double limit = ts_rough_most(cap);
+    if (isfinite(limit) && simd->rough_distance(x, y, d, limit) > limit)
         return cap;
     TsWide distance = simd->distance(x, y, d);
     return fmin(distance.high + distance.low, cap);
-}
-
-static inline double value_at(TsType real, gconstpointer values, gint64 index)
-{
-    return real == TS_F32 ? ((const float *)values)[index] : ((const double *)values)[index];
-}
-
-static inline void store_at(TsType real, gpointer values, gint64 index, double value)
-{
-    if (real == TS_F32)
-        ((float *)values)[index] = (float)value;
-    else
-        ((double *)values)[index] = value;
-}
-
-/* Any point near the centroids will do, so a few of them are averaged. */
-static double *find_centre(const TsArray *centroids)
-{
-    gint64 count = MIN(centroids->rows, 16);
-    double *centre = g_new0(double, centroids->columns);
-    for (gint64 j = 0; j < count; j++) {
-        gconstpointer row = ts_array_at(centroids, j * centroids->rows / count, 0);
-        for (gint64 u = 0; u < centroids->columns; u++)
-            centre[u] += value_at(centroids->type, row, u) / count;
-    }
-    return centre;
-}
-
-static Scorer make_scorer(const TsArray *centroids, const double *penalties)
-{
-    TsType real = centroids->type;
-    const TsScoring *scoring = ts_scoring(real, centroids->rows);
-    gint64 k = centroids->rows, d = centroids->columns, panel = scoring->panel_width;
-    Scorer scorer = {.simd = ts_simd(real),
-                     .scoring = scoring,
-                     .centroids = centroids,
-                     .penalties = penalties,
-                     .width = (k + panel - 1) / panel * panel};
-    scorer.memory = g_malloc0_n(scorer.width * d + CACHE_LINE, ts_type_size(real));
-    scorer.panels = scorer.memory + -(guintptr)scorer.memory % CACHE_LINE;
-    scorer.offsets = g_malloc_n(scorer.width, ts_type_size(real));
-    scorer.unit = real == TS_F32 ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
-    scorer.tiny = real == TS_F32 ? FLT_MIN : DBL_MIN;
-    scorer.huge = real == TS_F32 ? FLT_MAX : DBL_MAX;
-
-    g_autofree double *centre = find_centre(centroids);
-    double reach = 0;
-#pragma omp parallel for reduction(max : reach) if (ts_worth_threads((double)k * d))
-    for (gint64 j = 0; j < k; j++) {
-        gconstpointer row = ts_array_at(centroids, j, 0);
-        double square = 0, cross = 0;
-        for (gint64 u = 0; u < d; u++) {
-            double y = value_at(real, row, u) - centre[u];
-            store_at(real, scorer.panels, (j / panel * d + u) * panel + j % panel, -2 * y);
-            square += y * y;
-            cross += centre[u] * y;
-        }
-        store_at(real, scorer.offsets, j, square + 2 * cross + (penalties ? penalties[j] : 0));
-        reach = fmax(reach, square);
-    }
-    for (gint64 j = 0; penalties != NULL && j < k; j++)
-        scorer.most_penalty = fmax(scorer.most_penalty, penalties[j]);
-    for (gint64 j = k; j < scorer.width; j++)
-        store_at(real, scorer.offsets, j, INFINITY);
-    for (gint64 u = 0; u < d; u++)
-        scorer.centre_norm += centre[u] * centre[u];
-    scorer.centre_norm = sqrt(scorer.centre_norm + d * DBL_MIN);
-    scorer.reach = sqrt(reach + d * DBL_MIN);
-    return scorer;
-}
-
-/* How far apart two scores of `x` can be when their canonical distances are in the other order; infinite if
- * the scores may have overflowed. */
-static double slack_of(const Scorer *scorer, gconstpointer x)
-{
-    gint64 d = scorer->centroids->columns;
-    double norm = sqrt(scorer->simd->rough_square_norm(x, d) * (1 + d * scorer->unit) + d * scorer->tiny);
-    double size = scorer->reach * (2 * norm + 2 * scorer->centre_norm + scorer->reach) + scorer->most_penalty;
-    if (!(size < scorer->huge / 8 && scorer->reach < scorer->huge / 8))
-        return INFINITY;
-    double roundings = MIN(d, TS_SCORE_CHUNK) + (double)d / TS_SCORE_CHUNK + 8;
-    double far = norm + scorer->centre_norm + scorer->reach;
-    return 2 * ((roundings * scorer->unit + d * DBL_EPSILON) * size + 4 * DBL_EPSILON * far * far +
-                (d + d * norm) * scorer->tiny);
 }
 
 /* `candidates` are in order; NULL is all the centroids. */
@@ -138,27 +47,124 @@ static TsBest decide(const TsArray *centroids, const double *penalties, gconstpo
     return best;
 }
 
-static void search_block(const Scorer *scorer, TsArray samples, TsArray nearest, gboolean with_distances,
-                         gpointer scores, gint64 *candidates)
+static double rough_distance(const Search *search, gconstpointer x, gint64 centroid)
 {
-    const TsArray *centroids = scorer->centroids;
-    scorer->scoring->score(samples.data, samples.stride, samples.rows, samples.columns, scorer->panels,
-                           scorer->offsets, scorer->width, scores);
-    gsize value_bytes = ts_type_size(samples.type);
-    for (gint64 i = 0; i < samples.rows; i++) {
-        gconstpointer x = (const char *)samples.data + i * samples.stride * value_bytes;
-        TsBest *best = (TsBest *)nearest.data + i * nearest.stride;
-        double slack = slack_of(scorer, x);
-        if (!(slack < scorer->huge / 8)) {
-            *best = decide(centroids, scorer->penalties, x, NULL, centroids->rows);
-            continue;
-        }
-        gint64 count = scorer->scoring->shortlist((char *)scores + i * scorer->width * value_bytes,
-                                                  scorer->width, slack, candidates);
-        *best = count == 1 && !with_distances ? (TsBest){NAN, centroids->first_row + candidates[0]}
-                                              : decide(centroids, scorer->penalties, x, candidates, count);
+    const TsArray *centroids = search->scorer->centroids;
+    return search->scorer->simd->rough_distance(x, ts_array_at(centroids, centroid, 0), centroids->columns,
+                                                INFINITY);
+}
+
+/* Gives a sample the nearest of the first `count` candidates, and returns its row among the centroids. */
+static gint64 settle(const Search *search, gint64 row, gint64 count)
+{
+    const TsScorer *scorer = search->scorer;
+    TsBest *best = ts_array_at(search->nearest, row, 0);
+    if (count == 1 && !search->with_distances)
+        *best = (TsBest){NAN, scorer->centroids->first_row + search->candidates[0]};
+    else
+        *best = decide(scorer->centroids, scorer->penalties, ts_array_at(search->samples, row, 0),
+                       search->candidates, count);
+    return best->index - scorer->centroids->first_row;
+}
+
+/* ---- By the matrix product ---- */
+
+/* Distances differ as their scores do. */
+static void renew_bounds(const Search *search, gint64 row, gint64 winner, gconstpointer scores, double slack)
+{
+    const TsArray *centroids = search->scorer->centroids;
+    double own = rough_distance(search, ts_array_at(search->samples, row, 0), winner);
+    double offset = ts_rough_least(own) - ts_value_at(centroids->type, scores, winner) - slack;
+    float *lower = ts_bounds_of(search->bounds, row);
+    for (gint64 j = 0; j < centroids->rows; j++)
+        lower[j] = ts_bound_from(offset + ts_value_at(centroids->type, scores, j));
+    search->bounds->winners[row] = (gint32)winner;
+}
+
+static void search_by_scores(const Search *search, TsRange rows)
+{
+    const TsScorer *scorer = search->scorer;
+    const TsArray *samples = search->samples;
+    scorer->scoring->score(ts_array_at(samples, rows.first, 0), samples->stride, rows.size, samples->columns,
+                           scorer->panels, scorer->offsets, scorer->width, search->scores);
+    for (gint64 i = 0; i < rows.size; i++) {
+        gint64 row = rows.first + i, count = 0;
+        gconstpointer scores = (const char *)search->scores + i * scorer->width * ts_type_size(samples->type);
+        double slack = ts_scorer_slack(scorer, ts_array_at(samples, row, 0));
+        if (isfinite(slack))
+            count = scorer->scoring->shortlist(scores, scorer->width, slack, search->candidates);
+        for (; !isfinite(slack) && count < scorer->centroids->rows; count++)
+            search->candidates[count] = count;
+        gint64 winner = settle(search, row, count);
+        if (search->bounds != NULL)
+            renew_bounds(search, row, winner, scores, slack);
     }
 }
+
+/* ---- By the bounds ---- */
+
+/* Measures a sample's last winner, and returns how far its nearest centroid can be at most. If distances are
+ * wanted, this one is canonical and is kept, since it will seldom be beaten. */
+static float measure_last_winner(const Search *search, gint64 row, float *lower)
+{
+    const TsArray *centroids = search->scorer->centroids;
+    gconstpointer x = ts_array_at(search->samples, row, 0);
+    gint64 winner = search->bounds->winners[row];
+    TsBest *best = ts_array_at(search->nearest, row, 0);
+    if (search->with_distances)
+        *best = decide(centroids, NULL, x, &winner, 1);
+    double distance = search->with_distances ? best->value : rough_distance(search, x, winner);
+    *lower = ts_bound_from(ts_rough_least(distance));
+    return ts_reach_from(ts_rough_most(distance));
+}
+
+/* Measures each other centroid that could be within `reach`. */
+static void search_within(const Search *search, gint64 row, float reach)
+{
+    gconstpointer x = ts_array_at(search->samples, row, 0);
+    float *lower = ts_bounds_of(search->bounds, row);
+    gint64 *candidates = search->candidates, k = search->bounds->k,
+           last_winner = search->bounds->winners[row], listed = 0, count = 0;
+    for (gint64 j = 0; j < k; j++) {
+        candidates[listed] = j;
+        listed += lower[j] <= reach;
+    }
+    for (gint64 i = 0; i < listed; i++) {
+        gint64 j = candidates[i];
+        if (j == last_winner || lower[j] > reach)
+            continue;
+        double distance = rough_distance(search, x, j);
+        float most = ts_reach_from(ts_rough_most(distance));
+        lower[j] = ts_bound_from(ts_rough_least(distance));
+        reach = MIN(reach, most);
+    }
+    for (gint64 i = 0; i < listed; i++)
+        if (lower[candidates[i]] <= reach)
+            candidates[count++] = candidates[i];
+    if (count > 1 || candidates[0] != last_winner || !search->with_distances)
+        search->bounds->winners[row] = (gint32)settle(search, row, count);
+}
+
+/* Returns how many of the rows it has done: it stops when the bounds leave so much that the matrix product is
+ * quicker. */
+static gint64 search_by_bounds(const Search *search, TsRange rows)
+{
+    const gint64 rows_of_grace = 4;
+    const TsBounds *bounds = search->bounds;
+    gint64 left = 0;
+    for (gint64 i = 0; i < rows.size; i++) {
+        gint64 row = rows.first + i;
+        float winners_bound = 0, reach = measure_last_winner(search, row, &winners_bound);
+        left += ts_bounds_loosen(bounds, row, reach);
+        if (PAIR_COST * left > (i + rows_of_grace) * bounds->k)
+            return i;
+        ts_bounds_of(bounds, row)[bounds->winners[row]] = winners_bound;
+        search_within(search, row, reach);
+    }
+    return rows.size;
+}
+
+/* ---- The whole ---- */
 
 void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const double *penalties,
                      const TsArray *nearest, gboolean with_distances)
@@ -172,18 +178,26 @@ void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const dou
         return;
     }
 
-    Scorer scorer = make_scorer(centroids, penalties);
+    TsScorer scorer = ts_scorer_make(centroids, penalties);
+    TsBounds *bounds = penalties == NULL ? ts_bounds_for(samples, centroids) : NULL;
 #pragma omp parallel if (ts_worth_threads((double)n * scorer.width * samples->columns / 8))
     {
         g_autofree gpointer scores = g_malloc_n(BLOCK_ROWS * scorer.width, ts_type_size(samples->type));
         g_autofree gint64 *candidates = g_new(gint64, scorer.width + 1);
+        const Search search = {.scorer = &scorer,
+                               .samples = samples,
+                               .nearest = nearest,
+                               .with_distances = with_distances,
+                               .bounds = bounds,
+                               .scores = scores,
+                               .candidates = candidates};
 #pragma omp for schedule(guided)
         for (gint64 first = 0; first < n; first += BLOCK_ROWS) {
             TsRange rows = {first, MIN(BLOCK_ROWS, n - first)};
-            search_block(&scorer, ts_array_rows(*samples, rows), ts_array_rows(*nearest, rows),
-                         with_distances, scores, candidates);
+            gint64 done = bounds == NULL || bounds->is_new ? 0 : search_by_bounds(&search, rows);
+            if (done < rows.size)
+                search_by_scores(&search, (TsRange){first + done, rows.size - done});
         }
     }
-    g_free(scorer.memory);
-    g_free(scorer.offsets);
+    ts_scorer_clear(&scorer);
 }

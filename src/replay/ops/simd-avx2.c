@@ -7,6 +7,8 @@
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,fma")))
 #define ANY(mask) (_mm256_movemask_epi8((__m256i)(mask)) != 0)
+#define LESSER _mm256_min_pd
+#define GREATER _mm256_max_pd
 
 #define REAL float
 #define NAME(name) name##_f32

@@ -11,6 +11,10 @@ typedef gint64 Bits __attribute__((vector_size(16)));
 #define TARGET
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #define ANY(mask) ((((Bits)(mask))[0] | ((Bits)(mask))[1]) != 0)
+#define EACH(F, a, b) \
+    ((__typeof__(a)){F((a)[0], (b)[0]), F((a)[1], (b)[1]), F((a)[2], (b)[2]), F((a)[3], (b)[3])})
+#define LESSER(a, b) EACH(MIN, a, b)
+#define GREATER(a, b) EACH(MAX, a, b)
 
 #define REAL float
 #define NAME(name) name##_f32

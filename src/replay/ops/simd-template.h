@@ -1,4 +1,5 @@
-/* The loops of a TsSimd. The including file defines what scoring-template.h needs. */
+/* The loops of a TsSimd. The including file defines what scoring-template.h needs, and LESSER and GREATER of
+ * four doubles. */
 #include "scoring-template.h"
 
 #define Doubles NAME(Doubles)
@@ -14,8 +15,10 @@ TARGET static TsWide NAME(distance)(gconstpointer x_data, gconstpointer y_data, 
         Doubles term =
             (Doubles){x[u], x[u + 1], x[u + 2], x[u + 3]} - (Doubles){y[u], y[u + 1], y[u + 2], y[u + 3]};
         term *= term;
-        Doubles sum = high + term, taken = sum - high;
-        low += (high - (sum - taken)) + (term - taken);
+        /* Neither is negative, so the larger is known, and the rounding error takes two steps and not five.
+         */
+        Doubles sum = high + term;
+        low += LESSER(high, term) - (sum - GREATER(high, term));
         high = sum;
     }
     TsWide total = {high[0], (low[0] + low[1]) + (low[2] + low[3])};
@@ -39,15 +42,21 @@ TARGET static double NAME(rough_distance)(gconstpointer x_data, gconstpointer y_
     const REAL *x = x_data, *y = y_data;
     double total = 0;
     gint64 u = 0;
-    while (u + 2 * LANES <= d && total <= limit) {
-        Vector even = {0}, odd = {0};
-        for (gint64 end = MIN(d, u + TS_SCORE_CHUNK / 2); u + 2 * LANES <= end; u += 2 * LANES) {
-            Vector a = *(const Vector *)(x + u) - *(const Vector *)(y + u);
-            Vector b = *(const Vector *)(x + u + LANES) - *(const Vector *)(y + u + LANES);
-            even = MULTIPLY_ADD(a, a, even);
-            odd = MULTIPLY_ADD(b, b, odd);
+    while (u + LANES <= d && total <= limit) {
+        Vector sums[4] = {{0}};
+        gint64 end = MIN(d, u + (isfinite(limit) ? TS_SCORE_CHUNK / 2 : 4 * TS_SCORE_CHUNK));
+        for (; u + 4 * LANES <= end; u += 4 * LANES) {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++) {
+                Vector apart = *(const Vector *)(x + u + i * LANES) - *(const Vector *)(y + u + i * LANES);
+                sums[i] = MULTIPLY_ADD(apart, apart, sums[i]);
+            }
         }
-        total += NAME(sum_lanes)(even + odd);
+        for (; u + LANES <= end; u += LANES) {
+            Vector apart = *(const Vector *)(x + u) - *(const Vector *)(y + u);
+            sums[0] = MULTIPLY_ADD(apart, apart, sums[0]);
+        }
+        total += NAME(sum_lanes)((sums[0] + sums[1]) + (sums[2] + sums[3]));
     }
     for (; u < d && total <= limit; u++)
         total += ((double)x[u] - y[u]) * ((double)x[u] - y[u]);
@@ -69,12 +78,13 @@ TARGET static double NAME(rough_square_norm)(gconstpointer x_data, gint64 d)
     return total;
 }
 
-TARGET static void NAME(accumulate)(TsWide *sums, gconstpointer x_data, gint64 d)
+TARGET static void NAME(accumulate_ahead)(TsWide *sums, gconstpointer x_data, gint64 d, gconstpointer next)
 {
     const REAL *x = x_data;
     gint64 u = 0;
     /* Unpacking two vectors of (high, low) pairs leaves the lanes in the order 0, 2, 1, 3. */
     for (; u + 4 <= d; u += 4) {
+        __builtin_prefetch((const REAL *)next + u);
         Doubles *pairs = (Doubles *)(sums + u);
         Doubles high = __builtin_shufflevector(pairs[0], pairs[1], 0, 4, 2, 6);
         Doubles low = __builtin_shufflevector(pairs[0], pairs[1], 1, 5, 3, 7);
@@ -89,8 +99,18 @@ TARGET static void NAME(accumulate)(TsWide *sums, gconstpointer x_data, gint64 d
         ts_wide_add(&sums[u], x[u]);
 }
 
+TARGET static void NAME(accumulate)(TsWide *sums, gconstpointer x, gint64 d)
+{
+    NAME(accumulate_ahead)(sums, x, d, x);
+}
+
 static const TsSimd NAME(loops) = {
-    NAME(distance), NAME(rough_distance), NAME(rough_square_norm), NAME(accumulate), &NAME(scoring),
+    .distance = NAME(distance),
+    .rough_distance = NAME(rough_distance),
+    .rough_square_norm = NAME(rough_square_norm),
+    .accumulate = NAME(accumulate),
+    .accumulate_ahead = NAME(accumulate_ahead),
+    .scoring = &NAME(scoring),
 };
 
 #undef REAL

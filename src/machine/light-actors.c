@@ -1,0 +1,161 @@
+/* Turns on the shared stack, in the order of simulated time. */
+#include "machine/light-actors.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "machine/agenda.h"
+#include "machine/fiber.h"
+#include "taihusim.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_UNPOISON_MEMORY_REGION(address, bytes) ((void)0)
+#endif
+
+#define STACK_BYTES (1 << 20)
+
+struct TsLightActor {
+    TsFiber fiber; /* its context is the end of the stack's used part; NULL before the first turn */
+    gpointer copy; /* of that part */
+    gsize copy_room;
+    void (*body)(gpointer data);
+    gpointer data;
+    TsLightActor *next; /* among those that are ready */
+};
+
+static struct {
+    double now_s;
+    TsAgenda agenda;
+    TsLightActor *first_ready, *last_ready;
+    TsLightActor *running; /* NULL once it has ended */
+    TsFiber driver;
+    char *stack;
+} engine;
+
+/* ---- Turns ---- */
+
+static void make_ready(gpointer data)
+{
+    TsLightActor *actor = data;
+    actor->next = NULL;
+    if (engine.first_ready == NULL)
+        engine.first_ready = actor;
+    else
+        engine.last_ready->next = actor;
+    engine.last_ready = actor;
+}
+
+static void live(gpointer data)
+{
+    TsLightActor *actor = data;
+    actor->body(actor->data);
+    engine.running = NULL;
+    ts_fiber_switch(&actor->fiber, &engine.driver);
+}
+
+static gsize used_bytes(const TsLightActor *actor)
+{
+    return engine.stack + STACK_BYTES - (char *)actor->fiber.context;
+}
+
+static void give_turn(gpointer data)
+{
+    TsLightActor *actor = engine.running = data;
+    if (actor->fiber.context == NULL)
+        ts_fiber_reset(&actor->fiber, engine.stack, STACK_BYTES, live, actor);
+    else
+        memcpy(actor->fiber.context, actor->copy, used_bytes(actor));
+
+    ts_fiber_switch(&engine.driver, &actor->fiber);
+
+    gsize bytes = used_bytes(actor);
+    ASAN_UNPOISON_MEMORY_REGION(actor->fiber.context, bytes);
+    if (engine.running == NULL) {
+        g_free(actor->copy);
+        g_free(actor);
+        return;
+    }
+    if (bytes > actor->copy_room) {
+        g_free(actor->copy);
+        actor->copy = g_malloc(actor->copy_room = bytes);
+    }
+    memcpy(actor->copy, actor->fiber.context, bytes);
+}
+
+void ts_light_spawn(void (*body)(gpointer data), gpointer data)
+{
+    TsLightActor *actor = g_new(TsLightActor, 1);
+    *actor = (TsLightActor){.body = body, .data = data};
+    make_ready(actor);
+}
+
+static char *map_guarded_stack(void)
+{
+    gsize page = sysconf(_SC_PAGESIZE);
+    char *guard = mmap(NULL, page + STACK_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (guard == MAP_FAILED)
+        ts_fail(TS_ERROR_INPUT, "this computer has no memory left for the ranks' stack");
+    mprotect(guard, page, PROT_NONE);
+    return guard + page;
+}
+
+static gboolean is_anything_due(void)
+{
+    return engine.first_ready != NULL ||
+           ts_agenda_next_s(&engine.agenda) <= engine.now_s + TS_ENGINE_PRECISION_S;
+}
+
+void ts_light_run(void (*settle)(void))
+{
+    engine.stack = map_guarded_stack();
+    for (;;) {
+        while (is_anything_due()) {
+            TsLightActor *actor = engine.first_ready;
+            if (actor != NULL) {
+                engine.first_ready = actor->next;
+                give_turn(actor);
+            } else {
+                TsEvent event = ts_agenda_take(&engine.agenda);
+                event.happen(event.data);
+            }
+        }
+        settle();
+        if (engine.agenda.count == 0)
+            return;
+        engine.now_s = MAX(engine.now_s, ts_agenda_next_s(&engine.agenda));
+    }
+}
+
+/* ---- Waiting ---- */
+
+double ts_light_now_s(void)
+{
+    return engine.now_s;
+}
+
+void ts_light_schedule(double time_s, void (*happen)(gpointer data), gpointer data)
+{
+    ts_agenda_add(&engine.agenda, time_s, happen, data);
+}
+
+void ts_light_sleep_for(double seconds)
+{
+    ts_light_schedule(engine.now_s + seconds, give_turn, engine.running);
+    ts_fiber_switch(&engine.running->fiber, &engine.driver);
+}
+
+void ts_light_block(TsLightActor **sleeper)
+{
+    *sleeper = engine.running;
+    ts_fiber_switch(&engine.running->fiber, &engine.driver);
+}
+
+void ts_light_wake(TsLightActor **sleeper)
+{
+    if (*sleeper != NULL)
+        make_ready(g_steal_pointer(sleeper));
+}

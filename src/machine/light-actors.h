@@ -1,0 +1,25 @@
+/* Actors for runs of very many ranks that carry no data. They take turns on one stack, and one that waits
+ * keeps only a copy of the part that it was using: a kilobyte or two, where a SimGrid actor takes twenty. So
+ * nothing may point into the stack of an actor that waits. There is one such engine in a process. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct TsLightActor TsLightActor;
+
+/* Times that are closer than this are the same, as in SimGrid's setting surf/precision. */
+#define TS_ENGINE_PRECISION_S 1e-12
+
+void ts_light_spawn(void (*body)(gpointer data), gpointer data);
+/* Until nothing more can happen. `settle` is called whenever all that happens at one time has happened. */
+void ts_light_run(void (*settle)(void));
+
+double ts_light_now_s(void);
+void ts_light_schedule(double time_s, void (*happen)(gpointer data), gpointer data);
+
+/* For the actor that runs. */
+void ts_light_sleep_for(double seconds);
+/* Puts itself in `*sleeper`, and waits for ts_light_wake(). */
+void ts_light_block(TsLightActor **sleeper);
+/* Empties `*sleeper`, and lets the actor that was there, if any, go on. */
+void ts_light_wake(TsLightActor **sleeper);
