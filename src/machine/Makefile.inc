@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/machine/actors.c src/machine/actors.h \
+	src/machine/agenda.c src/machine/agenda.h \
 	src/machine/background.c src/machine/background.h \
 	src/machine/bottleneck.c src/machine/bottleneck.h \
 	src/machine/constant-list.h \
@@ -11,6 +13,8 @@ libcore_la_SOURCES += \
 	src/machine/fiber.cpp src/machine/fiber.h \
 	src/machine/group.h \
 	src/machine/hazards.c src/machine/hazards.h \
+	src/machine/light-actors.c src/machine/light-actors.h \
+	src/machine/light-flows.c src/machine/light-flows.h \
 	src/machine/links.c src/machine/links.h \
 	src/machine/loop-text.c src/machine/loop-text.h \
 	src/machine/mesh-log.c src/machine/mesh-log.h \
@@ -20,11 +24,16 @@ libcore_la_SOURCES += \
 	src/machine/network.c src/machine/network.h \
 	src/machine/parts.h \
 	src/machine/pipeline.c src/machine/pipeline.h \
+	src/machine/platform-groups.c \
+	src/machine/platform-parts.h \
+	src/machine/platform-rules.c \
+	src/machine/platform-xml.c \
 	src/machine/platform.c src/machine/platform.h \
 	src/machine/prices.c src/machine/prices.h \
 	src/machine/queues.c \
 	src/machine/region.c src/machine/region.h \
 	src/machine/system.c src/machine/system.h \
+	src/machine/topology.c src/machine/topology.h \
 	src/machine/units.c src/machine/units.h \
 	src/machine/usage.h
 

@@ -34,6 +34,11 @@ void ts_actors_run(void (*on_deadlock)(gpointer data), gpointer data)
     on_deadlock(data);
 }
 
+gboolean ts_actors_can_share(gconstpointer address)
+{
+    return !is_light || !ts_light_stack_holds(address);
+}
+
 double ts_actor_now_s(void)
 {
     return is_light ? ts_light_now_s() : simgrid_get_clock();

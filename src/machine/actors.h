@@ -1,7 +1,7 @@
 /* What the actors of MPEs need from an engine: time, waiting for each other, and long messages.
  *
  * They are SimGrid's, unless ts_actors_use_light() has chosen those of light-actors.h. Those are a shortcut
- * for large runs by shape: the same events at the same times, for a fraction of the host's time and memory.
+ * for large runs: the same events at the same times, for a fraction of the host's time and memory.
  */
 #pragma once
 
@@ -16,6 +16,9 @@ void ts_actors_use_light(void);
 void ts_actor_spawn(sg_host_t host, void (*body)(gpointer data), gpointer data);
 /* `on_deadlock` must not return. */
 void ts_actors_run(void (*on_deadlock)(gpointer data), gpointer data);
+
+/* Whether other actors can reach these bytes while their owner waits. */
+gboolean ts_actors_can_share(gconstpointer address);
 
 double ts_actor_now_s(void);
 void ts_actor_sleep_for(double seconds);

@@ -7,7 +7,7 @@ typedef struct {
     TsMpe mpe; /* the owner's second self, on a clock of its own */
     void (*body)(gpointer data);
     gpointer data;
-    sg_sem_t done;
+    TsSignal done;
 } TsBackground;
 
 /* Runs `body` beside `owner`, from its present time on. The messages of background->mpe meet only those of

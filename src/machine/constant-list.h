@@ -2,7 +2,7 @@
  * platform file if that is no <prop>. A new one is a row here and a <prop> in platforms/taihulight.xml. It
  * must be optional, so that earlier files still open. The file that includes this defines TS_CONSTANT. */
 
-TS_CONSTANT(cgs_per_node, "cgs-per-node", TS_UNIT_COUNT, 1, 16, .xpath = TREE "/@core")
+TS_CONSTANT(cgs_per_node, "cgs-per-node", TS_UNIT_COUNT, 1, 16, .xpath = NETWORK "/@core")
 TS_CONSTANT(supernode_nodes, "supernode-nodes", TS_UNIT_COUNT, 1, 4096, .xpath = "")
 TS_CONSTANT(uplinks, "uplinks", TS_UNIT_COUNT, 1, 1024, .xpath = "")
 TS_CONSTANT(ldm_bytes, "ldm", TS_UNIT_BYTES, 1024, 0x1p30)
@@ -57,10 +57,10 @@ TS_CONSTANT(dma_short_put_gap_s, "dma-short-put-gap", DELAY)
 TS_CONSTANT(dma_turn, "dma-turn", TS_UNIT_RATIO, 1, 100, .optional = TRUE)
 TS_CONSTANT(spawn_s, "spawn", DELAY)
 TS_CONSTANT(signal_cycles, "signal", CYCLES)
-TS_CONSTANT(network_bandwidth, "network-bandwidth", BANDWIDTH, .xpath = TREE "/@bw")
+TS_CONSTANT(network_bandwidth, "network-bandwidth", BANDWIDTH, .xpath = NETWORK "/@bw")
 TS_CONSTANT(network_duplex, "network-duplex", TS_UNIT_RATIO, 1, 2, .optional = TRUE)
-TS_CONSTANT(network_latency_s, "network-latency", DELAY, .xpath = TREE "/@lat")
-TS_CONSTANT(mpi_local_bandwidth, "mpi-local-bandwidth", BANDWIDTH, .xpath = TREE "/@loopback_bw")
+TS_CONSTANT(network_latency_s, "network-latency", DELAY, .xpath = NETWORK "/@lat")
+TS_CONSTANT(mpi_local_bandwidth, "mpi-local-bandwidth", BANDWIDTH, .xpath = NETWORK "/@loopback_bw")
 TS_CONSTANT(mpi_send_overhead_s, "mpi-send-overhead", DELAY)
 TS_CONSTANT(mpi_receive_overhead_s, "mpi-receive-overhead", DELAY)
 TS_CONSTANT(mpi_eager_limit_bytes, "mpi-eager-limit", TS_UNIT_BYTES, 0, 0x1p20)

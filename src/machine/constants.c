@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#define TREE "//cluster[@topology='FAT_TREE']"
+#define NETWORK "/platform/zone/cluster"
 #define MESH "//cluster[contains(@id,'-mesh')]"
 #define BANDWIDTH TS_UNIT_BANDWIDTH, 1e3, 1e18
 #define DELAY TS_UNIT_SECONDS, 0, 1

@@ -3,46 +3,14 @@
 
 #include "machine/parts.h"
 
-/* ---- The queue ---- */
-
-static gboolean is_before(const TsMeshEvent *a, const TsMeshEvent *b)
-{
-    return a->time_s < b->time_s || (a->time_s == b->time_s && a->serial < b->serial);
-}
-
-void ts_mesh_schedule(TsMesh *mesh, double time_s, void (*happen)(gpointer data), gpointer data)
-{
-    if (mesh->event_count == mesh->event_room) {
-        mesh->event_room += 2 * TS_CPES;
-        mesh->events = g_renew(TsMeshEvent, mesh->events, mesh->event_room);
-    }
-    TsMeshEvent event = {time_s, mesh->serial++, happen, data};
-    guint place = mesh->event_count++;
-    for (; place > 0 && is_before(&event, &mesh->events[(place - 1) / 2]); place = (place - 1) / 2)
-        mesh->events[place] = mesh->events[(place - 1) / 2];
-    mesh->events[place] = event;
-}
-
-static TsMeshEvent take_first(TsMesh *mesh)
-{
-    TsMeshEvent *events = mesh->events, first = events[0], last = events[--mesh->event_count];
-    guint place = 0;
-    for (guint child = 1; child < mesh->event_count; place = child, child = 2 * child + 1) {
-        child += child + 1 < mesh->event_count && is_before(&events[child + 1], &events[child]);
-        if (!is_before(&events[child], &last))
-            break;
-        events[place] = events[child];
-    }
-    events[place] = last;
-    return first;
-}
+/* ---- Turns ---- */
 
 static TsFiber *next_fiber(TsMesh *mesh)
 {
     while (mesh->ready == 0) {
-        if (mesh->event_count == 0 || mesh->events[0].time_s > mesh->until_s)
+        if (mesh->agenda.count == 0 || ts_agenda_next_s(&mesh->agenda) > mesh->until_s)
             return &mesh->driver;
-        TsMeshEvent event = take_first(mesh);
+        TsEvent event = ts_agenda_take(&mesh->agenda);
         if (event.happen == NULL)
             return &((TsCpeState *)event.data)->fiber;
         event.happen(event.data);
@@ -75,10 +43,10 @@ void ts_core_execute(TsCore *core, double cycles)
 void ts_core_synchronise(TsCore *core)
 {
     TsMesh *mesh = core->mesh;
-    gboolean is_first = mesh->event_count == 0 || core->now_s < mesh->events[0].time_s;
+    gboolean is_first = core->now_s < ts_agenda_next_s(&mesh->agenda);
     if (is_first && mesh->ready == 0 && core->now_s <= mesh->until_s)
         return;
-    ts_mesh_schedule(mesh, core->now_s, NULL, core);
+    ts_agenda_add(&mesh->agenda, core->now_s, NULL, core);
     ts_mesh_dispatch(mesh, &ts_state_of(core)->fiber);
 }
 

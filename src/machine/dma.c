@@ -161,7 +161,7 @@ TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma)
     *landing = (Landing){{landing}, core, core->site, *dma, ticket.done_s};
     g_queue_push_tail_link(&cpe->landings, &landing->link);
     note_next_landing(core);
-    ts_mesh_schedule(mesh, ticket.done_s, land, landing);
+    ts_agenda_add(&mesh->agenda, ticket.done_s, land, landing);
     return ticket;
 }
 

@@ -79,11 +79,14 @@ void ts_engine_run(void (*on_deadlock)(gpointer data), gpointer data)
     sg::Engine::get_instance()->run();
 }
 
-sg_link_t ts_engine_route_link(sg_host_t from, sg_host_t to, guint hop)
+GPtrArray *ts_engine_route(sg_host_t from, sg_host_t to, double *latency_s)
 {
     std::vector<sg::Link *> links;
-    from->route_to(to, links, nullptr);
-    return hop < links.size() ? links[hop] : nullptr;
+    from->route_to(to, links, latency_s);
+    GPtrArray *route = g_ptr_array_sized_new(links.size());
+    for (sg::Link *link : links)
+        g_ptr_array_add(route, link);
+    return route;
 }
 
 template <typename Part> static Part *find_part(const char *path, gint64 number, const char *part)

@@ -16,7 +16,7 @@ void ts_engine_run(void (*on_deadlock)(gpointer data), gpointer data);
  * `path`. */
 sg_host_t ts_part_host(const char *path, gint64 number, const char *part);
 sg_link_t ts_part_link(const char *path, gint64 number, const char *part);
-/* Link number `hop` on the route between two hosts, or NULL. */
-sg_link_t ts_engine_route_link(sg_host_t from, sg_host_t to, guint hop);
+/* The sg_link_t between two hosts, in order. Their latencies are added to `latency_s`, unless it is NULL. */
+GPtrArray *ts_engine_route(sg_host_t from, sg_host_t to, double *latency_s);
 
 G_END_DECLS

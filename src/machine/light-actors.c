@@ -103,6 +103,11 @@ static char *map_guarded_stack(void)
     return guard + page;
 }
 
+gboolean ts_light_stack_holds(gconstpointer address)
+{
+    return (guintptr)address - (guintptr)engine.stack < STACK_BYTES;
+}
+
 static gboolean is_anything_due(void)
 {
     return engine.first_ready != NULL ||

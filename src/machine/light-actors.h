@@ -1,4 +1,4 @@
-/* Actors for runs of very many ranks that carry no data. They take turns on one stack, and one that waits
+/* Actors for runs of very many ranks. They take turns on one stack, and one that waits
  * keeps only a copy of the part that it was using: a kilobyte or two, where a SimGrid actor takes twenty. So
  * nothing may point into the stack of an actor that waits. There is one such engine in a process. */
 #pragma once
@@ -13,6 +13,8 @@ typedef struct TsLightActor TsLightActor;
 void ts_light_spawn(void (*body)(gpointer data), gpointer data);
 /* Until nothing more can happen. `settle` is called whenever all that happens at one time has happened. */
 void ts_light_run(void (*settle)(void));
+
+gboolean ts_light_stack_holds(gconstpointer address);
 
 double ts_light_now_s(void);
 void ts_light_schedule(double time_s, void (*happen)(gpointer data), gpointer data);

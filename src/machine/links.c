@@ -6,8 +6,11 @@
 #include "machine/links.h"
 
 #include <math.h>
-#include <simgrid/actor.h>
-#include <simgrid/engine.h>
+#include <simgrid/host.h>
+#include <simgrid/link.h>
+
+#include "machine/actors.h"
+#include "machine/engine.h"
 
 #define SAME_TIME_S 1e-11 /* above the engine's precision */
 
@@ -35,16 +38,23 @@ typedef struct {
 struct TsLinks {
     const TsMachine *machine;
     Node *nodes;
-    Uplink *uplinks; /* those of each supernode in turn */
+    /* Of a two-level tree, whose routes differ only in how far up they go. */
+    Uplink *uplinks;       /* those of each supernode in turn */
+    double latencies_s[3]; /* by that; NaN until one is looked up */
+    /* Of any other network. */
+    GHashTable *free_s; /* each sg_link_t to when it is next free */
 };
 
-TsLinks *ts_links_new(const TsMachine *machine, gint64 nodes)
+TsLinks *ts_links_new(const TsMachine *machine, const TsTopology *topology, gint64 nodes)
 {
     gint64 supernodes = (gint64)ceil(nodes / machine->supernode_nodes);
     TsLinks *links = g_new(TsLinks, 1);
     *links = (TsLinks){.machine = machine,
                        .nodes = g_new0(Node, nodes),
-                       .uplinks = g_new0(Uplink, supernodes * (gint64)machine->uplinks)};
+                       .uplinks = g_new0(Uplink, supernodes * (gint64)machine->uplinks),
+                       .latencies_s = {NAN, NAN, NAN}};
+    if (!topology->is_two_level_tree)
+        links->free_s = g_hash_table_new(NULL, NULL);
     return links;
 }
 
@@ -57,30 +67,62 @@ static double take_turn(double *free_s, double now_s, double duration_s)
 }
 
 /* Routes are static, and successive destinations take successive uplinks. */
-static double cross_supernodes(TsLinks *links, gint64 from, gint64 to, double now_s, double duration_s)
+static double cross_tree(TsLinks *links, TsNode from, TsNode to, double now_s, double duration_s)
 {
     gint64 width = (gint64)links->machine->supernode_nodes, count = (gint64)links->machine->uplinks;
-    if (from / width == to / width)
+    if (from.number / width == to.number / width)
         return now_s;
-    Uplink *leaving = &links->uplinks[from / width * count + to % count],
-           *entering = &links->uplinks[to / width * count + to % count];
+    Uplink *leaving = &links->uplinks[from.number / width * count + to.number % count],
+           *entering = &links->uplinks[to.number / width * count + to.number % count];
     return fmax(take_turn(&leaving->up_free_s, now_s, duration_s),
                 take_turn(&entering->down_free_s, now_s, duration_s));
 }
 
-double ts_links_pass_short(TsLinks *links, gint64 from, gint64 to, gint64 bytes)
+static double tree_latency_s(TsLinks *links, TsNode from, TsNode to)
 {
-    const TsMachine *machine = links->machine;
-    Node *source = &links->nodes[from], *target = &links->nodes[to];
-    double now_s = simgrid_get_clock();
-    if (from == to)
+    gint64 width = (gint64)links->machine->supernode_nodes;
+    double *known_s =
+        &links->latencies_s[(from.number != to.number) + (from.number / width != to.number / width)];
+    if (isnan(*known_s))
+        *known_s = sg_host_get_route_latency(from.host, to.host);
+    return *known_s;
+}
+
+/* With the route's latency. */
+static double follow_route(TsLinks *links, TsNode from, TsNode to, gint64 bytes)
+{
+    double now_s = ts_actor_now_s(), passed_s = now_s, latency_s = 0;
+    g_autoptr(GPtrArray) route = ts_engine_route(from.host, to.host, &latency_s);
+    for (guint i = 0; i < route->len; i++) {
+        double *free_s = g_hash_table_lookup(links->free_s, route->pdata[i]);
+        if (free_s == NULL)
+            g_hash_table_insert(links->free_s, route->pdata[i], free_s = g_new0(double, 1));
+        passed_s = fmax(passed_s, take_turn(free_s, now_s, bytes / sg_link_get_bandwidth(route->pdata[i])));
+    }
+    return passed_s + latency_s;
+}
+
+/* What the two nodes' own interfaces allow. */
+static double pass_nodes(const TsMachine *machine, Node *source, Node *target, gint64 bytes)
+{
+    double now_s = ts_actor_now_s();
+    if (source == target)
         return take_turn(&source->inside_free_s, now_s, bytes / machine->mpi_local_bandwidth);
     double one_way_s = bytes / machine->network_bandwidth, both_ways_s = one_way_s / machine->network_duplex;
-    double passed_s = cross_supernodes(links, from, to, now_s, one_way_s);
-    passed_s = fmax(passed_s, take_turn(&source->out_free_s, now_s, one_way_s));
+    double passed_s = take_turn(&source->out_free_s, now_s, one_way_s);
     passed_s = fmax(passed_s, take_turn(&target->in_free_s, now_s, one_way_s));
     passed_s = fmax(passed_s, take_turn(&source->both_free_s, now_s, both_ways_s));
     return fmax(passed_s, take_turn(&target->both_free_s, now_s, both_ways_s));
+}
+
+double ts_links_pass_short(TsLinks *links, TsNode from, TsNode to, gint64 bytes)
+{
+    const TsMachine *machine = links->machine;
+    double passed_s = pass_nodes(machine, &links->nodes[from.number], &links->nodes[to.number], bytes);
+    if (links->free_s != NULL)
+        return fmax(passed_s, follow_route(links, from, to, bytes));
+    double crossed_s = cross_tree(links, from, to, ts_actor_now_s(), bytes / machine->network_bandwidth);
+    return fmax(passed_s, crossed_s) + tree_latency_s(links, from, to);
 }
 
 /* ---- Long messages ---- */
@@ -122,7 +164,7 @@ static void join(Pool *pool, Flow flow)
 void ts_links_begin_long(TsLinks *links, gint64 from, gint64 to, gint64 bytes)
 {
     const TsMachine *machine = links->machine;
-    Flow flow = {.to = to, .bytes = bytes, .began_s = simgrid_get_clock()};
+    Flow flow = {.to = to, .bytes = bytes, .began_s = ts_actor_now_s()};
     if (from == to) {
         flow.left_s = bytes / machine->mpi_local_bandwidth;
         join(&links->nodes[to].inside, flow);
@@ -138,7 +180,7 @@ static double remaining_s(Pool *pool, Flow wanted)
 {
     if (pool->flows == NULL)
         return 0;
-    advance(pool, simgrid_get_clock());
+    advance(pool, ts_actor_now_s());
     double own_s = 0, all_s = 0;
     for (guint i = 0; i < pool->flows->len; i++) {
         const Flow *flow = flow_at(pool, i);
@@ -156,8 +198,8 @@ void ts_links_finish_long(TsLinks *links, gint64 node, gint64 to, gint64 bytes, 
     Node *own = &links->nodes[node];
     for (;;) {
         double wait_s = fmax(remaining_s(&own->inside, wanted), remaining_s(&own->both_ways, wanted));
-        if (wait_s <= SAME_TIME_S * fmax(simgrid_get_clock(), 1))
+        if (wait_s <= SAME_TIME_S * fmax(ts_actor_now_s(), 1))
             return;
-        sg_actor_sleep_for(wait_s);
+        ts_actor_sleep_for(wait_s);
     }
 }

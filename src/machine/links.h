@@ -1,18 +1,26 @@
-/* Contention that SimGrid's fat tree does not have: between a node's two directions, among the ranks of a
- * node, and among short messages, which are not flows of SimGrid's. Nodes are given by their numbers. */
+/* Contention that SimGrid's network does not have: between a node's two directions, among the ranks of a
+ * node, and among short messages, which are not flows of SimGrid's. */
 #pragma once
 
+#include <simgrid/forward.h>
+
 #include "machine/constants.h"
+#include "machine/topology.h"
 
 G_BEGIN_DECLS
 
 typedef struct TsLinks TsLinks;
 
-TsLinks *ts_links_new(const TsMachine *machine, gint64 nodes);
+typedef struct {
+    gint64 number;
+    sg_host_t host;
+} TsNode;
 
-/* A short message takes its turn on each link of its route, among the other short ones. Returns when it has
- * passed them all, if it sets out at the engine's present. */
-double ts_links_pass_short(TsLinks *links, gint64 from, gint64 to, gint64 bytes);
+TsLinks *ts_links_new(const TsMachine *machine, const TsTopology *topology, gint64 nodes);
+
+/* A short message takes its turn on each link of its route, among the other short ones. Returns when it
+ * arrives, if it sets out at the engine's present. */
+double ts_links_pass_short(TsLinks *links, TsNode from, TsNode to, gint64 bytes);
 
 /* A long message sets out now. Each of its nodes shares one bandwidth evenly among the long messages that
  * enter and leave it, and another among those that stay inside. */

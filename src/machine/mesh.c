@@ -123,14 +123,14 @@ TsMeshState ts_mesh_run(TsMesh *mesh, double until_s)
     mesh->until_s = until_s;
     ts_mesh_dispatch(mesh, &mesh->driver);
     if (mesh->unfinished != 0)
-        return mesh->event_count > 0 ? TS_MESH_RUNNING : TS_MESH_STUCK;
+        return mesh->agenda.count > 0 ? TS_MESH_RUNNING : TS_MESH_STUCK;
     ts_mesh_clear_queues(mesh);
     return TS_MESH_DONE;
 }
 
 double ts_mesh_next_s(const TsMesh *mesh)
 {
-    double next_s = mesh->event_count > 0 ? mesh->events[0].time_s : INFINITY;
+    double next_s = ts_agenda_next_s(&mesh->agenda);
     TS_FOR_MEMBERS (id, mesh->ready)
         next_s = MIN(next_s, mesh->cpes[id].core.now_s);
     return next_s;

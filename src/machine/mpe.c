@@ -2,9 +2,6 @@
 #include "machine/mpe.h"
 
 #include <math.h>
-#include <simgrid/actor.h>
-#include <simgrid/barrier.h>
-#include <simgrid/engine.h>
 
 #include "machine/mpe-log.h"
 
@@ -21,14 +18,14 @@ void ts_mpe_spend(TsMpe *mpe, TsTimeKind kind, double seconds)
 
 void ts_mpe_wait_until(TsMpe *mpe, TsTimeKind kind, double until_s)
 {
-    ts_mpe_spend(mpe, kind, fmax(fmax(until_s, simgrid_get_clock()) - mpe->now_s, 0));
+    ts_mpe_spend(mpe, kind, fmax(fmax(until_s, ts_actor_now_s()) - mpe->now_s, 0));
 }
 
 void ts_mpe_catch_up(TsMpe *mpe)
 {
-    double wait_s = mpe->now_s - simgrid_get_clock();
-    if (wait_s > 1e-12 && !mpe->clock_stopped)
-        sg_actor_sleep_for(wait_s);
+    double wait_s = mpe->now_s - ts_actor_now_s();
+    if (wait_s > TS_ENGINE_PRECISION_S && !mpe->clock_stopped)
+        ts_actor_sleep_for(wait_s);
 }
 
 void ts_mpe_line_up(TsMpe *mpe)
@@ -36,7 +33,13 @@ void ts_mpe_line_up(TsMpe *mpe)
     ts_mpe_catch_up(mpe);
     mpe->waiting = "waits to begin the iterations with";
     mpe->waiting_for = -1;
-    sg_barrier_wait(mpe->system->starting_line);
+    TsSystem *system = mpe->system;
+    if (++system->lined_up == system->count) {
+        system->lined_up = 0;
+        for (gint64 id = 0; id < system->count; id++)
+            ts_signal_raise(&system->mpes[id].wake);
+    }
+    ts_signal_wait(&mpe->wake);
     ts_mpe_log_operation(mpe, "wait for other ranks");
     ts_mpe_wait_until(mpe, TS_TIME_NETWORK, 0);
 }

@@ -1,9 +1,8 @@
-/* The MPEs in use, one for each rank: their clocks, and what each has used. An MPE is a SimGrid actor that
+/* The MPEs in use, one for each rank: their clocks, and what each has used. An MPE is an actor that
  * runs ahead on its own clock until it needs something shared. */
 #pragma once
 
-#include <simgrid/forward.h>
-
+#include "machine/actors.h"
 #include "machine/links.h"
 #include "machine/platform.h"
 #include "machine/usage.h"
@@ -49,7 +48,7 @@ typedef struct {
 
     /* For network.c. */
     GQueue unmatched; /* transfers to this rank that have only one end so far */
-    sg_sem_t wake;
+    TsSignal wake;
     const char *collective; /* that it is in, or NULL */
     guint64 context;        /* 0, or which of the collectives that run in the background */
     const char *waiting;    /* how it is blocked, for a deadlock's message */
@@ -66,16 +65,8 @@ struct TsSystem {
     TsMpe *mpes;
     const char *phases[TS_MAX_PHASES]; /* all NULL if the program names none */
     gboolean start_is_named;
-    sg_bar_t starting_line;
-
-    /* For network.c. */
+    gint64 lined_up; /* ranks that wait in ts_mpe_line_up() */
     TsLinks *links;
-    GPtrArray *idle_mailboxes;
-    guint mailboxes;
-    struct {
-        gboolean is_known;
-        double latency_s;
-    } routes[TS_REACHES];
 };
 
 /* All of these do nothing while the clock is stopped. */

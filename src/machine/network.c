@@ -1,12 +1,6 @@
 /* Matching, timing and delivering messages. */
 #include "machine/network.h"
 
-#include <simgrid/comm.h>
-#include <simgrid/engine.h>
-#include <simgrid/host.h>
-#include <simgrid/mailbox.h>
-#include <simgrid/semaphore.h>
-
 /* One message, from when its first end is posted until both have finished with it. */
 struct TsTransfer {
     GList link; /* in the receiver's queue, while it is unmatched */
@@ -16,9 +10,9 @@ struct TsTransfer {
     gboolean collective, has_sender;
     TsMpe *sleeper; /* the receiver, if it waits for the sender to come */
     int ends;
-    double arrival_s;     /* if it is eager */
-    sg_mailbox_t mailbox; /* if it is not */
-    double began_s;       /* when both ends of such a one were ready */
+    double arrival_s;    /* if it is eager */
+    TsLongMessage *flow; /* if it is not */
+    double began_s;      /* when both ends of such a one were ready */
 
     TsRegion from, to;
     gboolean receiver_waits, delivered;
@@ -35,33 +29,12 @@ static TsReach reach_of(const TsMpe *from, const TsMpe *to)
     return from->node_number / width == to->node_number / width ? TS_REACH_SUPERNODE : TS_REACH_MACHINE;
 }
 
-/* Routes differ only in how far up the tree they go, so each kind is looked up once. */
-static double route_latency_s(const TsMpe *from, const TsMpe *to)
-{
-    TsSystem *system = from->system;
-    TsReach reach = reach_of(from, to);
-    if (!system->routes[reach].is_known)
-        system->routes[reach].latency_s = sg_host_get_route_latency(from->node, to->node);
-    system->routes[reach].is_known = TRUE;
-    return system->routes[reach].latency_s;
-}
-
 static gboolean is_eager(const TsMpe *mpe, const TsMessageEnd *end)
 {
     return mpe->clock_stopped || end->bytes <= mpe->system->machine.mpi_eager_limit_bytes;
 }
 
 /* ---- Matching ---- */
-
-/* Making a mailbox lets other actors run, so it is done before a transfer is looked for. */
-static void stock_mailbox(TsSystem *system)
-{
-    if (system->idle_mailboxes->len > 0)
-        return;
-    char name[16];
-    g_snprintf(name, sizeof name, "%u", system->mailboxes++);
-    g_ptr_array_add(system->idle_mailboxes, sg_mailbox_by_name(name));
-}
 
 static void check_ends_agree(const TsTransfer *transfer, const TsMessageEnd *end, gint64 receiver)
 {
@@ -84,7 +57,7 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
     gint64 source = end->sending ? mpe->id : end->peer;
     gboolean collective = mpe->collective != NULL, eager = is_eager(mpe, end);
     if (!eager)
-        stock_mailbox(system);
+        ts_long_message_prepare();
     for (GList *link = receiver->unmatched.head; link != NULL; link = link->next) {
         TsTransfer *transfer = link->data;
         if (transfer->source != source || transfer->collective != collective ||
@@ -92,8 +65,8 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
             continue;
         check_ends_agree(transfer, end, receiver->id);
         g_queue_unlink(&receiver->unmatched, link);
-        if (transfer->mailbox != NULL) {
-            transfer->began_s = simgrid_get_clock();
+        if (transfer->flow != NULL) {
+            transfer->began_s = ts_actor_now_s();
             ts_links_begin_long(system->links, system->mpes[source].node_number, receiver->node_number,
                                 end->bytes);
         }
@@ -108,7 +81,7 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
                              .collective = collective,
                              .ends = 2};
     if (!eager)
-        transfer->mailbox = g_ptr_array_steal_index(system->idle_mailboxes, system->idle_mailboxes->len - 1);
+        transfer->flow = ts_long_message_new(system->mpes[source].node, receiver->node, end->bytes);
     g_queue_push_tail_link(&receiver->unmatched, &transfer->link);
     return transfer;
 }
@@ -116,11 +89,11 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
 /* ---- Payloads ---- */
 
 /* Takes the payload out of the sender's buffer, if it is still there, and as far as it can go. */
-static void move_payload(TsTransfer *transfer)
+static void move_payload(TsTransfer *transfer, gboolean by_sender)
 {
     if (transfer->from.data == NULL || transfer->delivered)
         return;
-    if (transfer->receiver_waits) {
+    if (transfer->receiver_waits && (!by_sender || ts_actors_can_share(transfer->to.data))) {
         ts_region_copy(transfer->to, transfer->from);
         transfer->delivered = TRUE;
     } else if (transfer->copy == NULL) {
@@ -147,17 +120,18 @@ static void post_send(TsMpe *mpe, TsMessageEnd *end)
     TsTransfer *transfer = end->transfer = match(mpe, end);
     transfer->from = end->payload;
     transfer->has_sender = TRUE;
+    if (eager || !ts_actors_can_share(end->payload.data))
+        move_payload(transfer, TRUE);
     if (!eager) {
-        end->flow = sg_mailbox_put_async(transfer->mailbox, transfer, end->bytes);
+        ts_long_message_post(transfer->flow, TRUE);
         return;
     }
-    move_payload(transfer);
     if (!mpe->clock_stopped)
         transfer->arrival_s =
-            ts_links_pass_short(mpe->system->links, mpe->node_number, receiver->node_number, end->bytes) +
-            route_latency_s(mpe, receiver);
+            ts_links_pass_short(mpe->system->links, (TsNode){mpe->node_number, mpe->node},
+                                (TsNode){receiver->node_number, receiver->node}, end->bytes);
     if (transfer->sleeper != NULL)
-        sg_sem_release(transfer->sleeper->wake);
+        ts_signal_raise(&transfer->sleeper->wake);
 }
 
 static void post_receive(TsMpe *mpe, TsMessageEnd *end)
@@ -167,8 +141,8 @@ static void post_receive(TsMpe *mpe, TsMessageEnd *end)
     TsTransfer *transfer = end->transfer = match(mpe, end);
     transfer->to = end->payload;
     transfer->receiver_waits = end->blocking;
-    if (transfer->mailbox != NULL)
-        end->flow = sg_mailbox_get_async(transfer->mailbox, &end->token);
+    if (transfer->flow != NULL)
+        ts_long_message_post(transfer->flow, FALSE);
 }
 
 void ts_network_post(TsMpe *mpe, TsMessageEnd *end)
@@ -184,7 +158,7 @@ static void wait_for_flow(const TsMpe *mpe, const TsMessageEnd *end)
     const TsSystem *system = mpe->system;
     gint64 own = mpe->node_number, other = system->mpes[end->peer].node_number,
            to = end->sending ? other : own;
-    sg_comm_wait(end->flow);
+    ts_long_message_wait(end->transfer->flow, end->sending);
     ts_links_finish_long(system->links, own, to, end->bytes, end->transfer->began_s);
     ts_links_finish_long(system->links, other, to, end->bytes, end->transfer->began_s);
 }
@@ -196,22 +170,21 @@ void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
     mpe->waiting = end->sending ? "waits to send to" : "waits to receive from";
     mpe->waiting_for = end->peer;
     transfer->receiver_waits |= !end->sending;
-    if (end->flow != NULL) {
+    if (transfer->flow != NULL) {
         wait_for_flow(mpe, end);
     } else if (!transfer->has_sender) {
         transfer->sleeper = mpe;
-        sg_sem_acquire(mpe->wake);
+        ts_signal_wait(&mpe->wake);
     }
-    move_payload(transfer);
+    move_payload(transfer, end->sending);
     ts_mpe_wait_until(mpe, TS_TIME_NETWORK, end->sending ? 0 : transfer->arrival_s);
     if (!end->sending)
         ts_mpe_spend(mpe, TS_TIME_NETWORK,
-                     machine->mpi_receive_overhead_s + (end->flow ? machine->mpi_handshake_s : 0));
+                     machine->mpi_receive_overhead_s + (transfer->flow ? machine->mpi_handshake_s : 0));
 
     if (--transfer->ends > 0)
         return;
-    if (transfer->mailbox != NULL)
-        g_ptr_array_add(mpe->system->idle_mailboxes, transfer->mailbox);
+    g_clear_pointer(&transfer->flow, ts_long_message_free);
     g_free(transfer->copy);
     g_free(transfer);
 }

@@ -1,10 +1,9 @@
 /* Messages between ranks.
  *
- * A short message is eager: the sender copies it out and goes on, and it takes its turn on the links of
- * its route. A long one waits until both ends are ready, and is then a
- * SimGrid flow that shares the fat tree with every other; links.h has what else they share. Either reaches
- * the receiver's buffer when the receiver waits for it, and a long one leaves the sender's no sooner than the
- * sender waits or it arrives. */
+ * A short message is eager: the sender copies it out and goes on, and it takes its turn on the links of its
+ * route. A long one waits until both ends are ready, and is then a flow that shares the network's links with
+ * every other; links.h has what else they share. Either reaches the receiver's buffer when the receiver waits
+ * for it, and a long one leaves the sender's no sooner than the sender waits or it arrives. */
 #pragma once
 
 #include "machine/mpe.h"
@@ -22,8 +21,6 @@ typedef struct {
     gboolean blocking; /* the rank will do nothing else before it waits */
 
     TsTransfer *transfer;
-    sg_comm_t flow;
-    gpointer token;
 } TsMessageEnd;
 
 /* Messages between two ranks are matched in order, those of collectives, and of each MPE's

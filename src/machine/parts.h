@@ -2,6 +2,7 @@
  * serve the CPEs' requests; mesh.c starts and runs it. */
 #pragma once
 
+#include "machine/agenda.h"
 #include "machine/fiber.h"
 #include "machine/mesh-log.h"
 #include "machine/mesh.h"
@@ -60,14 +61,6 @@ typedef struct {
     const TsExchange *exchange; /* that it waits in; NULL in a barrier */
 } TsCpeState;
 
-/* A CPE's turn, or something else that happens at a known time. */
-typedef struct {
-    double time_s;
-    guint64 serial;                /* of two at one time, the earlier scheduled comes first */
-    void (*happen)(gpointer data); /* NULL for a turn, whose data is the TsCpeState */
-    gpointer data;
-} TsMeshEvent;
-
 struct TsMesh {
     TsCpeState cpes[TS_CPES];
     TsMachine machine;
@@ -79,9 +72,7 @@ struct TsMesh {
     TsMeshKernel kernel;
     TsFiber driver;
     double until_s, skipped_s;
-    TsMeshEvent *events; /* a heap */
-    guint event_count, event_room;
-    guint64 serial;
+    TsAgenda agenda; /* an event with nothing to `happen` is the turn of the TsCpeState that is its data */
     /* Those that are ready can run ahead at once, and must before anything shared happens. */
     TsGroup ready, idle, unfinished;
     TsGroup changed, memory_changed; /* since each was last idle */
@@ -98,7 +89,6 @@ static inline TsCpeState *ts_state_of(const TsCore *core)
 
 /* ---- core.c ---- */
 
-void ts_mesh_schedule(TsMesh *mesh, double time_s, void (*happen)(gpointer data), gpointer data);
 /* Leaves `from` for the next CPE that can run, or else for the driver. */
 void ts_mesh_dispatch(TsMesh *mesh, TsFiber *from);
 /* Until another calls ts_core_resume(). */

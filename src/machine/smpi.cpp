@@ -1,7 +1,6 @@
 // Sets SMPI from the platform's constants. It does not time the host, and it does not copy the program: the
 // caller gives each rank its own globals.
 #include <simgrid/s4u.hpp>
-#include <simgrid/semaphore.h>
 #include <smpi/smpi.h>
 
 #include "machine/smpi.h"
@@ -100,7 +99,7 @@ void ts_smpi_start(TsSystem *system, gsize stack_bytes, void (*body)(TsMpe *mpe,
 void ts_smpi_retire(TsMpe *mpe)
 {
     for (;;)
-        sg_sem_acquire(mpe->wake);
+        ts_signal_wait(&mpe->wake);
 }
 
 void ts_smpi_received(TsMpe *mpe, gint64 bytes)

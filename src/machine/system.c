@@ -2,11 +2,8 @@
 #include "machine/system.h"
 
 #include <math.h>
-#include <simgrid/barrier.h>
-#include <simgrid/engine.h>
 #include <simgrid/host.h>
 #include <simgrid/link.h>
-#include <simgrid/semaphore.h>
 
 #include "machine/engine.h"
 #include "machine/mpe-log.h"
@@ -40,8 +37,9 @@ static void slow_down_uplinks(const TsSystem *system, gint64 nodes)
     gint64 width = (gint64)machine->supernode_nodes;
     gint64 count = MIN((gint64)fmin(machine->slow_uplinks, machine->uplinks), nodes - width);
     for (gint64 i = 0; i < count; i++) {
-        sg_link_t uplink = ts_engine_route_link(node_host(system, 0), node_host(system, width + i), 1);
-        sg_link_set_bandwidth(uplink, machine->network_bandwidth * machine->slow_uplink_speed);
+        g_autoptr(GPtrArray) route =
+            ts_engine_route(node_host(system, 0), node_host(system, width + i), NULL);
+        sg_link_set_bandwidth(route->pdata[1], machine->network_bandwidth * machine->slow_uplink_speed);
     }
 }
 
@@ -54,7 +52,6 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
                    .id = id,
                    .node_number = node,
                    .slowdown = 1,
-                   .wake = sg_sem_init(0),
                    .waiting = "waits for",
                    .waiting_for = -1};
     mpe->node = id % ranks_per_node == 0 ? node_host(system, node) : mpe[-1].node;
@@ -73,9 +70,7 @@ void ts_system_place(TsSystem *system, gint64 ranks_per_node)
 {
     gint64 nodes = (system->count + ranks_per_node - 1) / ranks_per_node;
     slow_down_uplinks(system, nodes);
-    system->links = ts_links_new(&system->machine, nodes);
-    system->starting_line = sg_barrier_init(system->count);
-    system->idle_mailboxes = g_ptr_array_new();
+    system->links = ts_links_new(&system->machine, ts_platform_topology(system->platform), nodes);
     system->mpes = g_new(TsMpe, system->count);
     for (gint64 id = 0; id < system->count; id++)
         place_mpe(system, id, ranks_per_node);
@@ -149,7 +144,7 @@ char *ts_system_describe_deadlock(const TsSystem *system)
 {
     const int most_lines = 8;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "deadlock after %s of simulated time:", ts_text_seconds(simgrid_get_clock()).text);
+    g_string_printf(text, "deadlock after %s of simulated time:", ts_text_seconds(ts_actor_now_s()).text);
     int lines = 0;
     /* Those who wait for a finished rank are the cause, and come first. */
     for (int causes = 1; causes >= 0; causes--)

@@ -1,7 +1,6 @@
 /* The life of a session's ranks, from loading the platform to adding up what they did. */
-#include "machine/engine.h"
 #include "replay/cost.h"
-#include "replay/ops/bounds.h"
+#include "replay/ops/host-bounds.h"
 
 static void finish(TsSession *session)
 {
@@ -57,11 +56,13 @@ static TsShared *shared_new(const TsSession *session)
 void ts_session_run(TsSession *session)
 {
     TsSystem *system = &session->system;
-    ts_system_load(system->platform, system->count, session->problem.has_data);
+    if (session->light)
+        ts_actors_use_light();
+    ts_system_load(system->platform, session->light ? 0 : system->count, session->problem.has_data);
     ts_system_place(system, (gint64)system->machine.cgs_per_node);
     session->shared = shared_new(session);
     if (session->samples != NULL)
-        ts_bounds_allow(session->samples);
+        ts_host_bounds_allow(session->samples);
     if (!system->detailed)
         g_ptr_array_add(session->shared->idle_meshes, ts_mesh_new(system->platform, 0, TS_STACK_BYTES));
     session->on_loaded(session);
@@ -71,9 +72,8 @@ void ts_session_run(TsSession *session)
         *rank = (TsRank){.session = session, .mpe = &system->mpes[id]};
         if (system->detailed)
             rank->mesh = ts_mesh_new(system->platform, id, TS_STACK_BYTES);
-        ts_engine_spawn(rank->mpe->node, rank_actor, rank);
+        ts_actor_spawn(rank->mpe->node, rank_actor, rank);
     }
-    ts_engine_run(fail_deadlocked, system);
-    fail_deadlocked(system);
+    ts_actors_run(fail_deadlocked, system);
     g_assert_not_reached();
 }

@@ -2,12 +2,12 @@
  *
  * Cheap arithmetic rules centroids out, and canonical distances decide among those that are left. A block of
  * samples is either scored against all centroids by a matrix product (scorer.h) or, if bounds from the last
- * search rule out most of them (bounds.h), measured against the rest. */
+ * search rule out most of them (host-bounds.h), measured against the rest. */
 #include <math.h>
 
 #include <taihusim/host.h>
 
-#include "bounds.h"
+#include "host-bounds.h"
 #include "scorer.h"
 
 #define BLOCK_ROWS 48 /* samples that are scored together; they stay in the second-level cache */
@@ -18,7 +18,7 @@ typedef struct {
     const TsScorer *scorer;
     const TsArray *samples, *nearest;
     gboolean with_distances;
-    TsBounds *bounds; /* or NULL */
+    TsHostBounds *bounds; /* or NULL */
     gpointer scores;
     gint64 *candidates;
 } Search;
@@ -75,7 +75,7 @@ static void renew_bounds(const Search *search, gint64 row, gint64 winner, gconst
     const TsArray *centroids = search->scorer->centroids;
     double own = rough_distance(search, ts_array_at(search->samples, row, 0), winner);
     double offset = ts_rough_least(own) - ts_value_at(centroids->type, scores, winner) - slack;
-    float *lower = ts_bounds_of(search->bounds, row);
+    float *lower = ts_host_bounds_of(search->bounds, row);
     for (gint64 j = 0; j < centroids->rows; j++)
         lower[j] = ts_bound_from(offset + ts_value_at(centroids->type, scores, j));
     search->bounds->winners[row] = (gint32)winner;
@@ -122,7 +122,7 @@ static float measure_last_winner(const Search *search, gint64 row, float *lower)
 static void search_within(const Search *search, gint64 row, float reach)
 {
     gconstpointer x = ts_array_at(search->samples, row, 0);
-    float *lower = ts_bounds_of(search->bounds, row);
+    float *lower = ts_host_bounds_of(search->bounds, row);
     gint64 *candidates = search->candidates, k = search->bounds->k,
            last_winner = search->bounds->winners[row], listed = 0, count = 0;
     for (gint64 j = 0; j < k; j++) {
@@ -150,15 +150,15 @@ static void search_within(const Search *search, gint64 row, float reach)
 static gint64 search_by_bounds(const Search *search, TsRange rows)
 {
     const gint64 rows_of_grace = 4;
-    const TsBounds *bounds = search->bounds;
+    const TsHostBounds *bounds = search->bounds;
     gint64 left = 0;
     for (gint64 i = 0; i < rows.size; i++) {
         gint64 row = rows.first + i;
         float winners_bound = 0, reach = measure_last_winner(search, row, &winners_bound);
-        left += ts_bounds_loosen(bounds, row, reach);
+        left += ts_host_bounds_loosen(bounds, row, reach);
         if (PAIR_COST * left > (i + rows_of_grace) * bounds->k)
             return i;
-        ts_bounds_of(bounds, row)[bounds->winners[row]] = winners_bound;
+        ts_host_bounds_of(bounds, row)[bounds->winners[row]] = winners_bound;
         search_within(search, row, reach);
     }
     return rows.size;
@@ -179,7 +179,7 @@ void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const dou
     }
 
     TsScorer scorer = ts_scorer_make(centroids, penalties);
-    TsBounds *bounds = penalties == NULL ? ts_bounds_for(samples, centroids) : NULL;
+    TsHostBounds *bounds = penalties == NULL ? ts_host_bounds_for(samples, centroids) : NULL;
 #pragma omp parallel if (ts_worth_threads((double)n * scorer.width * samples->columns / 8))
     {
         g_autofree gpointer scores = g_malloc_n(BLOCK_ROWS * scorer.width, ts_type_size(samples->type));

@@ -15,19 +15,19 @@ typedef struct {
     float *lower;    /* k for each sample */
     gint32 *winners; /* each sample's nearest centroid at the last search */
     float *drifts;   /* how far each centroid has moved since */
-} TsBounds;
+} TsHostBounds;
 
 /* Promises that these samples will not change while the process lives. Their bounds may take as much memory
  * as they do. */
-void ts_bounds_allow(const TsArray *samples);
+void ts_host_bounds_allow(const TsArray *samples);
 /* For a search that then renews or loosens every row. NULL if bounds are not allowed, do not fit, or would
  * not pay. */
-TsBounds *ts_bounds_for(const TsArray *samples, const TsArray *centroids);
+TsHostBounds *ts_host_bounds_for(const TsArray *samples, const TsArray *centroids);
 
 /* Lowers a sample's bounds by the drifts, and counts those that are then within `reach`. */
-gint64 ts_bounds_loosen(const TsBounds *bounds, gint64 row, float reach);
+gint64 ts_host_bounds_loosen(const TsHostBounds *bounds, gint64 row, float reach);
 
-static inline float *ts_bounds_of(const TsBounds *bounds, gint64 row)
+static inline float *ts_host_bounds_of(const TsHostBounds *bounds, gint64 row)
 {
     return bounds->lower + row * bounds->k;
 }

@@ -1,5 +1,5 @@
 /* The bounds of each pair of a block of samples and a block of centroids that has been searched. */
-#include "bounds.h"
+#include "host-bounds.h"
 
 #include "base/array.h"
 #include "simd.h"
@@ -15,7 +15,7 @@ typedef struct {
 } Key;
 
 typedef struct {
-    TsBounds bounds;
+    TsHostBounds bounds;
     TsArray centroids; /* as they were */
 } Entry;
 
@@ -26,7 +26,7 @@ static struct {
     GHashTable *entries;
 } allowed;
 
-void ts_bounds_allow(const TsArray *samples)
+void ts_host_bounds_allow(const TsArray *samples)
 {
     allowed.first = samples->data;
     allowed.end = ts_array_at(samples, samples->rows, 0);
@@ -42,11 +42,11 @@ static Entry *entry_new(gint64 rows, const TsArray *centroids)
         return NULL;
     allowed.spare_bytes -= bytes;
     Entry *entry = g_new(Entry, 1);
-    entry->bounds = (TsBounds){.k = k,
-                               .is_new = TRUE,
-                               .lower = g_new(float, rows *k),
-                               .winners = g_new(gint32, rows),
-                               .drifts = g_new(float, k)};
+    entry->bounds = (TsHostBounds){.k = k,
+                                   .is_new = TRUE,
+                                   .lower = g_new(float, rows *k),
+                                   .winners = g_new(gint32, rows),
+                                   .drifts = g_new(float, k)};
     entry->centroids = (TsArray){.data = g_malloc_n(k * d, ts_type_size(centroids->type)),
                                  .type = centroids->type,
                                  .rows = k,
@@ -65,7 +65,7 @@ static void measure_drifts(Entry *entry, const TsArray *centroids)
     }
 }
 
-TsBounds *ts_bounds_for(const TsArray *samples, const TsArray *centroids)
+TsHostBounds *ts_host_bounds_for(const TsArray *samples, const TsArray *centroids)
 {
     if ((guintptr)samples->data < (guintptr)allowed.first ||
         (guintptr)samples->data >= (guintptr)allowed.end || samples->rows < FEWEST_SAMPLES ||
@@ -89,9 +89,9 @@ TsBounds *ts_bounds_for(const TsArray *samples, const TsArray *centroids)
     return &entry->bounds;
 }
 
-gint64 ts_bounds_loosen(const TsBounds *bounds, gint64 row, float reach)
+gint64 ts_host_bounds_loosen(const TsHostBounds *bounds, gint64 row, float reach)
 {
-    float *lower = ts_bounds_of(bounds, row);
+    float *lower = ts_host_bounds_of(bounds, row);
     int within = 0;
 #pragma omp simd reduction(+ : within)
     for (gint64 j = 0; j < bounds->k; j++) {
