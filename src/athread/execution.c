@@ -79,7 +79,7 @@ void ts_execution_run(TsExecution *execution)
     /* The engine leaves Ctrl-C to a parent process, and here there is none. */
     struct sigaction on_interrupt;
     sigaction(SIGINT, NULL, &on_interrupt);
-    ts_system_load(settings->platform, settings->ranks, TRUE);
+    ts_system_load(&execution->system, TRUE);
     sigaction(SIGINT, &on_interrupt, NULL);
 
     ts_system_place(&execution->system, settings->ranks_per_node);

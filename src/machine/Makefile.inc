@@ -32,6 +32,7 @@ libcore_la_SOURCES += \
 	src/machine/prices.c src/machine/prices.h \
 	src/machine/queues.c \
 	src/machine/region.c src/machine/region.h \
+	src/machine/routes.c src/machine/routes.h \
 	src/machine/system.c src/machine/system.h \
 	src/machine/topology.c src/machine/topology.h \
 	src/machine/units.c src/machine/units.h \

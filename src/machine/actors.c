@@ -12,8 +12,9 @@
 
 static gboolean is_light;
 
-void ts_actors_use_light(void)
+void ts_actors_use_light(const TsMachine *machine)
 {
+    ts_light_flows_begin(machine);
     is_light = TRUE;
 }
 
@@ -77,7 +78,7 @@ void ts_signal_wait(TsSignal *signal)
     }
     signal->is_awaited = TRUE;
     if (is_light)
-        ts_light_block(&signal->sleeper);
+        ts_light_block(&signal->sleeper, (TsOpenWait){0});
     else
         sg_sem_acquire(signal->semaphore);
 }
@@ -90,7 +91,7 @@ void ts_signal_clear(TsSignal *signal)
 /* ---- Long messages ---- */
 
 struct TsLongMessage {
-    sg_host_t from, to;
+    const TsNode *from, *to;
     gint64 bytes;
     /* SimGrid's. */
     sg_mailbox_t mailbox;
@@ -116,7 +117,7 @@ void ts_long_message_prepare(void)
     g_queue_push_head(&idle_mailboxes, mailbox);
 }
 
-TsLongMessage *ts_long_message_new(sg_host_t from, sg_host_t to, gint64 bytes)
+TsLongMessage *ts_long_message_new(const TsNode *from, const TsNode *to, gint64 bytes)
 {
     TsLongMessage *message = g_new(TsLongMessage, 1);
     *message =
@@ -139,15 +140,19 @@ void ts_long_message_post(TsLongMessage *message, gboolean sending)
     else if (!is_light)
         message->ends[FALSE] = sg_mailbox_get_async(message->mailbox, &message->token);
     else if (++message->posted == 2)
-        ts_light_flow_start(message->from, message->to, message->bytes, arrive, message);
+        ts_light_flow_start(*message->from, *message->to, message->bytes, arrive, message);
 }
 
-void ts_long_message_wait(TsLongMessage *message, gboolean sending)
+void ts_long_message_wait(TsLongMessage *message, gboolean sending, TsOpenWait delay)
 {
+    if (is_light && !message->has_arrived) {
+        ts_light_block(&message->sleepers[sending], delay);
+        return;
+    }
     if (!is_light)
         sg_comm_wait(message->ends[sending]);
-    else if (!message->has_arrived)
-        ts_light_block(&message->sleepers[sending]);
+    for (double left_s = 0; (left_s = delay.left_s(delay.data)) > 0;)
+        ts_actor_sleep_for(left_s);
 }
 
 void ts_long_message_free(TsLongMessage *message)

@@ -5,14 +5,13 @@
  */
 #pragma once
 
-#include <simgrid/forward.h>
-
 #include "machine/light-actors.h"
+#include "machine/routes.h"
 
 G_BEGIN_DECLS
 
 /* Before anything else here. */
-void ts_actors_use_light(void);
+void ts_actors_use_light(const TsMachine *machine);
 void ts_actor_spawn(sg_host_t host, void (*body)(gpointer data), gpointer data);
 /* `on_deadlock` must not return. */
 void ts_actors_run(void (*on_deadlock)(gpointer data), gpointer data);
@@ -42,9 +41,10 @@ typedef struct TsLongMessage TsLongMessage;
 
 /* This lets other actors run, so that the next ts_long_message_new() need not. */
 void ts_long_message_prepare(void);
-TsLongMessage *ts_long_message_new(sg_host_t from, sg_host_t to, gint64 bytes);
+TsLongMessage *ts_long_message_new(const TsNode *from, const TsNode *to, gint64 bytes);
 void ts_long_message_post(TsLongMessage *message, gboolean sending);
-void ts_long_message_wait(TsLongMessage *message, gboolean sending);
+/* For its arrival, and then for `delay`. */
+void ts_long_message_wait(TsLongMessage *message, gboolean sending, TsOpenWait delay);
 void ts_long_message_free(TsLongMessage *message);
 
 G_END_DECLS

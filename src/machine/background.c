@@ -16,7 +16,7 @@ void ts_background_start(TsBackground *background, const TsMpe *owner, guint64 c
     background->mpe.log = NULL;
     background->mpe.context = context;
     background->mpe.wake = (TsSignal){0};
-    ts_actor_spawn(owner->node, background_actor, background);
+    ts_actor_spawn(owner->node.host, background_actor, background);
 }
 
 void ts_background_finish(TsBackground *background, TsMpe *owner)

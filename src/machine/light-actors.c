@@ -23,6 +23,7 @@ struct TsLightActor {
     gsize copy_room;
     void (*body)(gpointer data);
     gpointer data;
+    TsOpenWait delay;
     TsLightActor *next; /* among those that are ready */
 };
 
@@ -61,9 +62,15 @@ static gsize used_bytes(const TsLightActor *actor)
     return engine.stack + STACK_BYTES - (char *)actor->fiber.context;
 }
 
-static void give_turn(gpointer data)
+static void give_turn(TsLightActor *actor)
 {
-    TsLightActor *actor = engine.running = data;
+    double left_s = actor->delay.left_s ? actor->delay.left_s(actor->delay.data) : 0;
+    if (left_s > 0) {
+        ts_light_schedule(engine.now_s + left_s, make_ready, actor);
+        return;
+    }
+    actor->delay = (TsOpenWait){0};
+    engine.running = actor;
     if (actor->fiber.context == NULL)
         ts_fiber_reset(&actor->fiber, engine.stack, STACK_BYTES, live, actor);
     else
@@ -108,26 +115,29 @@ gboolean ts_light_stack_holds(gconstpointer address)
     return (guintptr)address - (guintptr)engine.stack < STACK_BYTES;
 }
 
-static gboolean is_anything_due(void)
+/* As in SimGrid, all that is due happens before any actor runs. */
+static void finish_the_present(void)
 {
-    return engine.first_ready != NULL ||
-           ts_agenda_next_s(&engine.agenda) <= engine.now_s + TS_ENGINE_PRECISION_S;
+    for (;;) {
+        while (ts_agenda_next_s(&engine.agenda) <= engine.now_s + TS_ENGINE_PRECISION_S) {
+            TsEvent event = ts_agenda_take(&engine.agenda);
+            event.happen(event.data);
+        }
+        if (engine.first_ready == NULL)
+            return;
+        while (engine.first_ready != NULL) {
+            TsLightActor *actor = engine.first_ready;
+            engine.first_ready = actor->next;
+            give_turn(actor);
+        }
+    }
 }
 
 void ts_light_run(void (*settle)(void))
 {
     engine.stack = map_guarded_stack();
     for (;;) {
-        while (is_anything_due()) {
-            TsLightActor *actor = engine.first_ready;
-            if (actor != NULL) {
-                engine.first_ready = actor->next;
-                give_turn(actor);
-            } else {
-                TsEvent event = ts_agenda_take(&engine.agenda);
-                event.happen(event.data);
-            }
-        }
+        finish_the_present();
         settle();
         if (engine.agenda.count == 0)
             return;
@@ -149,12 +159,13 @@ void ts_light_schedule(double time_s, void (*happen)(gpointer data), gpointer da
 
 void ts_light_sleep_for(double seconds)
 {
-    ts_light_schedule(engine.now_s + seconds, give_turn, engine.running);
+    ts_light_schedule(engine.now_s + seconds, make_ready, engine.running);
     ts_fiber_switch(&engine.running->fiber, &engine.driver);
 }
 
-void ts_light_block(TsLightActor **sleeper)
+void ts_light_block(TsLightActor **sleeper, TsOpenWait delay)
 {
+    engine.running->delay = delay;
     *sleeper = engine.running;
     ts_fiber_switch(&engine.running->fiber, &engine.driver);
 }

@@ -3,9 +3,7 @@
 #include "machine/light-flows.h"
 
 #include <math.h>
-#include <simgrid/link.h>
 
-#include "machine/engine.h"
 #include "machine/light-actors.h"
 
 #define SAME_RATE 1e-9
@@ -18,7 +16,7 @@ typedef struct {
 } Link;
 
 typedef struct {
-    sg_host_t from, to;
+    gint64 from, to;
     double latency_s, weight;
     double most_rate; /* that of its slowest link, shared or not */
     guint count;
@@ -35,6 +33,7 @@ typedef struct {
 } Flow;
 
 static struct {
+    const TsMachine *machine;
     GHashTable *links, *routes;
     GPtrArray *changed;        /* links */
     GPtrArray *group, *rising; /* the links and the flows that are being filled */
@@ -45,8 +44,7 @@ static struct {
 static guint hash_route(gconstpointer key)
 {
     const Route *route = key;
-    return ((guintptr)route->from * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 32) +
-           (guintptr)route->to / sizeof(gpointer);
+    return (guint)(route->from * TS_MAX_NODES + route->to);
 }
 
 static gboolean same_route(gconstpointer a, gconstpointer b)
@@ -55,48 +53,52 @@ static gboolean same_route(gconstpointer a, gconstpointer b)
     return first->from == second->from && first->to == second->to;
 }
 
-static Link *link_of(sg_link_t own)
+static Link *link_of(const TsHop *hop)
 {
-    Link *link = g_hash_table_lookup(network.links, own);
+    Link *link = g_hash_table_lookup(network.links, (gpointer)hop->identity);
     if (link == NULL) {
         link = g_new(Link, 1);
-        *link = (Link){.bandwidth = sg_link_get_bandwidth(own), .flows = g_ptr_array_sized_new(1)};
-        g_hash_table_insert(network.links, own, link);
+        *link = (Link){.bandwidth = hop->bandwidth, .flows = g_ptr_array_sized_new(1)};
+        g_hash_table_insert(network.links, (gpointer)hop->identity, link);
     }
     return link;
 }
 
-static Route *find_route(sg_host_t from, sg_host_t to)
+static Route *find_route(TsNode from, TsNode to)
 {
     double latency_s = 0;
-    g_autoptr(GPtrArray) hops = ts_engine_route(from, to, &latency_s);
+    g_autoptr(GArray) hops = ts_route(network.machine, from, to, &latency_s);
     Route *route = g_malloc(sizeof(Route) + hops->len * sizeof(Link *));
-    *route = (Route){.from = from,
-                     .to = to,
+    *route = (Route){.from = from.number,
+                     .to = to.number,
                      .latency_s = latency_s,
                      .weight = latency_s > 0 ? 1 / latency_s : 1,
                      .most_rate = INFINITY};
     for (guint i = 0; i < hops->len; i++) {
-        route->most_rate = fmin(route->most_rate, sg_link_get_bandwidth(hops->pdata[i]));
-        if (sg_link_is_shared(hops->pdata[i]))
-            route->links[route->count++] = link_of(hops->pdata[i]);
+        const TsHop *hop = &g_array_index(hops, TsHop, i);
+        route->most_rate = fmin(route->most_rate, hop->bandwidth);
+        if (hop->is_shared)
+            route->links[route->count++] = link_of(hop);
     }
     return route;
 }
 
-static const Route *route_between(sg_host_t from, sg_host_t to)
+static const Route *route_between(TsNode from, TsNode to)
 {
-    if (network.routes == NULL) {
-        network.routes = g_hash_table_new(hash_route, same_route);
-        network.links = g_hash_table_new(NULL, NULL);
-        network.changed = g_ptr_array_new();
-        network.group = g_ptr_array_new();
-        network.rising = g_ptr_array_new();
-    }
-    Route *route = g_hash_table_lookup(network.routes, &(Route){.from = from, .to = to});
+    Route *route = g_hash_table_lookup(network.routes, &(Route){.from = from.number, .to = to.number});
     if (route == NULL)
         g_hash_table_add(network.routes, route = find_route(from, to));
     return route;
+}
+
+void ts_light_flows_begin(const TsMachine *machine)
+{
+    network.machine = machine;
+    network.routes = g_hash_table_new(hash_route, same_route);
+    network.links = g_hash_table_new(NULL, NULL);
+    network.changed = g_ptr_array_new();
+    network.group = g_ptr_array_new();
+    network.rising = g_ptr_array_new();
 }
 
 /* ---- A flow's life ---- */
@@ -142,8 +144,7 @@ static void enter_links(gpointer data)
         set_rate(flow, route->most_rate);
 }
 
-void ts_light_flow_start(sg_host_t from, sg_host_t to, gint64 bytes, void (*arrived)(gpointer data),
-                         gpointer data)
+void ts_light_flow_start(TsNode from, TsNode to, gint64 bytes, void (*arrived)(gpointer data), gpointer data)
 {
     Flow *flow = g_new(Flow, 1);
     *flow = (Flow){
@@ -229,8 +230,6 @@ static void fill(GPtrArray *rising)
 
 void ts_light_flows_settle(void)
 {
-    if (network.routes == NULL)
-        return;
     for (guint i = 0; i < network.changed->len; i++) {
         gather(network.changed->pdata[i]);
         fill(network.rising);

@@ -6,11 +6,8 @@
 #include "machine/links.h"
 
 #include <math.h>
-#include <simgrid/host.h>
-#include <simgrid/link.h>
 
 #include "machine/actors.h"
-#include "machine/engine.h"
 
 #define SAME_TIME_S 1e-11 /* above the engine's precision */
 
@@ -42,7 +39,7 @@ struct TsLinks {
     Uplink *uplinks;       /* those of each supernode in turn */
     double latencies_s[3]; /* by that; NaN until one is looked up */
     /* Of any other network. */
-    GHashTable *free_s; /* each sg_link_t to when it is next free */
+    GHashTable *free_s; /* each link to when it is next free */
 };
 
 TsLinks *ts_links_new(const TsMachine *machine, const TsTopology *topology, gint64 nodes)
@@ -66,38 +63,39 @@ static double take_turn(double *free_s, double now_s, double duration_s)
     return *free_s;
 }
 
-/* Routes are static, and successive destinations take successive uplinks. */
 static double cross_tree(TsLinks *links, TsNode from, TsNode to, double now_s, double duration_s)
 {
-    gint64 width = (gint64)links->machine->supernode_nodes, count = (gint64)links->machine->uplinks;
-    if (from.number / width == to.number / width)
+    const TsMachine *machine = links->machine;
+    gint64 leaving = ts_supernode_of(machine, from.number), entering = ts_supernode_of(machine, to.number);
+    if (leaving == entering)
         return now_s;
-    Uplink *leaving = &links->uplinks[from.number / width * count + to.number % count],
-           *entering = &links->uplinks[to.number / width * count + to.number % count];
-    return fmax(take_turn(&leaving->up_free_s, now_s, duration_s),
-                take_turn(&entering->down_free_s, now_s, duration_s));
+    Uplink *chosen = links->uplinks + ts_uplink_to(machine, to.number);
+    gint64 count = (gint64)machine->uplinks;
+    return fmax(take_turn(&chosen[leaving * count].up_free_s, now_s, duration_s),
+                take_turn(&chosen[entering * count].down_free_s, now_s, duration_s));
 }
 
 static double tree_latency_s(TsLinks *links, TsNode from, TsNode to)
 {
-    gint64 width = (gint64)links->machine->supernode_nodes;
-    double *known_s =
-        &links->latencies_s[(from.number != to.number) + (from.number / width != to.number / width)];
-    if (isnan(*known_s))
-        *known_s = sg_host_get_route_latency(from.host, to.host);
-    return *known_s;
+    const TsMachine *machine = links->machine;
+    int levels = (from.number != to.number) +
+                 (ts_supernode_of(machine, from.number) != ts_supernode_of(machine, to.number));
+    if (isnan(links->latencies_s[levels]))
+        g_array_unref(ts_route(machine, from, to, &links->latencies_s[levels]));
+    return links->latencies_s[levels];
 }
 
 /* With the route's latency. */
 static double follow_route(TsLinks *links, TsNode from, TsNode to, gint64 bytes)
 {
     double now_s = ts_actor_now_s(), passed_s = now_s, latency_s = 0;
-    g_autoptr(GPtrArray) route = ts_engine_route(from.host, to.host, &latency_s);
+    g_autoptr(GArray) route = ts_route(links->machine, from, to, &latency_s);
     for (guint i = 0; i < route->len; i++) {
-        double *free_s = g_hash_table_lookup(links->free_s, route->pdata[i]);
+        const TsHop *hop = &g_array_index(route, TsHop, i);
+        double *free_s = g_hash_table_lookup(links->free_s, hop->identity);
         if (free_s == NULL)
-            g_hash_table_insert(links->free_s, route->pdata[i], free_s = g_new0(double, 1));
-        passed_s = fmax(passed_s, take_turn(free_s, now_s, bytes / sg_link_get_bandwidth(route->pdata[i])));
+            g_hash_table_insert(links->free_s, (gpointer)hop->identity, free_s = g_new0(double, 1));
+        passed_s = fmax(passed_s, take_turn(free_s, now_s, bytes / hop->bandwidth));
     }
     return passed_s + latency_s;
 }
@@ -192,14 +190,10 @@ static double remaining_s(Pool *pool, Flow wanted)
     return all_s;
 }
 
-void ts_links_finish_long(TsLinks *links, gint64 node, gint64 to, gint64 bytes, double began_s)
+double ts_links_long_left_s(TsLinks *links, gint64 node, gint64 to, gint64 bytes, double began_s)
 {
     Flow wanted = {.to = to, .bytes = bytes, .began_s = began_s};
     Node *own = &links->nodes[node];
-    for (;;) {
-        double wait_s = fmax(remaining_s(&own->inside, wanted), remaining_s(&own->both_ways, wanted));
-        if (wait_s <= SAME_TIME_S * fmax(ts_actor_now_s(), 1))
-            return;
-        ts_actor_sleep_for(wait_s);
-    }
+    double left_s = fmax(remaining_s(&own->inside, wanted), remaining_s(&own->both_ways, wanted));
+    return left_s > SAME_TIME_S * fmax(ts_actor_now_s(), 1) ? left_s : 0;
 }

@@ -34,8 +34,7 @@ typedef struct TsMpeLog TsMpeLog;
 typedef struct {
     TsSystem *system;
     gint64 id;
-    sg_host_t node;
-    gint64 node_number;
+    TsNode node;
     double clock_hz, copy_bandwidth;
     double slowdown; /* 1, except on an injected slow node */
 
@@ -60,6 +59,7 @@ struct TsSystem {
     const TsPlatform *platform;
     TsMachine machine;
     gboolean detailed; /* every CG has its own zone in the platform */
+    gboolean light;    /* its MPEs are light actors */
     gboolean tracing;
     gint64 count;
     TsMpe *mpes;

@@ -4,6 +4,7 @@
 /* One message, from when its first end is posted until both have finished with it. */
 struct TsTransfer {
     GList link; /* in the receiver's queue, while it is unmatched */
+    const TsMpe *receiver;
     gint64 source, bytes;
     guint64 form;
     guint64 context;
@@ -23,10 +24,12 @@ struct TsTransfer {
 
 static TsReach reach_of(const TsMpe *from, const TsMpe *to)
 {
-    gint64 width = (gint64)from->system->machine.supernode_nodes;
-    if (from->node == to->node)
+    const TsMachine *machine = &from->system->machine;
+    if (from->node.number == to->node.number)
         return TS_REACH_NODE;
-    return from->node_number / width == to->node_number / width ? TS_REACH_SUPERNODE : TS_REACH_MACHINE;
+    if (ts_supernode_of(machine, from->node.number) == ts_supernode_of(machine, to->node.number))
+        return TS_REACH_SUPERNODE;
+    return TS_REACH_MACHINE;
 }
 
 static gboolean is_eager(const TsMpe *mpe, const TsMessageEnd *end)
@@ -67,13 +70,14 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
         g_queue_unlink(&receiver->unmatched, link);
         if (transfer->flow != NULL) {
             transfer->began_s = ts_actor_now_s();
-            ts_links_begin_long(system->links, system->mpes[source].node_number, receiver->node_number,
+            ts_links_begin_long(system->links, system->mpes[source].node.number, receiver->node.number,
                                 end->bytes);
         }
         return transfer;
     }
     TsTransfer *transfer = g_new(TsTransfer, 1);
     *transfer = (TsTransfer){.link = {transfer},
+                             .receiver = receiver,
                              .source = source,
                              .bytes = end->bytes,
                              .form = end->form,
@@ -81,7 +85,7 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
                              .collective = collective,
                              .ends = 2};
     if (!eager)
-        transfer->flow = ts_long_message_new(system->mpes[source].node, receiver->node, end->bytes);
+        transfer->flow = ts_long_message_new(&system->mpes[source].node, &receiver->node, end->bytes);
     g_queue_push_tail_link(&receiver->unmatched, &transfer->link);
     return transfer;
 }
@@ -127,9 +131,7 @@ static void post_send(TsMpe *mpe, TsMessageEnd *end)
         return;
     }
     if (!mpe->clock_stopped)
-        transfer->arrival_s =
-            ts_links_pass_short(mpe->system->links, (TsNode){mpe->node_number, mpe->node},
-                                (TsNode){receiver->node_number, receiver->node}, end->bytes);
+        transfer->arrival_s = ts_links_pass_short(mpe->system->links, mpe->node, receiver->node, end->bytes);
     if (transfer->sleeper != NULL)
         ts_signal_raise(&transfer->sleeper->wake);
 }
@@ -153,14 +155,16 @@ void ts_network_post(TsMpe *mpe, TsMessageEnd *end)
         post_receive(mpe, end);
 }
 
-static void wait_for_flow(const TsMpe *mpe, const TsMessageEnd *end)
+/* A long message has arrived once the nodes at both its ends are through with it too. */
+static double left_s(gpointer data)
 {
-    const TsSystem *system = mpe->system;
-    gint64 own = mpe->node_number, other = system->mpes[end->peer].node_number,
-           to = end->sending ? other : own;
-    ts_long_message_wait(end->transfer->flow, end->sending);
-    ts_links_finish_long(system->links, own, to, end->bytes, end->transfer->began_s);
-    ts_links_finish_long(system->links, other, to, end->bytes, end->transfer->began_s);
+    const TsTransfer *transfer = data;
+    const TsSystem *system = transfer->receiver->system;
+    gint64 from = system->mpes[transfer->source].node.number, to = transfer->receiver->node.number;
+    double own_s = ts_links_long_left_s(system->links, to, to, transfer->bytes, transfer->began_s);
+    if (own_s > 0 || from == to)
+        return own_s;
+    return ts_links_long_left_s(system->links, from, to, transfer->bytes, transfer->began_s);
 }
 
 void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
@@ -171,7 +175,7 @@ void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
     mpe->waiting_for = end->peer;
     transfer->receiver_waits |= !end->sending;
     if (transfer->flow != NULL) {
-        wait_for_flow(mpe, end);
+        ts_long_message_wait(transfer->flow, end->sending, (TsOpenWait){left_s, transfer});
     } else if (!transfer->has_sender) {
         transfer->sleeper = mpe;
         ts_signal_wait(&mpe->wake);

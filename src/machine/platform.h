@@ -23,6 +23,8 @@ const GPtrArray *ts_platform_warnings(const TsPlatform *platform);
 /* Whether every constant has the value that the shipped TaihuLight was validated with. */
 gboolean ts_platform_is_taihulight(const TsPlatform *platform);
 
+/* Whether its network is a two-level tree that the constants describe in full, with no link slowed. */
+gboolean ts_platform_is_plain_tree(const TsPlatform *platform);
 /* Whether it configures SimGrid beyond the settings that are fixed. */
 gboolean ts_platform_has_own_settings(const TsPlatform *platform);
 
@@ -36,3 +38,5 @@ gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **
 gboolean ts_platform_resize(TsPlatform *platform, gint64 nodes, gboolean detailed, GError **error);
 
 char *ts_platform_xml(const TsPlatform *platform);
+/* The same with a network of one node. */
+char *ts_platform_node_xml(const TsPlatform *platform);

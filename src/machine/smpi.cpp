@@ -87,7 +87,7 @@ void ts_smpi_start(TsSystem *system, gsize stack_bytes, void (*body)(TsMpe *mpe,
     SMPI_init();
     SMPI_app_instance_register(instance, nullptr, static_cast<int>(system->count));
     for (TsMpe *mpe = system->mpes; mpe < system->mpes + system->count; mpe++) {
-        sg::ActorPtr actor = sg::Actor::init(std::to_string(mpe->id), mpe->node);
+        sg::ActorPtr actor = sg::Actor::init(std::to_string(mpe->id), mpe->node.host);
         actor->set_stacksize(stack_bytes / 1024);
         actor->set_property("instance_id", instance);
         actor->set_property("rank", std::to_string(mpe->id));
@@ -110,7 +110,9 @@ void ts_smpi_received(TsMpe *mpe, gint64 bytes)
     // SMPI does not tell when the message set out. It was no later than this.
     double began_s =
         sg::Engine::get_clock() - bytes / std::max(machine.network_bandwidth, machine.mpi_local_bandwidth);
-    ts_links_finish_long(mpe->system->links, mpe->node_number, mpe->node_number, bytes, began_s);
+    gint64 node = mpe->node.number;
+    while (double left_s = ts_links_long_left_s(mpe->system->links, node, node, bytes, began_s))
+        sg::this_actor::sleep_for(left_s);
     sg::this_actor::sleep_for(machine.mpi_receive_overhead_s + machine.mpi_handshake_s);
 }
 

@@ -10,10 +10,19 @@
 
 /* ---- The start ---- */
 
-void ts_system_load(const TsPlatform *platform, gint64 actors, gboolean computes)
+static gboolean needs_simgrids_network(const TsSystem *system)
 {
-    g_autofree char *xml = ts_platform_xml(platform);
-    g_autofree char *fault = ts_engine_start(xml, actors, computes);
+    return !system->light || !ts_platform_is_plain_tree(system->platform);
+}
+
+void ts_system_load(const TsSystem *system, gboolean computes)
+{
+    const TsPlatform *platform = system->platform;
+    if (system->light)
+        ts_actors_use_light(&system->machine);
+    g_autofree char *xml =
+        needs_simgrids_network(system) ? ts_platform_xml(platform) : ts_platform_node_xml(platform);
+    g_autofree char *fault = ts_engine_start(xml, system->light ? 0 : system->count, computes);
     if (fault == NULL)
         return;
     g_autoptr(GRegex) place = g_regex_new("^Parse error at [^:]*:", 0, 0, NULL);
@@ -50,11 +59,12 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
     TsMpe *mpe = &system->mpes[id];
     *mpe = (TsMpe){.system = system,
                    .id = id,
-                   .node_number = node,
+                   .node.number = node,
                    .slowdown = 1,
                    .waiting = "waits for",
                    .waiting_for = -1};
-    mpe->node = id % ranks_per_node == 0 ? node_host(system, node) : mpe[-1].node;
+    if (needs_simgrids_network(system))
+        mpe->node.host = id % ranks_per_node == 0 ? node_host(system, node) : mpe[-1].node.host;
     if (node < system->machine.slow_nodes)
         mpe->slowdown = 1 / system->machine.slow_node_speed;
     if (system->detailed || id == 0) {

@@ -5,7 +5,7 @@
 
 /* Starts the process's engine on the platform, or ends the run. `computes` asks for stacks on which the
  * actors can do real arithmetic. */
-void ts_system_load(const TsPlatform *platform, gint64 actors, gboolean computes);
+void ts_system_load(const TsSystem *system, gboolean computes);
 
 /* Fills in a system of `count` ranks, whose other settings are given, once the engine has loaded its
  * platform. Each node takes `ranks_per_node` of them. */

@@ -77,7 +77,7 @@ static void apply_on_mpe(TsRank *rank, const TsOp *op, const TsLaunch *launch)
     double seconds = mpe_s(rank, op, launch->arrays);
     if (rank->session->check)
         run_checked(rank, op, launch);
-    else if (rank->session->problem.has_data)
+    else if (ts_rank_has_data(rank))
         op->run(launch->arrays, launch->scalars);
     ts_mpe_log_operation(rank->mpe, op->name);
     spend(rank, seconds);

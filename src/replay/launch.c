@@ -121,7 +121,7 @@ static void take_shortcut(TsRank *rank, TsFlight *flight)
 {
     const TsLaunch *launch = &flight->launch;
     TsRecording *recording = flight->recording;
-    if (rank->session->problem.has_data)
+    if (ts_rank_has_data(rank))
         launch->kernel->shortcut->run(launch->arrays, launch->scalars);
     if (recording == NULL)
         return;

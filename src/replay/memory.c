@@ -74,7 +74,7 @@ TsArray ts_rank_scratch(TsRank *rank, TsType type, gint64 rows, gint64 columns)
         ts_fail(TS_ERROR_FAILED, "rank %s allocates an array of negative size",
                 ts_text_count(rank->mpe->id).text);
     TsArray array = {.type = type, .rows = rows, .columns = columns, .stride = columns};
-    if (rank->session->problem.has_data)
+    if (ts_rank_has_data(rank))
         array.data = allocate(rank, (double)rows * columns * ts_type_size(type));
     return occupy(rank, array);
 }

@@ -35,6 +35,7 @@ struct TsRank {
     gint64 memory_bytes;
     GHashTable *allocations; /* their data to their bytes on the host */
     gint64 iterations_done;
+    gboolean only_times; /* its steps are as in a run by shape, because a shortcut stands for them */
 
     /* A kernel, from its launch to its join. */
     struct TsFlight *flight; /* NULL if there is none */
@@ -57,6 +58,11 @@ struct TsRank {
     GPtrArray *loans, *uses; /* see check/loans.h */
     GPtrArray *differences;  /* see check/shortcuts.h */
 };
+
+static inline gboolean ts_rank_has_data(const TsRank *rank)
+{
+    return rank->session->problem.has_data && !rank->only_times;
+}
 
 /* Names a loop, or a collective in the background, alike for all who take part: the communicator, and how
  * many such things it has begun before. */

@@ -56,9 +56,7 @@ static TsShared *shared_new(const TsSession *session)
 void ts_session_run(TsSession *session)
 {
     TsSystem *system = &session->system;
-    if (session->light)
-        ts_actors_use_light();
-    ts_system_load(system->platform, session->light ? 0 : system->count, session->problem.has_data);
+    ts_system_load(system, session->problem.has_data);
     ts_system_place(system, (gint64)system->machine.cgs_per_node);
     session->shared = shared_new(session);
     if (session->samples != NULL)
@@ -72,7 +70,7 @@ void ts_session_run(TsSession *session)
         *rank = (TsRank){.session = session, .mpe = &system->mpes[id]};
         if (system->detailed)
             rank->mesh = ts_mesh_new(system->platform, id, TS_STACK_BYTES);
-        ts_actor_spawn(rank->mpe->node, rank_actor, rank);
+        ts_actor_spawn(rank->mpe->node.host, rank_actor, rank);
     }
     ts_actors_run(fail_deadlocked, system);
     g_assert_not_reached();

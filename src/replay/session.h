@@ -44,7 +44,6 @@ struct TsSession {
     const TsAlgorithm *algorithm;
     TsSystem system;
     gboolean fold, literal, check;
-    gboolean light; /* its ranks are light actors */
     TsFault fault;
     const TsArray *samples;
     GHashTable *options; /* name to text; a default is the option's `fallback` itself, not a copy */

@@ -226,7 +226,7 @@ TsSession *ts_job_session(TsJob *job)
     session->check = ts_job_get(job, "check") != NULL;
     session->literal = session->check || ts_job_get(job, "literal") != NULL;
     session->fold = !session->literal && ts_job_get(job, "no-fold") == NULL;
-    session->light = takes_light_engine(job, session->fold);
+    session->system.light = takes_light_engine(job, session->fold);
     session->fault = job->fault;
     session->samples = job->dataset ? job->dataset->samples : NULL;
     session->owner = job;

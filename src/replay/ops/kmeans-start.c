@@ -2,6 +2,7 @@
 #include <taihusim/start.h>
 
 #include "kmeans-starts.h"
+#include "replay/rank.h"
 
 #define BATCH_VALUES (1 << 18) /* of centroids that travel at once */
 
@@ -12,7 +13,7 @@ typedef struct {
     const gint64 *numbers; /* NULL by shape */
 } Source;
 
-static void take_batch(const TsStart *start, const Source *source, TsRange batch)
+static void pass_batch(const TsStart *start, const Source *source, TsRange batch)
 {
     TsArray rows = ts_allocate(start->rank, start->problem->real, batch.size, start->problem->d);
     if (source->file.rows > 0)
@@ -23,6 +24,31 @@ static void take_batch(const TsStart *start, const Source *source, TsRange batch
         ts_start_fetch(start, source->numbers ? source->numbers + batch.first : NULL, rows);
     ts_start_keep(start, rows, batch.first);
     ts_release(start->rank, rows);
+}
+
+/* What pass_batch() comes to, without a copy of the whole batch in every rank. */
+static void copy_own_part(const TsStart *start, const Source *source, TsRange batch)
+{
+    const TsSession *session = start->rank->session;
+    const TsArray *own = &start->centroids;
+    const TsArray *all = source->is_file ? g_hash_table_lookup(session->inputs, "init") : session->samples;
+    TsArray columns = ts_array_columns(*all, (TsRange){start->first_column, own->columns});
+    gint64 end = MIN(batch.first + batch.size, own->first_row + own->rows);
+    for (gint64 j = MAX(batch.first, own->first_row); j < end; j++) {
+        TsArray to = ts_array_rows(*own, (TsRange){j - own->first_row, 1});
+        TsArray from = ts_array_rows(columns, (TsRange){source->is_file ? j : source->numbers[j], 1});
+        ts_op_copy.run((TsArray[]){to, from}, NULL);
+    }
+}
+
+static void take_batch(const TsStart *start, const Source *source, TsRange batch)
+{
+    TsRank *rank = start->rank;
+    rank->only_times = start->problem->has_data && rank->session->fold;
+    pass_batch(start, source, batch);
+    if (rank->only_times)
+        copy_own_part(start, source, batch);
+    rank->only_times = FALSE;
 }
 
 static void take_all(const TsStart *start, const Source *source)
