@@ -38,9 +38,9 @@
     <!-- What the vendor's compiler adds to the instructions that a built-in loop must have: for entering and
          leaving the loops of a distance, for the addresses of each value in scalar code, and for each message of a
          reduction (fitted to the k-means timings). -->
-    <prop id="loop-overhead" value="40cycles"/>
-    <prop id="scalar-overhead" value="6cycles"/>
-    <prop id="register-overhead" value="7cycles"/>
+    <prop id="loop-overhead" value="41.5cycles"/>
+    <prop id="scalar-overhead" value="6.56cycles"/>
+    <prop id="register-overhead" value="7.18cycles"/>
     <!-- The share of peak that register-blocked loops are held to (published: the best k-means kernel's). -->
     <prop id="blocked-ceiling" value="0.469"/>
     <!-- The prices of built-in loops (derived: the pipeline schedules their instructions). A number, such as
@@ -94,7 +94,7 @@
     <!-- A node's two directions together carry this many times network-bandwidth (published: 10.2 GB/s). -->
     <prop id="network-duplex" value="1.7"/>
     <!-- The vendor's library adds arrays on the MPE at this rate (fitted to allreduce.csv). -->
-    <prop id="mpi-add-bandwidth" value="250MBps"/>
+    <prop id="mpi-add-bandwidth" value="249MBps"/>
 
     <!-- The power of a node with its share of the whole machine (published: 15.37 MW under HPL). -->
     <prop id="node-watts" value="375"/>
@@ -112,7 +112,7 @@
          bw: network-bandwidth (fitted to mpi-bandwidth.csv)
          lat: network-latency of a link (assumed: the overheads above hold it)
          loopback_bw: mpi-local-bandwidth, which the messages inside a node share (fitted to the k-means timings) -->
-    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6GBps" lat="0s" loopback_bw="3.9GBps" loopback_lat="0s"/>
+    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6GBps" lat="0s" loopback_bw="4.67GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
       <!-- speed: cpe-clock (published)

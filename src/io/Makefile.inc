@@ -33,6 +33,7 @@ libcore_la_SOURCES += \
 	src/io/scaling.c src/io/scaling.h \
 	src/io/scatter.c \
 	src/io/segmented.c \
+	src/io/sheet.c src/io/sheet.h \
 	src/io/source.c src/io/source.h \
 	src/io/sparse.c src/io/sparse.h \
 	src/io/synthetic.c src/io/synthetic.h \

@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
 	src/sim/messages.c src/sim/messages.h \
 	src/sim/predict.c src/sim/predict.h \
 	src/sim/prepare.c \
+	src/sim/published.c src/sim/published.h \
 	src/sim/reference.c src/sim/reference.h \
 	src/sim/result.c \
 	src/sim/runner.c \

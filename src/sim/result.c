@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "sim/conventions.h"
 #include "sim/messages.h"
+#include "sim/published.h"
 #include "sim/reference.h"
 #include "sim/score.h"
 
@@ -227,11 +228,20 @@ static void warn_of_outcome(const TsSession *session)
                 ts_text_bytes(session->outcome.memory_peak_bytes).text, ts_text_bytes(capacity_bytes).text);
 }
 
+static gboolean was_measured(const TsJob *job)
+{
+    const TsSession *session = job->session;
+    return session->problem.measured &&
+           ts_has_published_time(ts_json_text(session->report, "strategy"), &session->problem,
+                                 ts_job_integer(job, "nodes", 1)) &&
+           ts_platform_is_taihulight(job->platform);
+}
+
 void ts_result_finish(const TsJob *job)
 {
     const TsSession *session = job->session;
     const Verdict verdict = {
-        .is_prediction = !session->problem.measured || !ts_platform_is_taihulight(job->platform),
+        .is_prediction = !was_measured(job),
         .is_verified = ts_job_get(job, "verify") != NULL,
         .clustering = find_clustering(job),
     };

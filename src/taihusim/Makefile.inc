@@ -8,7 +8,6 @@ toolkitinclude_HEADERS = \
 	src/taihusim/loops.h \
 	src/taihusim/pairs.h \
 	src/taihusim/plan.h \
-	src/taihusim/published.h \
 	src/taihusim/sampling.h \
 	src/taihusim/shard.h \
 	src/taihusim/start.h \

@@ -1,15 +1,20 @@
 /* The cost of a loop from its instructions, so that it follows the latencies of the platform.
  *
- *     static const TsLoop scale = {.body = "x = load; x = float x FACTOR; store x", .ways = 4, .by_vector =
- * TRUE}; return (TsCost){.cycles = ts_loop_cycles(&scale, values)};
+ *     static const TsLoop scale = {.body = "x = load; x = float x FACTOR; store x", .ways = 4};
+ *     return (TsCost){.cycles = ts_loop_cycles(&scale, values)};
  *
  * An instruction is "RESULT = KIND SOURCES" or "KIND SOURCES", with up to three sources, and semicolons part
  * them. Any other word names a register. The kinds:
  *
- *     float          add, multiply, multiply-add or compare    integer        add, compare, shift, logic,
- * select divide         or a square root                          multiply       of integers shuffle also a
- * select of floats or vectors        load           a float or a vector, from LDM message        a put or a
- * get on a register bus          load-integer   from LDM store, branch
+ *     float          add, multiply, multiply-add or compare
+ *     divide         or a square root
+ *     shuffle        also a select of floats or vectors
+ *     integer        add, compare, shift, logic or select
+ *     multiply       of integers
+ *     load           a float or a vector, from LDM
+ *     load-integer   from LDM
+ *     message        a put or a get on a register bus
+ *     store, branch
  *
  * They issue in the order given, on the CPE's two pipes. The loop's own counter and branch are added. A
  * register keeps its value from one round to the next. docs/machine.md has the pipeline's rules. */

@@ -6,7 +6,7 @@
 
 #include "algos/kmeans/plan.h"
 #include "sim/job.h"
-#include "study/accuracy/published.h"
+#include "sim/published.h"
 #include "study/sweep/experiment.h"
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);

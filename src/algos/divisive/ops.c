@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <taihusim/host.h>
+#include <taihusim/loops.h>
 #include <taihusim/sampling.h>
 
 /* ---- On tiles ---- */
@@ -33,7 +34,12 @@ static void take_sides(const TsArray *operands, const double *scalars G_GNUC_UNU
 /* Choosing is a comparison, a store and two counts, one sample at a time. */
 static TsCost choice_cost(const TsArray *operands)
 {
-    return (TsCost){.cycles = 6.0 * operands[0].rows};
+    static const TsLoop choose = {
+        .body = "a = load; b = load; old = load-integer; t = float a b; side = integer t; store side;"
+                "ONES = integer ONES side; moved = integer side old; CHANGES = integer CHANGES moved",
+        .ways = 4,
+    };
+    return (TsCost){.cycles = ts_loop_cycles(&choose, operands[0].rows)};
 }
 
 const TsOp ts_op_take_sides = {.name = "take sides", .cost = choice_cost, .run = take_sides, .access = "ruu"};

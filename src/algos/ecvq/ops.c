@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <taihusim/host.h>
+#include <taihusim/loops.h>
 #include <taihusim/sampling.h>
 
 static TsCost scan_cost(const TsArray *operands)
@@ -27,10 +28,10 @@ static void transpose(const TsArray *operands, const double *scalars G_GNUC_UNUS
     }
 }
 
-/* A load and a store for each value. */
 static TsCost transpose_cost(const TsArray *operands)
 {
-    return (TsCost){.cycles = 2.0 * operands[0].rows * operands[0].columns};
+    static const TsLoop move = {.body = "x = load; store x", .ways = 8};
+    return (TsCost){.cycles = ts_loop_cycles(&move, (double)operands[0].rows * operands[0].columns)};
 }
 
 const TsOp ts_op_transpose = {.name = "transpose", .cost = transpose_cost, .run = transpose, .access = "wr"};
@@ -73,8 +74,8 @@ const TsOp ts_op_add_column = {.name = "add", .cost = scan_cost, .run = add_colu
 
 static TsCost penalise_cost(const TsArray *operands)
 {
-    const double cycles_a_logarithm = 40;
-    return (TsCost){.divided = operands[0].rows, .cycles = cycles_a_logarithm * operands[0].rows};
+    return (TsCost){.divided = operands[0].rows,
+                    .cycles = ts_loop_cycles(&ts_loop_logarithm, operands[0].rows)};
 }
 
 static void penalise(const TsArray *operands, const double *scalars)

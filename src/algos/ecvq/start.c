@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include <taihusim/host.h>
+#include <taihusim/loops.h>
 
 #include "batch.h"
 #include "ops.h"
@@ -23,7 +24,6 @@ static gint64 from_stretch(gint64 total, gint64 stretches, gint64 stretch, doubl
 /* The CG reads only the vectors that it draws. */
 static TsArray draw_rows(const TsBatch *batch, int stream, TsRange sets, gint64 count)
 {
-    const double cycles_a_vector = 30; /* a random number, and a division */
     const TsProblem *problem = batch->problem;
     TsRange own = ts_share(count, batch->comm.size, ts_comm_rank(batch->rank, batch->comm));
     TsRange dimensions = {0, problem->d};
@@ -41,7 +41,8 @@ static TsArray draw_rows(const TsBatch *batch, int stream, TsRange sets, gint64 
         ts_release(batch->rank, from);
     }
     ts_mpe_work(batch->rank, (TsCost){.streamed = (double)rows.rows * rows.columns,
-                                      .cycles = cycles_a_vector * rows.rows});
+                                      .divided = rows.rows,
+                                      .cycles = ts_loop_cycles(&ts_loop_random, rows.rows)});
     return rows;
 }
 

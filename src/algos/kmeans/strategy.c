@@ -45,10 +45,9 @@ static gboolean is_measured(const TsProblem *problem, const TsSchedule *schedule
 {
     if (ts_option(problem, "weights") != NULL || ts_option(problem, "tolerance") != NULL)
         return FALSE;
-    for (const TsStrategy *strategy = ts_strategies; strategy->name != NULL; strategy++)
-        if (strategy->measured && memcmp(&strategy->schedule, schedule, sizeof *schedule) == 0)
-            return problem->real == TS_F32;
-    return FALSE;
+    const TsStrategy *named = ts_strategy_find(ts_option(problem, "strategy"));
+    return named != NULL && named->measured && problem->real == TS_F32 &&
+           memcmp(&named->schedule, schedule, sizeof *schedule) == 0;
 }
 
 void ts_strategy_report(const TsProblem *problem, const TsPlan *plan)

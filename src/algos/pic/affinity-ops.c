@@ -3,10 +3,11 @@
 
 #include <taihusim/lanes.h>
 
+#include <taihusim/loops.h>
+
 #include "ops.h"
 
-/* An exponential is 15 multiply-adds, which are as many instructions as five streamed values. */
-#define EXP_STREAMS 5
+#define EXP_TERMS 5 /* that take the host as long as an exponential */
 
 enum {
     RESULT,
@@ -161,7 +162,7 @@ static void do_all(const TsArray *operands, const double *scalars, Use use, cons
         .least_exponent = operands[OWN].type == TS_F32 ? -80 : -700,
         .use = use,
     };
-    double terms = (double)operands[OWN].rows * operands[ALL].rows * (operands[OWN].columns + EXP_STREAMS);
+    double terms = (double)operands[OWN].rows * operands[ALL].rows * (operands[OWN].columns + EXP_TERMS);
 #pragma omp parallel for schedule(dynamic) if (ts_lanes_worth_threads(terms))
     for (gint64 first = 0; first < operands[OWN].rows; first += TS_STRIP) {
         if (ts_has_avx2())
@@ -213,7 +214,7 @@ static TsCost cosine_cost(const TsArray *operands)
 static TsCost gaussian_cost(const TsArray *operands)
 {
     TsCost cost = cosine_cost(operands);
-    cost.streamed *= 1 + EXP_STREAMS;
+    cost.cycles = ts_loop_cycles(&ts_loop_exponential, cost.streamed);
     return cost;
 }
 

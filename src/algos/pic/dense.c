@@ -6,6 +6,8 @@
 
 #include <taihusim/text.h>
 
+#include <taihusim/loops.h>
+
 #include "pic.h"
 
 #define SIGMA_SHARE 0.1 /* of the samples' root mean square distance from their mean */
@@ -160,7 +162,6 @@ static void read_start(const Pic *pic)
 /* What --start asks for, before it is scaled. */
 static TsArray start_vector(const Pic *pic)
 {
-    const double cycles_a_value = 20; /* a random number */
     const TsProblem *problem = pic->shard->problem;
     const char *start = ts_option(problem, "start");
     if (start == NULL || g_str_equal(start, "degrees"))
@@ -168,7 +169,7 @@ static TsArray start_vector(const Pic *pic)
     if (g_str_equal(start, "random")) {
         for (gint64 i = 0; problem->has_data && i < pic->product.rows; i++)
             ts_array_set(&pic->product, i, 0, ts_random(problem->seed, TS_PIC_STREAM_VECTORS, i));
-        ts_mpe_work(pic->shard->rank, (TsCost){.cycles = cycles_a_value * pic->product.rows});
+        ts_mpe_work(pic->shard->rank, (TsCost){.cycles = ts_loop_cycles(&ts_loop_random, pic->product.rows)});
     } else {
         read_start(pic);
     }

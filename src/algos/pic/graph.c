@@ -2,10 +2,16 @@
  * makes the matrix from them, or from the input, and sends each CG an even share of its rows. */
 #include "graph.h"
 
-/* Of the root's passes, in which an entry is counted, placed, sorted, followed twice and scaled. It is
- * assumed.
- */
-#define CYCLES_AN_ENTRY 100
+#include <taihusim/loops.h>
+
+/* The root goes over the entries to count, place, sort and scale them, and twice to follow them. Each pass
+ * looks something up by an entry's column, and cannot predict what it finds. */
+#define PASSES 6
+static const TsLoop pass = {
+    .body =
+        "column = load-integer; at = integer column; x = load-integer at; x = integer x; store x; branch x",
+    .missed_branches = 0.5,
+};
 
 /* The rows of the first message. */
 enum {
@@ -100,7 +106,7 @@ static TsAdjacency make_adjacency(const TsGraph *graph, const TsArray *neighbors
         adjacency = ts_pic_adjacency(shard, neighbors, FALSE);
     else
         adjacency = read_adjacency(shard);
-    ts_mpe_work(shard->rank, (TsCost){.cycles = (double)CYCLES_AN_ENTRY * adjacency.entries.rows});
+    ts_mpe_work(shard->rank, (TsCost){.cycles = PASSES * ts_loop_cycles(&pass, adjacency.entries.rows)});
     ts_shard_report(shard, "entries", (double)adjacency.entries.rows);
     return adjacency;
 }

@@ -7,6 +7,8 @@
  * partition. */
 #include <taihusim/lanes.h>
 
+#include <taihusim/loops.h>
+
 #include "graph.h"
 
 /* The arrays of the kernel. */
@@ -69,8 +71,10 @@ static void add_entries(const TsArray *operands, const double *scalars G_GNUC_UN
 /* An entry also costs a test for the row's end, and the address of its request. */
 static TsCost cost_of_entries(double entries, double vectors)
 {
-    const double cycles_an_entry = 6;
-    return (TsCost){.streamed = entries * vectors, .cycles = cycles_an_entry * entries};
+    static const TsLoop entry = {.body =
+                                     "column = load-integer; end = load-integer; more = integer PLACE end;"
+                                     "address = integer column; store address; branch more"};
+    return (TsCost){.streamed = entries * vectors, .cycles = ts_loop_cycles(&entry, entries)};
 }
 
 static TsCost add_entries_cost(const TsArray *operands)

@@ -11,6 +11,8 @@
 
 #include <taihusim/lanes.h>
 
+#include <taihusim/loops.h>
+
 #include "graph.h"
 
 #define FEWEST_SPARE_VECTORS 4
@@ -51,7 +53,6 @@ static void swap_vectors(Subspace *subspace)
  */
 static void start(const Subspace *subspace)
 {
-    const double cycles_a_value = 20; /* a random number */
     const TsGraph *graph = subspace->graph;
     const TsProblem *problem = subspace->shard->problem;
     TsArray v = own(subspace, subspace->v);
@@ -64,7 +65,8 @@ static void start(const Subspace *subspace)
         for (gint64 u = components; u < v.columns; u++)
             ts_array_set(&v, i, u, ts_random(problem->seed, TS_PIC_STREAM_VECTORS + u, vertex) - 0.5);
     }
-    ts_mpe_work(subspace->shard->rank, (TsCost){.cycles = cycles_a_value * v.rows * v.columns});
+    ts_mpe_work(subspace->shard->rank,
+                (TsCost){.cycles = ts_loop_cycles(&ts_loop_random, (double)v.rows * v.columns)});
 }
 
 /* ---- The two kinds of step ---- */

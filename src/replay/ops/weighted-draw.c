@@ -2,12 +2,16 @@
 #include <math.h>
 
 #include <taihusim/host.h>
+#include <taihusim/loops.h>
 #include <taihusim/sampling.h>
 
 static TsCost draw_cost(const TsArray *operands)
 {
-    const double cycles_a_sample = 60; /* a random number and a logarithm */
-    return (TsCost){.cycles = cycles_a_sample * operands[1].rows};
+    static const TsLoop key = {.body = "x = load; w = load; w = float w LEAST; t = float x w; branch t",
+                               .ways = 4};
+    double samples = (double)operands[1].rows;
+    return (TsCost){.cycles = ts_loop_cycles(&ts_loop_random, samples) +
+                              ts_loop_cycles(&ts_loop_logarithm, samples) + ts_loop_cycles(&key, samples)};
 }
 
 static void draw(const TsArray *operands, const double *scalars)

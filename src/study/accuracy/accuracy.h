@@ -3,7 +3,8 @@
 #pragma once
 
 #include "machine/platform.h"
-#include "study/accuracy/published.h"
+#include "sim/published.h"
+#include "study/pool.h"
 
 #define TS_TIMINGS "timings"
 

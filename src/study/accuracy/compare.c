@@ -28,6 +28,16 @@ static void add_command(GPtrArray *commands, const TsBench *bench, const TsTrial
     g_ptr_array_add(commands, command);
 }
 
+static GPtrArray *timing_command(const TsTiming *timing)
+{
+    GPtrArray *command = ts_command_new("run", "kmeans", "--json", NULL);
+    ts_command_add(command, "--shape=%" G_GINT64_FORMAT "x%d", timing->n, (int)timing->d);
+    ts_command_add(command, "--k=%d", (int)timing->k);
+    ts_command_add(command, "--nodes=%d", (int)timing->nodes);
+    ts_command_add(command, "--strategy=%s", ts_timing_strategy(timing));
+    return command;
+}
+
 static JsonArray *timing_rows(const GArray *timings, JsonObject *const *results)
 {
     JsonArray *rows = json_array_new();
@@ -58,7 +68,7 @@ GPtrArray *ts_compare(const TsBench *bench, const char *what, const TsTrial *tri
             add_command(commands, bench, &trials[i], ts_command_new("probe", trials[i].set, "--json", NULL));
         for (guint j = 0; g_str_equal(trials[i].set, TS_TIMINGS) && j < bench->timings->len; j++)
             add_command(commands, bench, &trials[i],
-                        ts_timing_command(&g_array_index(bench->timings, TsTiming, j)));
+                        timing_command(&g_array_index(bench->timings, TsTiming, j)));
     }
     g_autoptr(GPtrArray) results = ts_pool_collect(bench->pool, what, commands, error);
     if (results == NULL)

@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "base/paths.h"
+#include "io/sheet.h"
+#include "sim/job.h"
 #include "study/accuracy/probes.h"
-#include "study/accuracy/published.h"
 
 #define FORMAT 1
 

@@ -5,7 +5,7 @@
 
 #include "io/output.h"
 #include "sim/algorithms.h"
-#include "study/accuracy/published.h"
+#include "sim/published.h"
 #include "study/sweep/experiment.h"
 #include "study/sweep/job-keys.h"
 

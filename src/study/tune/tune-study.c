@@ -13,7 +13,7 @@ static const struct {
     const char *what;
     const char *keys[10];
 } stages[] = {
-    {"housekeeping", {"table-copies", "ldm-reserve", "max-d", "control"}},
+    {"copies of the table, launches and spare LDM", {"table-copies", "ldm-reserve", "max-d", "control"}},
     {"the cut of the mesh, and its tiles",
      {"cpe-split", "sample-tile", "centroid-tile", "dimension-tile", "sums", "sample-load", "centroid-load",
       "double-buffer", "exchange"}},
@@ -27,7 +27,7 @@ static const struct {
 static const struct {
     const char *key;
     gboolean is_rate;
-} assumed[] = {{"mpi-local-bandwidth", TRUE}, {"spawn"}, {"blocked-distance"}, {"vector-stream"}};
+} assumed[] = {{"mpi-local-bandwidth", TRUE}, {"loop-overhead"}, {"register-overhead"}};
 
 static char *scaled(const TsJob *job, const TsConstant *constant, double factor)
 {

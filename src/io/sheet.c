@@ -1,16 +1,14 @@
-/* Tables of measurements. src/io splits their lines and cells; this finds a cell by its column's name, and
- * names the place of one that is wrong. */
-#include "study/accuracy/published.h"
+/* Tables of measurements. lines.c and cells.c split their lines and cells; this finds a cell by its column's
+ * name, and names the place of one that is wrong. */
+#include "io/sheet.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "base/paths.h"
+#include "base/text.h"
 #include "io/cells.h"
 #include "io/dialect.h"
-#include "sim/job.h"
 
-#define TIMING_COLUMNS "figure,level,dataset,n,d,k,nodes,seconds"
 #define MOST_ROWS 1000000
 
 /* A number with a decimal comma is kept as one with a point. */
@@ -151,48 +149,4 @@ gboolean ts_sheet_measure(const TsSheet *sheet, guint row, const char *column, d
     const char *text = ts_sheet_text(sheet, row, column);
     *value = NAN;
     return *text == '\0' || ts_parse_number(place, text, 1e-9, 1e15, value, error);
-}
-
-/* ---- The k-means timings ---- */
-
-GArray *ts_timings_read(const char *path, GError **error)
-{
-    g_autofree char *shipped = ts_data_path("published/sc18.csv");
-    g_autoptr(TsSheet) sheet = ts_sheet_read(path ? path : shipped, TIMING_COLUMNS, error);
-    if (sheet == NULL)
-        return NULL;
-    g_autoptr(GArray) timings = g_array_new(FALSE, FALSE, sizeof(TsTiming));
-    for (guint row = 0; row < sheet->rows->len; row++) {
-        TsTiming timing = {g_intern_string(ts_sheet_text(sheet, row, "figure")),
-                           g_intern_string(ts_sheet_text(sheet, row, "dataset"))};
-        if (!ts_sheet_integer(sheet, row, "level", 3, &timing.level, error) ||
-            !ts_sheet_integer(sheet, row, "n", TS_MAX_SHAPE_SAMPLES, &timing.n, error) ||
-            !ts_sheet_integer(sheet, row, "d", TS_MAX_COLUMNS, &timing.d, error) ||
-            !ts_sheet_integer(sheet, row, "k", TS_MAX_CLUSTERS, &timing.k, error) ||
-            !ts_sheet_integer(sheet, row, "nodes", TS_MAX_NODES, &timing.nodes, error) ||
-            !ts_sheet_measure(sheet, row, "seconds", &timing.seconds, error))
-            return NULL;
-        g_autofree char *place = ts_sheet_place(sheet, row, "use");
-        const char *use = ts_sheet_text(sheet, row, "use");
-        if (*use != '\0' && !ts_parse_choice(place, use, "fit|check", &timing.is_held_out, error))
-            return NULL;
-        g_array_append_val(timings, timing);
-    }
-    return g_steal_pointer(&timings);
-}
-
-const char *ts_timing_strategy(const TsTiming *timing)
-{
-    g_autofree char *name = g_strdup_printf("level%d-released", (int)timing->level);
-    return g_intern_string(name);
-}
-
-GPtrArray *ts_timing_command(const TsTiming *timing)
-{
-    GPtrArray *command = ts_command_new("run", "kmeans", "--json", NULL);
-    ts_command_add(command, "--shape=%" G_GINT64_FORMAT "x%d", timing->n, (int)timing->d);
-    ts_command_add(command, "--k=%d", (int)timing->k);
-    ts_command_add(command, "--nodes=%d", (int)timing->nodes);
-    ts_command_add(command, "--strategy=%s", ts_timing_strategy(timing));
-    return command;
 }

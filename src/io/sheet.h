@@ -1,7 +1,7 @@
 /* Measurements of the real machine, as CSV files under a header. */
 #pragma once
 
-#include "study/pool.h"
+#include "taihusim.h"
 
 typedef struct {
     char *path;
@@ -23,17 +23,3 @@ gboolean ts_sheet_integer(const TsSheet *sheet, guint row, const char *column, g
 /* A positive number, or NaN if the cell is empty. */
 gboolean ts_sheet_measure(const TsSheet *sheet, guint row, const char *column, double *value, GError **error);
 char *ts_sheet_place(const TsSheet *sheet, guint row, const char *column);
-
-/* One iteration of k-means, as the paper timed it. */
-typedef struct {
-    const char *figure, *dataset; /* interned */
-    gint64 level, n, d, k, nodes;
-    double seconds;       /* NaN if it is not known */
-    gboolean is_held_out; /* its use is "check", so no fit may see it */
-} TsTiming;
-
-/* Of TsTiming. A NULL path reads the shipped published/sc18.csv. */
-GArray *ts_timings_read(const char *path, GError **error);
-/* The name of the strategy that was timed; interned. */
-const char *ts_timing_strategy(const TsTiming *timing);
-GPtrArray *ts_timing_command(const TsTiming *timing);
