@@ -53,5 +53,6 @@ include src/views/Makefile.inc
 include src/cli/Makefile.inc
 include shell/Makefile.inc
 include experiments/Makefile.inc
+include labs/Makefile.inc
 include tests/Makefile.inc
 include bench/Makefile.inc

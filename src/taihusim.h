@@ -409,7 +409,7 @@ typedef enum {
     TS_ALLREDUCE_RABENSEIFNER,       /* recursive halving and doubling, the farthest partner first */
     TS_ALLREDUCE_RING,               /* adding on the CPEs */
     TS_ALLREDUCE_SUPERNODE, /* Rabenseifner's with the nearest partner first, so little leaves a supernode */
-    TS_ALLREDUCE_VENDOR,    /* Rabenseifner's, adding on the MPE */
+    TS_ALLREDUCE_VENDOR,    /* as the machine's own MPI_Allreduce, which adds slowly on the MPE */
 } TsAllreduce;
 
 /* As a schedule names them. */

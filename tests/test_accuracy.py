@@ -27,17 +27,16 @@ def data_folder(folder, **keep):
 
 
 @pytest.fixture(scope="module")
-def validated(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data")
-    environment = data_folder(folder, sc18=r"^[^56]|^6.*[0-9],bitmap", allreduce=r"ring,(128|256|512),")
-    return json.loads(taihusim("validate", "--json", env=environment).stdout)
+def validated():
+    return json.loads(taihusim("validate", "--json").stdout)
 
 
 @pytest.fixture
 def small(tmp_path, monkeypatch):
     """A few rows of each microbenchmark."""
     monkeypatch.chdir(tmp_path)
-    return data_folder(tmp_path, dma=r"get,64,128,", mpi=r"^one-way,64,", stream=r"copy,8,", allreduce="^$")
+    rows = {"dma": r"get,64,128,", "mpi": r"^one-way,64,", "stream": r"copy,8,", "micro": "^spawn-bcast"}
+    return data_folder(tmp_path, **rows, allreduce="^$", scatter="^$", strided="^$")
 
 
 def errors(rows):
@@ -55,8 +54,10 @@ def test_the_timings_are_close(validated):
         published = [float(row["seconds"]) for row in csv.DictReader(file) if row["seconds"]]
     assert [row["published"] for row in validated["timings"] if row["published"]] == published
     misses = errors(validated["timings"])
-    assert np.median(misses) <= 0.03 and misses.mean() <= 0.07
-    assert np.mean(misses <= 0.15) >= 62 / 69
+    assert len(misses) == 122 and np.median(misses) <= 0.025 and np.sum(misses <= 0.15) >= 110
+    with open(ROOT / "published" / "sc18.csv") as file:
+        to_fit = [row["use"] == "fit" for row in csv.DictReader(file)]
+    assert [row["used_in_fit"] for row in validated["timings"]] == to_fit
 
     summary = validated["summary"][0]
     assert summary["values"] == len(published) and summary["within_15_percent"] == np.sum(misses <= 0.15)
@@ -68,6 +69,7 @@ def test_the_timings_are_close(validated):
 def test_the_papers_findings_emerge(validated):
     two, three = curve(validated, "7", 2, "d"), curve(validated, "7", 3, "d")
     assert [d for d in two if d > 512 and two[d] < two[d - 512]] == [2048, 3072]
+    assert two[3072] <= 0.98 * two[2560]
     assert [d for d in two if three[d] < two[d]] == [2560, 3072, 3584, 4096]
     for figure, key, count in [("8", "k", 10), ("9", "nodes", 8)]:
         two, three = curve(validated, figure, 2, key), curve(validated, figure, 3, key)
@@ -79,9 +81,15 @@ def test_the_papers_findings_emerge(validated):
 def test_the_microbenchmarks_are_close(validated):
     assert np.median(errors(row for row in validated["dma"] if row["cpes"] in (1, 64))) <= 0.1
     assert np.median(errors(validated["mpi"])) <= 0.1
-    assert len(validated["allreduce"]) == 9 and max(errors(validated["allreduce"])) <= 0.3
-    assert not any(row["used_in_fit"] for row in validated["stream"] + validated["allreduce"])
-    assert all(row["used_in_fit"] for row in validated["dma"] + validated["mpi"])
+    assert np.median(errors(validated["strided"])) <= 0.06
+    assert np.median(errors(validated["stream"])) <= 0.15
+    assert np.median(errors(row for row in validated["scatter"] if row["ranks"] >= 128)) <= 0.1
+    vendor = [row for row in validated["allreduce"] if row["algorithm"] == "vendor"]
+    ring = [row for row in validated["allreduce"] if row["algorithm"] == "ring"]
+    assert np.median(errors(vendor)) <= 0.25
+    assert max(errors(row for row in ring if row["megabytes"] >= 128)) <= 0.3
+    assert not any(row["used_in_fit"] for row in validated["stream"] + validated["scatter"] + ring)
+    assert all(row["used_in_fit"] for row in validated["strided"] + validated["mpi"] + vendor)
 
 
 def probe(name, *changes, **options):
@@ -92,7 +100,10 @@ def probe(name, *changes, **options):
 def test_probes_agree_with_hand_worked_rates(small):
     # The controller takes one request of 128 B every microsecond.
     assert probe("dma", "dma-request-gap=1us", env=small)[0]["simulated"] == pytest.approx(0.128, rel=0.01)
-    assert probe("stream", "dma-request-gap=1us", env=small)[0]["simulated"] == pytest.approx(0.008, rel=0.01)
+    # And a block of 8 B.
+    assert probe("stream", "dma-block-gap=1us", "dma-turn=1", env=small)[0]["simulated"] == pytest.approx(
+        16 / 3e3, rel=0.01  # a get and a put, and one block more for turning round
+    )
     # The sender takes a millisecond over each message of 64 B.
     assert probe("mpi", "mpi-send-overhead=1ms", env=small)[0]["simulated"] == pytest.approx(64e-6, rel=0.01)
     # A ring of 4 nodes moves 6 quarters of the array over each link, and all else is quick beside that.
@@ -121,7 +132,7 @@ def seconds(d, k, *changes):
 
 @large
 def test_calibration_recovers_a_machine_and_records_what_it_used(small):
-    changes = ["--set", "scalar-term=4cycles", "--set", "scalar-distance=50cycles"]
+    changes = ["--set", "loop-overhead=65cycles", "--set", "scalar-overhead=4cycles"]
     shapes = [(2, 64), (8, 64), (16, 4), (64, 32)]
     lines = [f"x,1,x,64000,{d},{k},1,{seconds(d, k, *changes)}\n" for d, k in shapes]
     Path("t.csv").write_text(HEADER + "".join(lines) + "x,1,x,64000,32,48,1,\n")

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from compiled import execute, needs_compiler
-from program import ROOT, large, run, taihusim
+from program import ROOT, run, taihusim
 from sklearn.datasets import load_digits
 
 pytestmark = needs_compiler
@@ -27,10 +27,10 @@ def test_a_starter_is_right(folder, name, ranks, words):
     assert words in execute(folder / name / name, options=["--check", "--ranks", ranks]).stdout
 
 
-def test_a_second_buffer_hides_the_dma(folder):
+def test_a_second_buffer_hides_the_dma_unless_other_cpes_do(folder):
     done = execute(folder / "overlap" / "overlap", options=["--check"])
-    one, two = map(int, re.findall(r"(\d+) us, 0 wrong", done.stdout))
-    assert two < 0.9 * one
+    one, two, all_one, all_two = map(int, re.findall(r"(\d+) us, 0 wrong", done.stdout))
+    assert two < 0.9 * one and all_two == pytest.approx(all_one, rel=0.03)
 
 
 def cluster(folder, level, samples, k, iterations, *options):

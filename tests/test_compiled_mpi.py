@@ -54,7 +54,8 @@ def test_a_step_takes_the_time_of_the_recorded_one(program, plugin, step, value,
     done = execute(program, step, count, options=["--ranks", 24, *machine])
     recorded = run("step", "--plugin", plugin, "--shape", f"{count}x{STEPS.index(step) + 1}", "--nodes", 6, *machine)
     assert printed(done) == {"value": value}
-    assert done.result["time"]["total_s"] == pytest.approx(recorded["time"]["total_s"], rel=0.1)
+    own_s = execute(program, "nothing", count).result["time"]["total_s"]
+    assert done.result["time"]["total_s"] - own_s == pytest.approx(recorded["time"]["total_s"], rel=0.1)
 
 
 @pytest.mark.parametrize("ranks", [4, 7])
@@ -62,10 +63,12 @@ def test_other_calls_give_the_right_values(program, ranks):
     assert printed(execute(program, "collectives", 1, options=["--ranks", ranks])) == {"value": ranks}
 
 
-def test_ranks_on_one_node_are_nearer(program):
-    near, far = (execute(program, "send", 1, options=["--ranks=2", f"--ranks-per-node={n}"]).result for n in (2, 1))
-    assert (near["nodes"], far["nodes"]) == (1, 2)
-    assert near["time"]["total_s"] < far["time"]["total_s"]
+@pytest.mark.parametrize("per_node, nodes, bandwidth", [(2, 1, 1e6), (1, 2, 4e6)])
+def test_a_message_takes_the_link_between_its_ranks(program, per_node, nodes, bandwidth):
+    machine = ["--set=mpi-local-bandwidth=1MBps", "--set=network-bandwidth=4MBps"]
+    result = execute(program, "send", 25000, options=["--ranks=2", f"--ranks-per-node={per_node}", *machine]).result
+    assert result["nodes"] == nodes
+    assert result["time"]["total_s"] == pytest.approx(1e5 / bandwidth, rel=0.01)
 
 
 def test_a_deadlock_says_who_waits_for_whom(program):

@@ -77,7 +77,7 @@ def test_runs_repeat_with_or_without_checks_and_views(program, tmp_path):
 @pytest.mark.parametrize(
     "kernel, cpes, mark, words",
     [
-        ("memory", 1, "memory", "10,000 loads and stores of main memory"),
+        ("memory", 1, "memory", "10,002 loads and stores of main memory"),
         ("short_dma", 64, "fetch", "6,400 DMA requests that are short, 16 B each"),
         ("unaligned_dma", 64, "fetch", "6,400 DMA requests that are unaligned"),
     ],

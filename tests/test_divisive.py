@@ -160,7 +160,7 @@ def test_a_shape_costs_what_even_data_does(tmp_path):
 
 
 def test_control_changes_launches_and_subtrees_change_messages():
-    job = ["divisive", "--shape", "16384x3", "-k", 4, "--max-iter", 3]
+    job = ["divisive", "--shape", "16384x3", "-k", 4, "--max-iter", 3, "--set", "spawn=30us"]
     mpe, concurrent = run(*job), run(*job, *RESIDENT)
     serial = run(*job, *RESIDENT, "--schedule", "subtrees=serial")
     # Two launches for the root; two seeds, three iterations and the errors for each split.

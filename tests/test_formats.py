@@ -138,9 +138,10 @@ def test_alpha_does_not_change_a_colour(tmp_path):
 
 
 def test_inks_and_hidden_slices_do_not_pass_in_silence(tmp_path):
+    magenta = np.array([[[0, 255, 0, 0]]], "u1")
+    path = tiffs.write(tmp_path / "a.tif", magenta, tags=[{tiffs.PHOTOMETRIC: [5]}])
+    assert "CMYK inks" in check(path, [[255, 0, 255]])
     levels = np.zeros((1, 1, 4), "u1")
-    path = tiffs.write(tmp_path / "a.tif", levels, tags=[{tiffs.PHOTOMETRIC: [5]}])
-    assert "CMYK inks" in check(path, [[255, 255, 255]])
     stack = [{tiffs.DESCRIPTION: b"ImageJ=1.11a\nimages=2\n\0"}]
     assert "one page for all" in refusal("run", "kmeans", tiffs.write(path, levels, tags=stack), "-k", 1)
     check(tiffs.write(path, levels, levels, tags=stack), [[0] * 8])

@@ -70,7 +70,7 @@ def completions(*words):
         ("run kmeans --resolution ", "cg cpe"),
         ("run kmeans --precision = f6", "f64"),
         ("run kmeans --format i", "idx ivecs"),
-        ("run kmeans --init ", "kmeans++ random first"),
+        ("run kmeans --init ", "kmeans++ kmeans-parallel random first"),
         ("run kmeans --strategy level2", "level2 level2-released"),
         ("run kmeans --set ld", "ldm="),
         ("run kmeans --report ", ""),

@@ -174,8 +174,10 @@ def test_a_sparse_file_is_its_dense_matrix(tmp_path):
     mmwrite(tmp_path / "graph.mtx", coo_matrix(graph))
     np.savetxt(tmp_path / "graph.edges", np.argwhere(np.triu(graph)), "%d")
     (tmp_path / "graph.csv").write_text("u,v,w\n" + "".join(f"{u},{v},1\n" for u, v in np.argwhere(graph)))
-    for name in ("graph.mtx", "graph.edges", "graph.csv"):
+    for name in ("graph.mtx", "graph.edges"):
         assert_same_files(dense, cut_file(tmp_path / name, 3))
+    assert "--format edges" in refusal("run", "pic", tmp_path / "graph.csv", "-k", 3, "--affinity", "precomputed")
+    assert_same_files(dense, cut_file(tmp_path / "graph.csv", 3, "--format", "edges"))
 
 
 def test_a_small_matrix_is_no_list_of_edges(tmp_path):

@@ -265,7 +265,7 @@ def test_each_kind_has_its_share_of_the_pixels(page: Page, made: Made, job: str,
 def test_folded_rounds_have_no_order_and_leave_no_cpe_idle(page: Page, made: Made) -> None:
     path, result = made(FOLDED)
     page.open(path)
-    assert " of the 200 kernel launches" in page.text(".left-out")  # one assigns and one updates, 100 times
+    assert " of the 100 kernel launches" in page.text(".left-out")
     page.hover(page.point_in(".track.strong"))
     assert "folded rounds" in page.readout() and "DMA" in page.readout() and "compute" in page.readout()
     assert shares_of_picture(page, ["CPE 5"])["CPE 5"]["folded"] > 0.9

@@ -20,6 +20,7 @@ TS_PLUGIN(broadcast);
 
 def test_a_broadcast_over_two_supernodes_agrees_with_smpi(tmp_path):
     machine = ["--nodes", 8, "--set", "supernode-nodes=4", "--set", "uplinks=1"]
+    machine += ["--set", "network-duplex=2", "--set", "mpi-local-bandwidth=1TBps"]  # SMPI shares neither
     (tmp_path / "machine.xml").write_text(taihusim("platform", *machine).stdout)
     (tmp_path / "hosts").write_text("".join(f"node{rank // 4}\n" for rank in range(32)))
     subprocess.run(["smpicc", ROOT / "tests" / "smpi-broadcast.c", "-o", "peer"], cwd=tmp_path, check=True)

@@ -200,7 +200,7 @@ def test_a_timing_that_is_filled_in_is_plotted():
         assert ("published timing" in Path("out/e.html").read_text()) == (seconds != "")
     error = float(column("time.iteration_s")[0]) / 0.5 - 1
     assert f"the worst {error:+.1%}" in Path("out/e.html").read_text()
-    assert not any("Prediction" in text for text in words("out/e.svg"))
+    assert any("but for the hollow marks" in text for text in words("out/e.svg"))
 
 
 def test_the_shipped_experiments_are_valid_and_cover_the_paper():

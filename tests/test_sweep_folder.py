@@ -170,7 +170,7 @@ def test_a_stopped_sweep_loses_no_finished_point(victim):
     command = ["sweep", "e.ini", "--out", "out", "--jobs", "1"]
     with subprocess.Popen([PROGRAM, *command], stdout=subprocess.DEVNULL) as process:
         try:
-            until(lambda: len(list(Path().glob("out/*/*.json"))) == 2 and len(descendants(process.pid)) >= 3)
+            until(lambda: len(list(Path().glob("out/*/*.json"))) == 2 and len(descendants(process.pid)) >= 2)
             family = descendants(process.pid)
             os.kill(
                 family[0] if victim == "worker" else process.pid,

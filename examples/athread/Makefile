@@ -8,7 +8,7 @@ all: $(STARTERS) kmeans/kmeans
 add/add: add/host.o add/slave.o
 overlap/overlap: overlap/host.o overlap/slave.o
 sum/sum: sum/host.o sum/slave.o
-kmeans/kmeans: $(addprefix kmeans/,host.o files-host.o level1.o level2.o level3.o blocked.o)
+kmeans/kmeans: $(addprefix kmeans/,host.o files-host.o level1.o level2.o level3.o blocked.o means.o)
 $(STARTERS) kmeans/kmeans:
 	mpicc $^ -lm -o $@
 

@@ -56,6 +56,7 @@ nobase_dist_pkgdata_DATA += \
 	examples/athread/kmeans/level1.c \
 	examples/athread/kmeans/level2.c \
 	examples/athread/kmeans/level3.c \
+	examples/athread/kmeans/means.c \
 	examples/athread/overlap/host.c \
 	examples/athread/overlap/overlap.h \
 	examples/athread/overlap/slave.c \

@@ -127,7 +127,7 @@ static void check_memory_side(TsProcessor *self, const Request *request, gint64 
 
 /* ---- Requests ---- */
 
-static void profile(TsProcessor *self, const TsDma *dma)
+static void profile(TsProcessor *self, const TsDma *dma, TsDmaTicket ticket)
 {
     const TsMachine *machine = ts_machine_of(self);
     gint64 line = (gint64)machine->dma_transaction_bytes;
@@ -137,8 +137,7 @@ static void profile(TsProcessor *self, const TsDma *dma)
     site->dma.blocks += ts_region_blocks(dma->memory);
     site->dma.unaligned +=
         dma->address % line != 0 || (dma->block_bytes < dma->bytes && dma->pitch_bytes % line != 0);
-    site->dma.lost_s +=
-        ts_dma_controller_s(machine, machine->dma_bandwidth, dma) - dma->bytes / machine->dma_bandwidth;
+    site->dma.lost_s += ticket.controller_s - dma->bytes / machine->dma_bandwidth;
 }
 
 static TsGroup cpes_of_rows(int rows)
@@ -179,8 +178,7 @@ static int start(TsProcessor *self, Request request)
                             .pitch_bytes = dma.pitch_bytes};
     if (request.bytes > 0)
         check_memory_side(self, &request, ts_region_extent(dma.memory));
-    profile(self, &dma);
-    ts_core_dma(self->core, &dma);
+    profile(self, &dma, ts_core_dma(self->core, &dma));
     ts_clock_end_wait(self, TS_DELAY_DMA, began_s);
     return 0;
 }

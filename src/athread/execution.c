@@ -55,7 +55,9 @@ static void open_rank(TsExecution *execution, TsMpe *mpe)
 static void run_rank(TsMpe *mpe, gpointer data)
 {
     TsExecution *execution = data;
-    TsProgramRank *rank = execution->running = &execution->ranks[mpe->id];
+    TsProgramRank *rank = &execution->ranks[mpe->id];
+    ts_mpi_start(rank);
+    execution->running = rank;
     rank->host.host_stack_top = __builtin_frame_address(0);
     ts_crashes_catch(execution);
     ts_clock_charge(&rank->host);

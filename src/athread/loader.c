@@ -30,19 +30,16 @@ static double price_path(const TsMachine *machine, const TsImage *image, const T
 }
 
 /* The vendor's loops are taken to be unrolled by four, like those that it compiles. */
-static double price_library_loop(const TsMachine *machine, int loads, gboolean adds)
+static double price_library_loop(const TsMachine *machine, int loads)
 {
     enum {
         COPIES = 4,
-        MOST_INSTRUCTIONS = 4 * COPIES + 3
+        MOST_INSTRUCTIONS = 2 * COPIES + 2
     };
     TsInstruction body[MOST_INSTRUCTIONS];
     int count = 0;
     for (int i = 0; i < loads * COPIES; i++)
         body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_LOAD, .result = 1 + i};
-    for (int i = 0; adds && i < COPIES; i++)
-        body[count++] = (TsInstruction){
-            .kind = TS_INSTRUCTION_FLOAT, .result = 1 + i, .sources = {1 + i, 1 + COPIES + i}};
     for (int i = 0; i < COPIES; i++)
         body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_STORE, .sources = {1 + i}};
     body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_INTEGER};
@@ -66,9 +63,8 @@ void ts_loader_prepare(TsExecution *execution)
         execution->costs[i] =
             llround(TS_TICKS_PER_CYCLE *
                     price_path(machine, image, TS_IMAGE_ROW(image, TS_TABLE_PATHS, TsImagePath, i)));
-    execution->prices = (TsLibraryPrices){.fill_cycles = price_library_loop(machine, 0, FALSE),
-                                          .copy_cycles = price_library_loop(machine, 1, FALSE),
-                                          .combine_cycles = price_library_loop(machine, 2, TRUE)};
+    execution->prices = (TsLibraryPrices){.fill_cycles = price_library_loop(machine, 0),
+                                          .copy_cycles = price_library_loop(machine, 1)};
 }
 
 /* ---- Copies ---- */

@@ -14,6 +14,64 @@
 
 #define MOST_LINES 8 /* in a deadlock's message */
 
+/* ---- Starting. SMPI is started before the program is, whether or not that ever calls MPI_Init. ---- */
+
+/* Without smpirun, SMPI's MPI_COMM_WORLD is a placeholder, whose messages match the receives of any
+ * communicator and on which MPI_ANY_SOURCE crashes. A real copy takes its place; as with SMPI's own, one
+ * serves all ranks. */
+void ts_mpi_start(TsProgramRank *rank)
+{
+    static MPI_Comm placeholder;
+    if (placeholder == NULL)
+        placeholder = MPI_COMM_WORLD;
+    MPI_Comm world;
+    rank->mpe->clock_stopped++;
+    PMPI_Init(NULL, NULL);
+    PMPI_Comm_dup(placeholder, &world);
+    if (MPI_COMM_WORLD == placeholder)
+        MPI_COMM_WORLD = world;
+    ts_mpi_private_copy(rank, MPI_COMM_WORLD);
+    rank->mpe->clock_stopped--;
+}
+
+/* The messages by which SMPI makes the copy are not the program's, and cost nothing. */
+MPI_Comm ts_mpi_private_copy(TsProgramRank *rank, MPI_Comm comm)
+{
+    if (!rank->has_mpi_key)
+        PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &rank->mpi_key, NULL);
+    rank->has_mpi_key = TRUE;
+    MPI_Comm copy;
+    int found = FALSE;
+    PMPI_Comm_get_attr(comm, rank->mpi_key, (void *)&copy, &found);
+    if (!found) {
+        rank->mpe->clock_stopped++;
+        PMPI_Comm_dup(comm, &copy);
+        rank->mpe->clock_stopped--;
+        PMPI_Comm_set_attr(comm, rank->mpi_key, copy);
+    }
+    return copy;
+}
+
+static int initialise(TsProcessor *self, int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
+{
+    if (self->rank->mpi_started)
+        ts_fault(self, TS_ERROR_FAILED, "calls %s a second time", self->rank->mpi_call);
+    self->rank->mpi_started = TRUE;
+    return MPI_SUCCESS;
+}
+
+static int initialise_threads(TsProcessor *self, int *argc, char ***argv, int wanted, int *provided)
+{
+    *provided = MIN(wanted, MPI_THREAD_FUNNELED);
+    return initialise(self, argc, argv);
+}
+
+static int is_initialised(TsProcessor *self, int *answer)
+{
+    *answer = self->rank->mpi_started;
+    return MPI_SUCCESS;
+}
+
 /* ---- Around every call ---- */
 
 static void enter(TsProcessor *self, guint32 name)
@@ -48,8 +106,6 @@ static void leave(TsProcessor *self, int status)
                      ? "MPI_ERR_TRUNCATE: the message is longer than the receiver expects"
                      : reason);
     }
-    rank->mpi_started |=
-        g_str_equal(rank->mpi_call, "MPI_Init") || g_str_equal(rank->mpi_call, "MPI_Init_thread");
     rank->mpi_ended |= g_str_equal(rank->mpi_call, "MPI_Finalize");
     ts_mpe_wait_until(rank->mpe, TS_TIME_NETWORK, 0);
     ts_clock_end_wait(self, TS_DELAY_MPI, rank->mpi_began_s);
@@ -224,6 +280,9 @@ G_GNUC_NORETURN static void abort_all(TsProcessor *self, MPI_Comm comm G_GNUC_UN
 const TsImport ts_mpi_imports[] = {
     TS_IMPORT("ts.enter_mpi", enter, TS_SIDE_MPE),
     TS_IMPORT("ts.leave_mpi", leave, TS_SIDE_MPE),
+    TS_IMPORT("MPI_Init", initialise, TS_SIDE_MPE),
+    TS_IMPORT("MPI_Init_thread", initialise_threads, TS_SIDE_MPE),
+    TS_IMPORT("MPI_Initialized", is_initialised, TS_SIDE_MPE),
     TS_IMPORT("MPI_Send", ts_mpi_send, TS_SIDE_MPE),
     TS_IMPORT("MPI_Rsend", ts_mpi_send, TS_SIDE_MPE),
     TS_IMPORT("MPI_Recv", ts_mpi_receive, TS_SIDE_MPE),

@@ -5,6 +5,11 @@
 
 #include "athread/runtime.h"
 
+/* Before the rank's program begins. */
+void ts_mpi_start(TsProgramRank *rank);
+/* A copy of one of the program's communicators, on which none of its receives can match. */
+MPI_Comm ts_mpi_private_copy(TsProgramRank *rank, MPI_Comm comm);
+
 /* As MPI_Send, MPI_Recv and MPI_Sendrecv, at this machine's costs. */
 int ts_mpi_send(TsProcessor *self, const void *buffer, int count, MPI_Datatype type, int to, int tag,
                 MPI_Comm comm);

@@ -2,19 +2,17 @@
  * Rabenseifner and Gropp, 2005), with the arithmetic on the MPE. SMPI has the same algorithms, but they take
  * no time to copy or to add, which on this machine is most of it. Its own serve for the other collectives,
  * and for operations that do not commute and types with holes. */
-#include <math.h>
 #include <string.h>
 
 #include "athread/mpi-calls.h"
+#include "machine/network.h"
 #include "machine/smpi.h"
 
-#define SHORT_BYTES 2048 /* up to this, an allreduce sends the whole array in every step */
-#define VECTOR_BYTES 32
 #define TAG 0
 
 typedef struct {
     TsProcessor *self;
-    MPI_Comm comm; /* a copy of the program's, so that none of its receives can match */
+    MPI_Comm comm; /* a private copy of the program's */
     int me, size;
     MPI_Datatype type;
     int type_bytes;
@@ -25,21 +23,6 @@ typedef struct {
 } Collective;
 
 /* ---- Setting out ---- */
-
-static MPI_Comm private_copy(TsProgramRank *rank, MPI_Comm comm)
-{
-    if (!rank->has_mpi_key)
-        PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &rank->mpi_key, NULL);
-    rank->has_mpi_key = TRUE;
-    MPI_Comm copy;
-    int found = FALSE;
-    PMPI_Comm_get_attr(comm, rank->mpi_key, (void *)&copy, &found);
-    if (!found) {
-        PMPI_Comm_dup(comm, &copy);
-        PMPI_Comm_set_attr(comm, rank->mpi_key, copy);
-    }
-    return copy;
-}
 
 /* FALSE if the call is one for SMPI, which also judges bad arguments. */
 static gboolean begin(Collective *call, MPI_Comm comm, int root)
@@ -54,7 +37,7 @@ static gboolean begin(Collective *call, MPI_Comm comm, int root)
     if (call->op != MPI_OP_NULL && (PMPI_Op_commutative(call->op, &commutes) != MPI_SUCCESS || !commutes))
         return FALSE;
     PMPI_Comm_rank(comm, &call->me);
-    call->comm = private_copy(call->self->rank, comm);
+    call->comm = ts_mpi_private_copy(call->self->rank, comm);
     return TRUE;
 }
 
@@ -71,16 +54,13 @@ static void note(Collective *call, int result)
         call->result = result;
 }
 
-/* The MPE is held back by its instructions or by memory, of which it reads two arrays and writes one. */
 static void combine(Collective *call, TsRange part)
 {
     const TsMpe *mpe = call->self->rank->mpe;
     double bytes = (double)bytes_of(call, part.size);
     note(call, PMPI_Reduce_local(call->scratch, call->data + bytes_of(call, part.first), (int)part.size,
                                  call->type, call->op));
-    ts_smpi_work(mpe, fmax(ceil(bytes / VECTOR_BYTES) * call->self->rank->execution->prices.combine_cycles /
-                               mpe->clock_hz,
-                           3 * bytes / (2 * mpe->copy_bandwidth)));
+    ts_smpi_work(mpe, bytes / mpe->system->machine.mpi_add_bandwidth);
 }
 
 static void send_all(Collective *call, int to)
@@ -149,29 +129,29 @@ static int reduce(TsProcessor *self, const void *from, void *to, int count, MPI_
     return call.result;
 }
 
-/* ---- Allreduce. It needs a power of two of players, so each of the first `extra` pairs of ranks acts as
+/* ---- Allreduce. It needs a power of two of members, so each of the first `extra` pairs of ranks acts as
  * one. ---- */
 
 typedef struct {
     int count, extra, me;
-} Players;
+} Members;
 
-static int partner_of(const Players *players, int bit)
+static int partner_of(const Members *members, int bit)
 {
-    int player = players->me ^ bit;
-    return player + MIN(player, players->extra);
+    int member = members->me ^ bit;
+    return member + MIN(member, members->extra);
 }
 
-/* Rabenseifner's: halves the part that this player answers for, finishes that half, and swaps halves. */
-static void halve_and_double(Collective *call, const Players *players, TsRange part, int bit)
+/* Rabenseifner's: halves the part that this member answers for, finishes that half, and swaps halves. */
+static void halve_and_double(Collective *call, const Members *members, TsRange part, int bit)
 {
     if (bit == 0)
         return;
     TsRange low = {part.first, part.size / 2}, high = {part.first + low.size, part.size - low.size};
-    TsRange kept = players->me & bit ? high : low, given = players->me & bit ? low : high;
-    trade(call, partner_of(players, bit), given, kept, TRUE);
-    halve_and_double(call, players, kept, bit / 2);
-    trade(call, partner_of(players, bit), kept, given, FALSE);
+    TsRange kept = members->me & bit ? high : low, given = members->me & bit ? low : high;
+    trade(call, partner_of(members, bit), given, kept, TRUE);
+    halve_and_double(call, members, kept, bit / 2);
+    trade(call, partner_of(members, bit), kept, given, FALSE);
 }
 
 static int allreduce(TsProcessor *self, const void *from, void *to, int count, MPI_Datatype type, MPI_Op op,
@@ -184,23 +164,23 @@ static int allreduce(TsProcessor *self, const void *from, void *to, int count, M
     if (from != MPI_IN_PLACE)
         memmove(to, from, bytes_of(&call, count));
 
-    Players players = {.count = 1 << (g_bit_storage(call.size) - 1)};
-    players.extra = call.size - players.count;
-    gboolean is_paired = call.me < 2 * players.extra;
+    Members members = {.count = 1 << (g_bit_storage(call.size) - 1)};
+    members.extra = call.size - members.count;
+    gboolean is_paired = call.me < 2 * members.extra;
     if (is_paired && call.me % 2 == 1) {
         send_all(&call, call.me - 1);
         receive_all(&call, call.me - 1, FALSE);
         return call.result;
     }
-    players.me = is_paired ? call.me / 2 : call.me - players.extra;
+    members.me = is_paired ? call.me / 2 : call.me - members.extra;
     if (is_paired)
         receive_all(&call, call.me + 1, TRUE);
     TsRange all = {0, count};
-    if (bytes_of(&call, count) > SHORT_BYTES && count >= players.count)
-        halve_and_double(&call, &players, all, players.count / 2);
+    if (bytes_of(&call, count) > TS_VENDOR_SHORT_BYTES && count >= members.count)
+        halve_and_double(&call, &members, all, members.count / 2);
     else
-        for (int bit = 1; bit < players.count; bit *= 2)
-            trade(&call, partner_of(&players, bit), all, all, TRUE);
+        for (int bit = 1; bit < members.count; bit *= 2)
+            trade(&call, partner_of(&members, bit), all, all, TRUE);
     if (is_paired)
         send_all(&call, call.me + 1);
     return call.result;

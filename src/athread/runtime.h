@@ -109,7 +109,6 @@ struct TsProgramRank {
 /* The cycles of a round of the loops in the vendor's libraries. */
 typedef struct {
     double copy_cycles, fill_cycles; /* of 8 bytes */
-    double combine_cycles;           /* of a vector, in a reduction */
 } TsLibraryPrices;
 
 struct TsExecution {

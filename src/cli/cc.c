@@ -50,6 +50,18 @@ gboolean ts_cli_become(const char *path, char **arguments, GError **error)
     return FALSE;
 }
 
+gboolean ts_cli_check_compiler(GError **error)
+{
+    g_autofree char *compiler = ts_cli_helper_path("taihusim-cc");
+    if (!g_file_test(compiler, G_FILE_TEST_EXISTS)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "this taihusim was built without its compiler; install clang, llvm-dev and libclang-dev, "
+                    "and configure and build it again, as './quickstart cc' does");
+        return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean ts_command_cc(int argc, char **argv, GError **error)
 {
     if (g_strv_contains((const char *const *)argv, "--help") ||
@@ -63,12 +75,8 @@ gboolean ts_command_cc(int argc, char **argv, GError **error)
         return TRUE;
     }
     g_autofree char *compiler = ts_cli_helper_path("taihusim-cc"), *data = ts_data_path("");
-    if (!g_file_test(compiler, G_FILE_TEST_EXISTS)) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                    "this taihusim was built without its compiler; install clang, llvm-dev and libclang-dev, "
-                    "and configure and build it again, as './quickstart cc' does");
+    if (!ts_cli_check_compiler(error))
         return FALSE;
-    }
     g_autofree char *simulator = g_file_read_link("/proc/self/exe", error);
     g_setenv("TAIHUSIM_DATA_DIR", data, TRUE);
     argv[0] = simulator;

@@ -12,6 +12,7 @@ TsCommand ts_command_calibrate;
 TsCommand ts_command_compare;
 TsCommand ts_command_figures;
 TsCommand ts_command_generate;
+TsCommand ts_command_lab;
 TsCommand ts_command_platform;
 TsCommand ts_command_predict;
 TsCommand ts_command_probe;

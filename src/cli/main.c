@@ -23,6 +23,7 @@ static const struct {
     {"cc", ts_command_cc, "compile and link a Sunway program, as sw5cc does"},
     {"exec", ts_command_exec, "run such a program on the simulated machine"},
     {"env", ts_command_env, "run a command with stand-ins for sw5cc, mpicc and bsub"},
+    {"lab", ts_command_lab, "the course: list the labs, copy one, check your work"},
     {"figures", ts_command_figures, "run every shipped experiment, and write one page of them"},
     {"validate", ts_command_validate, "simulated against published values"},
     {"probe", ts_command_probe, "microbenchmarks of the simulated machine"},

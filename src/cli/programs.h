@@ -14,6 +14,8 @@ TsCommand ts_command_bsub;
 
 /* The path of something that is installed for this program's own use. */
 char *ts_cli_helper_path(const char *name);
+/* That this program was built with LLVM. */
+gboolean ts_cli_check_compiler(GError **error);
 /* Replaces this process, or says why it cannot. */
 gboolean ts_cli_become(const char *path, char **arguments, GError **error);
 

@@ -1,3 +1,4 @@
+/* taihusim schedule: prints a strategy as a schedule file. */
 #include <stdio.h>
 
 #include "algos/algos.h"

@@ -229,6 +229,7 @@ void ts_define_import_thunks(TsLowering *program)
         LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
         ts_ir_rename(function, thunk_name);
         LLVMSetLinkage(function, LLVMInternalLinkage);
+        LLVMGlobalClearMetadata(function); /* that of a declaration is not valid on a definition */
         forget_effects(function);
         LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlock(function, ""));
         LLVMValueRef processor =

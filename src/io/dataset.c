@@ -36,7 +36,7 @@ static gboolean check_options(const char *path, const TsReadOptions *options, in
 static gboolean read_samples(TsReader *reader, GError **error)
 {
     const TsReadOptions *options = reader->options;
-    const TsFormat *format = ts_format_choose(reader->source, options->format, options->keep_sparse, error);
+    const TsFormat *format = ts_format_choose(reader->source, options->format, error);
     if (format == NULL)
         return FALSE;
     if (format->decode != NULL) {

@@ -47,16 +47,6 @@ gboolean ts_is_edge_list(const TsSource *source)
     return g_regex_match_simple(signature, start, G_REGEX_RAW, 0);
 }
 
-/* Four lines could still be a header and a matrix of three rows. */
-gboolean ts_is_too_narrow_for_matrix(const TsSource *source)
-{
-    static const char five_edges[] =
-        "\\A(?:(?:[ \\t]*+(?:[#%][^\\r\\n]*+)?[\\r\\n]++){0,100}+[ \\t]*+"
-        "(?:[^ \\t,;\\r\\n{]++[ \\t,;]*+){2,3}+(?:\\{[^\\r\\n]*+)?(?:[\\r\\n]++|\\z)){5}";
-    g_autofree char *start = g_strndup(source->next, TS_TEXT_SIGNATURE_BYTES);
-    return g_regex_match_simple(five_edges, start, G_REGEX_RAW, 0);
-}
-
 static gint32 vertex_of(Graph *graph, TsCell cell)
 {
     Vertex vertex = {.arrival = (gint32)graph->vertices->len};

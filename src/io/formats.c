@@ -97,7 +97,7 @@ static const TsFormat *take_as_named(TsSource *source, const char *name, GError 
     return NULL;
 }
 
-const TsFormat *ts_format_choose(TsSource *source, const char *name, gboolean is_graph, GError **error)
+const TsFormat *ts_format_choose(TsSource *source, const char *name, GError **error)
 {
     if (name != NULL)
         return take_as_named(source, name, error);
@@ -114,7 +114,5 @@ const TsFormat *ts_format_choose(TsSource *source, const char *name, gboolean is
     format = find_by_signature(source, TRUE);
     if (format == NULL)
         format = find_by_extension(source, TRUE);
-    if (format == NULL && is_graph && ts_is_too_narrow_for_matrix(source))
-        return take_as_named(source, "edges", error);
     return format ? format : table;
 }

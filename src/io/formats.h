@@ -16,6 +16,5 @@ typedef struct {
 } TsFormat;
 
 /* The format called `name`; or, if that is NULL, the one that the source's signature or name tells; or else
- * delimited text. Where a graph is wanted, text that cannot be its matrix is its edges. Leaves the source
- * ready for the format. */
-const TsFormat *ts_format_choose(TsSource *source, const char *name, gboolean is_graph, GError **error);
+ * delimited text. Leaves the source ready for it. */
+const TsFormat *ts_format_choose(TsSource *source, const char *name, GError **error);

@@ -19,8 +19,6 @@ gboolean ts_is_matrix_market(const TsSource *source);
 gboolean ts_read_matrix_market(TsReader *reader, GError **error);
 
 gboolean ts_is_edge_list(const TsSource *source);
-/* Whether the text has more lines of two or three fields than a square matrix could. */
-gboolean ts_is_too_narrow_for_matrix(const TsSource *source);
 gboolean ts_read_edge_list(TsReader *reader, GError **error);
 
 gboolean ts_is_npy(const TsSource *source);

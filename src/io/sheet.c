@@ -101,7 +101,7 @@ static GArray *read_lines(TsSource *source, GStringChunk *texts, GError **error)
 TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error)
 {
     g_autoptr(TsSource) source = ts_source_open(path, error);
-    if (source == NULL)
+    if (source == NULL || !ts_source_decode_text(source, error))
         return NULL;
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
     g_autoptr(GArray) lines = read_lines(source, texts, error);

@@ -265,7 +265,7 @@ static void notice_distinct_classes(const TsSource *source, const TsDataset *dat
 gboolean ts_truth_read(TsSource *source, TsDataset *dataset, GError **error)
 {
     g_autoptr(GArray) classes = g_array_new(FALSE, FALSE, sizeof(gint32));
-    const TsFormat *format = ts_format_choose(source, NULL, FALSE, error);
+    const TsFormat *format = ts_format_choose(source, NULL, error);
     gboolean read = FALSE;
     if (format == NULL)
         return FALSE;

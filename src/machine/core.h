@@ -77,6 +77,7 @@ typedef struct {
 typedef struct {
     guint64 serial;
     double done_s;
+    float controller_s; /* of the memory controller's time */
     guint32 bytes;
     gboolean put;
 } TsDmaTicket;

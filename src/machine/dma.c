@@ -86,14 +86,14 @@ static double controller_s(TsCore *core, const TsDma *dma)
 
 /* The controller takes requests in turn. One CPE's port is slower than the controller, so a request is still
  * draining while the next ones start: a few are under way at a time. Returns when this one completes. */
-static double serve(TsCore *core, const TsDma *dma)
+static double serve(TsCore *core, const TsDma *dma, double busy_s)
 {
     TsMesh *mesh = core->mesh;
     int bus_number = core->id * TS_DATA_BUSES / TS_CPES;
     TsServer *controller = &mesh->controller, *bus = &mesh->data_buses[bus_number],
              *pair = &mesh->bus_pairs[bus_number / 2], *port = &ts_state_of(core)->port;
     double start_s = MAX(core->now_s, controller->free_s), on_bus_s = dma->bytes / bus->bandwidth;
-    controller->free_s = start_s + controller_s(core, dma);
+    controller->free_s = start_s + busy_s;
     double port_s = ts_server_reserve(port, start_s, dma->bytes / port->bandwidth);
     double bus_s = ts_server_reserve(bus, core->now_s, on_bus_s);
     double pair_s = ts_server_reserve(pair, core->now_s, dma->bytes / pair->bandwidth);
@@ -149,10 +149,15 @@ TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma)
         cpe->next_request = 0;
     ts_core_spend(core, TS_TIME_DMA, *oldest_s, dma->put ? TS_ACTION_PUT : TS_ACTION_GET, dma->bytes);
     ts_core_synchronise(core);
-    *oldest_s = serve(core, dma);
+    double busy_s = controller_s(core, dma);
+    *oldest_s = serve(core, dma, busy_s);
     mesh->bytes[TS_TRAFFIC_DMA] += dma->bytes;
 
-    TsDmaTicket ticket = {++cpe->serial, *oldest_s, MIN(dma->bytes, G_MAXUINT32), dma->put};
+    TsDmaTicket ticket = {.serial = ++cpe->serial,
+                          .done_s = *oldest_s,
+                          .controller_s = (float)busy_s,
+                          .bytes = MIN(dma->bytes, G_MAXUINT32),
+                          .put = dma->put};
     if (dma->memory.data == NULL)
         return ticket;
     if (mesh->kernel.hazards != NULL)

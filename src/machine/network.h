@@ -9,6 +9,9 @@
 #include "machine/mpe.h"
 #include "machine/region.h"
 
+/* Up to this, the vendor's allreduce sends the whole array in every step, as MPICH's does. */
+#define TS_VENDOR_SHORT_BYTES 2048
+
 typedef struct TsTransfer TsTransfer;
 
 /* One end of a message. The caller fills in the first part. */

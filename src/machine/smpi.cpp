@@ -39,6 +39,8 @@ double send_s(size_t bytes, sg::Host *from, sg::Host *to)
 {
     TsMpe *mpe = running_mpe();
     const TsMachine &machine = mpe->system->machine;
+    if (mpe->clock_stopped != 0)
+        return 0;
     mpe->ledger.bytes[TS_TRAFFIC_NETWORK] += bytes;
     mpe->ledger.sent_bytes[reach_of(machine, from, to)] += bytes;
     if (!is_eager(machine, bytes))
@@ -49,7 +51,8 @@ double send_s(size_t bytes, sg::Host *from, sg::Host *to)
 
 double receive_s(size_t /*bytes*/, sg::Host * /*from*/, sg::Host * /*to*/)
 {
-    return running_mpe()->system->machine.mpi_receive_overhead_s;
+    const TsMpe *mpe = running_mpe();
+    return mpe->clock_stopped != 0 ? 0 : mpe->system->machine.mpi_receive_overhead_s;
 }
 
 void configure(const TsMachine &machine)

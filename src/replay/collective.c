@@ -5,6 +5,7 @@
  * them. */
 #include <taihusim/estimate.h>
 
+#include "machine/network.h"
 #include "replay/collective-steps.h"
 
 /* Below this, an allreduce is bound by latency, and sends the whole array in every step. */
@@ -179,7 +180,10 @@ static void allreduce(TsCollective *call, TsAllreduce algorithm)
     case TS_ALLREDUCE_VENDOR:
         call->place = TS_ON_MPE;
         call->by_vendor = TRUE;
-        rabenseifner(call, FALSE);
+        if (ts_collective_bytes(call, call->array.rows) <= TS_VENDOR_SHORT_BYTES)
+            recursive_doubling(call);
+        else
+            rabenseifner(call, FALSE);
         break;
     case TS_ALLREDUCE_RABENSEIFNER:
     case TS_ALLREDUCE_SUPERNODE:

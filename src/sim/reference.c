@@ -1,3 +1,4 @@
+/* A plain serial Lloyd, which shares no arithmetic with the simulated one. */
 #include "sim/reference.h"
 
 static inline double value(const TsArray *array, gint64 row, gint64 column)

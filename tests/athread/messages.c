@@ -37,6 +37,15 @@ static void check_collectives(void)
     MPI_Isend(&rank, 1, MPI_INT, (rank + 1) % ranks, 5, WORLD, &requests[1]);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     assert(total == (rank + ranks - 1) % ranks);
+
+    /* Messages of two communicators do not mix, though their ends and tags are the same. */
+    MPI_Comm twin;
+    MPI_Comm_dup(WORLD, &twin);
+    MPI_Send(&(int){1}, 1, MPI_INT, (rank + 1) % ranks, 0, WORLD);
+    MPI_Send(&(int){2}, 1, MPI_INT, (rank + 1) % ranks, 0, twin);
+    MPI_Recv(&part[1], 1, MPI_INT, (rank + ranks - 1) % ranks, 0, twin, MPI_STATUS_IGNORE);
+    MPI_Recv(&part[0], 1, MPI_INT, (rank + ranks - 1) % ranks, 0, WORLD, MPI_STATUS_IGNORE);
+    assert(part[0] == 1 && part[1] == 2);
 }
 
 int main(int argc, char **argv)

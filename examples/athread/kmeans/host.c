@@ -1,4 +1,4 @@
-/* The MPE's part of all levels: it cuts the job, has the CPEs assign, and updates the centroids by MPI.
+/* The MPE's part of all levels: it cuts the job, has the CPEs assign, and adds the sums by MPI.
  * The first k samples are the first centroids. */
 #include <athread.h>
 #include <mpi.h>
@@ -7,13 +7,13 @@
 #include "kmeans.h"
 
 extern void SLAVE_FUN(level1)(), SLAVE_FUN(level2)(), SLAVE_FUN(level3)(), SLAVE_FUN(blocked)();
+extern void SLAVE_FUN(move_to_means)();
 
 typedef struct {
     void *kernel;
     Job job;
     int cgs; /* that share out the centroids */
     MPI_Comm same_samples, same_centroids;
-    float *centroids;
     int *labels; /* of all samples; those of other ranks are 0 */
 } Cg;
 
@@ -54,7 +54,7 @@ static Cg cut(const char *level, Samples all, int k)
     MPI_Comm_split(MPI_COMM_WORLD, rank % cg.cgs, rank, &cg.same_centroids);
     Share samples = share_of(all.n, ranks / cg.cgs, rank / cg.cgs), own = share_of(k, cg.cgs, rank % cg.cgs);
     long values = (long)own.size * all.d;
-    cg.centroids = memcpy(malloc(4 * values), all.values + (long)own.first * all.d, 4 * values);
+    float *centroids = memcpy(malloc(4 * values), all.values + (long)own.first * all.d, 4 * values);
     cg.labels = calloc(all.n, sizeof(int));
     float *table = calloc(values + own.size, sizeof(float));
     cg.job = (Job){.n = samples.size,
@@ -63,7 +63,7 @@ static Cg cut(const char *level, Samples all, int k)
                    .first_centroid = own.first,
                    .group = group,
                    .samples = all.values + (long)samples.first * all.d,
-                   .centroids = cg.centroids,
+                   .centroids = centroids,
                    .sums = table,
                    .counts = table + values,
                    .labels = cg.labels + samples.first,
@@ -96,26 +96,15 @@ static void assign(Cg *cg)
     athread_join();
 }
 
-/* Returns how far the centroid has moved, squared. */
-static float move_to_mean(float *restrict centroid, const float *restrict sum, float count, int d)
-{
-    float moved = 0;
-    for (int u = 0; u < d; u++) {
-        float mean = sum[u] / count;
-        moved += (mean - centroid[u]) * (mean - centroid[u]);
-        centroid[u] = mean;
-    }
-    return moved;
-}
-
-/* Returns whether any centroid has moved. One without samples stays. */
+/* Returns whether any centroid has moved. */
 static int update(Cg *cg)
 {
-    int k = cg->job.k, d = cg->job.d, moved = 0;
+    int k = cg->job.k, d = cg->job.d;
     MPI_Allreduce(MPI_IN_PLACE, cg->job.sums, k * d + k, MPI_FLOAT, MPI_SUM, cg->same_centroids);
-    for (long j = 0; j < k; j++)
-        if (cg->job.counts[j] > 0)
-            moved |= move_to_mean(cg->centroids + j * d, cg->job.sums + j * d, cg->job.counts[j], d) > 0;
+    cg->job.mailbox->moved = 0;
+    athread_spawn(move_to_means, &cg->job);
+    athread_join();
+    int moved = cg->job.mailbox->moved > 0;
     MPI_Allreduce(MPI_IN_PLACE, &moved, 1, MPI_INT, MPI_LOR, cg->same_samples);
     return moved;
 }

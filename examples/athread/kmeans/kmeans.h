@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     volatile Nearest nearest;
     volatile int asked, answered;
+    int moved; /* CPEs that have moved a centroid in this iteration */
 } Mailbox;
 
 /* One CG's part of an iteration. */
@@ -33,8 +34,8 @@ typedef struct {
     int n, k, d;
     int first_centroid; /* of the k that this CG has */
     int group;          /* CPEs in Level 2, and CGs in Level 3, that share out the centroids */
-    const float *samples, *centroids;
-    float *sums, *counts;
+    const float *samples;
+    float *centroids, *sums, *counts;
     int *labels;
     Mailbox *mailbox;
 } Job;

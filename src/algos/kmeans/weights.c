@@ -1,3 +1,4 @@
+/* The operations and shortcuts of k-means on weighted samples. */
 #include "weights.h"
 
 #include "arguments.h"

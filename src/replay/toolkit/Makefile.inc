@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/replay/toolkit/buffers.c \
 	src/replay/toolkit/choices.c \
 	src/replay/toolkit/lanes.c \
+	src/replay/toolkit/means.c \
 	src/replay/toolkit/pair-ops.c \
 	src/replay/toolkit/pair-ops.h \
 	src/replay/toolkit/pairs.c \
