@@ -17,7 +17,5 @@ include tests/experiments.inc
 include tests/trees.inc
 include tests/graphs.inc
 include tests/views.inc
-include tests/accuracy.inc
 include tests/athread.inc
-include tests/lab.inc
-include tests/course.inc
+include tests/strategies.inc

@@ -5,5 +5,6 @@ python_tests += \
 	tests/test_compiled_mistakes.py \
 	tests/test_compiled_mpi.py \
 	tests/test_compiled_times.py \
-	tests/test_compiled_tools.py
+	tests/test_compiled_tools.py \
+	tests/test_course.py
 EXTRA_DIST += tests/compiled.py $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))

@@ -1,4 +1,4 @@
-"""Runs the commands that the README and the course show, and checks the output that they quote.
+"""Runs the commands that the README, the manual and the labs show, and checks the output that they quote.
 
 The convention:
 
@@ -20,7 +20,12 @@ import subprocess
 import pytest
 from program import PROGRAM, ROOT
 
-PAGES = ["README.md", "docs/course.md", "docs/views.md"]
+PAGES = [
+    str(path.relative_to(ROOT))
+    for pattern in ("README.md", "docs/*.md", "labs/*/README.md")
+    for path in sorted(ROOT.glob(pattern))
+    if "```console" in path.read_text()
+]
 NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 UNIT = r" ?(?:[num]?s|[kMGTPE]B|[kMGTP]flop)\b|%"
 
@@ -69,8 +74,7 @@ def faults(command, quoted, folder):
 @pytest.mark.parametrize("page", PAGES)
 def test_the_commands_print_what_the_page_says(page, tmp_path):
     commands = list(sessions((ROOT / page).read_text()))
-    if not commands:
-        pytest.skip("the page has no console block")
+    assert commands
     found = [fault for command, quoted in commands for fault in faults(command, quoted, tmp_path)]
     if found:
         pytest.fail("\n\n".join(found), pytrace=False)

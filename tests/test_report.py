@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 from program import large, run, taihusim
-from browsing import (
+from reading import (
     LAPTOP,
     PHONE,
     Page,
@@ -20,7 +20,7 @@ from browsing import (
     track,
 )
 
-pytest_plugins = ["browsing"]
+pytest_plugins = ["reading"]
 
 AWKWARD = '<b>&"x'
 SMALL = "kmeans --shape 2560x8 -k 4 --strategy level1 --no-fold"

@@ -80,7 +80,8 @@ static char *value_of(const char *text)
     g_autofree char *value = without_comment(text);
     gsize length = strlen(value);
     /* Quotes that keep a comma or a sign from being read as one stay, for the reader of lists. */
-    if (length > 2 && *value == '"' && strcspn(value + 1, "\",#;") == length - 2 && value[length - 1] == '"') {
+    if (length > 2 && *value == '"' && strcspn(value + 1, "\",#;") == length - 2 &&
+        value[length - 1] == '"') {
         memmove(value, value + 1, length - 2);
         value[length - 2] = '\0';
     }

@@ -11,10 +11,11 @@ __thread_local volatile int reply;
 void sum_squares(void *unused)
 {
     int id = athread_get_id(-1);
+    const double *own = &values[id * TILES * TILE];
     double *partial = ldm_malloc(TILES * sizeof *partial); /* the block */
     for (int t = 0; t < TILES; t++) {
         reply = 0;
-        athread_get(PE_MODE, &values[(id * TILES + t) * TILE], tile, sizeof tile, &reply, 0, 0, 0); /* the get */
+        athread_get(PE_MODE, own + t * TILE, tile, sizeof tile, &reply, 0, 0, 0); /* the get */
 #ifndef HASTY
         while (reply != 1) /* the wait */
             continue;

@@ -42,7 +42,8 @@ static const char style[] =
     "@media print {\n"
     "  body { font-size: 10.5pt; margin: 0; max-width: none } table, figcaption, .files, code { font-size: "
     "9pt }\n"
-    "  .wide { font-size: 7.5pt } img { max-width: 14.5cm } nav, .downloads, details:not([open]) { display: none } }\n";
+    "  .wide { font-size: 7.5pt } img { max-width: 14.5cm } nav, .downloads, details:not([open]) { display: "
+    "none } }\n";
 
 GString *ts_html_begin(const char *title)
 {

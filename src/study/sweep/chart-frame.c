@@ -65,12 +65,13 @@ void ts_drawing_label(TsDrawing *drawing, char axis, char role, const char *capt
     g_string_append_printf(drawing->script, "set %clabel %s\n", axis, label);
 }
 
-/* Labels the multiples of each power of ten that are among `digits`, and gives the others a small tic. Returns
- * how many labels that makes. */
+/* Labels the multiples of each power of ten that are among `digits`, and gives the others a small tic.
+ * Returns how many labels that makes. */
 static guint place_log_tics(double least, double most, const char *digits, GString *tics)
 {
     const int most_decades = 10;
-    int first = (int)floor(log10(least)), last = (int)floor(log10(most)), stride = 1 + (last - first) / most_decades;
+    int first = (int)floor(log10(least)), last = (int)floor(log10(most)),
+        stride = 1 + (last - first) / most_decades;
     guint labels = 0;
     g_string_truncate(tics, 0);
     for (int power = first; power <= last; power += stride) {
@@ -80,7 +81,8 @@ static guint place_log_tics(double least, double most, const char *digits, GStri
             if (place < least || place > most)
                 continue;
             labels += is_labelled;
-            g_string_append_printf(tics, is_labelled ? "%s%s" : "%s'' %s 1", tics->len > 0 ? ", " : "", ts_text_number(place, 6).text);
+            g_string_append_printf(tics, is_labelled ? "%s%s" : "%s'' %s 1", tics->len > 0 ? ", " : "",
+                                   ts_text_number(place, 6).text);
         }
     }
     return labels;
