@@ -82,7 +82,7 @@ def load_seconds(path: Path) -> float:
         if "fewer clusters" not in said:
             raise RuntimeError(said)
         times.append(usage.ru_utime + usage.ru_stime)
-    return min(times)
+    return float(min(times))
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 /* What changed from run A to run B: first what was asked for, and then what came of it. */
-/* global KINDS, LOOKS, runs, $, html, table, count, round3, seconds, bytes, bestOf, listOf, settingsOf, ratioWords,
-   editsBetween */
+/* global KINDS, LOOKS, runs, $, html, table, count, round3, seconds, bytes, bestOf, listOf, settingsOf,
+   ratioWords, editsBetween */
 /* exported showChanges */
 "use strict";
 
@@ -18,12 +18,23 @@ function constantText(key, value) {
 /* Each of a run's settings, from its name to its text. */
 function settingsByName(run) {
     const { result, machine } = run;
-    const job = { algorithm: result.algorithm, strategy: result.strategy, program: result.program,
-        arguments: run.options.arguments, data: run.source, n: result.n, d: result.d, k: result.k,
-        precision: result.precision, nodes: result.nodes, CGs: result.cgs };
+    const job = {
+        algorithm: result.algorithm,
+        strategy: result.strategy,
+        program: result.program,
+        arguments: run.options.arguments,
+        data: run.source,
+        n: result.n,
+        d: result.d,
+        k: result.k,
+        precision: result.precision,
+        nodes: result.nodes,
+        CGs: result.cgs,
+    };
     const others = settingsOf(run).filter((setting) => !/^--(set|schedule) /.test(setting));
     return new Map([
-        ...Object.entries(job).filter(([, value]) => value)
+        ...Object.entries(job)
+            .filter(([, value]) => value)
             .map(([name, value]) => [name, typeof value === "number" ? count(value) : value]),
         ["options", others.join(" ") || "none"],
         ...Object.entries(result.schedule || {}).map(([key, value]) => [`schedule: ${key}`, String(value)]),
@@ -47,15 +58,22 @@ const OUTCOMES = [
     ["an iteration", (result) => result.time.iteration_s, seconds],
     ["iterations", (result) => result.iterations, count],
     ...KINDS.map((kind) => [`time: ${LOOKS[kind].name}`, (result) => result.breakdown_s[kind], seconds]),
-    ...["dma", "register", "network"].map((kind) =>
-        [`bytes: ${LOOKS[kind].name}`, (result) => result.bytes[kind], bytes]),
+    ...["dma", "register", "network"].map((kind) => [
+        `bytes: ${LOOKS[kind].name}`,
+        (result) => result.bytes[kind],
+        bytes,
+    ]),
     ["LDM in use", (result) => result.ldm.peak_bytes, bytes],
     ["inertia", (result) => result.inertia, round3],
     ["findings of --check", (result) => result.findings && result.findings.length, count],
 ];
 
 function changedOutcomes() {
-    return OUTCOMES.map(([name, measure, format]) => [name, runs.map(({ result }) => measure(result)), format])
+    return OUTCOMES.map(([name, measure, format]) => [
+        name,
+        runs.map(({ result }) => measure(result)),
+        format,
+    ])
         .filter(([, values]) => values.every(Number.isFinite) && values.some((value) => value > 0))
         .map(([name, values, format]) => [name, ...values.map(format), ratioWords(...values)]);
 }
@@ -64,22 +82,38 @@ function describeTimes() {
     const [first, second] = runs.map(({ result }) => result.breakdown_s);
     const kind = bestOf(KINDS, (key) => Math.abs(second[key] - first[key]));
     if (first[kind] === second[kind]) return "Every kind of time is the same.";
-    return `The largest change is in ${LOOKS[kind].name}, from ${seconds(first[kind])} to ${seconds(second[kind])}.`;
+    const [before, after] = [seconds(first[kind]), seconds(second[kind])];
+    return `The largest change is in ${LOOKS[kind].name}, from ${before} to ${after}.`;
 }
 
 function showChanges() {
     if (runs.length < 2) return;
     const [settings, edits] = [changedSettings(), editsBetween(...runs)];
-    const names = [...(edits.length > 0 ? ["the source"] : []), ...settings.map(([name]) => name.replace(/.*: /, ""))];
-    const differences = names.length > 5 ? [...names.slice(0, 4), `${names.length - 4} more settings`] : names;
+    const names = [
+        ...(edits.length > 0 ? ["the source"] : []),
+        ...settings.map(([name]) => name.replace(/.*: /, "")),
+    ];
+    const differences =
+        names.length > 5 ? [...names.slice(0, 4), `${names.length - 4} more settings`] : names;
     const titled = (id, title, content) => html("div", { id }, html("h3", {}, title), content);
     $("#changes").hidden = false;
     $("#changes").append(
-        html("p", { class: "lead" },
-            names.length > 0 ? `The runs differ in ${listOf(differences)}. ` : "The runs have the same settings. ",
-            describeTimes()),
-        html("div", { class: "pair" },
+        html(
+            "p",
+            { class: "lead" },
+            names.length > 0
+                ? `The runs differ in ${listOf(differences)}. `
+                : "The runs have the same settings. ",
+            describeTimes()
+        ),
+        html(
+            "div",
+            { class: "pair" },
             titled("outcomes", "What came of it", table(["", "A", "B", "change"], changedOutcomes())),
-            settings.length > 0 ? titled("settings", "The settings that differ", table(["", "A", "B"], settings)) : ""),
-        ...edits);
+            settings.length > 0
+                ? titled("settings", "The settings that differ", table(["", "A", "B"], settings))
+                : ""
+        ),
+        ...edits
+    );
 }

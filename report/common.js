@@ -47,7 +47,11 @@ function scaled(value, units) {
 const TIME_UNITS = ["ns", "\u00b5s", "ms", "s"];
 const seconds = (value) => (value === 0 ? "0\u00a0s" : scaled(value * 1e9, TIME_UNITS));
 const bytes = (value) => scaled(value, ["B", "kB", "MB", "GB", "TB", "PB", "EB"]);
-const rate = (value) => scaled(value, ["", "k", "M", "G", "T", "P", "E"].map((size) => `${size}flop/s`));
+const rate = (value) =>
+    scaled(
+        value,
+        ["", "k", "M", "G", "T", "P", "E"].map((size) => `${size}flop/s`)
+    );
 
 /* A time on the run's clock, with enough digits to tell it from one that is `resolution` away. */
 function instant(time, resolution) {
@@ -67,8 +71,11 @@ function percent(part, whole) {
 }
 
 /* Control characters would show as nothing, and those of direction would reorder what follows them. */
-const visible = (text) => text.replace(/(?!\t)[\p{Cc}\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu,
-    (mark) => `\u2039U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}\u203a`);
+const visible = (text) =>
+    text.replace(
+        /(?!\t)[\p{Cc}\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu,
+        (mark) => `\u2039U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}\u203a`
+    );
 
 /* ---- Elements ---- */
 
@@ -90,7 +97,12 @@ const button = (style, text, onclick) => Object.assign(html("button", { class: s
 function table(headings, rows) {
     const cell = (content, i) => (i === 0 ? html("th", { scope: "row" }, content) : html("td", {}, content));
     const head = html("tr", {}, ...headings.map((name) => html("th", { scope: "col" }, name)));
-    return html("table", {}, headings.length > 0 ? head : "", ...rows.map((row) => html("tr", {}, ...row.map(cell))));
+    return html(
+        "table",
+        {},
+        headings.length > 0 ? head : "",
+        ...rows.map((row) => html("tr", {}, ...row.map(cell)))
+    );
 }
 
 /* ---- Drawings are made at the size at which they are shown, so their text is never shrunk. ---- */
@@ -111,7 +123,8 @@ function figure(parent, name, draw) {
     fitted(frame, (width) => {
         const { height, shapes } = draw(width);
         frame.replaceChildren(
-            svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": name }, ...shapes));
+            svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": name }, ...shapes)
+        );
     });
 }
 

@@ -1,5 +1,5 @@
-/* The look of each kind of time, and the bars that are drawn in those looks. Each look has its own hue, lightness
- * and texture, so that nothing rests on colour alone. */
+/* The look of each kind of time, and the bars that are drawn in those looks. Each look has its own hue,
+ * lightness and texture, so that nothing rests on colour alone. */
 /* global html, table, sum, percent */
 /* exported KINDS, LOOKS, TILE, swatch, legend, bar, stack, meter, meters, partsByKind */
 "use strict";
@@ -42,8 +42,9 @@ function pixelOf(colour) {
 
 Object.values(LOOKS).forEach((look, index) => {
     const { fill, hatch = fill, texture = plain, ink = "#000" } = look;
-    const pixels = Uint32Array.from({ length: TILE * TILE },
-        (_, i) => pixelOf(texture(i % TILE, Math.floor(i / TILE)) ? hatch : fill));
+    const pixels = Uint32Array.from({ length: TILE * TILE }, (_, i) =>
+        pixelOf(texture(i % TILE, Math.floor(i / TILE)) ? hatch : fill)
+    );
     const tile = html("canvas", { width: TILE, height: TILE });
     tile.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), TILE), 0, 0);
     Object.assign(look, { index, ink, pixels, paint: `background: url(${tile.toDataURL()}) ${fill}` });
@@ -55,12 +56,17 @@ const swatch = (look) => html("span", { class: "swatch", style: look.paint });
 const legend = (looks) => looks.map((look) => html("span", {}, swatch(look), look.name));
 
 /* Of an object with some of the keys in KINDS. */
-const partsByKind = (amounts) => KINDS.filter((kind) => kind in amounts)
-    .map((kind) => ({ name: LOOKS[kind].name, value: amounts[kind], look: LOOKS[kind] }));
+const partsByKind = (amounts) =>
+    KINDS.filter((kind) => kind in amounts).map((kind) => ({
+        name: LOOKS[kind].name,
+        value: amounts[kind],
+        look: LOOKS[kind],
+    }));
 
 /* The parts side by side. The bar would fill its room if they added up to `scale`. */
 function bar(parts, scale) {
-    const piece = ({ value, look }) => html("span", { style: `width: ${(100 * value) / scale}%; ${look.paint}` });
+    const piece = ({ value, look }) =>
+        html("span", { style: `width: ${(100 * value) / scale}%; ${look.paint}` });
     return html("span", { class: "bar" }, ...parts.filter(({ value }) => value > 0).map(piece));
 }
 
@@ -69,13 +75,20 @@ function stack(parts, scale) {
     const whole = sum(parts.map((part) => part.value));
     const key = ({ name, value, look }) =>
         html("span", {}, swatch(look), `${name} `, html("b", {}, percent(value, whole)));
-    return [html("div", { class: "stack" }, bar(parts, scale)),
-        html("p", { class: "legend" }, ...parts.filter(({ value }) => value > 0).map(key))];
+    return [
+        html("div", { class: "stack" }, bar(parts, scale)),
+        html("p", { class: "legend" }, ...parts.filter(({ value }) => value > 0).map(key)),
+    ];
 }
 
 /* A table of the parts, with their shares of `whole`, and a bar for each that would be full at `scale`. */
 function meter(parts, format, whole, scale) {
-    const rows = parts.map((part) => [part.name, format(part.value), percent(part.value, whole), bar([part], scale)]);
+    const rows = parts.map((part) => [
+        part.name,
+        format(part.value),
+        percent(part.value, whole),
+        bar([part], scale),
+    ]);
     return html("div", { class: "meters" }, table([], rows));
 }
 

@@ -1,6 +1,7 @@
-/* A drawing of the 64 CPEs, their buses and the memory controller at one moment, in which a CPE can be inspected. */
-/* global PART, LOOKS, html, svg, svgText, numbers, clamp, indexAt, eventAt, readout, describeEvent, lineButton,
-   bringIntoView */
+/* A drawing of the 64 CPEs, their buses and the memory controller at one moment, in which a CPE can be
+ * inspected. */
+/* global PART, LOOKS, html, svg, svgText, numbers, clamp, indexAt, eventAt, readout, describeEvent,
+   lineButton, bringIntoView */
 /* exported Mesh */
 "use strict";
 
@@ -11,47 +12,74 @@ class Mesh {
     /* `signOf` gives the letter of an event, which is undefined for an idle CPE. */
     constructor(run, signOf) {
         Object.assign(this, { run, signOf, time: 0, events: [], chosen: 0, buses: new Map() });
-        const bus = (part, path) => this.buses.set(part, svg("path", { d: path, class: "bus", "data-part": part }));
+        const bus = (part, path) =>
+            this.buses.set(part, svg("path", { d: path, class: "bus", "data-part": part }));
         for (const i of numbers(8)) {
             bus(PART.row + i, `M58 ${centreOf(8 * i)[1]}H400`);
             bus(PART.column + i, `M${centreOf(i)[0]} 2V344`);
         }
         for (const i of numbers(4)) bus(PART.data + i, `M28 ${47 + 84 * i}H48m0-25v50`);
         this.memory = svg("rect", { x: 1, y: 10, width: 27, height: 326, rx: 6, class: "box" });
-        this.serving = svg("text", { transform: "translate(19 173) rotate(-90)", class: "middle strong serving" });
+        this.serving = svg("text", {
+            transform: "translate(19 173) rotate(-90)",
+            class: "middle strong serving",
+        });
         this.cpes = numbers(64).map((cpe) =>
-            svg("g", { transform: `translate(${centreOf(cpe)})`, class: "cpe", "data-cpe": cpe },
+            svg(
+                "g",
+                { transform: `translate(${centreOf(cpe)})`, class: "cpe", "data-cpe": cpe },
                 svg("rect", { x: -16.5, y: -16.5, width: 33, height: 33, rx: 4 }),
-                svgText(0, -3, "middle", cpe), svgText(0, 12.5, "middle strong", "")));
-        this.element = svg("svg", {
-            class: "mesh", viewBox: "0 0 400 346", tabindex: 0, role: "application",
-            "aria-label": "The 64 CPEs. The arrow keys choose one.",
-        }, ...this.buses.values(), this.memory, this.serving, ...this.cpes);
+                svgText(0, -3, "middle", cpe),
+                svgText(0, 12.5, "middle strong", "")
+            )
+        );
+        this.element = svg(
+            "svg",
+            {
+                class: "mesh",
+                viewBox: "0 0 400 346",
+                tabindex: 0,
+                role: "application",
+                "aria-label": "The 64 CPEs. The arrow keys choose one.",
+            },
+            ...this.buses.values(),
+            this.memory,
+            this.serving,
+            ...this.cpes
+        );
         this.listen();
     }
 
     /* ---- A moment ---- */
 
-    /* A register message is on its bus for a few cycles only, so the bus stays thick until the exchange ends. */
+    /* A register message is on its bus for a few cycles only, so the bus stays thick until the exchange
+     * ends. */
     carriesMessage(part) {
         const events = this.run.eventsOf(part);
         const last = events[indexAt(events, this.time)];
         if (!last || last.cpe < 0) return false;
         const step = this.events[last.cpe];
-        return this.time < last.end || (Boolean(step) && step.label.look === LOOKS.register && last.end > step.start);
+        return (
+            this.time < last.end ||
+            (Boolean(step) && step.label.look === LOOKS.register && last.end > step.start)
+        );
     }
 
-    /* A data bus is booked before its request is served. So its own log counts only once the controller has caught up. */
+    /* A data bus is booked before its request is served. So its own log counts only once the controller has
+     * caught up. */
     carriesData(part, served) {
         if (served >= 0) return part === dataBusOf(served);
         const booked = eventAt(this.run.eventsOf(part), this.time);
         return Boolean(booked) && booked.cpe >= 0;
     }
 
-    /* The controller is free before a request ends: the data has yet to pass the CPE's slower port, and the latency. */
+    /* The controller is free before a request ends: the data has yet to pass the CPE's slower port, and the
+     * latency. */
     describeController(request) {
         if (request) return request.cpe >= 0 ? `serves CPE ${request.cpe}` : request.label.name;
-        return this.events.some((event) => event && event.label.look === LOOKS.dma) ? "data is on its way" : "idle";
+        return this.events.some((event) => event && event.label.look === LOOKS.dma)
+            ? "data is on its way"
+            : "idle";
     }
 
     show(time) {
@@ -68,7 +96,10 @@ class Mesh {
             this.cpes[cpe].classList.toggle("served", cpe === served);
         });
         for (const [part, line] of this.buses)
-            line.classList.toggle("busy", part < PART.row ? this.carriesData(part, served) : this.carriesMessage(part));
+            line.classList.toggle(
+                "busy",
+                part < PART.row ? this.carriesData(part, served) : this.carriesMessage(part)
+            );
         this.memory.style.fill = served < 0 ? "" : LOOKS.dma.fill;
         this.serving.textContent = `memory controller: ${this.describeController(request)}`;
         if (readout.owner === this.element) this.inspect(this.chosen);
@@ -87,9 +118,15 @@ class Mesh {
         this.cpes[this.chosen].classList.remove("chosen");
         this.cpes[(this.chosen = cpe)].classList.add("chosen");
         this.toLine = event ? lineButton(this.run, event.label.place, this.returnTo(cpe)) : "";
-        readout.show(this.element, this.cpes[cpe].getBoundingClientRect(),
+        readout.show(
+            this.element,
+            this.cpes[cpe].getBoundingClientRect(),
             html("b", {}, `CPE ${cpe}, in row ${cpe >> 3} and column ${cpe % 8}`),
-            ...(event ? describeEvent(event) : [html("div", {}, "is idle: it has finished, or had no share")]), this.toLine);
+            ...(event
+                ? describeEvent(event)
+                : [html("div", {}, "is idle: it has finished, or had no share")]),
+            this.toLine
+        );
     }
 
     /* For the keyboard, and for coming back. */
@@ -100,14 +137,20 @@ class Mesh {
     }
 
     onKey(event) {
-        const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key];
+        const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[
+            event.key
+        ];
         if (event.key === "Enter" && this.toLine) this.toLine.click();
-        else if (move) this.visit(8 * clamp((this.chosen >> 3) + move[0], 0, 7) + clamp(this.chosen % 8 + move[1], 0, 7));
+        else if (move)
+            this.visit(
+                8 * clamp((this.chosen >> 3) + move[0], 0, 7) + clamp((this.chosen % 8) + move[1], 0, 7)
+            );
         else return;
         event.preventDefault();
     }
 
-    /* A mouse has read the CPE before it clicks. A finger has not, so it gets the readout, with its button. */
+    /* A mouse has read the CPE before it clicks. A finger has not, so it gets the readout, with its
+     * button. */
     listen() {
         const { element } = this;
         this.cpes.forEach((square, cpe) => {

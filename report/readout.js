@@ -5,7 +5,7 @@
 
 const readout = {
     element: $("#readout"),
-    owner: undefined, /* the element whose part it describes */
+    owner: undefined /* the element whose part it describes */,
 
     /* `box` is where the thing is on the screen, as a DOMRect has it. */
     show(owner, box, ...content) {
@@ -39,7 +39,10 @@ addEventListener("pointerdown", ({ target }) => {
 /* Scrolls as little as shows this much of the screen, for something that the keyboard has chosen. */
 function bringIntoView({ top, bottom }) {
     const margin = 16;
-    scrollBy(0, Math.min(top - margin, 0) + Math.max(bottom + margin - document.documentElement.clientHeight, 0));
+    scrollBy(
+        0,
+        Math.min(top - margin, 0) + Math.max(bottom + margin - document.documentElement.clientHeight, 0)
+    );
 }
 
 /* The lines of a readout for one event. */
@@ -47,7 +50,13 @@ function describeEvent({ label, start, end, cpe }) {
     const resolution = Math.min(1e-9, (end - start) / 4);
     const key = ({ look, share }) => html("span", {}, swatch(look), `${look.name} ${percent(share, 1)}`);
     return [
-        html("div", {}, label.name, label.bytes ? `, ${bytes(label.bytes)}` : "", cpe >= 0 ? `, for CPE ${cpe}` : ""),
+        html(
+            "div",
+            {},
+            label.name,
+            label.bytes ? `, ${bytes(label.bytes)}` : "",
+            cpe >= 0 ? `, for CPE ${cpe}` : ""
+        ),
         html("div", {}, `${seconds(end - start)}, from ${instant(start, resolution)}`),
         label.sum_of ? html("div", { class: "legend" }, ...label.shares.map(key)) : "",
     ];

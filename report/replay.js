@@ -1,7 +1,7 @@
 /* One launch of a kernel, replayed on the mesh. It is cut into moments, in which no CPE changes what it does.
  * A position runs through them from 0 to 1, and skips what was folded. */
-/* global PART, LOOKS, Mesh, eachRun, say, html, button, numbers, clamp, count, plural, seconds, instant, bytes,
-   percent, quoted, sum, largest, bestOf, indexAt, eventAt, fitted, paintRows */
+/* global PART, LOOKS, Mesh, eachRun, say, html, button, numbers, clamp, count, plural, seconds, instant,
+   bytes, percent, quoted, sum, largest, bestOf, indexAt, eventAt, fitted, paintRows */
 /* exported showReplays */
 "use strict";
 
@@ -10,7 +10,8 @@
 const lookOf = (event) => (event ? event.label.look : LOOKS.idle);
 
 /* A, B, ... Z, AA, AB, ... */
-const letterOf = (i) => (i >= 26 ? letterOf(Math.floor(i / 26) - 1) : "") + String.fromCharCode(65 + (i % 26));
+const letterOf = (i) =>
+    (i >= 26 ? letterOf(Math.floor(i / 26) - 1) : "") + String.fromCharCode(65 + (i % 26));
 
 /* `events` are sorted by their ends. */
 function cutIntoMoments(events, start, stop) {
@@ -38,9 +39,12 @@ function censusOf(lists, { from, to }) {
 /* If the log was cut short, the replay stops once a quarter of the CPEs have run out of it. */
 function studyLaunch(run, { start, end, label }) {
     const lists = numbers(64).map((cpe) =>
-        run.eventsOf(cpe).filter((event) => event.end > start && event.start < end));
+        run.eventsOf(cpe).filter((event) => event.end > start && event.start < end)
+    );
     const isCut = (event) => lookOf(event) === LOOKS["left-out"];
-    const stop = lists.map((events) => (events.find(isCut) || { start: end }).start).sort((a, b) => a - b)[16];
+    const stop = lists
+        .map((events) => (events.find(isCut) || { start: end }).start)
+        .sort((a, b) => a - b)[16];
     const events = lists.flat().filter((event) => event.start < stop && !isCut(event));
     events.sort((a, b) => a.end - b.end);
 
@@ -49,41 +53,92 @@ function studyLaunch(run, { start, end, label }) {
     for (const moment of moments) moment.label = { shares: censusOf(lists, moment) };
     const steps = events.filter((event) => ![LOOKS.wait, LOOKS.folded].includes(lookOf(event)));
     const names = [...new Set(steps.map((event) => event.label.name))];
-    return { name: label.name, start, end, stop, moments, letters: new Map(names.map((name, i) => [name, letterOf(i)])) };
+    return {
+        name: label.name,
+        start,
+        end,
+        stop,
+        moments,
+        letters: new Map(names.map((name, i) => [name, letterOf(i)])),
+    };
 }
 
 function describeLaunch(run, { name, start, end, stop, moments }) {
     const [part, whole] = [sum(moments.map(({ from, to }) => to - from)), end - start];
     const isFolded = stop - start - part > 0.001 * whole;
     const rest = [isFolded ? "folded" : "", stop < end ? "left out" : ""].filter(Boolean).join(" or ");
-    return `Kernel ${quoted(name)} takes ${seconds(whole)} on CG ${count(run.timeline.rank)}. ` +
-        (rest ? `Here are ${seconds(part)} of it (${percent(part, whole)}); the rest is ${rest}.` : "Here is all of it.");
+    return (
+        `Kernel ${quoted(name)} takes ${seconds(whole)} on CG ${count(run.timeline.rank)}. ` +
+        (rest
+            ? `Here are ${seconds(part)} of it (${percent(part, whole)}); the rest is ${rest}.`
+            : "Here is all of it.")
+    );
 }
 
 /* ---- The player ---- */
 
-const select = (style, name, choices) => html("select", { class: style, "aria-label": name },
-    ...choices.map(([value, text]) => html("option", { value }, text)));
+const select = (style, name, choices) =>
+    html(
+        "select",
+        { class: style, "aria-label": name },
+        ...choices.map(([value, text]) => html("option", { value }, text))
+    );
 
 class Replay {
     constructor(run, panel, launches) {
         Object.assign(this, { run, panel, launches, position: 0, playing: false });
-        const caption = ({ label, start, end }) => `${label.name}: ${seconds(end - start)}, at ${instant(start, 1e-7)}`;
+        const caption = ({ label, start, end }) =>
+            `${label.name}: ${seconds(end - start)}, at ${instant(start, 1e-7)}`;
         this.mesh = new Mesh(run, (event) => this.signOf(event));
-        this.chooser = select("launch", "Kernel", launches.map((launch, i) => [i, caption(launch)]));
-        this.pacer = select("pace", "Pace", [["steps", "even steps"], ["time", "true to time"]]);
-        this.speed = select("speed", "Speed", [[1, "normal"], [0.2, "slow"], [5, "fast"]]);
+        this.chooser = select(
+            "launch",
+            "Kernel",
+            launches.map((launch, i) => [i, caption(launch)])
+        );
+        this.pacer = select("pace", "Pace", [
+            ["steps", "even steps"],
+            ["time", "true to time"],
+        ]);
+        this.speed = select("speed", "Speed", [
+            [1, "normal"],
+            [0.2, "slow"],
+            [5, "fast"],
+        ]);
         this.player = button("play", "Play", () => this.setPlaying(!this.playing));
         this.census = html("canvas", { role: "img", "aria-label": "How many CPEs do what, over the replay" });
         this.folds = html("div", { class: "folds" });
-        this.slider = html("input", { class: "slider", type: "range", max: 10000, "aria-label": "Time in the kernel" });
+        this.slider = html("input", {
+            class: "slider",
+            type: "range",
+            max: 10000,
+            "aria-label": "Time in the kernel",
+        });
         this.clock = html("p", { class: "clock" });
         this.doing = html("ul", { class: "doing" });
-        panel.append(html("div", { class: "pair" }, this.mesh.element, html("div", {},
-            html("p", { class: "controls" }, this.player, button("back", "\u2039 Step", () => this.stepBy(-1)),
-                button("step", "Step \u203a", () => this.stepBy(1)), this.speed),
-            html("div", { class: "census" }, this.folds, this.census), this.slider,
-            html("p", { class: "controls" }, this.chooser, this.pacer), this.clock, this.doing)));
+        panel.append(
+            html(
+                "div",
+                { class: "pair" },
+                this.mesh.element,
+                html(
+                    "div",
+                    {},
+                    html(
+                        "p",
+                        { class: "controls" },
+                        this.player,
+                        button("back", "\u2039 Step", () => this.stepBy(-1)),
+                        button("step", "Step \u203a", () => this.stepBy(1)),
+                        this.speed
+                    ),
+                    html("div", { class: "census" }, this.folds, this.census),
+                    this.slider,
+                    html("p", { class: "controls" }, this.chooser, this.pacer),
+                    this.clock,
+                    this.doing
+                )
+            )
+        );
 
         this.chooser.onchange = () => this.chooseLaunch(this.chooser.selectedIndex);
         this.pacer.onchange = () => {
@@ -97,19 +152,25 @@ class Replay {
     }
 
     signOf(event) {
-        const signs = new Map([[LOOKS.wait, "\u00b7\u00b7"], [LOOKS["left-out"], "?"], [LOOKS.folded, "\u00bb"]]);
+        const signs = new Map([
+            [LOOKS.wait, "\u00b7\u00b7"],
+            [LOOKS["left-out"], "?"],
+            [LOOKS.folded, "\u00bb"],
+        ]);
         return event ? signs.get(lookOf(event)) || this.launch.letters.get(event.label.name) || "" : "";
     }
 
     /* ---- Positions ---- */
 
-    /* Gives each moment its positions, from `start` to `end`: by its time, or by the steps that end with it. */
+    /* Gives each moment its positions, from `start` to `end`: by its time, or by the steps that end with
+     * it. */
     pace() {
         const weightOf = (moment) => (this.pacer.value === "time" ? moment.to - moment.from : moment.steps);
         const whole = sum(this.launch.moments.map(weightOf));
         let end = 0;
         this.moments = this.launch.moments;
-        for (const moment of this.moments) Object.assign(moment, { start: end, end: (end += weightOf(moment) / whole) });
+        for (const moment of this.moments)
+            Object.assign(moment, { start: end, end: (end += weightOf(moment) / whole) });
         this.drawCensus();
     }
 
@@ -152,7 +213,8 @@ class Replay {
         Object.assign(this, { moment, time, position });
         this.mesh.show(time);
         this.listSteps();
-        this.clock.textContent = `At ${instant(time, Math.min(1e-9, (moment.to - moment.from) / 4))} of the run`;
+        const resolution = Math.min(1e-9, (moment.to - moment.from) / 4);
+        this.clock.textContent = `At ${instant(time, resolution)} of the run`;
         this.slider.value = position * this.slider.max;
         if (this.run.views.timeline) this.run.views.timeline.drawCursor();
     }
@@ -168,9 +230,17 @@ class Replay {
             const sizes = events.map((event) => (event ? event.label.bytes : 0));
             const most = largest(sizes);
             const size = most ? `, ${sizes.every((own) => own === most) ? "" : "up to "}${bytes(most)}` : "";
-            return html("li", {},
-                html("span", { class: "swatch", style: `background: ${fill}; color: ${ink}` }, this.signOf(events[0])),
-                html("b", {}, plural(events.length, "CPE")), `: ${name}${size}`);
+            return html(
+                "li",
+                {},
+                html(
+                    "span",
+                    { class: "swatch", style: `background: ${fill}; color: ${ink}` },
+                    this.signOf(events[0])
+                ),
+                html("b", {}, plural(events.length, "CPE")),
+                `: ${name}${size}`
+            );
         };
         this.doing.replaceChildren(...[...groups].sort((a, b) => b[1].length - a[1].length).map(entry));
         /* The list never shrinks, or the page would jump as it plays. */
@@ -178,9 +248,15 @@ class Replay {
     }
 
     drawCensus() {
-        paintRows(this.census, [{ events: this.moments, y: 0, height: this.census.clientHeight }], { from: 0, length: 1 });
-        this.folds.replaceChildren(...this.moments.filter((moment) => moment.afterFold)
-            .map(({ start }) => html("span", { style: `left: ${100 * start}%` }, "\u25bc")));
+        paintRows(this.census, [{ events: this.moments, y: 0, height: this.census.clientHeight }], {
+            from: 0,
+            length: 1,
+        });
+        this.folds.replaceChildren(
+            ...this.moments
+                .filter((moment) => moment.afterFold)
+                .map(({ start }) => html("span", { style: `left: ${100 * start}%` }, "\u25bc"))
+        );
     }
 
     /* ---- Controls ---- */
@@ -221,16 +297,25 @@ class Replay {
         this.mesh.visit(cpe);
     }
 
-    /* The same for one of the CPE's events. Its middle may lie in a fold, or beyond where the replay stops. */
+    /* The same for one of the CPE's events. Its middle may lie in a fold, or beyond where the replay
+     * stops. */
     openAt(event, cpe) {
         this.open(event.start + 0.01 * (event.end - event.start), cpe);
     }
 }
 
 function showReplays() {
-    eachRun("replay", () => true, (run, panel) => {
-        const launches = run.eventsOf(PART.kernels).filter((event) => event.label.origin === "simulated");
-        if (launches.length > 0) run.views.replay = new Replay(run, panel, launches);
-        else say(panel, "No kernel of the busiest CG was logged: its MPE did the work, or the log was full.");
-    });
+    eachRun(
+        "replay",
+        () => true,
+        (run, panel) => {
+            const launches = run.eventsOf(PART.kernels).filter((event) => event.label.origin === "simulated");
+            if (launches.length > 0) run.views.replay = new Replay(run, panel, launches);
+            else
+                say(
+                    panel,
+                    "No kernel of the busiest CG was logged: its MPE did the work, or the log was full."
+                );
+        }
+    );
 }

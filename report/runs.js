@@ -24,10 +24,13 @@ function eventAt(events, time) {
     return event && time < event.end ? event : undefined;
 }
 
-/* Reads each record of 24 bytes in an element. `read` gets a function from a field's type and offset to its value. */
+/* Reads each record of 24 bytes in an element. `read` gets a function from a field's type and offset to its
+ * value. */
 function records(element, littleEndian, read) {
     const size = 24;
-    const view = new DataView(Uint8Array.from(atob(element.textContent), (byte) => byte.charCodeAt(0)).buffer);
+    const view = new DataView(
+        Uint8Array.from(atob(element.textContent), (byte) => byte.charCodeAt(0)).buffer
+    );
     const field = (at) => (type, offset) => view[`get${type}`](at + offset, littleEndian);
     return Array.from({ length: view.byteLength / size }, (_, i) => read(field(i * size)));
 }
@@ -40,10 +43,13 @@ function dress(label, format) {
     label.shares = [{ look: label.look, share: 1 }];
 }
 
-/* A kernel, a fold or a gap comes as one event for each kind of time. These have no order, so they become one. */
+/* A kernel, a fold or a gap comes as one event for each kind of time. These have no order, so they become
+ * one. */
 function joinSums(events) {
     const groups = [];
-    const continues = ({ label: before }, { label }) => label.sum_of && label.sum_of === before.sum_of &&
+    const continues = ({ label: before }, { label }) =>
+        label.sum_of &&
+        label.sum_of === before.sum_of &&
         KINDS.indexOf(label.category) > KINDS.indexOf(before.category);
     events.forEach((event, i) => {
         if (i > 0 && continues(events[i - 1], event)) groups[groups.length - 1].push(event);
@@ -53,7 +59,10 @@ function joinSums(events) {
         const [{ start, label }, { end }] = [group[0], group[group.length - 1]];
         if (!label.sum_of) return group[0];
         const length = sum(group.map((event) => event.end - event.start));
-        const shares = group.map((event) => ({ look: event.label.look, share: (event.end - event.start) / length }));
+        const shares = group.map((event) => ({
+            look: event.label.look,
+            share: (event.end - event.start) / length,
+        }));
         return { start, end, cpe: -1, label: { ...label, name: label.sum_of, shares } };
     });
 }
@@ -61,12 +70,14 @@ function joinSums(events) {
 function readEvents({ timeline, format }, element) {
     for (const label of timeline.labels) dress(label, format);
     for (const track of timeline.tracks) track.events = [];
-    records(element, timeline.little_endian, (field) => timeline.tracks[field("Uint16", 20)].events.push({
-        start: field("Float64", 0),
-        end: field("Float64", 8),
-        label: timeline.labels[field("Uint32", 16)],
-        cpe: field("Int16", 22),
-    }));
+    records(element, timeline.little_endian, (field) =>
+        timeline.tracks[field("Uint16", 20)].events.push({
+            start: field("Float64", 0),
+            end: field("Float64", 8),
+            label: timeline.labels[field("Uint32", 16)],
+            cpe: field("Int16", 22),
+        })
+    );
     for (const track of timeline.tracks) {
         track.events.sort((a, b) => a.start - b.start);
         if (track.part === PART.rank) track.events = joinSums(track.events);
@@ -84,8 +95,11 @@ function readRun(tag, file) {
     const tracks = new Map(ofBusiest.map((track) => [track.part, track]));
     run.eventsOf = (number) => tracks.get(number).events;
     if (run.axes)
-        run.points = records(part("points"), run.timeline.little_endian,
-            (field) => ({ x: field("Float64", 0), y: field("Float64", 8), cluster: field("Float64", 16) }));
+        run.points = records(part("points"), run.timeline.little_endian, (field) => ({
+            x: field("Float64", 0),
+            y: field("Float64", 8),
+            cluster: field("Float64", 16),
+        }));
     return run;
 }
 
@@ -103,9 +117,14 @@ const mostOf = (measure) => largest(runs.map((run) => measure(run) || 0));
 function eachRun(id, applies, draw) {
     const chosen = runs.filter(applies);
     $(`#${id}`).hidden = chosen.length === 0;
-    const panels = chosen.map((run) => html("div", { class: "run", "data-run": run.tag },
-        run.tag ? html("h3", {}, html("span", { class: "tag" }, run.tag), run.file) : "",
-        html("p", { class: "lead" })));
+    const panels = chosen.map((run) =>
+        html(
+            "div",
+            { class: "run", "data-run": run.tag },
+            run.tag ? html("h3", {}, html("span", { class: "tag" }, run.tag), run.file) : "",
+            html("p", { class: "lead" })
+        )
+    );
     $(`#${id} .runs`).append(...panels);
     chosen.forEach((run, i) => draw(run, panels[i]));
 }

@@ -1,8 +1,8 @@
 /* Painting events that may be much narrower than a pixel.
  *
- * Each column of pixels is divided among the looks by their shares of its time. What rounding gives or takes in
- * one column is made up in the next that has the same look, so a look's share of the picture is its share of the
- * time. No column gets a look that did not occur in it. */
+ * Each column of pixels is divided among the looks by their shares of its time. What rounding gives or takes
+ * in one column is made up in the next that has the same look, so a look's share of the picture is its share
+ * of the time. No column gets a look that did not occur in it. */
 /* global LOOKS, TILE, indexAt, fitCanvas */
 /* exported paintRows */
 "use strict";
@@ -12,12 +12,17 @@ const ALL_LOOKS = Object.values(LOOKS);
 /* For each column, the part of it that each look takes. The rest is idle. */
 function measureColumns(events, { from, length }, width) {
     const amounts = new Float64Array(width * ALL_LOOKS.length);
-    for (let i = Math.max(indexAt(events, from), 0); i < events.length && events[i].start < from + length; i++) {
+    for (
+        let i = Math.max(indexAt(events, from), 0);
+        i < events.length && events[i].start < from + length;
+        i++
+    ) {
         const left = Math.max(((events[i].start - from) / length) * width, 0);
         const right = Math.min(((events[i].end - from) / length) * width, width);
         for (let x = Math.floor(left); x < right; x++)
             for (const { look, share } of events[i].label.shares)
-                amounts[x * ALL_LOOKS.length + look.index] += share * (Math.min(right, x + 1) - Math.max(left, x));
+                amounts[x * ALL_LOOKS.length + look.index] +=
+                    share * (Math.min(right, x + 1) - Math.max(left, x));
     }
     return amounts;
 }
@@ -41,7 +46,8 @@ function allot(amounts, height, owed) {
     return present;
 }
 
-/* Fills a canvas with rows {events, y, height}, in CSS pixels, for the window {from, length} of their times. */
+/* Fills a canvas with rows {events, y, height}, in CSS pixels, for the window {from, length} of their
+ * times. */
 function paintRows(canvas, rows, window) {
     const context = fitCanvas(canvas);
     const { width } = canvas;

@@ -1,7 +1,8 @@
 /* All tracks against time. It zooms and moves, and any span can be read by mouse, keyboard or touch.
  * The timelines of a comparison always show equally long windows. */
-/* global KINDS, LOOKS, runs, mostOf, eachRun, $, html, button, clamp, bestOf, seconds, instant, ticks, legend,
-   indexAt, fitted, paintRows, layOutRows, detailOf, drawMarks, readout, describeEvent, lineButton, bringIntoView */
+/* global KINDS, LOOKS, runs, mostOf, eachRun, $, html, button, clamp, bestOf, seconds, instant, ticks,
+   legend, indexAt, fitted, paintRows, layOutRows, detailOf, drawMarks, readout, describeEvent, lineButton,
+   bringIntoView */
 /* exported showTimelines */
 "use strict";
 
@@ -23,27 +24,58 @@ class Timeline {
         Object.assign(this, { run, from: 0, length: WHOLE_LENGTH, detail: detailOf(run) });
         this.rows = layOutRows(run, this.detail);
         const last = this.rows[this.rows.length - 1];
-        const band = ({ name, title, y, height, isBusiest }) => html("div",
-            { class: isBusiest ? "track strong" : "track", "data-track": name, style: `top: ${y}px; height: ${height}px` },
-            html("span", {}, title));
+        const band = ({ name, title, y, height, isBusiest }) =>
+            html(
+                "div",
+                {
+                    class: isBusiest ? "track strong" : "track",
+                    "data-track": name,
+                    style: `top: ${y}px; height: ${height}px`,
+                },
+                html("span", {}, title)
+            );
         [this.picture, this.marks] = [html("canvas", {}), html("canvas", { class: "marks" })];
-        [this.cursor, this.frame] = ["cursor", "frame"].map((style) => html("div", { class: style, hidden: "" }));
-        this.plot = html("div", {
-            class: "plot", style: `height: ${last.y + last.height}px`, tabindex: 0, role: "application",
-            "aria-label": "What each rank, bus and CPE does over time. The arrow keys choose a span.",
-        }, this.picture, this.marks, ...this.rows.map(band), this.cursor, this.frame);
+        [this.cursor, this.frame] = ["cursor", "frame"].map((style) =>
+            html("div", { class: style, hidden: "" })
+        );
+        this.plot = html(
+            "div",
+            {
+                class: "plot",
+                style: `height: ${last.y + last.height}px`,
+                tabindex: 0,
+                role: "application",
+                "aria-label": "What each rank, bus and CPE does over time. The arrow keys choose a span.",
+            },
+            this.picture,
+            this.marks,
+            ...this.rows.map(band),
+            this.cursor,
+            this.frame
+        );
         this.axis = html("div", { class: "axis" });
         this.caption = html("span", { class: "window" });
         panel.append(
-            html("p", { class: "controls" }, button("zoom-in", "Zoom in", () => this.zoom(1 / 4)),
+            html(
+                "p",
+                { class: "controls" },
+                button("zoom-in", "Zoom in", () => this.zoom(1 / 4)),
                 button("zoom-out", "Zoom out", () => this.zoom(4)),
                 button("zoom-all", "Whole run", () => this.show(0, WHOLE_LENGTH)),
-                this.detail.length > 0 ? button("zoom-detail", "Next detail", () => this.showNextDetail()) : "",
+                this.detail.length > 0
+                    ? button("zoom-detail", "Next detail", () => this.showNextDetail())
+                    : "",
                 run.views.replay ? button("zoom-replay", "The replay's moment", () => this.showReplay()) : "",
-                this.caption),
+                this.caption
+            ),
             html("div", { class: "tracks" }, this.axis, this.plot),
-            html("p", { class: "note left-out" }, "The busiest rank is in bold, and the mesh is that of its CG. ",
-                run.timeline.notes.join(" ")));
+            html(
+                "p",
+                { class: "note left-out" },
+                "The busiest rank is in bold, and the mesh is that of its CG. ",
+                run.timeline.notes.join(" ")
+            )
+        );
         this.listen();
         fitted(this.plot, () => this.draw());
     }
@@ -68,9 +100,14 @@ class Timeline {
         const width = this.plot.clientWidth;
         const room = 9 * instant(this.from + this.length, this.length / 10).length + 20;
         const times = ticks(this.from, this.from + this.length, Math.max(Math.floor(width / room), 1));
-        const step = 10 ** Math.floor(Math.log10(times.length > 1 ? 1.001 * (times[1] - times[0]) : this.length));
-        const tick = (time) => html("span", { style: `left: ${this.xOf(time)}px` },
-            this.xOf(time) + room - 25 < width ? instant(time, step) : "");
+        const step =
+            10 ** Math.floor(Math.log10(times.length > 1 ? 1.001 * (times[1] - times[0]) : this.length));
+        const tick = (time) =>
+            html(
+                "span",
+                { style: `left: ${this.xOf(time)}px` },
+                this.xOf(time) + room - 25 < width ? instant(time, step) : ""
+            );
         this.axis.replaceChildren(...times.map(tick));
         this.caption.textContent = `${seconds(this.length)}, from ${instant(this.from, this.length / 100)}`;
     }
@@ -102,16 +139,23 @@ class Timeline {
     /* The other run keeps to its own place of interest. */
     show(from, length) {
         this.setWindow(from, length);
-        for (const { views: { timeline } } of runs)
-            if (timeline.length !== this.length) timeline.setWindow(timeline.interest() - this.length / 2, this.length);
+        for (const {
+            views: { timeline },
+        } of runs)
+            if (timeline.length !== this.length)
+                timeline.setWindow(timeline.interest() - this.length / 2, this.length);
     }
 
-    /* Where a zoom leads: to the span that was chosen, or else to the longest stretch of detail in the window. */
+    /* Where a zoom leads: to the span that was chosen, or else to the longest stretch of detail in the
+     * window. */
     interest() {
-        const within = ({ start, end }) =>
-            ({ start: Math.max(start, this.from), end: Math.min(end, this.from + this.length) });
+        const within = ({ start, end }) => ({
+            start: Math.max(start, this.from),
+            end: Math.min(end, this.from + this.length),
+        });
         const isShown = ({ start, end }) => end > start;
-        const chosen = this.chosen && this.chosen.onPurpose ? [within(this.chosen.event)].filter(isShown) : [];
+        const chosen =
+            this.chosen && this.chosen.onPurpose ? [within(this.chosen.event)].filter(isShown) : [];
         const longest = bestOf(this.detail.map(within).filter(isShown), ({ start, end }) => end - start);
         return middleOf(chosen[0] || longest || within({ start: 0, end: this.run.result.time.total_s }));
     }
@@ -131,8 +175,10 @@ class Timeline {
 
     /* From the whole run, the one that the replay is in. */
     showNextDetail() {
-        const next = this.length < WHOLE_LENGTH ? indexAt(this.detail, this.from + this.length / 2) + 1
-            : nearestIndex(this.detail, this.run.views.replay.time);
+        const next =
+            this.length < WHOLE_LENGTH
+                ? indexAt(this.detail, this.from + this.length / 2) + 1
+                : nearestIndex(this.detail, this.run.views.replay.time);
         this.fit(this.detail[next % this.detail.length]);
     }
 
@@ -142,7 +188,11 @@ class Timeline {
         let [first, last] = Array(2).fill(moments.indexOf(moment));
         for (let steps = 0; steps < 5 * 64 && first > 0 && !moments[first].afterFold; first--)
             steps += moments[first].steps;
-        for (let steps = 0; steps < 5 * 64 && last + 1 < moments.length && !moments[last + 1].afterFold; last++)
+        for (
+            let steps = 0;
+            steps < 5 * 64 && last + 1 < moments.length && !moments[last + 1].afterFold;
+            last++
+        )
             steps += moments[last].steps;
         this.show(moments[first].from, moments[last].to - moments[first].from);
     }
@@ -152,33 +202,59 @@ class Timeline {
     /* `time` is where in the span the readout stands. A mouse that passes by does not choose `onPurpose`. */
     choose(row, event, time, onPurpose) {
         this.chosen = { row, event, time: clamp(time, event.start, event.end), onPurpose };
-        const [left, right] = [event.start, event.end].map((at) => clamp(this.xOf(at), 0, this.plot.clientWidth));
-        Object.assign(this.frame.style,
-            { left: `${left}px`, width: `${right - left}px`, top: `${row.y}px`, height: `${row.height}px` });
+        const [left, right] = [event.start, event.end].map((at) =>
+            clamp(this.xOf(at), 0, this.plot.clientWidth)
+        );
+        Object.assign(this.frame.style, {
+            left: `${left}px`,
+            width: `${right - left}px`,
+            top: `${row.y}px`,
+            height: `${row.height}px`,
+        });
         this.frame.hidden = false;
         const back = { name: `${row.name} on the timeline`, go: () => this.open(row.name, event) };
-        this.action = row.events === this.detail ? button("link", "Zoom in on it", () => this.fit(event))
-            : lineButton(this.run, event.label.place, back);
+        this.action =
+            row.events === this.detail
+                ? button("link", "Zoom in on it", () => this.fit(event))
+                : lineButton(this.run, event.label.place, back);
         const { top, bottom } = this.frame.getBoundingClientRect();
         const x = this.plot.getBoundingClientRect().left + clamp(this.xOf(this.chosen.time), left, right);
-        readout.show(this.plot, { left: x, right: x, top, bottom },
-            html("b", {}, row.name), ...describeEvent(event), this.action, this.touched ? this.arrows() : "");
+        readout.show(
+            this.plot,
+            { left: x, right: x, top, bottom },
+            html("b", {}, row.name),
+            ...describeEvent(event),
+            this.action,
+            this.touched ? this.arrows() : ""
+        );
     }
 
     /* A finger cannot hit a track of four pixels. */
     arrows() {
-        const moves = [["\u2190", 0, -1], ["\u2192", 0, 1], ["\u2191", -1, 0], ["\u2193", 1, 0]];
-        return html("div", { class: "controls" },
-            ...moves.map(([sign, down, right]) => button("arrow", sign, () => this.go(down, right))));
+        const moves = [
+            ["\u2190", 0, -1],
+            ["\u2192", 0, 1],
+            ["\u2191", -1, 0],
+            ["\u2193", 1, 0],
+        ];
+        return html(
+            "div",
+            { class: "controls" },
+            ...moves.map(([sign, down, right]) => button("arrow", sign, () => this.go(down, right)))
+        );
     }
 
     /* Returns whether there is a span at the pointer, or within `reach` pixels of it. */
     chooseAt(pointer, reach, onPurpose) {
         const y = pointer.clientY - this.plot.getBoundingClientRect().top;
-        const row = bestOf(this.rows, (one) => -distanceTo({ start: one.y, end: one.y + one.height - 0.01 }, y));
+        const row = bestOf(
+            this.rows,
+            (one) => -distanceTo({ start: one.y, end: one.y + one.height - 0.01 }, y)
+        );
         const time = this.timeOf(pointer);
         const event = row.events[nearestIndex(row.events, time)];
-        const found = event && distanceTo(event, time) <= this.timeIn(row.events === this.detail ? REACH : reach);
+        const found =
+            event && distanceTo(event, time) <= this.timeIn(row.events === this.detail ? REACH : reach);
         if (found) this.choose(row, event, time, onPurpose);
         else readout.hide(this.plot);
         this.frame.hidden = !found;
@@ -188,7 +264,8 @@ class Timeline {
     /* Moves the window and the page as far as is needed to see it. */
     visit(row, event, time) {
         const middle = clamp(time, event.start, event.end);
-        if (middle < this.from || middle > this.from + this.length) this.show(middle - this.length / 2, this.length);
+        if (middle < this.from || middle > this.from + this.length)
+            this.show(middle - this.length / 2, this.length);
         const top = this.plot.getBoundingClientRect().top + row.y;
         bringIntoView({ top, bottom: top + row.height });
         this.choose(row, event, middle, true);
@@ -200,7 +277,8 @@ class Timeline {
         if (rows.length === 0) return;
         const { row, event, time } = this.chosen || { row: rows[0], time: this.from };
         const next = event ? rows[clamp(rows.indexOf(row) + down, 0, rows.length - 1)] : row;
-        const index = event && next === row ? row.events.indexOf(event) + right : nearestIndex(next.events, time);
+        const index =
+            event && next === row ? row.events.indexOf(event) + right : nearestIndex(next.events, time);
         const found = next.events[clamp(index, 0, next.events.length - 1)];
         this.visit(next, found, event && right === 0 ? time : middleOf(found));
     }
@@ -211,7 +289,11 @@ class Timeline {
         if (length < this.timeIn(4)) this.show(event.start - 10 * length, 21 * length);
         this.plot.scrollIntoView({ block: "center" });
         this.plot.focus({ preventScroll: true });
-        this.visit(this.rows.find((row) => row.name === name), event, middleOf(event));
+        this.visit(
+            this.rows.find((row) => row.name === name),
+            event,
+            middleOf(event)
+        );
     }
 
     /* ---- Input ---- */
@@ -219,10 +301,13 @@ class Timeline {
     onKey(event) {
         const move = (share) => this.show(this.from + share * this.length, this.length);
         const actions = new Map([
-            ["+", () => this.zoom(0.5)], ["=", () => this.zoom(0.5)], ["-", () => this.zoom(2)],
+            ["+", () => this.zoom(0.5)],
+            ["=", () => this.zoom(0.5)],
+            ["-", () => this.zoom(2)],
             ["ArrowLeft", () => (event.shiftKey ? move(-0.2) : this.go(0, -1))],
             ["ArrowRight", () => (event.shiftKey ? move(0.2) : this.go(0, 1))],
-            ["ArrowUp", () => this.go(-1, 0)], ["ArrowDown", () => this.go(1, 0)],
+            ["ArrowUp", () => this.go(-1, 0)],
+            ["ArrowDown", () => this.go(1, 0)],
             ["Enter", () => readout.owner === this.plot && this.action && this.action.click()],
         ]);
         if (!actions.has(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -242,13 +327,15 @@ class Timeline {
         }
     }
 
-    /* A mouse has read the span before it clicks. A finger has not, so it gets the readout, with its buttons. */
+    /* A mouse has read the span before it clicks. A finger has not, so it gets the readout, with its
+     * buttons. */
     onRelease(event) {
         const { press } = this;
         this.press = undefined;
         if (!press || press.dragged) return;
         this.touched = event.pointerType !== "mouse";
-        if (this.chooseAt(event, this.touched ? REACH : 1, true) && !this.touched && this.action) this.action.click();
+        if (this.chooseAt(event, this.touched ? REACH : 1, true) && !this.touched && this.action)
+            this.action.click();
     }
 
     listen() {
@@ -264,15 +351,25 @@ class Timeline {
         plot.onpointercancel = () => (this.press = undefined);
         plot.onpointerleave = ({ pointerType }) => void (pointerType === "mouse" && readout.hide(plot));
         plot.ondblclick = (event) => this.zoomAt(event, 1 / 4);
-        plot.addEventListener("wheel", (event) => {
-            if (!event.ctrlKey) return;
-            event.preventDefault();
-            this.zoomAt(event, event.deltaY > 0 ? 1.4 : 1 / 1.4);
-        }, { passive: false });
+        plot.addEventListener(
+            "wheel",
+            (event) => {
+                if (!event.ctrlKey) return;
+                event.preventDefault();
+                this.zoomAt(event, event.deltaY > 0 ? 1.4 : 1 / 1.4);
+            },
+            { passive: false }
+        );
     }
 }
 
 function showTimelines() {
-    $("#timeline .legend").append(...legend([...KINDS, "wait", "folded", "left-out"].map((name) => LOOKS[name])));
-    eachRun("timeline", () => true, (run, panel) => (run.views.timeline = new Timeline(run, panel)));
+    $("#timeline .legend").append(
+        ...legend([...KINDS, "wait", "folded", "left-out"].map((name) => LOOKS[name]))
+    );
+    eachRun(
+        "timeline",
+        () => true,
+        (run, panel) => (run.views.timeline = new Timeline(run, panel))
+    );
 }

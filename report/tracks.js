@@ -7,17 +7,26 @@
 
 const byStart = (a, b) => a.start - b.start;
 
-/* Where nothing is known of the mesh, which would otherwise look idle: the busiest rank's folded rounds, what its
- * log lacks, and the launches that are not shown. */
+/* Where nothing is known of the mesh, which would otherwise look idle: the busiest rank's folded rounds, what
+ * its log lacks, and the launches that are not shown. */
 function unknownOf(run) {
     const launches = run.eventsOf(PART.kernels);
-    const cover = (start, end, { name, origin }) =>
-        ({ start, end, cpe: -1, label: { name, origin, look: LOOKS[origin], shares: [{ look: LOOKS[origin], share: 1 }] } });
-    const gaps = run.eventsOf(PART.rank).filter(({ label }) => label.origin !== "simulated").map(({ start, end, label }) => {
-        const lastLogged = launches[indexAt(launches, start + 0.001 * (end - start))];
-        return cover(Math.max(start, lastLogged ? lastLogged.end : 0), end, label);
-    }).filter(({ start, end }) => end > start);
-    const unshown = launches.filter(({ label }) => label.origin === "left-out")
+    const cover = (start, end, { name, origin }) => ({
+        start,
+        end,
+        cpe: -1,
+        label: { name, origin, look: LOOKS[origin], shares: [{ look: LOOKS[origin], share: 1 }] },
+    });
+    const gaps = run
+        .eventsOf(PART.rank)
+        .filter(({ label }) => label.origin !== "simulated")
+        .map(({ start, end, label }) => {
+            const lastLogged = launches[indexAt(launches, start + 0.001 * (end - start))];
+            return cover(Math.max(start, lastLogged ? lastLogged.end : 0), end, label);
+        })
+        .filter(({ start, end }) => end > start);
+    const unshown = launches
+        .filter(({ label }) => label.origin === "left-out")
         .map(({ start, end, label }) => cover(start, end, { ...label, name: `${label.name}, left out` }));
     return { gaps, unshown };
 }
@@ -25,7 +34,9 @@ function unknownOf(run) {
 /* The stretches in which the CPEs' steps were simulated and logged. */
 function detailOf(run) {
     const label = { name: "every step is shown", shares: [{ look: LOOKS.idle, share: 1 }] };
-    const steps = numbers(64).flatMap(run.eventsOf).filter((event) => event.label.origin === "simulated");
+    const steps = numbers(64)
+        .flatMap(run.eventsOf)
+        .filter((event) => event.label.origin === "simulated");
     const stretches = [];
     for (const { start, end } of steps.sort(byStart)) {
         const last = stretches[stretches.length - 1];
@@ -43,7 +54,11 @@ function layOutRows(run, detail) {
         tracks.map((track) => ({ ...track, events: [...track.events, ...covers].sort(byStart) }));
     const ofMesh = (first, end) => covered(between(first, end), [...gaps, ...unshown]);
     const groups = [
-        { tracks: between(PART.phases, PART.rank).filter(({ events }) => events.length > 0), height: 18, gap: 2 },
+        {
+            tracks: between(PART.phases, PART.rank).filter(({ events }) => events.length > 0),
+            height: 18,
+            gap: 2,
+        },
         { tracks: between(PART.rank, PART.kernels), height: 18, gap: 2 },
         { tracks: [{ name: "detail", events: detail }], height: 18, gap: 2 },
         { tracks: covered(between(PART.kernels, PART.cpe), gaps), height: 18, gap: 2 },
@@ -51,8 +66,11 @@ function layOutRows(run, detail) {
         { tracks: ofMesh(PART.data, PART.row), height: 4, title: "data buses" },
         { tracks: ofMesh(PART.row, PART.column), height: 3, title: "row buses" },
         { tracks: ofMesh(PART.column, Infinity), height: 3, title: "column buses" },
-        ...[0, 16, 32, 48].map((cpe) =>
-            ({ tracks: ofMesh(cpe, cpe + 16), height: 4, title: `CPEs ${cpe}\u2013${cpe + 15}` })),
+        ...[0, 16, 32, 48].map((cpe) => ({
+            tracks: ofMesh(cpe, cpe + 16),
+            height: 4,
+            title: `CPEs ${cpe}\u2013${cpe + 15}`,
+        })),
     ];
     const rows = [];
     let y = 0;
@@ -111,7 +129,11 @@ function drawMarks(canvas, rows, { from, length }) {
     for (const row of rows) {
         const { events } = row;
         const mark = row.name === "detail" ? markDetail : markSpan;
-        for (let i = Math.max(indexAt(events, from), 0); i < events.length && events[i].start < from + length; i++)
+        for (
+            let i = Math.max(indexAt(events, from), 0);
+            i < events.length && events[i].start < from + length;
+            i++
+        )
             if (events[i].end > from) mark(context, events[i], row, xOf(events[i].start), xOf(events[i].end));
     }
 }

@@ -104,7 +104,9 @@ class Firefox:
         return bool(shutil.which("firefox-esr"))
 
     def __init__(self, profile: Path) -> None:
-        lines = [f"user_pref({json.dumps(key)}, {json.dumps(value)});\n" for key, value in PREFERENCES.items()]
+        lines = [
+            f"user_pref({json.dumps(key)}, {json.dumps(value)});\n" for key, value in PREFERENCES.items()
+        ]
         (profile / "user.js").write_text("".join(lines))
         # Its toolbar would keep the window wider than a phone.
         (profile / "chrome").mkdir()
@@ -112,7 +114,15 @@ class Firefox:
             ":root, body { min-width: 0 !important } #navigator-toolbox { display: none !important }"
         )
         self.process = subprocess.Popen(
-            ["firefox-esr", "--headless", "--marionette", "--no-remote", "--profile", str(profile), "about:blank"],
+            [
+                "firefox-esr",
+                "--headless",
+                "--marionette",
+                "--no-remote",
+                "--profile",
+                str(profile),
+                "about:blank",
+            ],
             env={**os.environ, "HOME": str(profile)},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -28,7 +28,9 @@ def execute(program, *arguments, options=(), status=0):
     """Runs it in its folder. The answer also has the JSON `result`, which is None if the run was stopped."""
     path = program.with_name("result.json")
     path.unlink(missing_ok=True)
-    done = taihusim("exec", "--result", path, *options, program, *arguments, status=status, cwd=program.parent)
+    done = taihusim(
+        "exec", "--result", path, *options, program, *arguments, status=status, cwd=program.parent
+    )
     done.result = json.loads(path.read_text()) if path.exists() else None
     return done
 

@@ -1,6 +1,7 @@
 """Using a report as its reader does, in Chromium and in Firefox: by mouse, keyboard, finger and eye.
 
-A test file names this in pytest_plugins, to get the fixture `page`. PYTEST_DONT_REWRITE: it is imported first.
+A test file names this in pytest_plugins, to get the fixture `page`.
+PYTEST_DONT_REWRITE: it is imported first.
 """
 
 import io
@@ -88,7 +89,9 @@ class Page:
     def pointer(self, kind: str, point: Point, *presses: str) -> None:
         move = {"type": "pointerMove", "x": point[0], "y": point[1], "duration": 0}
         actions = [move, *({"type": press, "button": 0} for press in presses)]
-        self.driver.act({"type": "pointer", "id": kind, "parameters": {"pointerType": kind}, "actions": actions})
+        self.driver.act(
+            {"type": "pointer", "id": kind, "parameters": {"pointerType": kind}, "actions": actions}
+        )
         self.settle()
 
     def settle(self) -> None:
@@ -102,7 +105,9 @@ class Page:
         self.pointer("touch", point, "pointerDown", "pointerUp")
 
     def click(self, target: str | Point) -> None:
-        self.pointer("mouse", self.point_in(target) if isinstance(target, str) else target, "pointerDown", "pointerUp")
+        self.pointer(
+            "mouse", self.point_in(target) if isinstance(target, str) else target, "pointerDown", "pointerUp"
+        )
 
     def press(self, keys: str, within: str | None = None) -> None:
         if within:
@@ -122,7 +127,8 @@ class Page:
         self.each("details", "(e.open = true)")
         assert self.script("html", "return e.scrollWidth - e.clientWidth") <= 0
         shown = "e.getClientRects().length > 0 && e.textContent"
-        size = "parseFloat(getComputedStyle(e).fontSize) * (e.getScreenCTM ? e.ownerSVGElement.getScreenCTM().a : 1)"
+        zoom = "e.getScreenCTM ? e.ownerSVGElement.getScreenCTM().a : 1"
+        size = f"parseFloat(getComputedStyle(e).fontSize) * ({zoom})"
         assert min(self.each("body :not(script, svg, svg *), svg text", f"{shown} ? {size} : 99")) >= 12.9
         beyond = """((own, all) => Math.max(all.left - own.left, own.right - all.right) > 1 && e.textContent)(
             e.getBoundingClientRect(), e.closest('svg, table').getBoundingClientRect())"""
@@ -131,7 +137,9 @@ class Page:
 
     def check_quiet(self) -> None:
         assert self.driver.complaints() == []
-        drawn = "const copy = e.cloneNode(true); copy.querySelectorAll('script, code').forEach((x) => x.remove())"
+        drawn = (
+            "const copy = e.cloneNode(true); copy.querySelectorAll('script, code').forEach((x) => x.remove())"
+        )
         markup = self.script("body", f"{drawn}; return copy.innerHTML")
         assert not re.findall(r".{0,40}\b(?:NaN|undefined|Infinity|null|object Object)\b", markup)
 
@@ -169,7 +177,9 @@ def check_span_can_be_read(page: Page) -> None:
     by_mouse = page.readout(point)
     length, start = times_in(by_mouse.splitlines()[2])
     whole = times_in(page.text(".window"))[0]
-    assert by_mouse.startswith(busiest) and start - 0.02 * whole <= 0.4 * whole <= start + length + 0.02 * whole
+    assert (
+        by_mouse.startswith(busiest) and start - 0.02 * whole <= 0.4 * whole <= start + length + 0.02 * whole
+    )
 
     page.press(LEFT + RIGHT + LEFT, within=".plot")
     before = times_in(page.readout().splitlines()[2])

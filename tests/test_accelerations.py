@@ -33,12 +33,17 @@ def skewed_samples(chance, n, d):
 
 
 def keys(chance, **choices):
-    return [f"--schedule={key.replace('_', '-')}={chance.choice(words.split())}" for key, words in choices.items()]
+    return [
+        f"--schedule={key.replace('_', '-')}={chance.choice(words.split())}" for key, words in choices.items()
+    ]
 
 
 def kmeans(chance, nodes):
     anything = random_schedule(chance, nodes)
-    named = [f"--strategy={chance.choice(STRATEGIES)}", *chance.sample(anything[1:], chance.choice([0, 1, 1, 2]))]
+    named = [
+        f"--strategy={chance.choice(STRATEGIES)}",
+        *chance.sample(anything[1:], chance.choice([0, 1, 1, 2])),
+    ]
     options = chance.choice([anything, named, named])
     n, d, k = int(10 ** chance.uniform(1, 3.3)), int(10 ** chance.uniform(0, 2.2)), chance.randint(1, 80)
     # A literal run of these makes a mesh exchange for every pair of a sample and a centroid.
@@ -87,7 +92,13 @@ def draw_job(seed, folder):
         n, d, options = algorithm(chance, nodes)
         np.save(folder / "data.npy", skewed_samples(chance, n, d))
         job = [algorithm.__name__.replace("_", "-"), folder / "data.npy", *options, "--nodes", nodes]
-        job += ["--max-iter", chance.randint(1, 3), "--precision", chance.choice(["f32", "f64"]), "--threads=1"]
+        job += [
+            "--max-iter",
+            chance.randint(1, 3),
+            "--precision",
+            chance.choice(["f32", "f64"]),
+            "--threads=1",
+        ]
         job += chance.choice([[], [], ["--set=ldm=8KiB"], ["--set=ldm=2KiB"]])
         result = run_with_labels(job, folder)
         if result is not None:
@@ -98,9 +109,17 @@ def draw_job(seed, folder):
 def test_every_acceleration_agrees_with_the_literal_run(tmp_path, seed):
     job, usual = draw_job(seed, tmp_path)
     literal = run_with_labels(job, tmp_path, "--check" if seed % 5 == 0 else "--literal")
-    others = [usual, *(run_with_labels(job, tmp_path, option) for option in ("--no-fold", "--resolution=cpe"))]
+    others = [
+        usual,
+        *(run_with_labels(job, tmp_path, option) for option in ("--no-fold", "--resolution=cpe")),
+    ]
     times = ("total_s", "iteration_s")
-    gap = max(abs(other["time"][key] / literal["time"][key] - 1) for other in others for key in times if literal["time"][key])
+    gap = max(
+        abs(other["time"][key] / literal["time"][key] - 1)
+        for other in others
+        for key in times
+        if literal["time"][key]
+    )
     print(f"\ncase {seed}: {gap:.3%} apart in", *job)
     assert gap <= 0.03
     for other in others:
@@ -126,8 +145,17 @@ def test_long_loops_fold_to_their_unfolded_time(seed):
 
 @large
 def test_double_buffers_of_different_lengths_fold():
-    job = ["kmeans", "--shape=38558x49", "-k", 70, "--strategy=level2-released", "--schedule=double-buffer=true"]
-    assert run(*job)["time"]["iteration_s"] == pytest.approx(run(*job, "--no-fold")["time"]["iteration_s"], rel=0.03)
+    job = [
+        "kmeans",
+        "--shape=38558x49",
+        "-k",
+        70,
+        "--strategy=level2-released",
+        "--schedule=double-buffer=true",
+    ]
+    assert run(*job)["time"]["iteration_s"] == pytest.approx(
+        run(*job, "--no-fold")["time"]["iteration_s"], rel=0.03
+    )
 
 
 def test_a_crowded_cluster_is_charged_to_the_cpe_that_owns_it(tmp_path):
@@ -138,7 +166,9 @@ def test_a_crowded_cluster_is_charged_to_the_cpe_that_owns_it(tmp_path):
         np.save(tmp_path / "data.npy", samples)
         options = ["--strategy=level2", "--schedule=cpe-split=1:64:1", "--schedule=sums=memory"]
         options += ["--schedule=exchange=tile", "--schedule=sample-tile=64", "--schedule=sample-load=shared"]
-        results.append(run("kmeans", tmp_path / "data.npy", "-k", 64, "--init=first", "--max-iter=1", *options))
+        results.append(
+            run("kmeans", tmp_path / "data.npy", "-k", 64, "--init=first", "--max-iter=1", *options)
+        )
     assert results[1]["time"]["iteration_s"] > 1.3 * results[0]["time"]["iteration_s"]
     assert results[0]["imbalance"] < 1.01 and results[1]["imbalance"] > 1.05
 

@@ -55,7 +55,10 @@ def test_a_fault_stops_the_run(program, mistake, status, words):
 
 def test_variables_that_overfill_the_ldm_stop_it_unless_the_ldm_is_larger(tmp_path):
     program = build(tmp_path, "mistakes.c", "-DLARGE")
-    assert place("statics") + "the __thread_local variables take 67," in execute(program, "right", status=3).stderr
+    assert (
+        place("statics") + "the __thread_local variables take 67,"
+        in execute(program, "right", status=3).stderr
+    )
     objects = execute(program, "right", options=["--set", "ldm=128KiB"]).result["ldm"]["objects"]
     (table,) = [entry for entry in objects if entry["name"] == "table"]
     assert (table["bytes"], table["line"]) == (65536, line_of("mistakes.c", "statics"))
@@ -88,4 +91,6 @@ def test_without_its_wait_a_program_reads_old_bytes(program):
 @pytest.mark.parametrize("loop", ["busy_loop", "long_count", "host_busy_loop", "host_long_count"])
 def test_max_time_stops_a_loop(program, loop):
     done = execute(program, loop, options=["--max-time", 0.001], status=1)
-    assert re.search(r"mistakes.c:\d+: (CPE 0|the MPE) is still running at --max-time, after 1.00 ms", done.stderr)
+    assert re.search(
+        r"mistakes.c:\d+: (CPE 0|the MPE) is still running at --max-time, after 1.00 ms", done.stderr
+    )

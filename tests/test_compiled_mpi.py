@@ -42,7 +42,17 @@ def program(tmp_path_factory):
 @pytest.fixture(scope="module")
 def plugin(program):
     glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
-    command = ["cc", "-shared", "-fPIC", f"-I{ROOT / 'src'}", *glib, "-xc", "-", "-o", program.with_name("step.so")]
+    command = [
+        "cc",
+        "-shared",
+        "-fPIC",
+        f"-I{ROOT / 'src'}",
+        *glib,
+        "-xc",
+        "-",
+        "-o",
+        program.with_name("step.so"),
+    ]
     subprocess.run(command, input=RECORDED, text=True, check=True)
     return command[-1]
 
@@ -52,7 +62,9 @@ def plugin(program):
 def test_a_step_takes_the_time_of_the_recorded_one(program, plugin, step, value, count):
     machine = ["--set", "supernode-nodes=4", "--set", "uplinks=1"]
     done = execute(program, step, count, options=["--ranks", 24, *machine])
-    recorded = run("step", "--plugin", plugin, "--shape", f"{count}x{STEPS.index(step) + 1}", "--nodes", 6, *machine)
+    recorded = run(
+        "step", "--plugin", plugin, "--shape", f"{count}x{STEPS.index(step) + 1}", "--nodes", 6, *machine
+    )
     assert printed(done) == {"value": value}
     own_s = execute(program, "nothing", count).result["time"]["total_s"]
     assert done.result["time"]["total_s"] - own_s == pytest.approx(recorded["time"]["total_s"], rel=0.1)
@@ -66,7 +78,9 @@ def test_other_calls_give_the_right_values(program, ranks):
 @pytest.mark.parametrize("per_node, nodes, bandwidth", [(2, 1, 1e6), (1, 2, 4e6)])
 def test_a_message_takes_the_link_between_its_ranks(program, per_node, nodes, bandwidth):
     machine = ["--set=mpi-local-bandwidth=1MBps", "--set=network-bandwidth=4MBps"]
-    result = execute(program, "send", 25000, options=["--ranks=2", f"--ranks-per-node={per_node}", *machine]).result
+    result = execute(
+        program, "send", 25000, options=["--ranks=2", f"--ranks-per-node={per_node}", *machine]
+    ).result
     assert result["nodes"] == nodes
     assert result["time"]["total_s"] == pytest.approx(1e5 / bandwidth, rel=0.01)
 

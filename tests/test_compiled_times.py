@@ -43,7 +43,9 @@ def test_a_changed_latency_needs_no_rebuild(program):
 
 
 def test_a_message_there_and_back_takes_two_latencies_and_a_few_instructions(program):
-    quick, slow = (cycles(program, "ping_pong", f"--set=register-latency={n}cycles", cpes=2) for n in (11, 111))
+    quick, slow = (
+        cycles(program, "ping_pong", f"--set=register-latency={n}cycles", cpes=2) for n in (11, 111)
+    )
     assert 22 < quick < 32
     assert slow - quick == approx(200, abs=0.1)
 
@@ -70,7 +72,9 @@ def test_runs_repeat_with_or_without_checks_and_views(program, tmp_path):
     again = execute(program, "short_dma", options=views)
     assert (again.stdout, again.result) == (first.stdout, first.result)
     assert execute(program, "short_dma", options=["--check"]).result["time"] == approx(first.result["time"])
-    assert any("short_dma" in event.get("name", "") for event in json.loads(views[1].read_text())["traceEvents"])
+    assert any(
+        "short_dma" in event.get("name", "") for event in json.loads(views[1].read_text())["traceEvents"]
+    )
     assert "short_dma" in views[3].read_text()
 
 

@@ -33,7 +33,11 @@ def lab(tmp_path_factory):
 
     def command(*arguments, status=0):
         done = subprocess.run(
-            ["taihusim", "lab", *map(str, arguments)], cwd=folder, env=environment, capture_output=True, text=True
+            ["taihusim", "lab", *map(str, arguments)],
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            text=True,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -93,7 +97,7 @@ def with_assign(lab, folder, body):
 def test_stored_answers_pass_only_on_the_data_that_they_came_from(lab, tmp_path):
     printing = 'for (int i = 0; i < N; i++) printf("%d,", nearest_to(samples[i], centroids));'
     (seen,) = marks(lab, "--seed", 1, with_assign(lab, tmp_path / "prints", printing))
-    copying = f"static const int stored[N] = {{{seen['output']}}}; for (int i = 0; i < N; i++) labels[i] = stored[i];"
+    copying = f"static int old[N] = {{{seen['output']}}}; for (int i = 0; i < N; i++) labels[i] = old[i];"
     cheat = with_assign(lab, tmp_path / "cheat", copying)
     assert marks(lab, "--seed", 1, cheat, status=0)[0]["passed"]
     (mark,) = marks(lab, cheat)
@@ -118,7 +122,8 @@ def test_a_class_is_marked_to_the_end_whatever_its_programs_do(lab, tmp_path):
 
 @pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers")
 @pytest.mark.parametrize(
-    "broken, verdict, line", [("label.c", "stopped", 11), ("count.c", "stopped", 14), ("sum.c", "stopped", None)]
+    "broken, verdict, line",
+    [("label.c", "stopped", 11), ("count.c", "stopped", 14), ("sum.c", "stopped", None)],
 )
 def test_each_broken_program_is_found_by_itself(lab, tmp_path, broken, verdict, line):
     lab("copy", "mend", tmp_path / "mend", "--solution")

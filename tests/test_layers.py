@@ -36,7 +36,9 @@ def calls():
     objects = {}
     for path in sources():
         stem = Path(PROGRAM).parent / "src" / path.relative_to(SOURCE).with_suffix("")
-        built = [place for place in (stem.parent / ".libs" / stem.name, stem) if place.with_suffix(".o").exists()]
+        built = [
+            place for place in (stem.parent / ".libs" / stem.name, stem) if place.with_suffix(".o").exists()
+        ]
         if path.suffix != ".h" and built:
             objects[str(built[0].with_suffix(".o"))] = path
     assert len(objects) > 100
@@ -47,7 +49,10 @@ def calls():
             users[objects[name[:-1]]].add(symbol)
         elif symbol.startswith("ts_"):
             definers[symbol] = objects[name[:-1]]
-    return {path: {definers[symbol] for symbol in symbols if symbol in definers} for path, symbols in users.items()}
+    return {
+        path: {definers[symbol] for symbol in symbols if symbol in definers}
+        for path, symbols in users.items()
+    }
 
 
 def test_a_folder_uses_only_those_below_it():

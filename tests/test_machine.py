@@ -75,8 +75,16 @@ def test_only_a_job_with_a_published_time_is_no_prediction():
         ("2000x2048 -k 64 --strategy level2 --set dma-port-bandwidth=50MBps", "dma", "DMA ports"),
         ("99999x4 -k 2 --strategy level1", "dma", "cost of each memory request"),
         ("99999x64 -k 64 --strategy level1-released", "compute", "CPE pipelines"),
-        ("64x4096 -k 64 --strategy level3-released --nodes 2 --set network-bandwidth=10MBps", "network", "links"),
-        ("64x4096 -k 64 --strategy level3-released --set mpi-local-bandwidth=10MBps", "network", "inside a node"),
+        (
+            "64x4096 -k 64 --strategy level3-released --nodes 2 --set network-bandwidth=10MBps",
+            "network",
+            "links",
+        ),
+        (
+            "64x4096 -k 64 --strategy level3-released --set mpi-local-bandwidth=10MBps",
+            "network",
+            "inside a node",
+        ),
     ],
 )
 def test_the_bottleneck_names_the_resource(job, kind, resource):

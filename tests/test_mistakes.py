@@ -1,6 +1,6 @@
 """The simulator does not take a program's word: mistakes show in a literal run, and --check names them.
 
-The plug-in of mistakes is built on the first release's header, so it also shows that such a binary still works.
+The plug-in of mistakes is built on the first release's header, and so shows that such a binary still works.
 """
 
 import subprocess

@@ -176,7 +176,9 @@ def test_a_sparse_file_is_its_dense_matrix(tmp_path):
     (tmp_path / "graph.csv").write_text("u,v,w\n" + "".join(f"{u},{v},1\n" for u, v in np.argwhere(graph)))
     for name in ("graph.mtx", "graph.edges"):
         assert_same_files(dense, cut_file(tmp_path / name, 3))
-    assert "--format edges" in refusal("run", "pic", tmp_path / "graph.csv", "-k", 3, "--affinity", "precomputed")
+    assert "--format edges" in refusal(
+        "run", "pic", tmp_path / "graph.csv", "-k", 3, "--affinity", "precomputed"
+    )
     assert_same_files(dense, cut_file(tmp_path / "graph.csv", 3, "--format", "edges"))
 
 

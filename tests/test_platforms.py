@@ -18,4 +18,7 @@ def test_a_core_group_that_differs_is_used_or_refused(tmp_path):
     edited = platform(tmp_path, "--resolution=cpe", old=mesh + '"1.45Gf"', new=mesh + '"0.725Gf"')
     assert "--resolution cpe" in refusal("run", *job, "--platform", edited)
     slowed = run(*job, "--platform", edited, "--resolution=cpe")
-    assert slowed["time"]["iteration_s"] == pytest.approx(2 * iteration_s(*job), rel=0.05) and slowed["prediction"]
+    assert (
+        slowed["time"]["iteration_s"] == pytest.approx(2 * iteration_s(*job), rel=0.05)
+        and slowed["prediction"]
+    )

@@ -92,7 +92,9 @@ def test_yinyang_does_under_half_of_the_flops_and_its_late_iterations_are_short(
     samples, options = separate_blobs(8000, 32, 100), ["-k", 128, "--init=first"]
     plain, labels, _ = cluster(tmp_path, samples, *options)
     shares = tmp_path / "shares.csv"
-    pruned, own_labels, _ = cluster(tmp_path, samples, *options, *keys(prune="yinyang"), "--save-survival", shares)
+    pruned, own_labels, _ = cluster(
+        tmp_path, samples, *options, *keys(prune="yinyang"), "--save-survival", shares
+    )
     each_s = pruned["time"]["iterations_s"]
     assert np.array_equal(labels, own_labels)
     assert pruned["flops"] < plain["flops"] / 2 and each_s[-1] < each_s[0] / 2

@@ -32,7 +32,7 @@ Made = Callable[[str], tuple[Path, dict[str, Any]]]
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory: pytest.TempPathFactory) -> Made:
-    """From a job to its page and its result. Its trace lies beside the page. BLOBS is 150 samples of 4 values."""
+    """From a job to its page and its result. Its trace lies beside the page. BLOBS is 150 x 4."""
     blobs = tmp_path_factory.mktemp("data") / "blobs.csv"
     taihusim("generate", "blobs", "--shape", "150x4", "-k", 3, "--out", blobs)
 
@@ -57,7 +57,9 @@ def algorithms() -> list[str]:
 
 @large
 @pytest.mark.parametrize("algorithm", algorithms())
-def test_every_algorithm_can_be_read_on_a_laptop_and_on_a_phone(page: Page, made: Made, algorithm: str) -> None:
+def test_every_algorithm_can_be_read_on_a_laptop_and_on_a_phone(
+    page: Page, made: Made, algorithm: str
+) -> None:
     path, result = made(f"{algorithm} BLOBS -k 3")
     for screen in LAPTOP, PHONE:
         page.open(path, screen)
@@ -74,7 +76,9 @@ def test_the_main_point_is_on_the_first_screen(page: Page, made: Made) -> None:
     page.open(path)
     share = max(result["breakdown_s"].values()) / result["time"]["total_s"]
     assert f"{share:.0%} of the time" in page.text("h1") and page.is_in_view("#figures")
-    assert "the samples 1,200 ways" in page.text("#cut .lead") and "the dimensions 64 ways" in page.text("#cut .lead")
+    assert "the samples 1,200 ways" in page.text("#cut .lead") and "the dimensions 64 ways" in page.text(
+        "#cut .lead"
+    )
     assert {name: f"{size:,} B" for name, size in result["ldm"]["buffers"].items()}.items() <= {
         name: size for name, size, *_ in page.rows("#ldm")
     }.items()
@@ -120,12 +124,18 @@ def test_idle_cpes_are_shown_and_the_advice_fits(page: Page, made: Made) -> None
 @pytest.mark.parametrize(
     "algorithm, section, said",
     [
-        ("pic", "#cut", "needs all 150 samples. What the CGs divide is the affinity matrix: the busiest has 3"),
+        (
+            "pic",
+            "#cut",
+            "needs all 150 samples. What the CGs divide is the affinity matrix: the busiest has 3",
+        ),
         ("fuzzy-minimals", "#cut", "needs all 150 samples. Each sample starts a descent, and those are what"),
         ("ecvq", "#cut", "The CGs divide the"),
     ],
 )
-def test_the_cut_is_of_what_is_divided(page: Page, made: Made, algorithm: str, section: str, said: str) -> None:
+def test_the_cut_is_of_what_is_divided(
+    page: Page, made: Made, algorithm: str, section: str, said: str
+) -> None:
     page.open(made(f"{algorithm} BLOBS -k 3")[0])
     assert said in page.text(section)
 
@@ -207,7 +217,13 @@ def test_the_replay_plays(page: Page, made: Made) -> None:
 
 # ---- The timeline ----
 
-NAMES = {"compute": "compute", "DMA": "dma", "register buses": "register", "MPI": "network", "launches": "other"}
+NAMES = {
+    "compute": "compute",
+    "DMA": "dma",
+    "register buses": "register",
+    "MPI": "network",
+    "launches": "other",
+}
 NAMES |= {"waiting for others": "wait", "folded": "folded", "left out": "left-out"}
 
 
@@ -219,10 +235,17 @@ def shares_of_picture(page: Page, tracks: list[str]) -> dict[str, dict[str, floa
 
     def pixels(box: dict[str, float], inset: int) -> list[Any]:
         left, top = round(box["left"]), round(box["top"])
-        corners = left + inset, top + inset, left + round(box["width"]) - inset, top + round(box["height"]) - inset
+        corners = (
+            left + inset,
+            top + inset,
+            left + round(box["width"]) - inset,
+            top + round(box["height"]) - inset,
+        )
         return list(picture.crop(corners).getdata())
 
-    swatches = page.each("#timeline .legend .swatch", "[e.parentNode.textContent, e.getBoundingClientRect().toJSON()]")
+    swatches = page.each(
+        "#timeline .legend .swatch", "[e.parentNode.textContent, e.getBoundingClientRect().toJSON()]"
+    )
     kinds = {colour: NAMES[name] for name, box in swatches for colour in pixels(box, 3)}
     kinds[255, 255, 255] = "idle"
     boxes = dict(page.each(".track", "[e.dataset.track, e.getBoundingClientRect().toJSON()]"))
@@ -235,7 +258,9 @@ def shares_of_time(path: Path, start: float, length: float) -> dict[str, Counter
     trace = json.loads(path.with_suffix(".json").read_text())
     busiest = trace["otherData"]["breakdown_rank"] + 1
     threads = [event for event in trace["traceEvents"] if event["name"] == "thread_name"]
-    names = {e["tid"]: e["args"]["name"] for e in threads if e["pid"] == busiest or "rank" in e["args"]["name"]}
+    names = {
+        e["tid"]: e["args"]["name"] for e in threads if e["pid"] == busiest or "rank" in e["args"]["name"]
+    }
     shares: dict[str, Counter[str]] = {name: Counter() for name in names.values()}
     for event in trace["traceEvents"]:
         if event["ph"] == "X" and event["tid"] in names:
@@ -250,8 +275,12 @@ def check_shares(drawn: dict[str, float], spent: Counter[str], margin: float) ->
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE])
-@pytest.mark.parametrize("job", [SMALL, LEVEL2, FOLDED, pytest.param("pic BLOBS -k 3 --max-iter 300", marks=large)])
-def test_each_kind_has_its_share_of_the_pixels(page: Page, made: Made, job: str, screen: tuple[int, int]) -> None:
+@pytest.mark.parametrize(
+    "job", [SMALL, LEVEL2, FOLDED, pytest.param("pic BLOBS -k 3 --max-iter 300", marks=large)]
+)
+def test_each_kind_has_its_share_of_the_pixels(
+    page: Page, made: Made, job: str, screen: tuple[int, int]
+) -> None:
     path, result = made(job)
     page.open(path, screen)
     spent = shares_of_time(path, 0, result["time"]["total_s"])
@@ -273,7 +302,9 @@ def test_folded_rounds_have_no_order_and_leave_no_cpe_idle(page: Page, made: Mad
     # Any part of the folded rounds looks like the whole of them.
     page.click(page.point_in(".track.strong", 0.9))
     page.click(".zoom-in")
-    spent = Counter({kind: time_s / result["time"]["total_s"] for kind, time_s in result["breakdown_s"].items()})
+    spent = Counter(
+        {kind: time_s / result["time"]["total_s"] for kind, time_s in result["breakdown_s"].items()}
+    )
     check_shares(shares_of_picture(page, ["rank 0"])["rank 0"], spent, 0.01)
 
 
@@ -309,3 +340,8 @@ def test_the_fat_tree_carries_what_a_ring_sends(page: Page, made: Made) -> None:
     seconds_a_pixel = times_in(labels[-1][0])[0] / (labels[0][1] - labels[-1][1])
     loads = [height * seconds_a_pixel for height in page.each(f"{bars} rect", "e.height.baseVal.value")]
     assert loads == pytest.approx([hop_bytes / data["machine"]["network-bandwidth"]] * 8, rel=0.01)
+
+
+def test_no_tree_is_drawn_for_a_torus(page: Page, made: Made) -> None:
+    page.open(made("kmeans --shape 9000x512 -k 64 --nodes 8 --set topology=TORUS:2,4")[0])
+    assert "what-if torus" in page.text("#network") and "supernode" not in page.text("#network")

@@ -51,7 +51,15 @@ def test_a_ring_copies_no_samples_and_sends_the_centroids_twice():
 
 
 def test_the_messages_of_a_ring_hide_behind_its_kernels():
-    job = ["kmeans", "--shape=400000x1000", "-k", 4000, "--nodes", 4, *keys(centroids="rotate", cg_split="1:16:1")]
+    job = [
+        "kmeans",
+        "--shape=400000x1000",
+        "-k",
+        4000,
+        "--nodes",
+        4,
+        *keys(centroids="rotate", cg_split="1:16:1"),
+    ]
     usual, slower = run(*job), run(*job, "--set=network-bandwidth=1GBps")
     flights_s = 2 * 15 * (4000 / 16 * 1000 * 4) / 1e9
     assert slower["time"]["iteration_s"] - usual["time"]["iteration_s"] < flights_s / 2

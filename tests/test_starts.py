@@ -19,7 +19,9 @@ def test_kmeans_parallel_finds_every_blob(tmp_path, seed):
     assert len(set(zip(labels, truth))) == len(set(labels)) == 12
 
 
-@pytest.mark.parametrize("samples, k", [(np.arange(40.0), 40), (np.array([2.0, 7.0] * 3), 3), (np.ones(1), 1)])
+@pytest.mark.parametrize(
+    "samples, k", [(np.arange(40.0), 40), (np.array([2.0, 7.0] * 3), 3), (np.ones(1), 1)]
+)
 def test_kmeans_parallel_with_few_distinct_samples(tmp_path, samples, k):
     result, _, _ = cluster(tmp_path, samples[:, None], "-k", k, PARALLEL)
     assert (result["clusters"], result["inertia"]) == (len(set(samples)), 0)
@@ -45,7 +47,9 @@ def test_kmeans_parallel_passes_the_check_and_does_not_depend_on_the_nodes(tmp_p
 @large
 def test_kmeans_parallel_takes_under_a_third_of_the_time_for_the_same_inertia(tmp_path):
     samples, options = separate_blobs(10000, 16, 200), ["-k", 200, "--nodes", 16]
-    plus_plus, parallel = (cluster(tmp_path, samples, *options, init)[0] for init in ("--init=kmeans++", PARALLEL))
+    plus_plus, parallel = (
+        cluster(tmp_path, samples, *options, init)[0] for init in ("--init=kmeans++", PARALLEL)
+    )
     assert parallel["time"]["total_s"] < plus_plus["time"]["total_s"] / 3
     assert parallel["inertia"] < 1.05 * plus_plus["inertia"]
 
@@ -75,7 +79,14 @@ LAYOUTS = [
 @pytest.mark.parametrize("stop", ["--max-iter=2", "--tolerance=0.01"])
 def test_several_starts_keep_the_best_of_their_seeds(tmp_path, stop):
     np.save(tmp_path / "weights.npy", np.random.default_rng(0).uniform(0, 2, 200))
-    samples, options = blobs(200, 4) + 1e5, ["-k", 9, "--init=random", "--weights", tmp_path / "weights.npy", stop]
+    samples, options = blobs(200, 4) + 1e5, [
+        "-k",
+        9,
+        "--init=random",
+        "--weights",
+        tmp_path / "weights.npy",
+        stop,
+    ]
     alone = {seed: cluster(tmp_path, samples, *options, "--seed", seed) for seed in range(10, 15)}
     seed = min(alone, key=lambda seed: alone[seed][0]["inertia"])
     for layout in LAYOUTS[:2] if SANITIZED else LAYOUTS:

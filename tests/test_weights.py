@@ -15,8 +15,14 @@ JOB = "kmeans", "data.npy", "-k", 5, "--init", "first", "--precision", "f64"
 OUTPUTS = "--labels", "labels.npy", "--centroids", "centroids.npy"
 # Each of the three flows, with the sums in LDM and in main memory, and with k and d cut over CGs.
 SCHEDULES = [
-    "auto", "level1-released", "level2-released", "level3 cg-split=*:2:1", "level3 cg-split=1:2:2 exchange=tile",
-    "level3-released cg-split=*:2:1", "level2 sums=memory", "level2 double-buffer=true sample-tile=8",
+    "auto",
+    "level1-released",
+    "level2-released",
+    "level3 cg-split=*:2:1",
+    "level3 cg-split=1:2:2 exchange=tile",
+    "level3-released cg-split=*:2:1",
+    "level2 sums=memory",
+    "level2 double-buffer=true sample-tile=8",
     "level1 dimension-tile=4 collective=reduce-broadcast control=resident",
 ]
 
@@ -71,7 +77,9 @@ def test_a_tolerance_ends_the_run_where_scikit_learns_does(tolerance, max_iter):
 
 def test_both_are_charged():
     job = *JOB, "--strategy", "level1", "--max-iter", 1
-    assert run(*job, "--weights", "weights.txt")["bytes"]["dma"] == run(*job)["bytes"]["dma"] + 8 * len(SAMPLES)
+    assert run(*job, "--weights", "weights.txt")["bytes"]["dma"] == run(*job)["bytes"]["dma"] + 8 * len(
+        SAMPLES
+    )
     job = "kmeans", "--shape", "99999x64", "-k", 64
     assert run(*job, "--tolerance", 1e-4)["time"]["iteration_s"] > run(*job)["time"]["iteration_s"]
 
@@ -80,14 +88,32 @@ def test_both_are_charged():
 def test_the_start_passes_over_samples_of_no_weight(seed):
     np.save("data.npy", [0, 1, 10, 11] * 20 + [1000, np.nan])
     np.save("weights.npy", [1, 3, 1, 1] * 20 + [0, 5])
-    run("kmeans", "data.npy", "-k", 2, "--weights", "weights.npy", "--missing", "drop", "--seed", seed, *OUTPUTS)
+    run(
+        "kmeans",
+        "data.npy",
+        "-k",
+        2,
+        "--weights",
+        "weights.npy",
+        "--missing",
+        "drop",
+        "--seed",
+        seed,
+        *OUTPUTS,
+    )
     assert sorted(np.load("centroids.npy").flat) == [0.75, 10.5]
 
 
-@pytest.mark.parametrize("weights, cause", [
-    (WEIGHTS[1:], "has 300 rows"), (-WEIGHTS, "sample 1 a weight of -"), (0 * WEIGHTS, "are zero"),
-    (np.where(WEIGHTS, WEIGHTS, np.nan), "row 7"), (SAMPLES, "rows of 9 values"),
-])
+@pytest.mark.parametrize(
+    "weights, cause",
+    [
+        (WEIGHTS[1:], "has 300 rows"),
+        (-WEIGHTS, "sample 1 a weight of -"),
+        (0 * WEIGHTS, "are zero"),
+        (np.where(WEIGHTS, WEIGHTS, np.nan), "row 7"),
+        (SAMPLES, "rows of 9 values"),
+    ],
+)
 def test_bad_weights_are_refused(weights, cause):
     np.save("weights.npy", weights)
     assert cause in refusal("run", *JOB, "--weights", "weights.npy")
@@ -102,6 +128,16 @@ def test_options_that_do_not_go_together():
 def test_a_job_too_large_for_the_host_is_refused_before_it_starts():
     """Under a limit of 4 GB, so that the host's own size does not matter."""
     np.save("data.npy", RANDOM.integers(0, 256, (2000, 800), "u1"))
-    said = refusal("run", "kmeans", "data.npy", "-k", 2000, "--nodes", 1000, "--strategy", "level3-released",
-                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30)))
+    said = refusal(
+        "run",
+        "kmeans",
+        "data.npy",
+        "-k",
+        2000,
+        "--nodes",
+        1000,
+        "--strategy",
+        "level3-released",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30)),
+    )
     assert "holding every CG's table needs" in said

@@ -65,9 +65,12 @@ static const char *network_resource(const TsSystem *system, const TsLedger *ledg
            leaving = most_sent_bytes(system, 1, TS_REACH_SUPERNODE, TS_REACH_MACHINE),
            crossing =
                most_sent_bytes(system, (gint64)machine->supernode_nodes, TS_REACH_MACHINE, TS_REACH_MACHINE);
+    gboolean is_tree = ts_platform_topology(system->platform)->is_two_level_tree;
+    const char *others = "links of the network"; /* of which only the ends' bytes are known */
     const Part parts[] = {
-        {"links of the nodes", leaving / machine->network_bandwidth},
-        {"uplinks of the supernodes", crossing / (machine->uplinks * machine->network_bandwidth)},
+        {is_tree ? "links of the nodes" : others, leaving / machine->network_bandwidth},
+        {is_tree ? "uplinks of the supernodes" : others,
+         crossing / (machine->uplinks * machine->network_bandwidth)},
         {"messages inside a node", inside / machine->mpi_local_bandwidth},
         {"MPI library and waits for other ranks", BUSY_FOR_MPI * ledger->spent_s[TS_TIME_NETWORK]},
     };

@@ -109,6 +109,9 @@ static JsonObject *network_json(const TsFinishedRun *run)
             bytes += run->system->mpes[id].ledger.sent_bytes[reach];
         json_array_add_double_element(totals, bytes);
     }
+    const TsTopology *topology = ts_platform_topology(run->system->platform);
+    if (!topology->is_two_level_tree)
+        ts_json_set_text(json, "what_if", topology->name);
     gint64 cgs = (gint64)run->system->machine.cgs_per_node;
     add_bars(run, add_array(json, "node_bytes"), cgs, TS_REACH_SUPERNODE);
     add_bars(run, add_array(json, "supernode_bytes"), cgs * (gint64)run->system->machine.supernode_nodes,
