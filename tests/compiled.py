@@ -9,9 +9,8 @@ import pytest
 from program import PROGRAM, ROOT, taihusim
 
 SOURCES = ROOT / "tests" / "athread"
-needs_compiler = pytest.mark.skipif(
-    not Path(PROGRAM).with_name("taihusim-cc").exists(), reason="built without LLVM"
-)
+HAS_COMPILER = Path(PROGRAM).with_name("taihusim-cc").exists()
+needs_compiler = pytest.mark.skipif(not HAS_COMPILER, reason="built without LLVM")
 
 
 def build(folder, name, *flags):

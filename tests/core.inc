@@ -5,6 +5,7 @@ python_tests += \
 	tests/test_mistakes.py \
 	tests/test_kmeans.py \
 	tests/test_machine.py \
+	tests/test_networks.py \
 	tests/test_platforms.py \
 	tests/test_plugins.py \
 	tests/test_schedules.py \

@@ -6,6 +6,7 @@ The convention:
 - A line that begins with "$ " is a command for bash, and goes on after a final backslash. The commands of one
   page run in order, in one empty folder. `taihusim`, `build/taihusim` and `./quickstart` all stand for the
   program under test.
+- A ```c block that follows a file's name in backticks and a colon is first written to that file.
 - Each line after a command must begin a line of its output, standard error included, in any order. Spaces and
   bars of # do not count, and "..." stands for anything.
 - A number with a decimal point, or before a unit such as ms, GB or %, may be off by 3% or by 1 in its last
@@ -18,6 +19,7 @@ import re
 import subprocess
 
 import pytest
+from compiled import HAS_COMPILER
 from program import PROGRAM, ROOT
 
 PAGES = [
@@ -73,7 +75,12 @@ def faults(command, quoted, folder):
 @pytest.mark.skipif("TAIHUSIM_SANITIZED" in os.environ, reason="too slow under the sanitizers")
 @pytest.mark.parametrize("page", PAGES)
 def test_the_commands_print_what_the_page_says(page, tmp_path):
-    commands = list(sessions((ROOT / page).read_text()))
+    text = (ROOT / page).read_text()
+    if "$ taihusim cc" in text and not HAS_COMPILER:
+        pytest.skip("built without LLVM")
+    for name, source in re.findall(r"`(\w+\.c)`:\n\n```c\n(.*?)^```", text, re.M | re.S):
+        (tmp_path / name).write_text(source)
+    commands = list(sessions(text))
     assert commands
     found = [fault for command, quoted in commands for fault in faults(command, quoted, tmp_path)]
     if found:

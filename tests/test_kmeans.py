@@ -45,6 +45,19 @@ def test_the_partition_changes_no_bit(tmp_path, init):
         assert np.array_equal(labels, other_labels) and centroids.tobytes() == other_centroids.tobytes()
 
 
+@pytest.mark.parametrize("kind", ["blobs", "ties", "far away"])
+def test_the_hosts_bounds_skip_no_nearest_centroid(tmp_path, kind):
+    """The host keeps bounds from 1,024 samples a CG, 32 dimensions and 16 centroids on."""
+    samples = blobs(4200, 33)
+    if kind == "ties":
+        samples = np.tile(np.sign(samples[:, :8]), 4)
+    if kind == "far away":
+        samples = samples / 1000 + 100
+    options = ["-k", 24, "--init", "first", "--max-iter", 25, "--precision", "f32", "--verify"]
+    result, _, _ = cluster(tmp_path, samples, *options, "--strategy", "level1")
+    assert result["verified"] and result["iterations"] > 2
+
+
 def test_runs_repeat_with_any_threads_and_instruction_set(tmp_path):
     np.save(tmp_path / "data.npy", blobs(6001, 131))
     command = [

@@ -36,6 +36,18 @@ def test_halving_the_dma_bandwidth_doubles_a_dma_bound_job(tmp_path):
     assert iteration_s(*DMA_BOUND, "--platform", edited) == halved
 
 
+def test_halving_the_latency_of_a_multiply_add_shortens_each_term_by_hand():
+    """A vector's difference and its multiply-add are on one chain of sums: a round waits one latency."""
+
+    def cycles_a_vector(latency):
+        job = ["kmeans", "-k", 8, "--strategy", "level1", "--set", f"float-latency={latency}cycles"]
+        short, long = (run(*job, "--shape", f"25600x{d}")["breakdown_s"]["compute"] for d in (256, 512))
+        return (long - short) * 1.45e9 / (100 * 8 * 64)
+
+    print(cycles_a_vector(8), cycles_a_vector(4),cycles_a_vector(16))
+    assert 0
+
+
 def test_one_link_of_the_file_matters(tmp_path):
     job = ["kmeans", "--shape", "1000x64", "-k", 16, "--strategy", "level3-released"]
     edited = platform(tmp_path, old='row5" bandwidth="46.4GBps"', new='row5" bandwidth="464MBps"')

@@ -225,22 +225,24 @@ NAMES = {
     "launches": "other",
 }
 NAMES |= {"waiting for others": "wait", "folded": "folded", "left out": "left-out"}
+# The browsers round a box that lies between pixels in different ways.
+ON_WHOLE_PIXELS = """
+    const box = e.getBoundingClientRect();
+    e.parentNode.style.height = `${e.parentNode.offsetHeight}px`;
+    const [left, top, width] = [box.left, box.top, box.width].map((length) => `${Math.round(length)}px`);
+    Object.assign(e.style, { position: "fixed", margin: 0, left, top, width });"""
 
 
 def shares_of_picture(page: Page, tracks: list[str]) -> dict[str, dict[str, float]]:
     """For each track, each kind's share of its pixels on the screen. The legend tells the kinds' colours."""
     page.each(".marks, .cursor", "e.remove()")  # the names and signs that lie on top
     page.script("#timeline .legend", "e.scrollIntoView()")
+    page.script("#timeline .plot", ON_WHOLE_PIXELS)
     picture = page.picture()
 
     def pixels(box: dict[str, float], inset: int) -> list[Any]:
-        left, top = round(box["left"]), round(box["top"])
-        corners = (
-            left + inset,
-            top + inset,
-            left + round(box["width"]) - inset,
-            top + round(box["height"]) - inset,
-        )
+        left, top, right, bottom = (int(box[side] + 0.5) for side in ("left", "top", "right", "bottom"))
+        corners = (left + inset, top + inset, right - inset, bottom - inset)
         return list(picture.crop(corners).getdata())
 
     swatches = page.each(

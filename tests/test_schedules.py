@@ -89,7 +89,7 @@ def test_a_random_schedule_gives_the_serial_lloyd(tmp_path, seed):
     literal = check_against_lloyd(tmp_path, samples, k, *options, "--literal", max_iter=3)
     assert literal["bytes"] == usual["bytes"]
     assert iteration_s(literal) == pytest.approx(iteration_s(usual), rel=0.03)
-    assert by_shape["flops"] > 0
+    assert by_shape["ldm"] == usual["ldm"] and by_shape["partition"] == usual["partition"]
     assert sum(usual["breakdown_s"].values()) == pytest.approx(usual["time"]["total_s"], rel=1e-9)
     assert usual["ldm"]["peak_bytes"] <= usual["ldm"]["capacity_bytes"]
 

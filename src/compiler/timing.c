@@ -93,7 +93,7 @@ static LLVMValueRef add_path(const Timer *timer, const TsSegment *before, const 
 {
     TsLowering *program = timer->function->program;
     TsImagePath path = {.first = program->image->tables[TS_TABLE_INSTRUCTIONS]->len,
-                        .rounds = before == segment ? LOOP_ROUNDS : 1,
+                        .rounds = before != NULL && before == segment ? LOOP_ROUNDS : 1,
                         .mispredicted = mispredicted};
     g_autoptr(GPtrArray) segments = g_ptr_array_new();
     for (; before != NULL && path.context < CONTEXT_INSTRUCTIONS && segments->len < CONTEXT_SEGMENTS;

@@ -335,8 +335,7 @@ void ts_fold_consider(TsPlayer *watcher)
         return;
     Watch *watch = watcher->watches[level];
     if (watch == NULL) {
-        watch = watcher->watches[level] = g_new(Watch, 1);
-        watch->instance = 0;
+        watch = watcher->watches[level] = g_new0(Watch, 1);
         watch->hardware = g_array_new(FALSE, FALSE, sizeof(double));
         watch->hardware_now = g_array_new(FALSE, FALSE, sizeof(double));
     }

@@ -187,7 +187,7 @@ static void join(TsRank *rank, TsFlight *flight)
 void ts_launch(TsRank *rank, const TsLaunch *launch)
 {
     prepare(rank, g_new(TsFlight, 1), launch);
-    if (rank->session->check)
+    if (rank->session->check && rank->flight->recording != NULL)
         ts_loans_begin_kernel(rank, launch, rank->flight->recording->written_arguments);
 }
 

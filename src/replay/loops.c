@@ -43,10 +43,14 @@ static gint64 rounds_of(TsPlayer *player, const TsStep *loop)
         gboolean is_even = play->even_rounds != NULL && loop->flags & TS_STEP_FOLLOWS_DATA;
         return is_even ? play->even_rounds[ts_step_number(play, loop)] : loop->rounds;
     }
-    TsArray source =
-        ts_player_view(player, loop, play->ldm ? TS_BLOCK_LDM : TS_BLOCK_MEMORY, player->variables);
-    if (play->ldm != NULL)
+    TsArray source;
+    if (play->ldm != NULL) {
+        source = ts_player_view(player, loop, TS_BLOCK_LDM, player->variables);
         ts_player_touch(player, &source, FALSE);
+    } else {
+        const TsBlock *stored = ts_step_block(play->recording, loop, TS_BLOCK_MEMORY);
+        source = ts_block_at(stored, play->launch->arrays, player->variables);
+    }
     if (loop->flags & TS_STEP_MATCHES)
         return find_matches(player, loop, &source);
     return ts_count_read(play->recording, player->core->id, loop, &source);

@@ -17,10 +17,15 @@ static gboolean has_tolerance(const TsLloyd *lloyd)
 
 /* ---- Assign ---- */
 
+static gint64 assumed_iterations(const TsLloyd *lloyd)
+{
+    return lloyd->shares != NULL && !lloyd->cg.problem.has_data ? lloyd->shares->len : 0;
+}
+
 /* The last row of --survival holds for all later iterations. */
 static const TsShares *assumed_shares(const TsLloyd *lloyd)
 {
-    if (lloyd->cg.problem.has_data || lloyd->shares->len == 0)
+    if (assumed_iterations(lloyd) == 0)
         return NULL;
     return &g_array_index(lloyd->shares, TsShares, MIN(lloyd->iterations, lloyd->shares->len - 1));
 }
@@ -148,8 +153,7 @@ void ts_lloyd_iterate(TsLloyd *lloyd)
     const TsCg *cg = &lloyd->cg;
     gint64 most = cg->problem.max_iter;
     /* Iterations that --survival makes unlike each other must not be folded. */
-    while (lloyd->shares != NULL && !cg->problem.has_data &&
-           lloyd->iterations < MIN(most, lloyd->shares->len))
+    while (lloyd->iterations < MIN(most, assumed_iterations(lloyd)))
         iterate(lloyd);
 
     State state = GOING_ON;

@@ -25,7 +25,7 @@ typedef struct TsFences {
 
 static void make_room(Slot *slot, gsize bytes)
 {
-    if (bytes <= slot->room_bytes)
+    if (slot->start != NULL && bytes <= slot->room_bytes)
         return;
     if (slot->start != NULL) {
         ts_trap_lift(&slot->trap);

@@ -72,6 +72,7 @@ const TsOp ts_op_copy = {.name = "copy", .cost = stream_cost, .run = copy, .acce
 static void add_run(const TsArray *operands, gpointer to, gconstpointer from, gint64 count)
 {
     TsType to_type = operands[0].type, from_type = operands[1].type;
+    /* NOLINTNEXTLINE(bugprone-branch-clone): it cannot see into OpenMP's loops */
     if (to_type == TS_WIDE && from_type == TS_WIDE) {
         /* The lows come first, so that a + b and b + a have the same bits. */
 #pragma omp simd
@@ -139,7 +140,7 @@ static void mean_row(const TsArray *operands, gint64 row)
     gpointer centroid = ts_array_at(&operands[0], row, 0);
     const TsWide *sums = ts_array_at(&operands[1], row, 0);
     gint64 d = count > 0 ? operands[0].columns : 0;
-    if (operands[0].type == TS_F32) {
+    if (operands[0].type == TS_F32) { /* NOLINT(bugprone-branch-clone): it cannot see into OpenMP's loops */
 #pragma omp simd
         for (gint64 u = 0; u < d; u++)
             ((float *)centroid)[u] = (float)((sums[u].high + sums[u].low) / count);

@@ -37,7 +37,7 @@ void ts_start_draw(const TsStart *start, const TsArray *squares, gint64 round, T
     ts_allreduce(start->rank, start->comm, start->collective, &ts_op_least, draws);
 
     /* A draw is empty if all its samples have been drawn already. */
-    g_autofree gint64 *numbers = has_data ? g_new(gint64, draws.rows) : NULL;
+    g_autofree gint64 *numbers = has_data ? g_new0(gint64, draws.rows) : NULL;
     for (gint64 j = 0; has_data && j < draws.rows; j++)
         numbers[j] = MAX(((const TsBest *)draws.data)[j].index, 0);
     ts_release(start->rank, draws);

@@ -36,7 +36,7 @@ static void copy_own_part(const TsStart *start, const Source *source, TsRange ba
     gint64 end = MIN(batch.first + batch.size, own->first_row + own->rows);
     for (gint64 j = MAX(batch.first, own->first_row); j < end; j++) {
         TsArray to = ts_array_rows(*own, (TsRange){j - own->first_row, 1});
-        TsArray from = ts_array_rows(columns, (TsRange){source->is_file ? j : source->numbers[j], 1});
+        TsArray from = ts_array_rows(columns, (TsRange){source->numbers != NULL ? source->numbers[j] : j, 1});
         ts_op_copy.run((TsArray[]){to, from}, NULL);
     }
 }

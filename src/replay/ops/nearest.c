@@ -183,7 +183,7 @@ void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const dou
 #pragma omp parallel if (ts_worth_threads((double)n * scorer.width * samples->columns / 8))
     {
         g_autofree gpointer scores = g_malloc_n(BLOCK_ROWS * scorer.width, ts_type_size(samples->type));
-        g_autofree gint64 *candidates = g_new(gint64, scorer.width + 1);
+        g_autofree gint64 *candidates = g_new0(gint64, scorer.width + 1);
         const Search search = {.scorer = &scorer,
                                .samples = samples,
                                .nearest = nearest,
