@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from compiled import execute, needs_compiler
-from program import ROOT, run, taihusim
+from program import ROOT, large, run, taihusim
 from sklearn.datasets import load_digits
 
 pytestmark = needs_compiler
@@ -31,6 +31,12 @@ def test_a_second_buffer_hides_the_dma_unless_other_cpes_do(folder):
     done = execute(folder / "overlap" / "overlap", options=["--check"])
     one, two, all_one, all_two = map(int, re.findall(r"(\d+) us, 0 wrong", done.stdout))
     assert two < 0.9 * one and all_two == pytest.approx(all_one, rel=0.03)
+
+
+def digits(n, d):
+    """Wider samples are rows of handwritten digits, side by side."""
+    rows = load_digits().data
+    return np.hstack([np.resize(np.roll(rows, -97 * i, axis=0), (n, 64)) for i in range(-(-d // 64))])[:, :d]
 
 
 def cluster(folder, level, samples, k, iterations, *options):
@@ -60,9 +66,26 @@ def recorded(folder, level, k, iterations, *options):
     ],
 )
 def test_a_level_gives_the_labels_of_run(folder, level, n, d, k, iterations, group):
-    """The wider samples are rows of handwritten digits, side by side."""
-    digits = load_digits().data
-    samples = np.hstack([np.roll(digits, -97 * i, axis=0)[:n] for i in range(-(-d // 64))])[:, :d]
-    labels, _, size = cluster(folder, level, samples, k, iterations, *["--check"] * (n < 200 or d < 100))
+    labels, _, size = cluster(folder, level, digits(n, d), k, iterations, *["--check"] * (n < 200 or d < 100))
     assert size == group
     assert np.array_equal(labels, recorded(folder, "auto", k, iterations)[0])
+
+
+@large
+@pytest.mark.parametrize(
+    "level, n, d, k, options",
+    [
+        ("level1", 30000, 32, 64, []),
+        ("blocked", 30000, 32, 64, ["--schedule=kernel=register-blocked"]),
+        ("level2", 4000, 128, 200, []),
+        ("level2", 400, 1023, 100, []),
+        ("level3", 200, 8192, 24, []),
+        # Exchanges take half of this one, and the example's have none of the paper's code's bookkeeping.
+        ("level3", 750, 1024, 16, ["--set=register-overhead=0cycles"]),
+    ],
+)
+def test_a_level_takes_the_time_of_its_recorded_schedule(folder, level, n, d, k, options):
+    _, seconds, _ = cluster(folder, level, digits(n, d), k, 1)
+    schedule = ["--schedule=sample-tile=fill", "--schedule=collective=vendor", *options]
+    _, recorded_s = recorded(folder, level.replace("blocked", "level1"), k, 1, *schedule)
+    assert seconds == pytest.approx(recorded_s, rel=0.1)

@@ -36,16 +36,12 @@ def test_halving_the_dma_bandwidth_doubles_a_dma_bound_job(tmp_path):
     assert iteration_s(*DMA_BOUND, "--platform", edited) == halved
 
 
-def test_halving_the_latency_of_a_multiply_add_shortens_each_term_by_hand():
-    """A vector's difference and its multiply-add are on one chain of sums: a round waits one latency."""
-
-    def cycles_a_vector(latency):
-        job = ["kmeans", "-k", 8, "--strategy", "level1", "--set", f"float-latency={latency}cycles"]
-        short, long = (run(*job, "--shape", f"25600x{d}")["breakdown_s"]["compute"] for d in (256, 512))
-        return (long - short) * 1.45e9 / (100 * 8 * 64)
-
-    print(cycles_a_vector(8), cycles_a_vector(4),cycles_a_vector(16))
-    assert 0
+def test_halving_the_latency_of_a_multiply_add_saves_what_a_hand_count_says():
+    """A CPE has 100 samples of 512 values. It waits one latency for each of the 128 vectors of a distance,
+    and for each value that it adds to a sum."""
+    job = ["kmeans", "--shape", "25600x512", "-k", 8, "--strategy", "level1"]
+    slow, quick = (run(*job, f"--set=float-latency={n}cycles")["breakdown_s"]["compute"] for n in (8, 4))
+    assert (slow - quick) * 1.45e9 == pytest.approx(100 * (8 * 128 + 512) * (8 - 4), rel=0.06)
 
 
 def test_one_link_of_the_file_matters(tmp_path):
