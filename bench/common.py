@@ -49,6 +49,13 @@ def require_tuned_blas() -> None:
         sys.exit("NumPy has only the reference BLAS; install OpenBLAS (libopenblas0-pthread)")
 
 
+def print_figure(what: str, value: float, unit: str, target: str, met: bool) -> None:
+    print(f"{what:<72} {value:8.4g}{unit:<3} {target}{unit}: {'met' if met else 'MISSED'}", flush=True)
+
+
 def report(what: str, value: float, most: float, unit: str = "") -> None:
-    verdict = "met" if value <= most else "MISSED"
-    print(f"{what:<72} {value:8.4g}{unit:<3} at most {most:.4g}{unit}: {verdict}", flush=True)
+    print_figure(what, value, unit, f"at most {most:.4g}", value <= most)
+
+
+def report_least(what: str, value: float, least: float) -> None:
+    print_figure(what, value, "", f"at least {least:.4g}", value >= least)

@@ -67,12 +67,15 @@ def budgets() -> None:
     report("the headline job, memory", headline.peak_mb, 500, " MB")
     tenfold = kmeans(10 * IMAGES, HEADLINE_D, 2000, 4096)
     report("tenfold n, over its own time (with room for noise)", tenfold.seconds / headline.seconds, 1.5)
+    tenfold = kmeans(IMAGES, HEADLINE_D, 20000, 4096)
+    report("tenfold k, over its own time", tenfold.seconds / headline.seconds, 10)
+    report("tenfold k, over its own memory", tenfold.peak_mb / headline.peak_mb, 10)
     printed = kmeans(IMAGES, HEADLINE_D, 2000, 4096, "level3")
     report("the headline job under printed level3", printed.seconds, 30, " s")
     report("all 122 published points", published_points(), 60, " s")
     whole = kmeans(IMAGES, HEADLINE_D, 2000, 40960)
-    report("the headline job on 40,960 nodes", whole.seconds, 90, " s")
-    report("the headline job on 40,960 nodes, memory", whole.peak_mb, 4000, " MB")
+    report("tenfold nodes, over its own time", whole.seconds / headline.seconds, 10)
+    report("tenfold nodes, over its own memory", whole.peak_mb / headline.peak_mb, 10)
 
 
 if __name__ == "__main__":

@@ -23,14 +23,22 @@ def table_job(nodes, collective, *options):
 )
 def test_both_engines_give_one_time(nodes, settings, collective):
     changes = [f"--set={setting}" for setting in settings.split()]
-    light, simgrid = (table_job(nodes, collective, *changes, "--engine", name) for name in ("light", "simgrid"))
+    light, simgrid = (
+        table_job(nodes, collective, *changes, "--engine", name) for name in ("light", "simgrid")
+    )
     assert light["time"]["total_s"] == approx(simgrid["time"]["total_s"], rel=0.005)
     assert light["bytes"] == simgrid["bytes"]
 
 
 @pytest.mark.parametrize(
     "algorithm, options",
-    [("kmeans", ["-k", 5]), ("divisive", ["-k", 5]), ("ecvq", ["-k", 5]), ("fuzzy-minimals", []), ("pic", ["-k", 5])],
+    [
+        ("kmeans", ["-k", 5]),
+        ("divisive", ["-k", 5]),
+        ("ecvq", ["-k", 5]),
+        ("fuzzy-minimals", []),
+        ("pic", ["-k", 5]),
+    ],
 )
 def test_both_engines_carry_the_same_data(tmp_path, algorithm, options):
     taihusim("generate", "blobs", "--shape", "300x3", "-k", 5, "--out", tmp_path / "x.csv")
@@ -44,7 +52,12 @@ def test_both_engines_carry_the_same_data(tmp_path, algorithm, options):
 
 def network_s(topology, bandwidth):
     """Of recursive doubling among 8 nodes of one CG, with a table of 1 MiB."""
-    changes = [f"topology={topology}", f"network-bandwidth={bandwidth}Bps", "cgs-per-node=1", "network-duplex=2"]
+    changes = [
+        f"topology={topology}",
+        f"network-bandwidth={bandwidth}Bps",
+        "cgs-per-node=1",
+        "network-duplex=2",
+    ]
     job = ["--shape", "256x1024", "-k", 256, "--nodes", 8, "--strategy", "level3-released"]
     result = run("kmeans", *job, "--schedule=collective=recursive-doubling", *(f"--set={c}" for c in changes))
     return result["breakdown_s"]["network"]
