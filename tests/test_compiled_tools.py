@@ -104,6 +104,18 @@ def test_what_cannot_run_is_refused_with_its_line(tmp_path, name, text, words):
     assert not (tmp_path / "program").exists()
 
 
+@pytest.mark.parametrize("stop", ["-c", "-S"])
+def test_a_shorter_output_keeps_nothing_of_the_last(tmp_path, stop):
+    long = "".join(f"int f{i}(int x) {{ return x * {i}; }}\n" for i in range(50)) + "int main() { return 1; }"
+    name = "a.o" if stop == "-c" else "a.s"
+    for status, text in (1, long), (0, "int main() { return 0; }"):
+        write(tmp_path, {"a.c": text})
+        taihusim("cc", stop, "a.c", cwd=tmp_path)
+        assert (b"f49" in (tmp_path / name).read_bytes()) == (text == long)
+        taihusim("cc", name, cwd=tmp_path)
+        taihusim("exec", "a.out", cwd=tmp_path, status=status)
+
+
 def test_bad_usage_loses_nothing(tmp_path):
     write(tmp_path, {"a.c": "int main() {}", "sunway.o": "\x7fELF" + "\0" * 14 + "\x16\x19" + "\0" * 44})
     assert "would overwrite a source" in refusal("cc", "a.c", "-o", "a.c", cwd=tmp_path)

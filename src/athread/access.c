@@ -72,6 +72,8 @@ static void access_from_cpe(TsProcessor *self, const char *address, const char *
             self, ts_site_of(self), "unaligned vector",
             "uses a vector of %u B at an address that is no multiple of that; use simd_loadu and simd_storeu",
             site->bytes);
+    if (checks && ts_ldm_is_plainly_right(self, address, site->bytes, base))
+        return;
     if (ts_ldm_holds(self, address, site->bytes) || (site->flags & TS_SITE_KNOWN_BASE)) {
         if (checks)
             check_ldm(self, address, site->bytes, base, site->flags);

@@ -81,7 +81,7 @@ gboolean ts_image_write(const TsImage *image, const char *path, const char *simu
     g_string_append_len(file, g_variant_get_data(contents), (gssize)g_variant_get_size(contents));
     if (g_str_equal(path, "/dev/null"))
         return TRUE;
-    /* A file that is replaced would keep its old mode. */
+    /* A file that is replaced would keep its old mode, and under some versions of GLib its old tail. */
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
         (void)remove(path);
     return g_file_set_contents_full(path, file->str, (gssize)file->len, G_FILE_SET_CONTENTS_NONE, 0777,

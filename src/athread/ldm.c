@@ -21,7 +21,8 @@ struct TsLdmSpace {
     gsize heap_end;
     const TsProgramSite *failed_site; /* of the latest ldm_malloc(), if it failed */
     gsize failed_bytes;
-    TsLdmObject *objects; /* under --check, for each granule */
+    TsLdmObject *objects;    /* under --check, for each granule */
+    const TsLdmByte *states; /* likewise, for each byte */
 };
 
 static gsize round_up(gsize bytes)
@@ -83,7 +84,7 @@ static void add_object(TsProcessor *self, TsLdmObject object, gboolean written)
 }
 
 /* NULL outside every living object. */
-static const TsLdmObject *object_at(const TsProcessor *self, const char *address)
+static inline const TsLdmObject *object_at(const TsProcessor *self, const char *address)
 {
     if (!ts_ldm_holds(self, address, 1))
         return NULL;
@@ -118,6 +119,14 @@ TsRegion ts_ldm_rest_of_object(const TsProcessor *self, const char *address)
 {
     const TsLdmObject *object = object_at(self, address);
     return ts_region(address, object != NULL ? self->registers.ldm + object->end - address : 0);
+}
+
+gboolean ts_ldm_is_plainly_right(const TsProcessor *self, const char *address, gsize bytes, const char *base)
+{
+    const TsLdmObject *object = object_at(self, base);
+    gsize offset = (gsize)address - (gsize)self->registers.ldm;
+    return object != NULL && offset >= object->begin && offset < object->end &&
+           bytes <= object->end - offset && ts_ldm_bytes_are_settled(self->ldm->states + offset, bytes);
 }
 
 /* A pointer that the compiler cannot trace may lie anywhere, as in p = buffer - first; so it binds an access
@@ -404,7 +413,7 @@ void ts_ldm_open(TsProcessor *self, int id)
     heap_changed(self);
     if (execution->settings.check) {
         self->ldm->objects = g_new0(TsLdmObject, execution->ldm_bytes / GRANULE_BYTES);
-        ts_hazards_set_ldm(rank->hazards, id, registers->ldm, execution->ldm_bytes);
+        self->ldm->states = ts_hazards_set_ldm(rank->hazards, id, registers->ldm, execution->ldm_bytes);
     }
 
     TsLdmObject overlays = {.begin = G_MAXUINT32, .end = execution->static_bytes, .name = "__thread_kernel"};

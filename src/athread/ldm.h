@@ -30,6 +30,9 @@ char *ts_ldm_describe(const TsProcessor *self, gconstpointer address);
 
 /* ---- Under --check ---- */
 
+/* A quick test under --check, which nearly every access passes: it lies within the object of `base`, on bytes
+ * that are written and that no DMA has. */
+gboolean ts_ldm_is_plainly_right(const TsProcessor *self, const char *address, gsize bytes, const char *base);
 /* Finds an access that is not within one object. If it was derived from `base`, that must be the same object.
  */
 gboolean ts_ldm_check_bounds(TsProcessor *self, const char *address, gsize bytes, const char *base,

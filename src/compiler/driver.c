@@ -151,8 +151,7 @@ static void replace_vendor_headers(const Build *build, GPtrArray *command, const
                         *ours = g_build_filename(build->folder, names[i], NULL);
         g_autofree char *text = g_strdup_printf("#include <%s>\n", names[i]),
                         *pair = g_strconcat(theirs, ";", ours, NULL);
-        if (is_vendor_header(theirs) &&
-            g_file_set_contents_full(ours, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+        if (is_vendor_header(theirs) && g_file_set_contents(ours, text, -1, NULL))
             ADD(command, "-Xclang", "-remap-file", "-Xclang", pair);
     }
 }
@@ -229,8 +228,7 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
 
     g_autoptr(GPtrArray) command = parser_flags(build, path);
     if (!ts_dialect_translate(text, scratch, command, error) ||
-        !g_file_set_contents_full(scratch, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_NONE, 0600,
-                                  error))
+        !g_file_set_contents(scratch, text->str, (gssize)text->len, error))
         return NULL;
     ADD(command, "-ferror-limit=20", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
         "-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-Xclang",

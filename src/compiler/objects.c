@@ -10,6 +10,8 @@
 #include <llvm-c/Linker.h>
 #include <string.h>
 
+#include "io/output.h"
+
 #define BITCODE_MAGIC "BC\xc0\xde"
 #define TEXT_MARK "; Written by taihusim cc -S: LLVM IR, not Sunway assembly.\n"
 
@@ -62,9 +64,7 @@ gboolean ts_object_write(LLVMModuleRef module, const char *path, gboolean as_tex
         g_string_append_len(contents, LLVMGetBufferStart(buffer), (gssize)LLVMGetBufferSize(buffer));
         LLVMDisposeMemoryBuffer(buffer);
     }
-    return g_str_equal(path, "/dev/null") ||
-           g_file_set_contents_full(path, contents->str, (gssize)contents->len, G_FILE_SET_CONTENTS_NONE,
-                                    0666, error);
+    return ts_file_replace(path, contents->str, contents->len, error);
 }
 
 LLVMModuleRef ts_object_read_bitcode(const char *path, GError **error)

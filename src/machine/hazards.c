@@ -7,12 +7,6 @@
 #define WORD_BYTES 4
 #define IN_FLIGHT G_MAXUINT32 /* as an epoch: nobody can have heard of it yet */
 
-typedef struct {
-    guint8 written;
-    guint8 incoming;  /* a get has it */
-    guint16 outgoing; /* puts that have it, modulo 65,536 */
-} LdmByte;
-
 /* One access to some bytes of a word of main memory. */
 typedef struct {
     const TsSite *site;
@@ -34,7 +28,7 @@ typedef struct {
 typedef struct {
     const char *ldm;
     gsize ldm_bytes;
-    LdmByte *shadow;
+    TsLdmByte *shadow;
     GArray *requests; /* in flight */
     TsVectorClock clock;
 } Cpe;
@@ -112,13 +106,14 @@ void ts_hazards_barrier(TsHazards *hazards, TsGroup group)
 
 /* ---- LDM ---- */
 
-void ts_hazards_set_ldm(TsHazards *hazards, int cpe, gconstpointer ldm, gsize bytes)
+const TsLdmByte *ts_hazards_set_ldm(TsHazards *hazards, int cpe, gconstpointer ldm, gsize bytes)
 {
     Cpe *own = &hazards->cpes[cpe];
     g_free(own->shadow);
-    own->shadow = g_new0(LdmByte, bytes);
+    own->shadow = g_new0(TsLdmByte, bytes);
     own->ldm = ldm;
     own->ldm_bytes = bytes;
+    return own->shadow;
 }
 
 /* What lies elsewhere is not watched, and so has no blocks. */
@@ -128,7 +123,7 @@ static gint64 watched_blocks(const Cpe *cpe, TsRegion ldm)
     return inside ? ts_region_blocks(ldm) : 0;
 }
 
-static LdmByte *shadow_of(const Cpe *cpe, TsRegion run)
+static TsLdmByte *shadow_of(const Cpe *cpe, TsRegion run)
 {
     return cpe->shadow + (run.data - cpe->ldm);
 }
@@ -138,7 +133,7 @@ static void mark_ldm(const Cpe *cpe, TsRegion ldm, int written, int incoming, in
 {
     for (gint64 block = 0, blocks = watched_blocks(cpe, ldm); block < blocks; block++) {
         TsRegion run = ts_region_block(ldm, block);
-        LdmByte *bytes = shadow_of(cpe, run);
+        TsLdmByte *bytes = shadow_of(cpe, run);
         for (gint64 i = 0; i < run.bytes; i++) {
             bytes[i].written = written < 0 ? bytes[i].written : written;
             bytes[i].incoming += incoming;
@@ -183,26 +178,14 @@ static TsAccess holder_of(const Cpe *cpe, TsAccess access, const char *address)
     g_assert_not_reached();
 }
 
-/* The commonest case: a load or a store of bytes that are written, and that no DMA has. */
-static gboolean is_settled(const Cpe *cpe, TsRegion ldm)
-{
-    static const LdmByte settled[32] = {[0 ... 31] = {.written = TRUE}};
-    gsize offset = (gsize)ldm.data - (gsize)cpe->ldm;
-    return ldm.bytes == ldm.block_bytes && (gsize)ldm.bytes <= G_N_ELEMENTS(settled) &&
-           offset < cpe->ldm_bytes && offset + ldm.bytes <= cpe->ldm_bytes &&
-           memcmp(cpe->shadow + offset, settled, ldm.bytes * sizeof(LdmByte)) == 0;
-}
-
 void ts_hazards_touch_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes)
 {
     const Cpe *cpe = &hazards->cpes[core->id];
-    if (is_settled(cpe, ldm))
-        return;
     const char *in_flight = NULL, *unwritten = NULL;
     gboolean any_written = FALSE;
     for (gint64 block = 0, blocks = watched_blocks(cpe, ldm); block < blocks; block++) {
         TsRegion run = ts_region_block(ldm, block);
-        LdmByte *bytes = shadow_of(cpe, run);
+        TsLdmByte *bytes = shadow_of(cpe, run);
         for (gint64 i = 0; i < run.bytes; i++) {
             if (in_flight == NULL && (bytes[i].incoming > 0 || (writes && bytes[i].outgoing > 0)))
                 in_flight = run.data + i;

@@ -7,6 +7,8 @@
  * it does to its LDM. The cost is linear in the bytes touched. */
 #pragma once
 
+#include <string.h>
+
 #include "machine/core.h"
 
 typedef enum {
@@ -35,9 +37,26 @@ typedef struct TsHazards TsHazards;
 TsHazards *ts_hazards_new(void (*report)(const TsHazard *hazard, gpointer data), gpointer data);
 void ts_hazards_free(TsHazards *hazards);
 
+/* What is known of one byte of LDM. */
+typedef struct {
+    guint8 written;
+    guint8 incoming;  /* a get has it */
+    guint16 outgoing; /* puts that have it, modulo 65,536 */
+} TsLdmByte;
+
+/* The commonest case: the bytes are written, and no DMA has them. Touching them would change nothing. */
+static inline gboolean ts_ldm_bytes_are_settled(const TsLdmByte *bytes, gsize count)
+{
+    static const TsLdmByte settled[4] = {{TRUE}, {TRUE}, {TRUE}, {TRUE}};
+    gsize done = 0;
+    while (done + G_N_ELEMENTS(settled) <= count && memcmp(bytes + done, settled, sizeof settled) == 0)
+        done += G_N_ELEMENTS(settled);
+    return done == count;
+}
+
 /* Says where a CPE's LDM lies on the host. It all counts as unwritten, and what is written stays so from one
- * kernel to the next. */
-void ts_hazards_set_ldm(TsHazards *hazards, int cpe, gconstpointer ldm, gsize bytes);
+ * kernel to the next. Returns the states of its bytes. */
+const TsLdmByte *ts_hazards_set_ldm(TsHazards *hazards, int cpe, gconstpointer ldm, gsize bytes);
 /* Makes part of it count as unwritten again, as a fresh allocation is. */
 void ts_hazards_forget(TsHazards *hazards, int cpe, TsRegion ldm);
 /* The CPE reads or writes its LDM, at its present site. */
