@@ -106,7 +106,7 @@ def test_stored_answers_pass_only_on_the_data_that_they_came_from(lab, tmp_path)
 
 def test_a_class_is_marked_to_the_end_whatever_its_programs_do(lab, tmp_path):
     bodies = {
-        "endless": "for (;;) labels[0]++;",
+        "endless": "for (;;) ++*(volatile int *)labels;",
         "not built": "labels[0] = 0",
         "stopped": "*(volatile int *)8 = 1;",
         "wrong": "labels[0] = K;",
@@ -118,6 +118,11 @@ def test_a_class_is_marked_to_the_end_whatever_its_programs_do(lab, tmp_path):
     assert [mark["verdict"] for mark in found] == list(bodies)
     assert "loop for ever" in found[0]["reason"]
     assert all("host.c:6" in mark["messages"] for mark in found[:3])
+
+
+def test_an_endless_loop_that_does_nothing_is_stopped_at_once(lab, tmp_path):
+    (mark,) = marks(lab, with_assign(lab, tmp_path / "idle", "for (;;) continue;"))
+    assert mark["verdict"] == "stopped" and "host.c:6: the MPE spins" in mark["messages"]
 
 
 @pytest.mark.skipif(SANITIZED, reason="too slow under the sanitizers")

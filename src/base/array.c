@@ -1,11 +1,9 @@
-/* Views of arrays, arrays that own their memory, and how much memory the host can spare. */
+/* Views of arrays, and arrays that own their memory. */
 #include "base/array.h"
 
 #include <string.h>
 
 #include "base/text.h"
-
-G_DEFINE_QUARK(taihusim_error, ts_error)
 
 gsize ts_type_size(TsType type)
 {

@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	src/io/layout.c src/io/layout.h \
 	src/io/libsvm.c \
 	src/io/lines.c src/io/lines.h \
+	src/io/load.c \
 	src/io/matrix.c \
 	src/io/matrix-market.c \
 	src/io/npy.c \
