@@ -225,6 +225,12 @@ NAMES = {
     "launches": "other",
 }
 NAMES |= {"waiting for others": "wait", "folded": "folded", "left out": "left-out"}
+# Firefox may scroll by a part of a pixel, and its screenshot is then a row off.
+TO_THE_TOP = """
+    document.body.style.top = 0;
+    e.scrollIntoView();
+    Object.assign(document.body.style, { position: "relative", top: `${-Math.round(scrollY)}px` });
+    scrollTo(0, 0);"""
 # The browsers round a box that lies between pixels in different ways.
 ON_WHOLE_PIXELS = """
     const box = e.getBoundingClientRect();
@@ -236,7 +242,7 @@ ON_WHOLE_PIXELS = """
 def shares_of_picture(page: Page, tracks: list[str]) -> dict[str, dict[str, float]]:
     """For each track, each kind's share of its pixels on the screen. The legend tells the kinds' colours."""
     page.each(".marks, .cursor", "e.remove()")  # the names and signs that lie on top
-    page.script("#timeline .legend", "e.scrollIntoView()")
+    page.script("#timeline .legend", TO_THE_TOP)
     page.script("#timeline .plot", ON_WHOLE_PIXELS)
     picture = page.picture()
 

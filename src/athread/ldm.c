@@ -404,9 +404,10 @@ void ts_ldm_open(TsProcessor *self, int id)
     registers->ldm = rank->ldms + id * execution->ldm_pitch_bytes;
     registers->stack = registers->ldm + execution->ldm_bytes;
     registers->plain_bytes = execution->settings.check ? 0 : execution->ldm_bytes;
-    if (execution->private_bytes > 0)
-        registers->private_data = memset(aligned_alloc(1 << TS_CACHE_LINE_SHIFT, execution->private_bytes), 0,
-                                         execution->private_bytes);
+    gsize line = 1 << TS_CACHE_LINE_SHIFT,
+          private_bytes = (execution->private_bytes + line - 1) / line * line;
+    if (private_bytes > 0)
+        registers->private_data = memset(aligned_alloc(line, private_bytes), 0, private_bytes);
     self->ldm = g_new0(TsLdmSpace, 1);
     self->ldm->blocks = new_objects();
     self->ldm->locals = new_objects();
