@@ -117,22 +117,10 @@ static int cause_of(const Pass *pass, int index)
 
 static void name_instruction(const Pass *pass, int index, JsonObject *object)
 {
-    static const char *const kinds[] = {
-        [TS_INSTRUCTION_INTEGER] = "integer",
-        [TS_INSTRUCTION_MULTIPLY] = "multiply",
-        [TS_INSTRUCTION_FLOAT] = "float",
-        [TS_INSTRUCTION_DIVIDE] = "divide",
-        [TS_INSTRUCTION_SHUFFLE] = "shuffle",
-        [TS_INSTRUCTION_LOAD] = "load",
-        [TS_INSTRUCTION_LOAD_INTEGER] = "load-integer",
-        [TS_INSTRUCTION_STORE] = "store",
-        [TS_INSTRUCTION_MESSAGE] = "message",
-        [TS_INSTRUCTION_BRANCH] = "branch",
-    };
     const TsImage *image = pass->execution->settings.image;
     const TsImageOrigin *origin =
         TS_IMAGE_ROW(image, TS_TABLE_ORIGINS, TsImageOrigin, pass->path->first + index);
-    ts_json_set_text(object, "kind", kinds[pass->instructions[index].kind]);
+    ts_json_set_text(object, "kind", ts_instruction_names[pass->instructions[index].kind]);
     ts_json_set_text(object, "operation", ts_image_string(image, origin->operation));
     ts_json_set_text(object, "place", pass->execution->sites[origin->site].site.name);
 }

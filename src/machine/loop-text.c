@@ -12,19 +12,6 @@ enum {
     FIRST_NAMED
 };
 
-static const char *const kind_names[] = {
-    [TS_INSTRUCTION_INTEGER] = "integer",
-    [TS_INSTRUCTION_MULTIPLY] = "multiply",
-    [TS_INSTRUCTION_FLOAT] = "float",
-    [TS_INSTRUCTION_DIVIDE] = "divide",
-    [TS_INSTRUCTION_SHUFFLE] = "shuffle",
-    [TS_INSTRUCTION_LOAD] = "load",
-    [TS_INSTRUCTION_LOAD_INTEGER] = "load-integer",
-    [TS_INSTRUCTION_STORE] = "store",
-    [TS_INSTRUCTION_MESSAGE] = "message",
-    [TS_INSTRUCTION_BRANCH] = "branch",
-};
-
 typedef struct {
     GArray *instructions;
     GPtrArray *names; /* of registers; each has a number for every way */
@@ -41,8 +28,8 @@ static int register_for(Listing *listing, const char *name, int way)
 
 static TsInstructionKind kind_of(const char *word, const char *line)
 {
-    for (gsize kind = 0; word != NULL && kind < G_N_ELEMENTS(kind_names); kind++)
-        if (g_str_equal(word, kind_names[kind]))
+    for (int kind = 0; word != NULL && kind < TS_INSTRUCTION_KINDS; kind++)
+        if (g_str_equal(word, ts_instruction_names[kind]))
             return kind;
     ts_fail(TS_ERROR_FAILED,
             "a loop's instruction '%s' has no kind such as float or load; taihusim/loops.h lists them", line);

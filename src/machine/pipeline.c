@@ -6,6 +6,19 @@
 #define WARM_ROUNDS 12
 #define MEASURED_ROUNDS 12 /* a multiple of any short period */
 
+const char *const ts_instruction_names[TS_INSTRUCTION_KINDS] = {
+    [TS_INSTRUCTION_INTEGER] = "integer",
+    [TS_INSTRUCTION_MULTIPLY] = "multiply",
+    [TS_INSTRUCTION_FLOAT] = "float",
+    [TS_INSTRUCTION_DIVIDE] = "divide",
+    [TS_INSTRUCTION_SHUFFLE] = "shuffle",
+    [TS_INSTRUCTION_LOAD] = "load",
+    [TS_INSTRUCTION_LOAD_INTEGER] = "load-integer",
+    [TS_INSTRUCTION_STORE] = "store",
+    [TS_INSTRUCTION_MESSAGE] = "message",
+    [TS_INSTRUCTION_BRANCH] = "branch",
+};
+
 enum {
     P0 = 1,
     P1 = 2

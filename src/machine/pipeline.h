@@ -20,7 +20,10 @@ typedef enum {
     TS_INSTRUCTION_BRANCH,       /* P1: what follows it issues in a later cycle */
 } TsInstructionKind;
 
+#define TS_INSTRUCTION_KINDS (TS_INSTRUCTION_BRANCH + 1)
 #define TS_MAX_SOURCES 3
+
+extern const char *const ts_instruction_names[TS_INSTRUCTION_KINDS];
 
 /* Registers count from 1, and 0 is none. Their number is not limited here: spills are instructions. */
 typedef struct {
