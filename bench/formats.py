@@ -17,7 +17,8 @@ from sklearn.datasets import dump_svmlight_file
 
 from common import PROGRAM, report
 
-USUAL_ROWS, COLUMNS = 100_000, 16
+# Fewer rows load in less time than the program takes to start, and the ratio is then noise.
+USUAL_ROWS, COLUMNS = 500_000, 16
 
 
 def arff(path: Path, table: Any) -> None:
