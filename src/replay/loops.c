@@ -26,7 +26,9 @@ static gint64 find_matches(TsPlayer *player, const TsStep *loop, const TsArray *
     if (player->matches[loop->depth] == NULL)
         player->matches[loop->depth] = g_array_new(FALSE, FALSE, 2 * sizeof(gint64));
     GArray *matches = g_array_set_size(player->matches[loop->depth], 0);
-    TsArray targets = ts_player_view(player, loop, TS_BLOCK_TARGETS, player->variables);
+    const TsPlay *play = player->play;
+    TsArray targets = ts_block_at(ts_step_block(play->recording, loop, TS_BLOCK_TARGETS),
+                                  play->launch->arrays, player->variables);
     for (gint64 row = 0; row < labels->rows; row++) {
         gint64 match[] = {row,
                           ((const TsBest *)labels->data)[row * labels->stride].index - targets.first_row};
