@@ -158,6 +158,15 @@ def test_double_buffers_of_different_lengths_fold():
     )
 
 
+def test_payloads_do_not_change_who_wins_a_tie(tmp_path):
+    """The rows of the mesh leave each exchange together, and so ask for memory at the same instant."""
+    np.save(tmp_path / "data.npy", np.arange(3600, dtype="f4").reshape(300, 12))
+    schedule = "cpe-split=1:8:8 sample-tile=2 double-buffer=true kernel=vector exchange=pair".split()
+    job = ["kmeans", tmp_path / "data.npy", "-k", 1, "--max-iter=1", "--strategy=level1"]
+    job += [f"--schedule={key}" for key in schedule]
+    assert run(*job)["time"]["total_s"] == pytest.approx(run(*job, "--literal")["time"]["total_s"], rel=1e-6)
+
+
 def test_a_crowded_cluster_is_charged_to_the_cpe_that_owns_it(tmp_path):
     even = np.tile(100 * np.arange(64.0), 8)[:, None] + np.arange(32)
     crowded = np.concatenate([even[:64], np.repeat(even[:1], 448, axis=0)])

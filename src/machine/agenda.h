@@ -1,4 +1,4 @@
-/* Things that will happen, in the order of their times. Of two at one time, the earlier added comes first. */
+/* Things that will happen, in the order of their times, then of their turns, then of their adding. */
 #pragma once
 
 #include <math.h>
@@ -7,7 +7,7 @@
 
 typedef struct {
     double time_s;
-    guint64 serial;
+    guint64 order; /* the turn in the top byte, and a serial number below it */
     void (*happen)(gpointer data);
     gpointer data;
 } TsEvent;
@@ -19,7 +19,8 @@ typedef struct {
     guint64 serial;
 } TsAgenda;
 
-void ts_agenda_add(TsAgenda *agenda, double time_s, void (*happen)(gpointer data), gpointer data);
+void ts_agenda_add(TsAgenda *agenda, double time_s, guint8 turn, void (*happen)(gpointer data),
+                   gpointer data);
 /* The first, of which there must be one. */
 TsEvent ts_agenda_take(TsAgenda *agenda);
 

@@ -40,13 +40,13 @@ void ts_core_execute(TsCore *core, double cycles)
     ts_core_issue(core, TS_TIME_COMPUTE, cycles);
 }
 
-void ts_core_synchronise(TsCore *core)
+void ts_core_await_turn(TsCore *core, int turn)
 {
     TsMesh *mesh = core->mesh;
     gboolean is_first = core->now_s < ts_agenda_next_s(&mesh->agenda);
     if (is_first && mesh->ready == 0 && core->now_s <= mesh->until_s)
         return;
-    ts_agenda_add(&mesh->agenda, core->now_s, NULL, core);
+    ts_agenda_add(&mesh->agenda, core->now_s, turn, NULL, core);
     ts_mesh_dispatch(mesh, &ts_state_of(core)->fiber);
 }
 

@@ -32,8 +32,20 @@ typedef struct {
 void ts_core_execute(TsCore *core, double cycles);
 /* The same for instructions that are no arithmetic, whose time is put down to `kind`. */
 void ts_core_issue(TsCore *core, TsTimeKind kind, double cycles);
+/* At one instant payloads land first, and then the CPEs act in the order of their numbers. So no time depends
+ * on the order in which the host ran them, which differs when they carry data. */
+enum {
+    TS_TURN_PAYLOADS,
+    TS_TURN_CPES
+};
+void ts_core_await_turn(TsCore *core, int turn);
+
 /* Waits until all that happens before the CPE's present has happened. It takes no simulated time. */
-void ts_core_synchronise(TsCore *core);
+static inline void ts_core_synchronise(TsCore *core)
+{
+    ts_core_await_turn(core, TS_TURN_CPES + core->id);
+}
+
 /* Sleeps until something that a spin could be reading may have changed: a payload has landed in this CPE's
  * LDM, the MPE has stored, a register message has come or gone, or, if it `watches_memory`, anyone has
  * written there. It may return sooner. */
@@ -43,7 +55,7 @@ void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean watches_memory);
 static inline void ts_core_observe(TsCore *core)
 {
     if (core->next_landing_s <= core->now_s)
-        ts_core_synchronise(core);
+        ts_core_await_turn(core, TS_TURN_PAYLOADS);
 }
 
 /* ---- Main memory: dma.c ---- */

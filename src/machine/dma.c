@@ -166,7 +166,7 @@ TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma)
     *landing = (Landing){{landing}, core, core->site, *dma, ticket.done_s};
     g_queue_push_tail_link(&cpe->landings, &landing->link);
     note_next_landing(core);
-    ts_agenda_add(&mesh->agenda, ticket.done_s, land, landing);
+    ts_agenda_add(&mesh->agenda, ticket.done_s, TS_TURN_PAYLOADS, land, landing);
     return ticket;
 }
 

@@ -56,7 +56,7 @@ void ts_core_barrier(TsCore *core, TsGroup group)
     if (!gather(core, group, NULL, TS_WAIT_BARRIER))
         return;
     catch_up_with_slowest(core, group);
-    ts_core_synchronise(core);
+    ts_core_await_turn(core, TS_TURN_CPES + ts_group_first(group));
     int axes = (ts_group_size(ts_group_rows(group)) > 1) + (ts_group_size(ts_group_columns(group)) > 1);
     double cycles = MAX(axes, 1) * core->mesh->machine.barrier_cycles;
     release(core, group, core->now_s + cycles * core->cycle_s, TS_ACTION_PLAIN, 0);
@@ -157,7 +157,7 @@ void ts_core_exchange(TsCore *core, const TsExchange *exchange)
         return;
     check_calls(mesh, exchange);
     catch_up_with_slowest(core, group);
-    ts_core_synchronise(core);
+    ts_core_await_turn(core, TS_TURN_CPES + ts_group_first(group));
 
     TsCpeState *root = &mesh->cpes[exchange->root];
     TsGroup rows = ts_group_rows(group), columns = ts_group_columns(group);

@@ -154,7 +154,7 @@ double ts_light_now_s(void)
 
 void ts_light_schedule(double time_s, void (*happen)(gpointer data), gpointer data)
 {
-    ts_agenda_add(&engine.agenda, time_s, happen, data);
+    ts_agenda_add(&engine.agenda, time_s, 0, happen, data);
 }
 
 void ts_light_sleep_for(double seconds)
