@@ -144,15 +144,9 @@ def test_long_loops_fold_to_their_unfolded_time(seed):
 
 
 @large
-def test_double_buffers_of_different_lengths_fold():
-    job = [
-        "kmeans",
-        "--shape=38558x49",
-        "-k",
-        70,
-        "--strategy=level2-released",
-        "--schedule=double-buffer=true",
-    ]
+@pytest.mark.parametrize("shape, k", [("38558x49", 70), ("15714x97", 129), ("17762x111", 23)])
+def test_double_buffers_of_different_lengths_fold(shape, k):
+    job = ["kmeans", "--shape", shape, "-k", k, "--strategy=level2-released", "--schedule=double-buffer=true"]
     assert run(*job)["time"]["iteration_s"] == pytest.approx(
         run(*job, "--no-fold")["time"]["iteration_s"], rel=0.03
     )

@@ -253,6 +253,14 @@ static gboolean survey(const TsPlayer *watcher, const Watch *watch, Pace *paces)
     return TRUE;
 }
 
+/* Rounds of different lengths slip against each other, and their period can depend on how they stand: 75
+ * exchanges beside 76 may look steady for a dozen rounds, but have a mean only over 75. */
+static gboolean spans_a_beat(const Pace *pace, const Pace *leader)
+{
+    gint64 slip = ABS(pace->loop->exchanges - leader->loop->exchanges);
+    return pace->in_step || pace->rounds * slip >= leader->loop->exchanges;
+}
+
 static gboolean is_steady(const TsPlayer *watcher, const Watch *watch, const Pace *paces)
 {
     if (watcher->play->moves - watch->moves < LEAST_MOVES)
@@ -261,7 +269,7 @@ static gboolean is_steady(const TsPlayer *watcher, const Watch *watch, const Pac
         const Pace *pace = &paces[id];
         double tolerance = fmin(STEADY_A_ROUND * pace->rounds, STEADY_AT_MOST);
         if (pace->loop != NULL &&
-            (pace->rounds < LEAST_ROUNDS ||
+            (pace->rounds < LEAST_ROUNDS || !spans_a_beat(pace, &paces[pace->leader]) ||
              fabs(pace->period_s - watch->then[id].period_s) > tolerance * pace->period_s))
             return FALSE;
     }
