@@ -161,6 +161,12 @@ def test_payloads_do_not_change_who_wins_a_tie(tmp_path):
     assert run(*job)["time"]["total_s"] == pytest.approx(run(*job, "--literal")["time"]["total_s"], rel=1e-6)
 
 
+def test_short_kernels_of_like_load_are_timed_apart(tmp_path):
+    job, usual = draw_job(1551, tmp_path)
+    literal = run_with_labels(job, tmp_path, "--literal")
+    assert usual["time"]["total_s"] == pytest.approx(literal["time"]["total_s"], rel=1e-3)
+
+
 def test_a_crowded_cluster_is_charged_to_the_cpe_that_owns_it(tmp_path):
     even = np.tile(100 * np.arange(64.0), 8)[:, None] + np.arange(32)
     crowded = np.concatenate([even[:64], np.repeat(even[:1], 448, axis=0)])

@@ -7,6 +7,8 @@
 #include "replay/play.h"
 
 #define SAME_LOAD 0.01 /* of a kernel's time */
+#define FEW_TIMINGS 32
+#define SHORT_S 2e-3
 
 #define ALL_SPANS (1 << 20) /* in the logs of all kernels */
 #define MOST_SHARES 64      /* of those, where each launch has its own log */
@@ -96,6 +98,18 @@ static const TsTiming *nearest_timing(const GArray *timings, const TsCounts *cou
     return nearest;
 }
 
+/* Equal loads can still meet differently at the controller. That evens out in a long kernel but not in a
+ * short one, which is also cheap to play again. */
+static gboolean has_seen_little(const GArray *timings)
+{
+    if (timings->len >= FEW_TIMINGS)
+        return FALSE;
+    double played_s = 0;
+    for (guint i = 0; i < timings->len; i++)
+        played_s += g_array_index(timings, TsTiming, i).time.total_s;
+    return played_s < SHORT_S;
+}
+
 TsTiming ts_timing_for(TsRank *rank, TsRecording *recording, const TsLaunch *launch, const TsCounts *counts)
 {
     if (rank->session->system.detailed)
@@ -103,7 +117,7 @@ TsTiming ts_timing_for(TsRank *rank, TsRecording *recording, const TsLaunch *lau
     if (recording->timings == NULL)
         recording->timings = g_array_new(FALSE, FALSE, sizeof(TsTiming));
     const TsTiming *known = nearest_timing(recording->timings, counts);
-    if (known != NULL)
+    if (known != NULL && !(counts != NULL && has_seen_little(recording->timings)))
         return *known;
     TsTiming timing = play(rank, recording, launch, counts);
     g_array_append_val(recording->timings, timing);
