@@ -25,7 +25,8 @@ static gboolean gather(TsCore *core, TsGroup group, const TsExchange *exchange, 
     return TRUE;
 }
 
-/* Waiting is put down to whatever the CPE that was waited for had been doing. */
+/* Waiting is put down to whatever the CPE that was waited for had been doing. The group then takes the turn
+ * of its first member, whichever came last. */
 static void catch_up_with_slowest(TsCore *core, TsGroup group)
 {
     const TsCore *slowest = core;
@@ -34,6 +35,7 @@ static void catch_up_with_slowest(TsCore *core, TsGroup group)
             slowest = &core->mesh->cpes[id].core;
     core->now_s = slowest->now_s;
     memmove(core->spent_s, slowest->spent_s, sizeof core->spent_s);
+    ts_core_await_turn(core, TS_TURN_CPES + ts_group_first(group));
 }
 
 static void release(TsCore *core, TsGroup group, double done_s, TsAction action, gint64 bytes)
@@ -56,7 +58,6 @@ void ts_core_barrier(TsCore *core, TsGroup group)
     if (!gather(core, group, NULL, TS_WAIT_BARRIER))
         return;
     catch_up_with_slowest(core, group);
-    ts_core_await_turn(core, TS_TURN_CPES + ts_group_first(group));
     int axes = (ts_group_size(ts_group_rows(group)) > 1) + (ts_group_size(ts_group_columns(group)) > 1);
     double cycles = MAX(axes, 1) * core->mesh->machine.barrier_cycles;
     release(core, group, core->now_s + cycles * core->cycle_s, TS_ACTION_PLAIN, 0);
@@ -157,7 +158,6 @@ void ts_core_exchange(TsCore *core, const TsExchange *exchange)
         return;
     check_calls(mesh, exchange);
     catch_up_with_slowest(core, group);
-    ts_core_await_turn(core, TS_TURN_CPES + ts_group_first(group));
 
     TsCpeState *root = &mesh->cpes[exchange->root];
     TsGroup rows = ts_group_rows(group), columns = ts_group_columns(group);

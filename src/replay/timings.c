@@ -116,8 +116,9 @@ TsTiming ts_timing_for(TsRank *rank, TsRecording *recording, const TsLaunch *lau
         return play(rank, recording, launch, counts);
     if (recording->timings == NULL)
         recording->timings = g_array_new(FALSE, FALSE, sizeof(TsTiming));
-    const TsTiming *known = nearest_timing(recording->timings, counts);
-    if (known != NULL && !(counts != NULL && has_seen_little(recording->timings)))
+    gboolean afresh = counts != NULL && has_seen_little(recording->timings);
+    const TsTiming *known = afresh ? NULL : nearest_timing(recording->timings, counts);
+    if (known != NULL)
         return *known;
     TsTiming timing = play(rank, recording, launch, counts);
     g_array_append_val(recording->timings, timing);
