@@ -1,4 +1,6 @@
 /* The vectorised host arithmetic against plain loops. */
+#include <taihusim/lanes.h>
+
 #include "base/array.h"
 #include "replay/ops/simd.h"
 #include "testing.h"
@@ -71,6 +73,70 @@ static void test_distance_does_not_depend_on_the_cut(void **state G_GNUC_UNUSED)
     }
 }
 
+/* The chosen loops, and the narrower ones that other hosts would choose. */
+static GPtrArray *runnable_loops(TsType type)
+{
+    GPtrArray *all = g_ptr_array_new();
+    g_ptr_array_add(all, (gpointer)ts_simd(type));
+    g_ptr_array_add(all, (gpointer)ts_simd_portable[type]);
+#ifdef __x86_64__
+    if (ts_has_avx2())
+        g_ptr_array_add(all, (gpointer)ts_simd_avx2[type]);
+#endif
+    return all;
+}
+
+static void test_distance_has_the_same_bits_in_any_width(void **state G_GNUC_UNUSED)
+{
+    for (TsType type = TS_F32; type <= TS_F64; type++) {
+        g_autoptr(GPtrArray) all = runnable_loops(type);
+        for (gint64 d = 1; d <= 70; d++) {
+            g_autoptr(TsArray) pair = ts_matrix_new(type, 2, d, NULL);
+            for (gint64 i = 0; i < 2 * d; i++)
+                ts_array_set(pair, 0, i, exp(20 * ts_random(5, d, i)));
+            TsWide chosen = ts_simd(type)->distance(pair->data, ts_array_at(pair, 1, 0), d);
+            assert_close(chosen.high + chosen.low, plain_distance(pair, 0, pair, 1), 0);
+            for (guint i = 1; i < all->len; i++) {
+                const TsSimd *loops = all->pdata[i];
+                TsWide other = loops->distance(pair->data, ts_array_at(pair, 1, 0), d);
+                assert_close(other.high, chosen.high, 0);
+                assert_close(other.low, chosen.low, 0);
+            }
+        }
+    }
+}
+
+/* The values are small whole numbers, so every sum is exact. */
+static void check_scores(const TsScoring *scoring, TsType type, gint64 width)
+{
+    const gint64 rows = 13, d = TS_SCORE_CHUNK + 45, panel = ts_panel_width(scoring->lanes, width);
+    g_autoptr(TsArray) x = random_matrix(type, rows, d, 1, 0, 1);
+    g_autoptr(TsArray) panels = random_matrix(type, width / panel * d, panel, 2, 0, 1);
+    g_autoptr(TsArray) offsets = random_matrix(type, 1, width, 3, 0, 1);
+    g_autoptr(TsArray) scores = ts_matrix_new(type, rows, width, NULL);
+    scoring->score(x->data, d, rows, d, panels->data, offsets->data, width, scores->data);
+    for (gint64 i = 0; i < rows; i++) {
+        for (gint64 j = 0; j < width; j++) {
+            double expected = ts_array_get(offsets, 0, j);
+            for (gint64 u = 0; u < d; u++)
+                expected += ts_array_get(x, i, u) * ts_array_get(panels, j / panel * d + u, j % panel);
+            assert_close(ts_array_get(scores, i, j), expected, 0);
+        }
+    }
+}
+
+static void test_scores_are_the_plain_product(void **state G_GNUC_UNUSED)
+{
+    for (TsType type = TS_F32; type <= TS_F64; type++) {
+        g_autoptr(GPtrArray) all = runnable_loops(type);
+        for (guint i = 0; i < all->len; i++) {
+            const TsScoring *scoring = ((const TsSimd *)all->pdata[i])->scoring;
+            for (gint64 vectors = 1; vectors <= 4; vectors *= 2)
+                check_scores(scoring, type, vectors * scoring->lanes);
+        }
+    }
+}
+
 static void test_wide_sums_lose_nothing(void **state G_GNUC_UNUSED)
 {
     const double terms[][7] = {{1e17, 1, 2, 3, 4, 5, 1e17}, {1, 1e17, 1e17, 1e17, 1e17, 1e17, 7}};
@@ -89,6 +155,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_nearest_is_the_plain_one),
         cmocka_unit_test(test_distance_does_not_depend_on_the_cut),
+        cmocka_unit_test(test_distance_has_the_same_bits_in_any_width),
+        cmocka_unit_test(test_scores_are_the_plain_product),
         cmocka_unit_test(test_wide_sums_lose_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	src/replay/ops/host-bounds.c \
 	src/replay/ops/host-bounds.h \
+	src/replay/ops/distance-template.h \
 	src/replay/ops/distance.c \
 	src/replay/ops/elementwise.c \
 	src/replay/ops/kmeans-draws.c \

@@ -85,14 +85,15 @@ static void search_by_scores(const Search *search, TsRange rows)
 {
     const TsScorer *scorer = search->scorer;
     const TsArray *samples = search->samples;
-    scorer->scoring->score(ts_array_at(samples, rows.first, 0), samples->stride, rows.size, samples->columns,
-                           scorer->panels, scorer->offsets, scorer->width, search->scores);
+    scorer->simd->scoring->score(ts_array_at(samples, rows.first, 0), samples->stride, rows.size,
+                                 samples->columns, scorer->panels, scorer->offsets, scorer->width,
+                                 search->scores);
     for (gint64 i = 0; i < rows.size; i++) {
         gint64 row = rows.first + i, count = 0;
         gconstpointer scores = (const char *)search->scores + i * scorer->width * ts_type_size(samples->type);
         double slack = ts_scorer_slack(scorer, ts_array_at(samples, row, 0));
         if (isfinite(slack))
-            count = scorer->scoring->shortlist(scores, scorer->width, slack, search->candidates);
+            count = scorer->simd->scoring->shortlist(scores, scorer->width, slack, search->candidates);
         for (; !isfinite(slack) && count < scorer->centroids->rows; count++)
             search->candidates[count] = count;
         gint64 winner = settle(search, row, count);

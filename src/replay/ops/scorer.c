@@ -31,10 +31,9 @@ static double *find_centre(const TsArray *centroids)
 TsScorer ts_scorer_make(const TsArray *centroids, const double *penalties)
 {
     TsType real = centroids->type;
-    const TsScoring *scoring = ts_scoring(real, centroids->rows);
-    gint64 k = centroids->rows, d = centroids->columns, panel = scoring->panel_width;
-    TsScorer scorer = {.simd = ts_simd(real),
-                       .scoring = scoring,
+    const TsSimd *simd = ts_simd(real);
+    gint64 k = centroids->rows, d = centroids->columns, panel = ts_panel_width(simd->scoring->lanes, k);
+    TsScorer scorer = {.simd = simd,
                        .centroids = centroids,
                        .penalties = penalties,
                        .width = (k + panel - 1) / panel * panel};

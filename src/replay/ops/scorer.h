@@ -9,7 +9,6 @@
 
 typedef struct {
     const TsSimd *simd;
-    const TsScoring *scoring;
     const TsArray *centroids;
     const double *penalties; /* or NULL */
     gint64 width;            /* k, rounded up to whole panels */

@@ -11,8 +11,12 @@ typedef gint64 Bits __attribute__((vector_size(16)));
 #define TARGET
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #define ANY(mask) ((((Bits)(mask))[0] | ((Bits)(mask))[1]) != 0)
-#define EACH(F, a, b) \
-    ((__typeof__(a)){F((a)[0], (b)[0]), F((a)[1], (b)[1]), F((a)[2], (b)[2]), F((a)[3], (b)[3])})
+#define WIDTH 2
+#define WIDEN(p)       \
+    {                  \
+        (p)[0], (p)[1] \
+    }
+#define EACH(F, a, b) ((__typeof__(a)){F((a)[0], (b)[0]), F((a)[1], (b)[1])})
 #define LESSER(a, b) EACH(MIN, a, b)
 #define GREATER(a, b) EACH(MAX, a, b)
 
@@ -26,35 +30,34 @@ typedef gint64 Bits __attribute__((vector_size(16)));
 
 const TsSimd *const ts_simd_portable[] = {[TS_F32] = &loops_f32, [TS_F64] = &loops_f64};
 
-static const TsSimd *const *chosen = ts_simd_portable;
-static const TsScoring *const *widest; /* or NULL */
+static gboolean has_avx2;
+static TsSimd chosen[2];
 
 __attribute__((constructor)) static void choose(void)
 {
+    for (TsType real = TS_F32; real <= TS_F64; real++) {
+        chosen[real] = *ts_simd_portable[real];
 #ifdef __x86_64__
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && !g_getenv("TAIHUSIM_PORTABLE"))
-        chosen = ts_simd_avx2;
-    if (chosen == ts_simd_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
-        widest = ts_scoring_avx512;
+        __builtin_cpu_init();
+        has_avx2 =
+            __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && !g_getenv("TAIHUSIM_PORTABLE");
+        if (has_avx2)
+            chosen[real] = *ts_simd_avx2[real];
+        if (has_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+            ts_simd_use_avx512(&chosen[real], real);
 #endif
+    }
 }
 
 const TsSimd *ts_simd(TsType real)
 {
     g_assert(real == TS_F32 || real == TS_F64);
-    return chosen[real];
-}
-
-const TsScoring *ts_scoring(TsType real, gint64 k)
-{
-    const TsScoring *narrow = ts_simd(real)->scoring;
-    return widest != NULL && k > narrow->panel_width ? widest[real] : narrow;
+    return &chosen[real];
 }
 
 gboolean ts_has_avx2(void)
 {
-    return chosen != ts_simd_portable;
+    return has_avx2;
 }
 
 TsWide ts_host_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d)

@@ -1,33 +1,10 @@
-/* The loops of a TsSimd. The including file defines what scoring-template.h needs, and LESSER and GREATER of
- * four doubles. */
+/* The loops of a TsSimd. The including file defines what the two other templates need. */
+#include "distance-template.h"
 #include "scoring-template.h"
 
 #define Doubles NAME(Doubles)
 
 typedef double Doubles __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
-
-TARGET static TsWide NAME(distance)(gconstpointer x_data, gconstpointer y_data, gint64 d)
-{
-    const REAL *x = x_data, *y = y_data;
-    Doubles high = {0}, low = {0};
-    gint64 u = 0;
-    for (; u + 4 <= d; u += 4) {
-        Doubles term =
-            (Doubles){x[u], x[u + 1], x[u + 2], x[u + 3]} - (Doubles){y[u], y[u + 1], y[u + 2], y[u + 3]};
-        term *= term;
-        /* Neither is negative, so the larger is known, and the rounding error takes two steps and not five.
-         */
-        Doubles sum = high + term;
-        low += LESSER(high, term) - (sum - GREATER(high, term));
-        high = sum;
-    }
-    TsWide total = {high[0], (low[0] + low[1]) + (low[2] + low[3])};
-    for (int lane = 1; u > 0 && lane < 4; lane++)
-        ts_wide_add(&total, high[lane]);
-    for (; u < d; u++)
-        ts_wide_add(&total, ((double)x[u] - y[u]) * ((double)x[u] - y[u]));
-    return total;
-}
 
 TARGET static inline double NAME(sum_lanes)(Vector vector)
 {

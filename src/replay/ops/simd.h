@@ -8,8 +8,14 @@
 
 #define TS_SCORE_CHUNK 256 /* terms that are summed before they are added to a score */
 
+/* A panel is two vectors wide, unless one holds all k centroids. */
+static inline gint64 ts_panel_width(gint64 lanes, gint64 k)
+{
+    return k <= lanes ? lanes : 2 * lanes;
+}
+
 typedef struct {
-    int panel_width;
+    int lanes;
 
     /* scores[i][j] = offsets[j] + x[i] . y[j], for `width` columns j, a multiple of the panel width. A panel
      * holds that many y, dimension by dimension. */
@@ -54,12 +60,11 @@ static inline double ts_rough_least(double distance)
 void ts_add_members(const TsArray *sums, const TsArray *samples, const TsArray *nearest,
                     gint64 first_centroid);
 
-/* AVX2 and FMA if the processor has them, unless TAIHUSIM_PORTABLE is set. */
+/* The widest that the processor has, unless TAIHUSIM_PORTABLE is set. */
 const TsSimd *ts_simd(TsType real);
-/* Likewise, but AVX-512 if the processor has it and k centroids overflow a narrower panel. */
-const TsScoring *ts_scoring(TsType real, gint64 k);
 
 /* Indexed by TS_F32 and TS_F64. */
 extern const TsSimd *const ts_simd_portable[2];
 extern const TsSimd *const ts_simd_avx2[2];
-extern const TsScoring *const ts_scoring_avx512[2];
+/* Replaces the loops that gain by it. */
+void ts_simd_use_avx512(TsSimd *loops, TsType real);
