@@ -75,7 +75,7 @@ static TsTransfer *match(TsMpe *mpe, const TsMessageEnd *end)
         }
         return transfer;
     }
-    TsTransfer *transfer = g_new(TsTransfer, 1);
+    TsTransfer *transfer = g_slice_new(TsTransfer);
     *transfer = (TsTransfer){.link = {transfer},
                              .receiver = receiver,
                              .source = source,
@@ -97,7 +97,8 @@ static void move_payload(TsTransfer *transfer, gboolean by_sender)
 {
     if (transfer->from.data == NULL || transfer->delivered)
         return;
-    if (transfer->receiver_waits && (!by_sender || ts_actors_can_share(transfer->to.data))) {
+    if (transfer->receiver_waits && transfer->to.data != NULL &&
+        (!by_sender || ts_actors_can_share(transfer->to.data))) {
         ts_region_copy(transfer->to, transfer->from);
         transfer->delivered = TRUE;
     } else if (transfer->copy == NULL) {
@@ -181,6 +182,10 @@ void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
         ts_signal_wait(&mpe->wake);
     }
     move_payload(transfer, end->sending);
+    if (end->unbuffered) {
+        end->payload = ts_region(g_steal_pointer(&transfer->copy), transfer->from.bytes);
+        transfer->delivered = TRUE;
+    }
     ts_mpe_wait_until(mpe, TS_TIME_NETWORK, end->sending ? 0 : transfer->arrival_s);
     if (!end->sending)
         ts_mpe_spend(mpe, TS_TIME_NETWORK,
@@ -190,5 +195,5 @@ void ts_network_wait(TsMpe *mpe, TsMessageEnd *end)
         return;
     g_clear_pointer(&transfer->flow, ts_long_message_free);
     g_free(transfer->copy);
-    g_free(transfer);
+    g_slice_free(TsTransfer, transfer);
 }

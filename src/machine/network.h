@@ -21,7 +21,8 @@ typedef struct {
     gint64 bytes; /* as charged */
     guint64 form; /* its type and shape, which must be the same at both ends */
     TsRegion payload;
-    gboolean blocking; /* the rank will do nothing else before it waits */
+    gboolean blocking;   /* the rank will do nothing else before it waits */
+    gboolean unbuffered; /* a receive whose payload is given the network's own copy, for the caller to free */
 
     TsTransfer *transfer;
 } TsMessageEnd;

@@ -173,14 +173,21 @@ void ts_collective_trade(const TsCollective *call, TsTrade trade)
         return;
     }
     TsArray own = ts_array_rows(call->array, trade.received), theirs = own;
-    if (trade.combined)
-        theirs =
-            rows > own.rows ? ts_allocate(rank, own.type, rows, 1) : ts_rank_scratch(rank, own.type, rows, 1);
-    ts_exchange(rank, call->comm, trade.to, ts_array_rows(call->array, trade.sent), trade.from,
-                ts_array_rows(theirs, (TsRange){0, own.rows}), trade.padded_rows > 0 ? bytes : -1);
+    /* A part to be combined takes the host's memory only once it has come, so that all ranks use the same. */
+    gboolean unbuffered = trade.combined && rows == own.rows;
+    if (unbuffered)
+        theirs = ts_rank_occupy(rank, (TsArray){.type = own.type, .rows = rows, .columns = 1, .stride = 1});
+    else if (trade.combined)
+        theirs = ts_allocate(rank, own.type, rows, 1);
+    theirs.data =
+        ts_exchange(rank, call->comm, trade.to, ts_array_rows(call->array, trade.sent), trade.from,
+                    ts_array_rows(theirs, (TsRange){0, own.rows}), trade.padded_rows > 0 ? bytes : -1)
+            .data;
     ts_mpe_spend(rank->mpe, TS_TIME_NETWORK, bytes / rank->mpe->copy_bandwidth * rank->mpe->slowdown);
     if (trade.combined) {
         combine_padded(call, own, theirs);
         ts_release(rank, theirs);
     }
+    if (unbuffered)
+        g_free(theirs.data);
 }

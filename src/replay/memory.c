@@ -10,7 +10,7 @@
 #include "replay/cost.h"
 #include "replay/launch.h"
 
-static TsArray occupy(TsRank *rank, TsArray array)
+TsArray ts_rank_occupy(TsRank *rank, TsArray array)
 {
     TsOutcome *outcome = &rank->session->outcome;
     rank->memory_bytes += ts_array_charged_bytes(&rank->session->problem, &array);
@@ -28,7 +28,7 @@ TsArray ts_samples(TsRank *rank, TsRange rows, TsRange columns)
     ts_mpe_log_samples(rank->mpe, rows, columns);
     TsArray all = rank->session->samples ? *rank->session->samples
                                          : (TsArray){NULL, problem->real, problem->n, problem->d, problem->d};
-    return occupy(rank, ts_array_columns(ts_array_rows(all, rows), columns));
+    return ts_rank_occupy(rank, ts_array_columns(ts_array_rows(all, rows), columns));
 }
 
 TsArray ts_input(TsRank *rank, const char *option)
@@ -36,7 +36,7 @@ TsArray ts_input(TsRank *rank, const char *option)
     const TsArray *input = g_hash_table_lookup(rank->session->inputs, option);
     if (input == NULL)
         ts_fail(TS_ERROR_FAILED, "--%s names no data file", option);
-    return occupy(rank, *input);
+    return ts_rank_occupy(rank, *input);
 }
 
 /* The kernel hands out memory that it does not have, so the ranks' total is checked as it grows. */
@@ -76,7 +76,7 @@ TsArray ts_rank_scratch(TsRank *rank, TsType type, gint64 rows, gint64 columns)
     TsArray array = {.type = type, .rows = rows, .columns = columns, .stride = columns};
     if (ts_rank_has_data(rank))
         array.data = allocate(rank, (double)rows * columns * ts_type_size(type));
-    return occupy(rank, array);
+    return ts_rank_occupy(rank, array);
 }
 
 TsArray ts_allocate(TsRank *rank, TsType type, gint64 rows, gint64 columns)

@@ -58,19 +58,24 @@ static void post_blocking(TsRank *rank, TsRequest *request, gint64 charged_bytes
     ts_network_post(rank->mpe, &request->end);
 }
 
-void ts_exchange(TsRank *rank, TsComm comm, gint64 to, TsArray sent, gint64 from, TsArray received,
-                 gint64 charged_bytes)
+TsArray ts_exchange(TsRank *rank, TsComm comm, gint64 to, TsArray sent, gint64 from, TsArray received,
+                    gint64 charged_bytes)
 {
     TsRequest requests[2];
     int count = 0;
     if (to >= 0)
         requests[count++] = describe(rank, TRUE, comm, to, &sent);
-    if (from >= 0)
-        requests[count++] = describe(rank, FALSE, comm, from, &received);
+    if (from >= 0) {
+        requests[count] = describe(rank, FALSE, comm, from, &received);
+        requests[count++].end.unbuffered = received.data == NULL;
+    }
     for (int i = 0; i < count; i++)
         post_blocking(rank, &requests[i], charged_bytes);
     for (int i = 0; i < count; i++)
         complete(rank, &requests[i]);
+    if (from >= 0)
+        received.data = requests[count - 1].end.payload.data;
+    return received;
 }
 
 static void pass_blocking(TsRank *rank, TsRequest request)

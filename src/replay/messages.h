@@ -13,6 +13,6 @@ struct TsRequest {
 };
 
 /* A send and a receive at once, each optional (a peer of -1). `charged_bytes`, unless it is negative, stands
- * for the size of both. */
-void ts_exchange(TsRank *rank, TsComm comm, gint64 to, TsArray sent, gint64 from, TsArray received,
-                 gint64 charged_bytes);
+ * for the size of both. Returns `received`; if that had no memory, it now has the message's, to be freed. */
+TsArray ts_exchange(TsRank *rank, TsComm comm, gint64 to, TsArray sent, gint64 from, TsArray received,
+                    gint64 charged_bytes);
