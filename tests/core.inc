@@ -1,4 +1,5 @@
-check_PROGRAMS += tests/test-core tests/test-estimate tests/test-host tests/test-pipeline tests/test-steps tests/test-timing
+check_PROGRAMS += tests/test-core tests/test-estimate tests/test-host tests/test-light-agenda \
+	tests/test-pipeline tests/test-steps tests/test-timing
 python_tests += \
 	tests/test_accelerations.py \
 	tests/test_layers.py \

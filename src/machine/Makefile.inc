@@ -14,6 +14,7 @@ libcore_la_SOURCES += \
 	src/machine/group.h \
 	src/machine/hazards.c src/machine/hazards.h \
 	src/machine/light-actors.c src/machine/light-actors.h \
+	src/machine/light-agenda.c src/machine/light-agenda.h \
 	src/machine/light-flows.c src/machine/light-flows.h \
 	src/machine/links.c src/machine/links.h \
 	src/machine/loop-text.c src/machine/loop-text.h \

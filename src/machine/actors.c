@@ -119,7 +119,7 @@ void ts_long_message_prepare(void)
 
 TsLongMessage *ts_long_message_new(const TsNode *from, const TsNode *to, gint64 bytes)
 {
-    TsLongMessage *message = g_new(TsLongMessage, 1);
+    TsLongMessage *message = g_slice_new(TsLongMessage);
     *message =
         (TsLongMessage){.from = from, .to = to, .bytes = bytes, .mailbox = g_queue_pop_head(&idle_mailboxes)};
     return message;
@@ -159,5 +159,5 @@ void ts_long_message_free(TsLongMessage *message)
 {
     if (message->mailbox != NULL)
         g_queue_push_head(&idle_mailboxes, message->mailbox);
-    g_free(message);
+    g_slice_free(TsLongMessage, message);
 }

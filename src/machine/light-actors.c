@@ -1,12 +1,13 @@
 /* Turns on the shared stack, in the order of simulated time. */
 #include "machine/light-actors.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "machine/agenda.h"
 #include "machine/fiber.h"
+#include "machine/light-agenda.h"
 #include "taihusim.h"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -16,6 +17,7 @@
 #endif
 
 #define STACK_BYTES (1 << 20)
+#define CACHE_LINE 64
 
 struct TsLightActor {
     TsFiber fiber; /* its context is the end of the stack's used part; NULL before the first turn */
@@ -29,7 +31,7 @@ struct TsLightActor {
 
 static struct {
     double now_s;
-    TsAgenda agenda;
+    TsLightAgenda agenda;
     TsLightActor *first_ready, *last_ready;
     TsLightActor *running; /* NULL once it has ended */
     TsFiber driver;
@@ -62,6 +64,17 @@ static gsize used_bytes(const TsLightActor *actor)
     return engine.stack + STACK_BYTES - (char *)actor->fiber.context;
 }
 
+/* All the copies together are far larger than the caches, and the order of the turns is known. */
+static void prefetch_turn(const TsLightActor *actor)
+{
+    if (actor == NULL || actor->fiber.context == NULL)
+        return;
+    __builtin_prefetch(actor->next);
+    __builtin_prefetch(actor->delay.data);
+    for (gsize offset = 0; offset < used_bytes(actor); offset += CACHE_LINE)
+        __builtin_prefetch((const char *)actor->copy + offset);
+}
+
 static void give_turn(TsLightActor *actor)
 {
     double left_s = actor->delay.left_s ? actor->delay.left_s(actor->delay.data) : 0;
@@ -75,6 +88,7 @@ static void give_turn(TsLightActor *actor)
         ts_fiber_reset(&actor->fiber, engine.stack, STACK_BYTES, live, actor);
     else
         memcpy(actor->fiber.context, actor->copy, used_bytes(actor));
+    prefetch_turn(engine.first_ready);
 
     ts_fiber_switch(&engine.driver, &actor->fiber);
 
@@ -119,8 +133,8 @@ gboolean ts_light_stack_holds(gconstpointer address)
 static void finish_the_present(void)
 {
     for (;;) {
-        while (ts_agenda_next_s(&engine.agenda) <= engine.now_s + TS_ENGINE_PRECISION_S) {
-            TsEvent event = ts_agenda_take(&engine.agenda);
+        while (ts_light_agenda_next_s(&engine.agenda) <= engine.now_s + TS_ENGINE_PRECISION_S) {
+            TsLightEvent event = ts_light_agenda_take(&engine.agenda);
             event.happen(event.data);
         }
         if (engine.first_ready == NULL)
@@ -139,9 +153,10 @@ void ts_light_run(void (*settle)(void))
     for (;;) {
         finish_the_present();
         settle();
-        if (engine.agenda.count == 0)
+        double next_s = ts_light_agenda_next_s(&engine.agenda);
+        if (isinf(next_s))
             return;
-        engine.now_s = MAX(engine.now_s, ts_agenda_next_s(&engine.agenda));
+        engine.now_s = MAX(engine.now_s, next_s);
     }
 }
 
@@ -154,7 +169,7 @@ double ts_light_now_s(void)
 
 void ts_light_schedule(double time_s, void (*happen)(gpointer data), gpointer data)
 {
-    ts_agenda_add(&engine.agenda, time_s, 0, happen, data);
+    ts_light_agenda_add(&engine.agenda, (TsLightEvent){time_s, happen, data});
 }
 
 void ts_light_sleep_for(double seconds)

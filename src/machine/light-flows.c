@@ -116,7 +116,7 @@ static void end_if_due(gpointer data)
         flow->arrived(flow->data);
     }
     if (--flow->events == 0)
-        g_free(flow);
+        g_slice_free(Flow, flow);
 }
 
 static void set_rate(Flow *flow, double rate)
@@ -146,7 +146,7 @@ static void enter_links(gpointer data)
 
 void ts_light_flow_start(TsNode from, TsNode to, gint64 bytes, void (*arrived)(gpointer data), gpointer data)
 {
-    Flow *flow = g_new(Flow, 1);
+    Flow *flow = g_slice_new(Flow);
     *flow = (Flow){
         .route = route_between(from, to), .left_bytes = (double)bytes, .arrived = arrived, .data = data};
     if (flow->route->latency_s > 0)
