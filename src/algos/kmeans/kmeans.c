@@ -20,10 +20,10 @@ typedef struct {
 } Run;
 
 /* Each with its first centroids. They are all drawn now, so that no start counts as part of an iteration. */
-static GArray *start_own_runs(TsRank *rank, const TsProblem *problem)
+static GPtrArray *start_own_runs(TsRank *rank, const TsProblem *problem)
 {
     const TsRuns *runs = problem->plan;
-    GArray *own = g_array_new(FALSE, FALSE, sizeof(Run));
+    GPtrArray *own = g_ptr_array_new_with_free_func(g_free);
     gint64 team = ts_rank_id(rank) / runs->team_cgs, member = ts_rank_id(rank) % runs->team_cgs;
     for (gint64 number = team; team < runs->teams && number < ts_runs_count(runs); number += runs->teams) {
         const TsPlan *plan = &runs->plans[number / runs->starts];
@@ -35,7 +35,7 @@ static GArray *start_own_runs(TsRank *rank, const TsProblem *problem)
         if (ts_kmeans_start_is_timed(problem) || plan->schedule.control == TS_CONTROL_RESIDENT)
             ts_phase(rank, "start");
         ts_kmeans_start_in(rank, &its_problem, comm, run.lloyd.cg.centroids, run.lloyd.cg.dimensions.first);
-        g_array_append_val(own, run);
+        g_ptr_array_add(own, g_memdup2(&run, sizeof run));
     }
     return own;
 }
@@ -54,14 +54,14 @@ static void run_alone(TsRank *rank, TsLloyd *lloyd)
 
 /* Takes the runs in turn, and notes their scores. Returns the best of them, the only one that is still held;
  * by shape, the first. */
-static const Run *run_in_turn(TsRank *rank, const TsProblem *problem, GArray *own, const TsArray *scores)
+static const Run *run_in_turn(TsRank *rank, const TsProblem *problem, GPtrArray *own, const TsArray *scores)
 {
     const Run *best = NULL;
     gint64 iterations = 0;
     gboolean converged = TRUE;
     ts_iterations_begin(rank);
     for (guint i = 0; i < own->len; i++) {
-        Run *run = &g_array_index(own, Run, i);
+        Run *run = own->pdata[i];
         ts_phase(rank, "start");
         ts_lloyd_begin(&run->lloyd);
         ts_lloyd_iterate(&run->lloyd);
@@ -84,7 +84,7 @@ static const Run *run_in_turn(TsRank *rank, const TsProblem *problem, GArray *ow
     return best;
 }
 
-static void run_and_choose(TsRank *rank, const TsProblem *problem, GArray *own)
+static void run_and_choose(TsRank *rank, const TsProblem *problem, GPtrArray *own)
 {
     const TsRuns *runs = problem->plan;
     TsArray scores = ts_scores_new(rank, runs);
@@ -108,11 +108,11 @@ static void run_and_choose(TsRank *rank, const TsProblem *problem, GArray *own)
 
 static void run(TsRank *rank, const TsProblem *problem)
 {
-    g_autoptr(GArray) own = start_own_runs(rank, problem);
+    g_autoptr(GPtrArray) own = start_own_runs(rank, problem);
     if (ts_runs_count(problem->plan) > 1 || ts_option(problem, "choose-k") != NULL) {
         run_and_choose(rank, problem, own);
     } else if (own->len > 0) {
-        run_alone(rank, &g_array_index(own, Run, 0).lloyd);
+        run_alone(rank, &((Run *)own->pdata[0])->lloyd);
     } else {
         ts_iterations_begin(rank);
         ts_iterations_end(rank, 0, TRUE);
