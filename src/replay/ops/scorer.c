@@ -14,18 +14,46 @@ static inline void store_at(TsType real, gpointer values, gint64 index, double v
         ((double *)values)[index] = value;
 }
 
+/* The loops below are inlined for each precision, so that they vectorise. */
+#define FOR_PRECISION(real, function, ...) \
+    ((real) == TS_F32 ? function(TS_F32, __VA_ARGS__) : function(TS_F64, __VA_ARGS__))
+
+static inline void add_share(TsType real, double *centre, gconstpointer row, gint64 d, double share)
+{
+#pragma omp simd
+    for (gint64 u = 0; u < d; u++)
+        centre[u] += ts_value_at(real, row, u) * share;
+}
+
 /* Any point near the centroids will do, so a few of them are averaged. */
 static double *find_centre(const TsArray *centroids)
 {
     gint64 count = MIN(centroids->rows, 16);
-    double share = 1.0 / count;
     double *centre = g_new0(double, centroids->columns);
-    for (gint64 j = 0; j < count; j++) {
-        gconstpointer row = ts_array_at(centroids, j * centroids->rows / count, 0);
-        for (gint64 u = 0; u < centroids->columns; u++)
-            centre[u] += ts_value_at(centroids->type, row, u) * share;
-    }
+    for (gint64 j = 0; j < count; j++)
+        FOR_PRECISION(centroids->type, add_share, centre,
+                      ts_array_at(centroids, j * centroids->rows / count, 0), centroids->columns,
+                      1.0 / count);
     return centre;
+}
+
+/* Stores centroid j in its panel, and its offset. Returns its square distance from the centre. */
+__attribute__((always_inline)) static inline double pack(TsType real, const TsScorer *scorer,
+                                                         const double *centre, gint64 j, gint64 panel)
+{
+    gconstpointer row = ts_array_at(scorer->centroids, j, 0);
+    gpointer panels = scorer->panels;
+    double square = 0, cross = 0;
+    gint64 d = scorer->centroids->columns, first = j / panel * d * panel + j % panel;
+#pragma omp simd reduction(+ : square, cross)
+    for (gint64 u = 0; u < d; u++) {
+        double y = ts_value_at(real, row, u) - centre[u];
+        store_at(real, panels, first + u * panel, -2 * y);
+        square += y * y;
+        cross += centre[u] * y;
+    }
+    store_at(real, scorer->offsets, j, square + 2 * cross + (scorer->penalties ? scorer->penalties[j] : 0));
+    return square;
 }
 
 TsScorer ts_scorer_make(const TsArray *centroids, const double *penalties)
@@ -47,20 +75,8 @@ TsScorer ts_scorer_make(const TsArray *centroids, const double *penalties)
     g_autofree double *centre = find_centre(centroids);
     double reach = 0;
 #pragma omp parallel for reduction(max : reach) if (ts_worth_threads((double)k * d))
-    for (gint64 j = 0; j < k; j++) {
-        gconstpointer row = ts_array_at(centroids, j, 0);
-        double square = 0, cross = 0;
-        gint64 first = j / panel * d * panel + j % panel;
-#pragma omp simd reduction(+ : square, cross)
-        for (gint64 u = 0; u < d; u++) {
-            double y = ts_value_at(real, row, u) - centre[u];
-            store_at(real, scorer.panels, first + u * panel, -2 * y);
-            square += y * y;
-            cross += centre[u] * y;
-        }
-        store_at(real, scorer.offsets, j, square + 2 * cross + (penalties ? penalties[j] : 0));
-        reach = fmax(reach, square);
-    }
+    for (gint64 j = 0; j < k; j++)
+        reach = fmax(reach, FOR_PRECISION(real, pack, &scorer, centre, j, panel));
     for (gint64 j = 0; penalties != NULL && j < k; j++)
         scorer.most_penalty = fmax(scorer.most_penalty, penalties[j]);
     for (gint64 j = k; j < scorer.width; j++)
