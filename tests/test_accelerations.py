@@ -152,6 +152,16 @@ def test_double_buffers_of_different_lengths_fold(shape, k):
     )
 
 
+@large
+def test_a_fold_does_not_repeat_the_exchanges_that_the_last_one_left_to_skip():
+    """Tiles of 46 and 48 samples, where a jump of one round of the longer leaves the shorter two behind."""
+    job = ["kmeans", "--shape=20000x300", "-k", 100, "--strategy=level2-released"]
+    job += ["--set=loop-overhead=166cycles", "--set=register-overhead=28.72cycles"]
+    assert run(*job)["time"]["iteration_s"] == pytest.approx(
+        run(*job, "--no-fold")["time"]["iteration_s"], rel=0.03
+    )
+
+
 def test_payloads_do_not_change_who_wins_a_tie(tmp_path):
     """The rows of the mesh leave each exchange together, and so ask for memory at the same instant."""
     np.save(tmp_path / "data.npy", np.arange(3600, dtype="f4").reshape(300, 12))

@@ -105,8 +105,10 @@ static gboolean measure(const TsPlayer *player, const Then *then, double now_s, 
     *pace = (Pace){.leader = -1};
     if (player->at.moves == then->at.moves)
         return ts_core_wait(player->core) != TS_WAIT_NONE && player->core->now_s <= now_s;
-    for (int level = 0; player->exchanges_to_skip == 0 && level < MIN(player->at.depth, then->at.depth);
-         level++) {
+    /* Until it has skipped them, its rounds are out of step with its partners'. */
+    if (player->at.exchanges_to_skip > 0 || then->at.exchanges_to_skip > 0)
+        return FALSE;
+    for (int level = 0; level < MIN(player->at.depth, then->at.depth); level++) {
         const TsFrame *old = &then->at.frames[level], *new = &player->at.frames[level];
         if (old->instance != new->instance)
             break;
@@ -310,7 +312,7 @@ static gboolean fold_by_mean(const TsPlayer *watcher, const Watch *watch, const 
         if (!pace->in_step) {
             gint64 exchanges = rounds * paces[pace->leader].loop->exchanges;
             rounds = exchanges / pace->loop->exchanges;
-            player->exchanges_to_skip = exchanges % pace->loop->exchanges;
+            player->at.exchanges_to_skip = exchanges % pace->loop->exchanges;
         }
         jump_player(player, pace, &watch->then[id], rounds, jump_s);
     }
@@ -323,9 +325,9 @@ void ts_fold_skip_exchanges(TsPlayer *player)
     for (;;) {
         const TsStep *step = player->at.next;
         gboolean is_exchange = step->kind == TS_STEP_EXCHANGE || step->kind == TS_STEP_BARRIER;
-        if (is_exchange && player->exchanges_to_skip == 0)
+        if (is_exchange && player->at.exchanges_to_skip == 0)
             return;
-        player->exchanges_to_skip -= is_exchange;
+        player->at.exchanges_to_skip -= is_exchange;
         if (step->kind == TS_STEP_END || (step->kind == TS_STEP_LOOP && step->exchanges > 0))
             ts_player_turn(player);
         else

@@ -230,7 +230,8 @@ static void take_step(TsPlayer *player)
     player->core->site = &step->site;
     player->at.moves++;
     player->play->moves++;
-    if (player->exchanges_to_skip > 0 && (step->kind == TS_STEP_EXCHANGE || step->kind == TS_STEP_BARRIER)) {
+    if (player->at.exchanges_to_skip > 0 &&
+        (step->kind == TS_STEP_EXCHANGE || step->kind == TS_STEP_BARRIER)) {
         ts_fold_skip_exchanges(player);
         return;
     }

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     const TsStep *next;
-    gint64 passed_bytes; /* of that step, if it is one of messages */
+    gint64 passed_bytes;      /* of that step, if it is one of messages */
+    gint64 exchanges_to_skip; /* what a fold has charged and whole rounds could not cover */
     int depth;
     guint64 moves; /* steps taken */
     TsFrame frames[TS_MAX_DEPTH];
@@ -35,7 +36,6 @@ typedef struct {
     gint64 variables[TS_MAX_DEPTH];
     GArray *matches[TS_MAX_DEPTH]; /* of each loop over matches that it is in: rows and targets, in turn */
 
-    gint64 exchanges_to_skip;              /* what a fold has charged and whole rounds could not cover */
     gboolean watching;                     /* the first CPE with its program looks for folds */
     struct TsWatch *watches[TS_MAX_DEPTH]; /* made on demand */
 } TsPlayer;
