@@ -32,17 +32,23 @@ GPtrArray *ts_trials_new(void)
 static void run_trial(const TsJob *base, const TsTrial *trial, const TsChannel *parent)
 {
     g_autoptr(TsJob) job = ts_job_copy(base);
+    g_autoptr(GString) options = g_string_new(NULL);
     ts_job_set(job, "strategy", "level1", NULL); /* every key of which is then replaced */
     for (int i = 0; ts_schedule_key(i) != NULL; i++) {
         g_autofree char *value = ts_schedule_get(&trial->schedule, i);
         g_autofree char *change = g_strconcat(ts_schedule_key(i), "=", value, NULL);
         ts_job_set(job, "schedule", change, NULL);
+        g_string_append_printf(options, " --schedule=%s", change);
     }
-    if (trial->changes != NULL)
+    if (trial->changes != NULL) {
         ts_job_set(job, "set", trial->changes, NULL);
+        g_string_append_printf(options, " --set=%s", trial->changes);
+        g_string_replace(options, "\n", " --set=", 0);
+    }
     g_autoptr(GError) error = NULL;
     g_autoptr(TsResult) result = ts_job_simulate(job, &error);
-    g_autofree char *text = result ? ts_json_format(result->json) : g_strdup(error->message);
+    g_autofree char *text = result ? ts_json_format(result->json)
+                                   : g_strdup_printf("%s\n  in a trial of%s", error->message, options->str);
     ts_channel_send(parent, result ? RAN : error->code, text, strlen(text));
 }
 
