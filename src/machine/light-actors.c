@@ -1,7 +1,6 @@
 /* Turns on the shared stack, in the order of simulated time. */
 #include "machine/light-actors.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -153,10 +152,9 @@ void ts_light_run(void (*settle)(void))
     for (;;) {
         finish_the_present();
         settle();
-        double next_s = ts_light_agenda_next_s(&engine.agenda);
-        if (isinf(next_s))
+        if (engine.agenda.filled == 0)
             return;
-        engine.now_s = MAX(engine.now_s, next_s);
+        engine.now_s = MAX(engine.now_s, ts_light_agenda_next_s(&engine.agenda));
     }
 }
 

@@ -108,6 +108,16 @@ static void estimate_combining(const TsCollective *call, gint64 rows)
     call->estimate->time_s += fmax(stream_s, library_s(call, rows));
 }
 
+static void estimate_trade(const TsCollective *call, TsTrade trade)
+{
+    gint64 rows = MAX(trade.received.size, trade.padded_rows);
+    call->estimate->time_s +=
+        message_s(call, trade.to, sparsity_of(call, trade), rows) +
+        ts_collective_bytes(call, rows) / call->session->system.machine.mpe_copy_bandwidth;
+    if (trade.combined)
+        estimate_combining(call, rows);
+}
+
 /* ---- Steps ---- */
 
 static void combine(const TsCollective *call, TsArray own, TsArray theirs)
@@ -143,51 +153,52 @@ void ts_collective_receive(const TsCollective *call, gint64 from, gboolean combi
     }
 }
 
-/* `theirs` is longer than `own` if the trade is padded. */
-static void combine_padded(const TsCollective *call, TsArray own, TsArray theirs)
+/* The arriving part passes through the library's own buffer, out of which the MPE copies it. */
+static TsArray exchange(const TsCollective *call, const TsTrade *trade, TsArray received)
 {
-    if (own.rows == theirs.rows) {
-        combine(call, own, theirs);
-        return;
-    }
-    TsArray padded = ts_allocate(call->rank, own.type, theirs.rows, 1);
-    TsArray part = ts_array_rows(padded, (TsRange){0, own.rows});
+    TsMpe *mpe = call->rank->mpe;
+    gint64 bytes = ts_collective_bytes(call, MAX(received.rows, trade->padded_rows));
+    received = ts_exchange(call->rank, call->comm, trade->to, ts_array_rows(call->array, trade->sent),
+                           trade->from, received, trade->padded_rows > 0 ? bytes : -1);
+    ts_mpe_spend(mpe, TS_TIME_NETWORK, bytes / mpe->copy_bandwidth * mpe->slowdown);
+    return received;
+}
+
+/* Their part takes the host's memory only once it has come, so that one buffer serves rank after rank. */
+static void exchange_and_combine(const TsCollective *call, const TsTrade *trade, TsArray own)
+{
+    TsArray theirs = {.type = own.type, .rows = own.rows, .columns = 1, .stride = 1};
+    theirs = exchange(call, trade, ts_rank_occupy(call->rank, theirs));
+    combine(call, own, theirs);
+    ts_release(call->rank, theirs);
+    g_free(theirs.data);
+}
+
+/* The same, on parts that are padded with empty rows. */
+static void exchange_and_combine_padded(const TsCollective *call, const TsTrade *trade, TsArray own)
+{
+    TsRange used = {0, own.rows};
+    TsArray theirs = ts_allocate(call->rank, own.type, trade->padded_rows, 1);
+    exchange(call, trade, ts_array_rows(theirs, used));
+    TsArray padded = ts_allocate(call->rank, own.type, theirs.rows, 1), part = ts_array_rows(padded, used);
     if (own.data != NULL)
         ts_array_copy(&part, &own);
     combine(call, padded, theirs);
     if (own.data != NULL)
         ts_array_copy(&own, &part);
     ts_release(call->rank, padded);
+    ts_release(call->rank, theirs);
 }
 
-/* The arriving part passes through the library's own buffer, out of which the MPE copies it. */
 void ts_collective_trade(const TsCollective *call, TsTrade trade)
 {
-    TsRank *rank = call->rank;
-    gint64 rows = MAX(trade.received.size, trade.padded_rows), bytes = ts_collective_bytes(call, rows);
-    if (call->estimate != NULL) {
-        call->estimate->time_s += message_s(call, trade.to, sparsity_of(call, trade), rows) +
-                                  bytes / call->session->system.machine.mpe_copy_bandwidth;
-        if (trade.combined)
-            estimate_combining(call, rows);
-        return;
-    }
-    TsArray own = ts_array_rows(call->array, trade.received), theirs = own;
-    /* A part to be combined takes the host's memory only once it has come, so that all ranks use the same. */
-    gboolean unbuffered = trade.combined && rows == own.rows;
-    if (unbuffered)
-        theirs = ts_rank_occupy(rank, (TsArray){.type = own.type, .rows = rows, .columns = 1, .stride = 1});
-    else if (trade.combined)
-        theirs = ts_allocate(rank, own.type, rows, 1);
-    theirs.data =
-        ts_exchange(rank, call->comm, trade.to, ts_array_rows(call->array, trade.sent), trade.from,
-                    ts_array_rows(theirs, (TsRange){0, own.rows}), trade.padded_rows > 0 ? bytes : -1)
-            .data;
-    ts_mpe_spend(rank->mpe, TS_TIME_NETWORK, bytes / rank->mpe->copy_bandwidth * rank->mpe->slowdown);
-    if (trade.combined) {
-        combine_padded(call, own, theirs);
-        ts_release(rank, theirs);
-    }
-    if (unbuffered)
-        g_free(theirs.data);
+    TsArray own = ts_array_rows(call->array, trade.received);
+    if (call->estimate != NULL)
+        estimate_trade(call, trade);
+    else if (!trade.combined)
+        exchange(call, &trade, own);
+    else if (trade.padded_rows > own.rows)
+        exchange_and_combine_padded(call, &trade, own);
+    else
+        exchange_and_combine(call, &trade, own);
 }

@@ -1,6 +1,6 @@
 /* The canonical distance, summed in eight lanes whatever the width of the vectors, so that it has the same
- * bits on every host. The including file defines REAL, NAME, TARGET, and WIDTH, LESSER and GREATER of a
- * vector of doubles, which WIDEN loads from REALs. */
+ * bits on every host. The including file defines REAL, NAME, TARGET, and for Terms, a vector of
+ * doubles: WIDTH, LESSER, GREATER, and WIDEN, which loads one from REALs. */
 
 #define SUMS 8
 #define AHEAD_BYTES 2048 /* samples mostly come from main memory, one after another */
@@ -11,7 +11,7 @@ typedef double Terms __attribute__((vector_size(WIDTH * sizeof(double))));
 /* Neither is negative, so the larger is known, and the rounding error takes two steps and not five. */
 TARGET static inline void NAME(add_squares)(Terms *high, Terms *low, const REAL *x, const REAL *y)
 {
-    Terms term = (Terms)WIDEN(x) - (Terms)WIDEN(y);
+    Terms term = WIDEN(x) - WIDEN(y);
     term *= term;
     Terms sum = *high + term;
     *low += LESSER(*high, term) - (sum - GREATER(*high, term));

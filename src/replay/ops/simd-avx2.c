@@ -8,10 +8,7 @@
 #define TARGET __attribute__((target("avx2,fma")))
 #define ANY(mask) (_mm256_movemask_epi8((__m256i)(mask)) != 0)
 #define WIDTH 4
-#define WIDEN(p)                       \
-    {                                  \
-        (p)[0], (p)[1], (p)[2], (p)[3] \
-    }
+#define WIDEN(p) ((Terms){(p)[0], (p)[1], (p)[2], (p)[3]})
 #define LESSER _mm256_min_pd
 #define GREATER _mm256_max_pd
 

@@ -12,11 +12,8 @@ typedef gint64 Bits __attribute__((vector_size(16)));
 #define MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
 #define ANY(mask) ((((Bits)(mask))[0] | ((Bits)(mask))[1]) != 0)
 #define WIDTH 2
-#define WIDEN(p)       \
-    {                  \
-        (p)[0], (p)[1] \
-    }
-#define EACH(F, a, b) ((__typeof__(a)){F((a)[0], (b)[0]), F((a)[1], (b)[1])})
+#define WIDEN(p) ((Terms){(p)[0], (p)[1]})
+#define EACH(F, a, b) ((Terms){F((a)[0], (b)[0]), F((a)[1], (b)[1])})
 #define LESSER(a, b) EACH(MIN, a, b)
 #define GREATER(a, b) EACH(MAX, a, b)
 
