@@ -26,7 +26,7 @@ TARGET static TsWide NAME(distance)(gconstpointer x_data, gconstpointer y_data, 
     for (; u + SUMS <= d; u += SUMS) {
         __builtin_prefetch((const char *)(x + u) + AHEAD_BYTES);
 #pragma GCC unroll 4
-        for (int i = 0; i < SUMS / WIDTH; i++)
+        for (gint64 i = 0; i < SUMS / WIDTH; i++)
             NAME(add_squares)(&high[i], &low[i], x + u + i * WIDTH, y + u + i * WIDTH);
     }
     TsWide total = {0};
