@@ -43,6 +43,8 @@ DISTCLEANFILES = taihusim-data
 
 include src/base/Makefile.inc
 include src/machine/Makefile.inc
+include src/replay/Makefile.inc
+include src/kernels/Makefile.inc
 include src/athread/Makefile.inc
 include src/compiler/Makefile.inc
 include src/algos/Makefile.inc

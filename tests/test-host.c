@@ -2,7 +2,7 @@
 #include <taihusim/lanes.h>
 
 #include "base/array.h"
-#include "replay/ops/simd.h"
+#include "kernels/distance/simd.h"
 #include "testing.h"
 
 static TsArray *random_matrix(TsType type, gint64 rows, gint64 columns, guint64 seed, double offset,

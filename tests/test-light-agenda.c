@@ -1,6 +1,6 @@
 /* The light engine's agenda against the binary heap of a mesh. */
-#include "machine/agenda.h"
-#include "machine/light-agenda.h"
+#include "machine/mesh/agenda.h"
+#include "machine/network/light-agenda.h"
 #include "testing.h"
 
 /* Delays of very different sizes, of which few are distinct, and some zero. */

@@ -1,6 +1,6 @@
 /* Cycles worked out by hand from the published latencies, and those that swDNN and Fang's thesis give. */
-#include "machine/pipeline.h"
-#include "machine/platform.h"
+#include "machine/mesh/pipeline.h"
+#include "machine/platform/platform.h"
 #include "testing.h"
 
 #define FLOAT(to, ...) ((TsInstruction){TS_INSTRUCTION_FLOAT, to, {__VA_ARGS__}})

@@ -6,5 +6,4 @@ include src/algos/fuzzy/Makefile.inc
 include src/algos/kmeans/Makefile.inc
 include src/algos/pic/Makefile.inc
 
-include src/replay/Makefile.inc
 include src/taihusim/Makefile.inc

@@ -23,7 +23,6 @@ libcore_la_SOURCES += \
 	src/athread/runtime.h \
 	src/athread/spawn.c src/athread/spawn.h \
 	src/athread/waits.c src/athread/waits.h \
-	src/machine/smpi.cpp src/machine/smpi.h \
 	src/sim/program.c src/sim/program.h
 
 taihusim_SOURCES += \

@@ -1,4 +1,4 @@
-/* Words for the hazards that machine/hazards.h finds, and the races between an MPE and its CPEs. */
+/* Words for the hazards that machine/mesh/hazards.h finds, and the races between an MPE and its CPEs. */
 #include "athread/check.h"
 
 #include "athread/faults.h"

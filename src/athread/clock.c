@@ -10,7 +10,7 @@
 
 #include "athread/faults.h"
 #include "athread/places.h"
-#include "machine/mesh-log.h"
+#include "machine/mesh/mesh-log.h"
 
 #define EPOCH_S 1514764800 /* every run begins on 1 January 2018, so that a seed from time() repeats */
 

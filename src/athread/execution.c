@@ -12,7 +12,7 @@
 #include "athread/mpi-calls.h"
 #include "athread/spawn.h"
 #include "machine/engine.h"
-#include "machine/smpi.h"
+#include "machine/network/smpi.h"
 
 TsExecution *ts_execution_new(const TsExecutionSettings *settings)
 {

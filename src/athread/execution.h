@@ -3,7 +3,7 @@
 
 #include "athread/image.h"
 #include "base/json.h"
-#include "machine/system.h"
+#include "machine/network/system.h"
 
 typedef struct TsExecution TsExecution;
 

@@ -5,7 +5,7 @@
  * times, so the platform's latencies are applied when the program is loaded. */
 #pragma once
 
-#include "machine/pipeline.h"
+#include "machine/mesh/pipeline.h"
 
 #define TS_IMAGE_FORMAT 1
 

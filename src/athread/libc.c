@@ -8,7 +8,7 @@
 #include "athread/faults.h"
 #include "athread/ldm.h"
 #include "athread/spawn.h"
-#include "machine/smpi.h"
+#include "machine/network/smpi.h"
 
 #define FIRST_PROCESS_ID 1000
 

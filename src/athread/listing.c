@@ -1,4 +1,4 @@
-/* A program's sources and loops as JSON. The loops are issued by machine/pipeline.h, as they were when
+/* A program's sources and loops as JSON. The loops are issued by machine/mesh/pipeline.h, as they were when
  * priced. */
 #include "athread/listing.h"
 

@@ -10,7 +10,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/libc.h"
-#include "machine/smpi.h"
+#include "machine/network/smpi.h"
 
 #define MOST_LINES 8 /* in a deadlock's message */
 

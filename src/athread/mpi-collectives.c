@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "athread/mpi-calls.h"
-#include "machine/network.h"
-#include "machine/smpi.h"
+#include "machine/network/network.h"
+#include "machine/network/smpi.h"
 
 #define TAG 0
 

@@ -1,7 +1,7 @@
 /* Compiled code counts the ticks of each segment. What those counts have gained tells where it has been. */
 #include "athread/places.h"
 
-#include "machine/mpe-log.h"
+#include "machine/network/mpe-log.h"
 
 typedef struct {
     const TsImageShare *shares; /* they follow each other in the image's table */

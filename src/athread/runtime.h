@@ -6,7 +6,7 @@
 #include "athread/execution.h"
 #include "athread/imports.h"
 #include "base/text.h"
-#include "machine/mesh.h"
+#include "machine/mesh/mesh.h"
 
 typedef struct TsProgramRank TsProgramRank;
 typedef struct TsLdmSpace TsLdmSpace;

@@ -12,7 +12,7 @@
 #include "athread/ldm.h"
 #include "athread/places.h"
 #include "athread/waits.h"
-#include "machine/mesh-log.h"
+#include "machine/mesh/mesh-log.h"
 
 /* For the host's frames of a CPE, the C library's among them. Only touched pages count. */
 #define HOST_STACK_BYTES (512 << 10)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/core.h"
+#include "machine/mesh/core.h"
 
 #define REGISTERS 32
 #define ZERO_REGISTER 31

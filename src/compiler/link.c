@@ -13,7 +13,7 @@
 
 #include "compiler/listing.h"
 #include "compiler/passes.h"
-#include "machine/platform.h"
+#include "machine/platform/platform.h"
 
 #define SPARE_BYTES (1 << 20)
 #define MOST_NEAR_DATA_BYTES (1 << 30) /* beyond this, addresses need 64 bits */

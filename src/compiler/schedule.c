@@ -2,7 +2,7 @@
  *
  * In each step the instruction that can issue first goes next, and among those the one with the longest chain
  * after it. While the registers are full, the source's order holds. This only chooses an order:
- * machine/pipeline.h says what it costs. The cost is quadratic in the segment's length. */
+ * machine/mesh/pipeline.h says what it costs. The cost is quadratic in the segment's length. */
 #include "compiler/schedule.h"
 
 #include <math.h>

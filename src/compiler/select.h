@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/flow.h"
-#include "machine/pipeline.h"
+#include "machine/mesh/pipeline.h"
 
 /* Names a value: the TsSelected that makes it, or else an LLVM phi, argument or constant. */
 typedef gconstpointer TsValue;

@@ -1,42 +1,43 @@
 libcore_la_SOURCES += \
-	src/machine/actors.c src/machine/actors.h \
-	src/machine/agenda.c src/machine/agenda.h \
-	src/machine/background.c src/machine/background.h \
-	src/machine/bottleneck.c src/machine/bottleneck.h \
-	src/machine/constant-list.h \
-	src/machine/constants.c src/machine/constants.h \
-	src/machine/core.c src/machine/core.h \
-	src/machine/dma.c \
 	src/machine/engine.cpp src/machine/engine.h \
-	src/machine/exchange.c \
 	src/machine/failure.c src/machine/failure.h \
-	src/machine/fiber.cpp src/machine/fiber.h \
-	src/machine/group.h \
-	src/machine/hazards.c src/machine/hazards.h \
-	src/machine/light-actors.c src/machine/light-actors.h \
-	src/machine/light-agenda.c src/machine/light-agenda.h \
-	src/machine/light-flows.c src/machine/light-flows.h \
-	src/machine/links.c src/machine/links.h \
-	src/machine/loop-text.c src/machine/loop-text.h \
-	src/machine/mesh-log.c src/machine/mesh-log.h \
-	src/machine/mesh.c src/machine/mesh.h \
-	src/machine/mpe-log.c src/machine/mpe-log.h \
-	src/machine/mpe.c src/machine/mpe.h \
-	src/machine/network.c src/machine/network.h \
-	src/machine/parts.h \
-	src/machine/pipeline.c src/machine/pipeline.h \
-	src/machine/platform-groups.c \
-	src/machine/platform-parts.h \
-	src/machine/platform-rules.c \
-	src/machine/platform-xml.c \
-	src/machine/platform.c src/machine/platform.h \
-	src/machine/prices.c src/machine/prices.h \
-	src/machine/queues.c \
 	src/machine/region.c src/machine/region.h \
-	src/machine/routes.c src/machine/routes.h \
-	src/machine/system.c src/machine/system.h \
-	src/machine/topology.c src/machine/topology.h \
-	src/machine/units.c src/machine/units.h \
-	src/machine/usage.h
+	src/machine/usage.h \
+	src/machine/mesh/agenda.c src/machine/mesh/agenda.h \
+	src/machine/mesh/bottleneck.c src/machine/mesh/bottleneck.h \
+	src/machine/mesh/core.c src/machine/mesh/core.h \
+	src/machine/mesh/dma.c \
+	src/machine/mesh/exchange.c \
+	src/machine/mesh/fiber.cpp src/machine/mesh/fiber.h \
+	src/machine/mesh/group.h \
+	src/machine/mesh/hazards.c src/machine/mesh/hazards.h \
+	src/machine/mesh/loop-text.c src/machine/mesh/loop-text.h \
+	src/machine/mesh/mesh.c src/machine/mesh/mesh.h \
+	src/machine/mesh/mesh-log.c src/machine/mesh/mesh-log.h \
+	src/machine/mesh/parts.h \
+	src/machine/mesh/pipeline.c src/machine/mesh/pipeline.h \
+	src/machine/mesh/prices.c src/machine/mesh/prices.h \
+	src/machine/mesh/queues.c \
+	src/machine/network/actors.c src/machine/network/actors.h \
+	src/machine/network/background.c src/machine/network/background.h \
+	src/machine/network/light-actors.c src/machine/network/light-actors.h \
+	src/machine/network/light-agenda.c src/machine/network/light-agenda.h \
+	src/machine/network/light-flows.c src/machine/network/light-flows.h \
+	src/machine/network/links.c src/machine/network/links.h \
+	src/machine/network/mpe.c src/machine/network/mpe.h \
+	src/machine/network/mpe-log.c src/machine/network/mpe-log.h \
+	src/machine/network/network.c src/machine/network/network.h \
+	src/machine/network/routes.c src/machine/network/routes.h \
+	src/machine/network/smpi.cpp src/machine/network/smpi.h \
+	src/machine/network/system.c src/machine/network/system.h \
+	src/machine/platform/constant-list.h \
+	src/machine/platform/constants.c src/machine/platform/constants.h \
+	src/machine/platform/platform.c src/machine/platform/platform.h \
+	src/machine/platform/platform-groups.c \
+	src/machine/platform/platform-parts.h \
+	src/machine/platform/platform-rules.c \
+	src/machine/platform/platform-xml.c \
+	src/machine/platform/topology.c src/machine/platform/topology.h \
+	src/machine/platform/units.c src/machine/platform/units.h
 
 libcore_la_LIBADD += -lboost_context

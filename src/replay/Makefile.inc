@@ -32,6 +32,3 @@ libcore_la_SOURCES += \
 	src/replay/steps.h \
 	src/replay/timings.c src/replay/timings.h \
 	src/replay/work.c src/replay/work.h
-
-include src/replay/ops/Makefile.inc
-include src/replay/toolkit/Makefile.inc

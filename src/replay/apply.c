@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "machine/mpe-log.h"
+#include "machine/network/mpe-log.h"
 #include "replay/check/fences.h"
 #include "replay/check/findings.h"
 #include "replay/check/loans.h"

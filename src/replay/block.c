@@ -1,7 +1,7 @@
 /* Spans, blocks and groups: the addresses of a mesh kernel. */
 #include <taihusim/text.h>
 
-#include "machine/group.h"
+#include "machine/mesh/group.h"
 #include "replay/recorder.h"
 
 TsSpan ts_span(TsRange range)

@@ -1,7 +1,7 @@
 /* Non-blocking collectives. A second self of the rank runs the blocking one in the background, on a copy of
  * the array. */
 #include "base/array.h"
-#include "machine/background.h"
+#include "machine/network/background.h"
 #include "replay/launch.h"
 #include "replay/memory.h"
 #include "replay/messages.h"

@@ -5,7 +5,7 @@
  * them. */
 #include <taihusim/estimate.h>
 
-#include "machine/network.h"
+#include "machine/network/network.h"
 #include "replay/collective-steps.h"
 
 /* Below this, an allreduce is bound by latency, and sends the whole array in every step. */

@@ -6,8 +6,8 @@
 #include <taihusim/loops.h>
 
 #include "base/array.h"
-#include "machine/loop-text.h"
-#include "machine/prices.h"
+#include "machine/mesh/loop-text.h"
+#include "machine/mesh/prices.h"
 
 gint64 ts_charged_bytes(const TsProblem *problem, TsType type)
 {

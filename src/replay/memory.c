@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "machine/mpe-log.h"
+#include "machine/network/mpe-log.h"
 #include "replay/check/loans.h"
 #include "replay/cost.h"
 #include "replay/launch.h"

@@ -1,7 +1,7 @@
 /* Messages between ranks, beyond the steps of taihusim.h. */
 #pragma once
 
-#include "machine/network.h"
+#include "machine/network/network.h"
 #include "replay/check/loans.h"
 
 struct TsRequest {

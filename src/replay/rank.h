@@ -1,7 +1,7 @@
 /* A rank: the algorithm's program on one MPE, and what the ranks of a session share. */
 #pragma once
 
-#include "machine/mesh.h"
+#include "machine/mesh/mesh.h"
 #include "replay/session.h"
 
 #define TS_STACK_BYTES (256 << 10) /* of a CPE's actor, on which its operations run */

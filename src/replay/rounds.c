@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "machine/mpe-log.h"
+#include "machine/network/mpe-log.h"
 #include "replay/rank.h"
 
 #define STEADY 0.005  /* two periods agree this closely */

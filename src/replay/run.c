@@ -1,6 +1,6 @@
 /* The life of a session's ranks, from loading the platform to adding up what they did. */
 #include "replay/cost.h"
-#include "replay/ops/host-bounds.h"
+#include "kernels/distance/host-bounds.h"
 
 static void finish(TsSession *session)
 {

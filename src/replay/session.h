@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "machine/system.h"
+#include "machine/network/system.h"
 
 #define TS_MAX_BUFFERS 16
 #define TS_MOST_LISTED_ITERATIONS 100000

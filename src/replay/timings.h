@@ -3,7 +3,7 @@
  * its counts differ enough to change its time by a hundredth. */
 #pragma once
 
-#include "machine/mesh-log.h"
+#include "machine/mesh/mesh-log.h"
 #include "replay/counts.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* The machine's ledgers as keys of a result. */
 #include "sim/usage.h"
 
-#include "machine/bottleneck.h"
+#include "machine/mesh/bottleneck.h"
 
 static void report_phases(JsonObject *result, const TsSystem *system, const TsLedger *ledger)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "machine/system.h"
+#include "machine/network/system.h"
 
 /* Writes time.total_s, breakdown_s, bottleneck, bottleneck_resource, phases_s, bytes, flops, imbalance,
  * energy_j and peak. */

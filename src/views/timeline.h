@@ -2,8 +2,8 @@
  * track overlap, and those of a rank's track add up to its ledger. */
 #pragma once
 
-#include "machine/mesh-log.h"
-#include "machine/mpe-log.h"
+#include "machine/mesh/mesh-log.h"
+#include "machine/network/mpe-log.h"
 #include "views/views.h"
 
 /* Tracks that are no part of a mesh. */

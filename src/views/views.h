@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "io/dataset.h"
-#include "machine/mpe.h"
+#include "machine/network/mpe.h"
 
 typedef struct {
     const TsSystem *system; /* with its logs */

@@ -2,7 +2,7 @@
  * compare.c simulates sets, validate.c sums up their errors, and calibrate.c makes them small. */
 #pragma once
 
-#include "machine/platform.h"
+#include "machine/platform/platform.h"
 #include "sim/published.h"
 #include "study/pool.h"
 

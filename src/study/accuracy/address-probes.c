@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "machine/mesh.h"
+#include "machine/mesh/mesh.h"
 
 #define GB 1e9
 #define STACK_BYTES (64 << 10)

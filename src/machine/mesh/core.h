@@ -1,0 +1,149 @@
+/* What a CPE can do. Recorded kernels and compiled programs both run on these calls, and on nothing else.
+ *
+ * A call carries addresses and sizes, and a payload when there is data. A payload arrives at its simulated
+ * time. A CPE runs ahead on its own clock until it needs something shared; then it waits for its turn, so
+ * that all that is shared happens in the order of simulated time. Every call is made on the CPE's own fiber,
+ * and times count from the start of the kernel. */
+#pragma once
+
+#include "machine/platform/constants.h"
+#include "machine/mesh/group.h"
+#include "machine/region.h"
+#include "machine/usage.h"
+
+typedef struct TsMesh TsMesh;
+typedef struct TsMeshLog TsMeshLog;
+
+/* The part of a CPE that its program may read. It sets `site` before a call. */
+typedef struct {
+    int id;
+    const TsSite *site;
+    double now_s, cycle_s;
+    double spent_s[TS_TIME_KINDS]; /* a wait for a group counts as whatever its slowest member was doing */
+    double cycles;                 /* of its own arithmetic */
+    double next_landing_s;         /* of a payload of its own; infinite if none is under way */
+    TsMeshLog *log;                /* NULL unless the kernel is traced */
+    TsMesh *mesh;
+} TsCore;
+
+/* ---- Time: core.c ---- */
+
+/* Instructions that take this long; pipeline.h prices them. */
+void ts_core_execute(TsCore *core, double cycles);
+/* The same for instructions that are no arithmetic, whose time is put down to `kind`. */
+void ts_core_issue(TsCore *core, TsTimeKind kind, double cycles);
+/* At one instant payloads land first, and then the CPEs act in the order of their numbers. So no time depends
+ * on the order in which the host ran them, which differs when they carry data. */
+enum {
+    TS_TURN_PAYLOADS,
+    TS_TURN_CPES
+};
+void ts_core_await_turn(TsCore *core, int turn);
+
+/* Waits until all that happens before the CPE's present has happened. It takes no simulated time. */
+static inline void ts_core_synchronise(TsCore *core)
+{
+    ts_core_await_turn(core, TS_TURN_CPES + core->id);
+}
+
+/* Sleeps until something that a spin could be reading may have changed: a payload has landed in this CPE's
+ * LDM, the MPE has stored, a register message has come or gone, or, if it `watches_memory`, anyone has
+ * written there. It may return sooner. */
+void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean watches_memory);
+
+/* Before the program reads or writes its LDM: lands the payloads that are due. */
+static inline void ts_core_observe(TsCore *core)
+{
+    if (core->next_landing_s <= core->now_s)
+        ts_core_await_turn(core, TS_TURN_PAYLOADS);
+}
+
+/* ---- Main memory: dma.c ---- */
+
+/* A load or a store without DMA. It returns at the moment of the access, which the caller then makes. */
+void ts_core_access_memory(TsCore *core, gconstpointer address, gint64 bytes, gboolean stores);
+
+/* Whether a request begins where one of the CPE's last few ended. */
+typedef enum {
+    TS_DMA_BY_ADDRESS, /* its address is a true one, and tells */
+    TS_DMA_JUMPS,
+    TS_DMA_CONTINUES,
+} TsDmaSequence;
+
+typedef struct {
+    gboolean put;
+    /* What the controller sees. These are charged sizes, which may be less than the payload's on the host. */
+    guint64 address;
+    gint64 bytes, block_bytes, pitch_bytes;
+    TsDmaSequence sequence;
+
+    TsRegion memory, ldm; /* the payload; without data, the request only takes time */
+    guint32 *reply;       /* gains 1 when the payload has landed; optional */
+    gboolean constant;    /* nothing writes this memory during the kernel, so it cannot be in a race */
+    /* A broadcast get also lands in these CPEs, whose LDMs lie `ldm_pitch_bytes` apart on the host. */
+    TsGroup receivers;
+    gint64 ldm_pitch_bytes;
+} TsDma;
+
+/* Names a request that has been started. */
+typedef struct {
+    guint64 serial;
+    double done_s;
+    float controller_s; /* of the memory controller's time */
+    guint32 bytes;
+    gboolean put;
+} TsDmaTicket;
+
+/* Starts a request. The CPE stalls only while its queue of requests is full. */
+TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma);
+void ts_core_dma_wait(TsCore *core, TsDmaTicket ticket);
+void ts_core_dma_wait_all(TsCore *core);
+/* Reads a reply word now. The requests that have raised it are no longer in flight. */
+guint32 ts_core_read_reply(TsCore *core, const guint32 *reply);
+
+/* The time that the controller spends on a request, by the lines that it touches, if it stands alone. */
+double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma);
+
+/* ---- Register messages: queues.c ---- */
+
+typedef enum {
+    TS_AXIS_ROW,
+    TS_AXIS_COLUMN,
+    TS_AXES
+} TsAxis;
+
+#define TS_TO_ALL 8                                       /* as a destination: the seven others */
+#define TS_MAX_MESSAGE_BYTES 64                           /* as charged */
+#define TS_MAX_MESSAGE_PAYLOAD (4 * TS_MAX_MESSAGE_BYTES) /* on the host, where a value may be wider */
+
+/* Sends one message to the CPE in column `to` of this row, or in row `to` of this column. It blocks only
+ * while the CPE's send queue is full. `payload` may be NULL. */
+void ts_core_put(TsCore *core, TsAxis axis, int to, gconstpointer payload, gsize size);
+/* Takes the oldest message, whoever sent it, and blocks while there is none. */
+void ts_core_get(TsCore *core, TsAxis axis, gpointer payload, gsize size);
+gboolean ts_core_can_get(TsCore *core, TsAxis axis);
+gboolean ts_core_can_put(TsCore *core, TsAxis axis);
+
+/* ---- Groups: exchange.c. A group is some rows crossed with some columns, and every member calls. ---- */
+
+void ts_core_barrier(TsCore *core, TsGroup group);
+
+/* A broadcast or a reduction of a whole block, along the rows and then along the columns. It takes the buses
+ * and the time of the puts and gets that it stands for, in one call. */
+typedef struct {
+    TsGroup group;
+    int root;     /* of a broadcast; in a reduction, the first member */
+    gint64 bytes; /* as charged */
+    gboolean reduces;
+    gboolean relays;       /* the root has just read the block by DMA */
+    double combine_cycles; /* in a reduction, for each part that arrives */
+
+    TsRegion payload;
+    /* In a reduction with a payload: folds the block of CPE `from` into the root's. `data` is the kernel's.
+     */
+    void (*combine)(TsCore *root, const TsCore *from, gpointer data);
+} TsExchange;
+
+void ts_core_exchange(TsCore *core, const TsExchange *exchange);
+/* What one member puts on the buses, or answers for as the root of a broadcast. */
+double ts_exchange_bus_bytes(const TsMachine *machine, const TsExchange *exchange, int member);

@@ -1,0 +1,229 @@
+/* Main memory as the CPEs reach it: how long the controller takes over a request, and when its payload lands.
+ */
+#include <math.h>
+
+#include "machine/mesh/parts.h"
+
+/* A payload under way. It is read and written at the moment when its request completes. */
+typedef struct {
+    GList link;
+    TsCore *core;
+    const TsSite *site;
+    TsDma dma;
+    double done_s;
+} Landing;
+
+/* ---- The controller's time ---- */
+
+/* Memory is read and written in lines. A write that covers part of a half line has to read that line first.
+ */
+static double block_s(const TsMachine *machine, double line_s, gboolean put, guint32 offset, gint64 bytes)
+{
+    guint32 line = (guint32)machine->dma_transaction_bytes, half = MAX(line / 2, 1);
+    gint64 end = offset + bytes, lines = (end + line - 1) / line, partial = 0;
+    if (put)
+        partial = MIN((offset % half != 0) + (end % half != 0), lines);
+    double time_s = (lines - partial) * line_s + partial * MAX(machine->dma_short_put_gap_s, line_s);
+    return MAX(time_s, machine->dma_block_gap_s);
+}
+
+static double blocks_s(const TsMachine *machine, double line_s, const TsDma *dma)
+{
+    guint32 line = (guint32)machine->dma_transaction_bytes, first = dma->address % line;
+    if (dma->bytes <= dma->block_bytes)
+        return block_s(machine, line_s, dma->put, first, dma->bytes);
+
+    /* The blocks' places within their lines come round, so only one round is looked at. */
+    gint64 blocks = dma->bytes / dma->block_bytes, rest_bytes = dma->bytes % dma->block_bytes;
+    guint32 shift = dma->pitch_bytes % line, offset = first;
+    double time_s = 0;
+    for (gint64 done = 0; done < blocks;) {
+        time_s += block_s(machine, line_s, dma->put, offset, dma->block_bytes);
+        done++;
+        offset = (offset + shift) % line;
+        if (offset == first) {
+            gint64 rounds = blocks / done;
+            time_s *= rounds;
+            done *= rounds;
+        }
+    }
+    if (rest_bytes > 0)
+        time_s += block_s(machine, line_s, dma->put, offset, rest_bytes);
+    return time_s;
+}
+
+/* Memory `turns` between reading and writing for a put among gets, which slows each line and costs as much as
+ * one more block. A request that `continues` an earlier one needs no setting up. */
+static double request_s(const TsMachine *machine, double bandwidth, const TsDma *dma, gboolean turns,
+                        gboolean continues)
+{
+    double line_s = machine->dma_transaction_bytes / bandwidth;
+    double time_s = turns ? blocks_s(machine, line_s * machine->dma_turn, dma) + machine->dma_block_gap_s
+                          : blocks_s(machine, line_s, dma);
+    return continues ? time_s : MAX(time_s, machine->dma_request_gap_s);
+}
+
+double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma)
+{
+    return request_s(machine, bandwidth, dma, FALSE, dma->sequence == TS_DMA_CONTINUES);
+}
+
+/* The same, in the light of the CPE's last requests, among which this one then counts. */
+static double controller_s(TsCore *core, const TsDma *dma)
+{
+    TsCpeState *cpe = ts_state_of(core);
+    TsRecentDma *recent = &cpe->recent;
+    gboolean turns = dma->put && recent->gets != 0, continues = dma->sequence == TS_DMA_CONTINUES;
+    recent->gets = (recent->gets << 1 | !dma->put) % (1U << TS_RECENT_REQUESTS);
+    if (dma->sequence == TS_DMA_BY_ADDRESS) {
+        gboolean is_packed = dma->bytes <= dma->block_bytes || dma->pitch_bytes == dma->block_bytes;
+        for (int i = 0; is_packed && i < TS_RECENT_REQUESTS; i++)
+            continues |= recent->ends[i] == dma->address;
+        recent->ends[cpe->serial % TS_RECENT_REQUESTS] = is_packed ? dma->address + dma->bytes : 0;
+    }
+    return request_s(&core->mesh->machine, core->mesh->controller.bandwidth, dma, turns, continues);
+}
+
+/* The controller takes requests in turn. One CPE's port is slower than the controller, so a request is still
+ * draining while the next ones start: a few are under way at a time. Returns when this one completes. */
+static double serve(TsCore *core, const TsDma *dma, double busy_s)
+{
+    TsMesh *mesh = core->mesh;
+    int bus_number = core->id * TS_DATA_BUSES / TS_CPES;
+    TsServer *controller = &mesh->controller, *bus = &mesh->data_buses[bus_number],
+             *pair = &mesh->bus_pairs[bus_number / 2], *port = &ts_state_of(core)->port;
+    double start_s = MAX(core->now_s, controller->free_s), on_bus_s = dma->bytes / bus->bandwidth;
+    controller->free_s = start_s + busy_s;
+    double port_s = ts_server_reserve(port, start_s, dma->bytes / port->bandwidth);
+    double bus_s = ts_server_reserve(bus, core->now_s, on_bus_s);
+    double pair_s = ts_server_reserve(pair, core->now_s, dma->bytes / pair->bandwidth);
+    if (G_UNLIKELY(core->log != NULL)) {
+        TsAction action = dma->put ? TS_ACTION_PUT : TS_ACTION_GET;
+        ts_mesh_log_add(core, TS_PART_CONTROLLER, TS_TIME_DMA, (TsInterval){start_s, controller->free_s},
+                        action, dma->bytes);
+        ts_mesh_log_add(core, TS_PART_DATA_BUS + bus_number, TS_TIME_DMA,
+                        (TsInterval){bus->free_s - on_bus_s, bus->free_s}, action, dma->bytes);
+    }
+    return MAX(MAX(controller->free_s, port_s), MAX(bus_s, pair_s)) + controller->latency_s;
+}
+
+/* ---- Payloads ---- */
+
+static void note_next_landing(TsCore *core)
+{
+    const Landing *next = g_queue_peek_head(&ts_state_of(core)->landings);
+    core->next_landing_s = next ? next->done_s : INFINITY;
+}
+
+static void land(gpointer data)
+{
+    g_autofree Landing *landing = data;
+    TsCore *core = landing->core;
+    const TsDma *dma = &landing->dma;
+    TsRegion to = dma->put ? dma->memory : dma->ldm;
+    ts_region_copy(to, dma->put ? dma->ldm : dma->memory);
+    ts_mesh_arrived(core->mesh, TS_TRAFFIC_DMA, landing->site, to);
+    TS_FOR_MEMBERS (id, dma->receivers & ~TS_CPE_BIT(core->id)) {
+        TsRegion copy = to;
+        copy.data += ((int)id - core->id) * dma->ldm_pitch_bytes;
+        ts_region_copy(copy, to);
+    }
+    if (dma->reply != NULL)
+        ++*dma->reply;
+
+    g_queue_unlink(&ts_state_of(core)->landings, &landing->link);
+    note_next_landing(core);
+    ts_mesh_wake(core->mesh, dma->receivers | TS_CPE_BIT(core->id), landing->done_s);
+    if (dma->put)
+        ts_mesh_wake_watchers(core->mesh, landing->done_s);
+}
+
+/* ---- Requests ---- */
+
+TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma)
+{
+    TsCpeState *cpe = ts_state_of(core);
+    TsMesh *mesh = core->mesh;
+    double *oldest_s = &cpe->requests_s[cpe->next_request];
+    if (++cpe->next_request == (int)mesh->machine.dma_queue)
+        cpe->next_request = 0;
+    ts_core_spend(core, TS_TIME_DMA, *oldest_s, dma->put ? TS_ACTION_PUT : TS_ACTION_GET, dma->bytes);
+    ts_core_synchronise(core);
+    double busy_s = controller_s(core, dma);
+    *oldest_s = serve(core, dma, busy_s);
+    mesh->bytes[TS_TRAFFIC_DMA] += dma->bytes;
+
+    TsDmaTicket ticket = {.serial = ++cpe->serial,
+                          .done_s = *oldest_s,
+                          .controller_s = (float)busy_s,
+                          .bytes = MIN(dma->bytes, G_MAXUINT32),
+                          .put = dma->put};
+    if (dma->memory.data == NULL)
+        return ticket;
+    if (mesh->kernel.hazards != NULL)
+        ts_hazards_start_dma(mesh->kernel.hazards, core, dma, ticket);
+    Landing *landing = g_new(Landing, 1);
+    *landing = (Landing){{landing}, core, core->site, *dma, ticket.done_s};
+    g_queue_push_tail_link(&cpe->landings, &landing->link);
+    note_next_landing(core);
+    ts_agenda_add(&mesh->agenda, ticket.done_s, TS_TURN_PAYLOADS, land, landing);
+    return ticket;
+}
+
+void ts_core_dma_wait(TsCore *core, TsDmaTicket ticket)
+{
+    ts_core_spend(core, TS_TIME_DMA, ticket.done_s, ticket.put ? TS_ACTION_PUT : TS_ACTION_GET, ticket.bytes);
+    if (core->mesh->kernel.hazards != NULL)
+        ts_hazards_end_dma(core->mesh->kernel.hazards, core, ticket.serial, ticket.serial);
+}
+
+/* A CPE's requests complete in order, as they pass through the same servers. */
+static double last_done_s(const TsCore *core)
+{
+    const TsCpeState *cpe = ts_state_of(core);
+    int latest = cpe->next_request > 0 ? cpe->next_request : (int)core->mesh->machine.dma_queue;
+    return cpe->requests_s[latest - 1];
+}
+
+double ts_core_dma_backlog_s(const TsCore *core)
+{
+    return MAX(last_done_s(core) - core->now_s, 0);
+}
+
+void ts_core_dma_wait_all(TsCore *core)
+{
+    ts_core_spend(core, TS_TIME_DMA, last_done_s(core), TS_ACTION_WAIT, 0);
+    if (core->mesh->kernel.hazards != NULL)
+        ts_hazards_end_dma(core->mesh->kernel.hazards, core, 0, G_MAXUINT64);
+}
+
+guint32 ts_core_read_reply(TsCore *core, const guint32 *reply)
+{
+    ts_core_observe(core);
+    if (core->mesh->kernel.hazards != NULL)
+        ts_hazards_read_reply(core->mesh->kernel.hazards, core, reply);
+    return *reply;
+}
+
+/* ---- Loads and stores ---- */
+
+/* The access is made when the CPE has its answer. A store is no quicker, as nothing published says how many a
+ * CPE can have under way. */
+void ts_core_access_memory(TsCore *core, gconstpointer address, gint64 bytes, gboolean stores)
+{
+    TsMesh *mesh = core->mesh;
+    TsAction action = stores ? TS_ACTION_STORE : TS_ACTION_LOAD;
+    ts_core_synchronise(core);
+    double start_s = MAX(core->now_s, mesh->controller.free_s);
+    mesh->controller.free_s = start_s + mesh->machine.memory_gap_s;
+    if (G_UNLIKELY(core->log != NULL))
+        ts_mesh_log_add(core, TS_PART_CONTROLLER, TS_TIME_DMA, (TsInterval){start_s, mesh->controller.free_s},
+                        action, bytes);
+    ts_core_spend(core, TS_TIME_DMA, start_s + mesh->machine.memory_latency_cycles * core->cycle_s, action,
+                  bytes);
+    ts_core_synchronise(core);
+    if (mesh->kernel.hazards != NULL && address != NULL)
+        ts_hazards_touch_memory(mesh->kernel.hazards, core, ts_region(address, bytes), stores);
+    if (stores)
+        ts_mesh_wake_watchers(mesh, core->now_s);
+}

@@ -1,0 +1,59 @@
+/* The machine's constants, and where each stands in a platform file. */
+#pragma once
+
+#include "machine/platform/units.h"
+
+/* In the field of a price that the platform leaves to the pipeline. */
+#define TS_DERIVED (-1.0)
+
+/* The cycles of the common loops, at one precision. prices.c works them out. */
+typedef struct {
+    double lanes;
+    /* A platform may give any of these, by the key of the same name. */
+    double scalar_stream, vector_stream;
+    double scalar_term, scalar_distance;
+    double vector_term, vector_tail, vector_distance;
+    double blocked_efficiency, blocked_distance;
+    double register_combine, register_compare;
+    /* These are always the pipeline's. */
+    double unrolled_term, single_term; /* of a distance: in a loop that is unrolled, and in one that is not */
+    double blocked_step, blocked_rows; /* a vector of each of 16 distances; the end of 4 rows */
+    double lone_step, lone_block; /* the same step, and the end of a block, for one sample and 4 centroids */
+} TsPrices;
+
+/* In bytes, seconds, cycles and their ratios. platforms/taihulight.xml explains each. */
+typedef struct {
+#define TS_CONSTANT(field, ...) double field;
+#include "machine/platform/constant-list.h"
+#undef TS_CONSTANT
+    TsPrices prices_f32, prices_f64;
+} TsMachine;
+
+/* Of a CG's two pairs of data buses together. */
+static inline double ts_data_buses_bandwidth(const TsMachine *machine)
+{
+    return 2 * machine->dma_bus_pair * machine->dma_bus_bandwidth;
+}
+
+typedef struct {
+    const char *key;
+    gsize offset; /* in TsMachine */
+    TsUnit unit;
+    double least, most;
+    const char *xpath; /* of its attributes; NULL for a <prop> named as the key, "" if part of the topology */
+    gboolean optional; /* a file that lacks it takes the value of the shipped TaihuLight */
+    gboolean is_price; /* it may be TS_DERIVED */
+    gsize price_offset; /* in TsPrices */
+} TsConstant;
+
+/* Ends with a NULL key. */
+extern const TsConstant ts_constants[];
+
+const TsConstant *ts_constant_find(const char *key, GError **error);
+/* Of a derived price, its value at f32. */
+double ts_constant_value(const TsConstant *constant, const TsMachine *machine);
+/* As a platform file has it. */
+TsText ts_constant_text(const TsConstant *constant, double value);
+/* Parses a value and checks its range. */
+gboolean ts_constant_parse(const TsConstant *constant, const char *what, const char *text, double *value,
+                           GError **error);
