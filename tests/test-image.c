@@ -3,6 +3,7 @@
 
 #include "files.h"
 #include "io/output.h"
+#include "views/cluster-plots.h"
 
 static GdkPixbuf *image_of(int width, int height, int channels, const guint8 *bytes)
 {

@@ -1,7 +1,7 @@
 #include <libxml/parser.h>
 
 #include "files.h"
-#include "io/plot.h"
+#include "views/plot.h"
 
 static char *contents_of(const char *path)
 {

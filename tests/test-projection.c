@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "io/projection.h"
+#include "views/projection.h"
 
 static TsDataset *dataset_of(const double *values, gint64 rows, gint64 columns)
 {

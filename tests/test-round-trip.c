@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "files.h"
-#include "io/cells.h"
 #include "io/output.h"
+#include "io/tables/cells.h"
 
 #define PICK(dice, ...) \
     ((const char *[]){__VA_ARGS__})[roll(dice, G_N_ELEMENTS(((const char *[]){__VA_ARGS__})))]

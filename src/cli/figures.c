@@ -4,12 +4,12 @@
 #include "base/paths.h"
 #include "cli/cli.h"
 #include "cli/studies.h"
-#include "io/plot.h"
 #include "study/page/page.h"
 #include "study/sweep/experiment.h"
 #include "study/sweep/files.h"
 #include "study/sweep/results.h"
 #include "study/sweep/stored.h"
+#include "views/plot.h"
 
 /* All are read before any runs. */
 static GPtrArray *read_sweeps(const TsStudyOptions *options, GError **error)

@@ -3,11 +3,11 @@
 
 #include "cli/cli.h"
 #include "cli/studies.h"
-#include "io/plot.h"
 #include "study/page/page.h"
 #include "study/sweep/experiment.h"
 #include "study/sweep/files.h"
 #include "study/sweep/results.h"
+#include "views/plot.h"
 
 typedef struct {
     TsStudyOptions study;

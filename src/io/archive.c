@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "io/cells.h"
+#include "io/tables/cells.h"
 
 enum {
     MOST_NAMED = 8

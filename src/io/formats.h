@@ -1,7 +1,7 @@
 /* The formats that ts_dataset_read() chooses among. A new one is a file, and a row in formats.c. */
 #pragma once
 
-#include "io/pixels.h"
+#include "io/images/pixels.h"
 #include "io/reader.h"
 
 typedef struct {

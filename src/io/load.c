@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "io/dataset.h"
 #include "io/formats.h"
-#include "io/image.h"
-#include "io/review.h"
+#include "io/images/image.h"
 #include "io/scaling.h"
+#include "io/tables/review.h"
 #include "io/truth.h"
 
 static gboolean check_options(const char *path, const TsReadOptions *options, int *missing, GError **error)

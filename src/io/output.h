@@ -43,7 +43,3 @@ gboolean ts_npy_write(const char *path, const TsArray *matrix, GError **error);
 
 /* `text` as a CSV cell that a spreadsheet shows as text, and never runs as a formula. */
 char *ts_csv_quote(const char *text);
-
-/* A PNG of the image's size, with each block in the colour of its label. `labels` is n x 1 TS_I32. */
-gboolean ts_segmented_write(const char *path, const TsDataset *dataset, const TsArray *labels,
-                            GError **error);

@@ -1,7 +1,7 @@
 /* Each format's own functions, as a TsFormat names them. */
 #pragma once
 
-#include "io/pixels.h"
+#include "io/images/pixels.h"
 #include "io/reader.h"
 
 /* The window holds at least this much of a text file when its signature is looked for. */

@@ -5,9 +5,9 @@
  * ts_reader_add(). */
 #pragma once
 
-#include "io/classes.h"
-#include "io/columns.h"
 #include "io/sparse.h"
+#include "io/tables/classes.h"
+#include "io/tables/columns.h"
 
 typedef enum {
     TS_MISSING_ERROR,

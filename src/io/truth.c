@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "io/formats.h"
-#include "io/lines.h"
+#include "io/tables/lines.h"
 
 static gint64 rows_in_file(const TsDataset *dataset)
 {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/paths.h"
-#include "io/pictures.h"
 #include "sim/job.h"
+#include "views/pictures.h"
 #include "views/views.h"
 
 static gboolean is_view(const TsOption *option)

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/paths.h"
-#include "io/sheet.h"
+#include "io/tables/sheet.h"
 #include "sim/job.h"
 
 #define TIMING_COLUMNS "figure,level,dataset,n,d,k,nodes,seconds"

@@ -1,9 +1,17 @@
 libcore_la_SOURCES += \
+	src/views/bannerplot.c src/views/bannerplot.h \
+	src/views/cluster-plots.h \
 	src/views/comparison.c \
+	src/views/dendrogram.c \
 	src/views/formats.h \
 	src/views/page.c \
 	src/views/paje.c \
+	src/views/pictures.c src/views/pictures.h \
+	src/views/plot.c src/views/plot.h \
+	src/views/projection.c src/views/projection.h \
 	src/views/report.c \
+	src/views/scatter.c \
+	src/views/segmented.c \
 	src/views/timeline.c src/views/timeline.h \
 	src/views/trace-event.c \
 	src/views/views.c src/views/views.h

@@ -1,8 +1,8 @@
 /* The report: one run as the data of a page. The page's scripts draw it; report/runs.js reads it. */
 #include <math.h>
 
-#include "io/projection.h"
 #include "views/formats.h"
+#include "views/projection.h"
 #include "views/timeline.h"
 
 /* These keep the page under 2 MB, and quick to write. An event is 32 characters. */

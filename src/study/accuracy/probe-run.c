@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/paths.h"
-#include "io/sheet.h"
+#include "io/tables/sheet.h"
 #include "sim/job.h"
 #include "study/accuracy/probes.h"
 

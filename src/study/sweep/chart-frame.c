@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/plot.h"
 #include "study/sweep/chart-notes.h"
+#include "views/plot.h"
 
 #define MARGINS_IN 0.9
 #define LETTERS_PER_IN 12.5

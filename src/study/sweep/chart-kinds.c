@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "io/plot.h"
 #include "study/sweep/captions.h"
+#include "views/plot.h"
 
 #define ROW(block, ...) \
     ts_block_add(block, G_N_ELEMENTS(((const double[]){__VA_ARGS__})), (const double[]){__VA_ARGS__})

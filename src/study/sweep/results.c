@@ -8,13 +8,13 @@
 #include <string.h>
 
 #include "io/output.h"
-#include "io/plot.h"
 #include "study/sweep/chart-kinds.h"
 #include "study/sweep/chart.h"
 #include "study/sweep/files.h"
 #include "study/sweep/job-keys.h"
 #include "study/sweep/result-keys.h"
 #include "study/sweep/stored.h"
+#include "views/plot.h"
 
 #define FORMAT 1
 #define WIDTH_IN 7

@@ -1,0 +1,87 @@
+/* Hands a decoded image to the reader, a pixel or a block at a time. */
+#include "io/images/image.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+static gboolean is_grey(const TsPixels *pixels)
+{
+    for (int y = 0; y < pixels->height; y++)
+        for (int x = 0; x < pixels->width; x++)
+            for (guint band = 1; band < pixels->bands->len; band++)
+                if (ts_pixels_level(pixels, x, y, band) != ts_pixels_level(pixels, x, y, 0))
+                    return FALSE;
+    return TRUE;
+}
+
+/* The no-data level is a missing value only if --missing says what to do with one. */
+static void settle_no_data(TsReader *reader, TsPixels *pixels)
+{
+    double no_data = pixels->no_data;
+    gint64 count = 0;
+    if (isnan(no_data) || reader->missing != TS_MISSING_ERROR)
+        return;
+    pixels->no_data = NAN;
+    for (int y = 0; y < pixels->height; y++) {
+        for (int x = 0; x < pixels->width; x++) {
+            guint band = 0;
+            while (band < pixels->bands->len && ts_pixels_level(pixels, x, y, band) != no_data)
+                band++;
+            count += band < pixels->bands->len;
+        }
+    }
+    if (count > 0)
+        ts_reader_notice(reader,
+                         "pixels with the no-data value %s are clustered like any other (%s of them); "
+                         "--missing drop leaves them out",
+                         ts_text_number(no_data, 9).text, ts_text_count(count).text);
+}
+
+static gboolean set_geometry(TsReader *reader, const TsPixels *pixels, GError **error)
+{
+    TsDataset *dataset = reader->dataset;
+    int width = dataset->image_width = pixels->width, height = dataset->image_height = pixels->height;
+    int patch = dataset->patch = MAX(reader->options->patch, 1);
+    if (patch > MIN(width, height))
+        return ts_source_fail(reader->source, error,
+                              "--patch %d does not fit in %d x %d pixels; give at most %d", patch, width,
+                              height, MIN(width, height));
+    if (width % patch != 0 || height % patch != 0)
+        ts_reader_notice(reader, "whole blocks cover %d x %d of its %d x %d pixels; the rest is left out",
+                         width - width % patch, height - height % patch, width, height);
+    return TRUE;
+}
+
+static gboolean add_blocks(TsReader *reader, const TsPixels *pixels, TsFilter *filter, GError **error)
+{
+    int patch = reader->dataset->patch;
+    guint bands = pixels->bands->len;
+    gint64 across = pixels->width / patch, blocks = across * (pixels->height / patch);
+    if (!ts_columns_init(&reader->columns, (gint64)patch * patch * bands, NULL, reader->options,
+                         reader->source, error) ||
+        !ts_reader_begin(reader, patch > 1 ? "block" : "pixel", blocks, error))
+        return FALSE;
+    for (gint64 block = 0; block < blocks; block++) {
+        int left = (int)(block % across) * patch, top = (int)(block / across) * patch;
+        double *value = reader->row;
+        for (int y = top; y < top + patch; y++)
+            for (int x = left; x < left + patch; x++)
+                for (guint band = 0; band < bands; band++)
+                    *value++ = filter(pixels, x, y, band);
+        if (!ts_reader_add_numbers(reader, block + 1, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+gboolean ts_read_pixels(TsReader *reader, TsPixels *pixels, GError **error)
+{
+    TsFilter *filter = ts_filter_find(reader->options->filter, error);
+    if (filter == NULL || !set_geometry(reader, pixels, error))
+        return FALSE;
+    settle_no_data(reader, pixels);
+    if (pixels->is_colour && is_grey(pixels))
+        g_array_set_size(pixels->bands, 1);
+    return add_blocks(reader, pixels, filter, error);
+}
