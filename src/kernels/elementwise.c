@@ -4,7 +4,7 @@
 
 #include <taihusim/host.h>
 
-#include "simd.h"
+#include "kernels/distance/simd.h"
 
 #define PIECE 16384 /* elements that a thread takes at a time */
 
