@@ -50,6 +50,7 @@ include src/compiler/Makefile.inc
 include src/algos/Makefile.inc
 include src/sim/Makefile.inc
 include src/study/Makefile.inc
+include src/course/Makefile.inc
 include src/io/Makefile.inc
 include src/views/Makefile.inc
 include src/cli/Makefile.inc

@@ -11,7 +11,7 @@ from program import PROGRAM, ROOT
 SOURCE = ROOT / "src"
 PUBLIC = {"taihusim", "taihusim.h"}
 # A folder may use those before it.
-LAYERS = ["base", "machine", "replay", "kernels", "algos", "io", "views", "athread", "compiler", "sim", "study", "cli"]
+LAYERS = "base machine replay kernels algos io views athread compiler sim study course cli".split()
 
 
 def sources():

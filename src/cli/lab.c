@@ -2,7 +2,7 @@
  */
 #include "base/text.h"
 #include "cli/programs.h"
-#include "study/course/marking.h"
+#include "course/marking.h"
 #include "views/views.h"
 
 #define FORMAT 1

@@ -7,7 +7,6 @@ libcore_la_SOURCES += \
 taihusim_SOURCES += \
 	src/cli/calibrate.c \
 	src/cli/figures.c \
-	src/cli/lab.c \
 	src/cli/probe.c \
 	src/cli/studies.c src/cli/studies.h \
 	src/cli/sweep.c \
@@ -15,6 +14,5 @@ taihusim_SOURCES += \
 	src/cli/validate.c
 
 include src/study/accuracy/Makefile.inc
-include src/study/course/Makefile.inc
 include src/study/page/Makefile.inc
 include src/study/sweep/Makefile.inc

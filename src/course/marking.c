@@ -1,12 +1,12 @@
 /* From an attempt to its verdict, and the next thing to try. The first fault decides: it must build, end, be
  * free of hazards, be right, and only then be fast. */
-#include "study/course/marking.h"
+#include "course/marking.h"
 
 #include <math.h>
 
 #include "base/text.h"
-#include "study/course/attempt.h"
-#include "study/course/quiz.h"
+#include "course/attempt.h"
+#include "course/quiz.h"
 
 static void decide(JsonObject *mark, const char *verdict, const char *reason, const char *next)
 {

@@ -1,5 +1,5 @@
 /* Reading the course, and copying a lab out of it. */
-#include "study/course/labs.h"
+#include "course/labs.h"
 
 #include <errno.h>
 #include <string.h>

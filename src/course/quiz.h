@@ -1,7 +1,7 @@
 /* The data of one check, and the judging of a program's answer to it. The files are those of labs/main.c. */
 #pragma once
 
-#include "study/course/labs.h"
+#include "course/labs.h"
 
 /* The centroids and then every rank's samples, as f32. */
 GBytes *ts_quiz_make(const TsLab *lab, guint64 seed);

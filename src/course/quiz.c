@@ -1,6 +1,6 @@
 /* Random samples of small whole numbers. Their distances and sums are exact in f32, in any order and in the
  * expanded form, so a right answer has no rounding to be forgiven. */
-#include "study/course/quiz.h"
+#include "course/quiz.h"
 
 #include <math.h>
 

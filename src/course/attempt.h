@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "study/course/labs.h"
+#include "course/labs.h"
 
 typedef struct {
     gboolean was_built;

@@ -1,6 +1,6 @@
 /* The commands run in the student's folder, so that messages name its files as the student does. All that
  * they write goes to a scratch folder. */
-#include "study/course/attempt.h"
+#include "course/attempt.h"
 
 #include <gio/gio.h>
 #include <glib/gstdio.h>
