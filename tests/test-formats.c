@@ -82,6 +82,11 @@ static void edges_give_a_symmetric_matrix(G_GNUC_UNUSED void **state)
         {"node1 node2\nnode2 node3\n", path},
         {"0.0e+00 1.0e+00\n1 2\n", path},
         {"Source;Target;Weight\nNew York;Rome;2.5\nRome;Oslo;1\n", weighted},
+        {"Source,Target,Type,Weight\na,b,Undirected,2.5\nb,c,Undirected,1\n", weighted},
+        {"Gene 1\tGene 2\nGene 2\tGene 3\n", path},
+        {"sep=;\nRoads;;\n;;\nfrom;to;weight\n1;2;2,5\n;;\n2;3;1\n", weighted},
+        {"Friends\n\nsource,target\n\"Li, Na\",Bo\nBo,Al\n", path},
+        {"% made by A, B\n1 2\t2.5\n2 3\t1\n", weighted},
         {"0 1 {'colour': 'red', 'weight': 2.5}\n1 2 {}\n", weighted},
         {"1 2 2.5 1700000000\n2 1 1 1700000001\n2 3 1 1700000002\n", weighted},
     };
@@ -142,7 +147,7 @@ static void faults_are_refused_with_their_cause(G_GNUC_UNUSED void **state)
         {MARKET "coordinate real general\n2 2 1\n1 1\n", "line 3: it has 2 fields"},
         {MARKET "coordinate real general\n2 99999999 1\n", "beyond the limit"},
         {MARKET "coordinate real general\n2 2 9999999999\n", "more than the limit"},
-        {"# Directed graph\n1 2\n3\n", "line 3: an edge is two vertices"},
+        {"# Directed graph\n1 2\n3\n", "line 3, column 2: the line ends after 1 of 2 cells"},
         {"# Directed graph\n1 2 heavy\n", "line 2: the weight 'heavy'"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)

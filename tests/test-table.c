@@ -23,6 +23,10 @@ static void dialects_read_as_the_clean_file(G_GNUC_UNUSED void **state)
         "\xef\xbb\xbf\"1.5\",\"-2\",\"30\"\n\"4\",\"0.25\",\"6,000\"\n",
         "1.5e+000,-2.0E+000,3D1\n+4,2.5e-001,6e3\n\x1a",
         "# it's 5\" long, \"open\n\n1.5,-2,30 # note\n,,\n   \n#7,8,9\n4,0.25,6000\n\n",
+        "% from Octave\n1.5,-2,30\n% 2 of 2\n4,0.25,6000\n",
+        "% fat,b,c\n1.5,-2,30\n4,0.25,6000\n",
+        "1,5;-2;30\n4;0,25;6\xa0"
+        "000\n",
         "sep=;\na;b;c\n1,5;-2;30\n4;0,25;6000\n",
         "Survey of 2024, part 1\nRows,2\n\na,b,c\ncm,kg,s\n1.5,-2,30\n4,0.25,6000\n",
         "2,3,benign,malignant,\n1.5,-2,30\n4,0.25,6000\n",
@@ -52,7 +56,7 @@ static void utf16_and_gzip_are_undone(G_GNUC_UNUSED void **state)
         g_autofree char *wide = g_convert(form & 1 ? text : text + strlen("\ufeffa\t\u00e9\tc\r\n"), -1,
                                           form & 2 ? "UTF-16LE" : "UTF-16BE", "UTF-8", NULL, &size, NULL);
         assert_reads(put_file("data", wide, (gssize)size), F64, clean);
-        assert_refused(put_file("data", wide, (gssize)size - 1), F64, "UTF-16 text is truncated");
+        assert_refused(put_file("data", wide, (gssize)size - 1), F64, "its text is truncated");
 
         g_autoptr(GString) members = g_string_new(NULL);
         append_gzip(members, wide, 7);

@@ -35,4 +35,4 @@ libcore_la_SOURCES += \
 	src/io/tables/lines.c src/io/tables/lines.h \
 	src/io/tables/review.c src/io/tables/review.h \
 	src/io/tables/sheet.c src/io/tables/sheet.h \
-	src/io/tables/table.c
+	src/io/tables/table.c src/io/tables/table.h

@@ -267,48 +267,38 @@ gboolean ts_reader_begin_sparse(TsReader *reader, gint64 rows, gint64 columns, G
            ts_reader_begin(reader, "row", 0, error);
 }
 
-static gboolean add_dense_rows(TsReader *reader, const TsSparse *sparse, GError **error)
-{
-    for (gint64 row = 0; row < sparse->rows; row++) {
-        memset(reader->row, 0, sparse->columns * sizeof(double));
-        for (gint64 i = sparse->starts[row]; i < sparse->starts[row + 1]; i++)
-            reader->row[sparse->indices[i]] = sparse->values[i];
-        if (!ts_reader_add_numbers(reader, row + 1, error))
-            return FALSE;
-    }
-    return TRUE;
-}
-
-static gboolean keep_entries(TsReader *reader, const TsSparse *sparse, GError **error)
+static gboolean keep_entries(TsReader *reader, const TsEntries *entries, GError **error)
 {
     TsDataset *dataset = reader->dataset;
     double largest = reader->options->type == TS_F32 ? FLT_MAX : DBL_MAX;
-    dataset->entries = ts_matrix_new(TS_F64, sparse->starts[sparse->rows], 3, error);
+    dataset->entries = ts_matrix_new(TS_F64, entries->count, 3, error);
     if (dataset->entries == NULL)
         return FALSE;
-    for (gint64 row = 0; row < sparse->rows; row++) {
-        for (gint64 i = sparse->starts[row]; i < sparse->starts[row + 1]; i++) {
-            if (!(fabs(sparse->values[i]) <= largest))
-                return ts_reader_fail(reader, row + 1, sparse->indices[i], error,
-                                      "%s is no finite number at this --precision; correct it",
-                                      ts_text_number(sparse->values[i], 9).text);
-            const double entry[] = {row, sparse->indices[i], sparse->values[i]};
-            memcpy(ts_array_at(dataset->entries, i, 0), entry, sizeof entry);
-        }
+    for (gint64 i = 0; i < entries->count; i++) {
+        TsEntry entry = entries->at[i];
+        if (!(fabs(entry.value) <= largest))
+            return ts_reader_fail(reader, entry.row + 1, entry.column, error,
+                                  "%s is no finite number at this --precision; correct it",
+                                  ts_text_number(entry.value, 9).text);
+        const double row[] = {entry.row, entry.column, entry.value};
+        memcpy(ts_array_at(dataset->entries, i, 0), row, sizeof row);
     }
-    *dataset->samples = (TsArray){.type = reader->options->type, .rows = sparse->rows};
+    *dataset->samples = (TsArray){.type = reader->options->type, .rows = reader->sparse_rows};
     return TRUE;
 }
 
 gboolean ts_reader_add_sparse(TsReader *reader, TsEntries *entries, TsRepeats repeats, GError **error)
 {
-    g_autoptr(TsSparse) sparse =
-        ts_entries_compress(entries, reader->sparse_rows, reader->columns.count, repeats, error);
-    if (sparse == NULL)
+    if (!ts_entries_merge(entries, reader->sparse_rows, repeats, error))
         return FALSE;
     if (reader->options->keep_sparse)
-        return keep_entries(reader, sparse, error);
-    return add_dense_rows(reader, sparse, error);
+        return keep_entries(reader, entries, error);
+    for (gint64 row = 0, next = 0; row < reader->sparse_rows; row++) {
+        ts_entries_spread(entries, &next, row, reader->row, reader->columns.count);
+        if (!ts_reader_add_numbers(reader, row + 1, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 /* ---- After the last row ---- */

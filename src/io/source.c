@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unicode/ucsdet.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -85,7 +86,7 @@ static gboolean convert_chunk(TsSource *source, GError **error)
         inner->ended ? G_CONVERTER_INPUT_AT_END : G_CONVERTER_NO_FLAGS, &taken, &made, NULL);
     if (result == G_CONVERTER_ERROR)
         return ts_source_fail(source, error, "its %s is truncated or damaged; copy or download it again",
-                              is_gzip ? "gzip stream" : "UTF-16 text");
+                              is_gzip ? "gzip stream" : "text");
     ts_source_skip(inner, taken);
     source->available += made;
     if (result != G_CONVERTER_FINISHED)
@@ -220,25 +221,35 @@ static gboolean unwrap(TsSource *source, GError **error)
     }
 }
 
-/* With no byte-order mark, UTF-16 shows as a zero beside each ASCII character. */
-static const char *wide_encoding(const TsSource *source)
+/* ICU names the encoding. It tells those of one byte apart by the language, which a table has too little of,
+ * and of them only Latin-1 is promised. */
+static const char *encoding_of(const TsSource *source)
 {
-    const char *byte = source->next;
-    if (ts_source_begins_with(source, "\xff\xfe"))
-        return "UTF-16LE";
-    if (ts_source_begins_with(source, "\xfe\xff"))
-        return "UTF-16BE";
-    if (source->available >= 4 && byte[0] > 0 && byte[1] == 0 && byte[2] > 0 && byte[3] == 0)
-        return "UTF-16LE";
-    if (source->available >= 4 && byte[0] == 0 && byte[1] > 0 && byte[2] == 0 && byte[3] > 0)
-        return "UTF-16BE";
-    return NULL;
+    const int32_t least_confidence = 30; /* of 100; ICU gives any bytes at all 10 as UTF-16 */
+    const char *encoding = "ISO-8859-1";
+    UErrorCode status = U_ZERO_ERROR;
+    int32_t count = 0;
+    UCharsetDetector *detector = ucsdet_open(&status);
+    ucsdet_setText(detector, source->next, (int32_t)source->available, &status);
+    const UCharsetMatch **best_first = ucsdet_detectAll(detector, &count, &status);
+    while (count-- > 0) {
+        const char *name = ucsdet_getName(best_first[count], &status);
+        if ((g_str_equal(name, "UTF-8") || g_str_has_prefix(name, "UTF-16")) &&
+            ucsdet_getConfidence(best_first[count], &status) >= least_confidence)
+            encoding = g_intern_string(name);
+    }
+    ucsdet_close(detector);
+    return encoding;
 }
 
 gboolean ts_source_decode_text(TsSource *source, GError **error)
 {
-    const char *encoding = wide_encoding(source);
-    if (encoding != NULL && !convert(source, g_charset_converter_new("UTF-8", encoding, NULL), 1.5, error))
+    if (!ts_source_fill(source, CHUNK_BYTES, error))
+        return FALSE;
+    gboolean is_ascii = strlen(source->next) == source->available && g_str_is_ascii(source->next);
+    const char *encoding = is_ascii ? "UTF-8" : encoding_of(source);
+    if (!g_str_equal(encoding, "UTF-8") &&
+        !convert(source, g_charset_converter_new("UTF-8", encoding, NULL), 2, error))
         return FALSE;
     if (ts_source_begins_with(source, "\xef\xbb\xbf"))
         ts_source_skip(source, 3);
@@ -263,6 +274,14 @@ TsSource *ts_source_open(const char *path, GError **error)
     if (!ts_source_fill(source, MAGIC_BYTES, error) || !unwrap(source, error))
         return NULL;
     return g_steal_pointer(&source);
+}
+
+TsSource *ts_source_of_text(const char *name, const char *text)
+{
+    TsSource *source = g_new0(TsSource, 1);
+    *source = (TsSource){.name = g_strdup(name), .available = strlen(text), .ended = TRUE, .fd = -1};
+    source->next = source->buffer = g_strdup(text);
+    return source;
 }
 
 gboolean ts_source_finish(TsSource *source, GPtrArray *notices, GError **error)

@@ -1,5 +1,5 @@
 /* The bytes of a file or pipe, seen through a window that slides forward. Compression, an archive of one file
- * and UTF-16 are undone here, each as a layer over the source below it. */
+ * and an encoding are undone here, each as a layer over the source below it. */
 #pragma once
 
 #include <gio/gio.h>
@@ -26,7 +26,9 @@ struct TsSource {
 
 /* Opens with enough in the window to tell a binary format. A `path` of "-" is standard input. */
 TsSource *ts_source_open(const char *path, GError **error);
-/* For text: from here on, the window holds no UTF-16 and no byte-order mark. */
+/* A copy of UTF-8 text that is part of the program. */
+TsSource *ts_source_of_text(const char *name, const char *text);
+/* For text: from here on, the window holds UTF-8 with no byte-order mark. Its first 64 KiB decide. */
 gboolean ts_source_decode_text(TsSource *source, GError **error);
 /* After the content has been read, well or not: refuses an archive that has other data besides. Adds to
  * `notices`, an array of char *, which of its files were passed over. */

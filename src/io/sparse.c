@@ -2,19 +2,10 @@
 #include "io/sparse.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
-
-void ts_sparse_free(TsSparse *sparse)
-{
-    if (sparse == NULL)
-        return;
-    g_free(sparse->starts);
-    g_free(sparse->indices);
-    g_free(sparse->values);
-    g_free(sparse);
-}
 
 void ts_entries_clear(TsEntries *entries)
 {
@@ -42,19 +33,6 @@ gboolean ts_entries_add(TsEntries *entries, TsEntry entry, GError **error)
     return TRUE;
 }
 
-/* A counting sort. Leaves in `ends` where each row's entries end. */
-static TsEntry *sort_by_row(const TsEntries *entries, gint64 rows, gint64 *ends)
-{
-    TsEntry *sorted = g_new(TsEntry, entries->count + 1);
-    for (gint64 i = 0; i < entries->count; i++)
-        ends[entries->at[i].row + 1]++;
-    for (gint64 row = 0; row < rows; row++)
-        ends[row + 1] += ends[row];
-    for (gint64 i = 0; i < entries->count; i++)
-        sorted[ends[entries->at[i].row]++] = entries->at[i];
-    return sorted;
-}
-
 /* Repeats are ordered by value, so that their sum does not depend on the C library's sort. */
 static int by_column(const void *first, const void *second)
 {
@@ -64,44 +42,45 @@ static int by_column(const void *first, const void *second)
     return (a->value > b->value) - (a->value < b->value);
 }
 
-/* Writes a row's entries from position `filled` on, and returns the position after them. */
-static gint64 append_row(TsSparse *sparse, gint64 filled, TsEntry *row, gint64 count, TsRepeats repeats)
+/* A counting sort by rows, and then a sort of each. */
+static TsEntry *sort_entries(const TsEntries *entries, gint64 rows)
 {
-    qsort(row, count, sizeof(TsEntry), by_column);
-    for (gint64 i = 0; i < count; i++) {
-        if (i == 0 || row[i].column != row[i - 1].column) {
-            sparse->indices[filled] = row[i].column;
-            sparse->values[filled++] = row[i].value;
-        } else if (repeats == TS_REPEATS_ADD) {
-            sparse->values[filled - 1] += row[i].value;
-        } else {
-            sparse->values[filled - 1] = row[i].value;
-        }
-    }
-    return filled;
+    g_autofree gint64 *ends = g_new0(gint64, rows + 1);
+    TsEntry *sorted = g_new0(TsEntry, entries->count + 1);
+    for (gint64 i = 0; i < entries->count; i++)
+        ends[entries->at[i].row + 1]++;
+    for (gint64 row = 0; row < rows; row++)
+        ends[row + 1] += ends[row];
+    for (gint64 i = 0; i < entries->count; i++)
+        sorted[ends[entries->at[i].row]++] = entries->at[i];
+    for (gint64 row = 0, first = 0; row < rows; first = ends[row++])
+        qsort(sorted + first, ends[row] - first, sizeof(TsEntry), by_column);
+    return sorted;
 }
 
-TsSparse *ts_entries_compress(TsEntries *entries, gint64 rows, gint64 columns, TsRepeats repeats,
-                              GError **error)
+gboolean ts_entries_merge(TsEntries *entries, gint64 rows, TsRepeats repeats, GError **error)
 {
-    gint64 count = entries->count;
-    if (!ts_host_can_hold(2.0 * rows * sizeof(gint64) + (double)count * sizeof(TsEntry), entries->name,
+    gint64 count = entries->count, kept = 0;
+    if (!ts_host_can_hold((double)rows * sizeof(gint64) + (double)count * sizeof(TsEntry), entries->name,
                           error))
-        return NULL;
-    g_autofree gint64 *ends = g_new0(gint64, rows + 1);
-    g_autofree TsEntry *sorted = sort_by_row(entries, rows, ends);
-    ts_entries_clear(entries);
+        return FALSE;
+    TsEntry *sorted = sort_entries(entries, rows);
+    for (gint64 i = 0; i < count; i++) {
+        if (kept == 0 || sorted[i].row != sorted[kept - 1].row || sorted[i].column != sorted[kept - 1].column)
+            sorted[kept++] = sorted[i];
+        else if (repeats == TS_REPEATS_ADD)
+            sorted[kept - 1].value += sorted[i].value;
+        else
+            sorted[kept - 1].value = sorted[i].value;
+    }
+    g_free(entries->at);
+    *entries = (TsEntries){.name = entries->name, .at = sorted, .count = kept, .capacity = count};
+    return TRUE;
+}
 
-    TsSparse *sparse = g_new(TsSparse, 1);
-    *sparse = (TsSparse){
-        .rows = rows,
-        .columns = columns,
-        .starts = g_new0(gint64, rows + 1),
-        .indices = g_new(gint32, count + 1),
-        .values = g_new(double, count + 1),
-    };
-    for (gint64 row = 0, first = 0; row < rows; first = ends[row++])
-        sparse->starts[row + 1] =
-            append_row(sparse, sparse->starts[row], sorted + first, ends[row] - first, repeats);
-    return sparse;
+void ts_entries_spread(const TsEntries *entries, gint64 *next, gint64 row, double *values, gint64 columns)
+{
+    memset(values, 0, columns * sizeof(double));
+    for (; *next < entries->count && entries->at[*next].row == row; ++*next)
+        values[entries->at[*next].column] = entries->at[*next].value;
 }

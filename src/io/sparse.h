@@ -1,20 +1,9 @@
-/* Sparse matrices: gathered entry by entry in any order, then compressed by rows. */
+/* Sparse matrices: gathered entry by entry in any order, then sorted by rows. */
 #pragma once
 
 #include "taihusim.h"
 
 #define TS_MAX_ENTRIES ((gint64)G_MAXINT32)
-
-/* Row i has the entries starts[i] .. starts[i + 1] - 1, in the order of their columns. */
-typedef struct {
-    gint64 rows, columns;
-    gint64 *starts;
-    gint32 *indices; /* each entry's column, from 0 */
-    double *values;
-} TsSparse;
-
-void ts_sparse_free(TsSparse *sparse);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsSparse, ts_sparse_free)
 
 typedef struct {
     gint32 row, column;
@@ -40,6 +29,10 @@ typedef enum {
     TS_REPEATS_LARGEST,
 } TsRepeats;
 
-/* Empties `entries`, which must lie within rows x columns. Takes linear time, besides sorting each row. */
-TsSparse *ts_entries_compress(TsEntries *entries, gint64 rows, gint64 columns, TsRepeats repeats,
-                              GError **error);
+/* Sorts the entries, which lie in `rows` rows, by row and column, and leaves one for each place. Takes linear
+ * time, besides sorting each row. */
+gboolean ts_entries_merge(TsEntries *entries, gint64 rows, TsRepeats repeats, GError **error);
+
+/* Writes row `row` of sorted entries to `values`, `columns` of them, with zeros between. It begins at entry
+ * `*next`, and leaves that at the next row's. */
+void ts_entries_spread(const TsEntries *entries, gint64 *next, gint64 row, double *values, gint64 columns);

@@ -6,9 +6,7 @@
 
 #include "base/text.h"
 #include "io/parsers.h"
-#include "io/tables/lines.h"
-
-#define COMMENT_SIGNS "#%"
+#include "io/tables/table.h"
 
 typedef struct {
     gint64 number; /* that the file calls it by; -1 for any other name */
@@ -17,9 +15,8 @@ typedef struct {
 
 typedef struct {
     TsReader *reader;
-    TsCells cells;
-    char delimiter;
-    gint64 fields;        /* of the first edge */
+    TsTable table;
+    gint64 weight_column; /* or -1 */
     GHashTable *arrivals; /* from a vertex's name to its place in `vertices` */
     GArray *vertices;     /* in order of appearance */
     GString *name;        /* scratch */
@@ -29,7 +26,7 @@ typedef struct {
 
 static void graph_clear(Graph *graph)
 {
-    ts_cells_clear(&graph->cells);
+    ts_table_clear(&graph->table);
     g_hash_table_unref(graph->arrivals);
     g_array_unref(graph->vertices);
     g_string_free(graph->name, TRUE);
@@ -54,8 +51,8 @@ static gint32 vertex_of(Graph *graph, TsCell cell)
     gboolean is_number = ts_cell_parse_index(cell, &vertex.number);
     g_string_append_len(g_string_truncate(graph->name, 0), cell.text, (gssize)cell.length);
     /* numpy.savetxt spells vertex 7 as 7.000e+00. */
-    if (!is_number && ts_cell_parse(cell, '.', &value) == TS_CELL_NUMBER && value == floor(value) &&
-        value >= 0 && value < 0x1p53) {
+    if (!is_number && ts_cell_parse(cell, graph->table.layout.dialect.mark, &value) == TS_CELL_NUMBER &&
+        value == floor(value) && value >= 0 && value < 0x1p53) {
         is_number = TRUE;
         vertex.number = (gint64)value;
         g_string_printf(graph->name, "%" G_GINT64_FORMAT, vertex.number);
@@ -69,85 +66,87 @@ static gint32 vertex_of(Graph *graph, TsCell cell)
     return vertex.arrival;
 }
 
-/* NetworkX ends a line with {} or {'weight': 2.5}. Cuts that off, and returns the weight, or "1". */
-static TsCell cut_attributes(char *text)
+/* Makes a line one of a table. KONECT's comments begin with %, and NetworkX ends an edge with {} or
+ * {'weight': 2.5}. */
+static void rewrite_line(char *text)
 {
     static const char key[] = "'weight': ";
+    text += strspn(text, " \t");
+    if (*text == '%')
+        *text = '#';
     char *braces = strchr(text, '{');
-    const char *weight = braces ? strstr(braces, key) : NULL;
-    if (braces != NULL && braces > text)
-        braces[-1] = '\0';
-    if (weight == NULL)
-        return (TsCell){"1", 1};
-    weight += strlen(key);
-    return (TsCell){weight, strcspn(weight, ",}")};
+    if (braces == NULL || braces == text || (braces[1] != '}' && braces[1] != '\''))
+        return;
+    const char *weight = strstr(braces, key) ? strstr(braces, key) + strlen(key) : "1";
+    gsize length = strcspn(weight, ",}");
+    memmove(braces, weight, length);
+    braces[length] = '\0';
 }
 
-/* Names above numbered vertices, or the usual "source" and "target". `next` may be NULL. */
-static gboolean is_header(const char *text, const char *next)
+/* Above named vertices, no number tells the header from an edge. */
+static void find_usual_header(TsLayout *layout)
 {
     static const char usual[] = "^\\W*(source|src|from)\\W+(target|dst|to)\\b";
-    if (g_regex_match_simple(usual, text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
-        return TRUE;
-    return next != NULL && g_regex_match_simple("^\\W*[A-Za-z]\\w*\\W+[A-Za-z]", text, G_REGEX_RAW, 0) &&
-           g_regex_match_simple("^\\W*[0-9]+\\W+[0-9]", next, G_REGEX_RAW, 0);
+    for (guint i = 0; layout->header < 0 && i <= layout->first_data; i++)
+        if (g_regex_match_simple(usual, ts_layout_line(layout, i)->text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            ts_layout_take_header(layout, i);
 }
 
-static char delimiter_of(const char *text)
+/* The weight is the third column; under a header, the first after the vertices that holds numbers. */
+static gboolean choose_columns(Graph *graph, GError **error)
 {
-    for (const char *delimiter = "\t;,"; *delimiter != '\0'; delimiter++)
-        if (strchr(text, *delimiter) != NULL)
-            return *delimiter;
-    return ' ';
+    TsLayout *layout = &graph->table.layout;
+    TsReader *reader = graph->reader;
+    if (layout->filled < 2)
+        return ts_line_fail(reader->source, ts_layout_line(layout, 0), error,
+                            "an edge is two vertices and perhaps a weight; begin any other line with #");
+    find_usual_header(layout);
+    if (!ts_layout_name_columns(layout, reader, error))
+        return FALSE;
+    for (gint64 column = 0; column < layout->width; column++) {
+        gboolean is_weight = column >= 2 + layout->has_row_names && column < layout->filled &&
+                             graph->weight_column < 0 &&
+                             (layout->header < 0 || layout->votes[column].numbers > 0);
+        if (is_weight)
+            graph->weight_column = column;
+        reader->columns.roles[column] = is_weight                 ? TS_COLUMN_FEATURE
+                                        : column < layout->filled ? TS_COLUMN_UNUSED
+                                                                  : TS_COLUMN_BLANK;
+    }
+    if (layout->filled > 3 && graph->weight_column >= 0)
+        ts_reader_notice(reader,
+                         "column %" G_GINT64_FORMAT " is the weight, and the other fields are left out",
+                         graph->weight_column + 1);
+    return TRUE;
 }
 
-static gboolean add_edge(Graph *graph, const TsLine *line, GError **error)
+static gboolean add_edge(Graph *graph, GError **error)
 {
     const TsSource *source = graph->reader->source;
-    TsCells *cells = &graph->cells;
-    TsCell weight = cut_attributes(line->text);
-    if (graph->delimiter == '\0')
-        graph->delimiter = delimiter_of(line->text);
-    /* KONECT mixes tabs and spaces. */
-    ts_cells_split(cells, line->text, graph->delimiter == '\t' ? ' ' : graph->delimiter);
-    if (graph->fields == 0)
-        graph->fields = cells->filled;
-    if (cells->filled < 2 || cells->filled != graph->fields || cells->at[0].length == 0 ||
-        cells->at[1].length == 0)
-        return ts_line_fail(source, line, error,
-                            "an edge is two vertices and perhaps a weight, with as many fields as the first "
-                            "edge; begin any other line with #");
-    if (cells->filled > 2)
-        weight = cells->at[2];
-    TsEntry edge = {.row = vertex_of(graph, cells->at[0])};
-    edge.column = vertex_of(graph, cells->at[1]);
-    if (ts_cell_parse(weight, '.', &edge.value) != TS_CELL_NUMBER || !isfinite(edge.value)) {
-        g_autofree char *text = ts_cell_excerpt(weight);
-        return ts_line_fail(source, line, error,
-                            "the weight '%s' is not a number; correct it, or begin a header with #", text);
+    const TsTable *table = &graph->table;
+    const TsLine *line = &table->line;
+    const TsCell *ends = table->cells.at + table->layout.has_row_names;
+    if (ends[0].length == 0 || ends[1].length == 0)
+        return ts_line_fail(
+            source, line, error,
+            "an edge is two vertices, and one is missing; complete the line, or begin it with #");
+    TsEntry edge = {.row = vertex_of(graph, ends[0]), .value = 1};
+    edge.column = vertex_of(graph, ends[1]);
+    if (graph->weight_column >= 0) {
+        TsCell weight = table->cells.at[graph->weight_column];
+        if (ts_cell_parse(weight, table->layout.dialect.mark, &edge.value) != TS_CELL_NUMBER ||
+            !isfinite(edge.value)) {
+            g_autofree char *text = ts_cell_excerpt(weight);
+            return ts_line_fail(source, line, error,
+                                "the weight '%s' is not a number; correct it, or begin a header with #",
+                                text);
+        }
     }
     if (graph->vertices->len > TS_MAX_COLUMNS)
         return ts_line_fail(source, line, error, "there are more than the limit of %s vertices",
                             ts_text_count(TS_MAX_COLUMNS).text);
     return ts_entries_add(&graph->entries, edge, error) &&
            ts_entries_add(&graph->entries, (TsEntry){edge.column, edge.row, edge.value}, error);
-}
-
-/* Takes the first line, as an edge or as a header, and leaves the second in `next`. */
-static gboolean begin(Graph *graph, TsLines *lines, TsLine *next, GError **error)
-{
-    TsLine first;
-    if (!ts_lines_next_content(lines, COMMENT_SIGNS, &first, error))
-        return FALSE;
-    if (first.text == NULL)
-        return ts_source_fail(lines->source, error, "it is empty; give one edge a line");
-    g_autofree char *text = first.text = g_strdup(first.text);
-    if (!ts_lines_next_content(lines, COMMENT_SIGNS, next, error))
-        return FALSE;
-    if (!is_header(text, next->text))
-        return add_edge(graph, &first, error);
-    ts_reader_notice(graph->reader, "line %" G_GINT64_FORMAT " is a header, and is left out", first.number);
-    return TRUE;
 }
 
 static int by_number(gconstpointer first, gconstpointer second)
@@ -181,8 +180,6 @@ static void describe(const Graph *graph)
                             last - first + 1 == count ? "" : "only those that have an edge, ", first, last);
     ts_reader_notice(graph->reader, "read as undirected edges; the samples are its %s vertices, %s",
                      ts_text_count(count).text, order);
-    if (graph->fields > 3)
-        ts_reader_notice(graph->reader, "the third field is the weight, and those after it are left out");
 }
 
 static gboolean deliver(Graph *graph, GError **error)
@@ -193,6 +190,7 @@ static gboolean deliver(Graph *graph, GError **error)
     if (!graph->has_names)
         order_by_number(graph);
     describe(graph);
+    ts_columns_clear(&graph->reader->columns);
     return ts_reader_begin_sparse(graph->reader, count, count, error) &&
            ts_reader_add_sparse(graph->reader, &graph->entries, TS_REPEATS_LARGEST, error);
 }
@@ -201,17 +199,20 @@ gboolean ts_read_edge_list(TsReader *reader, GError **error)
 {
     g_auto(Graph) graph = {
         .reader = reader,
+        .table = {.lines.rewrite = rewrite_line, .layout.of_words = TRUE},
+        .weight_column = -1,
         .arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .vertices = g_array_new(FALSE, FALSE, sizeof(Vertex)),
         .name = g_string_new(NULL),
         .entries = {.name = reader->source->name},
     };
-    TsLines lines = {.source = reader->source, .syntax = TS_LINES_PLAIN};
-    TsLine line = {0};
-    if (!begin(&graph, &lines, &line, error))
+    if (!ts_table_open(&graph.table, reader, error) || !choose_columns(&graph, error))
         return FALSE;
-    while (line.text != NULL)
-        if (!add_edge(&graph, &line, error) || !ts_lines_next_content(&lines, COMMENT_SIGNS, &line, error))
+    while (ts_table_next(&graph.table, error)) {
+        if (graph.table.line.text == NULL)
+            return deliver(&graph, error);
+        if (!add_edge(&graph, error))
             return FALSE;
-    return deliver(&graph, error);
+    }
+    return FALSE;
 }

@@ -231,16 +231,9 @@ gboolean ts_cell_parse_index(TsCell cell, gint64 *index)
 
 char *ts_cell_string(TsCell cell)
 {
-    gboolean is_utf8 = g_utf8_validate_len(cell.text, cell.length, NULL);
-    GString *string = g_string_sized_new(cell.length);
-    for (gsize i = 0; i < cell.length; i++) {
-        if (is_utf8)
-            g_string_append_c(string, cell.text[i]);
-        else /* Latin-1, the likeliest of the rest */
-            g_string_append_unichar(string, (guchar)cell.text[i]);
-        if (cell.text[i] == '"' && i + 1 < cell.length && cell.text[i + 1] == '"')
-            i++;
-    }
+    g_autofree char *valid = g_utf8_make_valid(cell.text, (gssize)cell.length);
+    GString *string = g_string_new(valid);
+    g_string_replace(string, "\"\"", "\"", 0);
     return g_string_free(string, FALSE);
 }
 

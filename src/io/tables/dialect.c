@@ -11,7 +11,7 @@
 typedef struct {
     char delimiter;
     gint64 cells, numbers, digits;
-    gint64 lines_with_numbers, of_those_split;
+    gint64 lines_split, lines_with_numbers, of_those_split;
     gint64 points, commas;   /* numbers that can have only this decimal mark */
     gboolean doubtful_point; /* 1.234 */
     TsCell doubtful_comma;   /* 1,234 */
@@ -48,6 +48,7 @@ static Tally tally_lines(const GArray *head, char delimiter)
         ts_cells_split(&cells, line->text, delimiter);
         for (gint64 column = 0; column < cells.filled; column++)
             tally_cell(&tally, cells.at[column], line->number);
+        tally.lines_split += cells.filled > 1;
         tally.lines_with_numbers += tally.numbers > numbers_before;
         tally.of_those_split += tally.numbers > numbers_before && cells.count > 1;
     }
@@ -72,21 +73,26 @@ static gboolean spaces_do_better(const Tally *spaces, const Tally *best)
     return spaces->numbers * best->cells >= best->numbers * spaces->cells;
 }
 
-static Tally best_tally(const GArray *head)
+static Tally best_tally(const GArray *head, gboolean of_words)
 {
-    Tally best = {0};
+    Tally best = {0}, splits_most = {0};
     for (const char *delimiter = "\t;|,"; *delimiter != '\0'; delimiter++) {
         Tally tally = occurs(head, *delimiter) ? tally_lines(head, *delimiter) : (Tally){0};
         if (2 * tally.of_those_split >= tally.lines_with_numbers && tally.digits > best.digits)
             best = tally;
+        if (tally.lines_split > splits_most.lines_split)
+            splits_most = tally;
     }
+    if (of_words && best.digits == 0 && 2 * splits_most.lines_split >= head->len)
+        return splits_most;
     Tally spaces = tally_lines(head, ' ');
     return spaces_do_better(&spaces, &best) ? spaces : best;
 }
 
-gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, const TsSource *source, GError **error)
+gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, gboolean of_words, const TsSource *source,
+                           GError **error)
 {
-    Tally tally = best_tally(head);
+    Tally tally = best_tally(head, of_words);
     *dialect = (TsDialect){tally.delimiter, tally.commas > tally.points ? ',' : '.'};
     if (tally.points + tally.commas > 0 || tally.doubtful_line == 0)
         return TRUE;

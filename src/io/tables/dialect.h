@@ -8,5 +8,6 @@ typedef struct {
     char mark;      /* '.' or ',' */
 } TsDialect;
 
-/* `head` is an array of TsLine. */
-gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, const TsSource *source, GError **error);
+/* `head` is an array of TsLine. With `of_words`, the table need hold no number. */
+gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, gboolean of_words, const TsSource *source,
+                           GError **error);

@@ -4,12 +4,42 @@
 #include "io/reader.h"
 #include "io/tables/dialect.h"
 
+/* What the cells of a column, or of a line, hold. */
 typedef struct {
-    gboolean has_numbers;      /* known even if the detection fails */
-    gint64 last_line_above;    /* the number of the last title or header line, or 0 */
-    gboolean begins_with_text; /* the first column holds words */
+    gint64 numbers, words, missing;
+    TsCell word; /* the first, to show the user */
+} TsVotes;
+
+/* Lines are counted by their place in `head`. */
+typedef struct {
+    /* Given. */
+    const TsSource *source;
+    GArray *head; /* of TsLine, with no comments */
+    TsDialect dialect;
+    gboolean of_words; /* words are data too, as the names of vertices are */
+
+    /* Found. */
+    gint64 width;   /* cells in a line */
+    gint64 filled;  /* of those, up to the last column that is not empty */
+    TsVotes *votes; /* one a column */
+    gboolean has_numbers;
+    gint64 header; /* or -1 */
+    guint first_data;
+    gboolean has_row_names; /* the header has no cell for column 1 */
+    TsCells cells;          /* of the line last split */
 } TsLayout;
 
-/* Sets up the reader's columns too. `head` is an array of TsLine. */
-gboolean ts_layout_detect(TsLayout *found, TsReader *reader, const GArray *head, TsDialect dialect,
-                          GError **error);
+void ts_layout_clear(TsLayout *layout);
+
+gboolean ts_layout_detect(TsLayout *layout, GError **error);
+/* Makes line `index` the header, whatever was found. */
+void ts_layout_take_header(TsLayout *layout, guint index);
+/* Sets up the reader's columns under the header's names, and tells which lines are left out. */
+gboolean ts_layout_name_columns(TsLayout *layout, TsReader *reader, GError **error);
+
+const TsLine *ts_layout_line(const TsLayout *layout, guint index);
+/* Splits a line, and tells whether it has the table's width. */
+gboolean ts_layout_split(TsLayout *layout, guint index);
+/* Of the line last split; empty beyond its end. */
+TsCell ts_layout_cell(const TsLayout *layout, gint64 column);
+gboolean ts_layout_is_text(const TsLayout *layout, gint64 column);

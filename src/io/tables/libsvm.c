@@ -8,7 +8,6 @@
 
 typedef struct {
     gint64 line;
-    gint64 end; /* of its pairs, among all */
     gint32 class;
 } Row;
 
@@ -79,7 +78,7 @@ static gboolean add_pair(Libsvm *libsvm, const TsLine *line, TsCell cell, gint64
     *previous = index;
     libsvm->first_index = MIN(libsvm->first_index, index);
     libsvm->last_index = MAX(libsvm->last_index, index);
-    return ts_entries_add(&libsvm->pairs, (TsEntry){.column = (gint32)index, .value = value}, error);
+    return ts_entries_add(&libsvm->pairs, (TsEntry){(gint32)libsvm->rows->len, (gint32)index, value}, error);
 }
 
 static gboolean take_line(Libsvm *libsvm, const TsLine *line, GError **error)
@@ -94,11 +93,7 @@ static gboolean take_line(Libsvm *libsvm, const TsLine *line, GError **error)
     for (gint64 i = has_class; i < cells->count; i++)
         if (!add_pair(libsvm, line, cells->at[i], &previous, error))
             return FALSE;
-    Row row = {
-        .line = line->number,
-        .end = libsvm->pairs.count,
-        .class = ts_class_of_cell(libsvm->classes, class, '.'),
-    };
+    Row row = {.line = line->number, .class = ts_class_of_cell(libsvm->classes, class, '.')};
     g_array_append_val(libsvm->rows, row);
     return TRUE;
 }
@@ -129,12 +124,10 @@ static gboolean set_up_columns(Libsvm *libsvm, GError **error)
 static gboolean deliver_rows(Libsvm *libsvm, GError **error)
 {
     TsReader *reader = libsvm->reader;
-    const TsEntry *pair = libsvm->pairs.at;
-    for (guint i = 0; i < libsvm->rows->len; i++) {
+    double *at_index_0 = reader->row + 1 - libsvm->first_index;
+    for (gint64 i = 0, next = 0; i < libsvm->rows->len; i++) {
         const Row *row = &g_array_index(libsvm->rows, Row, i);
-        memset(reader->row, 0, reader->columns.count * sizeof(double));
-        for (; pair < libsvm->pairs.at + row->end; pair++)
-            reader->row[1 + pair->column - libsvm->first_index] = pair->value;
+        ts_entries_spread(&libsvm->pairs, &next, i, at_index_0, libsvm->last_index + 1);
         gboolean added = reader->truth_column == 0 ? ts_reader_add(reader, row->line, row->class, error)
                                                    : ts_reader_add_numbers(reader, row->line, error);
         if (!added)

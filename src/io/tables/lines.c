@@ -14,11 +14,13 @@ typedef struct {
     gint64 quoted_line_ends;
 } Scan;
 
-/* A spreadsheet writes a failed formula as #N/A or #DIV/0!, which is a cell. */
+/* A spreadsheet writes a failed formula as #N/A or #DIV/0!, which is a cell; so is the heading "% fat". */
 static gboolean is_comment(const char *text)
 {
     static const char *const failures[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
     text += strspn(text, " \t");
+    if (*text == '%')
+        return strchr("\r\n", text[strcspn(text, ",;|\t\r\n")]) != NULL;
     if (*text != '#')
         return FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(failures); i++)
@@ -76,6 +78,10 @@ static gboolean find_end(TsSource *source, gint64 number, Scan *scan, GError **e
 gboolean ts_lines_next(TsLines *lines, TsLine *line, GError **error)
 {
     TsSource *source = lines->source;
+    if (lines->head != NULL && lines->replayed < lines->head->len) {
+        *line = g_array_index(lines->head, TsLine, lines->replayed++);
+        return TRUE;
+    }
     for (;;) {
         Scan scan = {.heeds_quotes = lines->syntax != TS_LINES_PLAIN};
         *line = (TsLine){.number = lines->passed + 1};
@@ -89,12 +95,46 @@ gboolean ts_lines_next(TsLines *lines, TsLine *line, GError **error)
         lines->passed += 1 + scan.quoted_line_ends;
         if (text[strspn(text, " \t\x1a")] == '\0') /* Ctrl-Z ends files from DOS */
             continue;
+        if (lines->rewrite != NULL)
+            lines->rewrite(text);
         line->is_comment = lines->syntax != TS_LINES_PLAIN && is_comment(text);
         if (!line->is_comment || lines->syntax == TS_LINES_CSV_AND_COMMENTS) {
             line->text = text;
             return TRUE;
         }
     }
+}
+
+gboolean ts_lines_look_ahead(TsLines *lines, GError **error)
+{
+    const gsize least_lines = 4, most_bytes = 1 << 19;
+    lines->head = g_array_new(FALSE, FALSE, sizeof(TsLine));
+    for (gsize count = 0, bytes = 0;
+         count < least_lines || (count < TS_MAX_HEAD_LINES && bytes < most_bytes);) {
+        TsLine line;
+        lines->replayed = lines->head->len;
+        if (!ts_lines_next(lines, &line, error))
+            return FALSE;
+        if (line.text == NULL)
+            break;
+        if (strlen(line.text) == strlen("sep=;") && g_str_has_prefix(line.text, "sep=")) /* for Excel */
+            continue;
+        if (!line.is_comment) {
+            count++;
+            bytes += strlen(line.text);
+        }
+        line.text = g_strdup(line.text);
+        g_array_append_val(lines->head, line);
+    }
+    lines->replayed = 0;
+    return TRUE;
+}
+
+void ts_lines_clear(TsLines *lines)
+{
+    for (guint i = 0; lines->head != NULL && i < lines->head->len; i++)
+        g_free(g_array_index(lines->head, TsLine, i).text);
+    g_clear_pointer(&lines->head, g_array_unref);
 }
 
 gboolean ts_lines_next_content(TsLines *lines, const char *comment_signs, TsLine *line, GError **error)

@@ -6,7 +6,7 @@
 typedef struct {
     char *text;          /* NULL at the end of the file */
     gint64 number;       /* from 1 */
-    gboolean is_comment; /* it begins with #; only among TS_LINES_CSV_AND_COMMENTS */
+    gboolean is_comment; /* it begins with # or %; only among TS_LINES_CSV_AND_COMMENTS */
 } TsLine;
 
 typedef enum {
@@ -15,12 +15,23 @@ typedef enum {
     TS_LINES_PLAIN,            /* neither quotes nor # mean anything */
 } TsLineSyntax;
 
+#define TS_MAX_HEAD_LINES 1000
+
 typedef struct {
     TsSource *source;
     TsLineSyntax syntax;
-    gint64 passed; /* line ends so far */
+    void (*rewrite)(char *text); /* may shorten each line before anyone sees it; or NULL */
+    gint64 passed;               /* line ends so far */
+    GArray *head;                /* of TsLine: those of ts_lines_look_ahead() */
+    guint replayed;              /* of those */
 } TsLines;
 
+void ts_lines_clear(TsLines *lines);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsLines, ts_lines_clear)
+
+/* Fills `head` with the next TS_MAX_HEAD_LINES lines, or 512 KiB of longer ones, not counting comments.
+ * ts_lines_next() still gives each of them. */
+gboolean ts_lines_look_ahead(TsLines *lines, GError **error);
 /* The text lasts until the next call. */
 gboolean ts_lines_next(TsLines *lines, TsLine *line, GError **error);
 /* The same, skipping the lines whose first sign is one of `comment_signs`, and each line's indent. */

@@ -34,6 +34,11 @@ static gboolean add_line(TsSheet *sheet, const TsLine *line, TsDialect dialect, 
                     sheet->path, number, filled, width);
         return FALSE;
     }
+    if (sheet->rows->len == MOST_ROWS) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s: it has over %s rows, the limit for measurements",
+                    sheet->path, ts_text_count(MOST_ROWS).text);
+        return FALSE;
+    }
     GStrv row = g_new0(char *, width + 1);
     for (guint i = 0; i < width; i++)
         row[i] = i < filled ? cell_text(cells.at[i], dialect.mark) : g_strdup("");
@@ -46,17 +51,33 @@ static gboolean add_line(TsSheet *sheet, const TsLine *line, TsDialect dialect, 
     return TRUE;
 }
 
-static TsSheet *sheet_of(const char *path, const GArray *lines, TsDialect dialect, const char *needed,
-                         GError **error)
+static gboolean add_lines(TsSheet *sheet, TsSource *source, GError **error)
+{
+    g_auto(TsLines) lines = {.source = source};
+    TsDialect dialect = {.delimiter = ',', .mark = '.'};
+    if (!ts_lines_look_ahead(&lines, error))
+        return FALSE;
+    gboolean is_plain =
+        lines.head->len == 0 || strchr(g_array_index(lines.head, TsLine, 0).text, ',') != NULL;
+    if (!is_plain && !ts_dialect_detect(&dialect, lines.head, FALSE, source, error))
+        return FALSE;
+    for (TsLine line; ts_lines_next(&lines, &line, error);) {
+        if (line.text == NULL)
+            return TRUE;
+        if (!add_line(sheet, &line, dialect, error))
+            return FALSE;
+    }
+    return FALSE;
+}
+
+static TsSheet *sheet_of(const char *path, TsSource *source, const char *needed, GError **error)
 {
     g_autoptr(TsSheet) sheet = g_new(TsSheet, 1);
     *sheet = (TsSheet){.path = g_strdup(path),
                        .rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
                        .lines = g_array_new(FALSE, FALSE, sizeof(int))};
-    for (guint i = 0; i < lines->len; i++)
-        if (!add_line(sheet, &g_array_index(lines, TsLine, i), dialect, error))
-            return NULL;
-
+    if (!add_lines(sheet, source, error))
+        return NULL;
     g_auto(GStrv) names = g_strsplit(needed, ",", -1);
     for (char **name = names; *name != NULL; name++) {
         if (sheet->columns == NULL || !g_strv_contains((const char *const *)sheet->columns, *name)) {
@@ -68,50 +89,16 @@ static TsSheet *sheet_of(const char *path, const GArray *lines, TsDialect dialec
     return g_steal_pointer(&sheet);
 }
 
-static const TsDialect plain_csv = {.delimiter = ',', .mark = '.'};
-
 TsSheet *ts_sheet_parse(const char *path, const char *text, const char *needed, GError **error)
 {
-    g_auto(GStrv) texts = g_strsplit(text, "\n", -1);
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TsLine));
-    for (int i = 0; texts[i] != NULL; i++)
-        g_array_append_vals(lines, &(TsLine){.text = texts[i], .number = i + 1}, 1);
-    return sheet_of(path, lines, plain_csv, needed, error);
-}
-
-/* Of TsLine, whose texts are kept in `texts`. */
-static GArray *read_lines(TsSource *source, GStringChunk *texts, GError **error)
-{
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TsLine));
-    TsLines reader = {.source = source};
-    for (TsLine line; ts_lines_next(&reader, &line, error);) {
-        if (line.text == NULL)
-            return g_steal_pointer(&lines);
-        if (lines->len > MOST_ROWS) {
-            ts_source_fail(source, error, "it has over %s rows, the limit for measurements",
-                           ts_text_count(MOST_ROWS).text);
-            break;
-        }
-        line.text = g_string_chunk_insert(texts, line.text);
-        g_array_append_val(lines, line);
-    }
-    return NULL;
+    g_autoptr(TsSource) source = ts_source_of_text(path, text);
+    return sheet_of(path, source, needed, error);
 }
 
 TsSheet *ts_sheet_read(const char *path, const char *needed, GError **error)
 {
     g_autoptr(TsSource) source = ts_source_open(path, error);
-    if (source == NULL || !ts_source_decode_text(source, error))
-        return NULL;
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
-    g_autoptr(GArray) lines = read_lines(source, texts, error);
-    if (lines == NULL)
-        return NULL;
-    TsDialect dialect = plain_csv;
-    gboolean is_plain = lines->len == 0 || strchr(g_array_index(lines, TsLine, 0).text, ',') != NULL;
-    if (!is_plain && !ts_dialect_detect(&dialect, lines, source, error))
-        return NULL;
-    return sheet_of(path, lines, dialect, needed, error);
+    return source && ts_source_decode_text(source, error) ? sheet_of(path, source, needed, error) : NULL;
 }
 
 void ts_sheet_free(TsSheet *sheet)

@@ -1,100 +1,73 @@
-/* Delimited text. The first lines settle the dialect and the layout; the rest stream past once. */
+/* Takes the rows of delimited text, tells comments from rows, and reads a table of samples. */
+#include "io/tables/table.h"
+
 #include <string.h>
 
 #include "base/text.h"
 #include "io/parsers.h"
-#include "io/tables/layout.h"
 
-enum {
-    MOST_HEAD_LINES = 1000
-};
-
-typedef struct {
-    TsReader *reader;
-    TsDialect dialect;
-    TsLayout layout;
-    TsCells cells;
-    gint64 total_line; /* of the latest sample, if its first cell says "Total" */
-    /* Lines that begin with # and have the table's shape: those read as samples, and those left out. */
-    struct {
-        gint64 count, first;
-    } taken, skipped;
-} Table;
-
-static void table_clear(Table *table)
+void ts_table_clear(TsTable *table)
 {
     ts_cells_clear(&table->cells);
+    ts_layout_clear(&table->layout);
+    ts_lines_clear(&table->lines);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 
 /* ---- The first lines ---- */
 
-static void line_clear(gpointer line)
+static const char *after_sign(const TsLine *comment)
 {
-    g_free(((TsLine *)line)->text);
-}
-
-/* Comments are kept, but do not count. */
-static gboolean read_head(TsLines *lines, GArray *head, GError **error)
-{
-    const gsize least_lines = 4, most_bytes = 1 << 19;
-    for (gsize count = 0, bytes = 0;
-         count < least_lines || (count < MOST_HEAD_LINES && bytes < most_bytes);) {
-        TsLine line;
-        if (!ts_lines_next(lines, &line, error))
-            return FALSE;
-        if (line.text == NULL)
-            break;
-        if (strlen(line.text) == strlen("sep=;") && g_str_has_prefix(line.text, "sep=")) /* for Excel */
-            continue;
-        if (!line.is_comment) {
-            count++;
-            bytes += strlen(line.text);
-        }
-        line.text = g_strdup(line.text);
-        g_array_append_val(head, line);
-    }
-    return TRUE;
+    return comment->text + strspn(comment->text, " \t") + 1;
 }
 
 /* As in #ff0000 or #1 Main Street. "# " always begins a comment. */
 static gboolean may_begin_with_cell(const TsLine *comment)
 {
-    const char *after = strchr(comment->text, '#') + 1;
+    const char *after = after_sign(comment);
     return *after != '\0' && strchr(" \t#", *after) == NULL;
 }
 
-static gboolean detect_among(Table *table, const GArray *head, gboolean with_comments, GError **error)
+static gboolean detect_among(TsTable *table, gboolean with_comments, GError **error)
 {
-    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(TsLine));
-    for (guint i = 0; i < head->len && lines->len < MOST_HEAD_LINES; i++) {
-        const TsLine *line = &g_array_index(head, TsLine, i);
+    TsLayout *layout = &table->layout;
+    ts_layout_clear(layout);
+    *layout = (TsLayout){.source = table->reader->source,
+                         .head = g_array_new(FALSE, FALSE, sizeof(TsLine)),
+                         .of_words = layout->of_words};
+    for (guint i = 0; i < table->lines.head->len && layout->head->len < TS_MAX_HEAD_LINES; i++) {
+        const TsLine *line = &g_array_index(table->lines.head, TsLine, i);
         if (!line->is_comment || (with_comments && may_begin_with_cell(line)))
-            g_array_append_val(lines, *line);
+            g_array_append_val(layout->head, *line);
     }
-    if (lines->len == 0)
-        return ts_source_fail(table->reader->source, error, "it is empty; give one sample a line");
-    return ts_dialect_detect(&table->dialect, lines, table->reader->source, error) &&
-           ts_layout_detect(&table->layout, table->reader, lines, table->dialect, error);
+    if (layout->head->len == 0)
+        return ts_source_fail(layout->source, error, "it is empty; give one %s a line",
+                              layout->of_words ? "edge" : "sample");
+    return ts_dialect_detect(&layout->dialect, layout->head, layout->of_words, layout->source, error) &&
+           ts_layout_detect(layout, error);
 }
 
-/* If no other line has numbers, every sample may begin with a #. */
-static gboolean detect(Table *table, const GArray *head, GError **error)
+gboolean ts_table_open(TsTable *table, TsReader *reader, GError **error)
 {
     g_autoptr(GError) fault = NULL;
-    if (detect_among(table, head, FALSE, &fault))
+    table->reader = reader;
+    table->lines.source = reader->source;
+    table->lines.syntax = TS_LINES_CSV_AND_COMMENTS;
+    if (!ts_lines_look_ahead(&table->lines, error))
+        return FALSE;
+    if (detect_among(table, FALSE, &fault))
         return TRUE;
-    if (!table->layout.has_numbers && table->reader->columns.roles == NULL &&
-        detect_among(table, head, TRUE, NULL) && table->layout.begins_with_text)
+    /* If no other line has numbers, every sample may begin with a #. */
+    if (!table->layout.has_numbers && !table->layout.of_words && detect_among(table, TRUE, NULL) &&
+        ts_layout_is_text(&table->layout, 0))
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&fault));
     return FALSE;
 }
 
-/* ---- The samples ---- */
+/* ---- The rows ---- */
 
 /* Empty cells may come and go at the end of a line, where the table has no column in use. */
-static gboolean check_width(const Table *table, gint64 line, GError **error)
+static gboolean check_width(const TsTable *table, gint64 line, GError **error)
 {
     const TsColumns *columns = &table->reader->columns;
     if (table->cells.filled > columns->count)
@@ -113,10 +86,10 @@ static gboolean check_width(const Table *table, gint64 line, GError **error)
 }
 
 /* Whether `text` would be a sound row. */
-static gboolean has_table_shape(Table *table, const char *text)
+static gboolean has_table_shape(TsTable *table, const char *text)
 {
     const TsColumns *columns = &table->reader->columns;
-    ts_cells_split(&table->cells, text, table->dialect.delimiter);
+    ts_cells_split(&table->cells, text, table->layout.dialect.delimiter);
     if (!check_width(table, 0, NULL))
         return FALSE;
     gboolean has_number = FALSE;
@@ -124,7 +97,7 @@ static gboolean has_table_shape(Table *table, const char *text)
         double value = 0;
         if (columns->roles[column] != TS_COLUMN_FEATURE)
             continue;
-        TsCellKind kind = ts_cell_parse(table->cells.at[column], table->dialect.mark, &value);
+        TsCellKind kind = ts_cell_parse(table->cells.at[column], table->layout.dialect.mark, &value);
         if (kind == TS_CELL_WORD)
             return FALSE;
         has_number |= kind == TS_CELL_NUMBER;
@@ -133,49 +106,20 @@ static gboolean has_table_shape(Table *table, const char *text)
 }
 
 /* A # is part of the first cell if that column holds text and the line has the table's shape. */
-static gboolean is_sample(Table *table, const TsLine *comment)
+static gboolean is_sample(TsTable *table, const TsLine *comment)
 {
-    if (table->layout.begins_with_text && may_begin_with_cell(comment) &&
+    if (!table->layout.of_words && ts_layout_is_text(&table->layout, 0) && may_begin_with_cell(comment) &&
         has_table_shape(table, comment->text)) {
         if (table->taken.count++ == 0)
             table->taken.first = comment->number;
         return TRUE;
     }
-    if (has_table_shape(table, strchr(comment->text, '#') + 1) && table->skipped.count++ == 0)
+    if (has_table_shape(table, after_sign(comment)) && table->skipped.count++ == 0)
         table->skipped.first = comment->number;
     return FALSE;
 }
 
-static gboolean add_line(Table *table, const TsLine *line, GError **error)
-{
-    TsCells *cells = &table->cells;
-    if (line->number <= table->layout.last_line_above || (line->is_comment && !is_sample(table, line)))
-        return TRUE;
-    ts_cells_split(cells, line->text, table->dialect.delimiter);
-    if (cells->filled == 0)
-        return TRUE;
-    gboolean is_total = cells->at[0].length >= 5 && g_ascii_strncasecmp(cells->at[0].text, "total", 5) == 0;
-    table->total_line = is_total ? line->number : 0;
-    return check_width(table, line->number, error) &&
-           ts_reader_add_cells(table->reader, line->number, cells->at, cells->count, table->dialect.mark,
-                               error);
-}
-
-static gboolean add_lines(Table *table, const GArray *head, TsLines *rest, GError **error)
-{
-    for (guint i = 0; i < head->len; i++)
-        if (!add_line(table, &g_array_index(head, TsLine, i), error))
-            return FALSE;
-    for (TsLine line; ts_lines_next(rest, &line, error);) {
-        if (line.text == NULL)
-            return TRUE;
-        if (!add_line(table, &line, error))
-            return FALSE;
-    }
-    return FALSE;
-}
-
-static void notice_doubtful_lines(const Table *table)
+static void notice_doubtful_lines(const TsTable *table)
 {
     if (table->taken.count > 0)
         ts_reader_notice(
@@ -189,22 +133,69 @@ static void notice_doubtful_lines(const Table *table)
             "lines that have the table's shape after a # are left out as comments: %s, from line "
             "%" G_GINT64_FORMAT,
             ts_text_count(table->skipped.count).text, table->skipped.first);
-    if (table->total_line > 0)
-        ts_reader_notice(table->reader,
-                         "line %" G_GINT64_FORMAT " looks like a total, and is read as a sample; "
-                         "begin it with # and a space to leave it out",
-                         table->total_line);
+}
+
+gboolean ts_table_next(TsTable *table, GError **error)
+{
+    TsLayout *layout = &table->layout;
+    const TsLine *line = &table->line;
+    gint64 above = layout->first_data > 0 ? ts_layout_line(layout, layout->first_data - 1)->number : 0;
+    while (ts_lines_next(&table->lines, &table->line, error)) {
+        if (line->text == NULL) {
+            notice_doubtful_lines(table);
+            return TRUE;
+        }
+        if (line->number <= above || (line->is_comment && !is_sample(table, line)))
+            continue;
+        ts_cells_split(&table->cells, line->text, layout->dialect.delimiter);
+        if (table->cells.filled > 0)
+            return check_width(table, line->number, error);
+    }
+    return FALSE;
+}
+
+/* ---- Samples ---- */
+
+static void leave_out_columns(const TsLayout *layout, TsReader *reader)
+{
+    TsColumns *columns = &reader->columns;
+    for (gint64 column = 0; column < layout->width; column++) {
+        const TsVotes *votes = &layout->votes[column];
+        gboolean blank = votes->numbers + votes->words + votes->missing == 0;
+        if (columns->roles[column] != TS_COLUMN_FEATURE || !(blank || ts_layout_is_text(layout, column)))
+            continue;
+        columns->roles[column] = blank ? TS_COLUMN_BLANK : TS_COLUMN_UNUSED;
+        g_autofree char *title = ts_column_title(columns, column);
+        g_autofree char *word = blank ? NULL : ts_cell_excerpt(votes->word);
+        if (!blank)
+            ts_reader_notice(reader, "%s holds text such as '%s', and is left out", title, word);
+        else if (column < layout->filled || (columns->names != NULL && columns->names[column][0] != '\0'))
+            ts_reader_notice(reader, "%s is empty, and is left out", title);
+    }
 }
 
 gboolean ts_read_table(TsReader *reader, GError **error)
 {
-    TsLines lines = {.source = reader->source, .syntax = TS_LINES_CSV_AND_COMMENTS};
-    g_auto(Table) table = {.reader = reader};
-    g_autoptr(GArray) head = g_array_new(FALSE, FALSE, sizeof(TsLine));
-    g_array_set_clear_func(head, line_clear);
-    if (!read_head(&lines, head, error) || !detect(&table, head, error) ||
-        !ts_reader_begin(reader, "line", 0, error) || !add_lines(&table, head, &lines, error))
+    g_auto(TsTable) table = {0};
+    const TsCells *cells = &table.cells;
+    if (!ts_table_open(&table, reader, error) || !ts_layout_name_columns(&table.layout, reader, error))
         return FALSE;
-    notice_doubtful_lines(&table);
-    return TRUE;
+    leave_out_columns(&table.layout, reader);
+    if (!ts_reader_begin(reader, "line", 0, error))
+        return FALSE;
+    for (gint64 total_line = 0; ts_table_next(&table, error);) {
+        if (table.line.text == NULL) {
+            if (total_line > 0)
+                ts_reader_notice(reader,
+                                 "line %" G_GINT64_FORMAT " looks like a total, and is read as a sample; "
+                                 "begin it with # and a space to leave it out",
+                                 total_line);
+            return TRUE;
+        }
+        total_line = g_ascii_strncasecmp(cells->at[0].text, "total", 5) == 0 ? table.line.number : 0;
+        if (!ts_reader_add_cells(reader, table.line.number, cells->at, cells->count,
+                                 table.layout.dialect.mark, error))
+            return FALSE;
+    }
+    return FALSE;
 }
