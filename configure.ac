@@ -16,7 +16,8 @@ AC_OPENMP
 AC_SEARCH_LIBS([sqrt], [m])
 
 PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.68 gio-2.0 gio-unix-2.0 gmodule-2.0 json-glib-1.0 gdk-pixbuf-2.0
-                           libxml-2.0 libpng libtiff-4 libarchive icu-i18n icu-uc cminpack simgrid >= 3.32])
+                           libxml-2.0 libpng libtiff-4 libarchive icu-i18n icu-uc cminpack gsl >= 2.6
+                           simgrid >= 3.32])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([CMocka is missing: make check will not build])])
 
 AC_LANG_PUSH([C++])

@@ -67,8 +67,24 @@ def test_a_folder_uses_only_those_below_it():
     assert upward == []
 
 
+def uses_of_code():
+    """calls(), by the files' stems, and with the inline functions of headers, which leave no symbol."""
+    uses = defaultdict(set)
+    for path, used in calls().items():
+        uses[path.with_suffix("")] |= {other.with_suffix("") for other in used}
+    inline = {
+        name: path.with_suffix("")
+        for path in sources()
+        for name in re.findall(r"^(?:static inline|TS_INLINE) [^(]*\b(ts_\w+)\(", path.read_text(), re.M)
+    }
+    for path in sources():
+        called = re.findall(r"\b(ts_\w+)\(", re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S))
+        uses[path.with_suffix("")] |= {inline[name] for name in called if name in inline}
+    return {stem: used - {stem} for stem, used in uses.items()}
+
+
 def test_no_files_use_each_other_in_a_circle():
-    for uses in calls(), {path: own_includes(path) for path in sources()}:
+    for uses in uses_of_code(), {path: own_includes(path) for path in sources()}:
         assert len(list(graphlib.TopologicalSorter(uses).static_order())) > 100
 
 

@@ -52,6 +52,18 @@ static inline void ts_best_offer(TsBest *best, double value, gint64 index)
 TS_API void ts_host_nearest(const TsArray *samples, const TsArray *centroids, const double *penalties,
                             const TsArray *nearest, gboolean with_distances);
 
+/* An edge of a tree, between two rows. */
+typedef struct {
+    gint64 parent, child;
+    double squared_length;
+} TsTreeEdge;
+
+/* A minimum spanning tree of the rows by the canonical distance, as rows - 1 edges; g_free() them. Row 0 is
+ * the root, and a row's own edge comes before those of its children. It costs rows^2 / 2 distances. */
+TS_API TsTreeEdge *ts_host_spanning_tree(const TsArray *points);
+/* For sorting edges: the shortest first, and of equal ones that of the lowest child. */
+TS_API int ts_tree_edge_compare(gconstpointer a, gconstpointer b);
+
 /* ---- Threads ---- */
 
 /* Whether so many elementary operations repay waking the other OpenMP threads. */

@@ -1,6 +1,7 @@
 /* The principal components come from power iteration on the points, so no d x d matrix is ever formed. */
 #include "views/projection.h"
 
+#include <gsl/gsl_cblas.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -23,22 +24,6 @@ static gint64 spread_index(gint64 total, gint64 count, gint64 index)
     return stretch.first + (gint64)(ts_random(0, STREAM, index) * stretch.size);
 }
 
-static double dot(const double *x, const double *y, gint64 d)
-{
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (gint64 u = 0; u < d; u++)
-        sum += x[u] * y[u];
-    return sum;
-}
-
-static void add_multiple(double *to, double factor, const double *from, gint64 d)
-{
-#pragma omp simd
-    for (gint64 u = 0; u < d; u++)
-        to[u] += factor * from[u];
-}
-
 static Cloud take_cloud(const TsArray *samples, gint64 rows)
 {
     gint64 d = samples->columns;
@@ -53,7 +38,7 @@ static Cloud take_cloud(const TsArray *samples, gint64 rows)
     }
     double largest = G_MINDOUBLE;
     for (gint64 i = 0; i < rows; i++)
-        add_multiple(&cloud.values[i * d], -1, cloud.mean, d);
+        cblas_daxpy((int)d, -1, cloud.mean, 1, &cloud.values[i * d], 1);
     for (gint64 i = 0; i < rows * d; i++)
         largest = MAX(largest, fabs(cloud.values[i]));
     for (gint64 i = 0; i < rows * d; i++)
@@ -65,25 +50,22 @@ static Cloud take_cloud(const TsArray *samples, gint64 rows)
  * The direction is zero if that sum is below `least`. */
 static double remove_component(const Cloud *cloud, double least, double *axis)
 {
-    gint64 d = cloud->d;
+    int rows = (int)cloud->rows, d = (int)cloud->d;
     double squares = 0;
-    g_autofree double *next = g_new0(double, d);
-    for (gint64 u = 0; u < d; u++)
+    g_autofree double *along = g_new0(double, rows);
+    for (int u = 0; u < d; u++)
         axis[u] = ts_random(1, STREAM, u);
+    cblas_dgemv(CblasRowMajor, CblasNoTrans, rows, d, 1, cloud->values, d, axis, 1, 0, along, 1);
     for (int step = 0; step < MOST_STEPS; step++) {
-        for (gint64 i = 0; i < cloud->rows; i++)
-            add_multiple(next, dot(&cloud->values[i * d], axis, d), &cloud->values[i * d], d);
         double before = squares;
-        squares = sqrt(dot(next, next, d));
-        for (gint64 u = 0; u < d; u++) {
-            axis[u] = squares > least ? next[u] / squares : 0;
-            next[u] = 0;
-        }
+        cblas_dgemv(CblasRowMajor, CblasTrans, rows, d, 1, cloud->values, d, along, 1, 0, axis, 1);
+        squares = cblas_dnrm2(d, axis, 1);
+        cblas_dscal(d, squares > least ? 1 / squares : 0, axis, 1);
+        cblas_dgemv(CblasRowMajor, CblasNoTrans, rows, d, 1, cloud->values, d, axis, 1, 0, along, 1);
         if (fabs(squares - before) <= 1e-9 * squares)
             break;
     }
-    for (gint64 i = 0; i < cloud->rows; i++)
-        add_multiple(&cloud->values[i * d], -dot(&cloud->values[i * d], axis, d), axis, d);
+    cblas_dger(CblasRowMajor, rows, d, -1, along, 1, axis, 1, cloud->values, d);
     return squares;
 }
 
@@ -91,7 +73,7 @@ static void project(TsProjection *projection, const TsArray *samples)
 {
     gint64 d = samples->columns;
     Cloud cloud = take_cloud(samples, MIN(MAX(FITTED_VALUES / d, LEAST_FITTED_ROWS), projection->count));
-    double total = MAX(dot(cloud.values, cloud.values, cloud.rows * d), G_MINDOUBLE);
+    double total = fmax(pow(cblas_dnrm2((int)(cloud.rows * d), cloud.values, 1), 2), G_MINDOUBLE);
     g_autofree double *axis = g_new0(double, d);
     double *coordinates[] = {projection->x, projection->y};
     char **names[] = {&projection->x_name, &projection->y_name};

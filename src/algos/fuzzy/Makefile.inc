@@ -3,7 +3,7 @@ libcore_la_SOURCES += \
 	src/algos/fuzzy/descent.c \
 	src/algos/fuzzy/factor-ops.c \
 	src/algos/fuzzy/fuzzy.c \
-	src/algos/fuzzy/fuzzy.h \
+	src/algos/fuzzy/phases.h \
 	src/algos/fuzzy/linkage.c \
 	src/algos/fuzzy/ops.h \
 	src/algos/fuzzy/prototypes.c \

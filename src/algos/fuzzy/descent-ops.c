@@ -15,14 +15,6 @@ enum {
     TOTALS
 };
 
-static double squared_distance(const double *x, const double *y, gint64 d)
-{
-    double sum = 0;
-    for (gint64 u = 0; u < d; u++)
-        sum += (x[u] - y[u]) * (x[u] - y[u]);
-    return sum;
-}
-
 /* ---- On tiles ---- */
 
 static TsCost distances_cost(const TsArray *operands)
@@ -31,13 +23,10 @@ static TsCost distances_cost(const TsArray *operands)
         .rows = operands[V].rows, .columns = operands[SAMPLES].rows, .length = operands[V].columns};
 }
 
-static void distances(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+static void distances(const TsArray *operands, const double *scalars)
 {
-    g_auto(TsDoubles) v = ts_doubles(&operands[V]), x = ts_doubles(&operands[SAMPLES]);
-    gint64 d = operands[V].columns;
-    for (gint64 i = 0; i < operands[V].rows; i++)
-        for (gint64 j = 0; j < operands[SAMPLES].rows; j++)
-            ts_array_set(&operands[2], i, j, squared_distance(v.values + i * d, x.values + j * d, d));
+    ts_op_clear.run(&operands[2], scalars);
+    ts_op_add_plain_distances.run(operands, scalars);
 }
 
 const TsOp ts_op_fuzzy_distances = {
@@ -244,32 +233,34 @@ static TsCost memberships_cost(const TsArray *operands)
                     .divided = pairs};
 }
 
-/* Of sample i in the group of prototype j. */
-static void offer_membership(const TsArray *operands, gint64 i, gint64 j, double membership)
+/* Sample i's largest membership in each group, from its squared distances to the prototypes. */
+static void offer_memberships(const TsArray *operands, gint64 i, const TsWide *distances, double r_squared)
 {
-    gint32 group = ((const gint32 *)operands[3].data)[j];
-    ts_array_set(&operands[0], i, group, fmax(ts_array_get(&operands[0], i, group), membership));
+    for (gint64 j = 0; j < operands[3].rows; j++) {
+        gint32 group = ((const gint32 *)operands[3].data)[j];
+        double membership = 1 / (1 + r_squared * distances[j].high);
+        ts_array_set(&operands[0], i, group, fmax(ts_array_get(&operands[0], i, group), membership));
+    }
 }
 
 static void memberships(const TsArray *operands, const double *scalars)
 {
-    g_auto(TsDoubles) x = ts_doubles(&operands[1]), prototypes = ts_doubles(&operands[2]);
-    gint64 d = operands[1].columns;
-#pragma omp parallel for if (ts_lanes_worth_threads((double)operands[1].rows * operands[2].rows * d))
+    g_auto(TsDoubles) values = ts_doubles(&operands[2]);
+    gint64 count = operands[2].rows, d = operands[2].columns;
+    TsArray prototypes = {(gpointer)values.values, TS_F64, count, d, d};
+#pragma omp parallel for if (ts_lanes_worth_threads((double)operands[1].rows * count * d))
     for (gint64 i = 0; i < operands[1].rows; i++) {
-        for (gint64 j = 0; j < operands[2].rows; j++) {
-            double distance = squared_distance(x.values + i * d, prototypes.values + j * d, d);
-            offer_membership(operands, i, j, 1 / (1 + scalars[0] * distance));
-        }
+        g_autofree TsWide *row = g_new0(TsWide, count);
+        TsArray sample = ts_array_rows(operands[1], (TsRange){i, 1});
+        ts_op_add_plain_distances.run((TsArray[]){sample, prototypes, {row, TS_WIDE, 1, count, count}}, NULL);
+        offer_memberships(operands, i, row, scalars[0]);
     }
 }
 
 static void finish_memberships(const TsArray *operands, const double *scalars)
 {
-    const TsArray *all = &operands[4];
-    for (gint64 i = 0; i < all->rows; i++)
-        for (gint64 j = 0; j < all->columns; j++)
-            offer_membership(operands, i, j, 1 / (1 + scalars[0] * ts_array_get(all, i, j)));
+    for (gint64 i = 0; i < operands[4].rows; i++)
+        offer_memberships(operands, i, ts_array_at(&operands[4], i, 0), scalars[0]);
 }
 
 const TsPairOp ts_pairs_memberships = {

@@ -3,7 +3,7 @@
  * With --subsets, a descent weighs only the samples of the stretch that it started in. */
 #include <taihusim/lanes.h>
 
-#include "fuzzy.h"
+#include "phases.h"
 
 enum {
     V,

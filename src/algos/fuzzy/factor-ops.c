@@ -1,46 +1,20 @@
-/* Covariances and determinants. The matrices are small, and loading LAPACK would slow down every start. */
+/* Covariances and determinants. */
 #include <math.h>
 
+#include <gsl/gsl_linalg.h>
 #include <taihusim/lanes.h>
 
 #include "ops.h"
 
-static double dot(const double *x, const double *y, gint64 length)
+double ts_cholesky(double *matrix, gint64 d)
 {
-    double sum = 0;
-    for (gint64 u = 0; u < length; u++)
-        sum += x[u] * y[u];
-    return sum;
-}
-
-double ts_cholesky(double *matrix, gint64 d, const double *least_pivots, gint64 *fault)
-{
+    gsl_matrix_view view = gsl_matrix_view_array(matrix, d, d);
+    gsl_set_error_handler_off(); /* or a singular matrix would abort */
+    gsl_linalg_cholesky_decomp1(&view.matrix);
     double log_determinant = 0;
-    *fault = -1;
-    for (gint64 i = 0; i < d; i++) {
-        double *row = matrix + i * d;
-        for (gint64 j = 0; j < i; j++)
-            row[j] = (row[j] - dot(row, matrix + j * d, j)) / matrix[j * d + j];
-        double pivot = row[i] - dot(row, row, i),
-               least = fmax(least_pivots ? least_pivots[i] : 0, G_MINDOUBLE);
-        if (!(pivot > least) && *fault < 0)
-            *fault = i;
-        row[i] = sqrt(fmax(pivot, least));
-        log_determinant += 2 * log(row[i]);
-    }
+    for (gint64 u = 0; u < d; u++)
+        log_determinant += 2 * log(matrix[u * d + u]);
     return log_determinant;
-}
-
-void ts_invert_triangle(const double *lower, const TsArray *inverse)
-{
-    gint64 d = inverse->rows;
-    g_autofree double *column = g_malloc0_n(d, sizeof *column);
-    for (gint64 j = 0; j < d; j++) {
-        for (gint64 i = j; i < d; i++) {
-            column[i] = ((i == j) - dot(lower + i * d + j, column + j, i - j)) / lower[i * d + i];
-            ts_array_set(inverse, i, j, column[i]);
-        }
-    }
 }
 
 /* ---- The fast schedule ---- */
@@ -183,12 +157,12 @@ static TsCost determinants_cost(const TsArray *operands)
 
 static void determinants(const TsArray *operands, const double *scalars)
 {
-    gint64 d = llround(sqrt(operands[1].columns)), fault = 0;
+    gint64 d = llround(sqrt(operands[1].columns));
     g_autofree double *matrix = g_malloc0_n(d * d, sizeof *matrix);
     for (gint64 i = 0; i < operands[0].rows; i++) {
         for (gint64 u = 0; u < d * d; u++)
             matrix[u] = ts_array_get(&operands[1], i, u) / scalars[0];
-        ts_array_set(&operands[0], i, 0, fmax(expm1(ts_cholesky(matrix, d, NULL, &fault) - scalars[1]), 0));
+        ts_array_set(&operands[0], i, 0, fmax(expm1(ts_cholesky(matrix, d) - scalars[1]), 0));
     }
 }
 

@@ -6,7 +6,7 @@
  *
  * r-factor.c finds r, descent.c the minima, and prototypes.c the distinct ones. Every CG needs room for all
  * the samples. A step costs 2 n^2 d terms, divided by the number of subsets. */
-#include "fuzzy.h"
+#include "phases.h"
 
 #include <math.h>
 

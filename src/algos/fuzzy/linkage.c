@@ -1,50 +1,10 @@
-/* Single linkage: the edges of a minimum spanning tree, by Prim's algorithm, merged from the shortest up. */
+/* Single linkage: the edges of a minimum spanning tree, merged from the shortest up. */
 #include <math.h>
 #include <stdlib.h>
 
 #include <taihusim/host.h>
 
 #include "ops.h"
-
-typedef struct {
-    double squared_length;
-    gint64 from, to;
-} Edge;
-
-static int compare_edges(const void *a, const void *b)
-{
-    const Edge *x = a, *y = b;
-    if (x->squared_length != y->squared_length)
-        return x->squared_length < y->squared_length ? -1 : 1;
-    return x->to < y->to ? -1 : x->to > y->to;
-}
-
-/* The edges before `done` are the tree so far. Each of the others is some point's shortest way into it. */
-static Edge *spanning_tree(const TsArray *points)
-{
-    gint64 count = points->rows - 1, newest = 0;
-    Edge *edges = g_malloc0_n(points->rows, sizeof *edges);
-    for (gint64 i = 0; i < count; i++)
-        edges[i] = (Edge){INFINITY, 0, i + 1};
-    for (gint64 done = 0; done < count; done++) {
-        gint64 shortest = done;
-        for (gint64 i = done; i < count; i++) {
-            double squared_length = ts_host_capped_distance(points->type, ts_array_at(points, newest, 0),
-                                                            ts_array_at(points, edges[i].to, 0),
-                                                            points->columns, edges[i].squared_length);
-            if (squared_length < edges[i].squared_length)
-                edges[i] = (Edge){squared_length, newest, edges[i].to};
-            if (compare_edges(&edges[i], &edges[shortest]) < 0)
-                shortest = i;
-        }
-        Edge taken = edges[shortest];
-        edges[shortest] = edges[done];
-        edges[done] = taken;
-        newest = taken.to;
-    }
-    qsort(edges, count, sizeof *edges, compare_edges);
-    return edges;
-}
 
 /* A root's parent is 0, which is a point and so nobody's parent. */
 static gint64 root_of(gint64 *parents, gint64 node)
@@ -70,14 +30,15 @@ static void single_linkage(const TsArray *operands, const double *scalars)
 {
     const TsArray *merges = &operands[1];
     gint64 points = operands[0].rows;
-    g_autofree Edge *edges = spanning_tree(&operands[0]);
+    g_autofree TsTreeEdge *edges = ts_host_spanning_tree(&operands[0]);
+    qsort(edges, points - 1, sizeof *edges, ts_tree_edge_compare);
     g_autofree gint64 *parents = g_malloc0_n(2 * points, sizeof *parents);
     for (gint64 i = 0; i < points; i++) {
         if (points - i == (gint64)scalars[0])
             number_groups(parents, &operands[2]);
         if (i == points - 1)
             break;
-        gint64 a = root_of(parents, edges[i].from), b = root_of(parents, edges[i].to);
+        gint64 a = root_of(parents, edges[i].parent), b = root_of(parents, edges[i].child);
         double size = (a < points ? 1 : ts_array_get(merges, a - points, 3)) +
                       (b < points ? 1 : ts_array_get(merges, b - points, 3));
         const double merge[] = {MIN(a, b), MAX(a, b), sqrt(edges[i].squared_length), size};

@@ -13,11 +13,8 @@ extern const TsOp ts_op_inverse_roots;    /* (q, total): adds up 1 / sqrt(1 + q)
 extern const TsOp ts_op_membership_total; /* (squared distances, total) */
 
 /* Turns the lower triangle of `matrix` into its Cholesky factor, and returns the logarithm of its
- * determinant. No pivot is taken as less than `least_pivots`, which may be NULL; the first that is goes to
- * `fault`. */
-double ts_cholesky(double *matrix, gint64 d, const double *least_pivots, gint64 *fault);
-/* Writes the inverse of a lower triangle into a cleared array. */
-void ts_invert_triangle(const double *lower, const TsArray *inverse);
+ * determinant. It stops at a pivot that is not positive, which it leaves on the diagonal. */
+double ts_cholesky(double *matrix, gint64 d);
 
 /* ---- The prototypes: descent-ops.c ---- */
 

@@ -5,7 +5,7 @@
  */
 #include <taihusim/host.h>
 
-#include "fuzzy.h"
+#include "phases.h"
 
 typedef struct {
     const TsShard *shard;

@@ -7,9 +7,10 @@
 #include <float.h>
 #include <math.h>
 
+#include <gsl/gsl_linalg.h>
 #include <taihusim/text.h>
 
-#include "fuzzy.h"
+#include "phases.h"
 
 #define DEPENDENT 1e-12   /* a column is explained by the others if less of its variance is left */
 #define BATCH_VALUES 4096 /* of covariance matrices that a CPE makes in one launch */
@@ -67,7 +68,7 @@ G_GNUC_NORETURN static void fail_singular(const TsShard *shard, const gint64 *co
 /* On every MPE, as that takes less time than passing the result round. */
 static double factorise(const TsShard *shard, TsArray sums, TsArray mean, const TsArray *inverse)
 {
-    gint64 d = sums.rows, fault = -1, constants = 0;
+    gint64 d = sums.rows, constants = 0;
     g_autofree double *matrix = g_malloc0_n(d * d, sizeof *matrix), *least = g_malloc0_n(d, sizeof *least);
     g_autofree gint64 *constant = g_malloc0_n(d, sizeof *constant);
     for (gint64 u = 0; u < d; u++) {
@@ -80,11 +81,16 @@ static double factorise(const TsShard *shard, TsArray sums, TsArray mean, const 
     }
     if (constants > 0)
         fail_singular(shard, constant, constants, "constant");
-    double log_determinant = ts_cholesky(matrix, d, least, &fault);
-    if (fault >= 0)
-        fail_singular(shard, &fault, 1, "a linear combination of the columns before it");
+    double log_determinant = ts_cholesky(matrix, d);
+    for (gint64 u = 0; u < d; u++)
+        if (!(matrix[u * d + u] > sqrt(least[u])))
+            fail_singular(shard, &u, 1, "a linear combination of the columns before it");
+    gsl_matrix_view factor = gsl_matrix_view_array(matrix, d, d);
     if (inverse->rows > 0)
-        ts_invert_triangle(matrix, inverse);
+        gsl_linalg_tri_invert(CblasLower, CblasNonUnit, &factor.matrix);
+    for (gint64 u = 0; u < inverse->rows; u++)
+        for (gint64 v = 0; v <= u; v++)
+            ts_array_set(inverse, u, v, matrix[u * d + v]);
     return log_determinant;
 }
 

@@ -1,7 +1,7 @@
 /* The ways in which Fuzzy Minimals ends with clusters of little use. Each warning names its remedy. */
 #include <taihusim/text.h>
 
-#include "fuzzy.h"
+#include "phases.h"
 
 #define LOPSIDED 0.9       /* of the samples in one cluster */
 #define MANY_DIMENSIONS 10 /* from here on, few values of r lie between one prototype and n of them */

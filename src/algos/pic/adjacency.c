@@ -2,13 +2,13 @@
  *
  * The affinity is (A + A') / 2 without its diagonal. A breadth-first search finds the components and numbers
  * the vertices, as Cuthill and McKee do, so that a row's entries lie near the diagonal. */
+#include "adjacency.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include <taihusim/host.h>
 #include <taihusim/text.h>
-
-#include "graph.h"
 
 #define NEGLIGIBLE 1e-30   /* of the largest weight; a lighter edge is none */
 #define SMALL_COMPONENT 20 /* one is left out if the largest has this many times k as many samples */

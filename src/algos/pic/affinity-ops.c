@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include <taihusim/lanes.h>
-
 #include <taihusim/loops.h>
 
 #include "ops.h"

@@ -2,13 +2,12 @@
  *
  * Each CG has all the samples, all of v, and its share of the rows of W, which it either stores or computes
  * afresh in every step. A step costs n^2 terms and one allgather. */
+#include "dense.h"
+
 #include <math.h>
 
 #include <taihusim/text.h>
-
 #include <taihusim/loops.h>
-
-#include "pic.h"
 
 #define SIGMA_SHARE 0.1 /* of the samples' root mean square distance from their mean */
 

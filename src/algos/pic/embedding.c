@@ -1,9 +1,11 @@
 /* k-means on the standardised vectors. The starts run side by side, each within one CG, and the best wins. */
+#include "embedding.h"
+
 #include <math.h>
 
 #include <taihusim/host.h>
 
-#include "pic.h"
+#include "warnings.h"
 
 #define STARTS 10
 #define MOST_ITERATIONS 300

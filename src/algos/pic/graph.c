@@ -4,6 +4,8 @@
 
 #include <taihusim/loops.h>
 
+#include "adjacency.h"
+
 /* The root goes over the entries to count, place, sort and scale them, and twice to follow them. Each pass
  * looks something up by an entry's column, and cannot predict what it finds. */
 #define PASSES 6

@@ -4,7 +4,7 @@
  * eigenvalues of W = D^-1 A. Its vertices are the samples, renumbered so that neighbours lie close. */
 #pragma once
 
-#include "pic.h"
+#include "plan.h"
 
 /* The columns of `shares`. */
 enum {
@@ -31,19 +31,6 @@ typedef struct {
     TsArray entries;  /* TsBest: a value of S and its column */
     TsArray roots;    /* of the row sums */
 } TsGraph;
-
-/* neighbors.c. Each own sample's nearest other samples in shard->all, as a row of `count` TsBest. */
-TsArray ts_pic_neighbors(const TsShard *shard, gint64 count);
-
-/* adjacency.c. The whole graph, made by one MPE. */
-typedef struct {
-    TsArray vertex_of, component_ends;
-    TsArray row_ends, entries, roots;
-} TsAdjacency;
-
-/* `source` is rows of TsBest neighbours; or, if `triples`, rows of (row, column, weight); or a dense matrix.
- */
-TsAdjacency ts_pic_adjacency(const TsShard *shard, const TsArray *source, gboolean triples);
 
 /* graph.c. Makes the graph, and shares out its rows. */
 TsGraph ts_pic_graph(TsShard *shard);
@@ -72,16 +59,3 @@ static inline TsArray ts_graph_own_rows(const TsGraph *graph, TsArray vectors)
 {
     return ts_array_rows(vectors, (TsRange){graph->own.first - vectors.first_row, graph->own.size});
 }
-
-/* ritz.c. On the MPE: (products, rotation, verdict), with the scalars k and the tolerance.
- *
- * With L = I - S, `products` is the wide V'V, V'LV and (LV)'LV, one below the other. Row j of `rotation`
- * combines V into its Ritz vector of the jth least value. */
-extern const TsOp ts_op_rayleigh_ritz;
-
-/* The rows of the verdict. */
-enum {
-    TS_RITZ_CONVERGED, /* the first k Ritz vectors are near eigenvectors */
-    TS_RITZ_LARGEST,   /* of the Ritz values */
-    TS_RITZ_ROWS
-};

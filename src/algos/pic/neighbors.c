@@ -6,7 +6,7 @@
 
 #include <taihusim/host.h>
 
-#include "graph.h"
+#include "adjacency.h"
 
 #define LEAF_SIZE 16
 #define FEW_DIMENSIONS 16

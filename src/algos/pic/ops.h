@@ -39,3 +39,18 @@ extern const TsOp ts_op_follow_loops;
 /* (v, its last change, product, total): v becomes the product over scalar 0. Counts the entries whose change
  * differs from the last by more than scalar 1. */
 extern const TsOp ts_op_norm;
+
+/* ---- On the small matrices of a subspace: ritz.c ---- */
+
+/* On the MPE: (products, rotation, verdict), with the scalars k and the tolerance.
+ *
+ * With L = I - S, `products` is the wide V'V, V'LV and (LV)'LV, one below the other. Row j of `rotation`
+ * combines V into its Ritz vector of the jth least value. */
+extern const TsOp ts_op_rayleigh_ritz;
+
+/* The rows of the verdict. */
+enum {
+    TS_RITZ_CONVERGED, /* the first k Ritz vectors are near eigenvectors */
+    TS_RITZ_LARGEST,   /* of the Ritz values */
+    TS_RITZ_ROWS
+};

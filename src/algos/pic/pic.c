@@ -6,10 +6,12 @@
  *
  * dense.c is that paper's form. subspace.c iterates several vectors on a sparse graph, which also tells
  * clusters of equal density apart. This file reads the options, and shares a batch out over the nodes. */
-#include "pic.h"
-
 #include <taihusim/plan.h>
 #include <taihusim/text.h>
+
+#include "dense.h"
+#include "embedding.h"
+#include "subspace.h"
 
 #define AFFINITIES "gaussian|cosine|neighbors|precomputed" /* as in TsAffinity */
 #define DENSE_TOLERANCE 1e-5                               /* over n: the paper's epsilon */

@@ -1,154 +1,99 @@
 /* The Rayleigh-Ritz step: the combinations of a few vectors V that come nearest to eigenvectors of L.
  *
- * With V'V = C C', they are V C^-T Z, for the eigenvectors Z of C^-1 V'LV C^-T. The matrices are small, and
- * plain loops give the same bits on every host. For m vectors it costs some tens of m^3. */
+ * If V B is orthonormal, they are V B Z, for the eigenvectors Z of B' V'LV B.
+ * GSL's own BLAS has no threads and picks no code by the processor, so the bits do not depend on the host. */
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
-#include "graph.h"
+#include <gsl/gsl_blas.h>
+#include <gsl/gsl_eigen.h>
+#include <taihusim/lanes.h>
 
-#define MOST_SWEEPS 30
-#define ASSUMED_SWEEPS 4 /* that the machine is charged for */
+#include "ops.h"
 
-/* Square, of order m, by rows. */
-static double *read_block(const TsArray *products, int block)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gsl_matrix, gsl_matrix_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gsl_vector, gsl_vector_free)
+
+/* The blocks of the products. */
+enum {
+    GRAM,
+    MIXED,
+    SQUARES
+};
+
+static gsl_matrix *multiply(CBLAS_TRANSPOSE_t a_form, const gsl_matrix *a, const gsl_matrix *b)
+{
+    gsl_matrix *product = gsl_matrix_alloc(a_form == CblasTrans ? a->size2 : a->size1, b->size2);
+    gsl_blas_dgemm(a_form, CblasNoTrans, 1, a, b, 0, product);
+    return product;
+}
+
+/* A block of the products, as it is for the vectors that the columns of `basis` combine. */
+static gsl_matrix *in_basis(const TsArray *products, int block, const gsl_matrix *basis)
 {
     gint64 m = products->columns;
-    double *matrix = g_malloc0_n(m * m, sizeof *matrix);
-    for (gint64 i = 0; i < m; i++)
-        for (gint64 j = 0; j < m; j++)
-            matrix[i * m + j] = ts_array_get(products, block * m + i, j);
-    return matrix;
+    TsArray rows = ts_array_rows(*products, (TsRange){block * m, m});
+    g_auto(TsDoubles) values = ts_doubles(&rows);
+    gsl_matrix_const_view matrix = gsl_matrix_const_view_array(values.values, m, m);
+    g_autoptr(gsl_matrix) half = multiply(CblasNoTrans, &matrix.matrix, basis);
+    return multiply(CblasTrans, basis, half);
 }
 
-static double dot(const double *x, const double *y, gint64 length)
+/* The combinations of `basis` in which that block is diagonal. `values` gets the diagonal, which rises. */
+static gsl_matrix *diagonalise(const TsArray *products, int block, const gsl_matrix *basis,
+                               gsl_vector *values)
 {
-    double sum = 0;
-    for (gint64 u = 0; u < length; u++)
-        sum += x[u] * y[u];
-    return sum;
+    g_autoptr(gsl_matrix) matrix = in_basis(products, block, basis);
+    g_autoptr(gsl_matrix) vectors = gsl_matrix_alloc(values->size, values->size);
+    gsl_eigen_symmv_workspace *workspace = gsl_eigen_symmv_alloc(values->size);
+    gsl_eigen_symmv(matrix, values, vectors, workspace);
+    gsl_eigen_symmv_free(workspace);
+    gsl_eigen_symmv_sort(values, vectors, GSL_EIGEN_SORT_VAL_ASC);
+    return multiply(CblasNoTrans, basis, vectors);
 }
 
-static void multiply_vector(const double *matrix, const double *x, gint64 m, double *product)
+/* B, from the eigenvectors of V'V with V scaled to length 1 (Stathopoulos and Wu, 2002). It has fewer columns
+ * than V if some vectors depend on the others. */
+static gsl_matrix *orthonormal_basis(const TsArray *products)
 {
-    for (gint64 i = 0; i < m; i++)
-        product[i] = dot(matrix + i * m, x, m);
-}
-
-/* C^-1, whose rows combine V into orthonormal vectors, by Gram and Schmidt's method. A vector that depends on
- * those before it gets a row of zeros. */
-static double *orthonormal_basis(const double *gram, gint64 m)
-{
-    double *basis = g_malloc0_n(m * m, sizeof *basis);
-    g_autofree double *product = g_malloc0_n(m, sizeof *product);
+    gint64 m = products->columns, dependent = 0;
+    g_autoptr(gsl_matrix) scaling = gsl_matrix_calloc(m, m);
     for (gint64 i = 0; i < m; i++) {
-        double *row = basis + i * m;
-        row[i] = 1;
-        for (gint64 j = 0; j < i; j++) {
-            double along = dot(basis + j * m, gram + i * m, j + 1);
-            for (gint64 u = 0; u <= j; u++)
-                row[u] -= along * basis[j * m + u];
-        }
-        multiply_vector(gram, row, m, product);
-        double square = dot(row, product, m), scale = 0;
-        if (square > 64 * DBL_EPSILON * gram[i * m + i])
-            scale = 1 / sqrt(square);
-        for (gint64 u = 0; u <= i; u++)
-            row[u] *= scale;
+        double square = ts_array_get(products, GRAM * m + i, i);
+        gsl_matrix_set(scaling, i, i, square > 0 ? 1 / sqrt(square) : 0);
     }
+    g_autoptr(gsl_vector) squares = gsl_vector_alloc(m);
+    g_autoptr(gsl_matrix) orthogonal = diagonalise(products, GRAM, scaling, squares);
+    while (dependent < m - 1 && gsl_vector_get(squares, dependent) <= 64 * DBL_EPSILON * m)
+        dependent++;
+    gsl_matrix *basis = gsl_matrix_alloc(m, m - dependent);
+    for (gint64 j = dependent; j < m; j++)
+        for (gint64 u = 0; u < m; u++)
+            gsl_matrix_set(basis, u, j - dependent,
+                           gsl_matrix_get(orthogonal, u, j) / sqrt(gsl_vector_get(squares, j)));
     return basis;
-}
-
-/* basis matrix basis', for a symmetric matrix. */
-static double *in_basis(const double *matrix, const double *basis, gint64 m)
-{
-    double *result = g_malloc0_n(m * m, sizeof *result);
-    g_autofree double *product = g_malloc0_n(m, sizeof *product);
-    for (gint64 i = 0; i < m; i++) {
-        multiply_vector(matrix, basis + i * m, m, product);
-        for (gint64 j = 0; j <= i; j++)
-            result[i * m + j] = result[j * m + i] = dot(basis + j * m, product, m);
-    }
-    return result;
-}
-
-static void rotate(double *x, double *y, gint64 stride, gint64 m, double cosine, double sine)
-{
-    for (gint64 at = 0; at < m * stride; at += stride) {
-        double first = x[at], second = y[at];
-        x[at] = cosine * first - sine * second;
-        y[at] = sine * first + cosine * second;
-    }
-}
-
-/* Jacobi's method: turns pairs of the basis's rows until the matrix is diagonal. Its norm is at most 2. */
-static void diagonalise(double *matrix, double *basis, gint64 m)
-{
-    gboolean turned = TRUE;
-    for (int sweep = 0; turned && sweep < MOST_SWEEPS; sweep++) {
-        turned = FALSE;
-        for (gint64 p = 0; p < m; p++) {
-            for (gint64 q = p + 1; q < m; q++) {
-                if (fabs(matrix[p * m + q]) <= 4 * DBL_EPSILON)
-                    continue;
-                double cotangent = (matrix[q * m + q] - matrix[p * m + p]) / (2 * matrix[p * m + q]);
-                double tangent = copysign(1, cotangent) / (fabs(cotangent) + sqrt(1 + cotangent * cotangent));
-                double cosine = 1 / sqrt(1 + tangent * tangent), sine = tangent * cosine;
-                rotate(matrix + p * m, matrix + q * m, 1, m, cosine, sine);
-                rotate(matrix + p, matrix + q, m, m, cosine, sine);
-                rotate(basis + p * m, basis + q * m, 1, m, cosine, sine);
-                turned = TRUE;
-            }
-        }
-    }
-}
-
-static int by_value(const void *a, const void *b)
-{
-    const TsBest *first = a, *second = b;
-    if (first->value != second->value)
-        return first->value < second->value ? -1 : 1;
-    return (first->index > second->index) - (first->index < second->index);
-}
-
-/* The Ritz values and their rows of the basis, the least first. A row of zeros comes last, at an infinite
- * one.
- */
-static TsBest *sort_values(const double *diagonal, const double *basis, gint64 m)
-{
-    TsBest *values = g_malloc0_n(m, sizeof *values);
-    for (gint64 i = 0; i < m; i++)
-        values[i] = (TsBest){dot(basis + i * m, basis + i * m, m) > 0 ? diagonal[i * m + i] : INFINITY, i};
-    qsort(values, m, sizeof *values, by_value);
-    return values;
 }
 
 /* A residual |Lv - value v|, over the distance to the values that V leaves out, bounds how much of their
  * eigenvectors is left in v. */
 static void rayleigh_ritz(const TsArray *operands, const double *scalars)
 {
-    const TsArray *rotation = &operands[1], *verdict = &operands[2];
-    gint64 m = rotation->rows, k = (gint64)scalars[0];
-    g_autofree double *gram = read_block(&operands[0], 0), *mixed = read_block(&operands[0], 1);
-    g_autofree double *squares = read_block(&operands[0], 2), *product = g_malloc0_n(m, sizeof *product);
-    g_autofree double *basis = orthonormal_basis(gram, m), *projected = in_basis(mixed, basis, m);
-    diagonalise(projected, basis, m);
-    g_autofree TsBest *values = sort_values(projected, basis, m);
+    const TsArray *products = &operands[0], *rotation = &operands[1], *verdict = &operands[2];
+    g_autoptr(gsl_matrix) basis = orthonormal_basis(products);
+    gint64 independent = (gint64)basis->size2, k = (gint64)scalars[0];
+    g_autoptr(gsl_vector) values = gsl_vector_alloc(independent);
+    g_autoptr(gsl_matrix) ritz = diagonalise(products, MIXED, basis, values);
+    for (gint64 j = 0; j < rotation->rows; j++)
+        for (gint64 u = 0; u < rotation->columns; u++)
+            ts_array_set(rotation, j, u, j < independent ? gsl_matrix_get(ritz, u, j) : 0);
 
-    double largest = 0, rounding = 16 * (rotation->type == TS_F32 ? FLT_EPSILON : DBL_EPSILON);
-    for (gint64 j = 0; j < m && isfinite(values[j].value); j++)
-        largest = values[j].value;
+    g_autoptr(gsl_matrix) squares = in_basis(products, SQUARES, ritz);
+    double largest = gsl_vector_max(values);
+    double rounding = 16 * (rotation->type == TS_F32 ? FLT_EPSILON : DBL_EPSILON);
     gboolean converged = TRUE;
-    for (gint64 j = 0; j < m; j++) {
-        const double *row = basis + values[j].index * m;
-        double value = values[j].value;
-        for (gint64 u = 0; u < m; u++)
-            ts_array_set(rotation, j, u, row[u]);
-        if (j >= k || !isfinite(value))
-            continue;
-        multiply_vector(squares, row, m, product);
-        double residual = sqrt(fmax(dot(row, product, m) - value * value, 0));
+    for (gint64 j = 0; j < MIN(k, independent); j++) {
+        double value = gsl_vector_get(values, j);
+        double residual = sqrt(fmax(gsl_matrix_get(squares, j, j) - value * value, 0));
         /* The difference of squares keeps only half of the digits. */
         converged = converged && residual <= scalars[1] * (largest - value) + rounding + 1e-6 * value;
     }
@@ -156,10 +101,12 @@ static void rayleigh_ritz(const TsArray *operands, const double *scalars)
     ts_array_set(verdict, TS_RITZ_LARGEST, 0, largest);
 }
 
+/* Eight products, and twice the symmetric QR method, which takes 4.5 m^3 multiply-adds and some m^2 rotations
+ * (Golub and Van Loan, section 8.3). A rotation takes a root and two divisions. */
 static TsCost ritz_cost(const TsArray *operands)
 {
-    double m = (double)operands[1].rows, rotations = ASSUMED_SWEEPS * m * m / 2;
-    return (TsCost){.streamed = 4 * m * m * m + 6 * m * rotations, .divided = 5 * rotations};
+    double m = (double)operands[1].rows;
+    return (TsCost){.streamed = (8 + 2 * 4.5) * m * m * m, .divided = 2 * 3 * m * m};
 }
 
 const TsOp ts_op_rayleigh_ritz = {

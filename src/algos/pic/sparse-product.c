@@ -6,7 +6,6 @@
  * row of the vectors. A row is summed in the order of its entries, so the result does not depend on the
  * partition. */
 #include <taihusim/lanes.h>
-
 #include <taihusim/loops.h>
 
 #include "graph.h"

@@ -7,10 +7,12 @@
  * polynomial that damps all values above those of V. That takes about the square root of the steps of plain
  * powers, and damps the oscillation on a bipartite graph too. A step costs a term for each entry and vector.
  */
+#include "subspace.h"
+
 #include <math.h>
 
+#include <gsl/gsl_cblas.h>
 #include <taihusim/lanes.h>
-
 #include <taihusim/loops.h>
 
 #include "graph.h"
@@ -81,14 +83,9 @@ static void rotate(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
     g_auto(TsDoubles) v = ts_doubles(&operands[1]), rotation = ts_doubles(&operands[2]);
     gint64 m = operands[1].columns;
 #pragma omp parallel for if (ts_lanes_worth_threads((double)operands[1].rows * operands[2].rows * m))
-    for (gint64 i = 0; i < operands[1].rows; i++) {
-        for (gint64 j = 0; j < operands[2].rows; j++) {
-            double sum = 0;
-            for (gint64 u = 0; u < m; u++)
-                sum += v.values[i * m + u] * rotation.values[j * m + u];
-            ts_array_set(&operands[0], i, j, sum);
-        }
-    }
+    for (gint64 i = 0; i < operands[1].rows; i++)
+        for (gint64 j = 0; j < operands[2].rows; j++)
+            ts_array_set(&operands[0], i, j, cblas_ddot((int)m, v.values + i * m, 1, rotation.values + j * m, 1));
 }
 
 static const TsPairOp rotate_op = {

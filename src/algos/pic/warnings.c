@@ -1,11 +1,11 @@
 /* Whether the vectors really separate the samples. k-means cuts anything, so a poor result looks like a good
  * one unless it is examined. This looks at up to 1,000 samples, at even steps through the input. */
+#include "warnings.h"
+
 #include <math.h>
 
 #include <taihusim/host.h>
 #include <taihusim/text.h>
-
-#include "pic.h"
 
 #define MOST_SAMPLES 1000
 /* A sample lies between two clusters if its second centroid is less than twice as far as its first. Of values
@@ -21,7 +21,8 @@ typedef struct {
     gint64 count, k;
     gint64 *rows;
     gint64 *labels;
-    gint64 between; /* samples */
+    gint64 *sizes;           /* of the clusters */
+    gint64 largest, between; /* samples */
 } Sample;
 
 static double distance(const TsArray *a, gint64 i, const TsArray *b, gint64 j)
@@ -43,80 +44,35 @@ static void label_sample(Sample *sample, const TsArray *z, const TsArray *centro
             first = fmin(first, next);
         }
         sample->between += second < BETWEEN_RATIO * first;
+        sample->sizes[sample->labels[i]]++;
+        sample->largest = MAX(sample->largest, sample->sizes[sample->labels[i]]);
     }
-}
-
-static gint64 largest_cluster(const Sample *sample)
-{
-    g_autofree gint64 *sizes = g_malloc0_n(sample->k, sizeof *sizes);
-    gint64 largest = 0;
-    for (gint64 i = 0; i < sample->count; i++) {
-        sizes[sample->labels[i]]++;
-        largest = MAX(largest, sizes[sample->labels[i]]);
-    }
-    return largest;
 }
 
 /* ---- Clusters that span a gap ---- */
 
-/* An edge of the minimum spanning tree, from a point to its parent. */
-typedef struct {
-    gint64 point, parent;
-    double length;
-} Branch;
-
-/* By Prim's algorithm: the root is first, and a point comes after its parent. */
-static Branch *spanning_tree(const Sample *sample, const TsArray *points)
+/* The median length of the edges that join two clusters. */
+static double usual_cut(const Sample *sample, const TsTreeEdge *tree)
 {
-    Branch *tree = g_malloc0_n(sample->count, sizeof *tree);
-    for (gint64 i = 0; i < sample->count; i++)
-        tree[i] = (Branch){.point = i, .length = INFINITY};
-    for (gint64 done = 1; done < sample->count; done++) {
-        gint64 newest = tree[done - 1].point, shortest = done;
-        for (gint64 i = done; i < sample->count; i++) {
-            double length = distance(points, sample->rows[newest], points, sample->rows[tree[i].point]);
-            if (length < tree[i].length)
-                tree[i] = (Branch){.point = tree[i].point, .parent = newest, .length = length};
-            if (tree[i].length < tree[shortest].length)
-                shortest = i;
-        }
-        Branch taken = tree[shortest];
-        tree[shortest] = tree[done];
-        tree[done] = taken;
-    }
-    return tree;
+    g_autoptr(GArray) cuts = g_array_new(FALSE, FALSE, sizeof(TsTreeEdge));
+    for (gint64 i = 0; i < sample->count - 1; i++)
+        if (sample->labels[tree[i].child] != sample->labels[tree[i].parent])
+            g_array_append_val(cuts, tree[i]);
+    g_array_sort(cuts, ts_tree_edge_compare);
+    return cuts->len > 0 ? sqrt(g_array_index(cuts, TsTreeEdge, cuts->len / 2).squared_length) : INFINITY;
 }
 
-static int by_length(gconstpointer a, gconstpointer b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* The median length of the branches that join two clusters. */
-static double usual_cut(const Sample *sample, const Branch *tree)
-{
-    g_autoptr(GArray) lengths = g_array_new(FALSE, FALSE, sizeof(double));
-    for (gint64 i = 1; i < sample->count; i++)
-        if (sample->labels[tree[i].point] != sample->labels[tree[i].parent])
-            g_array_append_val(lengths, tree[i].length);
-    g_array_sort(lengths, by_length);
-    return lengths->len > 0 ? g_array_index(lengths, double, lengths->len / 2) : INFINITY;
-}
-
-/* Whether some cluster has a good part on each side of the branch. */
-static gboolean divides_a_cluster(const Sample *sample, const Branch *tree, gint64 branch)
+/* Whether some cluster has a good part on each side of the edge. */
+static gboolean divides_a_cluster(const Sample *sample, const TsTreeEdge *tree, gint64 edge)
 {
     g_autofree gboolean *beyond = g_malloc0_n(sample->count, sizeof *beyond);
-    g_autofree gint64 *sizes = g_malloc0_n(sample->k, sizeof *sizes),
-                      *parts = g_malloc0_n(sample->k, sizeof *parts);
-    for (gint64 i = 0; i < sample->count; i++) {
-        gint64 point = tree[i].point;
-        beyond[point] = i == branch || (i > 0 && beyond[tree[i].parent]);
-        sizes[sample->labels[point]]++;
-        parts[sample->labels[point]] += beyond[point];
+    g_autofree gint64 *parts = g_malloc0_n(sample->k, sizeof *parts);
+    for (gint64 i = edge; i < sample->count - 1; i++) {
+        beyond[tree[i].child] = i == edge || beyond[tree[i].parent];
+        parts[sample->labels[tree[i].child]] += beyond[tree[i].child];
     }
     for (gint64 j = 0; j < sample->k; j++)
-        if (MIN(parts[j], sizes[j] - parts[j]) >= fmax(LEAST_PART * sizes[j], 1))
+        if (MIN(parts[j], sample->sizes[j] - parts[j]) >= fmax(LEAST_PART * sample->sizes[j], 1))
             return TRUE;
     return FALSE;
 }
@@ -124,10 +80,15 @@ static gboolean divides_a_cluster(const Sample *sample, const Branch *tree, gint
 /* Whether a cluster holds together what lies much farther apart than the samples that the clusters part. */
 static gboolean spans_a_gap(const Sample *sample, const TsArray *points)
 {
-    g_autofree Branch *tree = spanning_tree(sample, points);
+    gint64 d = points->columns;
+    g_autofree double *values = g_malloc_n(sample->count * d, sizeof *values);
+    for (gint64 i = 0; i < sample->count; i++)
+        for (gint64 u = 0; u < d; u++)
+            values[i * d + u] = ts_array_get(points, sample->rows[i], u);
+    g_autofree TsTreeEdge *tree = ts_host_spanning_tree(&(TsArray){values, TS_F64, sample->count, d, d});
     double cut = usual_cut(sample, tree);
-    for (gint64 i = 1; i < sample->count; i++)
-        if (tree[i].length > WIDE_GAP * cut && divides_a_cluster(sample, tree, i))
+    for (gint64 i = 0; i < sample->count - 1; i++)
+        if (sqrt(tree[i].squared_length) > WIDE_GAP * cut && divides_a_cluster(sample, tree, i))
             return TRUE;
     return FALSE;
 }
@@ -170,11 +131,12 @@ void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroid
         return;
     gint64 count = MIN(z->rows, MOST_SAMPLES);
     g_autofree gint64 *rows = g_malloc0_n(count, sizeof *rows), *labels = g_malloc0_n(count, sizeof *labels);
-    Sample sample = {.count = count, .k = used, .rows = rows, .labels = labels};
+    g_autofree gint64 *sizes = g_malloc0_n(used, sizeof *sizes);
+    Sample sample = {.count = count, .k = used, .rows = rows, .labels = labels, .sizes = sizes};
     label_sample(&sample, z, centroids);
 
     gboolean is_sparse = ts_pic_is_sparse(problem->plan);
-    if (largest_cluster(&sample) > LOPSIDED * count)
+    if (sample.largest > LOPSIDED * count)
         ts_warn(problem,
                 "v sets only a few outlying samples apart, and one cluster holds over 95%% of all; %s",
                 remedy(problem));

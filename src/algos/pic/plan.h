@@ -1,5 +1,5 @@
-/* What the parts of power iteration clustering share. The power iteration turns the samples into vectors, on
- * a dense affinity or on a sparse graph, and k-means cuts the vectors. */
+/* What the parts of power iteration clustering share: the plan, and the vectors that a power iteration makes
+ * of the samples and that k-means then cuts. */
 #pragma once
 
 #include <taihusim/shard.h>
@@ -46,14 +46,3 @@ static inline void ts_pic_steps_end(const TsShard *shard, const TsPicVectors *ve
     if (ts_batch_size(shard->problem) == 1)
         ts_iterations_end(shard->rank, vectors->steps, vectors->converged);
 }
-
-/* dense.c and subspace.c */
-TsPicVectors ts_pic_iterate_dense(TsShard *shard);
-TsPicVectors ts_pic_iterate_sparse(TsShard *shard);
-
-/* embedding.c: k-means. Returns a TsBest for each own sample. */
-TsArray ts_pic_kmeans(const TsShard *shard, const TsPicVectors *vectors);
-
-/* warnings.c. `z` is the standardised vectors, and the first `used` centroids have samples. This judges the
- * result, and takes no simulated time. */
-void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroids, gint64 used);

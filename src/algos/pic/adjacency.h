@@ -1,0 +1,16 @@
+/* The edges of the graph, and the whole matrix S that one MPE makes of them. */
+#pragma once
+
+#include "plan.h"
+
+/* neighbors.c. Each own sample's nearest other samples in shard->all, as a row of `count` TsBest. */
+TsArray ts_pic_neighbors(const TsShard *shard, gint64 count);
+
+typedef struct {
+    TsArray vertex_of, component_ends;
+    TsArray row_ends, entries, roots;
+} TsAdjacency;
+
+/* `source` is rows of TsBest neighbours; or, if `triples`, rows of (row, column, weight); or a dense matrix.
+ */
+TsAdjacency ts_pic_adjacency(const TsShard *shard, const TsArray *source, gboolean triples);
