@@ -291,7 +291,7 @@ typedef struct {
 
 /* ---- The job, as an algorithm sees it ---- */
 
-/* The library makes this; later versions may add fields at the end. */
+/* The library makes this. */
 typedef struct {
     gint64 n, d, k; /* k is 0 without -k */
     gint64 ranks;
@@ -303,7 +303,7 @@ typedef struct {
     /* The algorithm's check sets these. */
     gpointer plan;     /* anything that its ranks need; freed with g_free() */
     gboolean measured; /* this very schedule has been timed on the real machine */
-    gint32 handle;     /* private: the job, which a copy of this structure still names */
+    gpointer session;  /* private: the job, which a copy of this structure still names */
     /* One for each dimension, or NULL if the data has no header. */
     const char *const *column_names;
 } TsProblem;
@@ -503,8 +503,9 @@ typedef struct {
  * and only if --init is given. */
 TS_API void ts_kmeans_start(TsRank *rank, const TsProblem *problem, TsArray centroids, gint64 first_column);
 
-/* A plug-in is a shared object that says TS_PLUGIN(its_algorithm) once. */
-#define TS_PLUGIN_FORMAT 1
+/* A plug-in is a shared object that says TS_PLUGIN(its_algorithm) once. Each release has a format of its
+ * own, and refuses a plug-in that was built for another. */
+#define TS_PLUGIN_FORMAT 2
 #define TS_PLUGIN(algorithm)                              \
     TS_API const int ts_plugin_format = TS_PLUGIN_FORMAT; \
     TS_API const TsAlgorithm *const ts_plugin = &(algorithm)

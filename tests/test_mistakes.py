@@ -1,7 +1,4 @@
-"""The simulator does not take a program's word: mistakes show in a literal run, and --check names them.
-
-The plug-in of mistakes is built on the first release's header, and so shows that such a binary still works.
-"""
+"""The simulator does not take a program's word: mistakes show in a literal run, and --check names them."""
 
 import subprocess
 
@@ -15,10 +12,11 @@ RELEASED = ROOT / "tests" / "released"
 PLUGINS = ROOT / "tests" / "plugins"
 
 
-def build(source, headers, folder):
+def build(source, folder):
     glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
     target = folder / f"{source.stem}.so"
-    subprocess.run(["cc", "-shared", "-fPIC", f"-I{headers}", *glib, source, "-o", target], check=True)
+    command = ["cc", "-shared", "-fPIC", "-Werror", f"-I{ROOT / 'src'}", *glib, source, "-o", target]
+    subprocess.run(command, check=True)
     return target
 
 
@@ -30,7 +28,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def mistakes(folder):
     np.save(folder / "any.npy", np.arange(4.0))
-    plugin = build(PLUGINS / "mistakes.c", RELEASED / "plugin", folder)
+    plugin = build(PLUGINS / "mistakes.c", folder)
     return ["mistakes", folder / "any.npy", "--plugin", plugin, "--mistake"]
 
 
@@ -94,7 +92,7 @@ def test_matches_are_charged_as_made_not_as_declared(mistakes, kernel, options):
 def counts(folder):
     np.save(folder / "counts.npy", [500.0] + [4] * 63)
     np.save(folder / "too-many.npy", [1001.0] + [4] * 63)
-    return ["--plugin", build(PLUGINS / "counts.c", ROOT / "src", folder), "--set=cgs-per-node=1"]
+    return ["--plugin", build(PLUGINS / "counts.c", folder), "--set=cgs-per-node=1"]
 
 
 @pytest.mark.parametrize("form", [[], ["--by-operation"]])
@@ -132,7 +130,7 @@ def test_a_declared_cost_is_labelled(folder, mistakes):
         'static const TsOp free_search = {"own", none, search, "rrui"};\n#define TILE',
     )
     (folder / "free.c").write_text(source)
-    plugin = build(folder / "free.c", ROOT / "src", folder)
+    plugin = build(folder / "free.c", folder)
     result = run("minibatch", "--shape=9000x40", "-k", 9, "--plugin", plugin)
     assert result["declared_costs"] == ["own"] and "'own' costs nothing" in result["warnings"][0]
 
@@ -142,7 +140,7 @@ def test_phases_add_up_after_a_start(folder):
     begin = "ts_iterations_begin(rank);"
     (folder / "phased.c").write_text(source.replace(begin, 'ts_phase(rank, "batches");' + begin))
     np.save(folder / "blobs.npy", blobs(300, 5))
-    plugin = build(folder / "phased.c", ROOT / "src", folder)
+    plugin = build(folder / "phased.c", folder)
     result = run("minibatch", folder / "blobs.npy", "-k", 4, "--max-iter", 2, "--plugin", plugin)
     assert list(result["phases_s"]) == ["start", "batches"]
     assert sum(result["phases_s"].values()) == pytest.approx(result["time"]["total_s"])
@@ -155,7 +153,7 @@ def test_the_released_example_still_clusters(folder):
     truth = np.arange(600) % 3
     np.save(folder / "three.npy", 20 * np.eye(3)[truth] + np.random.default_rng(0).normal(size=(600, 3)))
     np.save(folder / "truth.npy", truth)
-    plugin = build(RELEASED / "plugin" / "minibatch.c", RELEASED / "plugin", folder)
+    plugin = build(RELEASED / "plugin" / "minibatch.c", folder)
     job = [folder / "three.npy", "-k", 3, "--max-iter", 3, "--truth", folder / "truth.npy"]
     assert run("minibatch", *job, "--plugin", plugin, "--check")["quality"]["adjusted_rand"] == 1
 

@@ -28,10 +28,8 @@ double ts_cost_cycles(const TsProblem *problem, TsArithmetic arithmetic, TsCost 
 /* A loop is scheduled once for each job that prices it. */
 static double round_cycles(const TsSession *session, const char *body, int ways)
 {
-    static GHashTable *known; /* text to double */
-    if (known == NULL)
-        known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree char *key = g_strdup_printf("%d %d %s", session->problem.handle, ways, body);
+    GHashTable *known = session->loop_cycles;
+    g_autofree char *key = g_strdup_printf("%d %s", ways, body);
     const double *found = g_hash_table_lookup(known, key);
     if (found != NULL)
         return *found;

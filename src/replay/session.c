@@ -3,9 +3,7 @@
 
 #include "base/array.h"
 
-/* A problem names its session by a number, as a file descriptor does. A pointer would not fit into the
- * TsProblem of the first plug-ins, which may copy theirs. */
-static GPtrArray *handles;
+static TsSession *newest;
 
 TsSession *ts_session_new(const TsAlgorithm *algorithm, const TsProblem *problem, const TsPlatform *platform)
 {
@@ -17,6 +15,7 @@ TsSession *ts_session_new(const TsAlgorithm *algorithm, const TsProblem *problem
         .options = g_hash_table_new(g_str_hash, g_str_equal),
         .inputs = g_hash_table_new(g_str_hash, g_str_equal),
         .outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ts_matrix_free),
+        .loop_cycles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .report = json_object_new(),
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .outcome = {.iteration_ends_s = g_array_new(FALSE, TRUE, sizeof(double)),
@@ -24,16 +23,15 @@ TsSession *ts_session_new(const TsAlgorithm *algorithm, const TsProblem *problem
                     .declared = g_ptr_array_new(),
                     .findings = g_ptr_array_new_with_free_func(g_free)},
     };
-    if (handles == NULL)
-        handles = g_ptr_array_new();
-    session->problem.handle = (gint32)handles->len;
-    g_ptr_array_add(handles, session);
+    session->problem.session = newest = session;
     return session;
 }
 
 void ts_session_free(TsSession *session)
 {
-    handles->pdata[session->problem.handle] = NULL;
+    if (session == newest)
+        newest = NULL;
+    g_hash_table_unref(session->loop_cycles);
     g_free(session->problem.plan);
     g_hash_table_unref(session->options);
     g_hash_table_unref(session->inputs);
@@ -48,17 +46,16 @@ void ts_session_free(TsSession *session)
 
 TsSession *ts_session_of(const TsProblem *problem)
 {
-    if (handles == NULL || (guint)problem->handle >= handles->len || handles->pdata[problem->handle] == NULL)
+    if (problem->session == NULL)
         ts_fail(TS_ERROR_FAILED, "a TsProblem is used that is neither the job's own nor a copy of it");
-    return handles->pdata[problem->handle];
+    return problem->session;
 }
 
 TsSession *ts_session_newest(void)
 {
-    for (guint i = handles ? handles->len : 0; i-- > 0;)
-        if (handles->pdata[i] != NULL)
-            return handles->pdata[i];
-    ts_fail(TS_ERROR_FAILED, "a cost is asked for outside any job");
+    if (newest == NULL)
+        ts_fail(TS_ERROR_FAILED, "a cost is asked for outside any job");
+    return newest;
 }
 
 const TsAlgorithm *ts_problem_algorithm(const TsProblem *problem)

@@ -58,6 +58,7 @@ struct TsSession {
     GPtrArray *warnings;
     TsOutcome outcome;
 
+    GHashTable *loop_cycles; /* from the text of a loop to a double */
     struct TsShared *shared; /* among the ranks, while it runs */
 };
 

@@ -44,8 +44,8 @@ static const char *fault_of(const int *format, const TsAlgorithm *const *slot)
 {
     if (format == NULL || slot == NULL || *slot == NULL)
         return "it has no TS_PLUGIN(algorithm) line";
-    if (*format < 1 || *format > TS_PLUGIN_FORMAT)
-        return "it was built for a later taihusim; build it again against this one";
+    if (*format != TS_PLUGIN_FORMAT)
+        return "it was built for another release of taihusim; build it again against this one";
     const TsAlgorithm *algorithm = *slot;
     if (algorithm->name == NULL || *algorithm->name == '\0' || algorithm->run == NULL)
         return "its algorithm needs a name and a run function";

@@ -1,4 +1,4 @@
-/* The classic mistakes, each beside its mended form. It uses only what the first release's header has.
+/* The classic mistakes, each beside its mended form.
  *
  * Rank 0 has two arrays of 64 rows: the source holds 7 everywhere, and the target 0. It reports as "seen" the
  * first value of the target. */
