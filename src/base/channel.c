@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "taihusim.h"
 
 enum {
@@ -18,22 +18,18 @@ enum {
 
 gboolean ts_channel_fork(TsChannel *channel, GError **error)
 {
-    int ends[2] = {-1, -1};
-    pid_t parent = getpid();
-    fflush(NULL);
-    channel->pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
-    if (channel->pid < 0) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "cannot start a process: %s", g_strerror(errno));
-        close(ends[0]);
-        close(ends[1]);
         return FALSE;
     }
+    channel->pid = ts_fork(error);
     gboolean is_child = channel->pid == 0;
     channel->socket = ends[is_child];
     close(ends[!is_child]);
-    if (is_child && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
-        _exit(TS_ERROR_FAILED);
-    return TRUE;
+    if (channel->pid < 0)
+        close(channel->socket);
+    return channel->pid >= 0;
 }
 
 gboolean ts_channel_spawn(TsChannel *channel, const char *const *argv, GError **error)
@@ -70,16 +66,8 @@ int ts_channel_close(TsChannel *channel)
     int status = 0;
     shutdown(channel->socket, SHUT_RDWR); /* a later child may hold a copy of this end */
     close(channel->socket);
-    while (waitpid(channel->pid, &status, 0) < 0 && errno == EINTR)
-        continue;
+    TEMP_FAILURE_RETRY(waitpid(channel->pid, &status, 0));
     return status;
-}
-
-void ts_channel_kill(TsChannel *channel)
-{
-    kill(channel->pid, SIGKILL);
-    ts_channel_close(channel);
-    channel->pid = 0;
 }
 
 gboolean ts_channel_write(const TsChannel *channel, gconstpointer data, gsize size)

@@ -17,7 +17,6 @@ gboolean ts_channel_spawn(TsChannel *channel, const char *const *argv, GError **
 gboolean ts_channel_inherit(TsChannel *channel);
 /* Closes the parent's end and returns the child's wait status. */
 int ts_channel_close(TsChannel *channel);
-void ts_channel_kill(TsChannel *channel);
 
 /* These return FALSE or NULL once the other end has gone. */
 gboolean ts_channel_write(const TsChannel *channel, gconstpointer data, gsize size);

@@ -4,6 +4,12 @@
 #include <math.h>
 #include <string.h>
 
+JsonObject *ts_json_parse(const char *text)
+{
+    g_autoptr(JsonNode) root = text ? json_from_string(text, NULL) : NULL;
+    return root != NULL && JSON_NODE_HOLDS_OBJECT(root) ? json_node_dup_object(root) : NULL;
+}
+
 JsonNode *ts_json_find(JsonObject *object, const char *key)
 {
     g_auto(GStrv) names = g_strsplit(key, ".", -1);
@@ -27,6 +33,18 @@ const char *ts_json_text(JsonObject *object, const char *key)
 {
     JsonNode *node = ts_json_find(object, key);
     return node != NULL && JSON_NODE_HOLDS_VALUE(node) ? json_node_get_string(node) : NULL;
+}
+
+JsonObject *ts_json_object(JsonObject *object, const char *key)
+{
+    JsonNode *node = ts_json_find(object, key);
+    return node != NULL && JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
+}
+
+JsonArray *ts_json_list(JsonObject *object, const char *key)
+{
+    JsonNode *node = ts_json_find(object, key);
+    return node != NULL && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
 }
 
 void ts_json_set(JsonObject *object, const char *key, JsonNode *value)
@@ -60,6 +78,16 @@ void ts_json_set_text(JsonObject *object, const char *key, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     ts_json_set(object, key, json_node_init_string(json_node_alloc(), valid));
+}
+
+void ts_json_set_texts(JsonObject *object, const char *key, const GPtrArray *texts)
+{
+    JsonArray *list = json_array_new();
+    for (guint i = 0; i < texts->len; i++) {
+        g_autofree char *valid = g_utf8_make_valid(texts->pdata[i], -1);
+        json_array_add_string_element(list, valid);
+    }
+    json_object_set_array_member(object, key, list);
 }
 
 char *ts_json_format(JsonObject *object)

@@ -1,8 +1,9 @@
-/* Starts another program, and collects its output and exit status. */
+/* Starts another program or a copy of this one, and collects its output and exit status. */
 #include "base/process.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -18,19 +19,26 @@ static void follow_parent(gpointer parent)
         _exit(TS_ERROR_FAILED);
 }
 
+GPid ts_fork(GError **error)
+{
+    pid_t parent = getpid();
+    fflush(NULL);
+    pid_t child = fork();
+    if (child < 0)
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "cannot start a process: %s", g_strerror(errno));
+    if (child == 0)
+        follow_parent(GINT_TO_POINTER(parent));
+    return child;
+}
+
 /* Files in memory never fill, as pipes do, so nobody has to read them while the program runs. */
 static int memory_file(const char *text)
 {
     int fd = memfd_create("taihusim", MFD_CLOEXEC);
-    for (gsize done = 0, size = strlen(text); fd >= 0 && done < size;) {
-        ssize_t written = pwrite(fd, text + done, size - done, (off_t)done);
-        if (written < 0) {
-            close(fd);
-            return -1;
-        }
-        done += written;
-    }
-    return fd;
+    if (fd < 0 || (dprintf(fd, "%s", text) >= 0 && lseek(fd, 0, SEEK_SET) == 0))
+        return fd;
+    close(fd);
+    return -1;
 }
 
 static GString *take_text(int fd)
@@ -60,6 +68,26 @@ gboolean ts_process_start(TsProcess *process, const char *const *argv, const cha
         if (fds[i] >= 0)
             close(fds[i]);
     return started;
+}
+
+gboolean ts_process_fork(TsProcess *process, TsTask *task, guint index, gpointer data, GError **error)
+{
+    *process = (TsProcess){
+        .output_fd = memory_file(""), .errors_fd = memory_file(""), .started_us = g_get_monotonic_time()};
+    process->pid = ts_fork(error);
+    if (process->pid == 0) {
+        GError *fault = NULL;
+        const char *output = task(index, data, &fault);
+        if (output != NULL)
+            _exit(dprintf(process->output_fd, "%s", output) < 0 ? TS_ERROR_FAILED : 0);
+        dprintf(process->errors_fd, "%s", fault->message);
+        _exit(fault->code);
+    }
+    if (process->pid < 0) {
+        close(process->output_fd);
+        close(process->errors_fd);
+    }
+    return process->pid > 0;
 }
 
 TsExit *ts_process_finish(TsProcess *process)

@@ -63,17 +63,11 @@ static gboolean run_groups(const Run *run, const GArray *groups, GError **error)
     return TRUE;
 }
 
-static gboolean holds_rows(JsonObject *accuracy, const char *key)
-{
-    JsonNode *node = ts_json_find(accuracy, key);
-    return node != NULL && JSON_NODE_HOLDS_ARRAY(node);
-}
-
 /* A gathering takes the folder's own record, if it has one. */
 static JsonObject *find_accuracy(const Run *run, const char *record, GError **error)
 {
     g_autoptr(JsonObject) stored = run->gather ? ts_stored_read(record) : NULL;
-    if (holds_rows(stored, "summary") && holds_rows(stored, "timings"))
+    if (ts_json_list(stored, "summary") != NULL && ts_json_list(stored, "timings") != NULL)
         return g_steal_pointer(&stored);
     g_autoptr(JsonObject) accuracy = ts_cli_validate(run->options, error);
     return accuracy != NULL && ts_stored_write(record, accuracy, error) ? g_steal_pointer(&accuracy) : NULL;

@@ -46,8 +46,7 @@ gboolean ts_result_receive(TsResult *result, const TsChannel *channel, int kind,
         return FALSE;
     }
     if (kind == TS_MESSAGE_DONE) {
-        g_autoptr(JsonNode) root = json_from_string(payload, error);
-        result->json = root ? json_node_dup_object(root) : NULL;
+        result->json = ts_json_parse(payload);
         result->text = g_strdup(payload);
         return FALSE;
     }
@@ -95,10 +94,9 @@ static JsonNode *find_value(const TsResult *result, const char *key)
     guint64 index = 0;
     if (node == NULL && dot != NULL && g_ascii_string_to_unsigned(dot + 1, 10, 0, G_MAXUINT, &index, NULL)) {
         g_autofree char *list_key = g_strndup(key, dot - key);
-        JsonNode *list = ts_json_find(result->json, list_key);
-        if (list != NULL && JSON_NODE_HOLDS_ARRAY(list) &&
-            index < json_array_get_length(json_node_get_array(list)))
-            node = json_array_get_element(json_node_get_array(list), index);
+        JsonArray *list = ts_json_list(result->json, list_key);
+        if (list != NULL && index < json_array_get_length(list))
+            node = json_array_get_element(list, index);
     }
     return node != NULL && JSON_NODE_HOLDS_VALUE(node) ? node : NULL;
 }
@@ -118,14 +116,4 @@ const char *ts_result_text(const TsResult *result, const char *key)
 const TsArray *ts_result_array(const TsResult *result, const char *name)
 {
     return g_hash_table_lookup(result->arrays, name);
-}
-
-void ts_result_set_texts(JsonObject *json, const char *key, const GPtrArray *texts)
-{
-    JsonArray *list = json_array_new();
-    for (guint i = 0; i < texts->len; i++) {
-        g_autofree char *valid = g_utf8_make_valid(texts->pdata[i], -1);
-        json_array_add_string_element(list, valid);
-    }
-    json_object_set_array_member(json, key, list);
 }

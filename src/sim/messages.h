@@ -25,8 +25,6 @@ TsArray *ts_receive_array(const TsChannel *channel, GError **error);
 
 /* With no JSON yet. */
 TsResult *ts_result_new(void);
-/* Sets a key to a list of texts, which need not be UTF-8. */
-void ts_result_set_texts(JsonObject *json, const char *key, const GPtrArray *texts);
 /* Adds an array, a view or the JSON to `result`, and ignores the messages about progress. Returns whether
  * more will follow: not after the JSON, an error, or the other end's death. */
 gboolean ts_result_receive(TsResult *result, const TsChannel *channel, int kind, const char *payload,

@@ -101,7 +101,7 @@ static JsonObject *describe(const TsClustering *clustering)
     ts_json_set_count(json, "k", clustering->most);
     ts_json_set_text(json, "precision", dataset->samples->type == TS_F32 ? "f32" : "f64");
     ts_score_report(json, clustering);
-    ts_result_set_texts(json, "warnings", dataset->notices);
+    ts_json_set_texts(json, "warnings", dataset->notices);
     return json;
 }
 

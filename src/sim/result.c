@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "sim/conventions.h"
-#include "sim/messages.h"
 #include "sim/published.h"
 #include "sim/reference.h"
 #include "sim/score.h"
@@ -99,8 +98,8 @@ static void describe_space(const TsSession *session)
 
 static void describe_remarks(const TsSession *session)
 {
-    ts_result_set_texts(session->report, "declared_costs", session->outcome.declared);
-    ts_result_set_texts(session->report, "warnings", session->warnings);
+    ts_json_set_texts(session->report, "declared_costs", session->outcome.declared);
+    ts_json_set_texts(session->report, "warnings", session->warnings);
 }
 
 /* ---- The list of the keys ---- */

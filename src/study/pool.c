@@ -1,4 +1,4 @@
-/* Runs commands of this program side by side, and reads their results and errors. */
+/* Runs commands or functions of this program side by side, and reads their results and errors. */
 #include "study/pool.h"
 
 #include <errno.h>
@@ -74,17 +74,25 @@ typedef struct {
     guint index;
 } Worker;
 
-static gboolean start(GArray *running, const GPtrArray *command, guint index, GError **error)
+/* What a pool runs: `commands`, or else `task` with each index. */
+typedef struct {
+    guint count;
+    const GPtrArray *commands;
+    TsTask *task;
+    TsOnExit *on_exit;
+    gpointer data;
+} Batch;
+
+static gboolean start(const Batch *batch, Worker *worker, GError **error)
 {
+    if (batch->commands == NULL)
+        return ts_process_fork(&worker->process, batch->task, worker->index, batch->data, error);
+    const GPtrArray *command = batch->commands->pdata[worker->index];
     g_autofree char *program = ts_program_path();
     g_autofree const char **argv = g_new0(const char *, command->len + 2);
     argv[0] = program;
     memcpy(argv + 1, command->pdata, command->len * sizeof(char *));
-    Worker worker = {.index = index};
-    if (!ts_process_start(&worker.process, argv, "", error))
-        return FALSE;
-    g_array_append_val(running, worker);
-    return TRUE;
+    return ts_process_start(&worker->process, argv, "", error);
 }
 
 /* Takes out a worker that has ended, and leaves the reaping to the caller. */
@@ -100,21 +108,22 @@ static Worker await_any(GArray *running)
     return worker;
 }
 
-gboolean ts_pool_run(const TsPool *pool, const char *what, const GPtrArray *commands, TsOnExit *on_exit,
-                     gpointer data, GError **error)
+static gboolean run(const TsPool *pool, const char *what, const Batch *batch, GError **error)
 {
     g_autoptr(GArray) running = g_array_new(FALSE, FALSE, sizeof(Worker));
     gboolean going = TRUE;
-    for (guint next = 0; going && (next < commands->len || running->len > 0);) {
+    for (guint next = 0; going && (next < batch->count || running->len > 0);) {
         if (pool->on_progress != NULL)
-            pool->on_progress(what, next - running->len, commands->len);
-        if (next < commands->len && running->len < ts_pool_workers(pool)) {
-            going = start(running, commands->pdata[next], next, error);
-            next++;
+            pool->on_progress(what, next - running->len, batch->count);
+        if (next < batch->count && running->len < ts_pool_workers(pool)) {
+            Worker worker = {.index = next++};
+            going = start(batch, &worker, error);
+            if (going)
+                g_array_append_val(running, worker);
         } else {
             Worker worker = await_any(running);
             g_autoptr(TsExit) exit = ts_process_finish(&worker.process);
-            going = on_exit(worker.index, exit, data, error);
+            going = batch->on_exit(worker.index, exit, batch->data, error);
         }
     }
     for (guint i = 0; i < running->len; i++) {
@@ -123,6 +132,18 @@ gboolean ts_pool_run(const TsPool *pool, const char *what, const GPtrArray *comm
         ts_exit_free(ts_process_finish(process));
     }
     return going;
+}
+
+gboolean ts_pool_run(const TsPool *pool, const char *what, const GPtrArray *commands, TsOnExit *on_exit,
+                     gpointer data, GError **error)
+{
+    return run(pool, what, &(Batch){commands->len, commands, .on_exit = on_exit, .data = data}, error);
+}
+
+gboolean ts_pool_fork(const TsPool *pool, const char *what, guint count, TsTask *task, TsOnExit *on_exit,
+                      gpointer data, GError **error)
+{
+    return run(pool, what, &(Batch){count, .task = task, .on_exit = on_exit, .data = data}, error);
 }
 
 gboolean ts_exit_check(const TsExit *exit, GError **error)
@@ -144,11 +165,10 @@ JsonObject *ts_exit_json(const TsExit *exit, GError **error)
 {
     if (!ts_exit_check(exit, error))
         return NULL;
-    g_autoptr(JsonNode) root = json_from_string(exit->output->str, NULL);
-    if (root != NULL && JSON_NODE_HOLDS_OBJECT(root))
-        return json_node_dup_object(root);
-    g_set_error_literal(error, TS_ERROR, TS_ERROR_FAILED, "it printed something other than its JSON result");
-    return NULL;
+    JsonObject *result = ts_json_parse(exit->output->str);
+    if (result == NULL)
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "it printed something other than its JSON result");
+    return result;
 }
 
 typedef struct {

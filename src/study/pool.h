@@ -2,8 +2,7 @@
  * nothing. */
 #pragma once
 
-#include <json-glib/json-glib.h>
-
+#include "base/json.h"
 #include "base/process.h"
 
 #define TS_MAX_WORKERS 1024
@@ -27,6 +26,9 @@ guint ts_pool_workers(const TsPool *pool);
 typedef gboolean TsOnExit(guint index, const TsExit *exit, gpointer data, GError **error);
 gboolean ts_pool_run(const TsPool *pool, const char *what, const GPtrArray *commands, TsOnExit *on_exit,
                      gpointer data, GError **error);
+/* The same for `count` calls of a function, each in a forked process, which spares the program's start. */
+gboolean ts_pool_fork(const TsPool *pool, const char *what, guint count, TsTask *task, TsOnExit *on_exit,
+                      gpointer data, GError **error);
 
 /* The JSON object that a command printed. If it failed, its own error. */
 JsonObject *ts_exit_json(const TsExit *exit, GError **error);

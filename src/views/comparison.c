@@ -34,13 +34,11 @@ static JsonObject *parse_run(const char *text)
 {
     static const char *const keys[] = {"format",  "result.time.total_s", "result.breakdown_s", "machine",
                                        "network", "timeline.tracks",     "timeline.labels"};
-    g_autoptr(JsonNode) root = text != NULL ? json_from_string(text, NULL) : NULL;
-    if (root == NULL || !JSON_NODE_HOLDS_OBJECT(root))
-        return NULL;
+    g_autoptr(JsonObject) run = ts_json_parse(text);
     for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (ts_json_find(json_node_get_object(root), keys[i]) == NULL)
+        if (ts_json_find(run, keys[i]) == NULL)
             return NULL;
-    return json_node_dup_object(root);
+    return g_steal_pointer(&run);
 }
 
 static gboolean refuse(GError **error, const char *path, const char *reason)

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#include <taihusim/text.h>
 #include <taihusim/loops.h>
+#include <taihusim/text.h>
 
 #define SIGMA_SHARE 0.1 /* of the samples' root mean square distance from their mean */
 

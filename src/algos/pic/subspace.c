@@ -85,7 +85,8 @@ static void rotate(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 #pragma omp parallel for if (ts_lanes_worth_threads((double)operands[1].rows * operands[2].rows * m))
     for (gint64 i = 0; i < operands[1].rows; i++)
         for (gint64 j = 0; j < operands[2].rows; j++)
-            ts_array_set(&operands[0], i, j, cblas_ddot((int)m, v.values + i * m, 1, rotation.values + j * m, 1));
+            ts_array_set(&operands[0], i, j,
+                         cblas_ddot((int)m, v.values + i * m, 1, rotation.values + j * m, 1));
 }
 
 static const TsPairOp rotate_op = {

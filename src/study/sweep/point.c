@@ -37,8 +37,7 @@ char *ts_point_remarks(const TsPoint *point)
                                point->rerun_fault);
     if (point->message != NULL)
         g_string_append_printf(lines, "%s\n", point->message);
-    JsonNode *node = ts_json_find(point->result, "warnings");
-    JsonArray *warnings = node != NULL && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+    JsonArray *warnings = ts_json_list(point->result, "warnings");
     for (guint i = 0; warnings != NULL && i < json_array_get_length(warnings); i++)
         g_string_append_printf(lines, "warning: %s\n", json_array_get_string_element(warnings, i));
     return g_strchomp(g_string_free(lines, FALSE));

@@ -134,21 +134,15 @@ static gboolean write_table(TsSweep *sweep, GError **error)
 
 /* ---- The record ---- */
 
-static void set_text(JsonObject *object, const char *key, const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    json_object_set_string_member(object, key, valid);
-}
-
 static JsonObject *describe_point(TsSweep *sweep, TsPoint *point)
 {
     g_autoptr(GPtrArray) command = ts_sweep_command(sweep, point);
     g_autofree char *line = ts_command_text("taihusim", command),
                     *platform = ts_store_platform(sweep->store, point);
     JsonObject *object = json_object_new();
-    set_text(object, "status", ts_status_names[point->status]);
-    set_text(object, "command", line);
-    set_text(object, "platform", platform);
+    ts_json_set_text(object, "status", ts_status_names[point->status]);
+    ts_json_set_text(object, "command", line);
+    ts_json_set_text(object, "platform", platform);
     json_object_set_string_member(object, "platform_md5",
                                   point->is_stale ? NULL : ts_digest(sweep->store->digests, platform));
     json_object_set_string_member(object, "version", point->version);
@@ -161,11 +155,11 @@ static gboolean write_record(TsSweep *sweep, const char *command_line, GError **
     g_autoptr(JsonObject) record = json_object_new();
     json_object_set_int_member(record, "format", FORMAT);
     json_object_set_int_member(record, "store_format", TS_STORE_FORMAT);
-    set_text(record, "version", PACKAGE_VERSION);
-    set_text(record, "program_md5", ts_store_program(sweep->store));
-    set_text(record, "command", command_line);
-    set_text(record, "experiment", sweep->experiment->path);
-    set_text(record, "experiment_md5", ts_digest(sweep->store->digests, sweep->experiment->path));
+    ts_json_set_text(record, "version", PACKAGE_VERSION);
+    ts_json_set_text(record, "program_md5", ts_store_program(sweep->store));
+    ts_json_set_text(record, "command", command_line);
+    ts_json_set_text(record, "experiment", sweep->experiment->path);
+    ts_json_set_text(record, "experiment_md5", ts_digest(sweep->store->digests, sweep->experiment->path));
     JsonArray *points = json_array_new();
     for (guint i = 0; i < sweep->experiment->points->len; i++)
         json_array_add_object_element(points, describe_point(sweep, sweep->experiment->points->pdata[i]));

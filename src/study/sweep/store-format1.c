@@ -47,18 +47,11 @@ static gboolean restore(const Store *store, const char *id, const char *version,
 /* ---- The builds: each is {"version", "program_md5", "platforms"}, the last with their digests as keys ----
  */
 
-static JsonObject *object_at(JsonObject *object, const char *key)
-{
-    JsonNode *node = ts_json_find(object, key);
-    return node != NULL && JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
-}
-
 static JsonObject *shipped_platforms(JsonObject *record)
 {
     JsonObject *platforms = json_object_new();
     json_object_set_boolean_member(platforms, RELEASED_PLATFORM_MD5, TRUE);
-    JsonNode *node = ts_json_find(record, "points");
-    JsonArray *points = node != NULL && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+    JsonArray *points = ts_json_list(record, "points");
     for (guint i = 0; points != NULL && i < json_array_get_length(points); i++) {
         JsonNode *element = json_array_get_element(points, i);
         JsonObject *point = JSON_NODE_HOLDS_OBJECT(element) ? json_node_get_object(element) : NULL;
@@ -106,12 +99,12 @@ static char *keys_text(const Store *store, const TsPoint *point)
 static void restore_by_name(const Store *store, JsonObject *build, TsPoint *point)
 {
     const char *release = ts_json_text(build, "version"), *program = ts_json_text(build, "program_md5");
-    if (release == NULL || program == NULL || object_at(build, "platforms") == NULL)
+    if (release == NULL || program == NULL || ts_json_object(build, "platforms") == NULL)
         return;
     const TsSetting *platform = ts_point_setting(point, "platform");
     g_autofree char *keys = keys_text(store, point);
     g_autofree char *file = platform ? ts_setting_input(store->experiment, point, platform) : NULL;
-    g_autoptr(GList) shipped = json_object_get_members(object_at(build, "platforms"));
+    g_autoptr(GList) shipped = json_object_get_members(ts_json_object(build, "platforms"));
     for (const GList *usual = shipped; usual != NULL; usual = usual->next) {
         for (const GList *named = shipped; named != NULL; named = named->next) {
             const char *own = file ? ts_digest(store->digests, file) : named->data;
@@ -184,7 +177,7 @@ static void restore_by_values(const Store *store)
     g_autoptr(GList) ids = g_hash_table_get_keys(store->ids);
     for (const GList *id = ids; id != NULL; id = id->next) {
         g_autoptr(JsonObject) stored = read_file(store, id->data);
-        TsPoint bare = {.settings = no_settings, .result = object_at(stored, "result")};
+        TsPoint bare = {.settings = no_settings, .result = ts_json_object(stored, "result")};
         guint matches = 0;
         g_autofree char *matched = NULL;
         for (guint i = 0; bare.result != NULL && i < key_lists->len; i++) {
@@ -238,6 +231,6 @@ gboolean ts_format1_restore(const TsExperiment *experiment, const char *folder, 
     for (const GList *program = g_list_last(programs); program != NULL; program = program->prev)
         for (guint i = 0; i < experiment->points->len; i++)
             if (lacks_answer(experiment->points->pdata[i]))
-                restore_by_name(&store, object_at(builds, program->data), experiment->points->pdata[i]);
+                restore_by_name(&store, ts_json_object(builds, program->data), experiment->points->pdata[i]);
     return TRUE;
 }

@@ -24,10 +24,7 @@ const char *ts_stored_version(const char *release, const char *program_md5)
 JsonObject *ts_stored_read(const char *path)
 {
     g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return NULL;
-    g_autoptr(JsonNode) root = json_from_string(text, NULL);
-    return root != NULL && JSON_NODE_HOLDS_OBJECT(root) ? json_node_dup_object(root) : NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? ts_json_parse(text) : NULL;
 }
 
 gboolean ts_stored_write(const char *path, JsonObject *object, GError **error)
@@ -55,14 +52,12 @@ gboolean ts_stored_restore(JsonObject *stored, const char *folder, const char *i
     while (status > TS_POINT_PENDING &&
            g_strcmp0(ts_json_text(stored, "status"), ts_status_names[status]) != 0)
         status--;
-    JsonNode *result = ts_json_find(stored, "result");
-    gboolean has_result = result != NULL && JSON_NODE_HOLDS_OBJECT(result);
-    if (status == TS_POINT_PENDING ||
-        (status == TS_POINT_OK && !(has_result && has_outputs(folder, id, point))))
+    JsonObject *result = ts_json_object(stored, "result");
+    if (status == TS_POINT_PENDING || (status == TS_POINT_OK && !(result && has_outputs(folder, id, point))))
         return FALSE;
     point->status = status;
     g_free(point->message);
     point->message = g_strdup(ts_json_text(stored, "message"));
-    point->result = status == TS_POINT_OK ? json_node_dup_object(result) : NULL;
+    point->result = status == TS_POINT_OK ? json_object_ref(result) : NULL;
     return TRUE;
 }

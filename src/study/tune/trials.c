@@ -2,12 +2,8 @@
 #include "study/tune/trials.h"
 
 #include <math.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/channel.h"
-
-#define RAN 0 /* any other kind of reply is a TsError */
+#include "study/pool.h"
 
 TsTrial *ts_trial_new(const TsSchedule *schedule, const char *changes)
 {
@@ -29,9 +25,16 @@ GPtrArray *ts_trials_new(void)
     return g_ptr_array_new_with_free_func(free_trial);
 }
 
-static void run_trial(const TsJob *base, const TsTrial *trial, const TsChannel *parent)
+typedef struct {
+    const TsJob *job;
+    GPtrArray *waiting; /* of TsTrial */
+} Batch;
+
+static char *run_trial(guint index, gpointer data, GError **error)
 {
-    g_autoptr(TsJob) job = ts_job_copy(base);
+    const Batch *batch = data;
+    const TsTrial *trial = batch->waiting->pdata[index];
+    g_autoptr(TsJob) job = ts_job_copy(batch->job);
     g_autoptr(GString) options = g_string_new(NULL);
     ts_job_set(job, "strategy", "level1", NULL); /* every key of which is then replaced */
     for (int i = 0; ts_schedule_key(i) != NULL; i++) {
@@ -45,58 +48,31 @@ static void run_trial(const TsJob *base, const TsTrial *trial, const TsChannel *
         g_string_append_printf(options, " --set=%s", trial->changes);
         g_string_replace(options, "\n", " --set=", 0);
     }
-    g_autoptr(GError) error = NULL;
-    g_autoptr(TsResult) result = ts_job_simulate(job, &error);
-    g_autofree char *text = result ? ts_json_format(result->json)
-                                   : g_strdup_printf("%s\n  in a trial of%s", error->message, options->str);
-    ts_channel_send(parent, result ? RAN : error->code, text, strlen(text));
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(TsResult) result = ts_job_simulate(job, &fault);
+    if (result == NULL)
+        g_set_error(error, TS_ERROR, fault->code, "%s\n  in a trial of%s", fault->message, options->str);
+    return result ? g_strdup(result->text) : NULL;
 }
 
-static gboolean receive_trial(const TsChannel *worker, TsTrial *trial, GError **error)
+static gboolean on_trial_done(guint index, const TsExit *exit, gpointer data, GError **error)
 {
-    int kind = TS_ERROR_FAILED;
-    g_autofree char *text = ts_channel_receive(worker, &kind, NULL);
+    TsTrial *trial = ((const Batch *)data)->waiting->pdata[index];
     trial->done = TRUE;
-    if (kind == TS_ERROR_FAILED) {
-        g_set_error_literal(error, TS_ERROR, kind, text ? text : "a process that was simulating has died");
-        return FALSE;
-    }
-    g_autoptr(JsonNode) root = kind == RAN ? json_from_string(text, NULL) : NULL;
-    if (root != NULL) {
-        trial->result = json_node_dup_object(root);
-        trial->iteration_s = ts_json_number(trial->result, "time.iteration_s");
-    }
-    return TRUE;
+    if (exit->status == TS_ERROR_INPUT || exit->status == TS_ERROR_FIT)
+        return TRUE;
+    trial->result = ts_exit_json(exit, error);
+    trial->iteration_s = ts_json_number(trial->result, "time.iteration_s");
+    return trial->result != NULL;
 }
 
-/* Worker w takes every trial whose number leaves w over. */
 gboolean ts_trials_run(const TsJob *job, GPtrArray *trials, const char *progress, GError **error)
 {
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     for (guint i = 0; i < trials->len; i++)
         if (!((TsTrial *)trials->pdata[i])->done)
             g_ptr_array_add(waiting, trials->pdata[i]);
-    const char *threads = ts_job_get(job, "threads");
-    guint count =
-        MIN(threads ? (guint)g_ascii_strtoull(threads, NULL, 10) : g_get_num_processors(), waiting->len);
-
-    g_autofree TsChannel *workers = g_new(TsChannel, count);
-    guint started = 0;
-    for (; started < count && ts_channel_fork(&workers[started], error); started++) {
-        if (workers[started].pid > 0)
-            continue;
-        for (guint i = started; i < waiting->len; i += count)
-            run_trial(job, waiting->pdata[i], &workers[started]);
-        _exit(0);
-    }
-
-    gboolean well = started == count;
-    for (guint i = 0; well && count > 0 && i < waiting->len; i++) {
-        if (job->on_progress != NULL)
-            job->on_progress(progress, i, waiting->len);
-        well = receive_trial(&workers[i % count], waiting->pdata[i], error);
-    }
-    for (guint i = 0; i < started; i++)
-        ts_channel_kill(&workers[i]);
-    return well;
+    TsPool pool = {.workers = (guint)ts_job_integer(job, "threads", 0), .on_progress = job->on_progress};
+    return ts_pool_fork(&pool, progress, waiting->len, run_trial, on_trial_done, &(Batch){job, waiting},
+                        error);
 }
