@@ -40,9 +40,11 @@ static void any_name_stays_text(void **state G_GNUC_UNUSED)
         "<b>&\"x", "`touch ran`",           "a_b^c@d{e}~f", "it's \\n 5%s #1;",
         "é 图",    "\"1 `2 @3 \\4 (5) 6.7", "ends in \\",   "\\\"; system \"touch ran"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *text = ts_plot_quote(names[i]), *tic = ts_plot_quote_tic(names[i]);
+        g_autofree char *text = ts_plot_quote(names[i]);
+        g_autoptr(GString) tic = g_string_new(NULL);
+        ts_plot_add_tic(tic, names[i], 1);
         g_autofree char *script =
-            g_strdup_printf("set title %s\nset xtics (%s 1)\nplot x title %s", text, tic, text);
+            g_strdup_printf("set title %s\nset xtics (%s)\nplot x title %s", text, tic->str, text);
         assert_true(ts_plot_write("names.svg", script, 4, 3, NULL));
         assert_true(times_shown("names.svg", names[i]) >= 3);
     }

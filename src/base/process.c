@@ -74,7 +74,11 @@ gboolean ts_process_fork(TsProcess *process, TsTask *task, guint index, gpointer
 {
     *process = (TsProcess){
         .output_fd = memory_file(""), .errors_fd = memory_file(""), .started_us = g_get_monotonic_time()};
-    process->pid = ts_fork(error);
+    process->pid = -1;
+    if (process->output_fd >= 0 && process->errors_fd >= 0)
+        process->pid = ts_fork(error);
+    else
+        g_set_error(error, TS_ERROR, TS_ERROR_FAILED, "cannot start a process: %s", g_strerror(errno));
     if (process->pid == 0) {
         GError *fault = NULL;
         const char *output = task(index, data, &fault);

@@ -1,9 +1,11 @@
 libcore_la_SOURCES += \
-	src/views/bannerplot.c src/views/bannerplot.h \
+	src/views/chart-frame.c src/views/chart-frame.h \
+	src/views/chart-kinds.c src/views/chart-kinds.h \
 	src/views/cluster-plots.h \
 	src/views/comparison.c \
-	src/views/dendrogram.c \
+	src/views/figure.h \
 	src/views/formats.h \
+	src/views/linkage-plots.c \
 	src/views/page.c \
 	src/views/paje.c \
 	src/views/pictures.c src/views/pictures.h \

@@ -2,7 +2,6 @@
 #include "views/pictures.h"
 
 #include "io/output.h"
-#include "views/bannerplot.h"
 #include "views/cluster-plots.h"
 #include "views/plot.h"
 

@@ -1,6 +1,7 @@
 /* Runs gnuplot on a script, and quotes users' text so that it stays text there. */
 #include "views/plot.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/process.h"
@@ -59,11 +60,27 @@ char *ts_plot_quote(const char *text)
     return g_string_free(g_string_append_c(quoted, '"'), FALSE);
 }
 
-char *ts_plot_quote_tic(const char *text)
+void ts_plot_set_text(GString *script, const char *what, const char *text)
+{
+    g_autofree char *quoted = ts_plot_quote(text);
+    g_string_append_printf(script, "set %s %s\n", what, quoted);
+}
+
+/* gnuplot reads the label as a format. */
+void ts_plot_add_tic(GString *tics, const char *text, double position)
 {
     g_autoptr(GString) format = g_string_new(text);
     g_string_replace(format, "%", "%%", 0);
-    return ts_plot_quote(format->str);
+    g_autofree char *label = ts_plot_quote(format->str);
+    g_string_append_printf(tics, "%s%s %s", tics->len > 0 ? ", " : "", label,
+                           ts_text_number(position, 15).text);
+}
+
+void ts_plot_add_row(GString *block, int count, const double *numbers)
+{
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(block, "%s%c", isnan(numbers[i]) ? "NaN" : ts_text_number(numbers[i], 15).text,
+                               i + 1 < count ? ' ' : '\n');
 }
 
 static const Format *format_of(const char *path, GError **error)

@@ -17,8 +17,14 @@ gboolean ts_plot_write(const char *path, const char *script, double width_in, do
 
 /* `text` as a string of a script, quotes included, that stays text whatever it holds. Not for $blocks. */
 char *ts_plot_quote(const char *text);
-/* The same for the label in `set xtics (LABEL POSITION)`, which gnuplot reads as a format. */
-char *ts_plot_quote_tic(const char *text);
+/* Adds the command `set WHAT "TEXT"`. */
+void ts_plot_set_text(GString *script, const char *what, const char *text);
+/* Adds a label to the list in `set xtics (LIST)`. */
+void ts_plot_add_tic(GString *tics, const char *text, double position);
+/* Adds a row of numbers to a block of data. */
+#define TS_PLOT_ROW(block, ...) \
+    ts_plot_add_row(block, G_N_ELEMENTS(((const double[]){__VA_ARGS__})), (const double[]){__VA_ARGS__})
+void ts_plot_add_row(GString *block, int count, const double *numbers);
 
 /* Okabe and Ito's colours, which read without colour vision, as "#rrggbb". They repeat after
  * TS_PLOT_COLOURS; gnuplot's filled points repeat after 5, so 40 pairs differ. Each has its hollow form at

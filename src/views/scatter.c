@@ -8,12 +8,6 @@
 #define MOST_IN_KEY 16
 #define STYLES (5 * TS_PLOT_COLOURS) /* that differ; further clusters use them again */
 
-static void set_text(GString *script, const char *what, const char *text)
-{
-    g_autofree char *quoted = ts_plot_quote(text);
-    g_string_append_printf(script, "set %s %s\n", what, quoted);
-}
-
 /* gnuplot cannot scale an axis on which all points are equal. */
 static void set_range(GString *script, const char *axis, const double *values, gint64 count)
 {
@@ -37,8 +31,7 @@ static gboolean add_block(GString *script, const TsProjection *points, const gin
         if (!any)
             g_string_append_printf(script, "$style%d << END\n", style);
         any = TRUE;
-        g_string_append_printf(script, "%s %s\n", ts_text_number(points->x[i], 15).text,
-                               ts_text_number(points->y[i], 15).text);
+        TS_PLOT_ROW(script, points->x[i], points->y[i]);
     }
     if (any)
         g_string_append(script, "END\n");
@@ -60,9 +53,9 @@ gboolean ts_scatter_write(const char *path, const TsDataset *dataset, const TsAr
     if (points->count < labels->rows)
         g_string_append_printf(heading, " (%s of %s samples shown)", ts_text_count(points->count).text,
                                ts_text_count(labels->rows).text);
-    set_text(script, "title", heading->str);
-    set_text(script, "xlabel", points->x_name);
-    set_text(script, "ylabel", points->y_name);
+    ts_plot_set_text(script, "title", heading->str);
+    ts_plot_set_text(script, "xlabel", points->x_name);
+    ts_plot_set_text(script, "ylabel", points->y_name);
     set_range(script, "x", points->x, points->count);
     set_range(script, "y", points->y, points->count);
     g_string_append(script, last < MOST_IN_KEY ? "set key outside right top title 'cluster (size)'\n"

@@ -4,8 +4,6 @@ libcore_la_SOURCES += \
 	src/study/sweep/baseline.c src/study/sweep/baseline.h \
 	src/study/sweep/captions.c src/study/sweep/captions.h \
 	src/study/sweep/chart.c src/study/sweep/chart.h \
-	src/study/sweep/chart-frame.c src/study/sweep/chart-frame.h \
-	src/study/sweep/chart-kinds.c src/study/sweep/chart-kinds.h \
 	src/study/sweep/chart-notes.c src/study/sweep/chart-notes.h \
 	src/study/sweep/crossing.c src/study/sweep/crossing.h \
 	src/study/sweep/curves.c src/study/sweep/curves.h \

@@ -15,7 +15,7 @@ static guint count_curves(const TsChart *chart, gboolean predictions)
         const TsCurve *curve = chart->curves->pdata[i];
         gboolean has_result = FALSE;
         for (guint j = 0; j < curve->marks->len; j++)
-            has_result |= g_array_index(curve->marks, TsMark, j).point->result != NULL;
+            has_result |= g_array_index(curve->marks, TsMark, j).absence == NULL;
         count += has_result && curve->is_prediction == predictions;
     }
     return count;

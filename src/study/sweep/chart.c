@@ -1,9 +1,15 @@
-/* Reads and checks a [plot] section. */
+/* Reads and checks a [plot] section, and turns it into a figure. */
 #include "study/sweep/chart.h"
 
+#include <string.h>
+
 #include "study/sweep/baseline.h"
+#include "study/sweep/captions.h"
+#include "study/sweep/chart-notes.h"
 #include "study/sweep/result-keys.h"
 #include "study/sweep/selection.h"
+#include "views/chart-kinds.h"
+#include "views/plot.h"
 
 #define KINDS "lines|bars|stacked|best"
 #define COMMON_KEYS "kind|title|where|x|y|x-label|y-label"
@@ -195,4 +201,61 @@ TsChart *ts_chart_new(const TsExperiment *experiment, const TsSection *section, 
         return NULL;
     ts_curves_make(chart);
     return g_steal_pointer(&chart);
+}
+
+/* ---- The figure ---- */
+
+static const char *value_caption(const TsChart *chart)
+{
+    if (chart->kind == TS_CHART_BEST)
+        return ts_key_caption(chart->rows.key);
+    if (chart->show != TS_SHOW_VALUE)
+        return chart->show == TS_SHOW_SPEEDUP ? "Speed-up" : "Parallel efficiency";
+    gboolean is_one = chart->measures->len == 1 && chart->kind != TS_CHART_STACKED;
+    return ts_key_caption(is_one ? chart->measures->pdata[0] : measure_of(chart).value);
+}
+
+static TsFigure figure_of(const TsChart *chart, const GPtrArray *parts)
+{
+    const TsSection *section = chart->section;
+    const char *log = ts_section_get(section, "log", ""), *ideal = ts_section_get(section, "ideal", NULL);
+    const char *value_label = ts_section_words(section, "y-label", value_caption(chart));
+    gboolean is_stacked = chart->kind == TS_CHART_STACKED;
+    return (TsFigure){
+        .kind = chart->kind,
+        .title = ts_section_words(section, "title", ts_experiment_title(chart->experiment)),
+        .x_label = is_stacked ? value_label
+                              : ts_section_words(section, "x-label", ts_key_caption(chart->columns.key)),
+        .y_label = is_stacked ? NULL : value_label,
+        .columns = &chart->columns,
+        .rows = &chart->rows,
+        .curves = chart->curves,
+        .parts = parts,
+        .log_x = strchr(log, 'x') != NULL,
+        .log_y = strchr(log, 'y') != NULL,
+        /* Among few iterations, gnuplot would put tics between them. */
+        .has_column_tics = chart->follows_iterations
+                               ? chart->columns.texts->len <= 12
+                               : !is_stacked && ts_experiment_has_key(chart->experiment, chart->columns.key),
+        .has_small_marks = chart->follows_iterations,
+        .is_mixed = ts_chart_is_mixed(chart),
+        .whiskers_span_range = g_str_equal(ts_section_get(section, "spread", ""), "range"),
+        .shows_ideal = g_strcmp0(ideal, "none") != 0,
+        /* Against a baseline with the same x, there is no ideal speed-up unless the section gives one. */
+        .shows_ideal_of_one = ideal != NULL || chart->show == TS_SHOW_EFFICIENCY,
+        .most_wins = ts_section_find(section, "most") != NULL,
+        .is_in_seconds = g_str_has_suffix(chart->measures->pdata[0], "_s"),
+    };
+}
+
+gboolean ts_chart_write(const TsChart *chart, const char *path, double width_in, GError **error)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    for (guint i = 0; i < chart->measures->len; i++)
+        g_ptr_array_add(parts, (gpointer)ts_key_caption(chart->measures->pdata[i]));
+    TsFigure figure = figure_of(chart, parts);
+    g_autoptr(TsDrawing) drawing = ts_chart_draw(&figure, width_in);
+    g_autoptr(GPtrArray) notes = ts_chart_notes(chart, drawing->overflowing);
+    ts_drawing_finish(drawing, notes);
+    return ts_plot_write(path, drawing->script->str, drawing->width_in, drawing->height_in, error);
 }

@@ -120,18 +120,22 @@ static void add_mark(TsChart *chart, TsCurve *curve, TsMark mark)
 
 static TsMark blank_mark(const TsPoint *point, const char *measure)
 {
-    TsMark mark = {.point = point, .published = NAN, .ideal = NAN, .deviation = NAN};
+    TsMark mark = {.published = NAN, .ideal = NAN, .deviation = NAN};
+    mark.does_not_fit = point->status == TS_POINT_MISFIT;
+    if (point->result == NULL)
+        mark.absence = mark.does_not_fit ? "does not fit" : ts_status_names[point->status];
     if (ts_key_is_simulated(measure) && ts_point_overflows_memory(point))
         mark.overflowing = point;
     return mark;
 }
 
 /* Turns a mark's time into its speed-up, or that into its share of the ideal one. */
-static void compare_with_baseline(const TsChart *chart, const char *measure, TsMark *mark)
+static void compare_with_baseline(const TsChart *chart, const TsPoint *point, const char *measure,
+                                  TsMark *mark)
 {
-    const TsPoint *baseline = g_hash_table_lookup(chart->baselines, mark->point);
+    const TsPoint *baseline = g_hash_table_lookup(chart->baselines, point);
     double growth =
-        ts_point_number(mark->point, chart->columns.key) / ts_point_number(baseline, chart->columns.key);
+        ts_point_number(point, chart->columns.key) / ts_point_number(baseline, chart->columns.key);
     if (!isfinite(growth))
         growth = 1;
     double scale = chart->is_weak ? growth : 1;
@@ -155,7 +159,7 @@ static void add_point(Sorter *sorter, const TsPoint *point, const char *measure)
     if (g_str_equal(measure, TS_ITERATION_KEY))
         mark.published = point->published_s;
     if (chart->baselines != NULL)
-        compare_with_baseline(chart, measure, &mark);
+        compare_with_baseline(chart, point, measure, &mark);
     add_mark(chart, curve_of(sorter, point, measure), mark);
 }
 

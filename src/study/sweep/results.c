@@ -8,13 +8,11 @@
 #include <string.h>
 
 #include "io/output.h"
-#include "study/sweep/chart-kinds.h"
 #include "study/sweep/chart.h"
 #include "study/sweep/files.h"
 #include "study/sweep/job-keys.h"
 #include "study/sweep/result-keys.h"
 #include "study/sweep/stored.h"
-#include "views/plot.h"
 
 #define FORMAT 1
 #define WIDTH_IN 7
@@ -208,9 +206,8 @@ static gboolean draw(TsSweep *sweep, const TsSection *plot, GError **error)
             remove(path); /* an earlier sweep's picture would pass for this one's */
             continue;
         }
-        g_autoptr(TsDrawing) drawing =
-            ts_chart_draw(chart, g_str_equal(*ending, TS_NARROW_ENDING) ? NARROW_WIDTH_IN : WIDTH_IN);
-        if (!ts_plot_write(path, drawing->script->str, drawing->width_in, drawing->height_in, error))
+        if (!ts_chart_write(chart, path, g_str_equal(*ending, TS_NARROW_ENDING) ? NARROW_WIDTH_IN : WIDTH_IN,
+                            error))
             return FALSE;
     }
     g_autofree char *table = g_strconcat(sweep->store->folder, "/", name, TS_PLOT_TABLE_ENDING, NULL);

@@ -1,13 +1,11 @@
 /* Draws each kind of plot. */
-#include "study/sweep/chart-kinds.h"
+#include "views/chart-kinds.h"
 
 #include <math.h>
 
-#include "study/sweep/captions.h"
+#include "base/text.h"
 #include "views/plot.h"
 
-#define ROW(block, ...) \
-    ts_block_add(block, G_N_ELEMENTS(((const double[]){__VA_ARGS__})), (const double[]){__VA_ARGS__})
 #define BOXES "using 1:2:3:4:5:6 with boxxyerror fillcolor rgb '%s' fillstyle solid %s border rgb '#ffffff'"
 #define CROSS "with points pointtype 2 pointsize 0.8 linewidth 1.5 linecolor rgb '%s'"
 #define RING "with points pointtype %d pointsize 1.3 linewidth 1.2 linecolor rgb '%s'"
@@ -20,7 +18,7 @@
 #define BLACK "#000000"
 #define MISFIT_ROW 0.045 /* of the plot's height */
 
-static const TsCurve *curve_at(const TsChart *chart, guint index)
+static const TsCurve *curve_at(const TsFigure *chart, guint index)
 {
     return chart->curves->pdata[index];
 }
@@ -32,7 +30,7 @@ static const TsMark *mark_at(const TsCurve *curve, guint index)
 
 static char *title_of(const TsDrawing *drawing, const TsCurve *curve)
 {
-    return g_strconcat(curve->label, curve->is_prediction && drawing->is_mixed ? " *" : "", NULL);
+    return g_strconcat(curve->label, curve->is_prediction && drawing->chart->is_mixed ? " *" : "", NULL);
 }
 
 /* ---- Lines and bars ---- */
@@ -47,25 +45,21 @@ typedef struct {
     double low, high; /* NaN if the mark has none */
 } Whisker;
 
-static Whisker whisker_of(const TsChart *chart, const TsMark *mark)
+static Whisker whisker_of(const TsFigure *chart, const TsMark *mark)
 {
     if (mark->count < 2)
         return (Whisker){NAN, NAN};
-    if (g_str_equal(ts_section_get(chart->section, "spread", ""), "range"))
+    if (chart->whiskers_span_range)
         return (Whisker){mark->least, mark->most};
     Whisker whisker = {mark->value - mark->deviation, mark->value + mark->deviation};
-    if (whisker.low <= 0 && ts_chart_is_log(chart, 'y'))
+    if (whisker.low <= 0 && chart->log_y)
         whisker.low = mark->least;
     return whisker;
 }
 
-/* Against a baseline with the same x, there is no ideal speed-up unless the section gives one. */
-static gboolean has_ideal(const TsChart *chart, const TsMark *mark)
+static gboolean has_ideal(const TsFigure *chart, const TsMark *mark)
 {
-    const char *given = ts_section_get(chart->section, "ideal", NULL);
-    if (isnan(mark->ideal) || g_strcmp0(given, "none") == 0)
-        return FALSE;
-    return given != NULL || mark->ideal != 1 || chart->show == TS_SHOW_EFFICIENCY;
+    return !isnan(mark->ideal) && chart->shows_ideal && (mark->ideal != 1 || chart->shows_ideal_of_one);
 }
 
 static void widen(Extent *extent, double value)
@@ -76,8 +70,8 @@ static void widen(Extent *extent, double value)
 
 static Extent extent_of(const TsDrawing *drawing)
 {
-    const TsChart *chart = drawing->chart;
-    Extent extent = {.least = INFINITY, .most = -INFINITY, .log = ts_chart_is_log(chart, 'y')};
+    const TsFigure *chart = drawing->chart;
+    Extent extent = {.least = INFINITY, .most = -INFINITY, .log = chart->log_y};
     for (guint i = 0; i < drawing->curve_count; i++) {
         gboolean has_misfit = FALSE;
         for (guint j = 0; j < curve_at(chart, i)->marks->len; j++) {
@@ -90,7 +84,7 @@ static Extent extent_of(const TsDrawing *drawing)
                 widen(&extent, mark->ideal);
             extent.has_ideal |= has_ideal(chart, mark);
             extent.has_published |= !isnan(mark->published);
-            has_misfit |= mark->point->status == TS_POINT_MISFIT;
+            has_misfit |= mark->does_not_fit;
         }
         extent.misfit_curves += has_misfit;
     }
@@ -100,18 +94,10 @@ static Extent extent_of(const TsDrawing *drawing)
     return extent;
 }
 
-static const char *value_caption(const TsChart *chart)
-{
-    if (chart->show != TS_SHOW_VALUE)
-        return chart->show == TS_SHOW_SPEEDUP ? "Speed-up" : "Parallel efficiency";
-    return ts_key_caption(chart->measures->len == 1 ? chart->measures->pdata[0]
-                                                    : ts_section_get(chart->section, "y", ""));
-}
-
 /* Leaves room at the top for rows of crosses. Returns the axis's lower end. */
 static double set_value_axis(TsDrawing *drawing, Extent extent, guint misfit_rows)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     double room = 1.06 / (1 - MIN(misfit_rows * MISFIT_ROW, 0.5));
     double least = fmin(extent.least * 1.06, 0), most = least + (extent.most - least) * room;
     if (extent.log) {
@@ -119,8 +105,6 @@ static double set_value_axis(TsDrawing *drawing, Extent extent, guint misfit_row
         most = least * pow(extent.most / least, room);
     }
     ts_drawing_range(drawing, 'y', least, most > least ? most : least + 1, extent.log);
-    ts_drawing_label(drawing, 'x', 'x', ts_key_caption(chart->columns.key));
-    ts_drawing_label(drawing, 'y', 'y', value_caption(chart));
     g_string_append(drawing->script, "set y2range [0:1]\n");
     return least;
 }
@@ -150,13 +134,13 @@ static void add_extras(Extras *extras, TsDrawing *drawing, const TsMark *mark, d
 {
     Whisker whisker = whisker_of(drawing->chart, mark);
     if (!isnan(mark->published))
-        ROW(extras->published, x, mark->published);
-    if (mark->point->status == TS_POINT_MISFIT)
-        ROW(extras->misfits, x, misfit_height);
+        TS_PLOT_ROW(extras->published, x, mark->published);
+    if (mark->does_not_fit)
+        TS_PLOT_ROW(extras->misfits, x, misfit_height);
     if (whisker.low < whisker.high)
-        ROW(extras->whiskers, x, whisker.low, whisker.high);
+        TS_PLOT_ROW(extras->whiskers, x, whisker.low, whisker.high);
     if (!isnan(mark->value) && ts_drawing_warns(drawing, mark))
-        ROW(extras->warnings, x, mark->value);
+        TS_PLOT_ROW(extras->warnings, x, mark->value);
 }
 
 /* The curve of that `index` lends its colour to the crosses, and `colour` is that of the marks upon it. */
@@ -196,21 +180,21 @@ static gboolean is_numeric(const TsScale *scale)
 /* Where two curves coincide, dashes let both be seen. */
 static int dashes_of(const TsDrawing *drawing, guint index)
 {
-    const TsChart *chart = drawing->chart;
-    return drawing->is_mixed ? 1 + curve_at(chart, index)->is_prediction
-                             : 1 + (int)(index / TS_PLOT_COLOURS % 5);
+    const TsFigure *chart = drawing->chart;
+    return chart->is_mixed ? 1 + curve_at(chart, index)->is_prediction
+                           : 1 + (int)(index / TS_PLOT_COLOURS % 5);
 }
 
 static void draw_lines(TsDrawing *drawing)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     Extent extent = extent_of(drawing);
-    gboolean numeric = is_numeric(&chart->columns);
+    gboolean numeric = is_numeric(chart->columns);
     set_value_axis(drawing, extent, extent.misfit_curves);
     if (numeric)
-        ts_drawing_numbers(drawing, ts_chart_is_log(chart, 'x'));
+        ts_drawing_numbers(drawing, chart->log_x);
     else
-        ts_drawing_categories(drawing, 'x', chart->columns.texts);
+        ts_drawing_categories(drawing, 'x', chart->columns->texts);
 
     g_autoptr(GString) line = g_string_new(NULL);
     g_auto(Extras) extras = extras_new();
@@ -218,15 +202,15 @@ static void draw_lines(TsDrawing *drawing)
         const TsCurve *curve = curve_at(chart, i);
         for (guint j = 0; j < curve->marks->len; j++) {
             const TsMark *mark = mark_at(curve, j);
-            double x = numeric ? g_array_index(chart->columns.numbers, double, mark->column) : mark->column;
-            ROW(line, x, mark->value);
+            double x = numeric ? g_array_index(chart->columns->numbers, double, mark->column) : mark->column;
+            TS_PLOT_ROW(line, x, mark->value);
             if (extent.has_ideal)
-                ROW(extras.ideals, x, mark->ideal);
+                TS_PLOT_ROW(extras.ideals, x, mark->ideal);
             add_extras(&extras, drawing, mark, x, 1 - MISFIT_ROW * (misfit_rows + 0.5));
         }
         misfit_rows += extras.misfits->len > 0;
         g_autofree char *title = title_of(drawing, curve);
-        gboolean has_small_marks = extent.has_published || chart->follows_iterations;
+        gboolean has_small_marks = extent.has_published || chart->has_small_marks;
         ts_drawing_layer(drawing, line, legend_text(title, extent),
                          "using 1:2 with linespoints linetype %u dashtype %d pointsize %s", i + 1,
                          dashes_of(drawing, i), has_small_marks ? "0.45" : "0.7");
@@ -243,10 +227,10 @@ static const char *density_of(guint index)
 
 static void draw_bars(TsDrawing *drawing)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     Extent extent = extent_of(drawing);
     double base = set_value_axis(drawing, extent, 0), width = 0.72 / drawing->curve_count;
-    ts_drawing_categories(drawing, 'x', chart->columns.texts);
+    ts_drawing_categories(drawing, 'x', chart->columns->texts);
     g_autoptr(GString) bars = g_string_new(NULL);
     g_auto(Extras) extras = extras_new();
     for (guint i = 0; i < drawing->curve_count; i++) {
@@ -255,11 +239,12 @@ static void draw_bars(TsDrawing *drawing)
             const TsMark *mark = mark_at(curve, j);
             double x = mark->column - 0.36 + (i + 0.5) * width;
             if (!isnan(mark->value))
-                ROW(bars, x, mark->value, x - width / 2, x + width / 2, extent.log ? base : 0, mark->value);
+                TS_PLOT_ROW(bars, x, mark->value, x - width / 2, x + width / 2, extent.log ? base : 0,
+                            mark->value);
             if (extent.has_ideal) { /* a level line over the bar; a row of NaN ends it */
-                ROW(extras.ideals, x - width / 2, mark->ideal);
-                ROW(extras.ideals, x + width / 2, mark->ideal);
-                ROW(extras.ideals, x, NAN);
+                TS_PLOT_ROW(extras.ideals, x - width / 2, mark->ideal);
+                TS_PLOT_ROW(extras.ideals, x + width / 2, mark->ideal);
+                TS_PLOT_ROW(extras.ideals, x, NAN);
             }
             add_extras(&extras, drawing, mark, x, MISFIT_ROW / 2);
         }
@@ -294,11 +279,9 @@ static gboolean label_bars(TsDrawing *drawing, const GPtrArray *curves)
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     gboolean above = FALSE;
     for (guint i = curves->len; i-- > 0;) {
-        const TsPoint *point = mark_at(curves->pdata[i], 0)->point;
-        if (point->result == NULL)
-            g_string_append_printf(drawing->script, "set label '%s' at graph 0.01, first %u\n",
-                                   point->status == TS_POINT_MISFIT ? "does not fit"
-                                                                    : ts_status_names[point->status],
+        const char *absence = mark_at(curves->pdata[i], 0)->absence;
+        if (absence != NULL)
+            g_string_append_printf(drawing->script, "set label '%s' at graph 0.01, first %u\n", absence,
                                    labels->len);
         char *label = bar_label(drawing, curves->pdata[i]);
         above |= g_utf8_strlen(label, -1) > 0.4 * ts_drawing_letters(drawing);
@@ -320,7 +303,7 @@ static gboolean label_bars(TsDrawing *drawing, const GPtrArray *curves)
 
 static void draw_stacked(TsDrawing *drawing)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     g_autoptr(GPtrArray) curves = g_ptr_array_new();
     for (guint i = 0; i < drawing->curve_count; i++)
         g_ptr_array_add(curves, chart->curves->pdata[i]);
@@ -328,23 +311,22 @@ static void draw_stacked(TsDrawing *drawing)
     double half = label_bars(drawing, curves) ? 0.22 : 0.38, most = 0;
     g_autofree double *ends = g_new0(double, curves->len);
     g_autoptr(GString) bars = g_string_new(NULL);
-    for (guint part = 0; part < chart->measures->len; part++) {
+    for (guint part = 0; part < chart->parts->len; part++) {
         for (guint i = 0; i < curves->len; i++) {
             double value = mark_at(curves->pdata[i], part)->value, y = curves->len - 1 - i;
             if (value > 0) {
-                ROW(bars, ends[i], y, ends[i], ends[i] + value, y - half, y + half);
+                TS_PLOT_ROW(bars, ends[i], y, ends[i], ends[i] + value, y - half, y + half);
                 ends[i] += value;
                 most = MAX(most, ends[i]);
             }
         }
-        ts_drawing_layer(drawing, bars, ts_key_caption(chart->measures->pdata[part]), BOXES,
-                         ts_plot_colour(part), density_of(part));
+        ts_drawing_layer(drawing, bars, chart->parts->pdata[part], BOXES, ts_plot_colour(part),
+                         density_of(part));
     }
     most = most > 0 ? most * 1.03 : 1;
     ts_drawing_range(drawing, 'x', 0, most, FALSE);
     if (ts_drawing_letters(drawing) < 50) /* gnuplot's own tics would run into each other */
         g_string_append_printf(drawing->script, "set xtics %s\n", ts_text_number(most / 2.9, 1).text);
-    ts_drawing_label(drawing, 'x', 'y', ts_key_caption(ts_section_get(chart->section, "y", "breakdown_s")));
 }
 
 /* ---- A map of the best curve. Each has a letter too, so that the map reads in grey. ---- */
@@ -356,13 +338,13 @@ typedef struct {
 
 static Winner *find_winners(const TsDrawing *drawing)
 {
-    const TsChart *chart = drawing->chart;
-    double sign = ts_section_find(chart->section, "most") ? -1 : 1;
-    Winner *winners = g_new0(Winner, (gsize)chart->columns.texts->len * chart->rows.texts->len);
+    const TsFigure *chart = drawing->chart;
+    double sign = chart->most_wins ? -1 : 1;
+    Winner *winners = g_new0(Winner, (gsize)chart->columns->texts->len * chart->rows->texts->len);
     for (guint i = 0; i < drawing->curve_count; i++) {
         for (guint j = 0; j < curve_at(chart, i)->marks->len; j++) {
             const TsMark *mark = mark_at(curve_at(chart, i), j);
-            Winner *winner = &winners[mark->row * chart->columns.texts->len + mark->column];
+            Winner *winner = &winners[mark->row * chart->columns->texts->len + mark->column];
             if (!isnan(mark->value) &&
                 (winner->mark == NULL || sign * mark->value < sign * winner->mark->value))
                 *winner = (Winner){mark, i};
@@ -373,12 +355,11 @@ static Winner *find_winners(const TsDrawing *drawing)
 
 static void label_cell(TsDrawing *drawing, const TsMark *mark, char letter)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     gboolean has_room =
-        8 * (int)chart->columns.texts->len <= ts_drawing_letters(drawing) && chart->rows.texts->len <= 12;
-    TsText value = g_str_has_suffix(chart->measures->pdata[0], "_s") ? ts_text_seconds(mark->value)
-                                                                     : ts_text_number(mark->value, 3);
-    if (chart->columns.texts->len <= 40 && chart->rows.texts->len <= 24)
+        8 * (int)chart->columns->texts->len <= ts_drawing_letters(drawing) && chart->rows->texts->len <= 12;
+    TsText value = chart->is_in_seconds ? ts_text_seconds(mark->value) : ts_text_number(mark->value, 3);
+    if (chart->columns->texts->len <= 40 && chart->rows->texts->len <= 24)
         g_string_append_printf(drawing->script, "set label '%c%s%s%s' at %u, %u center front%s\n", letter,
                                has_room ? " " : "", has_room ? value.text : "",
                                ts_drawing_warns(drawing, mark) ? "!" : "", mark->column, mark->row,
@@ -387,17 +368,17 @@ static void label_cell(TsDrawing *drawing, const TsMark *mark, char letter)
 
 static void draw_best(TsDrawing *drawing)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     g_autofree Winner *winners = find_winners(drawing);
     g_autoptr(GString) cells = g_string_new(NULL);
     for (guint i = 0; i < drawing->curve_count; i++) {
         char letter = (char)('A' + i % 26);
-        for (guint j = 0; j < chart->columns.texts->len * chart->rows.texts->len; j++) {
+        for (guint j = 0; j < chart->columns->texts->len * chart->rows->texts->len; j++) {
             const TsMark *mark = winners[j].mark;
             if (mark == NULL || winners[j].curve != i)
                 continue;
-            ROW(cells, mark->column, mark->row, mark->column - 0.5, mark->column + 0.5, mark->row - 0.5,
-                mark->row + 0.5);
+            TS_PLOT_ROW(cells, mark->column, mark->row, mark->column - 0.5, mark->column + 0.5,
+                        mark->row - 0.5, mark->row + 0.5);
             label_cell(drawing, mark, letter);
         }
         g_autofree char *name = title_of(drawing, curve_at(chart, i));
@@ -407,13 +388,11 @@ static void draw_best(TsDrawing *drawing)
                               ts_plot_colour(i));
         ts_drawing_layer(drawing, cells, title, BOXES, ts_plot_colour(i), "0.5");
     }
-    ts_drawing_categories(drawing, 'x', chart->columns.texts);
-    ts_drawing_categories(drawing, 'y', chart->rows.texts);
-    ts_drawing_label(drawing, 'x', 'x', ts_key_caption(chart->columns.key));
-    ts_drawing_label(drawing, 'y', 'y', ts_key_caption(chart->rows.key));
+    ts_drawing_categories(drawing, 'x', chart->columns->texts);
+    ts_drawing_categories(drawing, 'y', chart->rows->texts);
 }
 
-TsDrawing *ts_chart_draw(const TsChart *chart, double width_in)
+TsDrawing *ts_chart_draw(const TsFigure *chart, double width_in)
 {
     static void (*const draw[])(TsDrawing *) = {[TS_CHART_LINES] = draw_lines,
                                                 [TS_CHART_BARS] = draw_bars,
@@ -423,6 +402,5 @@ TsDrawing *ts_chart_draw(const TsChart *chart, double width_in)
     draw[chart->kind](drawing);
     if (drawing->blocks == 0)
         ts_drawing_legend(drawing, NULL, "with lines");
-    ts_drawing_finish(drawing);
     return drawing;
 }

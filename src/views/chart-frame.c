@@ -1,10 +1,10 @@
 /* Lays out the title, the legend and the axes of a chart. */
-#include "study/sweep/chart-frame.h"
+#include "views/chart-frame.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "study/sweep/chart-notes.h"
+#include "base/text.h"
 #include "views/plot.h"
 
 #define MARGINS_IN 0.9
@@ -13,7 +13,7 @@
 #define MOST_TICS 200
 #define MOST_CURVES 200 /* no eye tells more apart, and gnuplot's time grows with their square */
 
-TsDrawing *ts_drawing_new(const TsChart *chart, double width_in)
+TsDrawing *ts_drawing_new(const TsFigure *chart, double width_in)
 {
     TsDrawing *drawing = g_new(TsDrawing, 1);
     *drawing = (TsDrawing){.chart = chart,
@@ -22,8 +22,7 @@ TsDrawing *ts_drawing_new(const TsChart *chart, double width_in)
                            .height_in = 2.1 + 0.28 * width_in,
                            .layers = g_string_new(NULL),
                            .overflowing = g_ptr_array_new(),
-                           .curve_count = MIN(chart->curves->len, MOST_CURVES),
-                           .is_mixed = ts_chart_is_mixed(chart)};
+                           .curve_count = MIN(chart->curves->len, MOST_CURVES)};
     return drawing;
 }
 
@@ -50,20 +49,7 @@ gboolean ts_drawing_warns(TsDrawing *drawing, const TsMark *mark)
     return TRUE;
 }
 
-gboolean ts_chart_is_log(const TsChart *chart, char axis)
-{
-    return strchr(ts_section_get(chart->section, "log", ""), axis) != NULL;
-}
-
 /* ---- Axes ---- */
-
-void ts_drawing_label(TsDrawing *drawing, char axis, char role, const char *caption)
-{
-    const TsChart *chart = drawing->chart;
-    g_autofree char *label =
-        ts_plot_quote(ts_section_words(chart->section, role == 'x' ? "x-label" : "y-label", caption));
-    g_string_append_printf(drawing->script, "set %clabel %s\n", axis, label);
-}
 
 /* Labels the multiples of each power of ten that are among `digits`, and gives the others a small tic.
  * Returns how many labels that makes. */
@@ -119,13 +105,6 @@ static char *tic_text(const char *text)
         g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, &whole, NULL) ? ts_text_count(whole).text : text);
 }
 
-static void add_tic(GString *tics, const char *text, double position)
-{
-    g_autofree char *label = ts_plot_quote_tic(text);
-    g_string_append_printf(tics, "%s%s %s", tics->len > 0 ? ", " : "", label,
-                           ts_text_number(position, 15).text);
-}
-
 void ts_drawing_categories(TsDrawing *drawing, char axis, const GPtrArray *texts)
 {
     g_autoptr(GString) tics = g_string_new(NULL);
@@ -133,7 +112,7 @@ void ts_drawing_categories(TsDrawing *drawing, char axis, const GPtrArray *texts
     for (guint i = 0; i < texts->len; i += 1 + texts->len / MOST_TICS) {
         g_autofree char *text = tic_text(texts->pdata[i]);
         longest = MAX(longest, g_utf8_strlen(text, -1));
-        add_tic(tics, text, i);
+        ts_plot_add_tic(tics, text, i);
     }
     gboolean slanted = axis == 'x' && (longest + 1) * (glong)texts->len > ts_drawing_letters(drawing);
     drawing->slant_lines += slanted ? 0.28 * MIN(longest, 40) : 0;
@@ -153,17 +132,17 @@ static int by_number(gconstpointer a, gconstpointer b, gpointer numbers)
 static guint place_tics(const TsDrawing *drawing, const guint *order, guint stride, double span, gboolean log,
                         GString *tics)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     guint placed = 0;
     double taken_to = -INFINITY;
     g_string_truncate(tics, 0);
-    for (guint i = stride - 1; i < chart->columns.texts->len; i += stride) {
-        double number = g_array_index(chart->columns.numbers, double, order[i]);
-        g_autofree char *text = tic_text(chart->columns.texts->pdata[order[i]]);
+    for (guint i = stride - 1; i < chart->columns->texts->len; i += stride) {
+        double number = g_array_index(chart->columns->numbers, double, order[i]);
+        g_autofree char *text = tic_text(chart->columns->texts->pdata[order[i]]);
         double centre = (log ? log2(number) : number) / span * ts_drawing_letters(drawing),
                half = strlen(text) / 2.0 + 0.3;
         if (centre - half >= taken_to) {
-            add_tic(tics, text, number);
+            ts_plot_add_tic(tics, text, number);
             taken_to = centre + half;
             placed++;
         }
@@ -174,9 +153,9 @@ static guint place_tics(const TsDrawing *drawing, const guint *order, guint stri
 /* Even gaps look best, so a crowded axis has every second label, or every third. */
 static void add_column_tics(TsDrawing *drawing, const guint *order, double span, gboolean log)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     g_autoptr(GString) tics = g_string_new(NULL);
-    guint count = chart->columns.texts->len, stride = 1;
+    guint count = chart->columns->texts->len, stride = 1;
     while (5 * place_tics(drawing, order, stride, span, log, tics) < 3 * (count / stride))
         stride += 1 + stride / 4;
     g_string_append_printf(drawing->script, "set xtics (%s)\n", tics->str);
@@ -184,9 +163,9 @@ static void add_column_tics(TsDrawing *drawing, const guint *order, double span,
 
 void ts_drawing_numbers(TsDrawing *drawing, gboolean log)
 {
-    const TsChart *chart = drawing->chart;
-    guint count = chart->columns.numbers->len;
-    double *numbers = (gpointer)chart->columns.numbers->data;
+    const TsFigure *chart = drawing->chart;
+    guint count = chart->columns->numbers->len;
+    double *numbers = (gpointer)chart->columns->numbers->data;
     g_autofree guint *order = g_new0(guint, MAX(count, 1));
     for (guint i = 0; i < count; i++)
         order[i] = i;
@@ -197,20 +176,11 @@ void ts_drawing_numbers(TsDrawing *drawing, gboolean log)
     double margin = 0.04 * span;
     ts_drawing_range(drawing, 'x', log ? least / exp2(margin) : least - margin,
                      log ? most * exp2(margin) : most + margin, log);
-    /* Among few iterations, gnuplot would put tics between them. */
-    if ((chart->follows_iterations && count <= 12) ||
-        ts_experiment_has_key(chart->experiment, chart->columns.key))
+    if (chart->has_column_tics)
         add_column_tics(drawing, order, span + 2 * margin, log);
 }
 
 /* ---- Layers ---- */
-
-void ts_block_add(GString *block, int count, const double *numbers)
-{
-    for (int i = 0; i < count; i++)
-        g_string_append_printf(block, "%s%c", isnan(numbers[i]) ? "NaN" : ts_text_number(numbers[i], 12).text,
-                               i + 1 < count ? ' ' : '\n');
-}
 
 G_GNUC_PRINTF(4, 0)
 static void add_layer(TsDrawing *drawing, const char *source, const char *title, const char *style,
@@ -265,16 +235,16 @@ static void wrap(const char *text, glong letters, GPtrArray *lines)
     g_ptr_array_add(lines, ts_plot_quote(line->str));
 }
 
-static GPtrArray *note_lines(const TsDrawing *drawing, glong letters)
+static GPtrArray *note_lines(const TsDrawing *drawing, const GPtrArray *notes, glong letters)
 {
-    g_autoptr(GPtrArray) notes = ts_chart_notes(drawing->chart, drawing->overflowing);
-    if (drawing->curve_count < drawing->chart->curves->len)
-        g_ptr_array_add(
-            notes, g_strdup_printf("Only the first %u of %s curves are drawn; choose some with where",
-                                   drawing->curve_count, ts_text_count(drawing->chart->curves->len).text));
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < notes->len; i++)
         wrap(notes->pdata[i], letters, lines);
+    g_autofree char *excess =
+        g_strdup_printf("Only the first %u of %s curves are drawn; choose some with where",
+                        drawing->curve_count, ts_text_count(drawing->chart->curves->len).text);
+    if (drawing->curve_count < drawing->chart->curves->len)
+        wrap(excess, letters, lines);
     return lines;
 }
 
@@ -284,19 +254,23 @@ static TsText lines_up(const TsDrawing *drawing, double lines)
     return ts_text_number(lines * LINE_IN / drawing->height_in, 4);
 }
 
-void ts_drawing_finish(TsDrawing *drawing)
+void ts_drawing_finish(TsDrawing *drawing, const GPtrArray *sentences)
 {
-    const TsChart *chart = drawing->chart;
+    const TsFigure *chart = drawing->chart;
     glong letters = lround(drawing->width_in * (LETTERS_PER_IN + 1.5));
-    g_autoptr(GPtrArray) title = g_ptr_array_new_with_free_func(g_free), notes = note_lines(drawing, letters);
-    wrap(ts_section_words(chart->section, "title", ts_experiment_title(chart->experiment)), letters, title);
+    g_autoptr(GPtrArray) title = g_ptr_array_new_with_free_func(g_free),
+                         notes = note_lines(drawing, sentences, letters);
+    wrap(chart->title, letters, title);
     guint columns = MAX(drawing->legend_columns, 1), rows = (drawing->legend_entries + columns - 1) / columns;
     double foot_lines = drawing->slant_lines + 1.1 * MIN(rows, 40) + notes->len + 0.4;
     /* gnuplot gives a legend no more rows than the plot's area could hold. */
     drawing->height_in = MAX(drawing->height_in, LINE_IN * (6.5 + 1.1 * MIN(rows, 40)));
     drawing->height_in += LINE_IN * (foot_lines + title->len - 1);
 
-    /* Both stand on the whole picture, for long tics can push the plot's area far to the right. */
+    ts_plot_set_text(drawing->script, "xlabel", chart->x_label);
+    if (chart->y_label != NULL)
+        ts_plot_set_text(drawing->script, "ylabel", chart->y_label);
+    /* The title and the notes stand on the whole picture, for long tics can push the plot's area aside. */
     for (guint i = 0; i < title->len; i++)
         g_string_append_printf(drawing->script, "set label %s at screen 0.5, screen 1 - %s center\n",
                                (const char *)title->pdata[i], lines_up(drawing, i + 0.9).text);
