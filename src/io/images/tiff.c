@@ -1,5 +1,8 @@
 /* TIFF, BigTIFF and GeoTIFF, decoded by libtiff from memory. The bands of all the pages that have the first
- * page's size make one image. Overviews and masks are no part of it. */
+ * page's size make one image. Overviews and masks are no part of it.
+ *
+ * libvips 8.14 cannot stand in: it refuses tiles that are stored by band, levels of 12 or 64 bits, floats of
+ * 16 bits and pages of different depths, and does not pass on GDAL's no-data value. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
