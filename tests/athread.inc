@@ -1,10 +1,13 @@
 # Tests of compiled programs. Without LLVM they skip themselves.
 python_tests += \
 	tests/test_athread_examples.py \
+	tests/test_compiled_chip.py \
 	tests/test_compiled_library.py \
+	tests/test_compiled_memory.py \
 	tests/test_compiled_mistakes.py \
 	tests/test_compiled_mpi.py \
 	tests/test_compiled_times.py \
 	tests/test_compiled_tools.py \
+	tests/test_constants.py \
 	tests/test_course.py
 EXTRA_DIST += tests/compiled.py $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))

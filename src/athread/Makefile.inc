@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	src/athread/execution.c src/athread/execution.h \
 	src/athread/faults.c src/athread/faults.h \
 	src/athread/heap.c src/athread/heap.h \
+	src/athread/host-limits.c src/athread/host-limits.h \
 	src/athread/image.c src/athread/image.h \
 	src/athread/imports.c src/athread/imports.h \
 	src/athread/ldm.c src/athread/ldm.h \

@@ -9,8 +9,7 @@
 #include "athread/faults.h"
 #include "athread/ldm.h"
 
-#define MEMORY_ACCESS_BYTES 32 /* the most that one load or store of main memory moves */
-#define WORD_BYTES 8           /* what the C library copies at a time */
+#define WORD_BYTES 8 /* what the C library copies at a time */
 #define UNMATCHABLE ((gsize)1 << 63)
 
 /* ---- On a CPE ---- */
@@ -41,10 +40,11 @@ static void access_main_memory(TsProcessor *self, const char *address, gsize byt
                                gboolean is_flag)
 {
     refuse_other_ldm(self, address);
+    gsize vector_bytes = ts_vector_bytes(ts_machine_of(self)); /* the most that one instruction moves */
     double began_s = ts_clock_begin_wait(self);
-    for (gsize done = 0; done < bytes; done += MEMORY_ACCESS_BYTES) {
+    for (gsize done = 0; done < bytes; done += vector_bytes) {
         ts_core_access_memory(self->core, is_flag ? NULL : address + done,
-                              (gint64)MIN(bytes - done, MEMORY_ACCESS_BYTES), writes);
+                              (gint64)MIN(bytes - done, vector_bytes), writes);
         ts_site_of(self)->accesses++;
     }
     if (is_flag && self->rank->hazards != NULL)
@@ -171,7 +171,7 @@ static void move_block(TsProcessor *self, const char *to, const char *from, gsiz
         ts_clock_execute(self, ceil((double)bytes / WORD_BYTES) * round_cycles);
         return;
     }
-    double cycles = ceil((double)bytes / MEMORY_ACCESS_BYTES) * round_cycles;
+    double cycles = ceil((double)bytes / (double)ts_vector_bytes(ts_machine_of(self))) * round_cycles;
     double wait_s =
         (from != NULL ? stream_block(self, from, bytes, FALSE) : 0) + stream_block(self, to, bytes, TRUE);
     ts_clock_execute(self, cycles);

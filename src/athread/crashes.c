@@ -3,18 +3,24 @@
 #include "athread/crashes.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 
 #include "athread/faults.h"
+#include "athread/host-limits.h"
 #include "athread/ldm.h"
 
 #define HANDLER_STACK_BYTES (1 << 20)
+#define RESERVE_BYTES (8 << 20)
 #define NULL_PAGE_BYTES 65536
 
 /* A signal carries no handle. */
-static TsExecution *watched;
+static TsExecution *running;
+/* Address space that is given back at a crash, so that the message can be made even if there is none left. */
+static gpointer reserve;
 
 static char *program_counter(const ucontext_t *context)
 {
@@ -33,7 +39,7 @@ static char *line_at(const TsProgramRank *rank, char *instruction)
         found.dli_fbase != program.dli_fbase)
         return NULL;
     g_autofree char *offset = g_strdup_printf("%#tx", instruction - (char *)found.dli_fbase);
-    const char *command[] = {"addr2line", "-e", watched->code_path, offset, NULL};
+    const char *command[] = {"addr2line", "-e", running->code_path, offset, NULL};
     char *line = NULL;
     if (!g_spawn_sync(NULL, (char **)command, NULL,
                       G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
@@ -44,10 +50,23 @@ static char *line_at(const TsProgramRank *rank, char *instruction)
     return g_regex_match(form, g_strchomp(line), 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+static gboolean overflows_stack(const TsProcessor *self, const siginfo_t *signal_info)
+{
+    gsize depth = self->host_stack_top - (const char *)signal_info->si_addr,
+          stack_bytes = running->settings.host_stack_bytes;
+    return signal_info->si_signo == SIGSEGV && self->core == NULL && depth > stack_bytes / 2 &&
+           depth < 2 * stack_bytes;
+}
+
+/* GLib and C++ give up by a signal when malloc() fails. */
+static gboolean is_out_of_memory(const siginfo_t *signal_info)
+{
+    return (signal_info->si_signo == SIGTRAP || signal_info->si_signo == SIGABRT) && errno == ENOMEM;
+}
+
 static const char *explain(const TsProcessor *self, const siginfo_t *signal_info)
 {
     const char *address = signal_info->si_addr;
-    gsize depth = self->host_stack_top - address;
     switch (signal_info->si_signo) {
     case SIGFPE:
         return "it divides an integer by zero";
@@ -60,8 +79,7 @@ static const char *explain(const TsProcessor *self, const siginfo_t *signal_info
     default:
         if ((gsize)address < NULL_PAGE_BYTES && signal_info->si_code != SI_KERNEL)
             return "it follows a null pointer";
-        if (self->core == NULL && depth > watched->settings.host_stack_bytes / 2 &&
-            depth < 8 * watched->settings.host_stack_bytes)
+        if (overflows_stack(self, signal_info))
             return "it uses an address that is not its own, perhaps as its stack is full; --host-stack sets "
                    "that";
         return "it uses an address that is not its own";
@@ -70,8 +88,14 @@ static const char *explain(const TsProcessor *self, const siginfo_t *signal_info
 
 static void on_crash(int number G_GNUC_UNUSED, siginfo_t *signal_info, void *context)
 {
-    const TsProgramRank *rank = watched->running;
+    const TsProgramRank *rank = running->running;
     const TsProcessor *self = *rank->current;
+    gboolean has_no_memory = is_out_of_memory(signal_info);
+    munmap(reserve, RESERVE_BYTES);
+    if (has_no_memory)
+        ts_host_limits_fail("the simulator");
+    if (running->settings.stack_is_cut && overflows_stack(self, signal_info))
+        ts_host_limits_fail("the MPEs' stacks");
     if (signal_info->si_signo == SIGSEGV)
         ts_ldm_blame_allocation(self, signal_info->si_addr);
     const char *line = line_at(rank, program_counter(context));
@@ -83,7 +107,9 @@ void ts_crashes_catch(TsExecution *execution)
 {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     static char handler_stack[HANDLER_STACK_BYTES];
-    watched = execution;
+    running = execution;
+    if (reserve == NULL)
+        reserve = mmap(NULL, RESERVE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
     struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (gsize i = 0; i < G_N_ELEMENTS(crashes); i++)

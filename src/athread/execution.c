@@ -64,7 +64,7 @@ static void run_rank(TsMpe *mpe, gpointer data)
     optind = 1;
     for (const TsFunction *constructor = rank->constructors; *constructor != NULL; constructor++)
         (*constructor)();
-    char **arguments = g_strdupv(execution->settings.arguments);
+    char **arguments = ts_heap_copy_arguments(rank);
     ts_libc_exit(&rank->host, rank->main((int)g_strv_length(arguments), arguments, environ));
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     gint64 ranks, ranks_per_node;
     int cpes; /* of each CG */
     gsize host_stack_bytes;
+    gboolean stack_is_cut; /* below --host-stack, to fit this computer */
     double max_time_s;
     gboolean check, tracing;
 

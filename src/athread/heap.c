@@ -11,11 +11,11 @@
 
 #include "athread/cache.h"
 #include "athread/faults.h"
+#include "athread/host-limits.h"
 
 #define LINE_BYTES (1 << TS_CACHE_LINE_SHIFT)
-#define LEAST_LAZY_BYTES                                                               \
-    (256 << 10) /* of a block whose pages cost the host nothing until they are touched \
-                 */
+/* Of a block whose pages cost the host nothing until they are touched. */
+#define LEAST_LAZY_BYTES (256 << 10)
 
 /* ---- The index ---- */
 
@@ -90,14 +90,33 @@ static void clear(char *begin, gsize bytes)
 static gpointer allocate_unlisted(TsProcessor *self, gsize alignment, gsize bytes, gsize slack_bytes)
 {
     gpointer block = NULL;
-    if (bytes > G_MAXSSIZE || posix_memalign(&block, MAX(alignment, LINE_BYTES), bytes + slack_bytes) != 0) {
-        errno = ENOMEM;
+    int fault =
+        bytes > G_MAXSSIZE ? ENOMEM : posix_memalign(&block, MAX(alignment, LINE_BYTES), bytes + slack_bytes);
+    /* The program sees a failure only where the machine would give it one. */
+    if (fault == ENOMEM &&
+        (double)self->rank->heap_bytes + (double)bytes <= ts_machine_of(self)->memory_bytes)
+        ts_host_limits_fail(g_strdup_printf("the %s that %s asks for", ts_text_bytes((double)bytes).text,
+                                            ts_site_of(self)->site.name));
+    if (fault != 0) {
+        errno = fault;
         return NULL;
     }
     clear(block, bytes + slack_bytes);
     /* With the lines on each side, which decide whether the first access is part of a stream. */
     ts_cache_forget(self->rank->cache, (char *)block - LINE_BYTES, bytes + (gsize)2 * LINE_BYTES);
     return block;
+}
+
+char **ts_heap_copy_arguments(TsProgramRank *rank)
+{
+    char **given = rank->execution->settings.arguments;
+    guint count = g_strv_length(given);
+    char **copy = allocate_unlisted(&rank->host, LINE_BYTES, (count + 1) * sizeof *copy, LINE_BYTES);
+    for (guint i = 0; i < count; i++) {
+        gsize bytes = strlen(given[i]) + 1;
+        copy[i] = memcpy(allocate_unlisted(&rank->host, LINE_BYTES, bytes, LINE_BYTES), given[i], bytes);
+    }
+    return copy;
 }
 
 static gpointer allocate_aligned(TsProcessor *self, gsize alignment, gsize bytes)
@@ -130,7 +149,7 @@ static gpointer allocate_object(TsProcessor *self, gsize bytes)
 {
     gpointer block = allocate_unlisted(self, LINE_BYTES, bytes, LINE_BYTES);
     if (block == NULL)
-        ts_fault(self, TS_ERROR_FAILED, "asks for %s, which this computer does not have",
+        ts_fault(self, TS_ERROR_FAILED, "asks for %s, which its CG does not have",
                  ts_text_bytes((double)bytes).text);
     return block;
 }

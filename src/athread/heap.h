@@ -17,6 +17,8 @@ typedef struct {
 GTree *ts_heap_new_index(void);
 /* Lists a rank's globals. */
 void ts_heap_add_globals(TsProgramRank *rank);
+/* A rank's own argv, whose time in the cache does not depend on where the host has put it. */
+char **ts_heap_copy_arguments(TsProgramRank *rank);
 /* The object that holds an address, or NULL. */
 const TsMemoryBlock *ts_heap_find(const TsExecution *execution, gconstpointer address);
 /* What lies at an address, as "'matrix'", "the block from host.c:12" or "main memory". */

@@ -23,6 +23,7 @@ static const guint row_bytes[TS_TABLES] = {
     [TS_TABLE_ORIGINS] = sizeof(TsImageOrigin),
     [TS_TABLE_STRETCHES] = sizeof(TsImageStretch),
     [TS_TABLE_SOURCES] = sizeof(TsImageSource),
+    [TS_TABLE_TARGET] = sizeof(TsImageTarget),
     [TS_TABLE_CODE] = 1,
 };
 

@@ -7,7 +7,7 @@
 
 #include "machine/mesh/pipeline.h"
 
-#define TS_IMAGE_FORMAT 1
+#define TS_IMAGE_FORMAT 2
 
 /* Time is counted in whole ticks, so that the host's compiler can add up a loop by one multiplication. */
 #define TS_TICKS_PER_CYCLE 16
@@ -32,8 +32,15 @@ typedef struct {
     char unused[24];
 } TsLdmHeader;
 
-#define TS_LDM_ALIGNMENT 32
-#define TS_CACHE_LINE_SHIFT 7 /* the MPE has lines of 128 bytes */
+/* Of stack frames, blocks of the LDM's heap and arrays: a vector register, or the SW26010's if that is wider.
+ */
+static inline gsize ts_ldm_alignment(const TsMachine *machine)
+{
+    return MAX(ts_vector_bytes(machine), sizeof(TsLdmHeader));
+}
+
+#define TS_SPARE_BYTES (1 << 20) /* after the last global, for programs that run a little beyond it */
+#define TS_CACHE_LINE_SHIFT 7    /* the MPE has lines of 128 bytes */
 
 /* What the shared object exports, beside main(). */
 #define TS_SYMBOL_CURRENT "ts_program_current"           /* TsRegisters *: who runs the code */
@@ -86,6 +93,12 @@ typedef struct {
     guint32 loop, loop_site; /* of the innermost. It is numbered by the row of its first stretch */
 } TsImageStretch;
 
+/* The machine that the program was built for. */
+typedef struct {
+    guint32 lanes;     /* as ts_lanes_text() */
+    guint32 name, xml; /* both empty for the default platform */
+} TsImageTarget;
+
 /* A file as it was when it was compiled. */
 typedef struct {
     guint32 file, text;
@@ -126,6 +139,7 @@ typedef enum {
     TS_TABLE_ORIGINS,      /* TsImageOrigin: one for each instruction */
     TS_TABLE_STRETCHES,    /* TsImageStretch */
     TS_TABLE_SOURCES,      /* TsImageSource */
+    TS_TABLE_TARGET,       /* TsImageTarget: one */
     TS_TABLE_CODE,         /* guint8: the shared object */
     TS_TABLES,
 } TsTable;

@@ -25,9 +25,10 @@ struct TsLdmSpace {
     const TsLdmByte *states; /* likewise, for each byte */
 };
 
-static gsize round_up(gsize bytes)
+static gsize round_up(const TsExecution *execution, gsize bytes)
 {
-    return (bytes + TS_LDM_ALIGNMENT - 1) / TS_LDM_ALIGNMENT * TS_LDM_ALIGNMENT;
+    gsize alignment = ts_ldm_alignment(&execution->system.machine);
+    return (bytes + alignment - 1) / alignment * alignment;
 }
 
 static const TsImageVariable *variable_at(const TsExecution *execution, TsTable table, guint row)
@@ -246,8 +247,9 @@ static TsLdmObject *block_at(const TsProcessor *self, guint index)
 /* The free room before block `index`, or before the stack. */
 static TsRange gap_before(const TsProcessor *self, guint index)
 {
+    const TsExecution *execution = self->rank->execution;
     gint64 begin =
-        (gint64)(index > 0 ? round_up(block_at(self, index - 1)->end) : self->rank->execution->static_bytes);
+        (gint64)(index > 0 ? round_up(execution, block_at(self, index - 1)->end) : execution->static_bytes);
     gint64 end = index < self->ldm->blocks->len ? block_at(self, index)->begin
                                                 : self->registers.stack - self->registers.ldm;
     return (TsRange){.first = begin, .size = end - begin};
@@ -299,12 +301,13 @@ static gpointer allocate_or_fail(TsProcessor *self, gsize bytes)
 
 static void release(TsProcessor *self, const char *address, gsize bytes)
 {
+    const TsExecution *execution = self->rank->execution;
     gboolean checks = self->ldm->objects != NULL;
     for (guint index = 0; index < self->ldm->blocks->len; index++) {
         TsLdmObject block = *block_at(self, index);
         if (address != self->registers.ldm + block.begin)
             continue;
-        if (checks && round_up(MAX(bytes, 1)) != round_up(block.end - block.begin))
+        if (checks && round_up(execution, MAX(bytes, 1)) != round_up(execution, block.end - block.begin))
             ts_find(self, ts_site_of(self), "bad ldm_free",
                     "frees %s B of the block from %s, which has %s; repeat the size of its ldm_malloc",
                     ts_text_count((gint64)bytes).text, block.site->site.name,
@@ -333,16 +336,17 @@ static gsize largest_free_block(TsProcessor *self)
 void ts_ldm_measure(TsExecution *execution)
 {
     const TsImageVariable *largest = NULL;
-    execution->ldm_bytes = (gsize)execution->system.machine.ldm_bytes / TS_LDM_ALIGNMENT * TS_LDM_ALIGNMENT;
+    gsize alignment = ts_ldm_alignment(&execution->system.machine);
+    execution->ldm_bytes = (gsize)execution->system.machine.ldm_bytes / alignment * alignment;
     /* The gaps catch stray accesses, and keep the LDMs out of each other's sets in the host's cache. */
-    execution->ldm_pitch_bytes = 2 * execution->ldm_bytes + (gsize)37 * TS_LDM_ALIGNMENT * 2;
-    execution->static_bytes = sizeof(TsLdmHeader);
+    execution->ldm_pitch_bytes = 2 * execution->ldm_bytes + 37 * alignment * 2;
+    execution->static_bytes = round_up(execution, sizeof(TsLdmHeader));
     execution->ldm_variables = new_objects();
     execution->fullest.blocks = new_objects();
     execution->fullest.locals = new_objects();
     for (guint row = 0; row < variable_count(execution); row++) {
         const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
-        gsize end = round_up(variable->offset + variable->bytes);
+        gsize end = round_up(execution, variable->offset + variable->bytes);
         if (variable->storage == TS_STORAGE_PRIVATE)
             execution->private_bytes = MAX(execution->private_bytes, end);
         if (!is_in_ldm(variable))
@@ -404,7 +408,7 @@ void ts_ldm_open(TsProcessor *self, int id)
     registers->ldm = rank->ldms + id * execution->ldm_pitch_bytes;
     registers->stack = registers->ldm + execution->ldm_bytes;
     registers->plain_bytes = execution->settings.check ? 0 : execution->ldm_bytes;
-    gsize line = 1 << TS_CACHE_LINE_SHIFT,
+    gsize line = MAX(1 << TS_CACHE_LINE_SHIFT, ts_ldm_alignment(ts_machine_of(self))),
           private_bytes = (execution->private_bytes + line - 1) / line * line;
     if (private_bytes > 0)
         registers->private_data = memset(aligned_alloc(line, private_bytes), 0, private_bytes);

@@ -9,13 +9,12 @@
 #include "athread/check.h"
 #include "athread/clock.h"
 #include "athread/faults.h"
+#include "athread/host-limits.h"
 #include "athread/ldm.h"
 #include "athread/places.h"
 #include "athread/waits.h"
 #include "machine/mesh/mesh-log.h"
 
-/* For the host's frames of a CPE, the C library's among them. Only touched pages count. */
-#define HOST_STACK_BYTES (512 << 10)
 #define TRACED_SPANS (1 << 20) /* of all kernels, shared among the ranks */
 
 void ts_spawn_open(TsProgramRank *rank)
@@ -25,7 +24,7 @@ void ts_spawn_open(TsProgramRank *rank)
     char *mapping =
         mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
-        ts_fail(TS_ERROR_FAILED, "this computer has no memory left for the LDMs; use fewer --ranks");
+        ts_host_limits_fail("the LDMs");
     madvise(mapping, bytes, MADV_NOHUGEPAGE);
     rank->host.registers.ldm = rank->ldms = mapping + pitch;
     ts_places_open(rank);
@@ -38,7 +37,7 @@ static int initialise(TsProcessor *self)
         return 0;
     rank->initialised = TRUE;
     rank->spawned_cpes = rank->execution->settings.cpes;
-    rank->mesh = ts_mesh_new(rank->execution->settings.platform, 0, HOST_STACK_BYTES);
+    rank->mesh = ts_mesh_new(rank->execution->settings.platform, 0, TS_CPE_HOST_STACK_BYTES);
     if (rank->execution->settings.check)
         ts_check_open(rank);
     rank->cpes = g_new0(TsProcessor, TS_CPES);

@@ -62,6 +62,22 @@ static double room_in_groups(const char *root, const Controller *controller, con
     return room;
 }
 
+double ts_host_free_address_bytes(const char *root)
+{
+    static const struct {
+        int resource;
+        const char *usage;
+    } limits[] = {{RLIMIT_AS, "VmSize:"}, {RLIMIT_DATA, "VmData:"}};
+    const double kib = 1024;
+    double room = G_MAXDOUBLE;
+    for (gsize i = 0; i < G_N_ELEMENTS(limits); i++) {
+        struct rlimit limit;
+        if (getrlimit(limits[i].resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+            room = MIN(room, limit.rlim_cur - kib * number_in(root, "proc/self/status", limits[i].usage, 0));
+    }
+    return MAX(room, 0);
+}
+
 double ts_host_free_bytes(const char *root)
 {
     const double kib = 1024;
@@ -76,11 +92,7 @@ double ts_host_free_bytes(const char *root)
         else if (g_strv_length(fields) == 3 && strstr(fields[1], "memory") != NULL)
             room = MIN(room, room_in_groups(root, &version1, fields[2]));
     }
-
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        room = MIN(room, MAX(limit.rlim_cur - kib * number_in(root, "proc/self/status", "VmSize:", 0), 0));
-    return room;
+    return MIN(room, ts_host_free_address_bytes(root));
 }
 
 gboolean ts_host_can_hold(double bytes, const char *what, GError **error)

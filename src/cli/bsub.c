@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "cli/programs.h"
 
-#define CGS_PER_NODE 4
-
 static const char *const with_value[] = {
     "-n",          "-N",         "-np",       "-cgsp",  "-host_stack", "-o",
     "-sw3runarg",  "-q",         "-J",        "-m",     "-node",       "-share_size",
@@ -44,28 +42,27 @@ static gboolean count_of(GHashTable *flags, const char *flag, gint64 *value, GEr
 
 static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **error)
 {
-    /* In all-share mode a node has one process. Stacks are never made smaller than exec's own. */
-    const char *loader = g_hash_table_lookup(flags, "-sw3runarg");
-    gint64 per_node = loader != NULL && strstr(loader, "-a 1") != NULL ? 1 : CGS_PER_NODE, nodes = 0,
-           cpes = TS_CPES, stack_mb = 0;
+    gint64 per_node = 0, nodes = 0, ranks = 0, cpes = TS_CPES, stack_mb = 0;
     if (!count_of(flags, "-np", &per_node, error) || !count_of(flags, "-N", &nodes, error) ||
-        !count_of(flags, "-cgsp", &cpes, error) || !count_of(flags, "-host_stack", &stack_mb, error))
+        !count_of(flags, "-n", &ranks, error) || !count_of(flags, "-cgsp", &cpes, error) ||
+        !count_of(flags, "-host_stack", &stack_mb, error))
         return FALSE;
-    gint64 ranks = MAX(nodes * per_node, 1);
-    if (!count_of(flags, "-n", &ranks, error))
-        return FALSE;
+    /* A node has one process in all-share mode, and under a bare -N. Otherwise each of its CGs has one. */
+    const char *loader = g_hash_table_lookup(flags, "-sw3runarg");
+    if (per_node == 0 && nodes > 0)
+        per_node = MAX((ranks + nodes - 1) / nodes, 1);
+    else if (per_node == 0 && loader != NULL && strstr(loader, "-a 1") != NULL)
+        per_node = 1;
+    if (ranks == 0)
+        ranks = MAX(nodes * per_node, 1);
     g_ptr_array_add(command, g_strdup_printf("--ranks=%d", (int)MIN(ranks, G_MAXINT)));
-    g_ptr_array_add(command, g_strdup_printf("--ranks-per-node=%d", (int)per_node));
+    if (per_node > 0)
+        g_ptr_array_add(command, g_strdup_printf("--ranks-per-node=%d", (int)per_node));
     g_ptr_array_add(command, g_strdup_printf("--cpes=%d", (int)cpes));
+    /* Stacks are never made smaller than exec's own. */
     g_ptr_array_add(command, g_strdup_printf("--host-stack=%d", (int)CLAMP(stack_mb, 256, 4000)));
-
-    const char *passed = g_getenv(TS_EXEC_OPTIONS_VARIABLE);
-    g_auto(GStrv) words = NULL;
-    if (passed != NULL && *passed != '\0' && !g_shell_parse_argv(passed, NULL, &words, error))
-        return FALSE;
-    for (char **word = words; word != NULL && *word != NULL; word++)
-        g_ptr_array_add(command, g_strdup(*word));
-    return TRUE;
+    return ts_cli_add_passed(command, TS_MACHINE_OPTIONS_VARIABLE, error) &&
+           ts_cli_add_passed(command, TS_EXEC_OPTIONS_VARIABLE, error);
 }
 
 /* Appends the job's output to a file, and shows it too if the job is interactive. */

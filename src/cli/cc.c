@@ -22,6 +22,8 @@ static const char help[] =
     "  -msimd             With -O3, vectorise loops over arrays\n"
     "  -OPT:IEEE_arith=2  Vectorise sums too, which changes their rounding\n"
     "  -I, -D, -L, -l     As in gcc, and so are -U, -std, -W and -M\n"
+    "  --platform FILE    Compile for another machine, which the program remembers\n"
+    "  --set KEY=VALUE    Change a constant of it; repeatable\n"
     "  -hybrid            Ignored, like the flags that tune the vendor's compiler\n\n"
     "Examples:\n"
     "  taihusim cc -slave -O3 -msimd -c slave.c\n"
@@ -48,6 +50,17 @@ gboolean ts_cli_become(const char *path, char **arguments, GError **error)
     execvp(path, arguments);
     g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "cannot run %s: %s", path, g_strerror(errno));
     return FALSE;
+}
+
+gboolean ts_cli_add_passed(GPtrArray *command, const char *variable, GError **error)
+{
+    const char *passed = g_getenv(variable);
+    g_auto(GStrv) words = NULL;
+    if (passed != NULL && *passed != '\0' && !g_shell_parse_argv(passed, NULL, &words, error))
+        return FALSE;
+    for (char **word = words; word != NULL && *word != NULL; word++)
+        g_ptr_array_add(command, g_strdup(*word));
+    return TRUE;
 }
 
 gboolean ts_cli_check_compiler(GError **error)
@@ -79,6 +92,13 @@ gboolean ts_command_cc(int argc, char **argv, GError **error)
         return FALSE;
     g_autofree char *simulator = g_file_read_link("/proc/self/exe", error);
     g_setenv("TAIHUSIM_DATA_DIR", data, TRUE);
-    argv[0] = simulator;
-    return simulator != NULL && ts_cli_become(compiler, argv, error);
+    if (simulator == NULL)
+        return FALSE;
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(command, g_steal_pointer(&simulator));
+    if (!ts_cli_add_passed(command, TS_MACHINE_OPTIONS_VARIABLE, error))
+        return FALSE;
+    for (int i = 1; i <= argc; i++)
+        g_ptr_array_add(command, g_strdup(argv[i]));
+    return ts_cli_become(compiler, (char **)command->pdata, error);
 }

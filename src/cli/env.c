@@ -45,28 +45,47 @@ static gboolean pass_on(const char *option, const char *value, gpointer options,
     return TRUE;
 }
 
-/* The command may change its folder before it calls bsub. A platform may also be a bare name. */
+/* The command may change its folder before it calls a stand-in. */
 static gboolean pass_on_file(const char *option, const char *value, gpointer options, GError **error)
 {
     g_autofree char *absolute = g_canonicalize_filename(value, NULL);
-    gboolean is_path =
-        g_str_equal(option, "--platform") ? g_file_test(value, G_FILE_TEST_EXISTS) : !g_str_equal(value, "-");
-    return pass_on(option, is_path ? absolute : value, options, error);
+    return pass_on(option, g_str_equal(value, "-") ? value : absolute, options, error);
+}
+
+/* A bad platform or setting is refused here, before the command has done half its work. */
+static gboolean pass_on_machine(const char *path, char **changes, GError **error)
+{
+    g_autoptr(TsPlatform) platform = ts_platform_open(path, changes, TS_JOBS_COMPILED, error);
+    g_autoptr(GString) options = g_string_new(NULL);
+    if (platform == NULL)
+        return FALSE;
+    if (path != NULL && g_file_test(path, G_FILE_TEST_EXISTS))
+        pass_on_file("--platform", path, options, NULL);
+    else if (path != NULL)
+        pass_on("--platform", path, options, NULL);
+    for (char **change = changes; change != NULL && *change != NULL; change++)
+        pass_on("--set", *change, options, NULL);
+    g_setenv(TS_MACHINE_OPTIONS_VARIABLE, options->str, TRUE);
+    return TRUE;
 }
 
 gboolean ts_command_env(int argc, char **argv, GError **error)
 {
     g_autoptr(GString) options = g_string_new(NULL);
+    g_autofree char *platform = NULL;
+    g_auto(GStrv) changes = NULL;
     const GOptionFlags file = G_OPTION_FLAG_FILENAME;
     const GOptionEntry entries[] = {
         {"check", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, pass_on,
          "As in exec, for each job that bsub runs", NULL},
         {"max-time", 0, 0, G_OPTION_ARG_CALLBACK, pass_on, "Likewise", "SECONDS"},
-        {"platform", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise", "FILE"},
-        {"set", 0, 0, G_OPTION_ARG_CALLBACK, pass_on, "Likewise", "KEY=VALUE"},
         {"result", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise; the last job's stays", "FILE"},
         {"trace", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise", "FILE"},
         {"report", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise", "FILE.html"},
+        {"platform", 0, 0, G_OPTION_ARG_FILENAME, &platform, "Another machine, for the compiler and each job",
+         "FILE"},
+        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &changes, "Change a constant of it; repeatable",
+         "KEY=VALUE"},
         {NULL},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("COMMAND [ARGUMENTS...]");
@@ -79,7 +98,7 @@ gboolean ts_command_env(int argc, char **argv, GError **error)
     g_option_context_set_strict_posix(context, TRUE);
     g_option_context_set_main_group(context, g_option_group_new(NULL, NULL, NULL, options, NULL));
     g_option_context_add_main_entries(context, entries, NULL);
-    if (!ts_cli_parse(context, &argc, &argv, error))
+    if (!ts_cli_parse(context, &argc, &argv, error) || !pass_on_machine(platform, changes, error))
         return FALSE;
     argv[argc] = NULL;
     char **command = argv + 1 + (argc > 1 && g_str_equal(argv[1], "--"));

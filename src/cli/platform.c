@@ -46,10 +46,7 @@ gboolean ts_command_platform(int argc, char **argv, GError **error)
         return FALSE;
     }
 
-    g_autoptr(TsPlatform) platform = ts_platform_read(path, error);
-    for (char **change = changes; platform != NULL && change != NULL && *change != NULL; change++)
-        if (!ts_platform_set(platform, *change, error))
-            return FALSE;
+    g_autoptr(TsPlatform) platform = ts_platform_open(path, changes, TS_JOBS_ALL, error);
     if (platform == NULL || !ts_platform_resize(platform, nodes, detailed, error))
         return FALSE;
     for (guint i = 0; i < ts_platform_warnings(platform)->len; i++)

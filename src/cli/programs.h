@@ -9,8 +9,11 @@ TsCommand ts_command_env;
 /* What `env` puts in the place of the machine's own job submission. */
 TsCommand ts_command_bsub;
 
-/* The variable through which `env` gives options of `exec` to each bsub. */
+/* The variables through which `env` gives options to the compiler and to each bsub, and to bsub alone. */
+#define TS_MACHINE_OPTIONS_VARIABLE "TAIHUSIM_MACHINE_OPTIONS"
 #define TS_EXEC_OPTIONS_VARIABLE "TAIHUSIM_EXEC_OPTIONS"
+/* Appends the options in one of them to an array of strings. */
+gboolean ts_cli_add_passed(GPtrArray *command, const char *variable, GError **error);
 
 /* The path of something that is installed for this program's own use. */
 char *ts_cli_helper_path(const char *name);

@@ -23,6 +23,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/select.c src/compiler/select.h \
 	src/compiler/storage.c \
 	src/compiler/symbols.c \
+	src/compiler/target.c src/compiler/target.h \
 	src/compiler/timing.c
 taihusim_cc_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 taihusim_cc_LDADD = libcore.la -lstdc++ $(LLVM_LIBS)

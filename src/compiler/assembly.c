@@ -415,6 +415,19 @@ static void replace_statement(LLVMValueRef call, LLVMValueRef results)
         LLVMInstructionEraseFromParent(loads->pdata[i]);
 }
 
+/* The instructions are the SW26010's, whose registers have four lanes of floats or 256 bits of integers. */
+static gboolean has_wider_operand(const Statement *statement, LLVMModuleRef module)
+{
+    for (const Operand *operand = statement->operands;
+         operand < statement->operands + statement->operand_count; operand++) {
+        LLVMTypeRef type = operand->type != NULL ? operand->type : LLVMTypeOf(operand->value);
+        if (ts_ir_is_vector(type) &&
+            (ts_ir_is_floating(type) ? LLVMGetVectorSize(type) > 4 : ts_ir_size(module, type) > 32))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static gboolean lower_statement(LLVMValueRef call, gboolean slave, GError **error)
 {
     char *printed = LLVMPrintValueToString(LLVMGetCalledValue(call));
@@ -433,6 +446,10 @@ static gboolean lower_statement(LLVMValueRef call, gboolean slave, GError **erro
         if (*g_strstrip(*line) == '\0')
             continue;
         empty = FALSE;
+        if (has_wider_operand(&statement, ts_ir_module_of(call)))
+            return ts_ir_refuse(call, error,
+                                "register messages and inline assembly take no vector that is wider than the "
+                                "types of simd.h; split it into those");
         if (!lower_instruction(&statement, *line, call, slave, error))
             return FALSE;
     }

@@ -15,6 +15,7 @@
 #include "compiler/listing.h"
 #include "compiler/objects.h"
 #include "compiler/optimise.h"
+#include "compiler/target.h"
 
 /* The vendor's, whose work the runtime does, and those that are always linked. */
 static const char *const provided_libraries[] = {"m",   "c",     "m_slave", "slave", "swperf", "athread",
@@ -48,6 +49,7 @@ static const char *const language_flags[] = {"-fno-strict-aliasing",
 
 typedef struct {
     const TsCompilerOptions *options;
+    TsTarget *target;
     char *folder; /* for files that last only as long as the build */
     GPtrArray *warnings;
 } Build;
@@ -183,6 +185,10 @@ static gboolean preprocess(const Build *build, const char *path, gboolean slave,
     ADD(command, "-E", "-x", is_cxx(build, path) ? "c++" : "c", "-D__sw_64__", "-D__taihusim__",
         slave ? "-D__sw_slave__" : "-D__sw_host__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-I", headers,
         "-include", prelude, "-idirafter", TS_SIMGRID_INCLUDEDIR);
+    const TsMachine *machine = ts_platform_machine(build->target->platform);
+    g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f32__=%d", (int)machine->lanes_f32));
+    g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f64__=%d", (int)machine->lanes_f64));
+    g_ptr_array_add(command, g_strdup_printf("-D__taihusim_ldm_bytes__=%d", (int)machine->ldm_bytes));
     if (build->options->writes_dependences) {
         g_autofree char *object = output_for(build, path, ".o");
         g_autofree char *stem = g_strndup(
@@ -244,7 +250,10 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
     LLVMSetSourceFileName(module, path, strlen(path));
     LLVMSetModuleIdentifier(module, path, strlen(path));
     ts_listing_keep_sources(module);
-    return ts_optimise(module, build->options, slave, error) ? g_steal_pointer(&module) : NULL;
+    ts_target_mark(build->target, module);
+    if (!ts_optimise(module, build->options, ts_platform_machine(build->target->platform), slave, error))
+        return NULL;
+    return g_steal_pointer(&module);
 }
 
 static LLVMModuleRef compile_file(const Build *build, const char *path, GError **error)
@@ -341,10 +350,29 @@ static gboolean add_input(const Build *build, TsObjects *objects, const char *in
     return module != NULL && ts_objects_add_module(objects, module, error);
 }
 
+/* A link that asks for no platform takes that of its objects, and compiles its sources for that too. */
+static gboolean inherit_target(const Build *build, GError **error)
+{
+    g_autoptr(GPtrArray) unheard = g_ptr_array_new_with_free_func(g_free);
+    const Build trial = {.options = build->options, .warnings = unheard};
+    g_autoptr(TsObjects) objects = ts_objects_new(TRUE);
+    for (guint i = 0; i < build->options->inputs->len; i++) {
+        const char *input = build->options->inputs->pdata[i];
+        if (!is_source(input) && !add_input(&trial, objects, input, error))
+            return FALSE;
+    }
+    for (guint i = 0; i < objects->members->len; i++)
+        if (!ts_target_inherit(build->target, objects->members->pdata[i], error))
+            return FALSE;
+    return objects->merged == NULL || ts_target_inherit(build->target, objects->merged, error);
+}
+
 static gboolean link_program(const Build *build, const char *simulator, GError **error)
 {
     const TsCompilerOptions *options = build->options;
     const char *output = options->output != NULL ? options->output : "a.out";
+    if (*build->target->xml == '\0' && !inherit_target(build, error))
+        return FALSE;
     g_autoptr(TsObjects) objects = ts_objects_new(options->allows_duplicates);
     for (guint i = 0; i < options->inputs->len; i++)
         if (!add_input(build, objects, options->inputs->pdata[i], error))
@@ -352,8 +380,9 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
     g_autofree char *object = g_build_filename(build->folder, "program.o", NULL),
                     *library = g_build_filename(build->folder, "program.so", NULL);
     g_autoptr(TsImage) image = ts_image_new();
-    if (!ts_objects_finish(objects, error) ||
-        !ts_link(objects->merged, objects->native->len > 0, object, image, build->warnings, error))
+    if (!ts_objects_finish(objects, error) || !ts_target_check(build->target, objects->merged, error) ||
+        !ts_link(objects->merged, ts_platform_machine(build->target->platform), objects->native->len > 0,
+                 object, image, build->warnings, error))
         return FALSE;
 
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
@@ -368,6 +397,7 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
     if (!run_clang(command, "cannot link", output, error) ||
         !g_file_get_contents(library, &code, &size, error))
         return FALSE;
+    ts_target_list(build->target, image);
     g_array_append_vals(image->tables[TS_TABLE_CODE], code, size);
     return ts_image_write(image, output, simulator, error);
 }
@@ -414,6 +444,9 @@ gboolean ts_compile(char **arguments, const char *simulator, GPtrArray *warnings
     g_autoptr(TsCompilerOptions) options = ts_compiler_options_parse(arguments, error);
     if (options == NULL || !check_output(options, error))
         return FALSE;
+    g_autoptr(TsTarget) target = ts_target_new(options->platform, (char **)options->changes->pdata, error);
+    if (target == NULL)
+        return FALSE;
     /* A loop stays a loop, as with sw5cc. On the host, a loop is worth a copy without the runtime's calls. */
     static const char *const llvm_flags[] = {"taihusim", "-disable-loop-idiom-all",
                                              "-unswitch-threshold=2000"};
@@ -423,7 +456,7 @@ gboolean ts_compile(char **arguments, const char *simulator, GPtrArray *warnings
     g_autofree char *folder = g_dir_make_tmp("taihusim-cc-XXXXXX", error);
     if (folder == NULL)
         return FALSE;
-    Build build = {.options = options, .folder = folder, .warnings = warnings};
+    Build build = {.options = options, .target = target, .folder = folder, .warnings = warnings};
     gboolean done = options->stop == TS_STOP_AFTER_LINKING ? link_program(&build, simulator, error)
                                                            : compile_each(&build, error);
     remove_folder(folder);

@@ -110,6 +110,14 @@ guint64 ts_ir_size(LLVMModuleRef module, LLVMTypeRef type)
     return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
 }
 
+unsigned ts_ir_lanes(const TsMachine *machine, LLVMTypeRef type)
+{
+    if (ts_ir_is_floating(type))
+        return (unsigned)(type == LLVMFloatType() ? machine->lanes_f32 : machine->lanes_f64);
+    unsigned bits = LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 64;
+    return MAX(8 * ts_vector_bytes(machine) / bits, 1);
+}
+
 /* ---- Memory ---- */
 
 LLVMValueRef ts_ir_address(LLVMValueRef instruction)
@@ -303,6 +311,34 @@ LLVMValueRef ts_ir_from_register(LLVMBuilderRef builder, LLVMValueRef bits, LLVM
     return wide == type ? value : LLVMBuildFPTrunc(builder, value, type, "");
 }
 
+/* ---- Tables of strings ---- */
+
+void ts_ir_add_row(LLVMModuleRef module, const char *table, const char *const *row)
+{
+    g_autoptr(GPtrArray) strings = g_ptr_array_new();
+    for (; *row != NULL; row++)
+        g_ptr_array_add(strings, LLVMMDString(*row, strlen(*row)));
+    LLVMAddNamedMetadataOperand(module, table, LLVMMDNode((LLVMValueRef *)strings->pdata, strings->len));
+}
+
+GPtrArray *ts_ir_rows(LLVMModuleRef module, const char *table)
+{
+    unsigned count = LLVMGetNamedMetadataNumOperands(module, table);
+    g_autofree LLVMValueRef *nodes = g_new(LLVMValueRef, count + 1);
+    LLVMGetNamedMetadataOperands(module, table, nodes);
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (unsigned i = 0; i < count; i++) {
+        char **row = g_new0(char *, LLVMGetNumOperands(nodes[i]) + 1);
+        for (int field = 0; field < LLVMGetNumOperands(nodes[i]); field++) {
+            unsigned length = 0;
+            const char *text = LLVMGetMDString(LLVMGetOperand(nodes[i], field), &length);
+            row[field] = g_strndup(length > 0 ? text : "", length);
+        }
+        g_ptr_array_add(rows, row);
+    }
+    return rows;
+}
+
 /* ---- Places and errors ---- */
 
 static LLVMValueRef nearest_with_line(LLVMValueRef instruction)
@@ -338,13 +374,13 @@ gboolean ts_ir_refuse(LLVMValueRef where, GError **error, const char *format, ..
     return FALSE;
 }
 
-void ts_ir_run_passes(LLVMModuleRef module, const char *passes)
+void ts_ir_run_passes_for(LLVMTargetMachineRef machine, LLVMModuleRef module, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, FALSE);
     LLVMPassBuilderOptionsSetLoopInterleaving(options, FALSE);
     LLVMPassBuilderOptionsSetSLPVectorization(options, FALSE);
-    LLVMErrorRef fault = LLVMRunPasses(module, passes, NULL, options);
+    LLVMErrorRef fault = LLVMRunPasses(module, passes, machine, options);
     if (fault != NULL)
         g_error("%s", LLVMGetErrorMessage(fault));
     LLVMDisposePassBuilderOptions(options);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
 
-#include "taihusim.h"
+#include "machine/platform/constants.h"
 
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMBuilderRef, LLVMDisposeBuilder, NULL)
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMModuleRef, LLVMDisposeModule, NULL)
@@ -24,6 +25,9 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMModuleRef, LLVMDisposeModule, NULL)
 /* The function attribute that marks slave code. */
 #define TS_SLAVE_ATTRIBUTE "sunway-slave"
 #define TS_SLAVE_PREFIX "slave_"
+
+/* Of a floatv4. A smaller variable needs no alignment for vectors. */
+#define TS_LEAST_VECTOR_BYTES 16
 
 /* ---- Values ---- */
 
@@ -52,6 +56,8 @@ gboolean ts_ir_is_vector(LLVMTypeRef type);
 LLVMTypeRef ts_ir_lane_type(LLVMTypeRef type);
 gboolean ts_ir_is_floating(LLVMTypeRef type);
 guint64 ts_ir_size(LLVMModuleRef module, LLVMTypeRef type);
+/* The values of a scalar type that one of the machine's vector registers holds. */
+unsigned ts_ir_lanes(const TsMachine *machine, LLVMTypeRef type);
 
 /* ---- Memory ---- */
 
@@ -90,6 +96,13 @@ LLVMValueRef ts_ir_offset(LLVMBuilderRef builder, LLVMValueRef base, gint64 byte
 LLVMValueRef ts_ir_to_register(LLVMBuilderRef builder, LLVMValueRef value);
 LLVMValueRef ts_ir_from_register(LLVMBuilderRef builder, LLVMValueRef bits, LLVMTypeRef type);
 
+/* ---- Tables of strings, as named metadata. The linker joins those of its modules. ---- */
+
+/* `row` ends with NULL. */
+void ts_ir_add_row(LLVMModuleRef module, const char *table, const char *const *row);
+/* Of GStrv. */
+GPtrArray *ts_ir_rows(LLVMModuleRef module, const char *table);
+
 /* ---- Places and errors ---- */
 
 typedef struct {
@@ -102,5 +115,6 @@ TsSourceLine ts_ir_line(LLVMValueRef value);
 /* Sets an error that begins with the value's FILE:LINE, and returns FALSE. */
 gboolean ts_ir_refuse(LLVMValueRef where, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Runs a pipeline of LLVM's passes that knows no target. */
-void ts_ir_run_passes(LLVMModuleRef module, const char *passes);
+/* Runs a pipeline of LLVM's passes. With no machine, the host leaves no mark on the code. */
+void ts_ir_run_passes_for(LLVMTargetMachineRef machine, LLVMModuleRef module, const char *passes);
+#define ts_ir_run_passes(module, passes) ts_ir_run_passes_for(NULL, module, passes)

@@ -8,14 +8,11 @@
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
 #include "compiler/listing.h"
 #include "compiler/passes.h"
-#include "machine/platform/platform.h"
 
-#define SPARE_BYTES (1 << 20)
 #define MOST_NEAR_DATA_BYTES (1 << 30) /* beyond this, addresses need 64 bits */
 
 static const char host_passes[] =
@@ -147,7 +144,7 @@ static void lower_program(TsLowering *program)
     ts_define_import_thunks(program);
 
     /* Programs run a little beyond their last array, where the machine has its heap. */
-    LLVMTypeRef spare_type = LLVMArrayType(LLVMInt8Type(), SPARE_BYTES);
+    LLVMTypeRef spare_type = LLVMArrayType(LLVMInt8Type(), TS_SPARE_BYTES);
     LLVMSetInitializer(LLVMAddGlobal(program->module, spare_type, "ts_program_spare"),
                        LLVMConstNull(spare_type));
 
@@ -175,6 +172,8 @@ static LLVMTargetMachineRef host_machine(LLVMModuleRef module)
         for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
             LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, keys[i], strlen(keys[i]));
         ts_ir_set_attribute(function, "sanitize_address", FALSE);
+        /* A large frame must not step over the guard page, into another rank's memory. */
+        LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
     }
 
     LLVMInitializeNativeTarget();
@@ -195,11 +194,7 @@ static gboolean emit_object(LLVMModuleRef module, const char *path, GError **err
 {
     LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
     LLVMTargetMachineRef machine = host_machine(module);
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef refusal = LLVMRunPasses(module, host_passes, machine, options);
-    if (refusal != NULL)
-        g_error("%s", LLVMGetErrorMessage(refusal));
-    LLVMDisposePassBuilderOptions(options);
+    ts_ir_run_passes_for(machine, module, host_passes);
 
     char *fault = NULL;
     gboolean failed = LLVMTargetMachineEmitToFile(machine, module, (char *)path, LLVMObjectFile, &fault);
@@ -210,8 +205,8 @@ static gboolean emit_object(LLVMModuleRef module, const char *path, GError **err
     return !failed;
 }
 
-gboolean ts_link(LLVMModuleRef module, gboolean keeps_symbols, const char *object_path, TsImage *image,
-                 GPtrArray *warnings, GError **error)
+gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_symbols,
+                 const char *object_path, TsImage *image, GPtrArray *warnings, GError **error)
 {
     LLVMValueRef entry = LLVMGetNamedFunction(module, "main");
     if (entry == NULL || LLVMIsDeclaration(entry)) {
@@ -219,9 +214,6 @@ gboolean ts_link(LLVMModuleRef module, gboolean keeps_symbols, const char *objec
                     "no host file defines main(); link the one that does, or give -c to compile only");
         return FALSE;
     }
-    g_autoptr(TsPlatform) platform = ts_platform_read(NULL, error);
-    if (platform == NULL)
-        return FALSE;
     TS_FOR_FUNCTIONS (function, module) {
         hide(function, keeps_symbols);
         ts_ir_set_attribute(function, "optnone", FALSE);
@@ -242,7 +234,7 @@ gboolean ts_link(LLVMModuleRef module, gboolean keeps_symbols, const char *objec
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
     TsLowering program = {.module = module,
                           .image = image,
-                          .machine = ts_platform_machine(platform),
+                          .machine = machine,
                           .strings = strings,
                           .sites = sites,
                           .imports = imports,

@@ -6,5 +6,5 @@
 
 /* Fills every table of the image but the code. `keeps_symbols` lets native objects refer to the program's.
  * `warnings` gains lines of text. The module is left fit only to be freed. */
-gboolean ts_link(LLVMModuleRef module, gboolean keeps_symbols, const char *object_path, TsImage *image,
-                 GPtrArray *warnings, GError **error);
+gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_symbols,
+                 const char *object_path, TsImage *image, GPtrArray *warnings, GError **error);

@@ -1,8 +1,6 @@
 /* The sources travel through objects, archives and the linker as named metadata: a pair of strings each. */
 #include "compiler/listing.h"
 
-#include <string.h>
-
 #include "base/paths.h"
 
 #define SOURCES_METADATA "taihusim.sources"
@@ -19,8 +17,7 @@ static void keep_source(LLVMModuleRef module, const char *path)
         !ts_small_file_read("the source", path, &text, &size, NULL) || size > MOST_SOURCE_BYTES)
         return;
     g_autofree char *valid = g_utf8_make_valid(text, (gssize)size);
-    LLVMValueRef pair[] = {LLVMMDString(path, strlen(path)), LLVMMDString(valid, strlen(valid))};
-    LLVMAddNamedMetadataOperand(module, SOURCES_METADATA, LLVMMDNode(pair, G_N_ELEMENTS(pair)));
+    ts_ir_add_row(module, SOURCES_METADATA, (const char *const[]){path, valid, NULL});
 }
 
 void ts_listing_keep_sources(LLVMModuleRef module)
@@ -38,34 +35,25 @@ void ts_listing_keep_sources(LLVMModuleRef module)
     }
 }
 
-static char *string_in(LLVMValueRef pair, unsigned index)
-{
-    unsigned length = 0;
-    const char *text = LLVMGetMDString(LLVMGetOperand(pair, index), &length);
-    return g_strndup(length > 0 ? text : "", length);
-}
-
-/* LLVM keeps one copy of equal metadata, so two pairs of one name differ if they are not the same pair. */
+/* A name that stands for two different texts gets neither. */
 void ts_listing_list_sources(TsLowering *program)
 {
-    unsigned count = LLVMGetNamedMetadataNumOperands(program->module, SOURCES_METADATA);
-    g_autofree LLVMValueRef *pairs = g_new(LLVMValueRef, count + 1);
-    LLVMGetNamedMetadataOperands(program->module, SOURCES_METADATA, pairs);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < count; i++) {
-        char *name = string_in(pairs[i], 0);
-        gboolean clashes =
-            g_hash_table_contains(by_name, name) && g_hash_table_lookup(by_name, name) != pairs[i];
-        g_hash_table_insert(by_name, name, clashes ? NULL : pairs[i]);
+    g_autoptr(GPtrArray) pairs = ts_ir_rows(program->module, SOURCES_METADATA);
+    g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < pairs->len; i++) {
+        char **pair = pairs->pdata[i];
+        gboolean clashes = g_hash_table_contains(texts, pair[0]) &&
+                           g_strcmp0(g_hash_table_lookup(texts, pair[0]), pair[1]) != 0;
+        g_hash_table_insert(texts, pair[0], clashes ? NULL : pair[1]);
     }
-    for (unsigned i = 0; i < count; i++) {
-        g_autofree char *name = string_in(pairs[i], 0), *text = string_in(pairs[i], 1);
-        if (g_hash_table_lookup(by_name, name) == NULL)
+    for (guint i = 0; i < pairs->len; i++) {
+        char **pair = pairs->pdata[i];
+        if (g_hash_table_lookup(texts, pair[0]) == NULL)
             continue;
-        TsImageSource source = {.file = ts_lowering_string(program, name),
-                                .text = ts_image_add_string(program->image, text)};
+        TsImageSource source = {.file = ts_lowering_string(program, pair[0]),
+                                .text = ts_image_add_string(program->image, pair[1])};
         ts_image_add(program->image, TS_TABLE_SOURCES, &source);
-        g_hash_table_remove(by_name, name);
+        g_hash_table_remove(texts, pair[0]);
     }
 }
 

@@ -2,22 +2,21 @@
  *
  * LLVM's own pipeline runs with no target, so the host leaves no mark on the code. It neither vectorises nor
  * unrolls by itself. That is asked of it loop by loop, as Open64, which sw5cc is, does: from -O2 a short
- * inner loop is unrolled by four, and with -O3 -msimd one that walks plain arrays is first vectorised four
- * wide. */
+ * inner loop is unrolled by four, and with -O3 -msimd one that walks plain arrays is first vectorised for
+ * the machine's lanes. */
 #include "compiler/optimise.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+#include "athread/image.h"
 #include "compiler/assembly.h"
 #include "compiler/flow.h"
 #include "compiler/linear.h"
 
-#define LANES 4
 #define UNROLL_COUNT 4
 #define MOST_UNROLLED_OPERATIONS 32 /* in the body of a loop */
 #define MOST_INLINED_FRAME_BYTES 1024
-#define MOST_VECTOR_BYTES 32
 
 /* ---- Before optimising ---- */
 
@@ -29,10 +28,11 @@ static LLVMTypeRef innermost_type(LLVMTypeRef type)
 }
 
 /* sw5cc aligns arrays for vector loads, and programs count on it. */
-static void align_array(LLVMModuleRef module, LLVMValueRef variable, LLVMTypeRef type)
+static void align_array(const TsMachine *machine, LLVMModuleRef module, LLVMValueRef variable,
+                        LLVMTypeRef type)
 {
-    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind && ts_ir_size(module, type) >= MOST_VECTOR_BYTES / 2)
-        LLVMSetAlignment(variable, MAX(LLVMGetAlignment(variable), MOST_VECTOR_BYTES));
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind && ts_ir_size(module, type) >= TS_LEAST_VECTOR_BYTES)
+        LLVMSetAlignment(variable, MAX(LLVMGetAlignment(variable), ts_ldm_alignment(machine)));
 }
 
 /* Programs set only some fields of a descriptor, and count on zeros in the others. */
@@ -48,7 +48,8 @@ static void clear_descriptors(LLVMValueRef variable)
     LLVMBuildStore(builder, LLVMConstNull(type), variable);
 }
 
-static void prepare_frame(LLVMModuleRef module, LLVMValueRef function, gboolean slave)
+static void prepare_frame(const TsMachine *machine, LLVMModuleRef module, LLVMValueRef function,
+                          gboolean slave)
 {
     g_autoptr(GPtrArray) instructions = ts_ir_instructions(function);
     guint64 frame_bytes = 0;
@@ -56,7 +57,7 @@ static void prepare_frame(LLVMModuleRef module, LLVMValueRef function, gboolean 
         LLVMValueRef instruction = instructions->pdata[i];
         if (LLVMIsAAllocaInst(instruction)) {
             frame_bytes += ts_ir_size(module, LLVMGetAllocatedType(instruction));
-            align_array(module, instruction, LLVMGetAllocatedType(instruction));
+            align_array(machine, module, instruction, LLVMGetAllocatedType(instruction));
             clear_descriptors(instruction);
         } else if (slave && ts_ir_calls(instruction, "llvm.lifetime.")) {
             /* The mark has the line of the declaration. Left in, it would undo the zeros. */
@@ -72,7 +73,7 @@ static void prepare_frame(LLVMModuleRef module, LLVMValueRef function, gboolean 
 }
 
 /* The array, if an access is to a local one that could be taken for a vector. */
-static LLVMValueRef short_array_of(LLVMValueRef access)
+static LLVMValueRef short_array_of(const TsMachine *machine, LLVMValueRef access)
 {
     LLVMValueRef address = ts_ir_address(access);
     LLVMValueRef base = address != NULL ? LLVMIsAAllocaInst(ts_ir_base(address)) : NULL;
@@ -81,23 +82,23 @@ static LLVMValueRef short_array_of(LLVMValueRef access)
     LLVMTypeRef type = LLVMGetAllocatedType(base);
     gboolean is_short = LLVMGetTypeKind(type) == LLVMArrayTypeKind &&
                         !ts_ir_is_vector(innermost_type(type)) &&
-                        ts_ir_size(ts_ir_module_of(access), type) <= MOST_VECTOR_BYTES;
+                        ts_ir_size(ts_ir_module_of(access), type) <= ts_ldm_alignment(machine);
     return is_short ? base : NULL;
 }
 
 /* Programs reach a vector's lanes by storing it to an array. To sw5cc the store is an intrinsic, which it
  * cannot see through, so the values do travel through the LDM. Volatile accesses keep LLVM from knowing
  * better. */
-static void keep_stored_vectors(LLVMValueRef function)
+static void keep_stored_vectors(const TsMachine *machine, LLVMValueRef function)
 {
     g_autoptr(GPtrArray) instructions = ts_ir_instructions(function);
     g_autoptr(GHashTable) arrays = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < instructions->len; i++)
-        if (short_array_of(instructions->pdata[i]) != NULL &&
+        if (short_array_of(machine, instructions->pdata[i]) != NULL &&
             ts_ir_is_vector(ts_ir_accessed_type(instructions->pdata[i])))
-            g_hash_table_add(arrays, short_array_of(instructions->pdata[i]));
+            g_hash_table_add(arrays, short_array_of(machine, instructions->pdata[i]));
     for (guint i = 0; i < instructions->len; i++)
-        if (g_hash_table_contains(arrays, short_array_of(instructions->pdata[i])))
+        if (g_hash_table_contains(arrays, short_array_of(machine, instructions->pdata[i])))
             LLVMSetVolatile(instructions->pdata[i], TRUE);
 }
 
@@ -118,12 +119,12 @@ static void reload_in_spins(LLVMValueRef function)
 
 /* A volatile access is where a program meets what others have done. The call before it lets their time pass,
  * and keeps the reads of a buffer behind the wait for it. */
-static void mark_polls(LLVMValueRef function)
+static void mark_polls(const TsMachine *machine, LLVMValueRef function)
 {
     g_autoptr(GPtrArray) instructions = ts_ir_instructions(function);
     for (guint i = 0; i < instructions->len; i++) {
         LLVMValueRef access = instructions->pdata[i], address = ts_ir_address(access);
-        if (address == NULL || !LLVMGetVolatile(access) || short_array_of(access) != NULL)
+        if (address == NULL || !LLVMGetVolatile(access) || short_array_of(machine, access) != NULL)
             continue;
         g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access);
         LLVMValueRef arguments[] = {LLVMBuildPointerCast(builder, address, ts_ir_pointer_type(), ""),
@@ -154,27 +155,30 @@ static gboolean stands_alone(LLVMValueRef store, LLVMBasicBlockRef loop)
     return TRUE;
 }
 
-static gboolean is_vectorisable(LLVMBasicBlockRef loop, gboolean reorders_sums)
+/* The rounds that one vector instruction can do: the fewest lanes among the arrays that the loop walks. 0 if
+ * it cannot be vectorised. */
+static unsigned vector_lanes(const TsMachine *machine, LLVMBasicBlockRef loop, gboolean reorders_sums)
 {
-    gboolean walks_floats = FALSE;
+    unsigned lanes = 0;
     TS_FOR_INSTRUCTIONS (instruction, loop) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
         if (calls_function(instruction) || ts_ir_is_vector(type))
-            return FALSE;
+            return 0;
         if (LLVMIsAPHINode(instruction) && ts_ir_is_floating(type) && !reorders_sums)
-            return FALSE;
+            return 0;
         if (ts_ir_address(instruction) == NULL)
             continue;
         type = ts_ir_accessed_type(instruction);
         gint64 stride = ts_stride_of(ts_ir_address(instruction), loop);
         if (!ts_ir_is_floating(type) || ts_ir_is_vector(type) || LLVMGetVolatile(instruction) ||
             stride != (gint64)ts_ir_size(ts_ir_module_of(instruction), type))
-            return FALSE;
+            return 0;
         if (LLVMIsAStoreInst(instruction) && !stands_alone(instruction, loop))
-            return FALSE;
-        walks_floats = TRUE;
+            return 0;
+        if (lanes == 0 || ts_ir_lanes(machine, type) < lanes)
+            lanes = ts_ir_lanes(machine, type);
     }
-    return walks_floats;
+    return lanes;
 }
 
 static gboolean has_hint(LLVMBasicBlockRef loop, const char *name)
@@ -241,14 +245,16 @@ static GPtrArray *counted_loops(LLVMModuleRef module)
     return loops;
 }
 
-static void vectorise(LLVMModuleRef module, gboolean reorders_sums)
+static void vectorise(const TsMachine *machine, LLVMModuleRef module, gboolean reorders_sums)
 {
     g_autoptr(GPtrArray) loops = counted_loops(module);
-    for (guint i = 0; i < loops->len; i++)
-        if (is_vectorisable(loops->pdata[i], reorders_sums))
+    for (guint i = 0; i < loops->len; i++) {
+        unsigned lanes = vector_lanes(machine, loops->pdata[i], reorders_sums);
+        if (lanes > 1)
             set_hints(loops->pdata[i],
                       hint_of("llvm.loop.vectorize.enable", LLVMConstInt(LLVMInt1Type(), 1, FALSE)),
-                      hint_of("llvm.loop.vectorize.width", ts_ir_int32(LANES)));
+                      hint_of("llvm.loop.vectorize.width", ts_ir_int32(lanes)));
+    }
     ts_ir_run_passes(
         module,
         "function(loop-vectorize<interleave-forced-only;vectorize-forced-only>,instcombine,simplifycfg)");
@@ -290,43 +296,45 @@ static void add_slave_prefix(LLVMModuleRef module)
         LLVMDeleteFunction(merged->pdata[i]);
 }
 
-static void prepare_function(LLVMModuleRef module, LLVMValueRef function, gboolean slave)
+static void prepare_function(const TsMachine *machine, LLVMModuleRef module, LLVMValueRef function,
+                             gboolean slave)
 {
     if (LLVMIsDeclaration(function))
         return;
     /* A bare "inline" in a header defines the function in every file that includes it. */
     if (ts_ir_has_attribute(function, "inlinehint") && LLVMGetLinkage(function) == LLVMExternalLinkage)
         LLVMSetLinkage(function, LLVMWeakODRLinkage);
-    prepare_frame(module, function, slave);
+    prepare_frame(machine, module, function, slave);
     if (!slave)
         return;
     LLVMAddTargetDependentFunctionAttr(function, TS_SLAVE_ATTRIBUTE, "");
     /* This keeps LLVM from making a load that the source does not, which --check would then report. */
     ts_ir_set_attribute(function, "sanitize_address", TRUE);
-    keep_stored_vectors(function);
+    keep_stored_vectors(machine, function);
 }
 
-gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, gboolean slave, GError **error)
+gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, const TsMachine *machine,
+                     gboolean slave, GError **error)
 {
     if (!ts_assembly_lower(module, slave, error))
         return FALSE;
     TS_FOR_GLOBALS (global, module)
         if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
             !g_str_has_prefix(ts_ir_name(global), "llvm."))
-            align_array(module, global, LLVMGlobalGetValueType(global));
+            align_array(machine, module, global, LLVMGlobalGetValueType(global));
     TS_FOR_FUNCTIONS (function, module)
-        prepare_function(module, function, slave);
+        prepare_function(machine, module, function, slave);
 
     /* At -O0, clang has marked all but the headers' intrinsics as not to be optimised. */
     ts_ir_run_passes(module, "function(sroa),always-inline,function(sroa,instsimplify,simplifycfg)");
     TS_FOR_FUNCTIONS (function, module) {
         reload_in_spins(function);
-        mark_polls(function);
+        mark_polls(machine, function);
     }
     if (options->optimisation > 0)
         ts_ir_run_passes(module, options->optimisation == 1 ? "default<O1>" : "default<O2>");
     if (options->optimisation == 3 && options->simd)
-        vectorise(module, options->reorders_sums);
+        vectorise(machine, module, options->reorders_sums);
     if (options->optimisation >= 2)
         unroll(module);
     if (slave)

@@ -5,4 +5,5 @@
 #include "compiler/options.h"
 
 /* Lowers the assembly, optimises for the options, and gives a slave file's functions their prefix. */
-gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, gboolean slave, GError **error);
+gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, const TsMachine *machine,
+                     gboolean slave, GError **error);

@@ -5,34 +5,20 @@
 
 #include "taihusim.h"
 
-static const char *const with_value[] = {"-o",       "-I",      "-D",  "-U",  "-L",  "-l", "-include",
-                                         "-isystem", "-iquote", "-MF", "-MT", "-MQ", NULL};
+static const char *const with_value[] = {"-o",  "-I",       "-D",         "-U",      "-L",
+                                         "-l",  "-include", "-isystem",   "-iquote", "-MF",
+                                         "-MT", "-MQ",      "--platform", "--set",   NULL};
 static const char *const for_preprocessor[] = {"-I*", "-D*", "-U*", "-include", "-isystem*", "-iquote*",
                                                "-M*", "-P",  "-C",  "-dM",      NULL};
 static const char *const for_compiler[] = {"-funsigned-char", "-fsigned-char",   "-fwrapv", "-fno-inline",
                                            "-fno-builtin*",   "-fms-extensions", NULL};
 /* These tune the vendor's code generator or name its tools, and change no result. */
-static const char *const ignored[] = {"-hybrid",   "-mhybrid",
-                                      "-OPT:*",    "-LNO:*",
-                                      "-CG:*",     "-WOPT:*",
-                                      "-IPA*",     "-ipa",
-                                      "-INLINE*",  "-TENV:*",
-                                      "-GRA:*",    "-LANG:*",
-                                      "-LIST:*",   "-TARG:*",
-                                      "-PHASE:*",  "-inline",
-                                      "-noinline", "-ansi",
-                                      "-fullwarn", "-woff*",
-                                      "-show",     "-pedantic-errors",
-                                      "--static",  "-p",
-                                      "-cpp",      "-ftz",
-                                      "-m*",       "-f*",
-                                      "-g*",       "-pg",
-                                      "-pipe",     "-pthread",
-                                      "-static",   "-allshare",
-                                      "-pedantic", "-w",
-                                      "-s",        "-rdynamic",
-                                      "-keep",     "-Wl,*",
-                                      NULL};
+static const char *const ignored[] = {
+    "-hybrid", "-OPT:*", "-LNO:*",    "-CG:*",      "-WOPT:*",  "-IPA*",    "-ipa",      "-INLINE*",
+    "-TENV:*", "-GRA:*", "-LANG:*",   "-LIST:*",    "-TARG:*",  "-PHASE:*", "-inline",   "-noinline",
+    "-ansi",   "-woff*", "-show",     "-pedantic*", "--static", "-p",       "-cpp",      "-m*",
+    "-f*",     "-g*",    "-pg",       "-pipe",      "-pthread", "-static",  "-allshare", "-w",
+    "-s",      "-v",     "-rdynamic", "-keep",      "-Wl,*",    NULL};
 
 static gboolean matches(const char *flag, const char *const *patterns)
 {
@@ -45,6 +31,10 @@ static void take_with_value(TsCompilerOptions *options, char *flag, char *value)
 {
     if (g_str_equal(flag, "-o")) {
         options->output = value;
+    } else if (g_str_equal(flag, "--platform")) {
+        options->platform = value;
+    } else if (g_str_equal(flag, "--set")) {
+        g_ptr_array_add(options->changes, value);
     } else if (g_str_equal(flag, "-L")) {
         g_ptr_array_add(options->library_paths, value);
     } else if (g_str_equal(flag, "-l")) {
@@ -92,8 +82,10 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
         options->stop = TS_STOP_AFTER_PREPROCESSING;
     else if (g_str_equal(flag, "-msimd"))
         options->simd = TRUE;
-    else if (g_str_equal(flag, "-v"))
-        options->verbose = TRUE;
+    else if (g_str_has_prefix(flag, "--platform="))
+        options->platform = flag + strlen("--platform=");
+    else if (g_str_has_prefix(flag, "--set="))
+        g_ptr_array_add(options->changes, flag + strlen("--set="));
     else if (g_str_equal(flag, "-xc++"))
         options->cxx = TRUE;
     else if (g_str_has_prefix(flag, "-std="))
@@ -128,6 +120,7 @@ TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
     *options = (TsCompilerOptions){
         .side = TS_SIDE_BOTH,
         .optimisation = 2,
+        .changes = g_ptr_array_new(),
         .inputs = g_ptr_array_new(),
         .library_paths = g_ptr_array_new(),
         .preprocessor_flags = g_ptr_array_new(),
@@ -153,11 +146,13 @@ TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
             return NULL;
         }
     }
+    g_ptr_array_add(options->changes, NULL);
     return g_steal_pointer(&options);
 }
 
 void ts_compiler_options_free(TsCompilerOptions *options)
 {
+    g_ptr_array_unref(options->changes);
     g_ptr_array_unref(options->inputs);
     g_ptr_array_unref(options->library_paths);
     g_ptr_array_unref(options->preprocessor_flags);

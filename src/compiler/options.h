@@ -14,8 +14,9 @@ typedef struct {
     TsStop stop;
     TsSide side; /* TS_SIDE_BOTH if neither -host nor -slave was given */
     int optimisation;
-    gboolean simd, reorders_sums, allows_duplicates, cxx, verbose, warns, writes_dependences;
-    const char *output, *standard;
+    gboolean simd, reorders_sums, allows_duplicates, cxx, warns, writes_dependences;
+    const char *output, *standard, *platform;
+    GPtrArray *changes;       /* of --set; ends with NULL */
     GPtrArray *inputs;        /* files and -lNAME, in their order */
     GPtrArray *library_paths; /* of -L */
     GPtrArray *preprocessor_flags, *compiler_flags, *linker_flags;

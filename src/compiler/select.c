@@ -3,7 +3,9 @@
  *
  * The machine is a RISC of Alpha's line. An address is a register and a displacement. Registers hold floats
  * in the double format, so widening is free, and branches and selects test against zero by themselves. In a
- * loop, an address that moves evenly is kept in a pointer of its own, as any compiler would keep it. */
+ * loop, an address that moves evenly is kept in a pointer of its own, as any compiler would keep it.
+ *
+ * A vector with more lanes than the machine has is split into parts, each with instructions of its own. */
 #include "compiler/select.h"
 
 #include <string.h>
@@ -14,10 +16,13 @@
 #define POLYNOMIAL_TERMS 16
 
 typedef struct {
+    const TsMachine *machine;
     TsSelection *selection;
     GHashTable *needed; /* instructions that are more than part of an address or of another instruction */
     TsSegment *segment;
     LLVMValueRef origin;
+    guint part, parts; /* of the origin */
+    GHashTable *split; /* from an instruction that has several parts, to a GPtrArray of their TsValues */
     GArray *addresses; /* of Address: those that the block has worked out so far */
 } Selector;
 
@@ -98,12 +103,21 @@ static TsSelected *emit(Selector *selector, TsInstructionKind kind, TsValue a, T
     return instruction;
 }
 
+/* What the part in hand takes of a value. */
+static TsValue part_of(const Selector *selector, LLVMValueRef value)
+{
+    const GPtrArray *parts = g_hash_table_lookup(selector->split, value);
+    if (parts == NULL)
+        return ts_selection_value(selector->selection, value);
+    return parts->pdata[selector->part * parts->len / selector->parts];
+}
+
 /* NULL beyond the origin's last operand, and for a constant. */
 static TsValue operand(const Selector *selector, int index)
 {
     if (index >= LLVMGetNumOperands(selector->origin))
         return NULL;
-    return ts_selection_value(selector->selection, LLVMGetOperand(selector->origin, index));
+    return part_of(selector, LLVMGetOperand(selector->origin, index));
 }
 
 /* One instruction that takes the origin's operands, and `more` that each wait for the one before. */
@@ -153,8 +167,9 @@ static TsValue select_access(Selector *selector)
 {
     LLVMTypeRef type = ts_ir_accessed_type(selector->origin);
     gboolean stores = LLVMIsAStoreInst(selector->origin) != NULL;
-    gboolean unaligned = ts_ir_is_vector(type) && LLVMGetAlignment(selector->origin) <
-                                                      ts_ir_size(ts_ir_module_of(selector->origin), type);
+    gboolean unaligned =
+        ts_ir_is_vector(type) && LLVMGetAlignment(selector->origin) <
+                                     ts_ir_size(ts_ir_module_of(selector->origin), type) / selector->parts;
     TsInstructionKind kind =
         simple_kind(type) == TS_INSTRUCTION_INTEGER ? TS_INSTRUCTION_LOAD_INTEGER : TS_INSTRUCTION_LOAD;
     TsValue address = select_address(selector);
@@ -198,9 +213,8 @@ static TsValue select_sum(Selector *selector)
     LLVMValueRef product = fused_product(selector->origin);
     if (product == NULL)
         return emit_chain(selector, TS_INSTRUCTION_FLOAT, 0);
-    return emit(selector, TS_INSTRUCTION_FLOAT,
-                ts_selection_value(selector->selection, LLVMGetOperand(product, 0)),
-                ts_selection_value(selector->selection, LLVMGetOperand(product, 1)),
+    return emit(selector, TS_INSTRUCTION_FLOAT, part_of(selector, LLVMGetOperand(product, 0)),
+                part_of(selector, LLVMGetOperand(product, 1)),
                 operand(selector, LLVMGetOperand(selector->origin, 0) == product));
 }
 
@@ -374,6 +388,39 @@ static TsValue select_instruction(Selector *selector)
     }
 }
 
+static guint registers_for(const TsMachine *machine, LLVMTypeRef type)
+{
+    if (!ts_ir_is_vector(type))
+        return 1;
+    unsigned lanes = ts_ir_lanes(machine, ts_ir_lane_type(type));
+    return (LLVMGetVectorSize(type) + lanes - 1) / lanes;
+}
+
+/* A store, a comparison or a conversion may read more registers than it writes. A lane is inserted into one
+ * register, a message is one instruction, and a call passes each argument once. */
+static guint count_parts(const TsMachine *machine, LLVMValueRef instruction)
+{
+    if (LLVMIsAInsertElementInst(instruction) || LLVMIsATerminatorInst(instruction) ||
+        (LLVMIsACallInst(instruction) && !ts_call_is_arithmetic(instruction)))
+        return 1;
+    guint parts = registers_for(machine, LLVMTypeOf(instruction));
+    if (LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction) || LLVMIsACastInst(instruction))
+        parts = MAX(parts, registers_for(machine, LLVMTypeOf(LLVMGetOperand(instruction, 0))));
+    return parts;
+}
+
+/* Returns the value of the first part, which stands for the whole at a phi. */
+static TsValue select_parts(Selector *selector)
+{
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    selector->parts = count_parts(selector->machine, selector->origin);
+    for (selector->part = 0; selector->part < selector->parts; selector->part++)
+        g_ptr_array_add(values, (gpointer)select_instruction(selector));
+    if (values->len > 1)
+        g_hash_table_insert(selector->split, selector->origin, g_ptr_array_ref(values));
+    return values->pdata[0];
+}
+
 static void free_segment(gpointer data)
 {
     TsSegment *segment = data;
@@ -399,19 +446,21 @@ static GPtrArray *select_block(Selector *selector, const TsFlowBlock *block)
         selector->origin = instruction;
         if (g_hash_table_contains(selector->needed, instruction))
             g_hash_table_insert(selector->selection->producers, instruction,
-                                (gpointer)select_instruction(selector));
+                                (gpointer)select_parts(selector));
     }
     return segments;
 }
 
-TsSelection *ts_select(const TsFlow *flow)
+TsSelection *ts_select(const TsFlow *flow, const TsMachine *machine)
 {
     TsSelection *selection = g_new(TsSelection, 1);
     selection->segments = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     selection->producers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) needed = find_needed(flow);
     g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(Address));
-    Selector selector = {.selection = selection, .needed = needed, .addresses = addresses};
+    g_autoptr(GHashTable) split = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    Selector selector = {
+        .machine = machine, .selection = selection, .needed = needed, .split = split, .addresses = addresses};
     /* In this order, a value is selected before all its users but phis. */
     for (guint i = 0; i < flow->blocks->len; i++)
         g_ptr_array_add(selection->segments, select_block(&selector, flow->blocks->pdata[i]));

@@ -28,7 +28,7 @@ typedef struct {
     GHashTable *producers; /* from an LLVM instruction to the TsValue that holds its result */
 } TsSelection;
 
-TsSelection *ts_select(const TsFlow *flow);
+TsSelection *ts_select(const TsFlow *flow, const TsMachine *machine);
 void ts_selection_free(TsSelection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsSelection, ts_selection_free)
 

@@ -18,9 +18,9 @@ static guint64 round_up(guint64 bytes, guint64 unit)
     return (bytes + unit - 1) / unit * unit;
 }
 
-static guint64 alignment_for(guint64 bytes)
+static guint64 alignment_for(const TsLowering *program, guint64 bytes)
 {
-    return bytes >= TS_LDM_ALIGNMENT / 2 ? TS_LDM_ALIGNMENT : sizeof(guint64);
+    return bytes >= TS_LEAST_VECTOR_BYTES ? ts_ldm_alignment(program->machine) : sizeof(guint64);
 }
 
 /* ---- Globals ---- */
@@ -149,7 +149,7 @@ static guint64 lay_out(TsLowering *program, GHashTable *marks, TsStorage storage
         if (mark->storage != storage || mark->group != group)
             continue;
         guint64 bytes = ts_ir_size(program->module, LLVMGlobalGetValueType(global));
-        offset = round_up(offset, MAX(alignment_for(bytes), LLVMGetAlignment(global)));
+        offset = round_up(offset, MAX(alignment_for(program, bytes), LLVMGetAlignment(global)));
         add_variable(program, global, mark, offset, listed);
         offset += bytes;
     }
@@ -307,8 +307,9 @@ static void lower_variable_array(TsLoweredFunction *function, LLVMValueRef alloc
     LLVMValueRef bytes = LLVMBuildMul(
         builder, count,
         ts_ir_int64((gint64)ts_ir_size(function->program->module, LLVMGetAllocatedType(alloca))), "");
-    bytes = LLVMBuildAnd(builder, LLVMBuildAdd(builder, bytes, ts_ir_int64(TS_LDM_ALIGNMENT - 1), ""),
-                         ts_ir_int64(-TS_LDM_ALIGNMENT), "");
+    gint64 alignment = (gint64)ts_ldm_alignment(function->program->machine);
+    bytes = LLVMBuildAnd(builder, LLVMBuildAdd(builder, bytes, ts_ir_int64(alignment - 1), ""),
+                         ts_ir_int64(-alignment), "");
     ts_ir_replace(alloca, LLVMBuildPointerCast(builder, push(function, builder, bytes, &frame),
                                                LLVMTypeOf(alloca), ""));
 }
@@ -333,7 +334,7 @@ static void lower_fixed_frame(TsLoweredFunction *function, LLVMBuilderRef builde
             continue;
         guint64 bytes = ts_ir_size(function->program->module, LLVMGetAllocatedType(alloca)) *
                         LLVMConstIntGetZExtValue(LLVMGetOperand(alloca, 0));
-        frame_bytes = round_up(frame_bytes, alignment_for(bytes));
+        frame_bytes = round_up(frame_bytes, alignment_for(function->program, bytes));
         guint32 site = add_local(function, alloca, frame_bytes, bytes);
         if (bytes > largest)
             frame.site = site;
@@ -342,8 +343,8 @@ static void lower_fixed_frame(TsLoweredFunction *function, LLVMBuilderRef builde
         g_ptr_array_add(allocas, alloca);
     }
     frame.variables = allocas->len;
-    frame_bytes =
-        round_up(frame_bytes, TS_LDM_ALIGNMENT) + (function->calls_others ? SAVED_REGISTER_BYTES : 0);
+    frame_bytes = round_up(frame_bytes + (function->calls_others ? SAVED_REGISTER_BYTES : 0),
+                           ts_ldm_alignment(function->program->machine));
     if (frame_bytes == 0)
         return;
     LLVMValueRef top = push(function, builder, ts_ir_int64((gint64)frame_bytes), &frame);

@@ -321,7 +321,7 @@ static void add_spin(const Timer *timer, const TsFlowBlock *header, TsSpin spin)
 void ts_add_timing(TsLoweredFunction *function)
 {
     const GPtrArray *blocks = function->flow->blocks;
-    g_autoptr(TsSelection) selection = ts_select(function->flow);
+    g_autoptr(TsSelection) selection = ts_select(function->flow, function->program->machine);
     g_autofree LLVMValueRef *firsts = g_new(LLVMValueRef, blocks->len);
     g_autofree guint32 *loops = g_new0(guint32, blocks->len);
     Timer timer = {.function = function, .selection = selection, .firsts = firsts, .loops = loops};

@@ -45,11 +45,9 @@ static gboolean check_usage(const TsJob *job, GError **error)
 
 static gboolean prepare_platform(TsJob *job, GError **error)
 {
-    g_autoptr(TsPlatform) platform = ts_platform_read(ts_job_get(job, "platform"), error);
     g_auto(GStrv) changes = g_strsplit(ts_job_get(job, "set") ? ts_job_get(job, "set") : "", "\n", -1);
-    for (char **change = changes; platform != NULL && *change != NULL; change++)
-        if (!ts_platform_set(platform, *change, error))
-            return FALSE;
+    g_autoptr(TsPlatform) platform =
+        ts_platform_open(ts_job_get(job, "platform"), changes, TS_JOBS_RECORDED, error);
     gint64 nodes = ts_job_integer(job, "nodes", 1);
     if (platform == NULL ||
         !ts_platform_resize(platform, nodes, g_str_equal(ts_job_get(job, "resolution"), "cpe"), error))

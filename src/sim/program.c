@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "athread/execution.h"
+#include "athread/host-limits.h"
 #include "athread/listing.h"
 #include "base/text.h"
 #include "io/output.h"
@@ -54,6 +55,27 @@ static gboolean parse_options(Run *run, const TsMachine *machine, GError **error
     return TRUE;
 }
 
+/* The one that the program was built for, unless --platform names another. */
+static TsPlatform *open_platform(const TsProgramJob *job, const TsImage *image, GError **error)
+{
+    const TsImageTarget *target = TS_IMAGE_ROW(image, TS_TABLE_TARGET, TsImageTarget, 0);
+    const char *xml = ts_image_string(image, target->xml), *lanes = ts_image_string(image, target->lanes);
+    g_autoptr(TsPlatform) platform = job->platform == NULL && *xml != '\0'
+                                         ? ts_platform_parse(ts_image_string(image, target->name), xml, error)
+                                         : ts_platform_read(job->platform, error);
+    if (platform == NULL || !ts_platform_change(platform, job->changes, TS_JOBS_COMPILED, error))
+        return NULL;
+    TsText own_lanes = ts_lanes_text(ts_platform_machine(platform));
+    if (g_str_equal(lanes, own_lanes.text))
+        return g_steal_pointer(&platform);
+    g_set_error(
+        error, TS_ERROR, TS_ERROR_INPUT,
+        "%s was built for %s, and this machine has %s; compile it again, and give the same --platform "
+        "and --set to 'taihusim cc' or 'taihusim env'",
+        job->arguments[0], lanes, own_lanes.text);
+    return NULL;
+}
+
 static gboolean check_outputs(const TsProgramJob *job, GError **error)
 {
     const TsFileUse uses[] = {
@@ -99,8 +121,10 @@ static JsonObject *describe(const Run *run, const TsSystemUsage *usage, int stat
 }
 
 /* The options that can change the result, as a report names them. */
-static GHashTable *options_of(const TsProgramJob *job)
+static GHashTable *options_of(const TsProgramJob *job, const TsImage *image)
 {
+    const char *built_for =
+        ts_image_string(image, TS_IMAGE_ROW(image, TS_TABLE_TARGET, TsImageTarget, 0)->name);
     const struct {
         const char *name;
         char *text;
@@ -108,7 +132,7 @@ static GHashTable *options_of(const TsProgramJob *job)
         {"arguments", job->arguments[1] != NULL ? g_strjoinv(" ", job->arguments + 1) : NULL},
         {"ranks-per-node", g_strdup(job->ranks_per_node)},
         {"cpes", g_strdup(job->cpes)},
-        {"platform", g_strdup(job->platform)},
+        {"platform", g_strdup(job->platform != NULL || *built_for == '\0' ? job->platform : built_for)},
         {"set", job->changes != NULL && job->changes[0] != NULL ? g_strjoinv("\n", job->changes) : NULL},
         {"check", job->check ? g_strdup("true") : NULL},
     };
@@ -138,7 +162,7 @@ static void on_finished(TsExecution *execution, int status, gpointer data)
                               .result = result,
                               .bottleneck = ts_program_bottleneck(result)};
     if (job->trace != NULL || job->report != NULL) {
-        finished.options = options_of(job);
+        finished.options = options_of(job, run->settings.image);
         finished.listing = ts_execution_listing(execution, result);
     }
     fflush(stdout); /* --result may be standard output */
@@ -162,25 +186,22 @@ static void on_failed(TsError code, const char *message, gpointer data)
 
 gboolean ts_program_run(const TsProgramJob *job, void (*on_end)(const TsProgramEnd *end), GError **error)
 {
-    g_autoptr(TsPlatform) platform = ts_platform_read(job->platform, error);
+    g_autoptr(TsImage) image = ts_image_read(job->arguments[0], error);
+    g_autoptr(TsPlatform) platform = image != NULL ? open_platform(job, image, error) : NULL;
     if (platform == NULL)
         return FALSE;
-    for (char **change = job->changes; change != NULL && *change != NULL; change++)
-        if (!ts_platform_set(platform, *change, error))
-            return FALSE;
     Run run = {.job = job,
                .on_end = on_end,
-               .settings = {.platform = platform,
+               .settings = {.image = image,
+                            .platform = platform,
                             .arguments = job->arguments,
                             .check = job->check,
                             .tracing = job->trace != NULL || job->report != NULL,
                             .on_finished = on_finished,
                             .data = &run}};
     if (!parse_options(&run, ts_platform_machine(platform), error) ||
-        !ts_platform_resize(platform, run.nodes, FALSE, error) || !check_outputs(job, error))
-        return FALSE;
-    run.settings.image = ts_image_read(job->arguments[0], error);
-    if (run.settings.image == NULL)
+        !ts_platform_resize(platform, run.nodes, FALSE, error) || !check_outputs(job, error) ||
+        !ts_host_limits_fit(&run.settings, error))
         return FALSE;
     run.execution = ts_execution_new(&run.settings);
     ts_on_failure(on_failed, &run);

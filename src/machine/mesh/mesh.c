@@ -32,7 +32,8 @@ static void map_stacks(TsMesh *mesh, gsize stack_bytes)
     mesh->stacks = mmap(NULL, TS_CPES * mesh->stack_pitch_bytes, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (mesh->stacks == MAP_FAILED)
-        ts_fail(TS_ERROR_INPUT, "this computer has no memory left for the CPEs' stacks; use fewer --nodes");
+        ts_fail(TS_ERROR_INPUT,
+                "this computer has no memory left for the CPEs' stacks; use fewer --nodes or --ranks");
     madvise(mesh->stacks, TS_CPES * mesh->stack_pitch_bytes, MADV_NOHUGEPAGE);
     for (int id = 0; meshes < GUARDED_MESHES && id < TS_CPES; id++)
         mprotect(mesh->stacks + id * mesh->stack_pitch_bytes, page, PROT_NONE);

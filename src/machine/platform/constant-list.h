@@ -1,6 +1,7 @@
 /* Every constant of the machine: its field in TsMachine, its key, its unit and range, and its place in a
  * platform file if that is no <prop>. A new one is a row here and a <prop> in platforms/taihulight.xml. It
- * must be optional, so that earlier files still open. The file that includes this defines TS_CONSTANT. */
+ * must be optional, so that earlier files still open. A row also says if only one kind of job feels the
+ * constant. The file that includes this defines TS_CONSTANT. */
 
 TS_CONSTANT(cgs_per_node, "cgs-per-node", TS_UNIT_COUNT, 1, 16, .xpath = NETWORK "/@core")
 TS_CONSTANT(supernode_nodes, "supernode-nodes", TS_UNIT_COUNT, 1, 4096, .xpath = "")
@@ -19,13 +20,13 @@ TS_CONSTANT(multiply_latency_cycles, "multiply-latency", LATENCY, .optional = TR
 TS_CONSTANT(load_latency_cycles, "load-latency", LATENCY, .optional = TRUE)
 TS_CONSTANT(integer_load_latency_cycles, "integer-load-latency", LATENCY, .optional = TRUE)
 TS_CONSTANT(branch_miss_cycles, "branch-miss", CYCLES, .optional = TRUE)
-TS_CONSTANT(mpe_cache_bytes, "mpe-cache", TS_UNIT_BYTES, 1024, 0x1p40, .optional = TRUE)
+TS_CONSTANT(mpe_cache_bytes, "mpe-cache", TS_UNIT_BYTES, 1024, 0x1p40, .optional = TRUE, COMPILED_ONLY)
 TS_CONSTANT(memory_latency_cycles, "memory-latency", CYCLES, .optional = TRUE)
 TS_CONSTANT(memory_gap_s, "memory-gap", DELAY, .optional = TRUE)
-TS_CONSTANT(loop_overhead_cycles, "loop-overhead", CYCLES, .optional = TRUE)
-TS_CONSTANT(scalar_overhead_cycles, "scalar-overhead", CYCLES, .optional = TRUE)
-TS_CONSTANT(register_overhead_cycles, "register-overhead", CYCLES, .optional = TRUE)
-TS_CONSTANT(blocked_ceiling, "blocked-ceiling", SHARE, .optional = TRUE)
+TS_CONSTANT(loop_overhead_cycles, "loop-overhead", CYCLES, .optional = TRUE, RECORDED_ONLY)
+TS_CONSTANT(scalar_overhead_cycles, "scalar-overhead", CYCLES, .optional = TRUE, RECORDED_ONLY)
+TS_CONSTANT(register_overhead_cycles, "register-overhead", CYCLES, .optional = TRUE, RECORDED_ONLY)
+TS_CONSTANT(blocked_ceiling, "blocked-ceiling", SHARE, .optional = TRUE, RECORDED_ONLY)
 TS_CONSTANT(scalar_stream_cycles, "scalar-stream", CYCLES, PRICE(scalar_stream))
 TS_CONSTANT(vector_stream_cycles, "vector-stream", CYCLES, PRICE(vector_stream))
 TS_CONSTANT(scalar_term_cycles, "scalar-term", CYCLES, PRICE(scalar_term))
@@ -56,7 +57,7 @@ TS_CONSTANT(dma_block_gap_s, "dma-block-gap", DELAY)
 TS_CONSTANT(dma_short_put_gap_s, "dma-short-put-gap", DELAY)
 TS_CONSTANT(dma_turn, "dma-turn", TS_UNIT_RATIO, 1, 100, .optional = TRUE)
 TS_CONSTANT(spawn_s, "spawn", DELAY)
-TS_CONSTANT(signal_cycles, "signal", CYCLES)
+TS_CONSTANT(signal_cycles, "signal", CYCLES, RECORDED_ONLY)
 TS_CONSTANT(network_bandwidth, "network-bandwidth", BANDWIDTH, .xpath = NETWORK "/@bw")
 TS_CONSTANT(network_duplex, "network-duplex", TS_UNIT_RATIO, 1, 2, .optional = TRUE)
 TS_CONSTANT(network_latency_s, "network-latency", DELAY, .xpath = NETWORK "/@lat")

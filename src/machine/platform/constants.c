@@ -10,7 +10,9 @@
 #define CYCLES TS_UNIT_CYCLES, 0, 1e9
 #define LATENCY TS_UNIT_CYCLES, 1, 1e4
 #define SHARE TS_UNIT_RATIO, 1e-3, 1
-#define PRICE(name) .is_price = TRUE, .price_offset = offsetof(TsPrices, name)
+#define RECORDED_ONLY .felt_by = TS_JOBS_RECORDED
+#define COMPILED_ONLY .felt_by = TS_JOBS_COMPILED
+#define PRICE(name) RECORDED_ONLY, .is_price = TRUE, .price_offset = offsetof(TsPrices, name)
 #define DERIVED_TEXT "derived"
 #define CLOCK TS_UNIT_CLOCK, 1e6, 1e12
 
@@ -28,6 +30,19 @@ const TsConstant *ts_constant_find(const char *key, GError **error)
     g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
                 "the machine has no constant '%s'; 'taihusim platform --keys' lists them", key);
     return NULL;
+}
+
+gboolean ts_constant_is_felt(const TsConstant *constant, TsJobKinds kinds)
+{
+    return kinds == TS_JOBS_ALL || constant->felt_by == TS_JOBS_ALL || constant->felt_by == kinds;
+}
+
+TsText ts_lanes_text(const TsMachine *machine)
+{
+    TsText lanes;
+    g_snprintf(lanes.text, sizeof lanes.text, "lanes-f32=%d lanes-f64=%d", (int)machine->lanes_f32,
+               (int)machine->lanes_f64);
+    return lanes;
 }
 
 double ts_constant_value(const TsConstant *constant, const TsMachine *machine)

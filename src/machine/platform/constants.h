@@ -35,6 +35,21 @@ static inline double ts_data_buses_bandwidth(const TsMachine *machine)
     return 2 * machine->dma_bus_pair * machine->dma_bus_bandwidth;
 }
 
+/* The width of a vector register. */
+static inline gsize ts_vector_bytes(const TsMachine *machine)
+{
+    return MAX(sizeof(float) * (gsize)machine->lanes_f32, sizeof(double) * (gsize)machine->lanes_f64);
+}
+
+/* Such as "lanes-f32=4 lanes-f64=4". Code that was compiled for one such text runs on no other. */
+TsText ts_lanes_text(const TsMachine *machine);
+
+typedef enum {
+    TS_JOBS_ALL,
+    TS_JOBS_RECORDED, /* built-in algorithms and plug-ins */
+    TS_JOBS_COMPILED, /* programs from taihusim cc */
+} TsJobKinds;
+
 typedef struct {
     const char *key;
     gsize offset; /* in TsMachine */
@@ -42,7 +57,8 @@ typedef struct {
     double least, most;
     const char *xpath; /* of its attributes; NULL for a <prop> named as the key, "" if part of the topology */
     gboolean optional; /* a file that lacks it takes the value of the shipped TaihuLight */
-    gboolean is_price; /* it may be TS_DERIVED */
+    TsJobKinds felt_by;
+    gboolean is_price;  /* it may be TS_DERIVED */
     gsize price_offset; /* in TsPrices */
 } TsConstant;
 
@@ -50,6 +66,8 @@ typedef struct {
 extern const TsConstant ts_constants[];
 
 const TsConstant *ts_constant_find(const char *key, GError **error);
+/* Whether a change of it can change the result of any job of these kinds. */
+gboolean ts_constant_is_felt(const TsConstant *constant, TsJobKinds kinds);
 /* Of a derived price, its value at f32. */
 double ts_constant_value(const TsConstant *constant, const TsMachine *machine);
 /* As a platform file has it. */

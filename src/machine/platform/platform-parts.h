@@ -22,6 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 
 /* ---- platform-xml.c ---- */
 
+/* `path` only names the text in messages. */
+xmlDoc *ts_xml_parse(const char *path, const char *text, gsize size, GError **error);
 xmlDoc *ts_xml_read(const char *path, GError **error);
 /* Of xmlNode. */
 GPtrArray *ts_xml_select(xmlDoc *document, const char *xpath);

@@ -13,12 +13,8 @@ static void keep_quiet(void *context G_GNUC_UNUSED, const char *format G_GNUC_UN
 {
 }
 
-xmlDoc *ts_xml_read(const char *path, GError **error)
+xmlDoc *ts_xml_parse(const char *path, const char *text, gsize size, GError **error)
 {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    if (!ts_small_file_read("the platform", path, &text, &size, error))
-        return NULL;
     xmlSetGenericErrorFunc(NULL, keep_quiet); /* libxml2 would print faults of encoding itself */
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
     xmlDoc *document = xmlCtxtReadMemory(parser, text, (int)size, NULL, NULL,
@@ -30,6 +26,15 @@ xmlDoc *ts_xml_read(const char *path, GError **error)
                     fault ? fault->line : 1, g_strchomp(message));
     }
     return document;
+}
+
+xmlDoc *ts_xml_read(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    if (!ts_small_file_read("the platform", path, &text, &size, error))
+        return NULL;
+    return ts_xml_parse(path, text, size, error);
 }
 
 GPtrArray *ts_xml_select(xmlDoc *document, const char *xpath)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/paths.h"
-#include "machine/platform/platform-parts.h"
 #include "machine/mesh/prices.h"
+#include "machine/platform/platform-parts.h"
 
 static char *xpath_of(const TsConstant *constant)
 {
@@ -101,12 +101,13 @@ static char *locate(const char *path)
     return g_strdup(path == NULL || g_file_test(shipped, G_FILE_TEST_EXISTS) ? shipped : path);
 }
 
-TsPlatform *ts_platform_read(const char *path, GError **error)
+/* Takes the document, which is NULL if it could not be parsed. */
+static TsPlatform *from_document(const char *path, xmlDoc *document, GError **error)
 {
     g_autoptr(TsPlatform) platform = g_new0(TsPlatform, 1);
-    platform->path = locate(path);
+    platform->path = g_strdup(path);
     platform->warnings = g_ptr_array_new_with_free_func(g_free);
-    platform->document = ts_xml_read(platform->path, error);
+    platform->document = document;
     if (platform->document == NULL || !ts_platform_check_structure(platform, error) ||
         !read_topology(platform, error))
         return NULL;
@@ -118,6 +119,17 @@ TsPlatform *ts_platform_read(const char *path, GError **error)
     platform->uneven |= ts_platform_has_other_edits(platform);
     ts_prices_derive(&platform->machine);
     return g_steal_pointer(&platform);
+}
+
+TsPlatform *ts_platform_read(const char *path, GError **error)
+{
+    g_autofree char *located = locate(path);
+    return from_document(located, ts_xml_read(located, error), error);
+}
+
+TsPlatform *ts_platform_parse(const char *name, const char *xml, GError **error)
+{
+    return from_document(name, ts_xml_parse(name, xml, strlen(xml), error), error);
 }
 
 void ts_platform_free(TsPlatform *platform)
@@ -203,7 +215,20 @@ static gboolean set_topology(TsPlatform *platform, const char *text, GError **er
     return TRUE;
 }
 
-gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **error)
+static gboolean check_felt(const TsConstant *constant, TsJobKinds kinds, GError **error)
+{
+    static const char *const names[] = {[TS_JOBS_RECORDED] =
+                                            "built-in algorithms and plug-ins ('taihusim run')",
+                                        [TS_JOBS_COMPILED] = "compiled programs ('taihusim exec')"};
+    if (ts_constant_is_felt(constant, kinds))
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                "--set %s would have no effect here, as only %s feel it; leave it out", constant->key,
+                names[constant->felt_by]);
+    return FALSE;
+}
+
+static gboolean set_constant(TsPlatform *platform, const char *assignment, TsJobKinds kinds, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
     if (g_strv_length(parts) != 2) {
@@ -216,7 +241,8 @@ gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **
     const TsConstant *constant = ts_constant_find(parts[0], error);
     g_autofree char *what = g_strconcat("--set ", parts[0], NULL);
     double value = 0;
-    if (constant == NULL || !ts_constant_parse(constant, what, g_strstrip(parts[1]), &value, error))
+    if (constant == NULL || !check_felt(constant, kinds, error) ||
+        !ts_constant_parse(constant, what, g_strstrip(parts[1]), &value, error))
         return FALSE;
     warn_of_bits(platform, what, parts[1]);
     g_autofree char *xpath = xpath_of(constant);
@@ -233,6 +259,27 @@ gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **
     else
         ts_platform_replace_at(platform, xpath, ts_constant_text(constant, value).text);
     return TRUE;
+}
+
+gboolean ts_platform_change(TsPlatform *platform, char *const *changes, TsJobKinds kinds, GError **error)
+{
+    for (; changes != NULL && *changes != NULL; changes++)
+        if (!set_constant(platform, *changes, kinds, error))
+            return FALSE;
+    return TRUE;
+}
+
+gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **error)
+{
+    return set_constant(platform, assignment, TS_JOBS_ALL, error);
+}
+
+TsPlatform *ts_platform_open(const char *path, char *const *changes, TsJobKinds kinds, GError **error)
+{
+    g_autoptr(TsPlatform) platform = ts_platform_read(path, error);
+    if (platform == NULL || !ts_platform_change(platform, changes, kinds, error))
+        return NULL;
+    return g_steal_pointer(&platform);
 }
 
 gboolean ts_platform_resize(TsPlatform *platform, gint64 nodes, gboolean detailed, GError **error)

@@ -12,6 +12,10 @@ typedef struct TsPlatform TsPlatform;
 
 /* A NULL path reads the shipped TaihuLight; a bare name that is no file reads platforms/NAME.xml. */
 TsPlatform *ts_platform_read(const char *path, GError **error);
+/* The same, and then ts_platform_change(): what --platform and --set ask for. */
+TsPlatform *ts_platform_open(const char *path, char *const *changes, TsJobKinds kinds, GError **error);
+/* From the text of ts_platform_xml(). `name` stands for its path. */
+TsPlatform *ts_platform_parse(const char *name, const char *xml, GError **error);
 void ts_platform_free(TsPlatform *platform);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsPlatform, ts_platform_free)
 
@@ -32,6 +36,8 @@ gboolean ts_platform_has_own_settings(const TsPlatform *platform);
 
 /* Applies KEY=VALUE, for a constant or for TS_TOPOLOGY_KEY. */
 gboolean ts_platform_set(TsPlatform *platform, const char *assignment, GError **error);
+/* Applies each of a list, which may be NULL. Refuses a constant that no job of these kinds can feel. */
+gboolean ts_platform_change(TsPlatform *platform, char *const *changes, TsJobKinds kinds, GError **error);
 
 /* Keeps the supernodes of a two-level tree that `nodes` needs, and one detailed CG or, if `detailed`, one for
  * each in use. */

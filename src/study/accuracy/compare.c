@@ -10,11 +10,7 @@
 
 TsPlatform *ts_bench_platform(const TsBench *bench, GError **error)
 {
-    g_autoptr(TsPlatform) platform = ts_platform_read(bench->platform, error);
-    for (char **change = bench->changes; platform != NULL && change != NULL && *change != NULL; change++)
-        if (!ts_platform_set(platform, *change, error))
-            return NULL;
-    return g_steal_pointer(&platform);
+    return ts_platform_open(bench->platform, bench->changes, TS_JOBS_RECORDED, error);
 }
 
 static void add_command(GPtrArray *commands, const TsBench *bench, const TsTrial *trial, GPtrArray *command)

@@ -104,6 +104,15 @@ const char *ts_entry_job_value(const TsExperiment *experiment, const TsIniEntry 
 
 /* ---- Options ---- */
 
+/* `run` refuses a constant that it cannot feel. An experiment may have one, and gets the same result for each
+ * of its values. */
+static gboolean is_unfelt(const TsSetting *setting)
+{
+    const char *key = after(setting->key, "set.");
+    const TsConstant *constant = key != NULL ? ts_constant_find(key, NULL) : NULL;
+    return constant != NULL && !ts_constant_is_felt(constant, TS_JOBS_RECORDED);
+}
+
 void ts_point_options(const TsExperiment *experiment, const TsPoint *point, TsTakeOption *take, gpointer data)
 {
     if (ts_point_get(point, "n") != NULL && ts_point_get(point, "generate") == NULL) {
@@ -114,7 +123,7 @@ void ts_point_options(const TsExperiment *experiment, const TsPoint *point, TsTa
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
         g_auto(GStrv) parts = g_strsplit(setting->key, ".", 2);
         if (is_among(parts[0], "case|series|command|algorithm|n|d|generate") ||
-            ts_setting_is_output(point, setting))
+            ts_setting_is_output(point, setting) || is_unfelt(setting))
             continue;
         g_autofree char *value = parts[1] ? g_strjoin("=", parts[1], setting->value, NULL)
                                           : ts_setting_input(experiment, point, setting);
