@@ -49,7 +49,7 @@ static void access_main_memory(TsProcessor *self, const char *address, gsize byt
     }
     if (is_flag && self->rank->hazards != NULL)
         ts_check_flag(self, address, TRUE, writes);
-    self->watches_memory |= is_flag;
+    self->polls_memory |= is_flag;
     ts_clock_end_wait(self, TS_DELAY_MEMORY, began_s);
     *self->rank->current = self; /* in case the access crashes */
 }
@@ -95,7 +95,7 @@ static gint64 fetch_and_add(TsProcessor *self, char *address, int bytes, gint64 
 }
 
 /* A function of the C library is given this pointer, and may write through it. */
-static void lend(TsProcessor *self, const char *address)
+static void escape(TsProcessor *self, const char *address)
 {
     if (self->rank->hazards != NULL)
         ts_hazards_assume_written(self->rank->hazards, self->core->id, ts_ldm_rest_of_object(self, address));
@@ -121,7 +121,7 @@ static void wait_for_memory(TsProcessor *self, double seconds)
     ts_clock_end_wait(self, TS_DELAY_MEMORY, began_s);
 }
 
-static gboolean is_watched(const TsProgramRank *rank)
+static gboolean may_race(const TsProgramRank *rank)
 {
     return rank->hazards != NULL && rank->spawn.function != NULL;
 }
@@ -137,7 +137,7 @@ static void access_from_mpe(TsProcessor *self, const char *address, gsize *last_
     *last_line = rank->execution->settings.check ? line | UNMATCHABLE : line;
     if (wait_s > 0)
         wait_for_memory(self, wait_s);
-    if (is_watched(rank))
+    if (may_race(rank))
         ts_check_note_mpe_access(rank, address, site->bytes, (site->flags & TS_SITE_WRITES) != 0);
 }
 
@@ -146,7 +146,7 @@ static double stream_block(TsProcessor *self, const char *address, gsize bytes, 
     double wait_s = 0;
     for (gsize done = 0; done < bytes; done += 1 << TS_CACHE_LINE_SHIFT)
         wait_s += ts_cache_touch(self->rank->cache, address + done);
-    if (is_watched(self->rank))
+    if (may_race(self->rank))
         ts_check_note_mpe_access(self->rank, address, bytes, writes);
     return wait_s;
 }
@@ -182,7 +182,7 @@ const TsImport ts_access_imports[] = {
     TS_IMPORT("ts.access", access_from_cpe, TS_SIDE_CPE),
     TS_IMPORT("ts.cache", access_from_mpe, TS_SIDE_MPE),
     TS_IMPORT("ts.block", move_block, TS_SIDE_BOTH),
-    TS_IMPORT("ts.lend", lend, TS_SIDE_CPE),
+    TS_IMPORT("ts.escape", escape, TS_SIDE_CPE),
     TS_IMPORT("ts.fetch_add", fetch_and_add, TS_SIDE_CPE),
     TS_IMPORT("__sw_fetch_add", fetch_and_add, TS_SIDE_CPE),
     {NULL},

@@ -10,20 +10,6 @@
 #define MOST_INSTRUCTIONS 2500 /* of all loops */
 #define LEAST_LOOP_SHARE 0.001 /* of the heaviest loop's cycles */
 
-static JsonObject *add_object(JsonArray *array)
-{
-    JsonObject *object = json_object_new();
-    json_array_add_object_element(array, object);
-    return object;
-}
-
-static JsonArray *add_array(JsonObject *object, const char *key)
-{
-    JsonArray *array = json_array_new();
-    json_object_set_array_member(object, key, array);
-    return array;
-}
-
 /* ---- Sources ---- */
 
 typedef struct {
@@ -47,7 +33,7 @@ static void add_source(Sources *sources, const char *name)
 {
     if (!g_hash_table_add(sources->listed, g_strdup(name)))
         return;
-    JsonObject *object = add_object(sources->array);
+    JsonObject *object = ts_json_add_object(sources->array);
     const char *text = g_hash_table_lookup(sources->texts, name);
     json_object_set_string_member(object, "name", name);
     if (text == NULL || spelt_bytes(text) > sources->room_bytes)
@@ -147,7 +133,7 @@ static void list_instructions(const Pass *pass, JsonArray *array)
         [TS_STALL_SOURCE] = "source", [TS_STALL_RESULT] = "result", [TS_STALL_DIVIDER] = "divider"};
     double began = pass->first > 0 ? pass->issues[pass->first - 1].cycle : -1;
     for (int i = pass->first; i < pass->first + pass->count; i++) {
-        JsonObject *object = add_object(array);
+        JsonObject *object = ts_json_add_object(array);
         name_instruction(pass, i, object);
         ts_json_set_number(object, "cycle", pass->issues[i].cycle - began);
         ts_json_set_count(object, "pipe", pass->issues[i].pipe);
@@ -168,15 +154,6 @@ static int instructions_in(const TsImagePath *path)
     return (int)(path->count / path->rounds);
 }
 
-/* Of all CPEs together. */
-static double cycles_in(const TsExecution *execution, const TsImageStretch *stretch)
-{
-    double ticks = 0;
-    for (gint64 id = 0; id < execution->system.count; id++)
-        ticks += (double)execution->ranks[id].spent_ticks[stretch->segment];
-    return ticks / TS_TICKS_PER_CYCLE;
-}
-
 static void describe_stretch(const TsExecution *execution, const TsImageStretch *stretch, JsonObject *object)
 {
     const TsImagePath *path = path_of(execution, stretch);
@@ -192,10 +169,10 @@ static void describe_stretch(const TsExecution *execution, const TsImageStretch 
         .count = instructions_in(path),
     };
     ts_pipeline_block_cycles(&execution->system.machine, pass.instructions, all, issues);
-    ts_json_set_number(object, "cycles", cycles_in(execution, stretch));
+    ts_json_set_number(object, "cycles", ts_segment_cycles(execution, stretch->segment));
     ts_json_set_number(object, "charged", (double)execution->costs[stretch->path] / TS_TICKS_PER_CYCLE);
     json_object_set_boolean_member(object, "mispredicted", path->mispredicted != 0);
-    list_instructions(&pass, add_array(object, "instructions"));
+    list_instructions(&pass, ts_json_add_list(object, "instructions"));
 }
 
 /* ---- Loops ---- */
@@ -225,7 +202,7 @@ static GArray *gather_loops(const TsExecution *execution)
     for (guint i = 0; i < stretches->len; i++) {
         TsImageStretch *stretch = &g_array_index(stretches, TsImageStretch, i);
         Loop *loop = &g_array_index(loops, Loop, stretch->loop);
-        double cycles = cycles_in(execution, stretch);
+        double cycles = ts_segment_cycles(execution, stretch->segment);
         if (cycles == 0)
             continue;
         if (loop->stretches == NULL)
@@ -244,15 +221,15 @@ static void describe_loop(const TsExecution *execution, const Loop *loop, JsonOb
     ts_json_set_text(object, "place", execution->sites[first->loop_site].site.name);
     ts_json_set_number(object, "cycles", loop->cycles);
     json_object_set_boolean_member(object, "is_whole", path_of(execution, first)->rounds > 1);
-    JsonArray *stretches = add_array(object, "stretches");
+    JsonArray *stretches = ts_json_add_list(object, "stretches");
     for (guint i = 0; i < loop->stretches->len; i++)
-        describe_stretch(execution, loop->stretches->pdata[i], add_object(stretches));
+        describe_stretch(execution, loop->stretches->pdata[i], ts_json_add_object(stretches));
 }
 
 static void list_loops(const TsExecution *execution, JsonObject *listing)
 {
     g_autoptr(GArray) loops = gather_loops(execution);
-    JsonArray *array = add_array(listing, "loops"), *too_long = add_array(listing, "too_long");
+    JsonArray *array = ts_json_add_list(listing, "loops"), *too_long = ts_json_add_list(listing, "too_long");
     int room = MOST_INSTRUCTIONS;
     for (guint i = 0; i < MIN(loops->len, MOST_LOOPS); i++) {
         const Loop *loop = &g_array_index(loops, Loop, i);
@@ -264,7 +241,7 @@ static void list_loops(const TsExecution *execution, JsonObject *listing)
             continue;
         }
         room -= loop->instructions;
-        describe_loop(execution, loop, add_object(array));
+        describe_loop(execution, loop, ts_json_add_object(array));
     }
 }
 
@@ -272,7 +249,7 @@ JsonObject *ts_execution_listing(const TsExecution *execution, JsonObject *resul
 {
     JsonObject *listing = json_object_new();
     list_sources(execution->settings.image, json_object_get_array_member(result, "lines"),
-                 add_array(listing, "sources"));
+                 ts_json_add_list(listing, "sources"));
     list_loops(execution, listing);
     return listing;
 }

@@ -24,7 +24,7 @@ static double price_path(const TsMachine *machine, const TsImage *image, const T
     double cycles = (issues[count - 1].cycle - began) / path->rounds;
     if (!path->mispredicted)
         return cycles;
-    /* Earlier results go on ripening while the pipeline refills. */
+    /* Earlier results go on through their latencies while the pipeline refills. */
     ts_pipeline_block_cycles(machine, first + path->context, (int)path->count, issues);
     return fmax(cycles, miss_cycles + issues[path->count - 1].cycle + 1);
 }

@@ -67,12 +67,9 @@ static GPtrArray *gather_lines(const TsExecution *execution)
                  &execution->sites[i]);
     for (guint i = 0; i < image->tables[TS_TABLE_SHARES]->len; i++) {
         const TsImageShare *share = TS_IMAGE_ROW(image, TS_TABLE_SHARES, TsImageShare, i);
-        double ticks = 0;
-        for (const TsProgramRank *rank = execution->ranks; rank < execution->ranks + execution->system.count;
-             rank++)
-            ticks += rank->spent_ticks != NULL ? (double)rank->spent_ticks[share->segment] : 0;
         line_of(lines, by_name, &execution->sites[share->site], share->on_cpe != 0)->compute_s +=
-            share->share * ticks / TS_TICKS_PER_CYCLE / clock_hz(execution, share->on_cpe != 0);
+            share->share * ts_segment_cycles(execution, share->segment) /
+            clock_hz(execution, share->on_cpe != 0);
     }
     return lines;
 }
@@ -89,21 +86,13 @@ static void sort_lines(GPtrArray *lines, double (*measure)(const TsProgramSite *
     g_ptr_array_sort_with_data(lines, compare_lines, (gpointer)&measure);
 }
 
-static JsonArray *add_array(JsonObject *result, const char *key)
-{
-    JsonArray *array = json_array_new();
-    json_object_set_array_member(result, key, array);
-    return array;
-}
-
 /* Appends an object that has the site's file and line. */
 static JsonObject *add_place(JsonArray *array, const TsProgramSite *site)
 {
     g_autofree char *file = g_strndup(site->site.name, strrchr(site->site.name, ':') - site->site.name);
-    JsonObject *object = json_object_new();
+    JsonObject *object = ts_json_add_object(array);
     ts_json_set_text(object, "file", file);
     ts_json_set_count(object, "line", site->row->line);
-    json_array_add_object_element(array, object);
     return object;
 }
 
@@ -201,14 +190,6 @@ static void report_hints(const TsExecution *execution, GPtrArray *lines, JsonArr
 
 /* ---- The whole ---- */
 
-static void add_texts(JsonArray *array, const GPtrArray *texts)
-{
-    for (guint i = 0; i < texts->len; i++) {
-        g_autofree char *valid = g_utf8_make_valid(texts->pdata[i], -1);
-        json_array_add_string_element(array, valid);
-    }
-}
-
 static void report_findings(const TsExecution *execution, JsonArray *array)
 {
     for (guint i = 0; i < execution->findings->len; i++) {
@@ -242,7 +223,7 @@ static void report_ldm(const TsExecution *execution, JsonObject *result)
     ts_json_set_count(result, "ldm.buffers.variables", (double)execution->static_bytes);
     ts_json_set_count(result, "ldm.buffers.heap", (double)execution->fullest.heap_bytes);
     ts_json_set_count(result, "ldm.buffers.stack", (double)execution->fullest.stack_bytes);
-    JsonArray *objects = add_array(json_object_get_object_member(result, "ldm"), "objects");
+    JsonArray *objects = ts_json_add_list(json_object_get_object_member(result, "ldm"), "objects");
     report_objects(execution->ldm_variables, "variables", objects);
     report_objects(execution->fullest.blocks, "heap", objects);
     report_objects(execution->fullest.locals, "stack", objects);
@@ -264,9 +245,9 @@ void ts_execution_report(TsExecution *execution, JsonObject *result)
                        ts_text_bytes(execution->system.machine.memory_bytes).text);
 
     g_autoptr(GPtrArray) lines = gather_lines(execution);
-    report_lines(execution, lines, add_array(result, "lines"));
-    report_hints(execution, lines, add_array(result, "hints"));
+    report_lines(execution, lines, ts_json_add_list(result, "lines"));
+    report_hints(execution, lines, ts_json_add_list(result, "hints"));
     if (execution->settings.check)
-        report_findings(execution, add_array(result, "findings"));
-    add_texts(add_array(result, "warnings"), execution->warnings);
+        report_findings(execution, ts_json_add_list(result, "findings"));
+    ts_json_set_texts(result, "warnings", execution->warnings);
 }

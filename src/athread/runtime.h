@@ -46,7 +46,7 @@ typedef struct {
 
     /* The loop that it spins in. */
     gint64 spin_rounds, futile_rounds, polls;
-    gboolean watches_memory;
+    gboolean polls_memory;
     const volatile guint32 *polled; /* the latest volatile that it has read in its LDM */
 } TsProcessor;
 
@@ -146,6 +146,15 @@ static inline TsProgramSite *ts_site_of(const TsProcessor *self)
 static inline const TsMachine *ts_machine_of(const TsProcessor *self)
 {
     return &self->rank->execution->system.machine;
+}
+
+/* What all ranks have spent in a segment so far. */
+static inline double ts_segment_cycles(const TsExecution *execution, guint32 segment)
+{
+    double ticks = 0;
+    for (gint64 id = 0; id < execution->system.count; id++)
+        ticks += (double)execution->ranks[id].spent_ticks[segment];
+    return ticks / TS_TICKS_PER_CYCLE;
 }
 
 /* Each list ends with a NULL name. */

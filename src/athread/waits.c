@@ -26,7 +26,7 @@ static void describe_group(GString *text, const TsProcessor *cpe, int others)
 {
     g_autofree char *wait = ts_core_describe_wait(cpe->core);
     g_string_append_printf(text, "\n  %s: %s", ts_site_of(cpe)->site.name, wait);
-    if (ts_core_wait(cpe->core) == TS_WAIT_IDLE && cpe->polled != NULL && !cpe->watches_memory) {
+    if (ts_core_wait(cpe->core) == TS_WAIT_IDLE && cpe->polled != NULL && !cpe->polls_memory) {
         g_autofree char *word = ts_ldm_describe(cpe, (gconstpointer)cpe->polled);
         g_string_append_printf(text, ": %s holds %d, and no DMA is under way",
                                g_str_equal(word, "LDM") ? "the word" : word, (int)*cpe->polled);
@@ -92,11 +92,11 @@ static void spin_on_cpe(TsProcessor *self)
 {
     TsCore *core = self->core;
     double began_s = ts_clock_begin_wait(self);
-    gboolean waits_for_dma = core->next_landing_s != INFINITY || self->watches_memory;
+    gboolean waits_for_dma = core->next_landing_s != INFINITY || self->polls_memory;
     TsDelay delay = waits_for_dma ? TS_DELAY_DMA : TS_DELAY_REGISTER;
-    ts_core_idle(core, waits_for_dma ? TS_TIME_DMA : TS_TIME_REGISTER, self->watches_memory);
-    ts_clock_end_wait(self, self->watches_memory ? TS_DELAY_MEMORY : delay, began_s);
-    self->watches_memory = FALSE;
+    ts_core_idle(core, waits_for_dma ? TS_TIME_DMA : TS_TIME_REGISTER, self->polls_memory);
+    ts_clock_end_wait(self, self->polls_memory ? TS_DELAY_MEMORY : delay, began_s);
+    self->polls_memory = FALSE;
 }
 
 /* The wait is put down to what CPE 0 has mostly been doing. */

@@ -80,6 +80,20 @@ void ts_json_set_text(JsonObject *object, const char *key, const char *text)
     ts_json_set(object, key, json_node_init_string(json_node_alloc(), valid));
 }
 
+JsonArray *ts_json_add_list(JsonObject *object, const char *key)
+{
+    JsonArray *list = json_array_new();
+    json_object_set_array_member(object, key, list);
+    return list;
+}
+
+JsonObject *ts_json_add_object(JsonArray *list)
+{
+    JsonObject *object = json_object_new();
+    json_array_add_object_element(list, object);
+    return object;
+}
+
 void ts_json_set_texts(JsonObject *object, const char *key, const GPtrArray *texts)
 {
     JsonArray *list = json_array_new();

@@ -21,6 +21,9 @@ void ts_json_set_count(JsonObject *object, const char *key, double count);
 void ts_json_set_text(JsonObject *object, const char *key, const char *text);
 /* A list of texts, which need not be UTF-8, under a key without dots. */
 void ts_json_set_texts(JsonObject *object, const char *key, const GPtrArray *texts);
+/* A new, empty list under a key without dots; and a new object at the end of a list. */
+JsonArray *ts_json_add_list(JsonObject *object, const char *key);
+JsonObject *ts_json_add_object(JsonArray *list);
 
 /* Indented, and ending in a newline. */
 char *ts_json_format(JsonObject *object);

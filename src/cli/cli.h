@@ -43,5 +43,11 @@ void ts_cli_progress_end(void);
 void ts_cli_warnings(JsonObject *json);
 /* The lines on the inertia and the quality, where the result has them. */
 void ts_cli_scores(JsonObject *json, FILE *stream);
+/* A whole number of a result, with its commas. */
+TsText ts_cli_count(JsonObject *json, const char *key);
+/* A line with a bar for a share from 0 to 1; and such lines for each kind of time. */
+void ts_cli_bar(FILE *stream, const char *name, int name_width, const char *amount, double share,
+                const char *remark);
+void ts_cli_breakdown(JsonObject *json, FILE *stream);
 /* To standard output. */
 void ts_cli_summary(JsonObject *json);

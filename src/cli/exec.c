@@ -7,46 +7,17 @@
 #include "cli/programs.h"
 #include "sim/program.h"
 
-#define BAR_WIDTH 30
 #define MOST_LINES 6
 #define MOST_FINDINGS 20
 
 /* ---- The summary ---- */
 
-static TsText count_at(JsonObject *json, const char *key)
-{
-    return ts_text_count((gint64)ts_json_number(json, key));
-}
-
-static void print_share(const char *name, int name_width, const char *amount, double share,
-                        const char *remark)
-{
-    g_autofree char *bar = g_strnfill((gsize)lround(CLAMP(share, 0, 1) * BAR_WIDTH), '#');
-    g_autofree char *line = g_strdup_printf("  %-*s %9s %4.0f%%  %-*s  %s", name_width, name, amount,
-                                            100 * share, BAR_WIDTH, bar, remark);
-    fprintf(stderr, "%s\n", g_strchomp(line));
-}
-
 static void print_time(JsonObject *result)
 {
-    static const struct {
-        const char *key, *name;
-    } kinds[] = {{"compute", "compute"},
-                 {"dma", "memory"},
-                 {"register", "register"},
-                 {"network", "network"},
-                 {"other", "launches"}};
-    double total_s = ts_json_number(result, "time.total_s");
     fprintf(stderr, "\n%s on %s CG%s: %s (simulated; a prediction)\n", ts_json_text(result, "program"),
-            count_at(result, "cgs").text, ts_json_number(result, "cgs") == 1 ? "" : "s",
-            ts_text_seconds(total_s).text);
-    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        double spent_s = ts_json_number(json_object_get_object_member(result, "breakdown_s"), kinds[i].key);
-        double bytes = ts_json_number(json_object_get_object_member(result, "bytes"), kinds[i].key);
-        g_autofree char *moved = g_strconcat(ts_text_bytes(bytes).text, i == 1 ? " by DMA" : " moved", NULL);
-        print_share(kinds[i].name, 11, ts_text_seconds(spent_s).text, total_s > 0 ? spent_s / total_s : 0,
-                    bytes > 0 ? moved : "");
-    }
+            ts_cli_count(result, "cgs").text, ts_json_number(result, "cgs") == 1 ? "" : "s",
+            ts_text_seconds(ts_json_number(result, "time.total_s")).text);
+    ts_cli_breakdown(result, stderr);
 }
 
 static const char *main_cost(JsonObject *line)
@@ -90,7 +61,7 @@ static void print_lines(JsonObject *result, const char *processor, const char *t
     for (guint i = 0; i < lines->len; i++) {
         double own = ts_json_number(lines->pdata[i], "cycles");
         g_autofree char *amount = g_strdup_printf("%14s", ts_text_count(llround(own / copies)).text);
-        print_share(places->pdata[i], width, amount, own / cycles, main_cost(lines->pdata[i]));
+        ts_cli_bar(stderr, places->pdata[i], width, amount, own / cycles, main_cost(lines->pdata[i]));
     }
 }
 
@@ -101,9 +72,10 @@ static void print_summary(JsonObject *result)
     print_lines(result, "cpe", "Cycles of a CPE, by line", ts_json_number(result, "cgs") * TS_CPES);
     if (ts_json_number(result, "spawns") > 0)
         fprintf(stderr, "LDM: %s of %s B at most (variables %s, heap %s, stack %s)\n",
-                count_at(result, "ldm.peak_bytes").text, count_at(result, "ldm.capacity_bytes").text,
-                count_at(result, "ldm.buffers.variables").text, count_at(result, "ldm.buffers.heap").text,
-                count_at(result, "ldm.buffers.stack").text);
+                ts_cli_count(result, "ldm.peak_bytes").text, ts_cli_count(result, "ldm.capacity_bytes").text,
+                ts_cli_count(result, "ldm.buffers.variables").text,
+                ts_cli_count(result, "ldm.buffers.heap").text,
+                ts_cli_count(result, "ldm.buffers.stack").text);
     JsonArray *hints = json_object_get_array_member(result, "hints");
     for (guint i = 0; i < json_array_get_length(hints); i++)
         fprintf(stderr, "taihusim: hint: %s\n",

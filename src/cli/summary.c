@@ -5,8 +5,9 @@
 #include "cli/cli.h"
 
 #define BAR_WIDTH 30
+#define NAME_WIDTH 11
 
-static TsText count_at(JsonObject *json, const char *key)
+TsText ts_cli_count(JsonObject *json, const char *key)
 {
     return ts_text_count((gint64)ts_json_number(json, key));
 }
@@ -16,22 +17,42 @@ static const char *plural(JsonObject *json, const char *key)
     return ts_json_number(json, key) == 1 ? "" : "s";
 }
 
-static void print_bar(const char *name, const char *amount, double share, const char *remark)
+void ts_cli_bar(FILE *stream, const char *name, int name_width, const char *amount, double share,
+                const char *remark)
 {
     g_autofree char *bar = g_strnfill((gsize)lround(CLAMP(share, 0, 1) * BAR_WIDTH), '#');
-    g_autofree char *line =
-        g_strdup_printf("  %-11s %9s %4.0f%%  %-*s  %s", name, amount, 100 * share, BAR_WIDTH, bar, remark);
-    puts(g_strchomp(line));
+    g_autofree char *line = g_strdup_printf("  %-*s %9s %4.0f%%  %-*s  %s", name_width, name, amount,
+                                            100 * share, BAR_WIDTH, bar, remark);
+    fprintf(stream, "%s\n", g_strchomp(line));
+}
+
+/* A compiled program also waits for main memory without DMA. */
+void ts_cli_breakdown(JsonObject *json, FILE *stream)
+{
+    gboolean compiled = ts_json_find(json, "program") != NULL;
+    const char *const kinds[][3] = {{"compute", "compute", ""},
+                                    {"dma", compiled ? "memory" : "DMA", compiled ? " by DMA" : " moved"},
+                                    {"register", "register", " moved"},
+                                    {"network", "network", " moved"},
+                                    {"other", "launches", ""}};
+    double total_s = ts_json_number(json, "time.total_s");
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        double spent_s = ts_json_number(ts_json_object(json, "breakdown_s"), kinds[i][0]);
+        double bytes = ts_json_number(ts_json_object(json, "bytes"), kinds[i][0]);
+        g_autofree char *moved = g_strconcat(ts_text_bytes(bytes).text, kinds[i][2], NULL);
+        ts_cli_bar(stream, kinds[i][1], NAME_WIDTH, ts_text_seconds(spent_s).text,
+                   total_s > 0 ? spent_s / total_s : 0, bytes > 0 || (bytes == 0 && !compiled) ? moved : "");
+    }
 }
 
 static void print_job(JsonObject *json)
 {
     printf("%s (%s) on %s node%s, %s CPEs: n = %s, d = %s", ts_json_text(json, "algorithm"),
-           ts_json_text(json, "strategy"), count_at(json, "nodes").text, plural(json, "nodes"),
-           ts_text_count((gint64)ts_json_number(json, "cgs") * TS_CPES).text, count_at(json, "n").text,
-           count_at(json, "d").text);
+           ts_json_text(json, "strategy"), ts_cli_count(json, "nodes").text, plural(json, "nodes"),
+           ts_text_count((gint64)ts_json_number(json, "cgs") * TS_CPES).text, ts_cli_count(json, "n").text,
+           ts_cli_count(json, "d").text);
     if (ts_json_number(json, "k") > 0)
-        printf(", k = %s", count_at(json, "k").text);
+        printf(", k = %s", ts_cli_count(json, "k").text);
     printf(", %s\n\n", ts_json_text(json, "precision"));
 
     static const char *const parts[][2] = {
@@ -39,8 +60,9 @@ static void print_job(JsonObject *json)
     for (gsize i = 0; i < G_N_ELEMENTS(parts) && ts_json_find(json, "partition.tile") != NULL; i++) {
         JsonObject *part =
             json_object_get_object_member(json_object_get_object_member(json, "partition"), parts[i][0]);
-        printf("%s%s %s:%s:%s%s", i == 0 ? "Cut         n:k:d " : ", ", parts[i][1], count_at(part, "n").text,
-               count_at(part, "k").text, count_at(part, "d").text, i == 2 ? "\n" : "");
+        printf("%s%s %s:%s:%s%s", i == 0 ? "Cut         n:k:d " : ", ", parts[i][1],
+               ts_cli_count(part, "n").text, ts_cli_count(part, "k").text, ts_cli_count(part, "d").text,
+               i == 2 ? "\n" : "");
     }
 }
 
@@ -57,15 +79,15 @@ void ts_cli_scores(JsonObject *json, FILE *stream)
 static void print_clusters(JsonObject *json)
 {
     if (ts_json_find(json, "cluster_size") == NULL) {
-        printf("Clusters    none computed: %s iteration%s timed\n", count_at(json, "iterations").text,
+        printf("Clusters    none computed: %s iteration%s timed\n", ts_cli_count(json, "iterations").text,
                plural(json, "iterations"));
         return;
     }
     printf("Clusters    %s, of %s to %s samples; %s after %s iteration%s%s\n",
-           count_at(json, "clusters").text, count_at(json, "cluster_size.smallest").text,
-           count_at(json, "cluster_size.largest").text,
+           ts_cli_count(json, "clusters").text, ts_cli_count(json, "cluster_size.smallest").text,
+           ts_cli_count(json, "cluster_size.largest").text,
            ts_json_number(json, "converged") ? "converged" : "stopped, not converged,",
-           count_at(json, "iterations").text, plural(json, "iterations"),
+           ts_cli_count(json, "iterations").text, plural(json, "iterations"),
            ts_json_find(json, "verified") ? "; verified" : "");
     ts_cli_scores(json, stdout);
 }
@@ -102,19 +124,8 @@ static void print_time(JsonObject *json)
                ts_text_seconds(ts_json_number(json_node_get_object(phases), name->data)).text,
                name->next ? "" : "\n");
 
-    static const char *const kinds[][2] = {{"compute", "compute"},
-                                           {"dma", "DMA"},
-                                           {"register", "register"},
-                                           {"network", "network"},
-                                           {"other", "launches"}};
     puts("\nWhere the time went");
-    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        double spent_s = ts_json_number(json_object_get_object_member(json, "breakdown_s"), kinds[i][0]);
-        double bytes = ts_json_number(json_object_get_object_member(json, "bytes"), kinds[i][0]);
-        g_autofree char *moved =
-            isnan(bytes) ? g_strdup("") : g_strconcat(ts_text_bytes(bytes).text, " moved", NULL);
-        print_bar(kinds[i][1], ts_text_seconds(spent_s).text, total_s > 0 ? spent_s / total_s : 0, moved);
-    }
+    ts_cli_breakdown(json, stdout);
 }
 
 static void print_ldm(JsonObject *json)
@@ -123,16 +134,16 @@ static void print_ldm(JsonObject *json)
     if (node == NULL)
         return;
     double capacity = ts_json_number(json, "ldm.capacity_bytes"), free_bytes = capacity;
-    printf("\nLDM of the fullest CPE, %s B\n", count_at(json, "ldm.capacity_bytes").text);
+    printf("\nLDM of the fullest CPE, %s B\n", ts_cli_count(json, "ldm.capacity_bytes").text);
     g_autoptr(GList) names = json_object_get_members(json_node_get_object(node));
     for (GList *name = names; name != NULL; name = name->next) {
         double bytes = ts_json_number(json_node_get_object(node), name->data);
         g_autofree char *amount = g_strconcat(ts_text_count((gint64)bytes).text, " B", NULL);
-        print_bar(name->data, amount, bytes / capacity, "");
+        ts_cli_bar(stdout, name->data, NAME_WIDTH, amount, bytes / capacity, "");
         free_bytes -= bytes;
     }
     g_autofree char *amount = g_strconcat(ts_text_count((gint64)free_bytes).text, " B", NULL);
-    print_bar("(free)", amount, free_bytes / capacity, "");
+    ts_cli_bar(stdout, "(free)", NAME_WIDTH, amount, free_bytes / capacity, "");
 }
 
 void ts_cli_warnings(JsonObject *json)

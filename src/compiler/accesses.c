@@ -68,12 +68,12 @@ static gboolean is_outside(LLVMValueRef value, const TsFlowBlock *block)
 }
 
 /* `accesses` are those of one block. */
-static void watch_block(TsLoweredFunction *function, const TsFlowBlock *block, const Access *accesses,
-                        guint count, LLVMValueRef plain_bytes)
+static void instrument_block(TsLoweredFunction *function, const TsFlowBlock *block, const Access *accesses,
+                             guint count, LLVMValueRef plain_bytes)
 {
     LLVMValueRef any = NULL;
-    if (ts_block_is_loop(block) && block->predecessors->len == 2) {
-        const TsFlowBlock *before = block->predecessors->pdata[block->predecessors->pdata[0] == block];
+    const TsFlowBlock *before = ts_loop_preheader(block);
+    if (before != NULL) {
         g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(LLVMGetBasicBlockTerminator(before->ir));
         any = LLVMConstInt(LLVMInt1Type(), FALSE, FALSE);
         for (const Access *access = accesses; access < accesses + count; access++)
@@ -100,7 +100,7 @@ static gboolean is_always_cached(const TsLoweredFunction *function, LLVMValueRef
 }
 
 /* The copies of an access in an unrolled loop share their memory of the last line. */
-static void watch_cache(TsLoweredFunction *function, const Access *access, GHashTable *last_lines)
+static void instrument_cached(TsLoweredFunction *function, const Access *access, GHashTable *last_lines)
 {
     g_autofree char *key = g_strdup_printf("%u %u %p", access->site,
                                            LLVMGetDebugLocColumn(access->instruction), (void *)access->base);
@@ -135,7 +135,7 @@ static void relax(const TsLoweredFunction *function, const Access *access)
         LLVMSetVolatile(access->instruction, FALSE);
 }
 
-void ts_watch_accesses(TsLoweredFunction *function)
+void ts_instrument_accesses(TsLoweredFunction *function)
 {
     g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(function->body);
     LLVMValueRef plain_bytes = TS_LOAD_REGISTER(builder, function->processor, plain_bytes, LLVMInt64Type());
@@ -149,11 +149,11 @@ void ts_watch_accesses(TsLoweredFunction *function)
             if (function->slave)
                 g_array_append_val(accesses, access);
             else if (!is_always_cached(function, access.base))
-                watch_cache(function, &access, last_lines);
+                instrument_cached(function, &access, last_lines);
         }
         if (LLVMIsATerminatorInst(instruction) && accesses->len > 0) {
-            watch_block(function, ts_flow_block(function->flow, LLVMGetInstructionParent(instruction)),
-                        (Access *)accesses->data, accesses->len, plain_bytes);
+            instrument_block(function, ts_flow_block(function->flow, LLVMGetInstructionParent(instruction)),
+                             (Access *)accesses->data, accesses->len, plain_bytes);
             g_array_set_size(accesses, 0);
         }
     }

@@ -98,7 +98,7 @@ static void announce_library_call(const Call *call)
     for (unsigned i = 0; call->function->slave && i < LLVMGetNumArgOperands(call->call); i++) {
         LLVMValueRef argument = LLVMGetOperand(call->call, i);
         if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMPointerTypeKind)
-            call_runtime(call, call->before, "ts.lend", LLVMVoidType(), &argument, 1);
+            call_runtime(call, call->before, "ts.escape", LLVMVoidType(), &argument, 1);
     }
 }
 

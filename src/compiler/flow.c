@@ -76,6 +76,13 @@ gboolean ts_block_is_loop(const TsFlowBlock *block)
     return block->loop != NULL && block->loop->len == 1;
 }
 
+const TsFlowBlock *ts_loop_preheader(const TsFlowBlock *loop)
+{
+    if (!ts_block_is_loop(loop) || loop->predecessors->len != 2)
+        return NULL;
+    return loop->predecessors->pdata[loop->predecessors->pdata[0] == loop];
+}
+
 /* Lower is likelier. */
 static guint64 rank_of_successor(const TsFlowBlock *block, const TsFlowBlock *next)
 {

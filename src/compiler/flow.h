@@ -26,6 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsFlow, ts_flow_free)
 TsFlowBlock *ts_flow_block(const TsFlow *flow, LLVMBasicBlockRef block);
 /* Whether the block is a loop by itself. */
 gboolean ts_block_is_loop(const TsFlowBlock *block);
+/* The one block that leads into such a loop. NULL if there are more, or for any other block. */
+const TsFlowBlock *ts_loop_preheader(const TsFlowBlock *loop);
 /* The successor that a static predictor expects: a loop goes on, and a forward branch falls through. */
 TsFlowBlock *ts_flow_predicted(const TsFlow *flow, const TsFlowBlock *block);
 

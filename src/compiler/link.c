@@ -123,7 +123,7 @@ static void lower_function(TsLowering *program, LLVMValueRef ir)
         .program = program, .ir = ir, .slave = slave, .flow = flow, .instructions = instructions};
     begin_function(&function);
     ts_add_timing(&function);
-    ts_watch_accesses(&function);
+    ts_instrument_accesses(&function);
     ts_lower_calls(&function);
     ts_lower_storage(&function);
 }

@@ -19,7 +19,7 @@ void ts_place_variables(TsLowering *program);
 /* timing.c: lists its paths in the image, and has it count their ticks. */
 void ts_add_timing(TsLoweredFunction *function);
 /* accesses.c: has it tell the runtime of the loads and stores that take time or need checking. */
-void ts_watch_accesses(TsLoweredFunction *function);
+void ts_instrument_accesses(TsLoweredFunction *function);
 /* calls.c: hands the count over at each call, and turns calls of the runtime into calls through its table. */
 void ts_lower_calls(TsLoweredFunction *function);
 /* storage.c: moves its frame and its variables into the LDM of the CPE that runs it. */

@@ -251,7 +251,7 @@ static void time_counted_loop(const Timer *timer, const TsFlowBlock *loop)
 {
     TsLoweredFunction *function = timer->function;
     const TsSegment *body = last_segment(timer, loop);
-    const TsFlowBlock *before = loop->predecessors->pdata[loop->predecessors->pdata[0] == loop];
+    const TsFlowBlock *before = ts_loop_preheader(loop);
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->ir);
     LLVMValueRef after =
         ts_ir_first_after_phis(LLVMGetSuccessor(branch, LLVMGetSuccessor(branch, 0) == loop->ir));
@@ -272,10 +272,9 @@ static void time_counted_loop(const Timer *timer, const TsFlowBlock *loop)
 
 static gboolean is_counted_loop(const Timer *timer, const TsFlowBlock *block)
 {
-    if (!ts_block_is_loop(block) || block->predecessors->len != 2 || segments_of(timer, block)->len != 1 ||
-        !ts_loop_is_counted(block->ir))
+    const TsFlowBlock *before = ts_loop_preheader(block);
+    if (before == NULL || segments_of(timer, block)->len != 1 || !ts_loop_is_counted(block->ir))
         return FALSE;
-    const TsFlowBlock *before = block->predecessors->pdata[block->predecessors->pdata[0] == block];
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ir);
     const TsFlowBlock *after = ts_flow_block(
         timer->function->flow, LLVMGetSuccessor(branch, LLVMGetSuccessor(branch, 0) == block->ir));
