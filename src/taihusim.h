@@ -421,7 +421,8 @@ TS_API void ts_reduce(TsRank *rank, TsComm comm, gint64 root, TsPlace place, con
                       TsArray array);
 TS_API void ts_allreduce(TsRank *rank, TsComm comm, TsAllreduce algorithm, const TsOp *combine,
                          TsArray array);
-/* Each rank brings its ts_share() of the rows, and gets all of them. */
+/* Each rank brings its ts_share() of the rows. The root, or every rank, gets all of them. */
+TS_API void ts_gather(TsRank *rank, TsComm comm, gint64 root, TsArray array);
 TS_API void ts_allgather(TsRank *rank, TsComm comm, TsArray array);
 /* Each rank brings all the rows, and only its ts_share() of them has a meaning afterwards. */
 TS_API void ts_reduce_scatter(TsRank *rank, TsComm comm, TsPlace place, const TsOp *combine, TsArray array);

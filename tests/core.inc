@@ -1,7 +1,8 @@
-check_PROGRAMS += tests/test-core tests/test-estimate tests/test-host tests/test-light-agenda \
+check_PROGRAMS += tests/test-core tests/test-estimate tests/test-host \
 	tests/test-pipeline tests/test-steps tests/test-timing
 python_tests += \
 	tests/test_accelerations.py \
+	tests/test_host_limits.py \
 	tests/test_layers.py \
 	tests/test_mistakes.py \
 	tests/test_kmeans.py \

@@ -1,11 +1,11 @@
-"""A copy of the program, installed under a new prefix."""
+"""A copy of the program, installed under a new prefix, and plug-ins for it."""
 
 import os
 import shlex
 import subprocess
 from pathlib import Path
 
-from program import PROGRAM
+from program import PROGRAM, ROOT
 
 
 def install(prefix):
@@ -27,3 +27,16 @@ def build_plugin(source, target, environment):
         ["cc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", target, *shlex.split(flags)], check=True
     )
     return target
+
+
+def build_against_source(source, folder):
+    """A plug-in, from the headers of the source tree."""
+    glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
+    target = folder / f"{source.stem}.so"
+    command = ["cc", "-shared", "-fPIC", "-Werror", f"-I{ROOT / 'src'}", *glib, source, "-o", target]
+    subprocess.run(command, check=True)
+    return target
+
+
+def build_test_plugin(name, folder):
+    return build_against_source(ROOT / "tests" / "plugins" / f"{name}.c", folder)

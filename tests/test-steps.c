@@ -68,7 +68,7 @@ static TsArray powers_of_two(TsRank *rank, TsComm comm, gint64 length)
 }
 
 /* Four are under way at once, beside a blocking one, and each rank waits for them in an order of its own. */
-static void check_background_collectives(TsRank *rank, TsComm comm, gint64 length)
+static void check_background_collectives(TsRank *rank, TsComm comm, gint64 length, gboolean peeks)
 {
     gint64 me = ts_comm_rank(rank, comm), root = comm.size / 2;
     TsArray copied = powers_of_two(rank, comm, length), summed = powers_of_two(rank, comm, length);
@@ -80,9 +80,13 @@ static void check_background_collectives(TsRank *rank, TsComm comm, gint64 lengt
     requests[2] = ts_allgather_async(rank, comm, gathered);
     requests[3] = ts_reduce_scatter_async(rank, comm, &ts_op_add, scattered);
     ts_reduce_scatter(rank, comm, TS_ON_EITHER, &ts_op_add, blocking);
-    expect(summed, 0, ldexp(1, (int)me), "before the wait");
+    if (peeks)
+        expect(summed, 0, ldexp(1, (int)me), "before the wait");
     for (int i = 0; i < 4; i++)
         ts_wait(rank, requests[(i + me) % 4]);
+
+    TsArray at_root = powers_of_two(rank, comm, length);
+    ts_gather(rank, comm, root, at_root);
 
     double all = ldexp(1, (int)comm.size) - 1;
     for (gint64 owner = 0; owner < comm.size; owner++) {
@@ -91,6 +95,8 @@ static void check_background_collectives(TsRank *rank, TsComm comm, gint64 lengt
             expect(copied, i, (i + 1) * ldexp(1, (int)root), "broadcast");
             expect(summed, i, (i + 1) * all, "allreduce");
             expect(gathered, i, (i + 1) * ldexp(1, (int)owner), "allgather");
+            if (me == root)
+                expect(at_root, i, (i + 1) * ldexp(1, (int)owner), "gather");
             if (owner == me) {
                 expect(scattered, i, (i + 1) * all, "reduce-scatter");
                 expect(blocking, i, (i + 1) * all, "blocking reduce-scatter");
@@ -104,16 +110,19 @@ static void run_collectives(TsRank *rank, const TsProblem *problem)
     gint64 id = ts_rank_id(rank);
     for (gint64 length = 1; length < 6000; length = length * 17 + 2) {
         check_collectives(rank, ts_world(rank), length);
-        check_background_collectives(rank, ts_world(rank), length);
+        check_background_collectives(rank, ts_world(rank), length, ts_option(problem, "check") == NULL);
         check_collectives(rank, (TsComm){id % 5, 5, ts_share(problem->ranks, 5, id % 5).size}, length);
     }
 }
 
 static void test_collectives_give_every_rank_the_answer(void **state G_GNUC_UNUSED)
 {
-    g_autofree char *options = g_strconcat(data_option, " nodes=3", NULL);
-    g_autoptr(TsResult) result = run_ranks(run_collectives, options);
-    assert_true(number_in(result, "bytes.network") > 0);
+    static const char *const settings[] = {" nodes=3", " nodes=2 check=true"};
+    for (gsize i = 0; i < G_N_ELEMENTS(settings); i++) {
+        g_autofree char *options = g_strconcat(data_option, settings[i], NULL);
+        g_autoptr(TsResult) result = run_ranks(run_collectives, options);
+        assert_true(number_in(result, "bytes.network") > 0);
+    }
 }
 
 static double work_s;

@@ -1,73 +1,56 @@
 """MPI in compiled programs gives the right values, in the time that recorded programs take."""
 
 import shutil
-import subprocess
+from collections import defaultdict
 
 import pytest
 from compiled import SOURCES, execute, line_of, needs_compiler, printed
-from program import ROOT, run, taihusim
+from installed import build_test_plugin
+from program import large, run, taihusim
 
 pytestmark = needs_compiler
 
-RECORDED = """
-#include <taihusim.h>
-static void run(TsRank *rank, const TsProblem *problem)
-{
-    TsArray values = ts_allocate(rank, TS_F32, problem->n, 1);
-    TsComm world = ts_world(rank);
-    gint64 id = ts_rank_id(rank), last = world.size - 1;
-    if (problem->d == 1 && id == 0)
-        ts_send(rank, world, last, values);
-    if (problem->d == 1 && id == last)
-        ts_receive(rank, world, 0, values);
-    if (problem->d == 2)
-        ts_broadcast(rank, world, 0, values);
-    if (problem->d == 3)
-        ts_allreduce(rank, world, TS_ALLREDUCE_VENDOR, &ts_op_add, values);
-}
-static const TsAlgorithm step = {.name = "step", .run = run};
-TS_PLUGIN(step);
-"""
-STEPS = ["send", "broadcast", "allreduce"]
+PATTERNS = ["ping-pong", "ring", "gather", "broadcast", "allreduce"]
+COUNTS = [32, 512, 2000, 60000]  # floats: 128 B, the longest eager message, 8 kB and 240 kB
+
+
+def build(folder, name):
+    shutil.copy(SOURCES / f"{name}.c", folder)
+    taihusim("cc", f"{name}.c", "-o", name, cwd=folder)
+    return folder / name
 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("mpi")
-    shutil.copy(SOURCES / "messages.c", folder)
-    taihusim("cc", "messages.c", "-o", "messages", cwd=folder)
-    return folder / "messages"
+    return build(tmp_path_factory.mktemp("mpi"), "messages")
 
 
 @pytest.fixture(scope="module")
-def plugin(program):
-    glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
-    command = [
-        "cc",
-        "-shared",
-        "-fPIC",
-        f"-I{ROOT / 'src'}",
-        *glib,
-        "-xc",
-        "-",
-        "-o",
-        program.with_name("step.so"),
-    ]
-    subprocess.run(command, input=RECORDED, text=True, check=True)
-    return command[-1]
+def patterns(program):
+    """Compiled, and recorded."""
+    return build(program.parent, "patterns"), build_test_plugin("patterns", program.parent)
 
 
-@pytest.mark.parametrize("step, value", zip(STEPS, [1, 1, 24 * 25 / 2]))
-@pytest.mark.parametrize("count", [16, 400, 4096, 262144])
-def test_a_step_takes_the_time_of_the_recorded_one(program, plugin, step, value, count):
-    machine = ["--set", "supernode-nodes=4", "--set", "uplinks=1"]
-    done = execute(program, step, count, options=["--ranks", 24, *machine])
-    recorded = run(
-        "step", "--plugin", plugin, "--shape", f"{count}x{STEPS.index(step) + 1}", "--nodes", 6, *machine
-    )
-    assert printed(done) == {"value": value}
-    own_s = execute(program, "nothing", count).result["time"]["total_s"]
-    assert done.result["time"]["total_s"] - own_s == pytest.approx(recorded["time"]["total_s"], rel=0.1)
+@pytest.mark.parametrize("ranks", [12, pytest.param(64, marks=large)])
+def test_compiled_and_recorded_messages_take_the_same_time(patterns, ranks):
+    compiled, plugin = patterns
+    machine = ["--set=supernode-nodes=2", "--set=uplinks=1"] if ranks == 12 else []
+    took_s = defaultdict(float)
+    for line in execute(compiled, *COUNTS, options=["--ranks", ranks, *machine]).stdout.splitlines():
+        name, count, seconds = line.split()
+        took_s[name, int(count)] = max(took_s[name, int(count)], float(seconds))
+    for count in COUNTS:
+        job = ["patterns", "--plugin", plugin, "--shape", f"{count}x1", "--nodes", ranks // 4, *machine]
+        for name in PATTERNS:
+            recorded_s = run(*job, "--pattern", name)["time"]["total_s"]
+            assert took_s[name, count] == pytest.approx(recorded_s, rel=0.03), (name, count)
+        assert took_s["allreduce-and-wait", count] == pytest.approx(took_s["allreduce", count], rel=0.03)
+
+
+def test_messages_and_collectives_give_the_right_values(program):
+    values = build(program.parent, "values")
+    for ranks, count, *options in (1, 3), (7, 0), (7, 3), (6, 5000), (5, 700, "--check"):
+        assert execute(values, count, options=["--ranks", ranks, *options]).stdout == "right\n" * ranks
 
 
 @pytest.mark.parametrize("ranks", [4, 7])

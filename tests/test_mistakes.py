@@ -6,18 +6,11 @@ import numpy as np
 import pytest
 
 from lloyd import blobs
+from installed import build_against_source as build
 from program import ROOT, refusal, run
 
 RELEASED = ROOT / "tests" / "released"
 PLUGINS = ROOT / "tests" / "plugins"
-
-
-def build(source, folder):
-    glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
-    target = folder / f"{source.stem}.so"
-    command = ["cc", "-shared", "-fPIC", "-Werror", f"-I{ROOT / 'src'}", *glib, source, "-o", target]
-    subprocess.run(command, check=True)
-    return target
 
 
 @pytest.fixture(scope="module")

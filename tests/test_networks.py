@@ -1,7 +1,7 @@
-"""What-if networks against times by hand, and the light engine against SimGrid's."""
+"""What-if networks against times by hand, and merged flows against a flow for each message."""
 
-import numpy as np
 import pytest
+from installed import build_test_plugin
 from program import large, refusal, run, taihusim
 from pytest import approx
 
@@ -21,33 +21,30 @@ def table_job(nodes, collective, *options):
     [(13, "supernode-nodes=4 uplinks=1"), (16, "supernode-nodes=4 slow-uplinks=1 slow-nodes=1")]
     + [(16, f"topology={topology}") for topology in TOPOLOGIES],
 )
-def test_both_engines_give_one_time(nodes, settings, collective):
+def test_merged_flows_take_the_time_of_single_ones(nodes, settings, collective):
     changes = [f"--set={setting}" for setting in settings.split()]
-    light, simgrid = (
-        table_job(nodes, collective, *changes, "--engine", name) for name in ("light", "simgrid")
-    )
-    assert light["time"]["total_s"] == approx(simgrid["time"]["total_s"], rel=0.005)
-    assert light["bytes"] == simgrid["bytes"]
+    merged, single = (table_job(nodes, collective, *changes, *option) for option in ([], ["--no-merge"]))
+    assert merged["time"]["total_s"] == approx(single["time"]["total_s"], rel=0.005)
+    assert merged["bytes"] == single["bytes"]
 
 
-@pytest.mark.parametrize(
-    "algorithm, options",
-    [
-        ("kmeans", ["-k", 5]),
-        ("divisive", ["-k", 5]),
-        ("ecvq", ["-k", 5]),
-        ("fuzzy-minimals", []),
-        ("pic", ["-k", 5]),
-    ],
-)
-def test_both_engines_carry_the_same_data(tmp_path, algorithm, options):
-    taihusim("generate", "blobs", "--shape", "300x3", "-k", 5, "--out", tmp_path / "x.csv")
-    results = {}
-    for engine in "light", "simgrid":
-        job = ["x.csv", *options, "--nodes", 3, "--max-iter", 6, "--labels", engine, "--engine", engine]
-        results[engine] = run(algorithm, *job, cwd=tmp_path)
-    assert np.array_equal(np.loadtxt(tmp_path / "light"), np.loadtxt(tmp_path / "simgrid"))
-    assert results["light"]["time"]["total_s"] == approx(results["simgrid"]["time"]["total_s"], rel=0.005)
+@large
+@pytest.mark.parametrize("split, placement", [("22:4:3", "packed"), ("33:1:8", "spread"), ("264:1:1", "packed")])
+def test_merging_holds_where_uneven_communicators_share_nodes(split, placement):
+    job = ["kmeans", "--shape", "50001x3001", "-k", 301, "--nodes", 66, "--set", "supernode-nodes=16"]
+    job += ["--set", "uplinks=3", "--schedule", f"cg-split={split}", "--schedule", f"placement={placement}"]
+    merged, single = run(*job), run(*job, "--no-merge")
+    assert merged["time"]["total_s"] == approx(single["time"]["total_s"], rel=0.03)
+    assert merged["breakdown_s"]["network"] == approx(single["breakdown_s"]["network"], rel=0.03)
+
+
+@large
+def test_non_blocking_collectives_run_over_several_supernodes(tmp_path):
+    """Each rank but one gets the array once by the broadcast, and each of the others' steps moves as much."""
+    job = ["patterns", "--plugin", build_test_plugin("patterns", tmp_path), "--pattern=background"]
+    result = run(*job, "--shape=1048576x1", "--nodes=128", "--set=supernode-nodes=32")
+    assert result["bytes"]["network"] == (1 + 2 + 1 + 1) * 511 * 4 * 1048576
+    assert result["time"]["total_s"] > 9 * 4 * 1048576 / 6e9  # the broadcast's nine steps alone
 
 
 def network_s(topology, bandwidth):

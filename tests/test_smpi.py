@@ -4,21 +4,21 @@ import subprocess
 
 import pytest
 
-from installed import build_plugin, install
+from installed import build_test_plugin
 from program import ROOT, run, taihusim
 
-OURS = """
-#include <taihusim.h>
-static void run(TsRank *rank, const TsProblem *problem)
-{
-    ts_broadcast(rank, ts_world(rank), 0, ts_allocate(rank, TS_F32, problem->n, 1));
-}
-static const TsAlgorithm broadcast = {.name = "broadcast", .run = run};
-TS_PLUGIN(broadcast);
-"""
+FLOATS = 4_000_000
+BYTES = 4 * FLOATS
+SEND_S, RECEIVE_S = 2.38e-6 + 7.75e-6, 2.13e-6 + 7.75e-6  # the overheads of a long message
 
 
-def test_a_broadcast_over_two_supernodes_agrees_with_smpi(tmp_path):
+@pytest.fixture(scope="module")
+def time_s(tmp_path_factory):
+    job = ["patterns", "--plugin", build_test_plugin("patterns", tmp_path_factory.mktemp("smpi"))]
+    return lambda *options: run(*job, "--shape", f"{FLOATS}x1", *options)["time"]["total_s"]
+
+
+def test_a_broadcast_over_two_supernodes_agrees_with_smpi(tmp_path, time_s):
     machine = ["--nodes", 8, "--set", "supernode-nodes=4", "--set", "uplinks=1"]
     machine += ["--set", "network-duplex=2", "--set", "mpi-local-bandwidth=1TBps"]  # SMPI shares neither
     (tmp_path / "machine.xml").write_text(taihusim("platform", *machine).stdout)
@@ -28,7 +28,18 @@ def test_a_broadcast_over_two_supernodes_agrees_with_smpi(tmp_path):
     command = ["smpirun", "-np", "32", "-platform", "machine.xml", "-hostfile", "hosts", "./peer"]
     times = subprocess.check_output(command + [f"--cfg={setting}" for setting in settings], cwd=tmp_path)
 
-    (tmp_path / "ours.c").write_text(OURS)
-    plugin = build_plugin(tmp_path / "ours.c", tmp_path / "ours.so", install(tmp_path / "prefix"))
-    ours = run("broadcast", "--shape", "4000000x1", "--plugin", plugin, *machine)
-    assert ours["time"]["total_s"] == pytest.approx(max(map(float, times.split())), rel=0.05)
+    ours_s = time_s("--pattern=broadcast", *machine)
+    assert ours_s == pytest.approx(max(map(float, times.split())), rel=0.05)
+
+
+def test_the_ranks_of_a_node_share_its_memory(time_s):
+    """One message, and then two at once. Rank 0 sends in both steps, and the last one is received."""
+    machine = ["--nodes=1", "--set=mpi-local-bandwidth=4GBps"]
+    expected_s = (1 + 2) * BYTES / 4e9 + 2 * SEND_S + RECEIVE_S
+    assert time_s("--pattern=broadcast", *machine) == pytest.approx(expected_s, rel=1e-6)
+
+
+def test_the_two_directions_share_a_node(time_s):
+    """In each of the ring's three rounds, a node sends and receives at the published 10.2 GB/s together."""
+    expected_s = 3 * (2 * BYTES / 10.2e9 + SEND_S + RECEIVE_S)
+    assert time_s("--pattern=ring", "--nodes=4", "--set=cgs-per-node=1") == pytest.approx(expected_s, rel=1e-6)

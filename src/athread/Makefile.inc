@@ -16,8 +16,14 @@ libcore_la_SOURCES += \
 	src/athread/libc.c src/athread/libc.h \
 	src/athread/listing.c src/athread/listing.h \
 	src/athread/loader.c src/athread/loader.h \
-	src/athread/mpi-calls.c src/athread/mpi-calls.h \
-	src/athread/mpi-collectives.c \
+	src/athread/mpi/buffers.c src/athread/mpi/buffers.h \
+	src/athread/mpi/calls.c src/athread/mpi/calls.h \
+	src/athread/mpi/collectives.c \
+	src/athread/mpi/communicators.c src/athread/mpi/communicators.h \
+	src/athread/mpi/messages.c \
+	src/athread/mpi/operation.c src/athread/mpi/operation.h \
+	src/athread/mpi/reductions.c \
+	src/athread/mpi/requests.c src/athread/mpi/requests.h \
 	src/athread/places.c src/athread/places.h \
 	src/athread/profile.c \
 	src/athread/registers.c \

@@ -9,7 +9,7 @@
 #include "athread/ldm.h"
 #include "athread/libc.h"
 #include "athread/loader.h"
-#include "athread/mpi-calls.h"
+#include "athread/mpi/calls.h"
 #include "athread/spawn.h"
 #include "machine/engine.h"
 #include "machine/network/smpi.h"
@@ -21,6 +21,7 @@ TsExecution *ts_execution_new(const TsExecutionSettings *settings)
         .settings = *settings,
         .system = {.platform = settings->platform,
                    .machine = *ts_platform_machine(settings->platform),
+                   .merges = settings->merges,
                    .tracing = settings->tracing,
                    .count = settings->ranks},
         .ranks = g_new0(TsProgramRank, settings->ranks),
@@ -41,11 +42,8 @@ TsSystem *ts_execution_system(TsExecution *execution)
 static void open_rank(TsExecution *execution, TsMpe *mpe)
 {
     TsProgramRank *rank = &execution->ranks[mpe->id];
-    *rank = (TsProgramRank){.execution = execution,
-                            .mpe = mpe,
-                            .host.rank = rank,
-                            .cache = ts_cache_new(execution),
-                            .receives = g_hash_table_new(NULL, NULL)};
+    *rank = (TsProgramRank){
+        .execution = execution, .mpe = mpe, .host.rank = rank, .cache = ts_cache_new(execution)};
     ts_loader_copy(rank);
     ts_heap_add_globals(rank);
     ts_spawn_open(rank);
@@ -89,5 +87,4 @@ void ts_execution_run(TsExecution *execution)
         open_rank(execution, &execution->system.mpes[id]);
     ts_smpi_start(&execution->system, settings->host_stack_bytes, run_rank, execution);
     ts_engine_run(on_deadlock, execution);
-    ts_mpi_report_deadlock(execution);
 }

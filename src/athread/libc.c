@@ -8,7 +8,6 @@
 #include "athread/faults.h"
 #include "athread/ldm.h"
 #include "athread/spawn.h"
-#include "machine/network/smpi.h"
 
 #define FIRST_PROCESS_ID 1000
 
@@ -50,7 +49,7 @@ G_GNUC_NORETURN static void exit_at_once(TsProcessor *self, int status)
     gboolean strands_others = (status & 0xff) != 0 && rank->mpi_started && !rank->mpi_ended;
     if (++execution->finished_ranks == execution->system.count || strands_others)
         ts_libc_end_run(self, execution->status);
-    ts_smpi_retire(rank->mpe);
+    ts_engine_retire_rank();
 }
 
 void ts_libc_exit(TsProcessor *self, int status)

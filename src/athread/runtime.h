@@ -97,13 +97,12 @@ struct TsProgramRank {
     int next_option;
     GArray *exit_handlers;
 
-    /* mpi.c */
+    /* mpi/ */
     const char *mpi_call; /* that it is in, or NULL */
     double mpi_began_s;
     gboolean mpi_started, mpi_ended, mpi_returns_errors;
-    gboolean has_mpi_key;
-    int mpi_key;          /* of the attribute that holds a communicator's private copy */
-    GHashTable *receives; /* requests that are under way */
+    GHashTable *mpi_comms, *mpi_requests, *mpi_types; /* by their handles */
+    GPtrArray *mpi_detached;                          /* requests that the program has no handle of */
 };
 
 /* The cycles of a round of the loops in the vendor's libraries. */
@@ -115,7 +114,7 @@ struct TsExecution {
     TsExecutionSettings settings;
     TsSystem system;
     TsProgramRank *ranks, *running;
-    gint64 finished_ranks;
+    gint64 finished_ranks, mpi_comms_made;
     int status;
 
     TsProgramSite *sites;
@@ -160,4 +159,5 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 /* Each list ends with a NULL name. */
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
-    ts_mpi_imports[], ts_collective_imports[];
+    ts_mpi_imports[], ts_mpi_type_imports[], ts_mpi_comm_imports[], ts_mpi_request_imports[],
+    ts_mpi_message_imports[], ts_mpi_collective_imports[], ts_mpi_reduction_imports[];

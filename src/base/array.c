@@ -1,6 +1,7 @@
 /* Views of arrays, and arrays that own their memory. */
 #include "base/array.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -122,4 +123,18 @@ void ts_matrix_free(TsArray *matrix)
     if (matrix != NULL)
         g_free(matrix->data);
     g_free(matrix);
+}
+
+void ts_array_clear(const TsArray *array)
+{
+    gboolean is_packed = array->stride == array->columns;
+    gint64 runs = is_packed ? MIN(array->rows, 1) : array->rows;
+    gint64 count = is_packed ? array->rows * array->columns : array->columns;
+    for (gint64 run = 0; run < runs && count > 0; run++) {
+        gpointer first = ts_array_at(array, run, 0);
+        if (array->type != TS_BEST)
+            memset(first, 0, count * ts_type_size(array->type));
+        for (gint64 i = 0; array->type == TS_BEST && i < count; i++)
+            ((TsBest *)first)[i] = (TsBest){INFINITY, -1};
+    }
 }

@@ -7,3 +7,6 @@
 TsArray *ts_matrix_new(TsType type, gint64 rows, gint64 columns, GError **error);
 void ts_matrix_free(TsArray *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsArray, ts_matrix_free)
+
+/* Fills a view with zeros, or with no candidate. */
+void ts_array_clear(const TsArray *array);

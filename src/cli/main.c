@@ -76,6 +76,21 @@ static void on_interrupt(int number G_GNUC_UNUSED)
     _exit(TS_ERROR_FAILED);
 }
 
+/* OpenMP's idle threads spin unless its variable says otherwise, which takes a busy computer's time from
+ * those that work. It reads that as it is loaded, so the program starts again. Its own children inherit it.
+ */
+static void let_idle_threads_sleep(char **argv)
+{
+    static const char *const computing[] = {"run",      "predict",  "tune",      "sweep", "figures",
+                                            "generate", "validate", "calibrate", NULL};
+    if (!g_strv_contains(computing, argv[1]) || g_getenv("OMP_WAIT_POLICY") != NULL)
+        return;
+    g_setenv("OMP_WAIT_POLICY", "passive", TRUE);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    if (program != NULL)
+        execv(program, argv);
+}
+
 int main(int argc, char **argv)
 {
     /* Only the character set follows the user's locale: numbers read and print the same everywhere. */
@@ -94,6 +109,8 @@ int main(int argc, char **argv)
         print_usage(stderr);
         return TS_ERROR_INPUT;
     }
+    if (stand_in == NULL)
+        let_idle_threads_sleep(argv);
     g_autoptr(GError) error = NULL;
     gboolean done = stand_in != NULL ? stand_in(argc, argv, &error) : dispatch(argc - 1, argv + 1, &error);
     if (done && (fflush(stdout) != 0 || ferror(stdout)))

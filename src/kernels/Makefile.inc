@@ -1,6 +1,9 @@
 libcore_la_SOURCES += \
+	src/kernels/apply.c \
 	src/kernels/buffers.c \
 	src/kernels/choices.c \
+	src/kernels/collective-estimate.c \
+	src/kernels/collectives.c \
 	src/kernels/elementwise.c \
 	src/kernels/lanes.c \
 	src/kernels/loops.c \

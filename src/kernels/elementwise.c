@@ -4,6 +4,7 @@
 
 #include <taihusim/host.h>
 
+#include "base/array.h"
 #include "kernels/distance/simd.h"
 
 #define PIECE 16384 /* elements that a thread takes at a time */
@@ -36,17 +37,9 @@ static void for_runs(const TsArray *to, const TsArray *from, Run *run)
     }
 }
 
-static void clear_run(const TsArray *operands, gpointer to, gconstpointer from G_GNUC_UNUSED, gint64 count)
-{
-    if (operands->type != TS_BEST)
-        memset(to, 0, count * ts_type_size(operands->type));
-    for (gint64 i = 0; operands->type == TS_BEST && i < count; i++)
-        ((TsBest *)to)[i] = (TsBest){INFINITY, -1};
-}
-
 static void clear(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
-    for_runs(&operands[0], &operands[0], clear_run);
+    ts_array_clear(&operands[0]);
 }
 
 const TsOp ts_op_clear = {.name = "clear", .cost = stream_cost, .run = clear, .access = "w"};

@@ -18,16 +18,14 @@ libcore_la_SOURCES += \
 	src/machine/mesh/pipeline.c src/machine/mesh/pipeline.h \
 	src/machine/mesh/prices.c src/machine/mesh/prices.h \
 	src/machine/mesh/queues.c \
-	src/machine/network/actors.c src/machine/network/actors.h \
 	src/machine/network/background.c src/machine/network/background.h \
-	src/machine/network/light-actors.c src/machine/network/light-actors.h \
-	src/machine/network/light-agenda.c src/machine/network/light-agenda.h \
-	src/machine/network/light-flows.c src/machine/network/light-flows.h \
+	src/machine/network/collective-parts.c \
+	src/machine/network/collective-steps.c src/machine/network/collective-steps.h \
+	src/machine/network/collectives.c src/machine/network/collectives.h \
 	src/machine/network/links.c src/machine/network/links.h \
 	src/machine/network/mpe.c src/machine/network/mpe.h \
 	src/machine/network/mpe-log.c src/machine/network/mpe-log.h \
-	src/machine/network/network.c src/machine/network/network.h \
-	src/machine/network/routes.c src/machine/network/routes.h \
+	src/machine/network/protocol.c src/machine/network/protocol.h \
 	src/machine/network/smpi.cpp src/machine/network/smpi.h \
 	src/machine/network/system.c src/machine/network/system.h \
 	src/machine/platform/constant-list.h \

@@ -1,16 +1,5 @@
 libcore_la_SOURCES += \
-	src/replay/apply.c \
 	src/replay/block.c \
-	src/replay/check/fences.c src/replay/check/fences.h \
-	src/replay/check/findings.c src/replay/check/findings.h \
-	src/replay/check/kernel-hazards.c src/replay/check/kernel-hazards.h \
-	src/replay/check/loans.c src/replay/check/loans.h \
-	src/replay/check/shortcuts.c src/replay/check/shortcuts.h \
-	src/replay/check/traps.c src/replay/check/traps.h \
-	src/replay/collective-async.c \
-	src/replay/collective-shares.c \
-	src/replay/collective-steps.c src/replay/collective-steps.h \
-	src/replay/collective.c \
 	src/replay/cost.c src/replay/cost.h \
 	src/replay/counts.c src/replay/counts.h \
 	src/replay/fold.c \
@@ -22,8 +11,8 @@ libcore_la_SOURCES += \
 	src/replay/play.c src/replay/play.h \
 	src/replay/player.h \
 	src/replay/rank.c src/replay/rank.h \
-	src/replay/record-loops.c \
 	src/replay/record.c \
+	src/replay/record-loops.c \
 	src/replay/recorder.h \
 	src/replay/recording.c src/replay/recording.h \
 	src/replay/rounds.c \
@@ -31,4 +20,10 @@ libcore_la_SOURCES += \
 	src/replay/session.c src/replay/session.h \
 	src/replay/steps.h \
 	src/replay/timings.c src/replay/timings.h \
-	src/replay/work.c src/replay/work.h
+	src/replay/work.c src/replay/work.h \
+	src/replay/check/fences.c src/replay/check/fences.h \
+	src/replay/check/findings.c src/replay/check/findings.h \
+	src/replay/check/kernel-hazards.c src/replay/check/kernel-hazards.h \
+	src/replay/check/loans.c src/replay/check/loans.h \
+	src/replay/check/shortcuts.c src/replay/check/shortcuts.h \
+	src/replay/check/traps.c src/replay/check/traps.h

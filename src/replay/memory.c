@@ -83,7 +83,7 @@ TsArray ts_allocate(TsRank *rank, TsType type, gint64 rows, gint64 columns)
 {
     TsArray array = ts_rank_scratch(rank, type, rows, columns);
     if (array.data != NULL)
-        ts_op_clear.run(&array, NULL);
+        ts_array_clear(&array);
     return array;
 }
 

@@ -18,7 +18,7 @@ gint64 ts_comm_rank(const TsRank *rank, TsComm comm)
     return offset / comm.stride;
 }
 
-static gint64 rank_of_peer(const TsRank *rank, TsComm comm, gint64 peer)
+gint64 ts_comm_peer(const TsRank *rank, TsComm comm, gint64 peer)
 {
     gint64 id = comm.first + peer * comm.stride;
     if (peer < 0 || peer >= comm.size || id < 0 || id >= rank->session->problem.ranks)
@@ -30,7 +30,7 @@ static gint64 rank_of_peer(const TsRank *rank, TsComm comm, gint64 peer)
 static void complete(TsRank *rank, TsRequest *request)
 {
     const TsMessageEnd *end = &request->end;
-    ts_network_wait(rank->mpe, &request->end);
+    ts_message_wait(&request->end);
     if (!end->sending && end->payload.data != NULL && end->payload.bytes > 0)
         ts_session_transferred(rank->session, TS_TRAFFIC_NETWORK, request->type, end->payload.data);
     ts_kernel_keep_up(rank);
@@ -40,9 +40,9 @@ static TsRequest describe(TsRank *rank, gboolean sending, TsComm comm, gint64 pe
 {
     const guint64 odd = 0x9e3779b97f4a7c15; /* spreads the three over the bits of one number */
     TsRequest request = {.end = {.sending = sending,
-                                 .peer = rank_of_peer(rank, comm, peer),
+                                 .peer = ts_comm_peer(rank, comm, peer),
                                  .bytes = ts_array_charged_bytes(&rank->session->problem, array),
-                                 .form = (array->rows * odd + array->columns) * odd + array->type,
+                                 .form = (array->rows * odd + array->columns) * odd + array->type + 1,
                                  .payload = ts_array_region(array)},
                          .type = array->type,
                          .complete = complete};
@@ -50,37 +50,10 @@ static TsRequest describe(TsRank *rank, gboolean sending, TsComm comm, gint64 pe
     return request;
 }
 
-static void post_blocking(TsRank *rank, TsRequest *request, gint64 charged_bytes)
-{
-    request->end.blocking = TRUE;
-    if (charged_bytes >= 0)
-        request->end.bytes = charged_bytes;
-    ts_network_post(rank->mpe, &request->end);
-}
-
-TsArray ts_exchange(TsRank *rank, TsComm comm, gint64 to, TsArray sent, gint64 from, TsArray received,
-                    gint64 charged_bytes)
-{
-    TsRequest requests[2];
-    int count = 0;
-    if (to >= 0)
-        requests[count++] = describe(rank, TRUE, comm, to, &sent);
-    if (from >= 0) {
-        requests[count] = describe(rank, FALSE, comm, from, &received);
-        requests[count++].end.unbuffered = received.data == NULL;
-    }
-    for (int i = 0; i < count; i++)
-        post_blocking(rank, &requests[i], charged_bytes);
-    for (int i = 0; i < count; i++)
-        complete(rank, &requests[i]);
-    if (from >= 0)
-        received.data = requests[count - 1].end.payload.data;
-    return received;
-}
-
 static void pass_blocking(TsRank *rank, TsRequest request)
 {
-    post_blocking(rank, &request, -1);
+    request.end.blocking = TRUE;
+    ts_message_post(rank->mpe, &request.end);
     complete(rank, &request);
 }
 
@@ -97,7 +70,7 @@ void ts_receive(TsRank *rank, TsComm comm, gint64 from, TsArray array)
 static TsRequest *post_async(TsRank *rank, TsRequest described)
 {
     TsRequest *request = g_memdup2(&described, sizeof described);
-    ts_network_post(rank->mpe, &request->end);
+    ts_message_post(rank->mpe, &request->end);
     if (request->end.payload.data != NULL)
         request->loan = ts_loan_to_message(rank, request->end.payload, !request->end.sending,
                                            request->end.sending ? "ts_send_async()" : "ts_receive_async()");

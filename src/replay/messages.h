@@ -1,7 +1,7 @@
 /* Messages between ranks, beyond the steps of taihusim.h. */
 #pragma once
 
-#include "machine/network/network.h"
+#include "machine/network/protocol.h"
 #include "replay/check/loans.h"
 
 struct TsRequest {
@@ -12,7 +12,5 @@ struct TsRequest {
     TsType type;
 };
 
-/* A send and a receive at once, each optional (a peer of -1). `charged_bytes`, unless it is negative, stands
- * for the size of both. Returns `received`; if that had no memory, it now has the message's, to be freed. */
-TsArray ts_exchange(TsRank *rank, TsComm comm, gint64 to, TsArray sent, gint64 from, TsArray received,
-                    gint64 charged_bytes);
+/* The rank that is this member. It ends the run if there is none. */
+gint64 ts_comm_peer(const TsRank *rank, TsComm comm, gint64 peer);

@@ -1,11 +1,10 @@
 /* The life of a session's ranks, from loading the platform to adding up what they did. */
 #include "replay/cost.h"
-#include "kernels/distance/host-bounds.h"
 
 static void finish(TsSession *session)
 {
     for (const TsMpe *mpe = session->system.mpes; mpe < session->system.mpes + session->system.count; mpe++)
-        if (mpe->unmatched.length > 0)
+        if (mpe->unexpected.length > 0 || mpe->posted.length > 0)
             ts_fail(TS_ERROR_FAILED, "rank %s finished without receiving all that was sent to it",
                     ts_text_count(mpe->id).text);
     if (session->outcome.findings->len > 0)
@@ -23,7 +22,6 @@ static void rank_actor(gpointer data)
         ts_join(rank);
     while (rank->resident_depth > 0)
         ts_resident_end(rank);
-    ts_mpe_catch_up(rank->mpe);
     rank->mpe->finished = TRUE;
     /* The process ends here, which spares it tearing down every actor and link. */
     if (--session->shared->unfinished == 0)
@@ -59,8 +57,6 @@ void ts_session_run(TsSession *session)
     ts_system_load(system, session->problem.has_data);
     ts_system_place(system, (gint64)system->machine.cgs_per_node);
     session->shared = shared_new(session);
-    if (session->samples != NULL)
-        ts_host_bounds_allow(session->samples);
     if (!system->detailed)
         g_ptr_array_add(session->shared->idle_meshes, ts_mesh_new(system->platform, 0, TS_STACK_BYTES));
     session->on_loaded(session);
@@ -70,8 +66,7 @@ void ts_session_run(TsSession *session)
         *rank = (TsRank){.session = session, .mpe = &system->mpes[id]};
         if (system->detailed)
             rank->mesh = ts_mesh_new(system->platform, id, TS_STACK_BYTES);
-        ts_actor_spawn(rank->mpe->node.host, rank_actor, rank);
+        ts_engine_spawn_rank(system->hosts[rank->mpe->node], rank_actor, rank);
     }
-    ts_actors_run(fail_deadlocked, system);
-    g_assert_not_reached();
+    ts_engine_run(fail_deadlocked, system);
 }

@@ -58,23 +58,6 @@ static gboolean prepare_platform(TsJob *job, GError **error)
     return TRUE;
 }
 
-/* The light engine knows SimGrid's routes and its sharing of links, but none of its other settings. */
-static gboolean check_engine(const TsJob *job, GError **error)
-{
-    if (g_str_equal(ts_job_get(job, "engine"), "light") && ts_platform_has_own_settings(job->platform))
-        return ts_job_refuse(error, "--engine light would ignore the <config> of %s; give --engine simgrid",
-                             ts_platform_path(job->platform));
-    return TRUE;
-}
-
-static gboolean takes_light_engine(const TsJob *job, gboolean folds)
-{
-    if (!g_str_equal(ts_job_get(job, "engine"), "auto"))
-        return g_str_equal(ts_job_get(job, "engine"), "light");
-    return folds && ts_job_integer(job, "nodes", 1) > TS_MAX_DETAILED_NODES &&
-           !ts_platform_has_own_settings(job->platform);
-}
-
 /* ---- The data ---- */
 
 /* Squares and their sums must stay within f64, which every f32 value does. */
@@ -201,7 +184,7 @@ gboolean ts_job_prepare(TsJob *job, GError **error)
     problem->has_data = ts_job_get(job, "data") != NULL;
     problem->k = ts_job_integer(job, "k", 0);
     problem->seed = ts_job_integer(job, "seed", 0);
-    if (!prepare_platform(job, error) || !check_engine(job, error) || !prepare_data(job, error))
+    if (!prepare_platform(job, error) || !prepare_data(job, error))
         return FALSE;
     for (const TsOption *option = NULL; (option = ts_job_next_option(job, option)) != NULL;)
         if (option->kind == TS_OPTION_INPUT && !prepare_input(job, option, error))
@@ -224,7 +207,7 @@ TsSession *ts_job_session(TsJob *job)
     session->check = ts_job_get(job, "check") != NULL;
     session->literal = session->check || ts_job_get(job, "literal") != NULL;
     session->fold = !session->literal && ts_job_get(job, "no-fold") == NULL;
-    session->system.light = takes_light_engine(job, session->fold);
+    session->system.merges = !session->literal && ts_job_get(job, "no-merge") == NULL;
     session->fault = job->fault;
     session->samples = job->dataset ? job->dataset->samples : NULL;
     session->owner = job;

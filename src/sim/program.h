@@ -10,7 +10,7 @@ typedef struct {
     char *ranks, *ranks_per_node, *cpes, *host_stack, *max_time;
     char *platform, **changes;
     char *result, *trace, *report;
-    gboolean check;
+    gboolean check, no_merge;
 } TsProgramJob;
 
 /* How a run ended. */

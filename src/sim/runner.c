@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "kernels/distance/host-bounds.h"
 #include "machine/failure.h"
 #include "replay/check/findings.h"
 #include "sim/messages.h"
@@ -109,6 +110,7 @@ G_GNUC_NORETURN static void be_child(TsJob *job, gboolean simulate, int load_log
     session->on_progress = on_progress;
     session->on_finished = on_finished;
     ts_on_failure(on_failed, session);
+    ts_fail_without_memory();
     ts_result_begin(job);
 
     GError *error = NULL;
@@ -118,6 +120,8 @@ G_GNUC_NORETURN static void be_child(TsJob *job, gboolean simulate, int load_log
     if (!simulate)
         send_last(TS_MESSAGE_DONE, "{}");
 
+    if (session->samples != NULL)
+        ts_host_bounds_allow(session->samples);
     ts_channel_send(&parent, TS_MESSAGE_LOADING, NULL, 0);
     real_stderr = dup(STDERR_FILENO);
     dup2(load_log, STDERR_FILENO);
@@ -148,8 +152,8 @@ static void listen_to(const TsJob *job, const TsChannel *child, TsResult *result
 static void explain_death(const TsJob *job, int status, gboolean loading, int load_log, GError **error)
 {
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
-        g_set_error_literal(error, TS_ERROR, TS_ERROR_FAILED,
-                            "the simulation was killed, perhaps because this computer ran out of memory");
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
+                            "the simulation was killed, most likely because " TS_NO_MEMORY);
     } else if (loading) {
         char log[400] = {0};
         (void)!pread(load_log, log, sizeof log - 1, 0);

@@ -34,7 +34,7 @@ void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemU
     ts_json_set_number(result, "imbalance", usage->imbalance);
 
     const TsMachine *machine = &system->machine;
-    gint64 nodes = system->count > 0 ? system->mpes[system->count - 1].node.number + 1 : 0;
+    gint64 nodes = system->count > 0 ? system->mpes[system->count - 1].node + 1 : 0;
     ts_json_set_number(result, "energy_j", nodes * machine->node_watts * usage->total_s);
     double lanes = real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
     ts_json_set_number(result, "peak.flops_per_s",

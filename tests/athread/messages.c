@@ -61,10 +61,6 @@ int main(int argc, char **argv)
         MPI_Send(values, count, MPI_FLOAT, last, 0, WORLD);
     if (ASKED("send") && rank == last)
         MPI_Recv(values, count, MPI_FLOAT, 0, 0, WORLD, MPI_STATUS_IGNORE);
-    if (ASKED("broadcast"))
-        MPI_Bcast(values, count, MPI_FLOAT, 0, WORLD);
-    if (ASKED("allreduce"))
-        MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_FLOAT, MPI_SUM, WORLD);
     if (ASKED("collectives"))
         check_collectives();
     if (ASKED("deadlock"))

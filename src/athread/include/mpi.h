@@ -1,4 +1,4 @@
-/* MPI, which is SimGrid's SMPI. Only the MPE may call it. */
+/* MPI, as SimGrid's SMPI declares it. Only the MPE may call it. */
 #pragma once
 
 #include <smpi/smpi.h>

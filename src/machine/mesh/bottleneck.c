@@ -49,7 +49,7 @@ static double most_sent_bytes(const TsSystem *system, gint64 nodes, TsReach near
 {
     double most = 0, bytes = 0;
     for (const TsMpe *mpe = system->mpes; mpe < system->mpes + system->count; mpe++) {
-        if (mpe > system->mpes && mpe->node.number / nodes != mpe[-1].node.number / nodes)
+        if (mpe > system->mpes && mpe->node / nodes != mpe[-1].node / nodes)
             bytes = 0;
         for (TsReach reach = nearest; reach <= farthest; reach++)
             bytes += mpe->ledger.sent_bytes[reach];

@@ -5,14 +5,13 @@
 
 typedef struct {
     TsMpe mpe; /* the owner's second self, on a clock of its own */
-    void (*body)(gpointer data);
+    TsMpe *owner;
+    TsCallback *body;
     gpointer data;
-    TsSignal done;
+    double done_s; /* infinite until the engine has come far enough to tell */
 } TsBackground;
 
-/* Runs `body` beside `owner`, from its present time on. The messages of background->mpe meet only those of
- * the same `context`, which is not 0. */
-void ts_background_start(TsBackground *background, const TsMpe *owner, guint64 context,
-                         void (*body)(gpointer data), gpointer data);
+/* Runs `body` in an actor beside `owner`, from its present time on. It is to use background->mpe. */
+void ts_background_start(TsBackground *background, TsMpe *owner, TsCallback *body, gpointer data);
 /* Waits for its end, and gives the owner the traffic. */
-void ts_background_finish(TsBackground *background, TsMpe *owner);
+void ts_background_finish(TsBackground *background);

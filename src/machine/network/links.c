@@ -1,199 +1,310 @@
-/* The queues and the shared bandwidths of links.h.
+/* The queues, the flows and the nodes' limits of links.h.
  *
- * They are kept apart from SimGrid's solver, whose cost grows with the flows that shared links join: a link
- * for both directions would join every flow of a ring. A long message ends when both the solver and these are
- * through with it. */
+ * A node's limits are no links of SimGrid's, because its solver's cost grows with the flows that shared links
+ * join, and a link for both directions would join every flow of a ring. */
 #include "machine/network/links.h"
 
 #include <math.h>
+#include <simgrid/link.h>
 
-#include "machine/network/actors.h"
+/* Messages between the same two nodes are merged if their sizes, and their starts, differ by at most this
+ * share of one's size, and of the time that it would take alone. */
+#define ALIKE 0.01
 
-#define SAME_TIME_S 1e-11 /* above the engine's precision */
+typedef struct Flow Flow;
+
+/* What is kept beside each of SimGrid's links. */
+typedef struct {
+    double bandwidth;
+    gboolean is_shared;
+    double free_s;    /* when it is next free for a short message */
+    int single_flows; /* under way, that carry one message each */
+} Link;
+
+/* From one node to another. */
+typedef struct {
+    Flow *newest; /* until it starts */
+    double latency_s;
+    guint count;
+    Link *links[];
+} Route;
+
+/* A bandwidth that the messages under way share evenly. */
+typedef struct {
+    struct Share *shares;
+    int messages;
+    double updated_s, timer_s; /* timer_s is 0 if no timer is set */
+} Limit;
+
+typedef struct Share {
+    struct Share *next;
+    Flow *flow;
+    double left_s; /* for each of its messages, were that alone from now on */
+} Share;
+
+/* Long messages that travel together. */
+struct Flow {
+    TsLinks *links;
+    Route *route; /* NULL inside a node */
+    TsLongMessage *first, *last;
+    gint64 bytes;
+    int messages;
+    double start_s; /* that of the earliest; infinite once it has started */
+    int unfinished; /* of its timers, its limits and the network */
+    Share shares[2];
+};
 
 typedef struct {
-    gint64 to, bytes;
-    double began_s;
-    double left_s; /* were it alone from now on */
-} Flow;
-
-/* A bandwidth that the flows under way share evenly. */
-typedef struct {
-    GArray *flows; /* made at first use */
-    double updated_s;
-} Pool;
-
-typedef struct {
-    Pool inside, both_ways;
-    double inside_free_s, out_free_s, in_free_s, both_free_s; /* for short messages */
+    Flow *newest_inside; /* until it starts */
+    Limit inside, both_ways;
+    double inside_free_s, both_ways_free_s; /* for short messages */
 } Node;
-
-typedef struct {
-    double up_free_s, down_free_s;
-} Uplink;
 
 struct TsLinks {
     const TsMachine *machine;
+    const sg_host_t *hosts;
+    gint64 count;
+    gboolean merges;
     Node *nodes;
-    /* Of a two-level tree, whose routes differ only in how far up they go. */
-    Uplink *uplinks;       /* those of each supernode in turn */
-    double latencies_s[3]; /* by that; NaN until one is looked up */
-    /* Of any other network. */
-    GHashTable *free_s; /* each link to when it is next free */
+    GHashTable *routes; /* between two nodes */
+    double inside_latency_s;
 };
 
-TsLinks *ts_links_new(const TsMachine *machine, const TsTopology *topology, gint64 nodes)
+TsLinks *ts_links_new(const TsMachine *machine, const sg_host_t *hosts, gint64 nodes, gboolean merges)
 {
-    gint64 supernodes = (gint64)ceil(nodes / machine->supernode_nodes);
     TsLinks *links = g_new(TsLinks, 1);
     *links = (TsLinks){.machine = machine,
+                       .hosts = hosts,
+                       .count = nodes,
+                       .merges = merges,
                        .nodes = g_new0(Node, nodes),
-                       .uplinks = g_new0(Uplink, supernodes * (gint64)machine->uplinks),
-                       .latencies_s = {NAN, NAN, NAN}};
-    if (!topology->is_two_level_tree)
-        links->free_s = g_hash_table_new(NULL, NULL);
+                       .routes = g_hash_table_new(NULL, NULL)};
+    g_ptr_array_unref(ts_engine_route(hosts[0], hosts[0], &links->inside_latency_s));
     return links;
+}
+
+static Route *find_route(sg_host_t from, sg_host_t to)
+{
+    double latency_s = 0;
+    g_autoptr(GPtrArray) found = ts_engine_route(from, to, &latency_s);
+    Route *route = g_malloc(sizeof(Route) + found->len * sizeof(Link *));
+    *route = (Route){.latency_s = latency_s, .count = found->len};
+    for (guint i = 0; i < found->len; i++) {
+        sg_link_t link = found->pdata[i];
+        if (sg_link_get_data(link) == NULL) {
+            Link own = {.bandwidth = sg_link_get_bandwidth(link), .is_shared = sg_link_is_shared(link)};
+            sg_link_set_data(link, g_memdup2(&own, sizeof own));
+        }
+        route->links[i] = sg_link_get_data(link);
+    }
+    return route;
+}
+
+static Route *route_between(TsLinks *links, gint64 from, gint64 to)
+{
+    gpointer key = GSIZE_TO_POINTER(from * links->count + to);
+    Route *route = g_hash_table_lookup(links->routes, key);
+    if (route == NULL) {
+        route = find_route(links->hosts[from], links->hosts[to]);
+        g_hash_table_insert(links->routes, key, route);
+    }
+    return route;
 }
 
 /* ---- Short messages ---- */
 
+/* When it is through. */
 static double take_turn(double *free_s, double now_s, double duration_s)
 {
     *free_s = fmax(*free_s, now_s) + duration_s;
     return *free_s;
 }
 
-static double cross_tree(TsLinks *links, TsNode from, TsNode to, double now_s, double duration_s)
+double ts_links_pass_short(TsLinks *links, gint64 from, gint64 to, gint64 bytes)
 {
     const TsMachine *machine = links->machine;
-    gint64 leaving = ts_supernode_of(machine, from.number), entering = ts_supernode_of(machine, to.number);
-    if (leaving == entering)
-        return now_s;
-    Uplink *chosen = links->uplinks + ts_uplink_to(machine, to.number);
-    gint64 count = (gint64)machine->uplinks;
-    return fmax(take_turn(&chosen[leaving * count].up_free_s, now_s, duration_s),
-                take_turn(&chosen[entering * count].down_free_s, now_s, duration_s));
-}
+    double now_s = ts_engine_now_s();
+    if (from == to)
+        return take_turn(&links->nodes[to].inside_free_s, now_s, bytes / machine->mpi_local_bandwidth) +
+               links->inside_latency_s;
 
-static double tree_latency_s(TsLinks *links, TsNode from, TsNode to)
-{
-    const TsMachine *machine = links->machine;
-    int levels = (from.number != to.number) +
-                 (ts_supernode_of(machine, from.number) != ts_supernode_of(machine, to.number));
-    if (isnan(links->latencies_s[levels]))
-        g_array_unref(ts_route(machine, from, to, &links->latencies_s[levels]));
-    return links->latencies_s[levels];
-}
-
-/* With the route's latency. */
-static double follow_route(TsLinks *links, TsNode from, TsNode to, gint64 bytes)
-{
-    double now_s = ts_actor_now_s(), passed_s = now_s, latency_s = 0;
-    g_autoptr(GArray) route = ts_route(links->machine, from, to, &latency_s);
-    for (guint i = 0; i < route->len; i++) {
-        const TsHop *hop = &g_array_index(route, TsHop, i);
-        double *free_s = g_hash_table_lookup(links->free_s, hop->identity);
-        if (free_s == NULL)
-            g_hash_table_insert(links->free_s, (gpointer)hop->identity, free_s = g_new0(double, 1));
-        passed_s = fmax(passed_s, take_turn(free_s, now_s, bytes / hop->bandwidth));
+    double both_ways_s = bytes / (machine->network_bandwidth * machine->network_duplex);
+    double passed_s = fmax(take_turn(&links->nodes[from].both_ways_free_s, now_s, both_ways_s),
+                           take_turn(&links->nodes[to].both_ways_free_s, now_s, both_ways_s));
+    const Route *route = route_between(links, from, to);
+    for (guint i = 0; i < route->count; i++) {
+        Link *link = route->links[i];
+        double duration_s = bytes / link->bandwidth;
+        passed_s = fmax(passed_s,
+                        link->is_shared ? take_turn(&link->free_s, now_s, duration_s) : now_s + duration_s);
     }
-    return passed_s + latency_s;
+    return passed_s + route->latency_s;
 }
 
-/* What the two nodes' own interfaces allow. */
-static double pass_nodes(const TsMachine *machine, Node *source, Node *target, gint64 bytes)
+/* ---- A node's limits ---- */
+
+static void finish_part(gpointer data)
 {
-    double now_s = ts_actor_now_s();
-    if (source == target)
-        return take_turn(&source->inside_free_s, now_s, bytes / machine->mpi_local_bandwidth);
-    double one_way_s = bytes / machine->network_bandwidth, both_ways_s = one_way_s / machine->network_duplex;
-    double passed_s = take_turn(&source->out_free_s, now_s, one_way_s);
-    passed_s = fmax(passed_s, take_turn(&target->in_free_s, now_s, one_way_s));
-    passed_s = fmax(passed_s, take_turn(&source->both_free_s, now_s, both_ways_s));
-    return fmax(passed_s, take_turn(&target->both_free_s, now_s, both_ways_s));
+    Flow *flow = data;
+    if (--flow->unfinished > 0)
+        return;
+    for (TsLongMessage *message = flow->first, *next = NULL; message != NULL; message = next) {
+        next = message->next;
+        message->arrived(message);
+    }
+    g_free(flow);
 }
 
-double ts_links_pass_short(TsLinks *links, TsNode from, TsNode to, gint64 bytes)
+/* Gives the messages their shares of the time up to now. */
+static void advance(Limit *limit, double now_s)
 {
-    const TsMachine *machine = links->machine;
-    double passed_s = pass_nodes(machine, &links->nodes[from.number], &links->nodes[to.number], bytes);
-    if (links->free_s != NULL)
-        return fmax(passed_s, follow_route(links, from, to, bytes));
-    double crossed_s = cross_tree(links, from, to, ts_actor_now_s(), bytes / machine->network_bandwidth);
-    return fmax(passed_s, crossed_s) + tree_latency_s(links, from, to);
+    for (Share *share = limit->shares; share != NULL; share = share->next)
+        share->left_s -= (now_s - limit->updated_s) / limit->messages;
+    limit->updated_s = now_s;
+}
+
+static void end_shares(gpointer data);
+
+/* A timer that has come to be too early stays, and is set again when it goes off. */
+static void set_timer(Limit *limit)
+{
+    double end_s = INFINITY;
+    for (const Share *share = limit->shares; share != NULL; share = share->next)
+        end_s = fmin(end_s, limit->updated_s + fmax(share->left_s, 0) * limit->messages);
+    if (end_s < INFINITY && (limit->timer_s == 0 || end_s < limit->timer_s)) {
+        limit->timer_s = end_s;
+        ts_engine_at(end_s, end_shares, limit);
+    }
+}
+
+static void end_shares(gpointer data)
+{
+    Limit *limit = data;
+    double now_s = ts_engine_now_s();
+    if (now_s < limit->timer_s)
+        return;
+    limit->timer_s = 0;
+    advance(limit, now_s);
+    double rounding_s = 1e-14 * now_s;
+    for (Share **link = &limit->shares; *link != NULL;) {
+        Share *share = *link;
+        if (share->left_s > rounding_s) {
+            link = &share->next;
+            continue;
+        }
+        *link = share->next;
+        limit->messages -= share->flow->messages;
+        finish_part(share->flow);
+    }
+    set_timer(limit);
+}
+
+static void join_limit(Limit *limit, Flow *flow, Share *share, double bandwidth)
+{
+    advance(limit, ts_engine_now_s());
+    flow->unfinished++;
+    *share = (Share){
+        .next = limit->shares, .flow = flow, .left_s = (double)flow->bytes / flow->messages / bandwidth};
+    limit->shares = share;
+    limit->messages += flow->messages;
+    set_timer(limit);
 }
 
 /* ---- Long messages ---- */
 
-static Flow *flow_at(const Pool *pool, guint index)
+/* Adds `change` to those on each link of the route, and returns the most on any. */
+static int count_single_flows(const Route *route, int change)
 {
-    return &g_array_index(pool->flows, Flow, index);
-}
-
-/* Gives the flows their shares of the time up to `now_s`, and drops those that have ended. */
-static void advance(Pool *pool, double now_s)
-{
-    double unshared_s = now_s - pool->updated_s;
-    pool->updated_s = now_s;
-    while (unshared_s > 0 && pool->flows->len > 0) {
-        guint count = pool->flows->len;
-        double share_s = unshared_s / count;
-        for (guint i = 0; i < count; i++)
-            share_s = fmin(share_s, flow_at(pool, i)->left_s);
-        unshared_s -= share_s * count;
-        for (guint i = count; i-- > 0;) {
-            flow_at(pool, i)->left_s -= share_s;
-            if (flow_at(pool, i)->left_s <= 0)
-                g_array_remove_index_fast(pool->flows, i);
-        }
-        if (pool->flows->len == count)
-            return;
+    int most = 0;
+    for (guint i = 0; i < route->count; i++) {
+        route->links[i]->single_flows += change;
+        most = MAX(most, route->links[i]->single_flows);
     }
+    return most;
 }
 
-static void join(Pool *pool, Flow flow)
+static void finish_single(gpointer flow)
 {
-    if (pool->flows == NULL)
-        pool->flows = g_array_new(FALSE, FALSE, sizeof(Flow));
-    advance(pool, flow.began_s);
-    g_array_append_val(pool->flows, flow);
+    count_single_flows(((Flow *)flow)->route, -1);
+    finish_part(flow);
 }
 
-void ts_links_begin_long(TsLinks *links, gint64 from, gint64 to, gint64 bytes)
+static Flow **newest_flow(TsLinks *links, Route *route, gint64 node)
 {
-    const TsMachine *machine = links->machine;
-    Flow flow = {.to = to, .bytes = bytes, .began_s = ts_actor_now_s()};
-    if (from == to) {
-        flow.left_s = bytes / machine->mpi_local_bandwidth;
-        join(&links->nodes[to].inside, flow);
+    return route != NULL ? &route->newest : &links->nodes[node].newest_inside;
+}
+
+/* SimGrid shares a link evenly among its flows, whatever they stand for. So a flow stands for several
+ * messages only if it has one from each CG of its node, and no single ones are under way on its route.
+ */
+static void enter_network(TsLinks *links, Flow *flow, sg_host_t from, sg_host_t to)
+{
+    if (flow->messages == links->machine->cgs_per_node && count_single_flows(flow->route, 0) == 0) {
+        flow->unfinished++;
+        ts_engine_start_flow(from, to, flow->bytes, finish_part, flow);
         return;
     }
-    flow.left_s = bytes / (machine->network_bandwidth * machine->network_duplex);
-    join(&links->nodes[from].both_ways, flow);
-    join(&links->nodes[to].both_ways, flow);
-}
-
-/* Until the last of the flows that are like `wanted` ends, if no other joins them. */
-static double remaining_s(Pool *pool, Flow wanted)
-{
-    if (pool->flows == NULL)
-        return 0;
-    advance(pool, ts_actor_now_s());
-    double own_s = 0, all_s = 0;
-    for (guint i = 0; i < pool->flows->len; i++) {
-        const Flow *flow = flow_at(pool, i);
-        if (flow->to == wanted.to && flow->bytes == wanted.bytes && flow->began_s <= wanted.began_s)
-            own_s = fmax(own_s, flow->left_s);
+    for (const TsLongMessage *message = flow->first; message != NULL; message = message->next) {
+        flow->unfinished++;
+        count_single_flows(flow->route, 1);
+        ts_engine_start_flow(from, to, message->bytes, finish_single, flow);
     }
-    for (guint i = 0; own_s > 0 && i < pool->flows->len; i++)
-        all_s += fmin(flow_at(pool, i)->left_s, own_s);
-    return all_s;
 }
 
-double ts_links_long_left_s(TsLinks *links, gint64 node, gint64 to, gint64 bytes, double began_s)
+static void start_flow(Flow *flow)
 {
-    Flow wanted = {.to = to, .bytes = bytes, .began_s = began_s};
-    Node *own = &links->nodes[node];
-    double left_s = fmax(remaining_s(&own->inside, wanted), remaining_s(&own->both_ways, wanted));
-    return left_s > SAME_TIME_S * fmax(ts_actor_now_s(), 1) ? left_s : 0;
+    TsLinks *links = flow->links;
+    const TsMachine *machine = links->machine;
+    gint64 from = flow->first->from, to = flow->first->to;
+    flow->start_s = INFINITY;
+    Flow **newest = newest_flow(links, flow->route, from);
+    if (*newest == flow)
+        *newest = NULL;
+    if (from == to) {
+        join_limit(&links->nodes[to].inside, flow, &flow->shares[0], machine->mpi_local_bandwidth);
+        return;
+    }
+    double both_ways = machine->network_bandwidth * machine->network_duplex;
+    join_limit(&links->nodes[from].both_ways, flow, &flow->shares[0], both_ways);
+    join_limit(&links->nodes[to].both_ways, flow, &flow->shares[1], both_ways);
+    enter_network(links, flow, links->hosts[from], links->hosts[to]);
+}
+
+static void start_if_due(gpointer data)
+{
+    Flow *flow = data;
+    if (flow->start_s < INFINITY)
+        start_flow(flow);
+    finish_part(flow);
+}
+
+static gboolean are_alike(const TsMachine *machine, const TsLongMessage *a, const TsLongMessage *b)
+{
+    double bandwidth = a->from == a->to ? machine->mpi_local_bandwidth : machine->network_bandwidth;
+    double alone_s = 2 * machine->mpi_handshake_s + a->bytes / bandwidth;
+    return ABS(a->bytes - b->bytes) <= ALIKE * a->bytes && fabs(a->start_s - b->start_s) <= ALIKE * alone_s;
+}
+
+/* Ranks run ahead of the engine, so the others of a node have mostly come before the first one's flow starts.
+ */
+void ts_links_pass_long(TsLinks *links, TsLongMessage *message)
+{
+    Route *route = message->from != message->to ? route_between(links, message->from, message->to) : NULL;
+    Flow **newest = newest_flow(links, route, message->from), *flow = *newest;
+    message->next = NULL;
+    if (links->merges && flow != NULL && are_alike(links->machine, flow->first, message)) {
+        flow->last->next = message;
+    } else {
+        flow = *newest = g_new(Flow, 1);
+        *flow = (Flow){.links = links, .route = route, .first = message, .start_s = INFINITY};
+    }
+    flow->last = message;
+    flow->bytes += message->bytes;
+    flow->messages++;
+    double start_s = message->start_s + (route == NULL ? links->inside_latency_s : 0);
+    if (start_s < flow->start_s) {
+        flow->start_s = start_s;
+        flow->unfinished++;
+        ts_engine_at(start_s, start_if_due, flow);
+    }
 }

@@ -18,27 +18,60 @@ void ts_mpe_spend(TsMpe *mpe, TsTimeKind kind, double seconds)
 
 void ts_mpe_wait_until(TsMpe *mpe, TsTimeKind kind, double until_s)
 {
-    ts_mpe_spend(mpe, kind, fmax(fmax(until_s, ts_actor_now_s()) - mpe->now_s, 0));
+    ts_mpe_spend(mpe, kind, MAX(MAX(until_s, ts_engine_now_s()) - mpe->now_s, 0));
+}
+
+static void wake(gpointer mpe)
+{
+    ts_signal_raise(&((TsMpe *)mpe)->wake);
 }
 
 void ts_mpe_catch_up(TsMpe *mpe)
 {
-    double wait_s = mpe->now_s - ts_actor_now_s();
-    if (wait_s > TS_ENGINE_PRECISION_S && !mpe->clock_stopped)
-        ts_actor_sleep_for(wait_s);
+    if (mpe->clock_stopped || mpe->now_s <= ts_engine_now_s())
+        return;
+    ts_engine_at(mpe->now_s, wake, mpe);
+    while (ts_engine_now_s() < mpe->now_s)
+        ts_signal_wait(&mpe->wake);
+}
+
+void ts_mpe_tell(TsMpe *mpe)
+{
+    if (mpe->awaits_news)
+        wake(mpe);
+}
+
+static void tell(gpointer mpe)
+{
+    ts_mpe_tell(mpe);
+}
+
+void ts_mpe_await_news(TsMpe *mpe, double until_s)
+{
+    if (until_s < INFINITY)
+        ts_engine_at(until_s, tell, mpe);
+    mpe->awaits_news = TRUE;
+    ts_signal_wait(&mpe->wake);
+    mpe->awaits_news = FALSE;
+    ts_mpe_wait_until(mpe, TS_TIME_NETWORK, 0);
+}
+
+static void end_line_up(gpointer data)
+{
+    TsSystem *system = data;
+    system->lined_up = 0;
+    for (gint64 id = 0; id < system->count; id++)
+        wake(&system->mpes[id]);
 }
 
 void ts_mpe_line_up(TsMpe *mpe)
 {
-    ts_mpe_catch_up(mpe);
+    TsSystem *system = mpe->system;
     mpe->waiting = "waits to begin the iterations with";
     mpe->waiting_for = -1;
-    TsSystem *system = mpe->system;
-    if (++system->lined_up == system->count) {
-        system->lined_up = 0;
-        for (gint64 id = 0; id < system->count; id++)
-            ts_signal_raise(&system->mpes[id].wake);
-    }
+    system->lined_up_s = fmax(system->lined_up_s, mpe->now_s);
+    if (++system->lined_up == system->count)
+        ts_engine_at(system->lined_up_s, end_line_up, system);
     ts_signal_wait(&mpe->wake);
     ts_mpe_log_operation(mpe, "wait for other ranks");
     ts_mpe_wait_until(mpe, TS_TIME_NETWORK, 0);

@@ -2,7 +2,6 @@
  * runs ahead on its own clock until it needs something shared. */
 #pragma once
 
-#include "machine/network/actors.h"
 #include "machine/network/links.h"
 #include "machine/platform/platform.h"
 #include "machine/usage.h"
@@ -33,25 +32,24 @@ typedef struct TsMpeLog TsMpeLog;
 
 typedef struct {
     TsSystem *system;
-    gint64 id;
-    TsNode node;
+    gint64 id, node;
     double clock_hz, copy_bandwidth;
     double slowdown; /* 1, except on an injected slow node */
 
     double now_s;
     int clock_stopped; /* folded loops that are only moving their payloads */
-    TsLedger ledger;
     int phase;
     gboolean iterating, finished;
     TsMpeLog *log; /* NULL unless the run is traced */
 
-    /* For network.c. */
-    GQueue unmatched; /* transfers to this rank that have only one end so far */
+    GQueue unexpected, posted; /* the messages to this rank, and its receives, that are not matched yet */
     TsSignal wake;
+    gboolean awaits_news;
     const char *collective; /* that it is in, or NULL */
-    guint64 context;        /* 0, or which of the collectives that run in the background */
     const char *waiting;    /* how it is blocked, for a deadlock's message */
     gint64 waiting_for;     /* a rank, or -1 for all */
+
+    TsLedger ledger;
 } TsMpe;
 
 /* The part of the machine that a run uses. */
@@ -59,13 +57,15 @@ struct TsSystem {
     const TsPlatform *platform;
     TsMachine machine;
     gboolean detailed; /* every CG has its own zone in the platform */
-    gboolean light;    /* its MPEs are light actors */
+    gboolean merges;   /* like messages between two nodes share a flow */
     gboolean tracing;
     gint64 count;
     TsMpe *mpes;
+    sg_host_t *hosts;                  /* of the nodes */
     const char *phases[TS_MAX_PHASES]; /* all NULL if the program names none */
     gboolean start_is_named;
-    gint64 lined_up; /* ranks that wait in ts_mpe_line_up() */
+    gint64 lined_up;   /* ranks that wait in ts_mpe_line_up() */
+    double lined_up_s; /* the time of the latest of them */
     TsLinks *links;
 };
 
@@ -75,6 +75,10 @@ void ts_mpe_spend(TsMpe *mpe, TsTimeKind kind, double seconds);
 void ts_mpe_wait_until(TsMpe *mpe, TsTimeKind kind, double until_s);
 /* Sleeps until the engine has caught up with the MPE. */
 void ts_mpe_catch_up(TsMpe *mpe);
+
+/* Sleeps until ts_mpe_tell() or `until_s`, or for less. The protocol tells of each of its messages. */
+void ts_mpe_await_news(TsMpe *mpe, double until_s);
+void ts_mpe_tell(TsMpe *mpe);
 
 /* Waits for all the others, and sends no messages: it only starts a stopwatch. */
 void ts_mpe_line_up(TsMpe *mpe);

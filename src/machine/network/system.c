@@ -4,25 +4,43 @@
 #include <math.h>
 #include <simgrid/host.h>
 #include <simgrid/link.h>
+#include <sys/resource.h>
 
-#include "machine/engine.h"
+#include "base/host-memory.h"
 #include "machine/network/mpe-log.h"
 
 /* ---- The start ---- */
 
-static gboolean needs_simgrids_network(const TsSystem *system)
+/* Of the host's memory, with SimGrid 3.32, as measured on 40,960 nodes. */
+#define NODE_BYTES 5e3
+#define RANK_BYTES 9e3
+
+static void check_host(const TsSystem *system, gboolean computes)
 {
-    return !system->light || !ts_platform_is_plain_tree(system->platform);
+    double nodes = (double)ts_platform_topology(system->platform)->nodes;
+    double bytes = nodes * NODE_BYTES + (double)system->count * RANK_BYTES,
+           free_bytes = ts_host_free_bytes("/");
+    if (bytes > free_bytes)
+        ts_fail(TS_ERROR_INPUT,
+                "simulating %s ranks needs %s of this computer's memory, and %s is free; use fewer nodes",
+                ts_text_count(system->count).text, ts_text_bytes(bytes).text, ts_text_bytes(free_bytes).text);
+    /* Most of a stack is never touched, and counts only against a cap on addresses. */
+    bytes += (double)system->count * ts_engine_stack_bytes(system->count, computes);
+    struct rlimit cap;
+    if (getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY && bytes > (double)cap.rlim_cur)
+        ts_fail(
+            TS_ERROR_INPUT,
+            "simulating %s ranks needs %s of virtual memory, and its limit is %s; use fewer nodes, or raise "
+            "'ulimit -v'",
+            ts_text_count(system->count).text, ts_text_bytes(bytes).text, ts_text_bytes(cap.rlim_cur).text);
 }
 
 void ts_system_load(const TsSystem *system, gboolean computes)
 {
     const TsPlatform *platform = system->platform;
-    if (system->light)
-        ts_actors_use_light(&system->machine);
-    g_autofree char *xml =
-        needs_simgrids_network(system) ? ts_platform_xml(platform) : ts_platform_node_xml(platform);
-    g_autofree char *fault = ts_engine_start(xml, system->light ? 0 : system->count, computes);
+    check_host(system, computes);
+    g_autofree char *xml = ts_platform_xml(platform);
+    g_autofree char *fault = ts_engine_start(xml, system->count, computes);
     if (fault == NULL)
         return;
     g_autoptr(GRegex) place = g_regex_new("^Parse error at [^:]*:", 0, 0, NULL);
@@ -46,8 +64,7 @@ static void slow_down_uplinks(const TsSystem *system, gint64 nodes)
     gint64 width = (gint64)machine->supernode_nodes;
     gint64 count = MIN((gint64)fmin(machine->slow_uplinks, machine->uplinks), nodes - width);
     for (gint64 i = 0; i < count; i++) {
-        g_autoptr(GPtrArray) route =
-            ts_engine_route(node_host(system, 0), node_host(system, width + i), NULL);
+        g_autoptr(GPtrArray) route = ts_engine_route(system->hosts[0], system->hosts[width + i], NULL);
         sg_link_set_bandwidth(route->pdata[1], machine->network_bandwidth * machine->slow_uplink_speed);
     }
 }
@@ -57,14 +74,8 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
     const char *path = ts_platform_path(system->platform);
     gint64 node = id / ranks_per_node;
     TsMpe *mpe = &system->mpes[id];
-    *mpe = (TsMpe){.system = system,
-                   .id = id,
-                   .node.number = node,
-                   .slowdown = 1,
-                   .waiting = "waits for",
-                   .waiting_for = -1};
-    if (needs_simgrids_network(system))
-        mpe->node.host = id % ranks_per_node == 0 ? node_host(system, node) : mpe[-1].node.host;
+    *mpe = (TsMpe){
+        .system = system, .id = id, .node = node, .slowdown = 1, .waiting = "waits for", .waiting_for = -1};
     if (node < system->machine.slow_nodes)
         mpe->slowdown = 1 / system->machine.slow_node_speed;
     if (system->detailed || id == 0) {
@@ -79,8 +90,11 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
 void ts_system_place(TsSystem *system, gint64 ranks_per_node)
 {
     gint64 nodes = (system->count + ranks_per_node - 1) / ranks_per_node;
+    system->hosts = g_new(sg_host_t, nodes);
+    for (gint64 node = 0; node < nodes; node++)
+        system->hosts[node] = node_host(system, node);
     slow_down_uplinks(system, nodes);
-    system->links = ts_links_new(&system->machine, ts_platform_topology(system->platform), nodes);
+    system->links = ts_links_new(&system->machine, system->hosts, nodes, system->merges);
     system->mpes = g_new(TsMpe, system->count);
     for (gint64 id = 0; id < system->count; id++)
         place_mpe(system, id, ranks_per_node);
@@ -154,7 +168,10 @@ char *ts_system_describe_deadlock(const TsSystem *system)
 {
     const int most_lines = 8;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "deadlock after %s of simulated time:", ts_text_seconds(ts_actor_now_s()).text);
+    double end_s = 0;
+    for (gint64 id = 0; id < system->count; id++)
+        end_s = fmax(end_s, system->mpes[id].now_s);
+    g_string_printf(text, "deadlock after %s of simulated time:", ts_text_seconds(end_s).text);
     int lines = 0;
     /* Those who wait for a finished rank are the cause, and come first. */
     for (int causes = 1; causes >= 0; causes--)

@@ -75,11 +75,6 @@ gboolean ts_platform_has_other_edits(const TsPlatform *platform)
     return found->len > 0;
 }
 
-gboolean ts_platform_has_own_settings(const TsPlatform *platform)
-{
-    return *ts_platform_text_at(platform, OWN_SETTINGS "/@id") != '\0';
-}
-
 gboolean ts_platform_check_structure(const TsPlatform *platform, GError **error)
 {
     if (platform->document->intSubset == NULL)

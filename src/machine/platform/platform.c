@@ -160,11 +160,6 @@ const GPtrArray *ts_platform_warnings(const TsPlatform *platform)
     return platform->warnings;
 }
 
-gboolean ts_platform_is_plain_tree(const TsPlatform *platform)
-{
-    return platform->topology.is_two_level_tree && !platform->uneven && platform->machine.slow_uplinks == 0;
-}
-
 gboolean ts_platform_is_taihulight(const TsPlatform *platform)
 {
     g_autoptr(TsPlatform) shipped = ts_platform_read(NULL, NULL);
@@ -314,13 +309,4 @@ char *ts_platform_xml(const TsPlatform *platform)
     char *own = g_strndup((const char *)text, size);
     xmlFree(text);
     return own;
-}
-
-char *ts_platform_node_xml(const TsPlatform *platform)
-{
-    g_autoptr(xmlDoc) document = xmlCopyDoc(platform->document, 1);
-    TsPlatform copy = *platform;
-    copy.document = document;
-    write_tree(&copy, 1);
-    return ts_platform_xml(&copy);
 }

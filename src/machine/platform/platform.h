@@ -27,11 +27,6 @@ const GPtrArray *ts_platform_warnings(const TsPlatform *platform);
 /* Whether every constant has the value that the shipped TaihuLight was validated with. */
 gboolean ts_platform_is_taihulight(const TsPlatform *platform);
 
-/* Whether its network is a two-level tree that the constants describe in full, with no link slowed. */
-gboolean ts_platform_is_plain_tree(const TsPlatform *platform);
-/* Whether it configures SimGrid beyond the settings that are fixed. */
-gboolean ts_platform_has_own_settings(const TsPlatform *platform);
-
 #define TS_TOPOLOGY_KEY "topology"
 
 /* Applies KEY=VALUE, for a constant or for TS_TOPOLOGY_KEY. */
@@ -44,5 +39,3 @@ gboolean ts_platform_change(TsPlatform *platform, char *const *changes, TsJobKin
 gboolean ts_platform_resize(TsPlatform *platform, gint64 nodes, gboolean detailed, GError **error);
 
 char *ts_platform_xml(const TsPlatform *platform);
-/* The same with a network of one node. */
-char *ts_platform_node_xml(const TsPlatform *platform);

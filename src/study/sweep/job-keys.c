@@ -9,6 +9,8 @@
 #include "sim/algorithms.h"
 
 #define GENERATE_KEYS "k|noise|seed|uneven"
+/* Stored experiments may have it. It chose among engines, of which there is one. */
+#define RETIRED_KEY "engine"
 
 static gboolean is_among(const char *key, const char *keys)
 {
@@ -122,7 +124,7 @@ void ts_point_options(const TsExperiment *experiment, const TsPoint *point, TsTa
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
         g_auto(GStrv) parts = g_strsplit(setting->key, ".", 2);
-        if (is_among(parts[0], "case|series|command|algorithm|n|d|generate") ||
+        if (is_among(parts[0], "case|series|command|algorithm|n|d|generate|" RETIRED_KEY) ||
             ts_setting_is_output(point, setting) || is_unfelt(setting))
             continue;
         g_autofree char *value = parts[1] ? g_strjoin("=", parts[1], setting->value, NULL)
@@ -230,7 +232,7 @@ static gboolean check_setting(const TsExperiment *experiment, const TsPoint *poi
     const char *key = setting->key, *value = setting->value;
     gint64 size = 0;
     int choice = 0;
-    if (is_among(key, "case|series|algorithm|plugin"))
+    if (is_among(key, "case|series|algorithm|plugin|" RETIRED_KEY))
         return TRUE;
     if (is_among(key, "command|generate"))
         return ts_parse_choice(key, value, *key == 'c' ? "run|tune" : TS_PATTERN_NAMES, &choice, error);
