@@ -26,8 +26,8 @@
     <prop id="multiply-latency" value="5cycles"/>
     <prop id="load-latency" value="4cycles"/>
     <prop id="integer-load-latency" value="3cycles"/>
-    <!-- In a compiled program: a CPE's branch that goes against the static prediction (derived: swCandle's logs
-         show 13 to 17), and the MPE's second-level cache (published). -->
+    <!-- A CPE's branch that goes against the static prediction (derived: swCandle's logs
+         show 13 to 17), and, for a compiled program, the MPE's second-level cache (published). -->
     <prop id="branch-miss" value="13cycles"/>
     <prop id="mpe-cache" value="256KiB"/>
     <!-- A load from main memory without DMA (published), and the controller's time for it (derived: 64 CPEs
@@ -37,13 +37,13 @@
 
     <!-- What the vendor's compiler adds to the instructions that a built-in loop must have: for entering and
          leaving the loops of a distance, for the addresses of each value in scalar code, and for each message of a
-         reduction (fitted to the k-means timings). -->
+         reduction in the paper's released code (fitted to the k-means timings). -->
     <prop id="loop-overhead" value="41.5cycles"/>
     <prop id="scalar-overhead" value="6.56cycles"/>
-    <prop id="register-overhead" value="7.18cycles"/>
+    <prop id="register-overhead" value="7.75cycles"/>
     <!-- The share of peak that register-blocked loops are held to (published: the best k-means kernel's). -->
     <prop id="blocked-ceiling" value="0.469"/>
-    <!-- The prices of built-in loops (derived: the pipeline schedules their instructions). A number, such as
+    <!-- The prices of built-in loops (derived: their instructions are scheduled for the pipeline). A number, such as
          9cycles, overrides one. 'taihusim platform' with its option keys prints them as they stand. -->
     <prop id="scalar-term" value="derived"/>
     <prop id="scalar-distance" value="derived"/>

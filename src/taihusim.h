@@ -173,6 +173,9 @@ TS_API int ts_cpe_id(const TsCpe *cpe);
 TS_API TsGroup ts_cpe_group(const TsCpe *cpe, int stride, int size);
 /* Applies to the steps that follow. A program starts as TS_ARITHMETIC_VECTOR. */
 TS_API void ts_cpe_arithmetic(TsCpe *cpe, TsArithmetic arithmetic);
+/* Whether the reductions that follow pay register-overhead, as those of the code that the k-means paper's
+ * authors released do. A program starts without. */
+TS_API void ts_cpe_released_overheads(TsCpe *cpe, gboolean pays);
 
 /* Array number `index` of the launch, in main memory. */
 TS_API TsBlock ts_argument(TsCpe *cpe, int index);

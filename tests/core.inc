@@ -1,5 +1,5 @@
 check_PROGRAMS += tests/test-core tests/test-estimate tests/test-host \
-	tests/test-pipeline tests/test-steps tests/test-timing
+	tests/test-mesh tests/test-pipeline tests/test-steps tests/test-timing
 python_tests += \
 	tests/test_accelerations.py \
 	tests/test_host_limits.py \

@@ -1,5 +1,7 @@
 /* Cycles worked out by hand from the published latencies, and those that swDNN and Fang's thesis give. */
-#include "machine/mesh/pipeline.h"
+#include "machine/mesh/loop-text.h"
+#include "machine/mesh/prices.h"
+#include "machine/mesh/scheduler.h"
 #include "machine/platform/platform.h"
 #include "testing.h"
 
@@ -152,6 +154,87 @@ static void test_each_issue_has_its_pipe_and_its_stall(void **state G_GNUC_UNUSE
     assert_memory_equal(issues, expected, sizeof expected);
 }
 
+/* ---- The scheduler ---- */
+
+static gboolean in_any_order(gconstpointer data G_GNUC_UNUSED, int earlier G_GNUC_UNUSED,
+                             int later G_GNUC_UNUSED)
+{
+    return FALSE;
+}
+
+/* The second load fills the wait for the first, and the branch stays last though it is ready at once. */
+static void test_the_scheduler_fills_a_wait(void **state G_GNUC_UNUSED)
+{
+    const TsInstruction block[] = {LOAD(A), FLOAT(C, A), LOAD(B), FLOAT(C + 1, B), BRANCH(FLAG)};
+    TsStraightCode code = {block, G_N_ELEMENTS(block), .is_closed = TRUE, .must_precede = in_any_order};
+    g_autoptr(GArray) order = ts_schedule_code(&machine, &code);
+    const int expected[] = {0, 2, 1, 3, 4};
+    assert_int_equal(order->len, G_N_ELEMENTS(expected));
+    assert_memory_equal(order->data, expected, sizeof expected);
+}
+
+/* Loads at 0 and 1, and sums at 4 and 5, whatever the order and the names. A store holds back a later load:
+ * it issues at 11, and that load's sum at 16. */
+static void test_text_is_scheduled(void **state G_GNUC_UNUSED)
+{
+    assert_close(ts_text_block_cycles(&machine, "a = load; b = load; a = float a; b = float b", 1), 5 + 7, 0);
+    assert_close(ts_text_block_cycles(&machine, "x = load; a = float x; x = load; b = float x", 1), 5 + 7, 0);
+    assert_close(ts_text_block_cycles(&machine, "x = load; x = float x; store x; x = load; x = float x", 1),
+                 16 + 7, 0);
+}
+
+static void test_a_name_carries_its_last_value_to_the_next_round(void **state G_GNUC_UNUSED)
+{
+    assert_close(ts_text_loop_cycles(&machine, "x = float x; x = float x", 1), 2 * 7, 0);
+    assert_close(ts_text_loop_cycles(&machine, "x = float x; x = float x", 4), 2 * 7, 0);
+    assert_close(ts_text_loop_cycles(&machine, "X = float X; X = float X", 4), 8 * 7, 0);
+}
+
+/* ---- Prices ---- */
+
+static double vector_distance(const TsMachine *chip, double length)
+{
+    return ts_price_cycles(chip, TS_F32, TS_ARITHMETIC_VECTOR,
+                           (TsCost){.rows = 1, .columns = 1, .length = length});
+}
+
+/* Unrolled, four loads and two merges put the first difference at 8, and its square at 15; three more follow.
+ * What is left over takes the plain loop, and values that fill no vector a missed branch too. */
+static void test_the_price_of_a_distance(void **state G_GNUC_UNUSED)
+{
+    assert_close(vector_distance(&machine, 20) - vector_distance(&machine, 16), 13, 1e-12);
+    assert_close(vector_distance(&machine, 32) - vector_distance(&machine, 16), 16 + 3 * 7, 1e-12);
+    assert_close(vector_distance(&machine, 17) - vector_distance(&machine, 16), 13 + 13, 1e-12);
+}
+
+static void test_a_price_that_is_given_replaces_the_derived_one(void **state G_GNUC_UNUSED)
+{
+    TsMachine given = machine;
+    given.vector_term_cycles = 10;
+    given.vector_tail_cycles = 20;
+    given.vector_distance_cycles = 100;
+    given.register_combine_cycles = 15;
+    given.register_overhead_cycles = 5;
+    ts_prices_derive(&given);
+    assert_close(vector_distance(&given, 20), 100 + 4 * 10 + 20, 0);
+    assert_close(ts_price_combine_cycles(&given, FALSE, TRUE), 15, 0);
+    assert_close(ts_price_combine_cycles(&given, TRUE, TRUE),
+                 ts_price_combine_cycles(&given, TRUE, FALSE) + 5, 0);
+}
+
+/* 100 vectors of each distance, at a tenth of a float instruction a cycle. A lone sample needs two for each.
+ */
+static void test_the_ceiling_holds_every_form_of_the_blocked_loop(void **state G_GNUC_UNUSED)
+{
+    TsMachine capped = machine;
+    capped.blocked_ceiling = 0.1;
+    const double cases[][3] = {{4, 4, 16 * 1000}, {1, 4, 4 * 2000}, {1, 1, 2000}};
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        TsCost cost = {.rows = cases[i][0], .columns = cases[i][1], .length = 400};
+        assert_close(ts_price_cycles(&capped, TS_F32, TS_ARITHMETIC_BLOCKED, cost), cases[i][2], 1e-12);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +244,12 @@ int main(void)
         cmocka_unit_test(test_gemm_scheduled_by_hand),
         cmocka_unit_test(test_the_distance_loop),
         cmocka_unit_test(test_each_issue_has_its_pipe_and_its_stall),
+        cmocka_unit_test(test_the_scheduler_fills_a_wait),
+        cmocka_unit_test(test_text_is_scheduled),
+        cmocka_unit_test(test_a_name_carries_its_last_value_to_the_next_round),
+        cmocka_unit_test(test_the_price_of_a_distance),
+        cmocka_unit_test(test_a_price_that_is_given_replaces_the_derived_one),
+        cmocka_unit_test(test_the_ceiling_holds_every_form_of_the_blocked_loop),
     };
     return cmocka_run_group_tests(tests, read_machine, NULL);
 }

@@ -174,10 +174,10 @@ static void broadcast_along_a_row(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
         ts_mesh_broadcast(cpe, ts_cpe_group(cpe, 1, TS_MESH_SIDE), 3, reserve_f32(cpe, 1, 100));
 }
 
-/* 400 B are 13 messages, at one a cycle, after a latency of 11. */
+/* 400 B are 13 messages, of which four arrive every 12 cycles. The last get and a barrier follow. */
 static void test_bus_broadcast(void **state G_GNUC_UNUSED)
 {
-    check_program(broadcast_along_a_row, (13 + 11) / CLOCK_HZ, "bytes.register", 13 * 32);
+    check_program(broadcast_along_a_row, (4 * 12 + 1 + 14) / CLOCK_HZ, "bytes.register", 13 * 32);
 }
 
 static void reduce_over_the_mesh(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
@@ -185,10 +185,10 @@ static void reduce_over_the_mesh(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
     ts_mesh_reduce(cpe, ts_cpe_group(cpe, 1, TS_CPES), &ts_op_add, reserve_f32(cpe, 1, 4));
 }
 
-/* Twice: 8 messages on the bus, the latency, and 7 additions. */
+/* Twice: a put, a barrier that hides the latency, and 7 additions. */
 static void test_mesh_exchange(void **state G_GNUC_UNUSED)
 {
-    check_program(reduce_over_the_mesh, 2 * (8 + 11 + 7 * 15) / CLOCK_HZ, "bytes.register", 2 * 64 * 32);
+    check_program(reduce_over_the_mesh, 2 * (1 + 14 + 7 * 15) / CLOCK_HZ, "bytes.register", 2 * 64 * 32);
 }
 
 static void share_one_read(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
@@ -199,7 +199,9 @@ static void share_one_read(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
 
 static void test_broadcast_dma_reads_once(void **state G_GNUC_UNUSED)
 {
-    check_program(share_one_read, DMA_LATENCY_S + 4096 / PORT + 2 * (128 + 11) / CLOCK_HZ, "bytes.dma", 4096);
+    const double line_cycles = 32 * 12 + 3 + 1 + 14; /* for 128 messages */
+    check_program(share_one_read, DMA_LATENCY_S + 4096 / PORT + 2 * line_cycles / CLOCK_HZ, "bytes.dma",
+                  4096);
 }
 
 static void launch_twice_then_signal_twice(TsRank *rank, const TsProblem *problem)

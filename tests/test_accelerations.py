@@ -113,6 +113,8 @@ def test_every_acceleration_agrees_with_the_literal_run(tmp_path, seed):
         usual,
         *(run_with_labels(job, tmp_path, option) for option in ("--no-fold", "--resolution=cpe")),
     ]
+    if seed % 3 == 0:  # every register exchange as its puts and gets, which is several times slower
+        others.append(run_with_labels(job, tmp_path, "--literal", "--resolution=cpe"))
     times = ("total_s", "iteration_s")
     gap = max(
         abs(other["time"][key] / literal["time"][key] - 1)

@@ -48,16 +48,28 @@ def curve(validated, figure, level, key):
     return {row[key]: row["simulated"] for row in rows if (row["figure"], row["level"]) == (figure, level)}
 
 
+def dip(validated, d, column):
+    """The share by which Level 2's time in Figure 7 falls from the point before."""
+    times = {row["d"]: row[column] for row in validated["timings"] if (row["figure"], row["level"]) == ("7", 2)}
+    return 1 - times[d] / times[d - 512]
+
+
 @large
 def test_the_timings_are_close(validated):
     with open(ROOT / "published" / "sc18.csv") as file:
         published = [float(row["seconds"]) for row in csv.DictReader(file) if row["seconds"]]
     assert [row["published"] for row in validated["timings"] if row["published"]] == published
     misses = errors(validated["timings"])
-    assert len(misses) == 122 and np.median(misses) <= 0.025 and np.sum(misses <= 0.15) >= 110
+    assert len(misses) == 122 and np.median(misses) <= 0.025 and np.sum(misses <= 0.15) >= 111
     with open(ROOT / "published" / "sc18.csv") as file:
         to_fit = [row["use"] == "fit" for row in csv.DictReader(file)]
     assert [row["used_in_fit"] for row in validated["timings"]] == to_fit
+
+    # Only these test the model. docs/accuracy.md says why Figure 3's KEGG curve contradicts the others.
+    outside = [row for row in validated["timings"] if not row["used_in_fit"]]
+    consistent = [row for row in outside if (row["figure"], row["dataset"]) != ("3", "kegg")]
+    assert len(outside) == len(consistent) + 5 == 53
+    assert errors(outside).mean() <= 0.095 and errors(consistent).mean() <= 0.035
 
     summary = validated["summary"][0]
     assert summary["values"] == len(published) and summary["within_15_percent"] == np.sum(misses <= 0.15)
@@ -69,12 +81,19 @@ def test_the_timings_are_close(validated):
 def test_the_papers_findings_emerge(validated):
     two, three = curve(validated, "7", 2, "d"), curve(validated, "7", 3, "d")
     assert [d for d in two if d > 512 and two[d] < two[d - 512]] == [2048, 3072]
-    assert two[3072] <= 0.98 * two[2560]
+    assert dip(validated, 2048, "simulated") == pytest.approx(dip(validated, 2048, "published"), rel=0.15)
+    assert dip(validated, 3072, "simulated") >= 0.5 * dip(validated, 3072, "published")
     assert [d for d in two if three[d] < two[d]] == [2560, 3072, 3584, 4096]
     for figure, key, count in [("8", "k", 10), ("9", "nodes", 8)]:
         two, three = curve(validated, figure, 2, key), curve(validated, figure, 3, key)
         assert sum(three[x] < two[x] for x in two) == count
     assert 0.9 * 17.5 <= curve(validated, "6b", 3, "nodes")[4096] < 18
+
+
+@large
+@pytest.mark.xfail(strict=True, reason="a known miss, in docs/accuracy.md: 2.7% against the published 4.9%")
+def test_the_second_dip_is_as_deep_as_published(validated):
+    assert dip(validated, 3072, "simulated") == pytest.approx(dip(validated, 3072, "published"), rel=0.15)
 
 
 @large
@@ -120,9 +139,9 @@ def test_a_ring_launches_the_cpes_for_every_chunk(small):
 
 @large
 def test_the_register_probe():
-    # A message a cycle, and 11 cycles for the last to arrive.
+    # Four messages arrive in 12 cycles, the last 3 after the first. Its get and a barrier follow.
     sends = [row["simulated"] for row in probe("register") if row["operation"] == "send"]
-    assert sends == pytest.approx([12, 43, 1035], rel=0.01)
+    assert sends == pytest.approx([12 + 15, 8 * 12 + 3 + 15, 256 * 12 + 3 + 15], rel=0.01)
 
 
 def seconds(d, k, *changes):

@@ -80,12 +80,12 @@ def test_a_level_gives_the_labels_of_run(folder, level, n, d, k, iterations, gro
         ("level2", 4000, 128, 200, []),
         ("level2", 400, 1023, 100, []),
         ("level3", 200, 8192, 24, []),
-        # Exchanges take half of this one, and the example's have none of the paper's code's bookkeeping.
-        ("level3", 750, 1024, 16, ["--set=register-overhead=0cycles"]),
+        ("level3", 750, 1024, 16, []),  # exchanges take half of this one
     ],
 )
 def test_a_level_takes_the_time_of_its_recorded_schedule(folder, level, n, d, k, options):
     _, seconds, _ = cluster(folder, level, digits(n, d), k, 1)
     schedule = ["--schedule=sample-tile=fill", "--schedule=collective=vendor", *options]
     _, recorded_s = recorded(folder, level.replace("blocked", "level1"), k, 1, *schedule)
+    print(f"\n{level}, {n} x {d}, k = {k}: {seconds / recorded_s - 1:+.1%}")
     assert seconds == pytest.approx(recorded_s, rel=0.1)

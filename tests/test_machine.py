@@ -44,6 +44,34 @@ def test_halving_the_latency_of_a_multiply_add_saves_what_a_hand_count_says():
     assert (slow - quick) * 1.45e9 == pytest.approx(100 * (8 * 128 + 512) * (8 - 4), rel=0.06)
 
 
+@pytest.mark.parametrize(
+    "change, options",
+    [
+        ("barrier=100cycles", "--strategy=auto"),
+        ("barrier=100cycles", "--strategy=level3-released"),
+        ("register-queue=1", "--strategy=auto"),
+        ("register-queue=1", "--strategy=level3"),
+        ("register-overhead=20cycles", "--strategy=level3-released"),
+        ("blocked-ceiling=0.2", "--strategy=level2 --schedule=kernel=register-blocked"),
+    ],
+)
+def test_a_worse_constant_of_the_mesh_slows_a_run(change, options):
+    job = ["kmeans", "--shape=20000x128", "-k", 64, *options.split()]
+    assert iteration_s(*job, "--set", change) > iteration_s(*job)
+
+
+def test_only_the_released_code_pays_its_overhead(tmp_path):
+    job = ["kmeans", "--shape=2000x128", "-k", 8, "--set=register-overhead=1000cycles"]
+    assert iteration_s(*job, "--strategy=level3") == iteration_s(*job[:-1], "--strategy=level3")
+
+    # A file from before the key, which release 0.1.0 wrote so.
+    lines = taihusim("schedule", "level3-released").stdout.splitlines(keepends=True)
+    (tmp_path / "old.ini").write_text("".join(line for line in lines if not line.startswith("overheads")))
+    stored_s = iteration_s(*job, "--strategy", tmp_path / "old.ini")
+    assert stored_s == iteration_s(*job, "--strategy=level3-released")
+    assert stored_s > 10 * iteration_s(*job, "--strategy=level3-released", "--schedule=overheads=none")
+
+
 def test_one_link_of_the_file_matters(tmp_path):
     job = ["kmeans", "--shape", "1000x64", "-k", 16, "--strategy", "level3-released"]
     edited = platform(tmp_path, old='row5" bandwidth="46.4GBps"', new='row5" bandwidth="464MBps"')

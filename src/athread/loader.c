@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "machine/mesh/loop-text.h"
+
 /* ---- Prices ---- */
 
 /* The cycles from the issue of the context's last instruction to that of the segment's. */
@@ -30,21 +32,10 @@ static double price_path(const TsMachine *machine, const TsImage *image, const T
 }
 
 /* The vendor's loops are taken to be unrolled by four, like those that it compiles. */
-static double price_library_loop(const TsMachine *machine, int loads)
+static double price_library_loop(const TsMachine *machine, const char *body)
 {
-    enum {
-        COPIES = 4,
-        MOST_INSTRUCTIONS = 2 * COPIES + 2
-    };
-    TsInstruction body[MOST_INSTRUCTIONS];
-    int count = 0;
-    for (int i = 0; i < loads * COPIES; i++)
-        body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_LOAD, .result = 1 + i};
-    for (int i = 0; i < COPIES; i++)
-        body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_STORE, .sources = {1 + i}};
-    body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_INTEGER};
-    body[count++] = (TsInstruction){.kind = TS_INSTRUCTION_BRANCH};
-    return ts_pipeline_loop_cycles(machine, body, count, NULL) / COPIES;
+    const int copies = 4;
+    return ts_text_loop_cycles(machine, body, copies) / copies;
 }
 
 void ts_loader_prepare(TsExecution *execution)
@@ -63,8 +54,8 @@ void ts_loader_prepare(TsExecution *execution)
         execution->costs[i] =
             llround(TS_TICKS_PER_CYCLE *
                     price_path(machine, image, TS_IMAGE_ROW(image, TS_TABLE_PATHS, TsImagePath, i)));
-    execution->prices = (TsLibraryPrices){.fill_cycles = price_library_loop(machine, 0),
-                                          .copy_cycles = price_library_loop(machine, 1)};
+    execution->prices = (TsLibraryPrices){.fill_cycles = price_library_loop(machine, "store ZERO"),
+                                          .copy_cycles = price_library_loop(machine, "x = load; store x")};
 }
 
 /* ---- Copies ---- */

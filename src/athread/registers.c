@@ -39,12 +39,7 @@ static void get(TsProcessor *self, TsAxis axis)
 /* The mask marks columns of the caller's row, or rows of its column. */
 static void meet(TsProcessor *self, TsAxis axis, int mask)
 {
-    int row = self->core->id / TS_MESH_SIDE, column = self->core->id % TS_MESH_SIDE;
-    TsGroup group = 0;
-    for (int place = 0; place < TS_MESH_SIDE; place++)
-        if (mask >> place & 1)
-            group |=
-                TS_CPE_BIT(axis == TS_AXIS_ROW ? row * TS_MESH_SIDE + place : place * TS_MESH_SIDE + column);
+    TsGroup group = ts_line_members(self->core->id, axis, mask & TS_WHOLE_LINE);
     if ((group & TS_CPE_BIT(self->core->id)) == 0)
         ts_fault(self, TS_ERROR_FAILED,
                  "comes to a %s barrier whose mask, 0x%02x, leaves it out; only the marked CPEs may call it",

@@ -1,56 +1,23 @@
-/* List scheduling of one segment, as sw5cc does within a block.
- *
- * In each step the instruction that can issue first goes next, and among those the one with the longest chain
- * after it. While the registers are full, the source's order holds. This only chooses an order:
- * machine/mesh/pipeline.h says what it costs. The cost is quadratic in the segment's length. */
+/* Puts a segment to the machine's scheduler, with what the IR says of its addresses. */
 #include "compiler/schedule.h"
 
-#include <math.h>
-
 #include "compiler/linear.h"
-
-#define FREE_REGISTERS 30   /* of 32, one is zero and one the stack pointer */
-#define MOST_SCHEDULED 2048 /* instructions; a longer segment stays in the source's order */
+#include "machine/mesh/scheduler.h"
 
 typedef struct {
     TsSelected *instruction;
-    GArray *successors; /* of Edge */
-    TsLinear address;
-    int waits_for, readers; /* that are not yet placed */
-    double earliest, height;
-    gboolean placed;
-} Node;
+    TsLinear address; /* if it accesses memory */
+} Access;
 
-typedef struct {
-    Node *to;
-    double delay;
-} Edge;
-
-typedef struct {
-    const TsMachine *machine;
-    Node *nodes;
-    int count, live;
-    GHashTable *by_value;
-    double pipe_free[2];
-} Graph;
-
-/* ---- Dependences ---- */
-
-static void add_edge(Node *from, Node *to, double delay)
+static gint64 bytes_of(const TsSelected *instruction)
 {
-    Edge edge = {.to = to, .delay = delay};
-    g_array_append_val(from->successors, edge);
-    to->waits_for++;
-}
-
-static gint64 bytes_of(const Node *node)
-{
-    LLVMValueRef access = node->instruction->origin;
+    LLVMValueRef access = instruction->origin;
     return (gint64)ts_ir_size(ts_ir_module_of(access), ts_ir_accessed_type(access));
 }
 
-static gboolean must_stay_before(const Node *earlier, const Node *later)
+static gboolean must_precede(gconstpointer accesses, int first, int second)
 {
+    const Access *earlier = (const Access *)accesses + first, *later = (const Access *)accesses + second;
     const TsSelected *a = earlier->instruction, *b = later->instruction;
     if (!(a->accesses || a->is_fence) || !(b->accesses || b->is_fence))
         return FALSE;
@@ -60,120 +27,8 @@ static gboolean must_stay_before(const Node *earlier, const Node *later)
         return FALSE;
     if (!ts_linear_parallel(&earlier->address, &later->address))
         return !ts_accesses_are_apart(a->origin, b->origin);
-    return earlier->address.constant < later->address.constant + bytes_of(later) &&
-           later->address.constant < earlier->address.constant + bytes_of(earlier);
-}
-
-static void add_node(Graph *graph, TsSelected *instruction, LLVMBasicBlockRef block)
-{
-    Node *node = &graph->nodes[graph->count++];
-    *node = (Node){.instruction = instruction, .successors = g_array_new(FALSE, FALSE, sizeof(Edge))};
-    if (instruction->accesses)
-        node->address = ts_linear_of(ts_ir_address(instruction->origin), block);
-    for (int i = 0; i < TS_MAX_SOURCES; i++) {
-        Node *producer = g_hash_table_lookup(graph->by_value, instruction->sources[i]);
-        if (producer == NULL)
-            continue;
-        add_edge(producer, node, ts_instruction_latency(graph->machine, producer->instruction->kind));
-        producer->readers++;
-    }
-    for (Node *earlier = graph->nodes; earlier < node; earlier++)
-        if (must_stay_before(earlier, node))
-            add_edge(earlier, node, 1);
-    g_hash_table_insert(graph->by_value, instruction, node);
-}
-
-static void measure_heights(Graph *graph)
-{
-    for (int i = graph->count - 1; i >= 0; i--) {
-        Node *node = &graph->nodes[i];
-        node->height = ts_instruction_latency(graph->machine, node->instruction->kind);
-        for (guint j = 0; j < node->successors->len; j++) {
-            const Edge *edge = &g_array_index(node->successors, Edge, j);
-            node->height = fmax(node->height, edge->delay + edge->to->height);
-        }
-    }
-}
-
-/* ---- Placing ---- */
-
-static int pipe_for(const Graph *graph, TsInstructionKind kind)
-{
-    switch (kind) {
-    case TS_INSTRUCTION_INTEGER:
-        return graph->pipe_free[1] < graph->pipe_free[0];
-    case TS_INSTRUCTION_MULTIPLY:
-    case TS_INSTRUCTION_FLOAT:
-    case TS_INSTRUCTION_DIVIDE:
-    case TS_INSTRUCTION_SHUFFLE:
-        return 0;
-    default:
-        return 1;
-    }
-}
-
-static double issue_cycle(const Graph *graph, const Node *node)
-{
-    return fmax(node->earliest, graph->pipe_free[pipe_for(graph, node->instruction->kind)]);
-}
-
-static Node *choose(const Graph *graph)
-{
-    Node *best = NULL;
-    for (Node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
-        if (node->placed || node->waits_for > 0)
-            continue;
-        if (graph->live >= FREE_REGISTERS)
-            return node;
-        if (best == NULL || issue_cycle(graph, node) < issue_cycle(graph, best) ||
-            (issue_cycle(graph, node) == issue_cycle(graph, best) && node->height > best->height))
-            best = node;
-    }
-    return best;
-}
-
-static void place(Graph *graph, Node *node)
-{
-    double cycle = issue_cycle(graph, node);
-    int pipe = pipe_for(graph, node->instruction->kind);
-    graph->pipe_free[pipe] = cycle + 1;
-    graph->pipe_free[!pipe] = fmax(graph->pipe_free[!pipe], cycle);
-    node->placed = TRUE;
-    graph->live += node->readers > 0;
-    for (int i = 0; i < TS_MAX_SOURCES; i++) {
-        Node *producer = g_hash_table_lookup(graph->by_value, node->instruction->sources[i]);
-        graph->live -= producer != NULL && --producer->readers == 0;
-    }
-    for (guint i = 0; i < node->successors->len; i++) {
-        const Edge *edge = &g_array_index(node->successors, Edge, i);
-        edge->to->waits_for--;
-        edge->to->earliest = fmax(edge->to->earliest, cycle + edge->delay);
-    }
-}
-
-/* The values that come from outside the segment. Each holds a register throughout. */
-static int count_inputs(const Graph *graph)
-{
-    g_autoptr(GHashTable) inputs = g_hash_table_new(NULL, NULL);
-    for (const Node *node = graph->nodes; node < graph->nodes + graph->count; node++)
-        for (const TsValue *source = node->instruction->sources;
-             source < node->instruction->sources + TS_MAX_SOURCES; source++)
-            if (*source != NULL && !g_hash_table_contains(graph->by_value, *source))
-                g_hash_table_add(inputs, (gpointer)*source);
-    return (int)g_hash_table_size(inputs);
-}
-
-/* A store and a load for each value too many, spread over the segment. */
-static void add_spills(GPtrArray *instructions, int values)
-{
-    guint count = instructions->len;
-    for (int i = 2 * values - 1; i >= 0; i--) {
-        guint position = (guint)i * count / (2 * values);
-        TsSelected *spill = g_new(TsSelected, 1);
-        *spill = (TsSelected){.kind = i % 2 == 0 ? TS_INSTRUCTION_STORE : TS_INSTRUCTION_LOAD,
-                              .origin = ((TsSelected *)instructions->pdata[position])->origin};
-        g_ptr_array_insert(instructions, (int)position, spill);
-    }
+    return earlier->address.constant < later->address.constant + bytes_of(b) &&
+           later->address.constant < earlier->address.constant + bytes_of(a);
 }
 
 /* A branch, a message or a call closes its segment. */
@@ -183,31 +38,50 @@ static gboolean stays_last(const TsSelected *instruction)
            (LLVMIsACallInst(instruction->origin) && !ts_call_is_arithmetic(instruction->origin));
 }
 
+/* Each value gets a register of its own. */
+static int register_of(GHashTable *registers, TsValue value)
+{
+    if (value != NULL && !g_hash_table_contains(registers, value))
+        g_hash_table_insert(registers, (gpointer)value, GUINT_TO_POINTER(g_hash_table_size(registers) + 1));
+    return GPOINTER_TO_INT(g_hash_table_lookup(registers, value));
+}
+
 void ts_schedule(TsSegment *segment, const TsMachine *machine)
 {
-    GPtrArray *instructions = segment->instructions;
-    if (instructions->len < 2 || instructions->len > MOST_SCHEDULED)
+    GPtrArray *selected = segment->instructions;
+    int count = (int)selected->len;
+    if (count == 0)
         return;
-    guint movable = instructions->len - stays_last(instructions->pdata[instructions->len - 1]);
-    g_autofree Node *nodes = g_new(Node, movable);
-    g_autoptr(GHashTable) by_value = g_hash_table_new(NULL, NULL);
-    Graph graph = {.machine = machine, .nodes = nodes, .by_value = by_value};
-    for (guint i = 0; i < movable; i++)
-        add_node(&graph, instructions->pdata[i], segment->block->ir);
-    measure_heights(&graph);
-
-    /* Outside a loop, an input's register is free again after its last use. */
-    graph.live = ts_block_is_loop(segment->block) ? count_inputs(&graph) : 0;
-    int most_live = 0;
-    for (guint i = 0; i < movable; i++) {
-        Node *node = choose(&graph);
-        place(&graph, node);
-        instructions->pdata[i] = node->instruction;
-        most_live = MAX(most_live, graph.live);
+    g_autofree Access *accesses = g_new0(Access, count);
+    g_autofree TsInstruction *instructions = g_new(TsInstruction, count);
+    g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < count; i++) {
+        TsSelected *own = accesses[i].instruction = selected->pdata[i];
+        if (own->accesses)
+            accesses[i].address = ts_linear_of(ts_ir_address(own->origin), segment->block->ir);
+        instructions[i] = (TsInstruction){.kind = own->kind, .result = register_of(registers, own)};
+        for (int source = 0; source < TS_MAX_SOURCES; source++)
+            instructions[i].sources[source] = register_of(registers, own->sources[source]);
     }
-    for (guint i = 0; i < movable; i++)
-        g_array_unref(nodes[i].successors);
-    /* Hoisting stops only once the registers are full, and the few that it then overshoots by are not spills.
-     */
-    add_spills(instructions, most_live - FREE_REGISTERS - TS_MAX_SOURCES);
+
+    TsStraightCode code = {.instructions = instructions,
+                           .count = count,
+                           .is_closed = stays_last(selected->pdata[count - 1]),
+                           .is_loop_body = ts_block_is_loop(segment->block),
+                           .must_precede = must_precede,
+                           .data = accesses};
+    g_autoptr(GArray) order = ts_schedule_code(machine, &code);
+    g_ptr_array_set_size(selected, (int)order->len);
+    /* Backwards, as a spill stands at the line of the instruction after it. */
+    LLVMValueRef origin = NULL;
+    for (guint i = order->len; i-- > 0;) {
+        int index = g_array_index(order, int, i);
+        if (index < 0) {
+            TsSelected spill = {.kind = ts_spill_kind(index), .origin = origin};
+            selected->pdata[i] = g_memdup2(&spill, sizeof spill);
+            continue;
+        }
+        selected->pdata[i] = accesses[index].instruction;
+        origin = accesses[index].instruction->origin;
+    }
 }

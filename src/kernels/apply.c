@@ -63,11 +63,10 @@ static void run_checked(TsRank *rank, const TsOp *op, const TsLaunch *launch)
     for (int i = 0; op->access[i] != '\0'; i++)
         if (op->access[i] != 'i')
             ts_loans_use(rank, ts_array_region(&launch->arrays[i]), op->access[i] != 'r', use);
-    TsOverstep overstep = ts_run_fenced(rank->session, op, launch->arrays, launch->scalars);
-    if (overstep.how != NULL)
-        ts_finding(rank->session, use, overstep.how, "rank %s: %s %s its operand %d; %s",
-                   ts_text_count(rank->mpe->id).text, use, overstep.how, overstep.operand + 1,
-                   overstep.remedy);
+    TsOverrun overrun = ts_run_fenced(rank->session, op, launch->arrays, launch->scalars);
+    if (overrun.how != NULL)
+        ts_finding(rank->session, use, overrun.how, "rank %s: %s %s its operand %d; %s",
+                   ts_text_count(rank->mpe->id).text, use, overrun.how, overrun.operand + 1, overrun.remedy);
 }
 
 static void apply_on_mpe(TsRank *rank, const TsOp *op, const TsLaunch *launch)

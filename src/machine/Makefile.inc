@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	src/machine/region.c src/machine/region.h \
 	src/machine/usage.h \
 	src/machine/mesh/agenda.c src/machine/mesh/agenda.h \
+	src/machine/mesh/barrier.c \
 	src/machine/mesh/bottleneck.c src/machine/mesh/bottleneck.h \
 	src/machine/mesh/core.c src/machine/mesh/core.h \
 	src/machine/mesh/dma.c \
@@ -11,6 +12,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/fiber.cpp src/machine/mesh/fiber.h \
 	src/machine/mesh/group.h \
 	src/machine/mesh/hazards.c src/machine/mesh/hazards.h \
+	src/machine/mesh/line-exchange.c src/machine/mesh/line-exchange.h \
 	src/machine/mesh/loop-text.c src/machine/mesh/loop-text.h \
 	src/machine/mesh/mesh.c src/machine/mesh/mesh.h \
 	src/machine/mesh/mesh-log.c src/machine/mesh/mesh-log.h \
@@ -18,6 +20,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/pipeline.c src/machine/mesh/pipeline.h \
 	src/machine/mesh/prices.c src/machine/mesh/prices.h \
 	src/machine/mesh/queues.c \
+	src/machine/mesh/scheduler.c src/machine/mesh/scheduler.h \
 	src/machine/network/background.c src/machine/network/background.h \
 	src/machine/network/collective-parts.c \
 	src/machine/network/collective-steps.c src/machine/network/collective-steps.h \

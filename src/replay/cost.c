@@ -15,11 +15,6 @@ gint64 ts_charged_bytes(const TsProblem *problem, TsType type)
     return type == TS_WIDE ? real_bytes : type == TS_BEST ? real_bytes + 4 : (gint64)ts_type_size(type);
 }
 
-const TsPrices *ts_prices_for(const TsProblem *problem)
-{
-    return ts_prices_of(&ts_session_of(problem)->system.machine, problem->real);
-}
-
 double ts_cost_cycles(const TsProblem *problem, TsArithmetic arithmetic, TsCost cost)
 {
     return ts_price_cycles(&ts_session_of(problem)->system.machine, problem->real, arithmetic, cost);
@@ -42,7 +37,8 @@ double ts_loop_cycles(const TsLoop *loop, double values)
 {
     const TsSession *session = ts_session_newest();
     int ways = MAX(loop->ways, 1);
-    double rounds = loop->by_vector ? ceil(values / ts_prices_for(&session->problem)->lanes) : values;
+    double lanes = ts_prices_of(&session->system.machine, session->problem.real)->lanes;
+    double rounds = loop->by_vector ? ceil(values / lanes) : values;
     return rounds * (round_cycles(session, loop->body, ways) / ways +
                      loop->missed_branches * session->system.machine.branch_miss_cycles);
 }

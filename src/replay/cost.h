@@ -3,7 +3,6 @@
 
 #include "replay/rank.h"
 
-const TsPrices *ts_prices_for(const TsProblem *problem);
 gint64 ts_array_charged_bytes(const TsProblem *problem, const TsArray *array);
 
 /* Whether code or a constant is this program's own, and no plug-in's. */

@@ -18,7 +18,7 @@ typedef struct TsFlight {
 
     /* While the CPEs carry the data. */
     TsPlay *play;
-    TsMeshLease lease;
+    TsMeshInUse in_use;
 } TsFlight;
 
 double ts_launch_overhead_s(const TsRank *rank)
@@ -91,13 +91,13 @@ static void begin_carrying(TsRank *rank, TsFlight *flight)
 {
     if (rank->ldm == NULL)
         rank->ldm = ts_ldm_new(flight->recording);
-    flight->lease = ts_mesh_lease(rank, flight->recording);
+    flight->in_use = ts_mesh_acquire(rank, flight->recording);
     flight->play = ts_play_begin(&(TsPlaySetting){.rank = rank,
                                                   .recording = flight->recording,
                                                   .launch = &flight->launch,
-                                                  .mesh = flight->lease.mesh,
+                                                  .mesh = flight->in_use.mesh,
                                                   .ldm = rank->ldm,
-                                                  .log = flight->lease.log});
+                                                  .log = flight->in_use.log});
 }
 
 static void carry_data(TsRank *rank, TsFlight *flight)
@@ -108,8 +108,8 @@ static void carry_data(TsRank *rank, TsFlight *flight)
     if (flight->play == NULL)
         begin_carrying(rank, flight);
     TsWork work;
-    keep_time(flight, ts_play_end(flight->play, &work), flight->lease.log);
-    ts_mesh_return(rank, flight->lease);
+    keep_time(flight, ts_play_end(flight->play, &work), flight->in_use.log);
+    ts_mesh_release(rank, flight->in_use);
     charge_work(rank, &work);
     if (trial != NULL)
         ts_shortcut_judge(trial, &work);

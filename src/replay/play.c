@@ -39,9 +39,9 @@ static void run_operation(const TsPlayer *player, const TsStep *step)
         step->op->run(operands, play->launch->scalars);
         return;
     }
-    TsOverstep overstep = ts_run_fenced(session, step->op, operands, play->launch->scalars);
-    if (overstep.how != NULL)
-        ts_report_overstep(play, player->core->id, step, overstep);
+    TsOverrun overrun = ts_run_fenced(session, step->op, operands, play->launch->scalars);
+    if (overrun.how != NULL)
+        ts_report_overrun(play, player->core->id, step, overrun);
 }
 
 static void compute(TsPlayer *player, const TsStep *step)
@@ -259,7 +259,7 @@ static void take_step(TsPlayer *player)
         break;
     case TS_STEP_LOOP:
     case TS_STEP_END:
-        if (ts_player_turn(player) && player->watching)
+        if (ts_player_turn(player) && player->is_detector)
             ts_fold_consider(player);
         return;
     }
@@ -304,12 +304,14 @@ TsPlay *ts_play_begin(const TsPlaySetting *setting)
         player->end = player->steps + ts_recording_length(recording, id);
     }
     if (session->fold && play->ldm == NULL)
-        ts_fold_choose_watchers(play);
+        ts_fold_choose_detectors(play);
 
     TsMeshKernel kernel = {
         .name = recording->kernel->name, .program = program, .data = play, .log = setting->log};
+    /* An exchange's gets would take any message that the program itself had left in a queue. */
+    kernel.literal_exchanges = session->literal && session->system.detailed && !recording->uses_queues;
     if (play->ldm != NULL && session->check)
-        kernel.hazards = ts_watch_for_hazards(play);
+        kernel.hazards = ts_hazards_of_play(play);
     if (session->fault.countdown > 0)
         kernel.on_arrival = on_arrival;
     ts_mesh_start(play->mesh, &kernel);

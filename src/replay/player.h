@@ -36,8 +36,8 @@ typedef struct {
     gint64 variables[TS_MAX_DEPTH];
     GArray *matches[TS_MAX_DEPTH]; /* of each loop over matches that it is in: rows and targets, in turn */
 
-    gboolean watching;                     /* the first CPE with its program looks for folds */
-    struct TsWatch *watches[TS_MAX_DEPTH]; /* made on demand */
+    gboolean is_detector;                   /* the first CPE with its program looks for folds */
+    struct TsWindow *windows[TS_MAX_DEPTH]; /* made on demand */
 } TsPlayer;
 
 struct TsPlay {
@@ -89,9 +89,11 @@ void ts_player_place(const TsPlayer *player, int level, gint64 round, gint64 *va
 
 /* ---- fold.c ---- */
 
-/* Called as a watching CPE begins a round of its innermost loop. */
-void ts_fold_consider(TsPlayer *watcher);
+/* Called as a detector begins a round of its innermost loop. */
+void ts_fold_consider(TsPlayer *detector);
 /* Moves a CPE that has come to an exchange past its exchanges_to_skip. */
 void ts_fold_skip_exchanges(TsPlayer *player);
-void ts_fold_choose_watchers(TsPlay *play);
+/* Before a play; without detectors nothing is folded. */
+void ts_fold_choose_detectors(TsPlay *play);
+/* After it: frees the windows. */
 void ts_fold_forget(TsPlayer *player);

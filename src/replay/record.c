@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "machine/mesh/prices.h"
 #include "replay/cost.h"
 #include "replay/recorder.h"
 
@@ -15,6 +16,11 @@ int ts_cpe_id(const TsCpe *cpe)
 void ts_cpe_arithmetic(TsCpe *cpe, TsArithmetic arithmetic)
 {
     cpe->arithmetic = arithmetic;
+}
+
+void ts_cpe_released_overheads(TsCpe *cpe, gboolean pays)
+{
+    cpe->as_released = pays;
 }
 
 void ts_record_step(TsCpe *cpe, TsStep step, const TsBlock *blocks, int block_count)
@@ -243,12 +249,12 @@ static int first_of(TsGroup group)
 
 void ts_mesh_reduce(TsCpe *cpe, TsGroup group, const TsOp *combine, TsBlock block)
 {
-    const TsPrices *prices = ts_prices_for(&cpe->session->problem);
+    const TsMachine *machine = &cpe->session->system.machine;
     TsStep step = {.site = {"reduce"},
                    .kind = TS_STEP_EXCHANGE,
                    .flags = TS_STEP_REDUCE,
                    .op = combine,
-                   .cycles = block.type == TS_BEST ? prices->register_compare : prices->register_combine,
+                   .cycles = ts_price_combine_cycles(machine, block.type == TS_BEST, cpe->as_released),
                    .group = group,
                    .root = first_of(group)};
     add_register_step(cpe, step, block);
@@ -305,6 +311,7 @@ static void add_messages(TsCpe *cpe, TsStep step, int peer, TsBlock block)
         TS_MISUSE(cpe, "a register %s needs another CPE", step.site.name);
     if (cpe->session->system.machine.register_message_bytes > TS_MAX_MESSAGE_BYTES)
         TS_MISUSE(cpe, "the register queues hold messages of at most %d B", TS_MAX_MESSAGE_BYTES);
+    cpe->recording->uses_queues = TRUE;
     step.kind = TS_STEP_MESSAGES;
     step.group = pair_with(cpe, peer);
     step.root = peer;

@@ -16,6 +16,7 @@ struct TsCpe {
     const TsLaunch *launch;
     TsRecording *recording;
     TsArithmetic arithmetic;
+    gboolean as_released; /* see ts_cpe_released_overheads() */
     TsLdmMap ldm;
     TsOpenLoop loops[TS_MAX_DEPTH];
     int depth;

@@ -97,6 +97,7 @@ struct TsRecording {
     TsLdmMap ldm;            /* of the fullest CPE */
     guint written_arguments; /* as bits */
 
+    gboolean uses_queues;    /* it has puts and gets of its own */
     gboolean carries_data;   /* the CPEs do the real work, and no shortcut does */
     gboolean follows_data;   /* some loop's rounds come from the data */
     gboolean hides_counts;   /* and only the CPEs could tell them */

@@ -33,28 +33,28 @@ static TsMeshLog *log_for(TsRank *rank, const TsRecording *recording)
     return ts_mesh_log_new(share / 4);
 }
 
-TsMeshLease ts_mesh_lease(TsRank *rank, const TsRecording *recording)
+TsMeshInUse ts_mesh_acquire(TsRank *rank, const TsRecording *recording)
 {
     const TsSession *session = rank->session;
     GPtrArray *idle = session->shared->idle_meshes;
-    TsMeshLease lease = {.mesh = rank->mesh};
-    if (lease.mesh == NULL && idle->len > 0)
-        lease.mesh = g_ptr_array_steal_index(idle, idle->len - 1);
-    if (lease.mesh == NULL)
-        lease.mesh = ts_mesh_new(session->system.platform, 0, TS_STACK_BYTES);
+    TsMeshInUse in_use = {.mesh = rank->mesh};
+    if (in_use.mesh == NULL && idle->len > 0)
+        in_use.mesh = g_ptr_array_steal_index(idle, idle->len - 1);
+    if (in_use.mesh == NULL)
+        in_use.mesh = ts_mesh_new(session->system.platform, 0, TS_STACK_BYTES);
     if (session->system.tracing && !rank->mpe->clock_stopped)
-        lease.log = log_for(rank, recording);
-    return lease;
+        in_use.log = log_for(rank, recording);
+    return in_use;
 }
 
-void ts_mesh_return(TsRank *rank, TsMeshLease lease)
+void ts_mesh_release(TsRank *rank, TsMeshInUse in_use)
 {
     TsShared *shared = rank->session->shared;
-    if (lease.mesh != rank->mesh)
-        g_ptr_array_add(shared->idle_meshes, lease.mesh);
-    if (lease.log != NULL) {
-        rank->logged_spans += lease.log->spans->len;
-        shared->logged_spans += lease.log->spans->len;
+    if (in_use.mesh != rank->mesh)
+        g_ptr_array_add(shared->idle_meshes, in_use.mesh);
+    if (in_use.log != NULL) {
+        rank->logged_spans += in_use.log->spans->len;
+        shared->logged_spans += in_use.log->spans->len;
     }
 }
 
@@ -64,15 +64,15 @@ static TsTiming play(TsRank *rank, const TsRecording *recording, const TsLaunch 
                      const TsCounts *counts)
 {
     g_autofree gint64 *even_rounds = counts ? ts_counts_even_rounds(recording) : NULL;
-    TsMeshLease lease = ts_mesh_lease(rank, recording);
+    TsMeshInUse in_use = ts_mesh_acquire(rank, recording);
     TsPlaySetting setting = {.rank = rank,
                              .recording = recording,
                              .launch = launch,
-                             .mesh = lease.mesh,
+                             .mesh = in_use.mesh,
                              .even_rounds = even_rounds,
-                             .log = lease.log};
-    TsTiming timing = {.time = ts_play_end(ts_play_begin(&setting), NULL), .log = lease.log};
-    ts_mesh_return(rank, lease);
+                             .log = in_use.log};
+    TsTiming timing = {.time = ts_play_end(ts_play_begin(&setting), NULL), .log = in_use.log};
+    ts_mesh_release(rank, in_use);
     if (counts != NULL)
         memcpy(timing.load_s, counts->load_s, sizeof timing.load_s);
     return timing;

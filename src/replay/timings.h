@@ -19,7 +19,7 @@ TsTiming ts_timing_for(TsRank *rank, TsRecording *recording, const TsLaunch *lau
 typedef struct {
     TsMesh *mesh;
     TsMeshLog *log;
-} TsMeshLease;
+} TsMeshInUse;
 
-TsMeshLease ts_mesh_lease(TsRank *rank, const TsRecording *recording);
-void ts_mesh_return(TsRank *rank, TsMeshLease lease);
+TsMeshInUse ts_mesh_acquire(TsRank *rank, const TsRecording *recording);
+void ts_mesh_release(TsRank *rank, TsMeshInUse in_use);

@@ -22,23 +22,24 @@ static TsTally tally_step(const TsMachine *machine, int cpe, const TsStep *step)
     case TS_STEP_ACCESS:
         return (TsTally){.alone_s = machine->memory_latency_cycles / machine->cpe_clock_hz,
                          .controller_s = machine->memory_gap_s};
-    case TS_STEP_EXCHANGE:
-        tally.bytes[TS_TRAFFIC_REGISTER] = ts_exchange_bus_bytes(machine, &exchange, cpe);
-        break;
-    case TS_STEP_MESSAGES:
+    case TS_STEP_EXCHANGE: {
+        TsExchangeCost cost = ts_exchange_cost(machine, &exchange);
+        tally.bytes[TS_TRAFFIC_REGISTER] = cpe == exchange.root ? cost.bus_bytes : 0;
+        tally.alone_s = cost.cycles / machine->cpe_clock_hz;
+        return tally;
+    }
+    case TS_STEP_MESSAGES: {
+        double messages = ceil(step->bytes / machine->register_message_bytes);
         if (step->flags & TS_STEP_PUT)
-            tally.bytes[TS_TRAFFIC_REGISTER] =
-                ceil(step->bytes / machine->register_message_bytes) * machine->register_message_bytes;
-        break;
+            tally.bytes[TS_TRAFFIC_REGISTER] = messages * machine->register_message_bytes;
+        tally.alone_s = (machine->register_latency_cycles + messages) / machine->cpe_clock_hz;
+        return tally;
+    }
     case TS_STEP_BARRIER:
-        break;
+        return (TsTally){.alone_s = ts_barrier_cycles(machine, step->group) / machine->cpe_clock_hz};
     default:
         return tally;
     }
-    double cycles = machine->register_latency_cycles + TS_MESH_SIDE * step->cycles;
-    tally.alone_s =
-        2 * (cycles / machine->cpe_clock_hz + TS_MESH_SIDE * step->bytes / machine->register_bandwidth);
-    return tally;
 }
 
 static gint64 rounds_of(const TsStep *loop, TsRoundsGiven given)

@@ -16,8 +16,9 @@
  *     message        a put or a get on a register bus
  *     store, branch
  *
- * They issue in the order given, on the CPE's two pipes. The loop's own counter and branch are added. A
- * register keeps its value from one round to the next. docs/machine.md has the pipeline's rules. */
+ * The loop's own counter and branch are added, and all are put in order for the CPE's two pipes, as `taihusim
+ * cc` orders compiled code. Nothing moves across a branch or a message, and no load or store across a store.
+ * A register keeps its value from one round to the next. docs/machine.md has the pipeline's rules. */
 #pragma once
 
 #include <taihusim.h>

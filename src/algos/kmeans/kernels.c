@@ -45,6 +45,7 @@ static Part cut(TsCpe *cpe, const TsPlan *plan, TsSplit split)
     if (plan->schedule.cg.d > 1)
         part.distances = ts_columns(ts_argument(cpe, TS_ARG_DISTANCES), own_k);
     ts_cpe_arithmetic(cpe, plan->schedule.kernel);
+    ts_cpe_released_overheads(cpe, plan->schedule.released_overheads != 0);
     return part;
 }
 

@@ -135,6 +135,7 @@ static void relabel(TsCpe *cpe, gconstpointer sizes)
     TsLayout layout = ts_plan_layout(plan, plan->tiles, plan->cg_share.k);
     ts_layout_reserve(cpe, &layout, part.ldm);
     ts_cpe_arithmetic(cpe, plan->schedule.kernel);
+    ts_cpe_released_overheads(cpe, plan->schedule.released_overheads != 0);
 
     get_shared(&part, ts_cpe_group(cpe, 1, TS_CPES), TS_LDM_DRIFTS, ts_argument(cpe, TS_PRUNED_DRIFTS));
     if (plan->tiles.centroids_stay) {

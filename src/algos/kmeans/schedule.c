@@ -18,9 +18,10 @@
     .collective = TS_ALLREDUCE_AUTO
 
 /* The authors' released code: 59 KiB of the LDM, and every CG with the whole table. */
-#define RELEASED                                                                    \
-    .cg = {REST, 1, 1}, .sample_tile = TS_TILE_FILL, .dimension_tile = TS_TILE_ALL, \
-    .collective = TS_ALLREDUCE_REDUCE_BROADCAST, .ldm_reserve_bytes = 5120, .table_copies = 3
+#define RELEASED                                                                               \
+    .cg = {REST, 1, 1}, .sample_tile = TS_TILE_FILL, .dimension_tile = TS_TILE_ALL,            \
+    .collective = TS_ALLREDUCE_REDUCE_BROADCAST, .ldm_reserve_bytes = 5120, .table_copies = 3, \
+    .released_overheads = TRUE
 
 const TsStrategy ts_strategies[] = {
     {"level1",
@@ -124,6 +125,7 @@ static const struct Key {
     {"control", AT(control), CHOICE, "mpe|resident"},
     {"ldm-reserve", AT(ldm_reserve_bytes), COUNT},
     {"table-copies", AT(table_copies), COUNT},
+    {"overheads", AT(released_overheads), CHOICE, "none|released"},
     {"max-d", AT(max_d), COUNT},
     {"idle-cgs", AT(idle_cgs), COUNT},
     {"centroids", AT(centroids), CHOICE, "stay|rotate"},
@@ -245,6 +247,7 @@ gboolean ts_schedule_read(TsSchedule *schedule, const char *path, GError **error
     if (entries == NULL)
         return FALSE;
     *schedule = ts_plain_schedule;
+    gboolean names_overheads = FALSE;
     for (guint i = 0; i < entries->len; i++) {
         const TsIniEntry *entry = entries->pdata[i];
         g_autofree char *what = g_strdup_printf("%s, line %d:", path, entry->line);
@@ -256,7 +259,12 @@ gboolean ts_schedule_read(TsSchedule *schedule, const char *path, GError **error
         }
         if (!is_format && !ts_schedule_set(schedule, what, entry->key, entry->value, error))
             return FALSE;
+        names_overheads |= g_str_equal(entry->key, "overheads");
     }
+    /* Files from before that key have only the copies of the table to show that they follow the released
+     * code. */
+    if (!names_overheads)
+        schedule->released_overheads = schedule->table_copies > 0;
     return TRUE;
 }
 

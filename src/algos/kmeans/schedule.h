@@ -68,7 +68,7 @@ typedef struct {
     gint64 exchange;
     gint64 collective; /* a TsAllreduce */
     gint64 placement, control;
-    gint64 ldm_reserve_bytes, table_copies, max_d;
+    gint64 ldm_reserve_bytes, table_copies, released_overheads, max_d;
     gint64 idle_cgs, centroids;
     gint64 prune, group_size;       /* 0 is the usual size */
     gint64 survival_ppm, moved_ppm; /* assumed without data; a survival of 0 is not known */

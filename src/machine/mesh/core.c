@@ -64,27 +64,27 @@ void ts_core_resume(TsCore *core)
 
 /* Something may have changed since the spin looked, so the CPE sleeps only after a round in which nothing
  * has. */
-void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean watches_memory)
+void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean polls_memory)
 {
     TsMesh *mesh = core->mesh;
     TsGroup own = TS_CPE_BIT(core->id);
     ts_core_synchronise(core);
-    if (((mesh->changed | (watches_memory ? mesh->memory_changed : 0)) & own) == 0) {
+    if (((mesh->changed | (polls_memory ? mesh->memory_changed : 0)) & own) == 0) {
         ts_state_of(core)->idle_kind = kind;
         mesh->idle |= own;
-        mesh->watchers |= watches_memory ? own : 0;
+        mesh->pollers |= polls_memory ? own : 0;
         ts_core_block(core, TS_WAIT_IDLE);
-        mesh->watchers &= ~own;
+        mesh->pollers &= ~own;
         ts_core_synchronise(core);
     }
     mesh->changed &= ~own;
     mesh->memory_changed &= ~own;
 }
 
-void ts_mesh_wake_watchers(TsMesh *mesh, double now_s)
+void ts_mesh_wake_pollers(TsMesh *mesh, double now_s)
 {
     mesh->memory_changed = TS_ALL_CPES;
-    ts_mesh_wake(mesh, mesh->watchers, now_s);
+    ts_mesh_wake(mesh, mesh->pollers, now_s);
 }
 
 void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s)

@@ -6,8 +6,8 @@
  * and times count from the start of the kernel. */
 #pragma once
 
-#include "machine/platform/constants.h"
 #include "machine/mesh/group.h"
+#include "machine/platform/constants.h"
 #include "machine/region.h"
 #include "machine/usage.h"
 
@@ -47,9 +47,9 @@ static inline void ts_core_synchronise(TsCore *core)
 }
 
 /* Sleeps until something that a spin could be reading may have changed: a payload has landed in this CPE's
- * LDM, the MPE has stored, a register message has come or gone, or, if it `watches_memory`, anyone has
+ * LDM, the MPE has stored, a register message has come or gone, or, if it `polls_memory`, anyone has
  * written there. It may return sooner. */
-void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean watches_memory);
+void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean polls_memory);
 
 /* Before the program reads or writes its LDM: lands the payloads that are due. */
 static inline void ts_core_observe(TsCore *core)
@@ -106,12 +106,6 @@ double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsD
 
 /* ---- Register messages: queues.c ---- */
 
-typedef enum {
-    TS_AXIS_ROW,
-    TS_AXIS_COLUMN,
-    TS_AXES
-} TsAxis;
-
 #define TS_TO_ALL 8                                       /* as a destination: the seven others */
 #define TS_MAX_MESSAGE_BYTES 64                           /* as charged */
 #define TS_MAX_MESSAGE_PAYLOAD (4 * TS_MAX_MESSAGE_BYTES) /* on the host, where a value may be wider */
@@ -124,12 +118,14 @@ void ts_core_get(TsCore *core, TsAxis axis, gpointer payload, gsize size);
 gboolean ts_core_can_get(TsCore *core, TsAxis axis);
 gboolean ts_core_can_put(TsCore *core, TsAxis axis);
 
-/* ---- Groups: exchange.c. A group is some rows crossed with some columns, and every member calls. ---- */
+/* ---- Groups: barrier.c and exchange.c. A group is some rows crossed with some columns; all call. ---- */
 
 void ts_core_barrier(TsCore *core, TsGroup group);
+/* After the last member has come: a barrier of the rows, and one of the columns. */
+double ts_barrier_cycles(const TsMachine *machine, TsGroup group);
 
-/* A broadcast or a reduction of a whole block, along the rows and then along the columns. It takes the buses
- * and the time of the puts and gets that it stands for, in one call. */
+/* A broadcast or a reduction of a whole block, along the rows and then along the columns. It is made of puts,
+ * gets and barriers. */
 typedef struct {
     TsGroup group;
     int root;     /* of a broadcast; in a reduction, the first member */
@@ -145,5 +141,11 @@ typedef struct {
 } TsExchange;
 
 void ts_core_exchange(TsCore *core, const TsExchange *exchange);
-/* What one member puts on the buses, or answers for as the root of a broadcast. */
-double ts_exchange_bus_bytes(const TsMachine *machine, const TsExchange *exchange, int member);
+
+typedef struct {
+    double cycles;    /* on idle buses, if the members begin together */
+    double bus_bytes; /* of all the members */
+} TsExchangeCost;
+
+/* It needs no mesh and no engine, and is quick. */
+TsExchangeCost ts_exchange_cost(const TsMachine *machine, const TsExchange *exchange);

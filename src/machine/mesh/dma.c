@@ -135,7 +135,7 @@ static void land(gpointer data)
     note_next_landing(core);
     ts_mesh_wake(core->mesh, dma->receivers | TS_CPE_BIT(core->id), landing->done_s);
     if (dma->put)
-        ts_mesh_wake_watchers(core->mesh, landing->done_s);
+        ts_mesh_wake_pollers(core->mesh, landing->done_s);
 }
 
 /* ---- Requests ---- */
@@ -225,5 +225,5 @@ void ts_core_access_memory(TsCore *core, gconstpointer address, gint64 bytes, gb
     if (mesh->kernel.hazards != NULL && address != NULL)
         ts_hazards_touch_memory(mesh->kernel.hazards, core, ts_region(address, bytes), stores);
     if (stores)
-        ts_mesh_wake_watchers(mesh, core->now_s);
+        ts_mesh_wake_pollers(mesh, core->now_s);
 }

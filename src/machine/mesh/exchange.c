@@ -1,85 +1,59 @@
-/* What a group of CPEs does together: barriers, broadcasts and reductions. The members wait for each other,
- * and the last to come serves them all. */
+/* Broadcasts and reductions of a block over a group: along its rows, and then along its columns.
+ *
+ * The members meet, and the last to come moves the payloads. Each then makes its puts and gets, as
+ * line-exchange.c has them. As a shortcut, the last charges the whole group the time that those take. */
 #include <math.h>
-#include <string.h>
 
+#include "machine/mesh/line-exchange.h"
 #include "machine/mesh/parts.h"
 
-/* FALSE once another member has served this one. */
-static gboolean gather(TsCore *core, TsGroup group, const TsExchange *exchange, TsWait wait)
+/* ---- The two phases ---- */
+
+typedef struct {
+    TsLineExchange line;
+    TsGroup buses; /* the rows, or the columns, in which that happens at once; none if it has one member */
+} Phase;
+
+static Phase phase_of(const TsMachine *machine, const TsExchange *exchange, TsAxis axis)
 {
-    TsMesh *mesh = core->mesh;
-    TsCpeState *cpe = ts_state_of(core);
-    cpe->wait_group = group;
-    cpe->exchange = exchange;
-    mesh->gathered |= TS_CPE_BIT(core->id);
-    gboolean is_last = (mesh->gathered & group) == group;
-    TS_FOR_MEMBERS (id, is_last ? group : 0)
-        is_last &=
-            mesh->cpes[id].wait_group == group && (mesh->cpes[id].exchange == NULL) == (exchange == NULL);
-    if (!is_last) {
-        ts_core_block(core, wait);
-        return FALSE;
+    TsGroup rows = ts_group_rows(exchange->group), columns = ts_group_columns(exchange->group);
+    int root_row = exchange->root / TS_MESH_SIDE, root_column = exchange->root % TS_MESH_SIDE;
+    Phase phase = {.line = {.axis = axis,
+                            .places = axis == TS_AXIS_ROW ? columns : rows,
+                            .root = axis == TS_AXIS_ROW ? root_column : root_row,
+                            .messages = (gint64)ceil(exchange->bytes / machine->register_message_bytes),
+                            .reduces = exchange->reduces,
+                            .combine_cycles = exchange->combine_cycles}};
+    if (ts_group_size(phase.line.places) == 1)
+        return phase;
+    if (axis == TS_AXIS_COLUMN)
+        phase.buses = columns;
+    else
+        phase.buses = exchange->reduces ? rows : TS_CPE_BIT(root_row);
+    return phase;
+}
+
+TsExchangeCost ts_exchange_cost(const TsMachine *machine, const TsExchange *exchange)
+{
+    TsExchangeCost all = {0};
+    for (TsAxis axis = 0; axis < TS_AXES; axis++) {
+        Phase phase = phase_of(machine, exchange, axis);
+        if (phase.buses == 0)
+            continue;
+        TsLineCost cost = ts_line_exchange_cost(machine, &phase.line);
+        all.cycles += cost.cycles;
+        all.bus_bytes += ts_group_size(phase.buses) * cost.bus_messages * machine->register_message_bytes;
     }
-    mesh->gathered &= ~group;
-    return TRUE;
+    return all;
 }
 
-/* Waiting is put down to whatever the CPE that was waited for had been doing. The group then takes the turn
- * of its first member, whichever came last. */
-static void catch_up_with_slowest(TsCore *core, TsGroup group)
+static void pass_messages(TsCore *core, const TsExchange *exchange)
 {
-    const TsCore *slowest = core;
-    TS_FOR_MEMBERS (id, group)
-        if (core->mesh->cpes[id].core.now_s > slowest->now_s)
-            slowest = &core->mesh->cpes[id].core;
-    core->now_s = slowest->now_s;
-    memmove(core->spent_s, slowest->spent_s, sizeof core->spent_s);
-    ts_core_await_turn(core, TS_TURN_CPES + ts_group_first(group));
-}
-
-static void release(TsCore *core, TsGroup group, double done_s, TsAction action, gint64 bytes)
-{
-    TsMesh *mesh = core->mesh;
-    if (mesh->kernel.hazards != NULL)
-        ts_hazards_barrier(mesh->kernel.hazards, group);
-    TS_FOR_MEMBERS (id, group & ~TS_CPE_BIT(core->id)) {
-        TsCore *member = &mesh->cpes[id].core;
-        member->now_s = core->now_s;
-        memcpy(member->spent_s, core->spent_s, sizeof core->spent_s);
-        ts_core_spend(member, TS_TIME_REGISTER, done_s, action, bytes);
-        ts_core_resume(member);
+    for (TsAxis axis = 0; axis < TS_AXES; axis++) {
+        Phase phase = phase_of(&core->mesh->machine, exchange, axis);
+        if (phase.buses & TS_CPE_BIT(ts_line_of(core->id, axis)))
+            ts_line_exchange_run(core, &phase.line);
     }
-    ts_core_spend(core, TS_TIME_REGISTER, done_s, action, bytes);
-}
-
-void ts_core_barrier(TsCore *core, TsGroup group)
-{
-    if (!gather(core, group, NULL, TS_WAIT_BARRIER))
-        return;
-    catch_up_with_slowest(core, group);
-    int axes = (ts_group_size(ts_group_rows(group)) > 1) + (ts_group_size(ts_group_columns(group)) > 1);
-    double cycles = MAX(axes, 1) * core->mesh->machine.barrier_cycles;
-    release(core, group, core->now_s + cycles * core->cycle_s, TS_ACTION_PLAIN, 0);
-}
-
-/* ---- Broadcasts and reductions ---- */
-
-static double whole_messages_bytes(const TsMachine *machine, const TsExchange *exchange)
-{
-    return ceil(exchange->bytes / machine->register_message_bytes) * machine->register_message_bytes;
-}
-
-double ts_exchange_bus_bytes(const TsMachine *machine, const TsExchange *exchange, int member)
-{
-    int rows = ts_group_size(ts_group_rows(exchange->group));
-    int columns = ts_group_size(ts_group_columns(exchange->group));
-    double bytes = whole_messages_bytes(machine, exchange);
-    if (exchange->reduces)
-        return bytes * ((columns > 1) + (rows > 1));
-    if (member != exchange->root)
-        return 0;
-    return bytes * ((columns > 1) + (rows > 1) * columns);
 }
 
 static TsAction action_of(const TsExchange *exchange)
@@ -87,29 +61,25 @@ static TsAction action_of(const TsExchange *exchange)
     return exchange->relays ? TS_ACTION_SHARE : TS_ACTION_PLAIN;
 }
 
-/* On each of the `lines` at once, among `members` CPEs. In a reduction every member broadcasts its part and
- * combines the others', one after another; further messages of a long block stream behind the first. */
-static double cross(const TsCore *root, const TsExchange *exchange, TsAxis axis, TsGroup lines, int members,
-                    double now_s)
+/* The shortcut: returns when a phase that begins at `began_s` ends. Its messages take their buses all the
+ * same, so it ends later if other groups keep those busy. */
+static double charge_phase(const TsCore *root, const TsExchange *exchange, TsAxis axis, double began_s)
 {
-    if (members == 1)
-        return now_s;
     TsMesh *mesh = root->mesh;
-    int senders = exchange->reduces ? members : 1;
-    double bytes = senders * whole_messages_bytes(&mesh->machine, exchange), crossed_s = now_s;
-    TS_FOR_MEMBERS (line, lines) {
-        TsServer *bus = &mesh->buses[axis][line];
-        double on_bus_s = bytes / bus->bandwidth, done_s = ts_server_reserve(bus, now_s, on_bus_s);
-        crossed_s = MAX(crossed_s, done_s);
-        mesh->bytes[TS_TRAFFIC_REGISTER] += bytes;
-        if (G_UNLIKELY(root->log != NULL))
-            ts_mesh_log_add(root, ts_part_of_bus(axis, (int)line), TS_TIME_REGISTER,
-                            (TsInterval){bus->free_s - on_bus_s, bus->free_s}, action_of(exchange),
-                            exchange->bytes);
+    Phase phase = phase_of(&mesh->machine, exchange, axis);
+    if (phase.buses == 0)
+        return began_s;
+    TsLineCost cost = ts_line_exchange_cost(&mesh->machine, &phase.line);
+    double bytes = cost.bus_messages * mesh->machine.register_message_bytes;
+    double done_s = began_s + cost.cycles * root->cycle_s;
+    TS_FOR_MEMBERS (line, phase.buses) {
+        double arrival_s = ts_bus_carry(root, axis, (int)line, bytes, began_s, action_of(exchange)).end_s;
+        done_s = MAX(done_s, arrival_s);
     }
-    double cycles = mesh->machine.register_latency_cycles + (senders - 1) * exchange->combine_cycles;
-    return crossed_s + cycles * root->cycle_s;
+    return done_s;
 }
+
+/* ---- The payloads ---- */
 
 static void check_calls(const TsMesh *mesh, const TsExchange *exchange)
 {
@@ -150,22 +120,23 @@ static void move_payload(TsMesh *mesh, TsCpeState *root)
     }
 }
 
+/* ---- A member's call ---- */
+
 void ts_core_exchange(TsCore *core, const TsExchange *exchange)
 {
     TsMesh *mesh = core->mesh;
-    TsGroup group = exchange->group;
-    if (!gather(core, group, exchange, exchange->reduces ? TS_WAIT_REDUCTION : TS_WAIT_TRANSFER))
-        return;
-    check_calls(mesh, exchange);
-    catch_up_with_slowest(core, group);
-
-    TsCpeState *root = &mesh->cpes[exchange->root];
-    TsGroup rows = ts_group_rows(group), columns = ts_group_columns(group);
-    TsGroup first_rows = exchange->reduces ? rows : TS_CPE_BIT(exchange->root / TS_MESH_SIDE);
-    double done_s =
-        cross(&root->core, exchange, TS_AXIS_ROW, first_rows, ts_group_size(columns), core->now_s);
-    done_s = cross(&root->core, exchange, TS_AXIS_COLUMN, columns, ts_group_size(rows), done_s);
-    if (exchange->payload.data != NULL)
-        move_payload(mesh, root);
-    release(core, group, done_s, action_of(exchange), exchange->bytes);
+    gboolean is_literal = mesh->kernel.literal_exchanges;
+    if (ts_core_gather(core, exchange->group, exchange,
+                       exchange->reduces ? TS_WAIT_REDUCTION : TS_WAIT_TRANSFER)) {
+        check_calls(mesh, exchange);
+        TsCpeState *root = &mesh->cpes[exchange->root];
+        if (exchange->payload.data != NULL)
+            move_payload(mesh, root);
+        double done_s = core->now_s;
+        for (TsAxis axis = 0; axis < TS_AXES && !is_literal; axis++)
+            done_s = charge_phase(&root->core, exchange, axis, done_s);
+        ts_core_release(core, exchange->group, done_s, action_of(exchange), exchange->bytes);
+    }
+    if (is_literal)
+        pass_messages(core, exchange);
 }

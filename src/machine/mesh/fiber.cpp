@@ -37,12 +37,17 @@ void enter(context::transfer_t transfer)
 
 } // namespace
 
+void ts_fiber_forget([[maybe_unused]] const TsFiber *fiber)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __asan_unpoison_memory_region(fiber->stack, fiber->stack_bytes);
+#endif
+}
+
 void ts_fiber_reset(TsFiber *fiber, char *stack, gsize stack_bytes, void (*body)(gpointer data),
                     gpointer data)
 {
-#ifdef __SANITIZE_ADDRESS__
-    __asan_unpoison_memory_region(stack, stack_bytes);
-#endif
+    ts_fiber_forget(fiber);
     *fiber = {context::make_fcontext(stack + stack_bytes, stack_bytes, enter), stack, stack_bytes, body,
               data};
 }

@@ -37,3 +37,34 @@ static inline TsGroup ts_group_columns(TsGroup group)
         group |= group >> shift;
     return group & 0xff;
 }
+
+/* ---- Lines: the rows and the columns ---- */
+
+typedef enum {
+    TS_AXIS_ROW,
+    TS_AXIS_COLUMN,
+    TS_AXES
+} TsAxis;
+
+#define TS_WHOLE_LINE 0xff /* as places */
+
+/* The number of a CPE's row, or of its column. */
+static inline int ts_line_of(int id, TsAxis axis)
+{
+    return axis == TS_AXIS_ROW ? id / TS_MESH_SIDE : id % TS_MESH_SIDE;
+}
+
+/* The CPEs at some places of this one's line. `places` has a bit for each column of a row, or row of a
+ * column. */
+static inline TsGroup ts_line_members(int id, TsAxis axis, TsGroup places)
+{
+    int line = ts_line_of(id, axis);
+    if (axis == TS_AXIS_ROW)
+        return places << line * TS_MESH_SIDE;
+    if (places == TS_WHOLE_LINE)
+        return (TsGroup)0x0101010101010101 << line;
+    TsGroup column = 0;
+    TS_FOR_MEMBERS (row, places)
+        column |= TS_CPE_BIT(row * TS_MESH_SIDE + line);
+    return column;
+}

@@ -26,7 +26,6 @@ static TsServer server_of(const TsPlatform *platform, gint64 number, const char 
 
 static void map_stacks(TsMesh *mesh, gsize stack_bytes)
 {
-    static int meshes;
     gsize page = sysconf(_SC_PAGESIZE);
     mesh->stack_pitch_bytes = (stack_bytes + (gsize)TS_CPES * STAGGER_BYTES) / page * page + 2 * page;
     mesh->stacks = mmap(NULL, TS_CPES * mesh->stack_pitch_bytes, PROT_READ | PROT_WRITE,
@@ -35,8 +34,13 @@ static void map_stacks(TsMesh *mesh, gsize stack_bytes)
         ts_fail(TS_ERROR_INPUT,
                 "this computer has no memory left for the CPEs' stacks; use fewer --nodes or --ranks");
     madvise(mesh->stacks, TS_CPES * mesh->stack_pitch_bytes, MADV_NOHUGEPAGE);
+}
+
+static void guard_stacks(const TsMesh *mesh)
+{
+    static int meshes;
     for (int id = 0; meshes < GUARDED_MESHES && id < TS_CPES; id++)
-        mprotect(mesh->stacks + id * mesh->stack_pitch_bytes, page, PROT_NONE);
+        mprotect(mesh->stacks + id * mesh->stack_pitch_bytes, sysconf(_SC_PAGESIZE), PROT_NONE);
     meshes++;
 }
 
@@ -45,16 +49,40 @@ char *ts_mesh_stack(const TsMesh *mesh, int id)
     return mesh->stacks + id * mesh->stack_pitch_bytes + sysconf(_SC_PAGESIZE);
 }
 
-TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes)
+static void pair_data_buses(TsMesh *mesh)
+{
+    for (int i = 0; i < TS_DATA_BUSES; i += 2)
+        mesh->bus_pairs[i / 2].bandwidth =
+            mesh->machine.dma_bus_pair *
+            fmax(mesh->data_buses[i].bandwidth, mesh->data_buses[i + 1].bandwidth);
+}
+
+TsMesh *ts_mesh_new_uniform(const TsMachine *machine, gsize stack_bytes)
 {
     TsMesh *mesh = g_new0(TsMesh, 1);
-    mesh->machine = *ts_platform_machine(platform);
+    mesh->machine = *machine;
+    mesh->controller = (TsServer){.bandwidth = machine->dma_bandwidth, .latency_s = machine->dma_latency_s};
+    for (int i = 0; i < TS_DATA_BUSES; i++)
+        mesh->data_buses[i].bandwidth = machine->dma_bus_bandwidth;
+    pair_data_buses(mesh);
+    for (int id = 0; id < TS_CPES; id++) {
+        mesh->cpes[id].core.cycle_s = 1 / machine->cpe_clock_hz;
+        mesh->cpes[id].port.bandwidth = machine->dma_port_bandwidth;
+    }
+    for (TsAxis axis = 0; axis < TS_AXES; axis++)
+        for (int i = 0; i < TS_MESH_SIDE; i++)
+            mesh->buses[axis][i].bandwidth = machine->register_bandwidth;
+    map_stacks(mesh, stack_bytes);
+    return mesh;
+}
+
+TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes)
+{
+    TsMesh *mesh = ts_mesh_new_uniform(ts_platform_machine(platform), stack_bytes);
     mesh->controller = server_of(platform, number, "mesh_backbone", -1);
     for (int i = 0; i < TS_DATA_BUSES; i++)
         mesh->data_buses[i] = server_of(platform, number, "data", i);
-    for (int i = 0; i < TS_DATA_BUSES; i++)
-        mesh->bus_pairs[i / 2].bandwidth = fmax(mesh->bus_pairs[i / 2].bandwidth,
-                                                mesh->machine.dma_bus_pair * mesh->data_buses[i].bandwidth);
+    pair_data_buses(mesh);
     for (int i = 0; i < TS_MESH_SIDE; i++) {
         mesh->buses[TS_AXIS_ROW][i] = server_of(platform, number, "row", i);
         mesh->buses[TS_AXIS_COLUMN][i] = server_of(platform, number, "column", i);
@@ -65,8 +93,22 @@ TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes
             1 / sg_host_get_speed(ts_part_host(ts_platform_path(platform), number, name));
         mesh->cpes[id].port = server_of(platform, number, "mesh_link_", id);
     }
-    map_stacks(mesh, stack_bytes);
+    guard_stacks(mesh);
     return mesh;
+}
+
+void ts_mesh_free(TsMesh *mesh)
+{
+    for (int id = 0; id < TS_CPES; id++)
+        ts_fiber_forget(&mesh->cpes[id].fiber);
+    munmap(mesh->stacks, TS_CPES * mesh->stack_pitch_bytes);
+    g_free(mesh->agenda.heap);
+    g_free(mesh);
+}
+
+const TsMachine *ts_mesh_machine(const TsMesh *mesh)
+{
+    return &mesh->machine;
 }
 
 TsCore *ts_mesh_core(TsMesh *mesh, int id)
@@ -192,13 +234,13 @@ char *ts_core_describe_wait(const TsCore *core)
                                axis);
 
     int other = cpe->wait == TS_WAIT_PUT ? ts_core_blocked_by(core) : absent_from(cpe);
-    const char *plight =
+    const char *state =
         core->mesh->cpes[other].wait == TS_WAIT_FINISHED ? "has finished" : "waits for something else";
     if (cpe->wait == TS_WAIT_PUT)
         return g_strdup_printf("CPE %d waits for room in the full %s queue of CPE %d, which %s", core->id,
-                               axis, other, plight);
+                               axis, other, state);
     return g_strdup_printf("CPE %d waits in %s for CPE %d, which %s", core->id, group_calls[cpe->wait], other,
-                           plight);
+                           state);
 }
 
 /* ---- Skipping a steady stretch ---- */
@@ -230,8 +272,8 @@ void ts_mesh_describe(const TsMesh *mesh, double now_s, GArray *state)
 
     int requests = (int)mesh->machine.dma_queue, depth = (int)mesh->machine.register_queue;
     for (const TsCpeState *cpe = mesh->cpes; cpe < mesh->cpes + TS_CPES; cpe++) {
-        double plight[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1), cpe->recent.gets};
-        g_array_append_vals(state, plight, G_N_ELEMENTS(plight));
+        double status[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1), cpe->recent.gets};
+        g_array_append_vals(state, status, G_N_ELEMENTS(status));
         describe_time(state, cpe->port.free_s, now_s);
         for (int i = 0; i < requests; i++)
             describe_time(state, cpe->requests_s[(cpe->next_request + i) % requests], now_s);

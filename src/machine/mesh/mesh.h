@@ -13,6 +13,9 @@ typedef struct {
     const char *name;
     void (*program)(TsCore *core, gpointer data); /* of every CPE; it may leave DMA under way */
     gpointer data;
+    /* The members of an exchange make their puts and gets, and take no shortcut. No other message may be
+     * queued. */
+    gboolean literal_exchanges;
     /* All optional. */
     TsHazards *hazards;
     TsMeshLog *log;
@@ -22,6 +25,11 @@ typedef struct {
 
 /* From the hosts and links of the platform's zone cg<number>, once the engine has loaded it. */
 TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes);
+/* One whose parts all have the machine's constants. It needs no engine. */
+TsMesh *ts_mesh_new_uniform(const TsMachine *machine, gsize stack_bytes);
+/* Not while a kernel is under way. */
+void ts_mesh_free(TsMesh *mesh);
+const TsMachine *ts_mesh_machine(const TsMesh *mesh);
 
 /* Makes every CPE ready at time 0. */
 void ts_mesh_start(TsMesh *mesh, const TsMeshKernel *kernel);

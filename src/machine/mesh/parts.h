@@ -1,5 +1,5 @@
-/* The inside of a mesh, for the files that make it up. core.c keeps its time; dma.c, queues.c and exchange.c
- * serve the CPEs' requests; mesh.c starts and runs it. */
+/* The inside of a mesh, for the files that make it up. core.c keeps its time; dma.c, queues.c, barrier.c and
+ * exchange.c serve the CPEs' requests; mesh.c starts and runs it. */
 #pragma once
 
 #include "machine/mesh/agenda.h"
@@ -26,6 +26,7 @@ typedef struct {
     const TsSite *site;
     int from, to;
     TsVectorClock *clock; /* under a check */
+    gsize size;           /* of the payload, which comes last so that only this much need be copied */
     char payload[TS_MAX_MESSAGE_PAYLOAD];
 } TsMessage;
 
@@ -76,7 +77,7 @@ struct TsMesh {
     /* Those that are ready can run ahead at once, and must before anything shared happens. */
     TsGroup ready, idle, unfinished;
     TsGroup changed, memory_changed; /* since each was last idle */
-    TsGroup watchers;                /* idle, and watching main memory */
+    TsGroup pollers;                 /* idle, and polling main memory */
     TsGroup gathered;                /* in a barrier or an exchange */
     TsGroup stalled[TS_AXES];        /* with messages that cannot leave their send queues */
     double bytes[TS_TRAFFIC_KINDS];
@@ -96,8 +97,8 @@ void ts_core_block(TsCore *core, TsWait wait);
 void ts_core_resume(TsCore *core);
 /* Wakes those of them that are idle. */
 void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s);
-/* Main memory has been written: wakes those that watch it. */
-void ts_mesh_wake_watchers(TsMesh *mesh, double now_s);
+/* Main memory has been written: wakes those that poll it. */
+void ts_mesh_wake_pollers(TsMesh *mesh, double now_s);
 
 /* Moves the CPE's clock on, if `until_s` is later. */
 static inline void ts_core_spend(TsCore *core, TsTimeKind kind, double until_s, TsAction action, gint64 bytes)
@@ -118,7 +119,21 @@ static inline void ts_mesh_arrived(const TsMesh *mesh, TsTrafficKind traffic, co
         mesh->kernel.on_arrival(mesh->kernel.data, traffic, site, payload);
 }
 
+/* ---- barrier.c ---- */
+
+/* Waits for the group to make the same call: this exchange, or a barrier if it is NULL. It returns TRUE to
+ * the last to come, at the time of the slowest. That one must serve the group and release it; the others then
+ * get FALSE. */
+gboolean ts_core_gather(TsCore *core, TsGroup group, const TsExchange *exchange, TsWait wait);
+/* All go on at `done_s`. The last two are for the log. */
+void ts_core_release(TsCore *core, TsGroup group, double done_s, TsAction action, gint64 bytes);
+
 /* ---- queues.c ---- */
+
+/* Takes the bus of a row or a column, in turn, for messages that are ready. Returns when the first leaves and
+ * when the last arrives. */
+TsInterval ts_bus_carry(const TsCore *sender, TsAxis axis, int line, double bytes, double ready_s,
+                        TsAction action);
 
 /* Empties the queues after a kernel. Under a check, each message that was left is a finding. */
 void ts_mesh_clear_queues(TsMesh *mesh);

@@ -19,11 +19,6 @@ const char *const ts_instruction_names[TS_INSTRUCTION_KINDS] = {
     [TS_INSTRUCTION_BRANCH] = "branch",
 };
 
-enum {
-    P0 = 1,
-    P1 = 2
-};
-
 typedef struct {
     const TsMachine *machine;
     double *ready; /* for each register, the cycle in which it can be read */
@@ -32,18 +27,18 @@ typedef struct {
     double divider_free, all_ready;
 } Scoreboard;
 
-static int pipes_of(TsInstructionKind kind)
+TsPipes ts_instruction_pipes(TsInstructionKind kind)
 {
     switch (kind) {
     case TS_INSTRUCTION_INTEGER:
-        return P0 | P1;
+        return TS_PIPE_EITHER;
     case TS_INSTRUCTION_MULTIPLY:
     case TS_INSTRUCTION_FLOAT:
     case TS_INSTRUCTION_DIVIDE:
     case TS_INSTRUCTION_SHUFFLE:
-        return P0;
+        return TS_PIPE_0;
     default:
-        return P1;
+        return TS_PIPE_1;
     }
 }
 
@@ -86,9 +81,9 @@ static void hold_until(TsIssue *issue, double cycle, TsStall reason)
 
 static TsIssue issue_next(Scoreboard *board, const TsInstruction *instruction)
 {
-    int pipes = pipes_of(instruction->kind);
-    gboolean fits_beside = board->partner != 0 && (board->partner | pipes) == (P0 | P1);
-    TsIssue issue = {.cycle = board->cycle + !fits_beside, .pipe = pipes != P0};
+    int pipes = ts_instruction_pipes(instruction->kind);
+    gboolean fits_beside = board->partner != 0 && (board->partner | pipes) == TS_PIPE_EITHER;
+    TsIssue issue = {.cycle = board->cycle + !fits_beside, .pipe = pipes != TS_PIPE_0};
     for (int i = 0; i < TS_MAX_SOURCES; i++)
         hold_until(&issue, board->ready[instruction->sources[i]], TS_STALL_SOURCE);
     hold_until(&issue, board->ready[instruction->result], TS_STALL_RESULT);
@@ -103,8 +98,8 @@ static TsIssue issue_next(Scoreboard *board, const TsInstruction *instruction)
     board->all_ready = fmax(board->all_ready, ready);
 
     gboolean is_second = issue.cycle == board->cycle;
-    if (is_second && pipes == (P0 | P1))
-        issue.pipe = board->partner == P0;
+    if (is_second && pipes == TS_PIPE_EITHER)
+        issue.pipe = board->partner == TS_PIPE_0;
     board->partner = is_second || instruction->kind == TS_INSTRUCTION_BRANCH ? 0 : pipes;
     board->cycle = issue.cycle;
     return issue;

@@ -56,4 +56,12 @@ double ts_pipeline_block_cycles(const TsMachine *machine, const TsInstruction *b
 double ts_pipeline_loop_cycles(const TsMachine *machine, const TsInstruction *body, int count,
                                TsIssue *issues);
 
+typedef enum {
+    TS_PIPE_0 = 1,
+    TS_PIPE_1 = 2,
+    TS_PIPE_EITHER = TS_PIPE_0 | TS_PIPE_1
+} TsPipes;
+
+TsPipes ts_instruction_pipes(TsInstructionKind kind);
+/* The cycles from its issue until its result can be read. */
 double ts_instruction_latency(const TsMachine *machine, TsInstructionKind kind);

@@ -12,10 +12,17 @@
 #define UNROLLED 4
 #define BLOCK_SIDE 4
 #define BLOCK_DISTANCES (BLOCK_SIDE * BLOCK_SIDE)
+#define LONE_FLOATS 2 /* for a term of one sample alone: a difference and a multiply-add */
 
 /* ---- One distance at a time ---- */
 
-static const char term[] = "x = load; c = load; t = float x c; SUM = float t t SUM";
+/* A row need not begin on a vector. So each vector takes two loads and a merge, as simd_loadu() does. */
+static const char unrolled_term[] = "x = load; high = load; x = shuffle x high;"
+                                    "c = load; high = load; c = shuffle c high;"
+                                    "t = float x c; SUM = float t t SUM";
+/* What is left over, a vector or a value at a time. Fitted to the paper's timings, such a vector takes 13.9
+ * cycles: this loop takes 13, and the one above would take 16. */
+static const char single_term[] = "x = load; c = load; t = float x c; SUM = float t t SUM";
 static const char stream[] = "x = load; y = load; y = float x y; store y";
 static const char compare_with_best[] = "t = float sum BEST; branch t";
 
@@ -105,36 +112,37 @@ static double unless_given(double given, double derived)
 
 static TsPrices derive(const TsMachine *machine, double lanes)
 {
-    double loop = machine->loop_overhead_cycles, message = machine->register_overhead_cycles;
-    TsPrices prices = {.lanes = lanes,
-                       .unrolled_term = ts_text_loop_cycles(machine, term, UNROLLED) / UNROLLED,
-                       .single_term = ts_text_loop_cycles(machine, term, 1),
-                       .blocked_step = ts_text_loop_cycles(machine, blocked_step, 1),
-                       .blocked_rows = blocked_rows_cycles(machine),
-                       .lone_step = ts_text_loop_cycles(machine, lone_step, 1),
-                       .lone_block = blocked_finish_cycles(machine, (int)lanes, 1) + loop};
-    prices.scalar_stream =
-        unless_given(machine->scalar_stream_cycles,
-                     ts_text_loop_cycles(machine, stream, 1) + machine->scalar_overhead_cycles);
-    prices.vector_stream = unless_given(machine->vector_stream_cycles,
-                                        ts_text_loop_cycles(machine, stream, UNROLLED) / UNROLLED);
-    prices.scalar_term = unless_given(machine->scalar_term_cycles, prices.unrolled_term / lanes);
-    prices.scalar_distance =
-        unless_given(machine->scalar_distance_cycles, scalar_finish_cycles(machine, (int)lanes) + loop);
-    prices.vector_term = unless_given(machine->vector_term_cycles, prices.unrolled_term);
-    prices.vector_tail = unless_given(machine->vector_tail_cycles, prices.single_term);
-    prices.vector_distance =
-        unless_given(machine->vector_distance_cycles, vector_finish_cycles(machine, (int)lanes) + loop);
-    prices.blocked_efficiency = unless_given(
-        machine->blocked_efficiency, fmin(BLOCK_DISTANCES / prices.blocked_step, machine->blocked_ceiling));
-    prices.blocked_distance =
-        unless_given(machine->blocked_distance_cycles,
-                     (blocked_finish_cycles(machine, (int)lanes, BLOCK_SIDE) + loop) / BLOCK_DISTANCES);
-    prices.register_combine =
-        unless_given(machine->register_combine_cycles, ts_text_loop_cycles(machine, combine, 1) + message);
-    prices.register_compare =
-        unless_given(machine->register_compare_cycles, ts_text_loop_cycles(machine, compare, 1) + message);
-    return prices;
+    double loop = machine->loop_overhead_cycles;
+    double unrolled = ts_text_loop_cycles(machine, unrolled_term, UNROLLED) / UNROLLED;
+    double rolled = ts_text_loop_cycles(machine, single_term, 1);
+    return (TsPrices){
+        .lanes = lanes,
+        .scalar_stream = unless_given(machine->scalar_stream_cycles, ts_text_loop_cycles(machine, stream, 1) +
+                                                                         machine->scalar_overhead_cycles),
+        .vector_stream = unless_given(machine->vector_stream_cycles,
+                                      ts_text_loop_cycles(machine, stream, UNROLLED) / UNROLLED),
+        .scalar_term = unless_given(machine->scalar_term_cycles, unrolled / lanes),
+        .scalar_distance =
+            unless_given(machine->scalar_distance_cycles, scalar_finish_cycles(machine, (int)lanes) + loop),
+        .vector_term = unless_given(machine->vector_term_cycles, unrolled),
+        .vector_tail = unless_given(machine->vector_tail_cycles, rolled),
+        .vector_distance =
+            unless_given(machine->vector_distance_cycles, vector_finish_cycles(machine, (int)lanes) + loop),
+        .blocked_efficiency = unless_given(machine->blocked_efficiency,
+                                           BLOCK_DISTANCES / ts_text_loop_cycles(machine, blocked_step, 1)),
+        .blocked_distance =
+            unless_given(machine->blocked_distance_cycles,
+                         (blocked_finish_cycles(machine, (int)lanes, BLOCK_SIDE) + loop) / BLOCK_DISTANCES),
+        .register_combine =
+            unless_given(machine->register_combine_cycles, ts_text_loop_cycles(machine, combine, 1)),
+        .register_compare =
+            unless_given(machine->register_compare_cycles, ts_text_loop_cycles(machine, compare, 1)),
+        .rolled_excess = rolled - unrolled,
+        .value_term = rolled,
+        .blocked_rows = blocked_rows_cycles(machine),
+        .lone_step = ts_text_loop_cycles(machine, lone_step, 1),
+        .lone_block = blocked_finish_cycles(machine, (int)lanes, 1) + loop,
+    };
 }
 
 void ts_prices_derive(TsMachine *machine)
@@ -146,57 +154,44 @@ void ts_prices_derive(TsMachine *machine)
 
 /* ---- Costs ---- */
 
-static double vectors_cycles(double vectors, double unrolled_term, double single_term)
+/* The terms of one distance, where a vector costs `unrolled` in the main loop and `rolled` in the one after
+ * it. Values that fill no vector take a third loop, whose end is mispredicted. */
+static double terms_cycles(const TsMachine *machine, const TsPrices *prices, double length, double unrolled,
+                           double rolled)
 {
-    double unrolled = UNROLLED * floor(vectors / UNROLLED);
-    return unrolled * unrolled_term + (vectors - unrolled) * single_term;
-}
-
-/* Values that fill no vector take a loop of their own, whose end is mispredicted. */
-static double terms_cycles(const TsMachine *machine, const TsPrices *prices, double length)
-{
-    double vectors = floor(length / prices->lanes), rest = length - vectors * prices->lanes;
-    return vectors_cycles(vectors, prices->unrolled_term, prices->single_term) +
-           (rest > 0 ? rest * prices->single_term + machine->branch_miss_cycles : 0);
+    double vectors = floor(length / prices->lanes), values = length - vectors * prices->lanes;
+    double left_over = fmod(vectors, UNROLLED);
+    return (vectors - left_over) * unrolled + left_over * rolled +
+           (values > 0 ? values * prices->value_term + machine->branch_miss_cycles : 0);
 }
 
 static double scalar_distance_cycles(const TsMachine *machine, const TsPrices *prices, double length)
 {
-    if (machine->scalar_term_cycles == TS_DERIVED)
-        return prices->scalar_distance + terms_cycles(machine, prices, length);
-    return prices->scalar_distance + ceil(length) * prices->scalar_term;
+    double unrolled = prices->lanes * prices->scalar_term;
+    return prices->scalar_distance +
+           terms_cycles(machine, prices, length, unrolled, unrolled + prices->rolled_excess);
 }
 
 static double vector_distance_cycles(const TsMachine *machine, const TsPrices *prices, double length)
 {
-    if (machine->vector_term_cycles == TS_DERIVED && machine->vector_tail_cycles == TS_DERIVED)
-        return prices->vector_distance + terms_cycles(machine, prices, length);
     return prices->vector_distance +
-           vectors_cycles(ceil(length / prices->lanes), prices->vector_term, prices->vector_tail);
+           terms_cycles(machine, prices, length, prices->vector_term, prices->vector_tail);
 }
 
-/* A block costs the same when it is partly empty, unless it has one sample only. */
-static double scheduled_blocks_cycles(const TsMachine *machine, const TsPrices *prices, TsCost cost)
-{
-    double vectors = ceil(cost.length / prices->lanes), across = ceil(cost.columns / BLOCK_SIDE);
-    if (cost.rows == 1 && cost.columns == 1)
-        return vector_distance_cycles(machine, prices, cost.length);
-    if (cost.rows == 1)
-        return across * (vectors * prices->lone_step + prices->lone_block);
-    double block = vectors * prices->blocked_step + BLOCK_DISTANCES * prices->blocked_distance;
-    /* Peak is one multiply-add of vectors a cycle. */
-    double least = across * BLOCK_DISTANCES * vectors / machine->blocked_ceiling;
-    return ceil(cost.rows / BLOCK_SIDE) *
-           fmax(across * block + (across > 0 ? prices->blocked_rows : 0), least);
-}
-
+/* A block costs the same when it is partly empty, unless it has one sample only. Peak is one float
+ * instruction a cycle, and the ceiling holds every form of the loop to its share of that. */
 static double blocked_cycles(const TsMachine *machine, const TsPrices *prices, TsCost cost)
 {
-    if (machine->blocked_efficiency == TS_DERIVED && machine->blocked_distance_cycles == TS_DERIVED)
-        return scheduled_blocks_cycles(machine, prices, cost);
-    double distances = BLOCK_DISTANCES * ceil(cost.rows / BLOCK_SIDE) * ceil(cost.columns / BLOCK_SIDE);
-    return distances *
-           (ceil(cost.length / prices->lanes) / prices->blocked_efficiency + prices->blocked_distance);
+    double vectors = ceil(cost.length / prices->lanes), across = ceil(cost.columns / BLOCK_SIDE);
+    double ceiling = machine->blocked_ceiling;
+    if (cost.rows == 1 && cost.columns == 1)
+        return fmax(vector_distance_cycles(machine, prices, cost.length), vectors * LONE_FLOATS / ceiling);
+    if (cost.rows == 1)
+        return across * fmax(vectors * prices->lone_step + prices->lone_block,
+                             BLOCK_SIDE * vectors * LONE_FLOATS / ceiling);
+    double distance = vectors / prices->blocked_efficiency + prices->blocked_distance;
+    double scheduled = across * BLOCK_DISTANCES * distance + (across > 0 ? prices->blocked_rows : 0);
+    return ceil(cost.rows / BLOCK_SIDE) * fmax(scheduled, across * BLOCK_DISTANCES * vectors / ceiling);
 }
 
 double ts_price_cycles(const TsMachine *machine, TsType real, TsArithmetic arithmetic, TsCost cost)
@@ -212,4 +207,13 @@ double ts_price_cycles(const TsMachine *machine, TsType real, TsArithmetic arith
     if (arithmetic == TS_ARITHMETIC_BLOCKED)
         return cycles + blocked_cycles(machine, prices, cost);
     return cycles + distances * vector_distance_cycles(machine, prices, cost.length);
+}
+
+double ts_price_combine_cycles(const TsMachine *machine, gboolean compares, gboolean as_released)
+{
+    const TsPrices *prices = &machine->prices_f32;
+    double overhead = as_released ? machine->register_overhead_cycles : 0;
+    if (compares)
+        return unless_given(machine->register_compare_cycles, prices->register_compare + overhead);
+    return unless_given(machine->register_combine_cycles, prices->register_combine + overhead);
 }

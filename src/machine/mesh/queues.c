@@ -27,19 +27,11 @@ static void drop_oldest(const TsMesh *mesh, TsQueue *queue, double now_s)
     queue->count--;
 }
 
-static int line_of(int id, TsAxis axis)
-{
-    return axis == TS_AXIS_ROW ? id / TS_MESH_SIDE : id % TS_MESH_SIDE;
-}
-
 static TsGroup reached_from(int id, TsAxis axis, int to)
 {
-    const TsGroup first_row = 0xff, first_column = 0x0101010101010101;
-    int line = line_of(id, axis);
     if (to & TS_TO_ALL)
-        return (axis == TS_AXIS_ROW ? first_row << line * TS_MESH_SIDE : first_column << line) &
-               ~TS_CPE_BIT(id);
-    return TS_CPE_BIT(axis == TS_AXIS_ROW ? line * TS_MESH_SIDE + to : to * TS_MESH_SIDE + line);
+        return ts_line_members(id, axis, TS_WHOLE_LINE) & ~TS_CPE_BIT(id);
+    return ts_line_members(id, axis, TS_CPE_BIT(to));
 }
 
 /* One of the message's receivers that has no room, or -1. */
@@ -62,13 +54,27 @@ static void deliver(TsCpeState *receiver, TsAxis axis, const TsMessage *message,
     TsMesh *mesh = receiver->core.mesh;
     TsQueue *queue = &receiver->received[axis];
     TsMessage *place = place_in(mesh, queue, queue->count++);
-    *place = *message;
+    memcpy(place, message, offsetof(TsMessage, payload) + message->size);
     place->time_s = arrival_s;
     if (message->clock != NULL)
         place->clock = g_memdup2(message->clock, sizeof *message->clock);
     if (receiver->wait == TS_WAIT_GET && receiver->wait_axis == axis)
         ts_core_resume(&receiver->core);
     ts_mesh_wake(mesh, TS_CPE_BIT(receiver->core.id), arrival_s);
+}
+
+TsInterval ts_bus_carry(const TsCore *sender, TsAxis axis, int line, double bytes, double ready_s,
+                        TsAction action)
+{
+    TsMesh *mesh = sender->mesh;
+    TsServer *bus = &mesh->buses[axis][line];
+    double start_s = MAX(ready_s, bus->free_s),
+           crossed_s = ts_server_reserve(bus, ready_s, bytes / bus->bandwidth);
+    if (G_UNLIKELY(sender->log != NULL))
+        ts_mesh_log_add(sender, ts_part_of_bus(axis, line), TS_TIME_REGISTER,
+                        (TsInterval){start_s, bus->free_s}, action, (gint64)bytes);
+    mesh->bytes[TS_TRAFFIC_REGISTER] += bytes;
+    return (TsInterval){start_s, crossed_s + mesh->machine.register_latency_cycles * sender->cycle_s};
 }
 
 /* Returns when it left the send queue. */
@@ -82,18 +88,11 @@ static double cross(TsCore *sender, TsAxis axis, const TsMessage *message)
         double room_s = place_in(mesh, queue, queue->count)->time_s;
         leaves_s = MAX(leaves_s, room_s);
     }
-    int line = line_of(sender->id, axis);
-    TsServer *bus = &mesh->buses[axis][line];
-    double bytes = mesh->machine.register_message_bytes, on_bus_s = bytes / bus->bandwidth;
-    double arrival_s =
-        ts_server_reserve(bus, leaves_s, on_bus_s) + mesh->machine.register_latency_cycles * sender->cycle_s;
-    if (G_UNLIKELY(sender->log != NULL))
-        ts_mesh_log_add(sender, ts_part_of_bus(axis, line), TS_TIME_REGISTER,
-                        (TsInterval){bus->free_s - on_bus_s, bus->free_s}, TS_ACTION_PLAIN, (gint64)bytes);
-    mesh->bytes[TS_TRAFFIC_REGISTER] += bytes;
+    TsInterval way = ts_bus_carry(sender, axis, ts_line_of(sender->id, axis),
+                                  mesh->machine.register_message_bytes, leaves_s, TS_ACTION_PLAIN);
     TS_FOR_MEMBERS (id, receivers)
-        deliver(&mesh->cpes[id], axis, message, arrival_s);
-    return bus->free_s - on_bus_s;
+        deliver(&mesh->cpes[id], axis, message, way.end_s);
+    return way.start_s;
 }
 
 /* Sends on what can go. */
@@ -129,9 +128,10 @@ void ts_core_put(TsCore *core, TsAxis axis, int to, gconstpointer payload, gsize
     message->site = core->site;
     message->from = core->id;
     message->to = to;
+    message->size = payload != NULL ? size : 0;
     if (payload != NULL)
         memcpy(message->payload, payload, size);
-    if (mesh->kernel.hazards != NULL) {
+    if (payload != NULL && mesh->kernel.hazards != NULL) {
         message->clock = g_new0(TsVectorClock, 1);
         ts_hazards_release(mesh->kernel.hazards, core->id, message->clock);
     }
@@ -150,7 +150,7 @@ void ts_core_get(TsCore *core, TsAxis axis, gpointer payload, gsize size)
     ts_core_spend(core, TS_TIME_REGISTER, message->time_s, TS_ACTION_PLAIN, 0);
 
     /* The place that comes free keeps its time, so only a sender that is held up needs this CPE's turn. */
-    TsGroup line = reached_from(core->id, axis, TS_TO_ALL) | TS_CPE_BIT(core->id);
+    TsGroup line = ts_line_members(core->id, axis, TS_WHOLE_LINE);
     if (mesh->stalled[axis] & line)
         ts_core_synchronise(core);
     if (payload != NULL) {

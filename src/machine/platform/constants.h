@@ -16,9 +16,11 @@ typedef struct {
     double blocked_efficiency, blocked_distance;
     double register_combine, register_compare;
     /* These are always the pipeline's. */
-    double unrolled_term, single_term; /* of a distance: in a loop that is unrolled, and in one that is not */
-    double blocked_step, blocked_rows; /* a vector of each of 16 distances; the end of 4 rows */
-    double lone_step, lone_block; /* the same step, and the end of a block, for one sample and 4 centroids */
+    double rolled_excess; /* what a vector of terms costs more in a loop that is not unrolled */
+    double value_term;    /* one term, among those that fill no vector */
+    double blocked_rows;  /* the end of the blocks of 4 samples */
+    double lone_step,
+        lone_block; /* a vector of each distance, and the end of a block, for one sample and 4 centroids */
 } TsPrices;
 
 /* In bytes, seconds, cycles and their ratios. platforms/taihulight.xml explains each. */

@@ -56,23 +56,23 @@ static gboolean is_pattern(const char *bytes, gint64 count)
     return count == 0 || ((guchar)bytes[0] == PATTERN && memcmp(bytes, bytes + 1, count - 1) == 0);
 }
 
-static TsOverstep inspect(Slot *slot, TsRegion copy, TsRegion original, gboolean only_read)
+static TsOverrun inspect(Slot *slot, TsRegion copy, TsRegion original, gboolean only_read)
 {
     if (slot->trap.sprung != NULL) {
         ts_trap_lift(&slot->trap);
         ts_trap_set(&slot->trap);
-        return (TsOverstep){"goes past the end of", KEEP_INSIDE};
+        return (TsOverrun){"goes past the end of", KEEP_INSIDE};
     }
     if (!is_pattern(copy.data - LEAD_BYTES, LEAD_BYTES))
-        return (TsOverstep){"writes before", KEEP_INSIDE};
+        return (TsOverrun){"writes before", KEEP_INSIDE};
     for (gint64 i = 0, rows = ts_region_blocks(copy); i < rows; i++) {
         TsRegion row = ts_region_block(copy, i);
         if (i + 1 < rows && !is_pattern(row.data + row.bytes, copy.pitch_bytes - row.bytes))
-            return (TsOverstep){"writes between the rows of", KEEP_INSIDE};
+            return (TsOverrun){"writes between the rows of", KEEP_INSIDE};
         if (only_read && memcmp(row.data, ts_region_block(original, i).data, row.bytes) != 0)
-            return (TsOverstep){"writes to", "its `access` says r for that operand, and should say u"};
+            return (TsOverrun){"writes to", "its `access` says r for that operand, and should say u"};
     }
-    return (TsOverstep){0};
+    return (TsOverrun){0};
 }
 
 /* The first operand that is the same view as number `index`, and so shares its copy. */
@@ -87,7 +87,7 @@ static int first_alike(const TsOp *op, const TsArray *operands, int index)
     return index;
 }
 
-TsOverstep ts_run_fenced(TsSession *session, const TsOp *op, const TsArray *operands, const double *scalars)
+TsOverrun ts_run_fenced(TsSession *session, const TsOp *op, const TsArray *operands, const double *scalars)
 {
     if (session->shared->fences == NULL)
         session->shared->fences = g_new0(TsFences, 1);
@@ -105,15 +105,15 @@ TsOverstep ts_run_fenced(TsSession *session, const TsOp *op, const TsArray *oper
     }
     op->run(copies, scalars);
 
-    TsOverstep found = {0};
+    TsOverrun found = {0};
     for (int i = 0; i < TS_MAX_OPERANDS; i++) {
         if (!(fenced & 1U << i))
             continue;
-        TsOverstep overstep = inspect(&slots[i], ts_array_region(&copies[i]), ts_array_region(&operands[i]),
-                                      !(written & 1U << i));
-        overstep.operand = i;
+        TsOverrun overrun = inspect(&slots[i], ts_array_region(&copies[i]), ts_array_region(&operands[i]),
+                                    !(written & 1U << i));
+        overrun.operand = i;
         if (found.how == NULL)
-            found = overstep;
+            found = overrun;
     }
     for (int i = 0; i < TS_MAX_OPERANDS; i++)
         if (written & 1U << i)

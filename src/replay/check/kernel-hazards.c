@@ -104,7 +104,7 @@ static void on_hazard(const TsHazard *hazard, gpointer ldm)
     }
 }
 
-TsHazards *ts_watch_for_hazards(const TsPlay *play)
+TsHazards *ts_hazards_of_play(const TsPlay *play)
 {
     TsLdm *ldm = play->ldm;
     ldm->play = play;
@@ -116,11 +116,11 @@ TsHazards *ts_watch_for_hazards(const TsPlay *play)
     return ldm->hazards;
 }
 
-void ts_report_overstep(const TsPlay *play, int cpe, const TsStep *step, TsOverstep overstep)
+void ts_report_overrun(const TsPlay *play, int cpe, const TsStep *step, TsOverrun overrun)
 {
-    const char *buffer = buffer_of(play, cpe, step, overstep.operand);
-    report(play, cpe, buffer, overstep.how, "'%s' %s its operand %d, in buffer '%s'; %s", step->site.name,
-           overstep.how, overstep.operand + 1, buffer, overstep.remedy);
+    const char *buffer = buffer_of(play, cpe, step, overrun.operand);
+    report(play, cpe, buffer, overrun.how, "'%s' %s its operand %d, in buffer '%s'; %s", step->site.name,
+           overrun.how, overrun.operand + 1, buffer, overrun.remedy);
 }
 
 void ts_report_unjoined(const TsPlay *play, int cpe, const TsStep *step, const char *user)

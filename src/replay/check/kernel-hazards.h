@@ -5,8 +5,8 @@
 #include "replay/player.h"
 
 /* The machine's checker for the play's LDM, which is made if that is new. */
-TsHazards *ts_watch_for_hazards(const TsPlay *play);
+TsHazards *ts_hazards_of_play(const TsPlay *play);
 
-void ts_report_overstep(const TsPlay *play, int cpe, const TsStep *step, TsOverstep overstep);
+void ts_report_overrun(const TsPlay *play, int cpe, const TsStep *step, TsOverrun overrun);
 /* The step's transfer clashes with `user`, which has the same main memory. */
 void ts_report_unjoined(const TsPlay *play, int cpe, const TsStep *step, const char *user);

@@ -50,14 +50,14 @@ static void program(TsCore *core, gpointer data)
 /* Without the launch. Only rank 0 has anything to do. */
 static double time_rounds(const TsRank *rank, const TsProblem *problem, Rounds rounds)
 {
-    static TsMesh *mesh; /* a probe's job has a process of its own */
     if (ts_rank_id(rank) != 0)
         return 1;
-    if (mesh == NULL)
-        mesh = ts_mesh_new(ts_session_of(problem)->system.platform, 0, STACK_BYTES);
+    TsMesh *mesh = ts_mesh_new(ts_session_of(problem)->system.platform, 0, STACK_BYTES);
     ts_mesh_start(mesh, &(TsMeshKernel){.name = "probe", .program = program, .data = &rounds});
     ts_mesh_run(mesh, INFINITY);
-    return ts_mesh_time(mesh).total_s;
+    double seconds = ts_mesh_time(mesh).total_s;
+    ts_mesh_free(mesh);
+    return seconds;
 }
 
 /* swCandle's kernels: a copy has one source, and a triad two. */

@@ -9,14 +9,9 @@
 
 #define FORMAT 1
 
-static gboolean is_unfitted(JsonObject *row)
-{
-    return !json_object_get_boolean_member(row, "used_in_fit");
-}
-
 static gboolean is_fitted(JsonObject *row)
 {
-    return !is_unfitted(row);
+    return json_object_get_boolean_member(row, "used_in_fit");
 }
 
 static gboolean has_many_ranks(JsonObject *row)
@@ -24,19 +19,9 @@ static gboolean has_many_ranks(JsonObject *row)
     return ts_json_number(row, "ranks") >= 128;
 }
 
-static gboolean has_few_ranks(JsonObject *row)
-{
-    return !has_many_ranks(row);
-}
-
 static gboolean has_one_or_all_cpes(JsonObject *row)
 {
     return ts_json_number(row, "cpes") == 1 || ts_json_number(row, "cpes") == TS_CPES;
-}
-
-static gboolean has_some_cpes(JsonObject *row)
-{
-    return !has_one_or_all_cpes(row);
 }
 
 gboolean ts_row_is_vendor(JsonObject *row)
@@ -57,14 +42,15 @@ static gboolean is_short_ring(JsonObject *row)
 typedef struct {
     const char *name, *set, *title;
     gboolean (*includes)(JsonObject *row); /* NULL for all */
+    gboolean is_rest;                      /* it takes the rows that `includes` does not */
 } Subset;
 
 static const Subset subsets[] = {
     {"timings", TS_TIMINGS, "k-means timings"},
     {"timings-fitted", TS_TIMINGS, "k-means timings in the fit", is_fitted},
-    {"timings-unfitted", TS_TIMINGS, "k-means timings outside the fit", is_unfitted},
+    {"timings-unfitted", TS_TIMINGS, "k-means timings outside the fit", is_fitted, .is_rest = TRUE},
     {"dma", "dma", "DMA, 1 and 64 CPEs", has_one_or_all_cpes},
-    {"dma-partial", "dma", "DMA, 8 to 32 CPEs", has_some_cpes},
+    {"dma-partial", "dma", "DMA, 8 to 32 CPEs", has_one_or_all_cpes, .is_rest = TRUE},
     {"strided", "strided", "Strided DMA, unaligned"},
     {"spawn", "spawn", "Spawns with a few DMA requests"},
     {"mpi", "mpi", "MPI bandwidth"},
@@ -72,7 +58,7 @@ static const Subset subsets[] = {
     {"pro-dma", "pro-dma", "DMA of the SW26010-Pro"},
     {"stream", "stream", "STREAM"},
     {"scatter", "scatter", "Scatter, from 128 ranks", has_many_ranks},
-    {"scatter-few", "scatter", "Scatter, below 128 ranks", has_few_ranks},
+    {"scatter-few", "scatter", "Scatter, below 128 ranks", has_many_ranks, .is_rest = TRUE},
     {"allreduce-ring-long", "allreduce", "Ring allreduce, from 128 MB", is_long_ring},
     {"allreduce-ring-short", "allreduce", "Ring allreduce, below 128 MB", is_short_ring},
 };
@@ -91,11 +77,11 @@ static void summarise(JsonArray *summary, const Subset *subset, JsonArray *rows)
     for (guint i = 0; i < json_array_get_length(rows); i++) {
         JsonObject *row = json_array_get_object_element(rows, i);
         double error = fabs(ts_json_number(row, "error"));
-        if (isnan(error) || (subset->includes != NULL && !subset->includes(row)))
+        if (isnan(error) || (subset->includes != NULL && subset->includes(row) == subset->is_rest))
             continue;
         g_array_append_val(errors, error);
         sum += error;
-        used += !is_unfitted(row);
+        used += is_fitted(row);
         near += error <= 0.15;
     }
     if (errors->len == 0)

@@ -13,7 +13,8 @@ static const struct {
     const char *what;
     const char *keys[10];
 } stages[] = {
-    {"copies of the table, launches and spare LDM", {"table-copies", "ldm-reserve", "max-d", "control"}},
+    {"copies of the table, overheads, launches and spare LDM",
+     {"table-copies", "overheads", "ldm-reserve", "max-d", "control"}},
     {"the cut of the mesh, and its tiles",
      {"cpe-split", "sample-tile", "centroid-tile", "dimension-tile", "sums", "sample-load", "centroid-load",
       "double-buffer", "exchange"}},
