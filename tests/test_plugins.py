@@ -78,7 +78,7 @@ def test_verify_catches_a_strategy_that_skips_samples(run_with, tmp_path):
         (("ts_allreduce(", "if (ts_rank_id(rank) != 2) ts_allreduce("), 1, "from rank 2 in an allreduce"),
         (("ts_iterations_begin(rank);", "__builtin_abort();"), 1, "ended early"),
         (("TS_PLUGIN(minibatch);", "const TsAlgorithm *other = &minibatch;"), 2, "no TS_PLUGIN"),
-        (("TS_PLUGIN(", "#undef TS_PLUGIN_FORMAT\n#define TS_PLUGIN_FORMAT 1\nTS_PLUGIN("), 2, "build it again"),
+        (("#define TILE", "#undef TS_PLUGIN_FORMAT\n#define TS_PLUGIN_FORMAT 1\n#define TILE"), 2, "again"),
         (('.name = "minibatch"', '.name = "kmeans"'), 2, "another algorithm has its name"),
     ],
 )

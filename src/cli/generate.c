@@ -57,12 +57,6 @@ static gboolean parse_options(Arguments *arguments, int *argc, char ***argv, GEr
     return ts_cli_parse(context, argc, argv, error);
 }
 
-static gboolean refuse(const char *message, GError **error)
-{
-    g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, message);
-    return FALSE;
-}
-
 static gboolean parse_count(const char *option, const char *text, gint64 most, gint64 *count, GError **error)
 {
     return text == NULL || ts_parse_integer(option, text, 1, most, count, error);
@@ -74,15 +68,8 @@ static gboolean parse_size(const Arguments *arguments, TsRecipe *recipe, GError 
         return parse_count("-n", arguments->n, TS_MAX_SAMPLES, &recipe->n, error) &&
                parse_count("-d", arguments->d, TS_MAX_COLUMNS, &recipe->d, error);
     if (arguments->n != NULL || arguments->d != NULL)
-        return refuse("--shape already gives n and d; leave out -n and -d", error);
-    g_auto(GStrv) sides = g_strsplit_set(arguments->shape, "xX", -1);
-    if (g_strv_length(sides) != 2) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "--shape: '%s' is not NxD, such as 1000x2",
-                    arguments->shape);
-        return FALSE;
-    }
-    return parse_count("--shape", sides[0], TS_MAX_SAMPLES, &recipe->n, error) &&
-           parse_count("--shape", sides[1], TS_MAX_COLUMNS, &recipe->d, error);
+        return ts_job_refuse(error, "--shape already gives n and d; leave out -n and -d");
+    return ts_parse_shape(arguments->shape, TS_MAX_SAMPLES, &recipe->n, &recipe->d, error);
 }
 
 static gboolean parse_recipe(const char *name, const Arguments *arguments, TsRecipe *recipe, GError **error)
@@ -117,7 +104,8 @@ gboolean ts_command_generate(int argc, char **argv, GError **error)
     if (!parse_options(&arguments, &argc, &argv, error))
         return FALSE;
     if (argc != 2)
-        return refuse("generate takes one of " TS_PATTERN_NAMES "; see 'taihusim generate --help'", error);
+        return ts_job_refuse(error,
+                             "generate takes one of " TS_PATTERN_NAMES "; see 'taihusim generate --help'");
     const char *out = arguments.out ? arguments.out : "-";
     if (!parse_recipe(argv[1], &arguments, &recipe, error) || !check_outputs(out, arguments.labels, error))
         return FALSE;

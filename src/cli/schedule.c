@@ -8,11 +8,8 @@
 /* Only `auto` depends on the job. */
 static gboolean choose_for_job(TsJob *job, TsSchedule *schedule, GError **error)
 {
-    if (ts_job_get(job, "shape") == NULL) {
-        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
-                            "auto chooses for a job: add --shape NxD and -k K");
-        return FALSE;
-    }
+    if (ts_job_get(job, "shape") == NULL)
+        return ts_job_refuse(error, "auto chooses for a job: add --shape NxD and -k K");
     if (!ts_job_check(job, error))
         return FALSE;
     return ts_strategy_schedule(ts_job_problem(job), schedule, error);
@@ -34,11 +31,8 @@ gboolean ts_command_schedule(int argc, char **argv, GError **error)
     ts_cli_add_job_options(context, job, names);
     if (!ts_cli_parse(context, &argc, &argv, error))
         return FALSE;
-    if (argc != 2) {
-        g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT,
-                            "name one strategy, such as level2; see 'taihusim schedule --help'");
-        return FALSE;
-    }
+    if (argc != 2)
+        return ts_job_refuse(error, "name one strategy, such as level2; see 'taihusim schedule --help'");
 
     TsSchedule schedule;
     gboolean found = g_str_equal(argv[1], "auto")

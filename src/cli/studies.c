@@ -148,9 +148,7 @@ gboolean ts_cli_parse_study(GOptionContext *context, const char *wanted, TsStudy
         return FALSE;
     options->pool = (TsPool){(guint)workers, ts_cli_progress};
     options->folder = options->out != NULL && *options->out != '\0' ? options->out : "results";
-    if (*argc == (argument ? 2 : 1))
-        return TRUE;
-    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "give %s; see '%s --help'",
-                argument ? argument : "options only", g_get_prgname());
-    return FALSE;
+    return *argc == (argument ? 2 : 1) ||
+           ts_job_refuse(error, "give %s; see '%s --help'", argument ? argument : "options only",
+                         g_get_prgname());
 }

@@ -58,8 +58,7 @@ static void print_job(JsonObject *json)
     static const char *const parts[][2] = {
         {"cgs", "over the CGs"}, {"cpes", "over the CPEs"}, {"tile", "tiles of"}};
     for (gsize i = 0; i < G_N_ELEMENTS(parts) && ts_json_find(json, "partition.tile") != NULL; i++) {
-        JsonObject *part =
-            json_object_get_object_member(json_object_get_object_member(json, "partition"), parts[i][0]);
+        JsonObject *part = ts_json_object(ts_json_object(json, "partition"), parts[i][0]);
         printf("%s%s %s:%s:%s%s", i == 0 ? "Cut         n:k:d " : ", ", parts[i][1],
                ts_cli_count(part, "n").text, ts_cli_count(part, "k").text, ts_cli_count(part, "d").text,
                i == 2 ? "\n" : "");
@@ -117,12 +116,11 @@ static void print_time(JsonObject *json)
                json_array_get_string_element(declared, i), i + 1 == count ? "\n" : "");
     if (ts_json_find(json, "checked") != NULL)
         puts("Checked     no hazard, and every shortcut agrees with its program");
-    JsonNode *phases = ts_json_find(json, "phases_s");
-    g_autoptr(GList) names = phases ? json_object_get_members(json_node_get_object(phases)) : NULL;
+    JsonObject *phases = ts_json_object(json, "phases_s");
+    g_autoptr(GList) names = phases ? json_object_get_members(phases) : NULL;
     for (GList *name = names; name != NULL; name = name->next)
         printf("%s%s %s%s", name->prev ? ", " : "Phases      ", (const char *)name->data,
-               ts_text_seconds(ts_json_number(json_node_get_object(phases), name->data)).text,
-               name->next ? "" : "\n");
+               ts_text_seconds(ts_json_number(phases, name->data)).text, name->next ? "" : "\n");
 
     puts("\nWhere the time went");
     ts_cli_breakdown(json, stdout);
@@ -130,14 +128,14 @@ static void print_time(JsonObject *json)
 
 static void print_ldm(JsonObject *json)
 {
-    JsonNode *node = ts_json_find(json, "ldm.buffers");
-    if (node == NULL)
+    JsonObject *buffers = ts_json_object(json, "ldm.buffers");
+    if (buffers == NULL)
         return;
     double capacity = ts_json_number(json, "ldm.capacity_bytes"), free_bytes = capacity;
     printf("\nLDM of the fullest CPE, %s B\n", ts_cli_count(json, "ldm.capacity_bytes").text);
-    g_autoptr(GList) names = json_object_get_members(json_node_get_object(node));
+    g_autoptr(GList) names = json_object_get_members(buffers);
     for (GList *name = names; name != NULL; name = name->next) {
-        double bytes = ts_json_number(json_node_get_object(node), name->data);
+        double bytes = ts_json_number(buffers, name->data);
         g_autofree char *amount = g_strconcat(ts_text_count((gint64)bytes).text, " B", NULL);
         ts_cli_bar(stdout, name->data, NAME_WIDTH, amount, bytes / capacity, "");
         free_bytes -= bytes;

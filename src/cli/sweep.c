@@ -49,10 +49,8 @@ static gboolean parse_options(Arguments *arguments, int *argc, char ***argv, GEr
     if (!ts_cli_parse_study(context, "out|timings|jobs", &arguments->study, "one experiment", argc, argv,
                             error))
         return FALSE;
-    if (arguments->list + arguments->gather + (arguments->point != NULL) <= 1)
-        return TRUE;
-    g_set_error_literal(error, TS_ERROR, TS_ERROR_INPUT, "give only one of --list, --point and --gather");
-    return FALSE;
+    return arguments->list + arguments->gather + (arguments->point != NULL) <= 1 ||
+           ts_job_refuse(error, "give only one of --list, --point and --gather");
 }
 
 /* The paths are absolute, for the commands may run elsewhere. */

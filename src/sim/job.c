@@ -249,18 +249,18 @@ const char *ts_job_input_path(const TsJob *job, const TsOption *option)
     return ts_parse_choice("", value, option->argument, &choice, NULL) ? NULL : value;
 }
 
-static gboolean parse_shape(const char *text, gint64 *n, gint64 *d, GError **error)
+gboolean ts_parse_shape(const char *text, gint64 most_n, gint64 *n, gint64 *d, GError **error)
 {
     g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
     if (g_strv_length(sides) != 2)
         return ts_job_refuse(error, "--shape: '%s' is not NxD, such as 1265723x196608", text);
-    return ts_parse_integer("--shape, N", sides[0], 1, TS_MAX_SHAPE_SAMPLES, n, error) &&
+    return ts_parse_integer("--shape, N", sides[0], 1, most_n, n, error) &&
            ts_parse_integer("--shape, D", sides[1], 1, TS_MAX_COLUMNS, d, error);
 }
 
 void ts_job_shape(const TsJob *job, gint64 *n, gint64 *d)
 {
-    parse_shape(ts_job_get(job, "shape"), n, d, NULL);
+    ts_parse_shape(ts_job_get(job, "shape"), TS_MAX_SHAPE_SAMPLES, n, d, NULL);
 }
 
 /* ---- Setting values ---- */
@@ -280,7 +280,8 @@ static gboolean check_value(const TsOption *option, const char *value, gint64 *i
     case TS_OPTION_CHOICE:
         return ts_parse_choice(what, value, option->argument, &choice, error);
     default:
-        return !g_str_equal(option->name, "shape") || parse_shape(value, integer, integer, error);
+        return !g_str_equal(option->name, "shape") ||
+               ts_parse_shape(value, TS_MAX_SHAPE_SAMPLES, integer, integer, error);
     }
 }
 

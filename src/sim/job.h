@@ -59,6 +59,8 @@ const char *ts_job_get(const TsJob *job, const char *name);
 gint64 ts_job_integer(const TsJob *job, const char *name, gint64 otherwise);
 /* The file that a TS_OPTION_INPUT names; NULL if it has no value, or one of its choices. */
 const char *ts_job_input_path(const TsJob *job, const TsOption *option);
+/* Reads the NxD of a --shape. */
+gboolean ts_parse_shape(const char *text, gint64 most_n, gint64 *n, gint64 *d, GError **error);
 /* The sizes in the option "shape", which is set. */
 void ts_job_shape(const TsJob *job, gint64 *n, gint64 *d);
 

@@ -36,34 +36,34 @@ static void divide_cgs(const Plan *plan, TsNode *node)
 }
 
 /* By shape a split is even, takes every iteration, and leaves errors in proportion to the sizes. */
-static void learn(const TsTree *tree, TsNode *node, const double *news)
+static void record_split(const TsTree *tree, TsNode *node, const double *outcome)
 {
     for (int side = 0; side < 2; side++) {
         TsNode *half = &node->halves[side];
         half->path = 2 * node->path + side;
-        half->size = news ? (gint64)news[TS_SPLIT_SIZES + side] : ts_share(node->size, 2, side).size;
-        half->error = news ? news[TS_SPLIT_ERRORS + side] : (double)half->size;
+        half->size = outcome ? (gint64)outcome[TS_SPLIT_SIZES + side] : ts_share(node->size, 2, side).size;
+        half->error = outcome ? outcome[TS_SPLIT_ERRORS + side] : (double)half->size;
     }
-    node->iterations = news ? (gint64)news[TS_SPLIT_ITERATIONS] : tree->problem->max_iter;
-    node->converged = news != NULL && news[TS_SPLIT_CONVERGED] != 0;
+    node->iterations = outcome ? (gint64)outcome[TS_SPLIT_ITERATIONS] : tree->problem->max_iter;
+    node->converged = outcome != NULL && outcome[TS_SPLIT_CONVERGED] != 0;
     divide_cgs(tree->problem->plan, node);
 }
 
 /* One CG of each split tells all the others. */
-static void share_news(const TsTree *tree, TsNode **leaves, TsArray news)
+static void share_outcomes(const TsTree *tree, TsNode **leaves, TsArray outcomes)
 {
     ts_phase(tree->rank, "choose");
-    for (gint64 i = 0; news.data != NULL && i < news.rows; i++)
-        for (int value = 0; leaves[i]->splitters.first != ts_rank_id(tree->rank) && value < news.columns;
+    for (gint64 i = 0; outcomes.data != NULL && i < outcomes.rows; i++)
+        for (int value = 0; leaves[i]->splitters.first != ts_rank_id(tree->rank) && value < outcomes.columns;
              value++)
-            ts_array_set(&news, i, value, 0);
-    ts_allreduce(tree->rank, ts_world(tree->rank), TS_ALLREDUCE_AUTO, &ts_op_add, news);
+            ts_array_set(&outcomes, i, value, 0);
+    ts_allreduce(tree->rank, ts_world(tree->rank), TS_ALLREDUCE_AUTO, &ts_op_add, outcomes);
 }
 
 static void split_leaves(TsTree *tree, TsNode **leaves, gint64 count)
 {
     const Plan *plan = tree->problem->plan;
-    TsArray news = ts_allocate(tree->rank, TS_F64, count, TS_SPLIT_VALUES);
+    TsArray outcomes = ts_allocate(tree->rank, TS_F64, count, TS_SPLIT_VALUES);
     if (plan->concurrent)
         ts_phase(tree->rank, "move");
     for (gint64 i = 0; i < count; i++)
@@ -73,13 +73,13 @@ static void split_leaves(TsTree *tree, TsNode **leaves, gint64 count)
         tree->tried++;
         leaves[i]->halves = g_new0(TsNode, 2);
         if (ts_tree_is_in(tree, leaves[i]->splitters))
-            ts_tree_split(tree, leaves[i], ts_array_rows(news, (TsRange){i, 1}));
+            ts_tree_split(tree, leaves[i], ts_array_rows(outcomes, (TsRange){i, 1}));
     }
     if (plan->concurrent)
-        share_news(tree, leaves, news);
+        share_outcomes(tree, leaves, outcomes);
     for (gint64 i = 0; i < count; i++)
-        learn(tree, leaves[i], ts_array_at(&news, i, 0));
-    ts_release(tree->rank, news);
+        record_split(tree, leaves[i], ts_array_at(&outcomes, i, 0));
+    ts_release(tree->rank, outcomes);
 }
 
 /* ---- Choosing the leaves ---- */
@@ -182,7 +182,7 @@ static void run(TsRank *rank, const TsProblem *problem)
     ts_phase(rank, "root");
     if (plan->resident)
         ts_resident_begin(rank, FALSE);
-    ts_tree_plant(&tree);
+    ts_tree_make_root(&tree);
     ts_iterations_begin(rank);
     grow(&tree);
     if (plan->resident)

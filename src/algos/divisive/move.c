@@ -1,20 +1,20 @@
-/* Sending a cluster's samples to the CGs of its subtree. They keep their order, so a CG trades only with the
- * few whose shares overlap its own. */
+/* Sending a cluster's samples to the CGs of its subtree. They keep their order, so a CG exchanges them only
+ * with the few whose shares overlap its own. */
 #include "tree.h"
 
-TsHolding *ts_holding_new(const TsTree *tree, gint64 samples)
+TsLocalPart *ts_local_part_new(const TsTree *tree, gint64 samples)
 {
-    TsHolding *holding = g_new0(TsHolding, 1);
-    holding->samples = ts_allocate(tree->rank, tree->problem->real, samples, tree->problem->d);
-    holding->numbers = ts_allocate(tree->rank, TS_I32, samples, 1);
-    return holding;
+    TsLocalPart *part = g_new0(TsLocalPart, 1);
+    part->samples = ts_allocate(tree->rank, tree->problem->real, samples, tree->problem->d);
+    part->numbers = ts_allocate(tree->rank, TS_I32, samples, 1);
+    return part;
 }
 
-void ts_holding_drop_samples(const TsTree *tree, TsHolding *holding)
+void ts_local_part_drop_samples(const TsTree *tree, TsLocalPart *part)
 {
-    ts_release(tree->rank, holding->samples);
-    ts_release(tree->rank, holding->numbers);
-    holding->samples = holding->numbers = (TsArray){0};
+    ts_release(tree->rank, part->samples);
+    ts_release(tree->rank, part->numbers);
+    part->samples = part->numbers = (TsArray){0};
 }
 
 typedef struct {
@@ -48,16 +48,17 @@ static TsRange overlap(TsRange own, TsRange other)
 }
 
 static void post(const Move *move, TsRequest *(*start)(TsRank *, TsComm, gint64, TsArray), gint64 peer,
-                 const TsHolding *holding, TsRange rows)
+                 const TsLocalPart *part, TsRange rows)
 {
     if (rows.size <= 0)
         return;
     TsComm comm = move->node->holders;
-    g_ptr_array_add(move->requests, start(move->rank, comm, peer, ts_array_rows(holding->samples, rows)));
-    g_ptr_array_add(move->requests, start(move->rank, comm, peer, ts_array_rows(holding->numbers, rows)));
+    g_ptr_array_add(move->requests, start(move->rank, comm, peer, ts_array_rows(part->samples, rows)));
+    g_ptr_array_add(move->requests, start(move->rank, comm, peer, ts_array_rows(part->numbers, rows)));
 }
 
-static void copy_own(const Move *move, const TsHolding *to, TsRange due, const TsHolding *from, TsRange held)
+static void copy_own(const Move *move, const TsLocalPart *to, TsRange due, const TsLocalPart *from,
+                     TsRange held)
 {
     TsRange target = overlap(due, held), source = overlap(held, due);
     if (target.size <= 0)
@@ -68,7 +69,7 @@ static void copy_own(const Move *move, const TsHolding *to, TsRange due, const T
              ts_array_rows(from->numbers, source));
 }
 
-static void trade(const Move *move, const TsHolding *to, const TsHolding *from)
+static void exchange(const Move *move, const TsLocalPart *to, const TsLocalPart *from)
 {
     gint64 me = ts_comm_rank(move->rank, move->node->holders);
     TsRange held = {0, 0}, due = due_to(move, me);
@@ -99,10 +100,10 @@ void ts_tree_move(const TsTree *tree, TsNode *node)
         ts_array_set(&move.counts, me, 0, (double)node->own->samples.rows);
     ts_allgather(tree->rank, node->holders, move.counts);
 
-    g_autofree TsHolding *before = node->own;
-    node->own = ts_holding_new(tree, due_to(&move, me).size);
+    g_autofree TsLocalPart *before = node->own;
+    node->own = ts_local_part_new(tree, due_to(&move, me).size);
     node->own->centroid = before->centroid;
-    trade(&move, node->own, before);
-    ts_holding_drop_samples(tree, before);
+    exchange(&move, node->own, before);
+    ts_local_part_drop_samples(tree, before);
     ts_release(tree->rank, move.counts);
 }

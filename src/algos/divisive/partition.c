@@ -168,7 +168,7 @@ static void partition_on_cpes(const TsTree *tree, TsLaunch launch)
 
 void ts_tree_partition(const TsTree *tree, const TsNode *node, TsArray sides)
 {
-    const TsHolding *first = node->halves[0].own, *second = node->halves[1].own;
+    const TsLocalPart *first = node->halves[0].own, *second = node->halves[1].own;
     TsLaunch launch = {
         .arrays =
             {

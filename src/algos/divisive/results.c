@@ -105,7 +105,7 @@ void ts_tree_output(const TsTree *tree)
     number_nodes(&numbering);
     ts_report_count(tree->problem, "depth", numbering.depth);
     for (gint32 number = 0; tree->problem->has_data && number < nodes; number++) {
-        const TsHolding *own = by_number[number]->own;
+        const TsLocalPart *own = by_number[number]->own;
         if (own != NULL && own->centroid.rows > 0)
             output_node(&numbering, number);
         if (labels[number] >= 0)

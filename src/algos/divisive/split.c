@@ -56,7 +56,7 @@ static void end(const Split *split)
 /* With the first `centroids` of the two. A CG that holds none of the samples only joins the reductions. */
 static void run_kernel(const Split *split, const TsKernel *kernel, gint64 centroids)
 {
-    const TsHolding *own = split->node->own;
+    const TsLocalPart *own = split->node->own;
     if (own->samples.rows == 0)
         return;
     ts_run(split->rank,
@@ -76,7 +76,7 @@ static void combine(const Split *split, const TsOp *op, TsArray array)
 }
 
 /* The row of the sample with this number, or -1. */
-static gint64 find_sample(const TsHolding *own, gint64 number)
+static gint64 find_sample(const TsLocalPart *own, gint64 number)
 {
     const gint32 *numbers = own->numbers.data;
     gint64 low = 0, high = own->numbers.rows;
@@ -94,7 +94,7 @@ static gint64 find_sample(const TsHolding *own, gint64 number)
  * of those are zero. */
 static gboolean draw_seed(const Split *split, gint64 which)
 {
-    const TsHolding *own = split->node->own;
+    const TsLocalPart *own = split->node->own;
     TsArray seed = ts_array_rows(split->centroids, one(which));
     ts_apply(split->rank, TS_ON_MPE, &ts_op_clear, split->drawn);
     run_kernel(split, &ts_kernel_draw_seed, which);
@@ -141,13 +141,12 @@ static void measure_errors(const Split *split)
     combine(split, &ts_op_add, split->errors);
 }
 
-static void keep_centroid(const Split *split, int side, TsHolding *holding)
+static void keep_centroid(const Split *split, int side, TsLocalPart *part)
 {
     if (ts_comm_rank(split->rank, split->node->splitters) != 0)
         return;
-    holding->centroid = ts_allocate(split->rank, split->centroids.type, 1, split->centroids.columns);
-    ts_apply(split->rank, TS_ON_MPE, &ts_op_copy, holding->centroid,
-             ts_array_rows(split->centroids, one(side)));
+    part->centroid = ts_allocate(split->rank, split->centroids.type, 1, split->centroids.columns);
+    ts_apply(split->rank, TS_ON_MPE, &ts_op_copy, part->centroid, ts_array_rows(split->centroids, one(side)));
 }
 
 /* By shape, the halves are even and so are the CGs' shares of them. */
@@ -164,24 +163,24 @@ static void partition(const Split *split)
 {
     TsNode *node = split->node, *halves = node->halves;
     for (int side = 0; side < 2; side++) {
-        halves[side].own = ts_holding_new(split->tree, own_size(split, side));
+        halves[side].own = ts_local_part_new(split->tree, own_size(split, side));
         keep_centroid(split, side, halves[side].own);
     }
     ts_tree_partition(split->tree, node, split->sides);
-    ts_holding_drop_samples(split->tree, node->own);
+    ts_local_part_drop_samples(split->tree, node->own);
 }
 
-static void write_news(const Split *split, TsArray news)
+static void write_outcome(const Split *split, TsArray outcome)
 {
     for (int side = 0; side < 2; side++) {
-        ts_array_set(&news, 0, TS_SPLIT_SIZES + side, tallied(split, split->all, side));
-        ts_array_set(&news, 0, TS_SPLIT_ERRORS + side, ts_array_get(&split->errors, 0, side));
+        ts_array_set(&outcome, 0, TS_SPLIT_SIZES + side, tallied(split, split->all, side));
+        ts_array_set(&outcome, 0, TS_SPLIT_ERRORS + side, ts_array_get(&split->errors, 0, side));
     }
-    ts_array_set(&news, 0, TS_SPLIT_ITERATIONS, (double)split->node->iterations);
-    ts_array_set(&news, 0, TS_SPLIT_CONVERGED, split->node->converged);
+    ts_array_set(&outcome, 0, TS_SPLIT_ITERATIONS, (double)split->node->iterations);
+    ts_array_set(&outcome, 0, TS_SPLIT_CONVERGED, split->node->converged);
 }
 
-void ts_tree_split(const TsTree *tree, TsNode *node, TsArray news)
+void ts_tree_split(const TsTree *tree, TsNode *node, TsArray outcome)
 {
     Split split = begin(tree, node);
     ts_phase(tree->rank, "seed");
@@ -193,17 +192,17 @@ void ts_tree_split(const TsTree *tree, TsNode *node, TsArray news)
         ts_phase(tree->rank, "partition");
         partition(&split);
         if (tree->problem->has_data)
-            write_news(&split, news);
+            write_outcome(&split, outcome);
     }
     end(&split);
 }
 
 /* With two equal centroids every sample takes the first side, whose mean is then that of all. */
-void ts_tree_plant(TsTree *tree)
+void ts_tree_make_root(TsTree *tree)
 {
     const TsProblem *problem = tree->problem;
     TsRange rows = ts_share(problem->n, problem->ranks, ts_rank_id(tree->rank));
-    TsHolding *own = g_new0(TsHolding, 1);
+    TsLocalPart *own = g_new0(TsLocalPart, 1);
     own->samples = ts_samples(tree->rank, rows, (TsRange){0, problem->d});
     own->numbers = ts_allocate(tree->rank, TS_I32, rows.size, 1);
     for (gint64 i = 0; problem->has_data && i < rows.size; i++)

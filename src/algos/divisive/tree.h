@@ -7,7 +7,7 @@
 typedef struct {
     TsArray samples, numbers; /* until it is split; the numbers rise, from one holder to the next too */
     TsArray centroid;         /* on one rank */
-} TsHolding;
+} TsLocalPart;
 
 typedef struct TsNode TsNode;
 struct TsNode {
@@ -16,7 +16,7 @@ struct TsNode {
     double error;      /* the sum of squared distances to the centroid */
     TsComm holders;    /* the CGs that have its samples */
     TsComm splitters;  /* those of them that are to split it */
-    TsHolding *own;    /* NULL if this rank is no holder */
+    TsLocalPart *own;  /* NULL if this rank is no holder */
     TsNode *halves;    /* two, once a split has been tried */
     gint64 iterations; /* of that split */
     gboolean converged;
@@ -54,9 +54,9 @@ static inline gboolean ts_tree_is_in(const TsTree *tree, TsComm comm)
 }
 
 /* split.c. Reads this rank's share of the samples, and finds their centroid and error with all the others. */
-void ts_tree_plant(TsTree *tree);
-/* The node's splitters split it, leave the samples with node->halves, and write `news`. */
-void ts_tree_split(const TsTree *tree, TsNode *node, TsArray news);
+void ts_tree_make_root(TsTree *tree);
+/* The node's splitters split it, leave the samples with node->halves, and write `outcome`. */
+void ts_tree_split(const TsTree *tree, TsNode *node, TsArray outcome);
 
 /* partition.c. Copies the node's own samples to its halves, which have room for them. */
 void ts_tree_partition(const TsTree *tree, const TsNode *node, TsArray sides);
@@ -65,8 +65,8 @@ gint64 ts_partition_break_even(const TsProblem *problem, gboolean resident);
 
 /* move.c. The node's holders send its samples to its splitters, in even shares. */
 void ts_tree_move(const TsTree *tree, TsNode *node);
-TsHolding *ts_holding_new(const TsTree *tree, gint64 samples);
-void ts_holding_drop_samples(const TsTree *tree, TsHolding *holding);
+TsLocalPart *ts_local_part_new(const TsTree *tree, gint64 samples);
+void ts_local_part_drop_samples(const TsTree *tree, TsLocalPart *part);
 
 /* results.c */
 void ts_tree_output(const TsTree *tree);

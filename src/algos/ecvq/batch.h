@@ -28,6 +28,11 @@ typedef struct {
     TsArray table, sums, counts; /* the last two make up the first, which is one message */
 } TsBatch;
 
+static inline TsRange one(gint64 index)
+{
+    return (TsRange){index, 1};
+}
+
 /* This CG's share of `sets` draws of `count` vectors each, the first of which is draw `first_set` of the
  * stream, in the layout of the plan. Draws of all n are alike, and are stored once. */
 TsArray ts_trials_draw(const TsBatch *batch, int stream, TsRange sets, gint64 count);

@@ -13,11 +13,6 @@
 #include "batch.h"
 #include "ops.h"
 
-static TsRange one(gint64 index)
-{
-    return (TsRange){index, 1};
-}
-
 /* A CG without vectors only joins the reductions, with zeros. */
 static void run_kernel(const TsBatch *batch, const TsKernel *kernel, const TsTrialTiles *tiles)
 {

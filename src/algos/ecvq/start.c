@@ -10,11 +10,6 @@
 #include "batch.h"
 #include "ops.h"
 
-static TsRange one(gint64 index)
-{
-    return (TsRange){index, 1};
-}
-
 static gint64 from_stretch(gint64 total, gint64 stretches, gint64 stretch, double chance)
 {
     gint64 first = stretch * total / stretches, end = (stretch + 1) * total / stretches;

@@ -218,7 +218,7 @@ static GArray *find_components(Search *search)
     return components;
 }
 
-/* Each component is a cluster at least, so no more than k are kept. Nor is a crumb, which would take the
+/* Each component is a cluster at least, so no more than k are kept. Nor is a tiny one, which would take the
  * place of a real cluster. */
 static gint64 count_kept(const GArray *components, gint64 k)
 {

@@ -107,7 +107,7 @@ static TsRange half_of(TsRange some, int side)
     return (TsRange){some.first + half.first, half.size};
 }
 
-static void grow(const Tree *tree, gint64 node, TsRange some)
+static void build_node(const Tree *tree, gint64 node, TsRange some)
 {
     gint64 longest = fit_box(tree, node, some);
     if (some.size <= LEAF_SIZE)
@@ -117,10 +117,10 @@ static void grow(const Tree *tree, gint64 node, TsRange some)
         keys[i].value = value_at(tree->points, keys[i].index, longest);
     select_keys(keys, some.size, half_of(some, 0).size);
     for (int side = 0; side < 2; side++)
-        grow(tree, 2 * node + side, half_of(some, side));
+        build_node(tree, 2 * node + side, half_of(some, side));
 }
 
-static Tree plant(const TsArray *points, gint64 first_number)
+static Tree build_tree(const TsArray *points, gint64 first_number)
 {
     gint64 nodes = 4 * (points->rows / LEAF_SIZE + 1);
     Tree tree = {
@@ -132,7 +132,7 @@ static Tree plant(const TsArray *points, gint64 first_number)
     };
     for (gint64 i = 0; i < points->rows; i++)
         tree.order[i].index = i;
-    grow(&tree, 1, (TsRange){0, points->rows});
+    build_node(&tree, 1, (TsRange){0, points->rows});
     return tree;
 }
 
@@ -217,8 +217,8 @@ static void find_neighbors(const TsArray *operands, const double *scalars G_GNUC
 {
     const TsArray *own = &operands[OWN], *all = &operands[ALL];
     /* Samples that lie close search the same leaves, so in a tree's order they find those in the cache. */
-    g_auto(Tree) own_tree = plant(own, operands[OWN_NUMBERS].first_row);
-    g_auto(Tree) tree = plant(all, operands[ALL_NUMBERS].first_row);
+    g_auto(Tree) own_tree = build_tree(own, operands[OWN_NUMBERS].first_row);
+    g_auto(Tree) tree = build_tree(all, operands[ALL_NUMBERS].first_row);
 
 #pragma omp parallel for schedule(dynamic, 64) if (own->rows > 256 && \
                                                    ts_worth_threads((double)own->rows * all->rows))

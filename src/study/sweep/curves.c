@@ -166,10 +166,9 @@ static void add_point(Sorter *sorter, const TsPoint *point, const char *measure)
 /* The measure is a list, with a number for each iteration. */
 static void add_iterations(Sorter *sorter, const TsPoint *point, const char *measure)
 {
-    JsonNode *node = ts_point_find(point, measure);
-    if (node == NULL || !JSON_NODE_HOLDS_ARRAY(node))
+    JsonArray *values = ts_json_list(point->result, measure);
+    if (values == NULL)
         return;
-    JsonArray *values = json_node_get_array(node);
     TsCurve *curve = curve_of(sorter, point, measure);
     TsMark mark = blank_mark(point, measure);
     for (guint i = 0; i < json_array_get_length(values); i++) {

@@ -200,7 +200,7 @@ static gboolean on_generated(guint index, const TsExit *exit, gpointer data, GEr
 
 static gboolean generate_data(TsSweep *sweep, const GPtrArray *points, const TsPool *pool, GError **error)
 {
-    g_autoptr(GPtrArray) commands = ts_commands_new(), askers = g_ptr_array_new();
+    g_autoptr(GPtrArray) commands = ts_commands_new(), needing = g_ptr_array_new();
     g_autoptr(GHashTable) planned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < points->len; i++) {
         g_autoptr(GPtrArray) command = ts_point_generator(points->pdata[i]);
@@ -214,9 +214,9 @@ static gboolean generate_data(TsSweep *sweep, const GPtrArray *points, const TsP
         ts_command_add(command, "--out=%s", samples);
         ts_command_add(command, "--labels=%s", labels);
         g_ptr_array_add(commands, g_steal_pointer(&command));
-        g_ptr_array_add(askers, points->pdata[i]);
+        g_ptr_array_add(needing, points->pdata[i]);
     }
-    return ts_pool_run(pool, "data set", commands, on_generated, &(Batch){sweep, askers}, error);
+    return ts_pool_run(pool, "data set", commands, on_generated, &(Batch){sweep, needing}, error);
 }
 
 static void add_to_job(const char *name, const char *value, gpointer job)
@@ -235,7 +235,7 @@ static GError *fault_of(TsSweep *sweep, TsPoint *point)
 }
 
 /* The first key that the message mentions. */
-static const TsSetting *culprit_of(const TsPoint *point, const char *message)
+static const TsSetting *setting_named_in(const TsPoint *point, const char *message)
 {
     g_auto(GStrv) words = g_strsplit_set(message, " :,;'=\n", -1);
     for (char **word = words; *word != NULL; word++)
@@ -252,8 +252,8 @@ static gboolean check_group(TsSweep *sweep, TsPoint *first, TsPoint *last, GErro
     g_autoptr(GError) other = fault ? fault_of(sweep, last) : NULL;
     if (other == NULL)
         return TRUE;
-    const TsSetting *culprit = culprit_of(first, fault->message);
-    return ts_experiment_refuse(sweep->experiment, culprit->line, culprit->key, error, "%s", fault->message);
+    const TsSetting *setting = setting_named_in(first, fault->message);
+    return ts_experiment_refuse(sweep->experiment, setting->line, setting->key, error, "%s", fault->message);
 }
 
 gboolean ts_sweep_prepare(TsSweep *sweep, TsRange points, const TsPool *pool, GError **error)
