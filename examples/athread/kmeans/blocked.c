@@ -80,6 +80,17 @@ static float *measure_norms(const Ldm *ldm)
     return norms;
 }
 
+/* Every row begins on a vector here, which the compiler cannot know. */
+static inline void add_vectors(float *sum, const float *x, int d)
+{
+    for (int u = 0; u < d; u += 4) {
+        floatv4 a, b;
+        simd_load(a, sum + u);
+        simd_load(b, x + u);
+        simd_store(a + b, sum + u);
+    }
+}
+
 void blocked(const Job *shared)
 {
     Job job = get_job(shared);
@@ -95,7 +106,7 @@ void blocked(const Job *shared)
         for (int i = 0; i < count; i += 4)
             label_block(&ldm, norms, i, MIN(4, count - i));
         for (int i = 0; i < count; i++) {
-            add_to(ldm.sums + ldm.labels[i] * d, ldm.samples + i * d, d);
+            add_vectors(ldm.sums + ldm.labels[i] * d, ldm.samples + i * d, d);
             ldm.counts[ldm.labels[i]]++;
         }
         put(job.labels + first, ldm.labels, count, 1, 1);
