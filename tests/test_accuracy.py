@@ -50,7 +50,8 @@ def curve(validated, figure, level, key):
 
 def dip(validated, d, column):
     """The share by which Level 2's time in Figure 7 falls from the point before."""
-    times = {row["d"]: row[column] for row in validated["timings"] if (row["figure"], row["level"]) == ("7", 2)}
+    rows = [row for row in validated["timings"] if (row["figure"], row["level"]) == ("7", 2)]
+    times = {row["d"]: row[column] for row in rows}
     return 1 - times[d] / times[d - 512]
 
 
