@@ -143,9 +143,9 @@ static void test_wide_sums_lose_nothing(void **state G_GNUC_UNUSED)
     const double undo[7] = {-1e17, -1e17, -1e17, -1e17, -1e17, -1e17, -1e17},
                  expected[7] = {1, 1, 2, 3, 4, 5, 7};
     TsWide sums[7] = {0};
-    ts_simd(TS_F64)->accumulate(sums, terms[0], 7);
-    ts_simd(TS_F64)->accumulate(sums, terms[1], 7);
-    ts_simd(TS_F64)->accumulate(sums, undo, 7);
+    ts_host_accumulate(TS_F64, sums, terms[0], 7);
+    ts_host_accumulate(TS_F64, sums, terms[1], 7);
+    ts_host_accumulate(TS_F64, sums, undo, 7);
     for (int u = 0; u < 7; u++)
         assert_close(sums[u].high + sums[u].low, expected[u], 0);
 }

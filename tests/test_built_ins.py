@@ -52,13 +52,12 @@ def test_folder_works_as_a_plugin(folder, name, environment, tmp_path):
     def output(*command):
         return subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)
 
-    for source in (ROOT / "src" / "algos" / folder).glob("*.[ch]"):
-        shutil.copy(source, tmp_path)
+    shutil.copytree(ROOT / "src" / "algos" / folder, tmp_path, dirs_exist_ok=True)
     (tmp_path / "renamed.c").write_text(RENAMED)
     flags = ["-shared", "-fPIC", "-fvisibility=hidden", "-fopenmp", "-ffp-contract=off", "-Wl,--no-undefined"]
     flags += ["-Werror=implicit-function-declaration", f"-DBUILT_IN=ts_{name.replace('-', '_')}"]
     libraries = shlex.split(output("pkg-config", "--cflags", "--libs", "taihusim"))
-    output("cc", *flags, *tmp_path.glob("*.c"), "-o", "copy.so", *libraries, "-lm")
+    output("cc", *flags, *tmp_path.rglob("*.c"), "-o", "copy.so", *libraries, "-lm")
 
     np.save(tmp_path / "x.npy", blobs(200, 3))
     results = {}

@@ -1,6 +1,7 @@
 """The layout of docs/architecture.md, as the sources' includes and the objects' symbols show it."""
 
 import graphlib
+import os
 import re
 import subprocess
 from collections import defaultdict
@@ -28,7 +29,7 @@ def includes(path):
 
 def own_includes(path):
     places = (base / name for name in includes(path) for base in (SOURCE, path.parent))
-    return {place for place in places if place.is_file()}
+    return {Path(os.path.normpath(place)) for place in places if place.is_file()}
 
 
 def calls():
@@ -91,9 +92,10 @@ def test_no_files_use_each_other_in_a_circle():
 def test_an_algorithm_sees_only_its_folder_and_installed_headers():
     strays = [
         f"{path} includes {used}"
-        for path in SOURCE.glob("algos/*/*.[ch]")
+        for folder in SOURCE.glob("algos/*/")
+        for path in folder.rglob("*.[ch]")
         for used in own_includes(path)
-        if used.parent != path.parent and folder_of(used) not in PUBLIC
+        if folder not in used.parents and folder_of(used) not in PUBLIC
     ]
     assert strays == []
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "algos/algos.h"
-#include "algos/kmeans/strategy.h"
+#include "algos/kmeans/schedule/strategy.h"
 #include "cli/cli.h"
 
 /* Only `auto` depends on the job. */

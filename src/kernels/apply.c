@@ -2,6 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include <taihusim/estimate.h>
+
 #include "machine/network/mpe-log.h"
 #include "replay/check/fences.h"
 #include "replay/check/findings.h"
@@ -24,14 +26,12 @@ void ts_mpe_work(TsRank *rank, TsCost cost)
     spend(rank, cycles / rank->mpe->clock_hz);
 }
 
-/* Bytes read and written. */
-static double traffic_bytes(const TsRank *rank, const TsOp *op, const TsArray *operands)
+double ts_apply_bytes(const TsProblem *problem, const TsOp *op, const TsArray *operands)
 {
     double bytes = 0;
     for (int i = 0; op->access[i] != '\0'; i++)
         if (op->access[i] != 'i')
-            bytes += (op->access[i] == 'u' ? 2.0 : 1.0) *
-                     ts_array_charged_bytes(&rank->session->problem, &operands[i]);
+            bytes += (op->access[i] == 'u' ? 2.0 : 1.0) * ts_array_charged_bytes(problem, &operands[i]);
     return bytes;
 }
 
@@ -45,15 +45,15 @@ static double mpe_s(const TsRank *rank, const TsOp *op, const TsArray *operands)
 {
     const TsMpe *mpe = rank->mpe;
     return fmax(cycles_of(rank, op, operands) / mpe->clock_hz,
-                traffic_bytes(rank, op, operands) / (2 * mpe->copy_bandwidth));
+                ts_apply_bytes(&rank->session->problem, op, operands) / (2 * mpe->copy_bandwidth));
 }
 
 static gboolean repays_launch(const TsRank *rank, const TsOp *op, const TsArray *operands)
 {
     const TsMachine *machine = &rank->session->system.machine;
     double requests_s = TS_CPES * (strlen(op->access) + 1) * machine->dma_request_gap_s;
-    double cpes_s =
-        ts_launch_overhead_s(rank) + requests_s + traffic_bytes(rank, op, operands) / machine->dma_bandwidth;
+    double cpes_s = ts_launch_overhead_s(rank) + requests_s +
+                    ts_apply_bytes(&rank->session->problem, op, operands) / machine->dma_bandwidth;
     return rank->keep_depth == 0 && rank->flight == NULL && cpes_s < mpe_s(rank, op, operands);
 }
 

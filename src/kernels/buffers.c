@@ -8,7 +8,8 @@ gboolean ts_buffers_check(const TsProblem *problem, const char *who, const TsBuf
     g_autoptr(GString) table = g_string_new(NULL);
     gint64 total_bytes = 0;
     for (int i = 0; i < count; i++) {
-        gint64 bytes = buffers[i].rows * buffers[i].columns * ts_charged_bytes(problem, buffers[i].type);
+        gint64 bytes = ts_buffer_copies(&buffers[i]) * buffers[i].rows * buffers[i].columns *
+                       ts_charged_bytes(problem, buffers[i].type);
         g_string_append_printf(table, "\n  %-11s %9s B", buffers[i].name, ts_text_count(bytes).text);
         total_bytes += bytes;
     }
@@ -22,6 +23,7 @@ gboolean ts_buffers_check(const TsProblem *problem, const char *who, const TsBuf
 void ts_buffers_reserve(TsCpe *cpe, const TsBufferSpec *buffers, int count, TsBlock *blocks)
 {
     for (int i = 0; i < count; i++)
-        blocks[i] = ts_ldm_reserve(cpe, buffers[i].name, buffers[i].type, buffers[i].rows, buffers[i].columns,
-                                   TS_BUFFER_SINGLE);
+        if (buffers[i].name != NULL)
+            blocks[i] = ts_ldm_reserve(cpe, buffers[i].name, buffers[i].type, buffers[i].rows,
+                                       buffers[i].columns, buffers[i].buffering);
 }

@@ -1,4 +1,4 @@
-/* The estimates of taihusim/estimate.h. That of an allreduce takes the collective's own steps, with the
+/* Estimates of streams and messages. That of an allreduce takes the collective's own steps, with the
  * protocol's overheads, and guesses how many messages share a link. */
 #include <math.h>
 #include <taihusim/estimate.h>
@@ -110,5 +110,16 @@ double ts_estimate_allreduce_s(const TsProblem *problem, TsComm comm, TsAllreduc
                          .hooks = &hooks,
                          .owner = &estimate};
     ts_collective_allreduce(&call, algorithm);
+    return estimate.time_s;
+}
+
+double ts_estimate_shift_s(const TsProblem *problem, TsComm comm, double bytes)
+{
+    Estimate estimate = {.problem = problem, .side_by_side = comm.stride};
+    TsCollective call = {.machine = &ts_session_of(problem)->system.machine,
+                         .members = {comm.first, comm.stride, comm.size},
+                         .charged_bytes = 1,
+                         .owner = &estimate};
+    estimate_step(&call, &(TsCollectiveStep){.to = 1, .from = comm.size - 1, .received.size = (gint64)bytes});
     return estimate.time_s;
 }

@@ -5,7 +5,6 @@
 #include <taihusim/host.h>
 
 #include "base/array.h"
-#include "kernels/distance/simd.h"
 
 #define PIECE 16384 /* elements that a thread takes at a time */
 
@@ -76,7 +75,7 @@ static void add_run(const TsArray *operands, gpointer to, gconstpointer from, gi
             ((TsWide *)to)[i] = sum;
         }
     } else if (to_type == TS_WIDE && (from_type == TS_F32 || from_type == TS_F64)) {
-        ts_simd(from_type)->accumulate(to, from, count);
+        ts_host_accumulate(from_type, to, from, count);
     } else if (to_type == TS_F32 && from_type == TS_F32) {
 #pragma omp simd
         for (gint64 i = 0; i < count; i++)

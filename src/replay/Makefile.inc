@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	src/replay/block.c \
 	src/replay/cost.c src/replay/cost.h \
 	src/replay/counts.c src/replay/counts.h \
+	src/replay/estimate.c \
 	src/replay/fold.c \
 	src/replay/launch.c src/replay/launch.h \
 	src/replay/ldm.c src/replay/ldm.h \

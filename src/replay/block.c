@@ -17,28 +17,27 @@ TsSpan ts_tile_number(TsSpan span, gint64 tile)
     return number;
 }
 
-static TsSpan narrow(TsSpan outer, TsSpan inner, const char *what)
+static void narrow(TsSpan *outer, const TsSpan *inner, const char *what)
 {
-    if (inner.first < 0 || inner.size < 0 || inner.limit > outer.size)
+    if (inner->first < 0 || inner->size < 0 || inner->limit > outer->size)
         ts_fail(TS_ERROR_FAILED, "a kernel addresses %s %s to %s of a block that has %s", what,
-                ts_text_count(inner.first).text, ts_text_count(inner.limit - 1).text,
-                ts_text_count(outer.size).text);
-    outer.first += inner.first;
-    outer.size = inner.size;
+                ts_text_count(inner->first).text, ts_text_count(inner->limit - 1).text,
+                ts_text_count(outer->size).text);
+    outer->first += inner->first;
+    outer->size = inner->size;
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++)
-        outer.step[depth] += inner.step[depth];
-    return outer;
+        outer->step[depth] += inner->step[depth];
 }
 
 TsBlock ts_rows(TsBlock block, TsSpan rows)
 {
-    block.rows = narrow(block.rows, rows, block.place == TS_IN_LDM ? "LDM rows" : "rows");
+    narrow(&block.rows, &rows, block.place == TS_IN_LDM ? "LDM rows" : "rows");
     return block;
 }
 
 TsBlock ts_columns(TsBlock block, TsSpan columns)
 {
-    block.columns = narrow(block.columns, columns, block.place == TS_IN_LDM ? "LDM columns" : "columns");
+    narrow(&block.columns, &columns, block.place == TS_IN_LDM ? "LDM columns" : "columns");
     return block;
 }
 

@@ -57,6 +57,8 @@ gboolean ts_is_built_in(gconstpointer address)
 
 void ts_cost_note_origin(TsSession *session, gconstpointer origin, const char *name, double cycles)
 {
+    if (session->shared == NULL) /* an estimate, before the job runs */
+        return;
     if (session->shared->priced == NULL || !g_hash_table_add(session->shared->priced, (gpointer)origin) ||
         ts_is_built_in(origin))
         return;

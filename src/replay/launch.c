@@ -4,6 +4,8 @@
  * shortcut does the arithmetic at the join, and the steps are played only for their time. */
 #include "replay/launch.h"
 
+#include <taihusim/estimate.h>
+
 #include "replay/check/loans.h"
 #include "replay/check/shortcuts.h"
 #include "replay/play.h"
@@ -21,10 +23,20 @@ typedef struct TsFlight {
     TsMeshInUse in_use;
 } TsFlight;
 
+static double overhead_s(const TsSession *session, gboolean resident)
+{
+    const TsMachine *machine = &session->system.machine;
+    return resident ? 2 * machine->signal_cycles / machine->cpe_clock_hz : machine->spawn_s;
+}
+
 double ts_launch_overhead_s(const TsRank *rank)
 {
-    const TsMachine *machine = &rank->session->system.machine;
-    return rank->resident_depth > 0 ? 2 * machine->signal_cycles / machine->cpe_clock_hz : machine->spawn_s;
+    return overhead_s(rank->session, rank->resident_depth > 0);
+}
+
+double ts_estimate_launch_s(const TsProblem *problem, gboolean resident)
+{
+    return overhead_s(ts_session_of(problem), resident);
 }
 
 /* ---- The launch ---- */

@@ -27,12 +27,15 @@ static void check_shortcut_earned(const TsMachine *machine, const TsRecording *r
                 kernel->name, ts_text_number(done, 15).text, ts_text_number(terms, 15).text);
 }
 
-static void run_programs(TsSession *session, const TsLaunch *launch, TsRecording *recording)
+void ts_record_cpes(TsSession *session, const TsLaunch *launch, TsRecording *recording, TsGroup cpes)
 {
     g_array_set_size(recording->steps, 0);
     g_array_set_size(recording->blocks, 0);
     recording->layout = 0;
     for (int id = 0; id < TS_CPES; id++) {
+        recording->first[id + 1] = recording->steps->len;
+        if (!(cpes & TS_CPE_BIT(id)))
+            continue;
         TsCpe cpe = {.id = id,
                      .session = session,
                      .launch = launch,
@@ -54,7 +57,7 @@ static void do_without_counts(TsSession *session, const TsLaunch *launch, TsReco
 {
     if (!keeps_ldm) {
         recording->carries_data = TRUE;
-        run_programs(session, launch, recording);
+        ts_record_cpes(session, launch, recording, TS_ALL_CPES);
         return;
     }
     recording->follows_data = FALSE;
@@ -74,7 +77,7 @@ static TsRecording *record(TsSession *session, const TsLaunch *launch, gboolean 
     recording->steps = g_array_sized_new(FALSE, FALSE, sizeof(TsStep), TS_CPES);
     recording->blocks = g_array_new(FALSE, FALSE, sizeof(TsBlock));
     recording->carries_data = has_data && (session->literal || launch->kernel->shortcut == NULL);
-    run_programs(session, launch, recording);
+    ts_record_cpes(session, launch, recording, TS_ALL_CPES);
     check_fit(session, recording);
     recording->assumed = ts_recording_work(machine, recording, TS_ROUNDS_ASSUMED);
     check_shortcut_earned(machine, recording, launch);

@@ -5,6 +5,8 @@
  * are rounded to f64 and their sum is kept wide, so it has the same bits however d is cut, on every host. */
 #pragma once
 
+#include <math.h>
+
 #include <taihusim.h>
 
 G_BEGIN_DECLS
@@ -31,6 +33,24 @@ TS_API double ts_host_capped_distance(TsType real, gconstpointer x, gconstpointe
 
 /* The squared distance in working precision. Its last bits vary between hosts, so use it only to rule out. */
 TS_API double ts_host_rough_distance(TsType real, gconstpointer x, gconstpointer y, gint64 d);
+
+/* A rough distance has only positive terms, in short sums, so it is good to far better than this margin,
+ * unless it underflows or overflows. These give the most and the least that the canonical distance can be, if
+ * the rough one is `distance`, or the reverse. */
+#define TS_ROUGH_MARGIN 1.001
+#define TS_ROUGH_UNDERFLOW 1e-30
+#define TS_ROUGH_OVERFLOW 1e37
+
+static inline double ts_rough_most(double distance)
+{
+    double most = distance * TS_ROUGH_MARGIN + TS_ROUGH_UNDERFLOW;
+    return most < TS_ROUGH_OVERFLOW ? most : INFINITY;
+}
+
+static inline double ts_rough_least(double distance)
+{
+    return MIN(distance, TS_ROUGH_OVERFLOW) / TS_ROUGH_MARGIN - TS_ROUGH_UNDERFLOW;
+}
 
 /* Adds x to d wide sums. */
 TS_API void ts_host_accumulate(TsType real, TsWide *sums, gconstpointer x, gint64 d);

@@ -24,13 +24,19 @@ typedef struct {
     const char *name;
     TsType type;
     gint64 rows, columns;
+    TsBuffering buffering;
 } TsBufferSpec;
+
+static inline int ts_buffer_copies(const TsBufferSpec *buffer)
+{
+    return buffer->buffering == TS_BUFFER_DOUBLE ? 2 : buffer->buffering == TS_BUFFER_SINGLE;
+}
 
 /* If the buffers do not fit, a TS_ERROR_FIT that says what `who` needs, lists them and ends with `remedy`. */
 TS_API gboolean ts_buffers_check(const TsProblem *problem, const char *who, const TsBufferSpec *buffers,
                                  int count, const char *remedy, GError **error);
 
-/* In a CPE's program: reserves each as a single buffer, and stores it in blocks[i]. */
+/* In a CPE's program: reserves each that has a name, and stores it in blocks[i]. */
 TS_API void ts_buffers_reserve(TsCpe *cpe, const TsBufferSpec *buffers, int count, TsBlock *blocks);
 
 G_END_DECLS

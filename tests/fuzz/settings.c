@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "algos/kmeans/plan.h"
+#include "algos/kmeans/schedule/plan.h"
 #include "sim/job.h"
 #include "sim/published.h"
 #include "study/sweep/experiment.h"

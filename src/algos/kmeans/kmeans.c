@@ -4,14 +4,21 @@
  * Many-Core Supercomputers", SC 2018. Level 1 cuts the samples, Level 2 the centroids too, and Level 3 the
  * dimensions too. An iteration costs n k d terms of distances, and a reduction of k d sums.
  *
- * This file takes a CG through the job. lloyd.c is the iteration and cg.c its first half, as the MPE runs
- * them; kernels.c is what the CPEs do; plan.c decides what fits the LDM. */
+ *     level1.c, level2.c, level3.c   the paper's Algorithms 1, 2 and 3, line by line
+ *     two-passes.c, rotation.c       two ways to assign that go beyond them
+ *     lloyd.c                        the loop and the Update step, which all share
+ *     steps/                         what those are made of, on a CPE and on the MPE
+ *     schedule/                      the keys and strategies, what fits the LDM, and the search of `auto`
+ *     prune/                         Hamerly's and Yinyang's bounds
+ *     runs/                          several starts or values of k, and --tolerance
+ *
+ * This file takes a CG through the job. */
 #include <taihusim/job.h>
 #include <taihusim/start.h>
 
-#include "choice.h"
 #include "lloyd.h"
-#include "strategy.h"
+#include "runs/choice.h"
+#include "schedule/strategy.h"
 
 /* A run that this CG takes part in. */
 typedef struct {
@@ -31,7 +38,9 @@ static GPtrArray *start_own_runs(TsRank *rank, const TsProblem *problem)
         if (member >= comm.size)
             continue;
         TsProblem its_problem = ts_runs_problem(runs, problem, number);
-        Run run = {.number = number, .lloyd.cg = ts_cg_new(rank, &its_problem, plan, comm)};
+        Run run = {.number = number,
+                   .lloyd.cg = {.rank = rank, .problem = its_problem, .plan = plan, .team = comm}};
+        ts_cg_take_place(&run.lloyd.cg);
         if (ts_kmeans_start_is_timed(problem) || plan->schedule.control == TS_CONTROL_RESIDENT)
             ts_phase(rank, "start");
         ts_kmeans_start_in(rank, &its_problem, comm, run.lloyd.cg.centroids, run.lloyd.cg.dimensions.first);

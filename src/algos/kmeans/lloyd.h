@@ -2,16 +2,15 @@
  * together. */
 #pragma once
 
-#include "pruning.h"
-#include "scatter.h"
-#include "tolerance.h"
+#include "prune/pruning.h"
+#include "runs/scatter.h"
+#include "runs/tolerance.h"
 
 typedef struct {
     TsCg cg;
     TsPruning pruning;
     TsTolerance tolerance;
-    GArray
-        *shares; /* TsShares of the pruned iterations: assumed by shape, or measured by the run's first CG */
+    GArray *shares; /* TsShares of the pruned iterations: assumed by shape, or measured by the first CG */
     gint64 iterations;
     gboolean converged;
     gboolean table_is_stale; /* the samples were labelled again after it was added up */
@@ -29,3 +28,7 @@ void ts_lloyd_end(const TsLloyd *lloyd);
 /* Makes those the job's result. */
 void ts_lloyd_output(const TsLloyd *lloyd);
 void ts_lloyd_release(const TsLloyd *lloyd);
+
+/* One iteration of a plan, by the steps that its first CG would take; see TsEstimate for `ideal`. It needs no
+ * rank, and only ranks plans: every time that is reported is simulated. */
+double ts_lloyd_estimate_s(const TsProblem *problem, const TsPlan *plan, gboolean ideal);

@@ -1,15 +1,16 @@
-/* The two laps of the ring. In each, a step sends on what the step before it finished with. */
-#include "rotation.h"
+/* Beyond the paper, centroids=rotate: the CGs of a ring have different samples, and each owns a block of the
+ * centroids.
+ *
+ * The blocks pass round the ring, each on its way to the next CG while this one measures it. Then the blocks
+ * of the table do, each CG adding its samples, and each block ends with its owner. So no CG holds all the
+ * centroids and none a copy of another's samples. Each sends about 2 k d values an iteration, and only what
+ * takes longer than the kernel beside it is waited for. */
+#include "levels.h"
 
-/* Of the CG so many places further round the ring. */
-static gint64 neighbour(const TsCg *cg, gint64 places)
-{
-    return (cg->place.k + cg->ring.size + places) % cg->ring.size;
-}
-
+/* The block of the CG so many places further round the ring. */
 static TsRange block_of(const TsCg *cg, gint64 places)
 {
-    return ts_share(cg->problem.k, cg->ring.size, neighbour(cg, places));
+    return ts_share(cg->problem.k, cg->ring.size, (cg->place.k + cg->ring.size + places) % cg->ring.size);
 }
 
 /* The buffers of a lap. */
@@ -26,20 +27,13 @@ static void go_round(const Lap *lap, void (*take_step)(const Lap *lap, gint64 nu
 {
     const TsCg *cg = lap->cg;
     gint64 k = cg->problem.k, size = cg->ring.size;
-    if (k % size == 0 || k / size >= TS_LARGE_RING_BLOCK) {
-        TS_FOR_ROUNDS (cg->rank, round, cg->team, size - 1, TS_ROUNDS_OPEN)
+    if (k % size == 0 || k / size >= TS_LARGE_RING_BLOCK || cg->estimate != NULL) {
+        TS_CG_FOR_ROUNDS (cg, round, cg->team, size - 1, TS_ROUNDS_OPEN)
             take_step(lap, round.first);
         return;
     }
     for (gint64 number = 0; number < size - 1; number++)
         take_step(lap, number);
-}
-
-static void end_lap(const Lap *lap)
-{
-    const TsArray arrays[] = {lap->spares[0], lap->spares[1], lap->inbox, lap->changes, lap->found};
-    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
-        ts_release(lap->cg->rank, arrays[i]);
 }
 
 /* ---- The centroids ---- */
@@ -60,35 +54,30 @@ static void measure_block(const TsCg *cg, TsArray centroids, TsArray found)
     TsCg visit = *cg;
     visit.centroids = centroids;
     visit.nearest = found;
-    /* The kernels that measure look at only the shape of the table. */
-    ts_cg_use_table(&visit, (TsArray){.type = TS_WIDE}, (TsRange){centroids.first_row, centroids.rows});
-    ts_cg_find_nearest(&visit);
-    ts_apply(cg->rank, TS_ON_EITHER, &ts_op_least, cg->nearest, found);
+    ts_first_pass(&visit);
+    ts_cg_apply(cg, TS_ON_EITHER, &ts_op_least, cg->nearest, found);
 }
 
 static void measure_and_pass(const Lap *lap, gint64 step)
 {
     const TsCg *cg = lap->cg;
     TsArray here = centroids_at(cg, lap->spares, step), next = centroids_at(cg, lap->spares, step + 1);
-    TsRequest *arrival = ts_receive_async(cg->rank, cg->ring, neighbour(cg, 1), next);
-    TsRequest *departure = ts_send_async(cg->rank, cg->ring, neighbour(cg, -1), here);
+    TsShift shift = ts_cg_shift(cg, -1, here, next);
     measure_block(cg, here, lap->found);
-    ts_wait(cg->rank, arrival);
-    ts_wait(cg->rank, departure);
+    ts_cg_shift_wait(cg, shift);
 }
 
 static void pass_centroids(const TsCg *cg)
 {
-    TsRank *rank = cg->rank;
     gint64 values = cg->plan->cg_share.k * cg->dimensions.size;
     Lap lap = {.cg = cg,
-               .spares = {ts_allocate(rank, cg->problem.real, values, 1),
-                          ts_allocate(rank, cg->problem.real, values, 1)},
-               .found = ts_allocate(rank, TS_BEST, cg->samples.rows, 1)};
-    ts_apply(rank, TS_ON_EITHER, &ts_op_clear, cg->nearest);
+               .spares = {ts_cg_allocate(cg, cg->problem.real, values, 1),
+                          ts_cg_allocate(cg, cg->problem.real, values, 1)},
+               .found = ts_cg_allocate(cg, TS_BEST, cg->samples.rows, 1)};
+    ts_cg_apply(cg, TS_ON_EITHER, &ts_op_clear, cg->nearest);
     go_round(&lap, measure_and_pass);
     measure_block(cg, centroids_at(cg, lap.spares, cg->ring.size - 1), lap.found);
-    end_lap(&lap);
+    ts_cg_release(cg, lap.spares[0], lap.spares[1], lap.found);
 }
 
 /* ---- The sums ---- */
@@ -110,9 +99,9 @@ static TsCg adding_at(const TsCg *cg, TsArray memory, gint64 step)
 
 static void add_samples(const TsCg *visit, TsArray changes)
 {
-    ts_apply(visit->rank, ts_cg_table_place(visit), &ts_op_clear, visit->table);
-    ts_cg_run(visit, &ts_kernel_gather);
-    ts_apply(visit->rank, TS_ON_MPE, &ts_op_copy, visit->changes, changes);
+    ts_cg_apply(visit, ts_cg_table_place(visit), &ts_op_clear, visit->table);
+    ts_second_pass(visit);
+    ts_cg_apply(visit, TS_ON_MPE, &ts_op_copy, visit->changes, changes);
 }
 
 static TsArray table_at(const Lap *lap, gint64 step)
@@ -127,27 +116,24 @@ static void pass_and_add(const Lap *lap, gint64 step)
     TsCg next = adding_at(cg, table_at(lap, step + 1), step + 1);
     TsArray finished = adding_at(cg, table_at(lap, step), step).table;
     TsArray theirs = adding_at(cg, lap->inbox, step + 1).table;
-    TsRequest *arrival = ts_receive_async(cg->rank, cg->ring, neighbour(cg, -1), theirs);
-    TsRequest *departure = ts_send_async(cg->rank, cg->ring, neighbour(cg, 1), finished);
+    TsShift shift = ts_cg_shift(cg, 1, finished, theirs);
     add_samples(&next, lap->changes);
-    ts_wait(cg->rank, arrival);
-    ts_wait(cg->rank, departure);
-    ts_apply(cg->rank, ts_cg_table_place(cg), &ts_op_add, next.table, theirs);
+    ts_cg_shift_wait(cg, shift);
+    ts_cg_apply(cg, ts_cg_table_place(cg), &ts_op_add, next.table, theirs);
 }
 
 static void pass_sums(const TsCg *cg)
 {
-    TsRank *rank = cg->rank;
     gint64 values = cg->plan->cg_share.k * (cg->dimensions.size + 1) + 1;
     Lap lap = {.cg = cg,
-               .spares = {ts_allocate(rank, TS_WIDE, values, 1), ts_allocate(rank, TS_WIDE, values, 1)},
-               .inbox = ts_allocate(rank, TS_WIDE, values, 1),
-               .changes = ts_allocate(rank, TS_WIDE, 1, 1)};
-    ts_apply(rank, TS_ON_EITHER, &ts_op_changes, cg->nearest, cg->earlier, lap.changes);
+               .spares = {ts_cg_allocate(cg, TS_WIDE, values, 1), ts_cg_allocate(cg, TS_WIDE, values, 1)},
+               .inbox = ts_cg_allocate(cg, TS_WIDE, values, 1),
+               .changes = ts_cg_allocate(cg, TS_WIDE, 1, 1)};
+    ts_cg_apply(cg, TS_ON_EITHER, &ts_op_changes, cg->nearest, cg->earlier, lap.changes);
     TsCg first = adding_at(cg, table_at(&lap, 0), 0);
     add_samples(&first, lap.changes);
     go_round(&lap, pass_and_add);
-    end_lap(&lap);
+    ts_cg_release(cg, lap.spares[0], lap.spares[1], lap.inbox, lap.changes);
 }
 
 void ts_rotation_assign(const TsCg *cg)

@@ -52,8 +52,7 @@ void ts_add_members(const TsArray *sums, const TsArray *samples, const TsArray *
         for (gint64 j = 0; j < sums->rows; j++) {
             TsWide *sum = (TsWide *)sums->data + j * sums->stride;
             for (gint64 i = firsts[j]; i < firsts[j + 1]; i++)
-                simd->accumulate_ahead(sum, x + rows[i] * row_bytes, samples->columns,
-                                       x + rows[i + 1] * row_bytes);
+                simd->accumulate(sum, x + rows[i] * row_bytes, samples->columns, x + rows[i + 1] * row_bytes);
         }
     }
 }

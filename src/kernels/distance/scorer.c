@@ -68,6 +68,7 @@ TsScorer ts_scorer_make(const TsArray *centroids, const double *penalties)
     scorer.memory = g_malloc0_n(scorer.width * d + CACHE_LINE, ts_type_size(real));
     scorer.panels = scorer.memory + -(guintptr)scorer.memory % CACHE_LINE;
     scorer.offsets = g_malloc_n(scorer.width, ts_type_size(real));
+    scorer.origin = g_malloc0_n(d, ts_type_size(real));
     scorer.unit = real == TS_F32 ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
     scorer.tiny = real == TS_F32 ? FLT_MIN : DBL_MIN;
     scorer.huge = real == TS_F32 ? FLT_MAX : DBL_MAX;
@@ -92,12 +93,14 @@ void ts_scorer_clear(TsScorer *scorer)
 {
     g_free(scorer->memory);
     g_free(scorer->offsets);
+    g_free(scorer->origin);
 }
 
 double ts_scorer_slack(const TsScorer *scorer, gconstpointer x)
 {
     gint64 d = scorer->centroids->columns;
-    double norm = sqrt(scorer->simd->rough_square_norm(x, d) * (1 + d * scorer->unit) + d * scorer->tiny);
+    double square = scorer->simd->rough_distance(x, scorer->origin, d, INFINITY);
+    double norm = sqrt(square * (1 + d * scorer->unit) + d * scorer->tiny);
     double size = scorer->reach * (2 * norm + 2 * scorer->centre_norm + scorer->reach) + scorer->most_penalty;
     if (!(size < scorer->huge / 8 && scorer->reach < scorer->huge / 8))
         return INFINITY;

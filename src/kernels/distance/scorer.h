@@ -15,6 +15,7 @@ typedef struct {
     char *memory;
     gpointer panels; /* from the first whole cache line of `memory` */
     gpointer offsets;
+    gpointer origin;           /* a row of zeros */
     double centre_norm, reach; /* |m|, and the largest |y| */
     double most_penalty;
     double unit, tiny, huge; /* of the working precision */

@@ -69,5 +69,5 @@ double ts_host_rough_distance(TsType real, gconstpointer x, gconstpointer y, gin
 
 void ts_host_accumulate(TsType real, TsWide *sums, gconstpointer x, gint64 d)
 {
-    ts_simd(real)->accumulate(sums, x, d);
+    ts_simd(real)->accumulate(sums, x, d, x);
 }

@@ -40,22 +40,7 @@ TARGET static double NAME(rough_distance)(gconstpointer x_data, gconstpointer y_
     return total;
 }
 
-TARGET static double NAME(rough_square_norm)(gconstpointer x_data, gint64 d)
-{
-    const REAL *x = x_data;
-    Vector even = {0}, odd = {0};
-    gint64 u = 0;
-    for (; u + 2 * LANES <= d; u += 2 * LANES) {
-        even = MULTIPLY_ADD(*(const Vector *)(x + u), *(const Vector *)(x + u), even);
-        odd = MULTIPLY_ADD(*(const Vector *)(x + u + LANES), *(const Vector *)(x + u + LANES), odd);
-    }
-    double total = NAME(sum_lanes)(even + odd);
-    for (; u < d; u++)
-        total += (double)x[u] * x[u];
-    return total;
-}
-
-TARGET static void NAME(accumulate_ahead)(TsWide *sums, gconstpointer x_data, gint64 d, gconstpointer next)
+TARGET static void NAME(accumulate)(TsWide *sums, gconstpointer x_data, gint64 d, gconstpointer next)
 {
     const REAL *x = x_data;
     gint64 u = 0;
@@ -76,17 +61,10 @@ TARGET static void NAME(accumulate_ahead)(TsWide *sums, gconstpointer x_data, gi
         ts_wide_add(&sums[u], x[u]);
 }
 
-TARGET static void NAME(accumulate)(TsWide *sums, gconstpointer x, gint64 d)
-{
-    NAME(accumulate_ahead)(sums, x, d, x);
-}
-
 static const TsSimd NAME(loops) = {
     .distance = NAME(distance),
     .rough_distance = NAME(rough_distance),
-    .rough_square_norm = NAME(rough_square_norm),
     .accumulate = NAME(accumulate),
-    .accumulate_ahead = NAME(accumulate_ahead),
     .scoring = &NAME(scoring),
 };
 

@@ -30,30 +30,10 @@ typedef struct {
     TsWide (*distance)(gconstpointer x, gconstpointer y, gint64 d);
     /* The distance in working precision, or some value above `limit` as soon as it passes that. */
     double (*rough_distance)(gconstpointer x, gconstpointer y, gint64 d, double limit);
-    double (*rough_square_norm)(gconstpointer x, gint64 d);
-    void (*accumulate)(TsWide *sums, gconstpointer x, gint64 d);
-    /* The same, while it brings the row `next` into the cache. */
-    void (*accumulate_ahead)(TsWide *sums, gconstpointer x, gint64 d, gconstpointer next);
+    /* Adds x to wide sums, while it brings the row `next` into the cache. */
+    void (*accumulate)(TsWide *sums, gconstpointer x, gint64 d, gconstpointer next);
     const TsScoring *scoring;
 } TsSimd;
-
-/* A rough distance has only positive terms, in short sums, so it is good to far better than this margin,
- * unless it underflows or overflows. These give the most and the least that the canonical distance can be, if
- * the rough one is `distance`, or the reverse. */
-#define TS_ROUGH_MARGIN 1.001
-#define TS_ROUGH_UNDERFLOW 1e-30
-#define TS_ROUGH_OVERFLOW 1e37
-
-static inline double ts_rough_most(double distance)
-{
-    double most = distance * TS_ROUGH_MARGIN + TS_ROUGH_UNDERFLOW;
-    return most < TS_ROUGH_OVERFLOW ? most : INFINITY;
-}
-
-static inline double ts_rough_least(double distance)
-{
-    return MIN(distance, TS_ROUGH_OVERFLOW) / TS_ROUGH_MARGIN - TS_ROUGH_UNDERFLOW;
-}
 
 /* members.c. Adds each sample to row `nearest` - `first_centroid` of the wide `sums`, if there is such a row.
  * Each sum takes its samples in order, whatever the number of threads. */

@@ -10,6 +10,15 @@ gint64 ts_start_trials(gint64 k)
     return 2 + (gint64)log((double)k);
 }
 
+gint64 ts_start_best_trial(const TsArray *totals)
+{
+    gint64 best = 0;
+    for (gint64 j = 1; totals->data != NULL && j < totals->columns; j++)
+        if (ts_array_get(totals, 0, j) < ts_array_get(totals, 0, best))
+            best = j;
+    return best;
+}
+
 void ts_draws_enter(TsBest *draws, gint64 count, double uniform, double rate, gint64 number)
 {
     double chance = uniform * count, rest = 1 - (chance - floor(chance));

@@ -23,6 +23,9 @@ static inline double ts_start_weight(const TsStart *start, gint64 row)
 /* The candidates that greedy k-means++ tries for each centroid, as in scikit-learn. */
 gint64 ts_start_trials(gint64 k);
 
+/* The trial that leaves the least in a row of `totals`; by shape, the first. */
+gint64 ts_start_best_trial(const TsArray *totals);
+
 /* Enters a sample in one of `count` draws, by a number of its own that is uniform in (0, 1). It wins that
  * draw with a chance in proportion to `rate`, as in taihusim/sampling.h. */
 void ts_draws_enter(TsBest *draws, gint64 count, double uniform, double rate, gint64 number);

@@ -80,15 +80,6 @@ static void add_totals(const TsArray *operands, const double *scalars G_GNUC_UNU
     }
 }
 
-static gint64 best_trial(const TsArray *totals)
-{
-    gint64 best = 0;
-    for (gint64 j = 1; j < totals->columns; j++)
-        if (ts_array_get(totals, 0, j) < ts_array_get(totals, 0, best))
-            best = j;
-    return best;
-}
-
 static TsCost keep_cost(const TsArray *operands)
 {
     return (TsCost){.streamed = operands[0].rows + operands[1].columns};
@@ -98,14 +89,14 @@ static TsCost keep_cost(const TsArray *operands)
 static void keep_best(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
     TsArray caps = ts_array_columns(operands[0], (TsRange){CAP, 1});
-    TsArray best = ts_array_columns(operands[0], (TsRange){DISTANCES + best_trial(&operands[1]), 1});
+    TsArray best = ts_array_columns(operands[0], (TsRange){DISTANCES + ts_start_best_trial(&operands[1]), 1});
     ts_array_copy(&caps, &best);
 }
 
 /* (chosen, totals, drawn) */
 static void choose(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
-    *(TsBest *)operands[0].data = ((const TsBest *)operands[2].data)[best_trial(&operands[1])];
+    *(TsBest *)operands[0].data = ((const TsBest *)operands[2].data)[ts_start_best_trial(&operands[1])];
 }
 
 static const TsOp draw_op = {.name = "draw", .cost = draw_cost, .run = draw, .access = "ruii"};

@@ -53,10 +53,7 @@ static gint64 best_candidate(const TsStart *start, const TsArray *distances)
                             ((const TsWide *)distances->data)[i * distances->stride + j].high);
     ts_mpe_work(start->rank, (TsCost){.streamed = (double)distances->rows * distances->columns});
     ts_allreduce(start->rank, start->comm, start->collective, &ts_op_add, totals);
-    gint64 best = 0;
-    for (gint64 j = 1; totals.data != NULL && j < totals.columns; j++)
-        if (ts_array_get(&totals, 0, j) < ts_array_get(&totals, 0, best))
-            best = j;
+    gint64 best = ts_start_best_trial(&totals);
     ts_release(start->rank, totals);
     return best;
 }

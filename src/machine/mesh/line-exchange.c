@@ -6,6 +6,7 @@
 #include "machine/mesh/line-exchange.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "machine/mesh/mesh.h"
 
@@ -104,20 +105,30 @@ static void run_in_first_row(TsCore *core, gpointer data)
         ts_line_exchange_run(core, line);
 }
 
+/* A search prices hundreds of exchanges, and new stacks would cost more than running them. */
+static TsMesh *idle_mesh(const TsMachine *machine)
+{
+    static TsMesh *mesh;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference only costs a new mesh */
+    if (mesh != NULL && memcmp(ts_mesh_machine(mesh), machine, sizeof *machine) != 0)
+        g_clear_pointer(&mesh, ts_mesh_free);
+    if (mesh == NULL)
+        mesh = ts_mesh_new_uniform(machine, STACK_BYTES);
+    return mesh;
+}
+
 static TsLineCost measure(const TsMachine *machine, TsLineExchange line)
 {
     line.axis = TS_AXIS_ROW;
     line.places = TS_CPE_BIT(ts_group_size(line.places)) - 1;
     line.root = 0;
-    TsMesh *mesh = ts_mesh_new_uniform(machine, STACK_BYTES);
+    TsMesh *mesh = idle_mesh(machine);
     ts_mesh_start(mesh, &(TsMeshKernel){.name = "exchange", .program = run_in_first_row, .data = &line});
     TsMeshState state = ts_mesh_run(mesh, INFINITY);
     g_assert(state == TS_MESH_DONE);
-    TsLineCost cost = {.cycles = ts_mesh_time(mesh).total_s * machine->cpe_clock_hz,
-                       .bus_messages =
-                           ts_mesh_bytes(mesh, TS_TRAFFIC_REGISTER) / machine->register_message_bytes};
-    ts_mesh_free(mesh);
-    return cost;
+    return (TsLineCost){.cycles = ts_mesh_time(mesh).total_s * machine->cpe_clock_hz,
+                        .bus_messages =
+                            ts_mesh_bytes(mesh, TS_TRAFFIC_REGISTER) / machine->register_message_bytes};
 }
 
 #define INPUTS 8

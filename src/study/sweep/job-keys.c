@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "algos/kmeans/schedule.h"
+#include "algos/kmeans/schedule/schedule.h"
 #include "io/synthetic.h"
 #include "sim/algorithms.h"
 

@@ -1,7 +1,7 @@
 /* Simulating one iteration of a k-means job under many schedules and machines, in parallel processes. */
 #pragma once
 
-#include "algos/kmeans/schedule.h"
+#include "algos/kmeans/schedule/schedule.h"
 #include "sim/job.h"
 
 typedef struct {

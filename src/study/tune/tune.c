@@ -1,14 +1,16 @@
-/* The tuner: a shortlist by formula, then simulation, then the neighbours of the fastest. */
+/* The tuner: a shortlist by estimate, then simulation, then the neighbours of the fastest. */
 #include "study/tune/tune.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "algos/algos.h"
-#include "algos/kmeans/strategy.h"
+#include "algos/kmeans/schedule/search.h"
+#include "algos/kmeans/schedule/strategy.h"
 #include "study/tune/tune-study.h"
 
-#define CG_SPLITS 8       /* whose mesh schedules are all estimated */
+#define CG_SPLITS 8       /* whose cuts of the mesh are all estimated */
+#define MESHES 64         /* of those, whose tiles are */
 #define HOPELESS 1.35     /* a neighbour estimated at this many times the best estimate is not simulated */
 #define RANK_BUDGET 98304 /* ranks simulated in all, which is what takes the host's time */
 #define FEWEST_TRIALS 4
@@ -70,8 +72,7 @@ static gboolean simulate(Tuner *tuner, const char *progress, GError **error)
  * a large machine the cut of the mesh is the lesser risk, and only the CGs' split counts. */
 static void shortlist(Tuner *tuner, const GArray *candidates, guint size)
 {
-    g_autoptr(GHashTable) taken =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) taken = ts_bytes_set_new();
     gboolean by_mesh = size > CG_SPLITS;
     for (guint i = 0; i < candidates->len && tuner->trials->len < size; i++) {
         const TsSchedule *schedule = &g_array_index(candidates, TsCandidate, i).schedule;
@@ -104,7 +105,7 @@ static gboolean refine(Tuner *tuner, double best_estimate_s, GError **error)
 static gboolean search_space(Tuner *tuner, const GArray *candidates, gboolean exhaustive, GError **error)
 {
     /* The tuner must not lose to the instant choice. */
-    g_autoptr(GArray) instant = ts_strategy_search(tuner->problem, TS_AUTO_CG_SPLITS).candidates;
+    g_autoptr(GArray) instant = ts_strategy_search(tuner->problem, TS_AUTO_BREADTH).candidates;
     enlist(tuner, &g_array_index(instant, TsCandidate, 0).schedule);
     shortlist(tuner, candidates, MAX(tuner->budget * 2 / 5, MIN(tuner->budget * 3 / 4, CG_SPLITS)));
     for (guint i = 0; exhaustive && i < candidates->len; i++)
@@ -261,7 +262,8 @@ JsonObject *ts_tune(TsJob *job, const TsTuneOptions *options, TsSchedule *best, 
     if (timed == NULL || !ts_strategy_schedule(problem, &given, error))
         return NULL;
 
-    TsSearch search = ts_strategy_search(problem, options->exhaustive ? G_MAXUINT : CG_SPLITS);
+    TsBreadth usual = {.cg_splits = CG_SPLITS, .meshes = MESHES}, all = {G_MAXUINT, G_MAXUINT};
+    TsSearch search = ts_strategy_search(problem, options->exhaustive ? all : usual);
     g_autoptr(GArray) candidates = search.candidates;
     if (search.overflows) {
         g_set_error(error, TS_ERROR, TS_ERROR_FIT,
@@ -270,8 +272,7 @@ JsonObject *ts_tune(TsJob *job, const TsTuneOptions *options, TsSchedule *best, 
         return NULL;
     }
     g_autoptr(GPtrArray) trials = ts_trials_new();
-    g_autoptr(GHashTable) tried =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) tried = ts_bytes_set_new();
     g_autoptr(GHashTable) expanded = g_hash_table_new(NULL, NULL);
     gint64 affordable =
         MIN(RANK_BUDGET / problem->ranks, (gint64)(MOST_TRIALS / pow(problem->ranks / 4.0, 0.25)));
