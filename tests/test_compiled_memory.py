@@ -26,7 +26,11 @@ def test_a_cap_changes_no_result(program, limit):
 
 @pytest.mark.parametrize(
     "ranks, stack, heap, words",
-    [(256, 0, 0, "this run needs"), (16, 200, 0, "the MPEs' stacks"), (16, 0, 500, "that memory.c:18 asks for")],
+    [
+        (256, 0, 0, "this run needs"),
+        (16, 200, 0, "the MPEs' stacks"),
+        (16, 0, 500, "that memory.c:18 asks for"),
+    ],
 )
 def test_what_does_not_fit_this_computer_gets_a_remedy(program, ranks, stack, heap, words):
     message = refusal("exec", "--ranks", ranks, program, stack, heap, **capped())

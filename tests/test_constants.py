@@ -11,11 +11,12 @@ from program import PROGRAM, ROOT, large, refusal, taihusim
 from sweeps import HEAD, JOB, column, sweep
 
 # Two supernodes of two nodes, with faults in them, so that the network's constants have something to act on.
-MACHINE = [f"--set={change}" for change in ("supernode-nodes=2", "uplinks=2", "slow-nodes=1", "slow-uplinks=1")]
+MACHINE = ["--set=supernode-nodes=2", "--set=uplinks=2", "--set=slow-nodes=1", "--set=slow-uplinks=1"]
 RECORDED = [
     "constants --plugin ./probe.so --shape 1x1 --nodes 4",
     "kmeans --shape 512x512 -k 64 --nodes 4 --strategy level3-released",
-    "kmeans --shape 4096x70 -k 64 --nodes 4 --strategy level2 --schedule kernel=register-blocked",
+    "kmeans --shape 65536x70 -k 16 --nodes 4 --strategy level1 --schedule kernel=register-blocked"
+    " --schedule sample-tile=8",
     "kmeans --shape 4096x70 -k 16 --nodes 4 --strategy level1 --schedule kernel=vector --precision f64",
     "kmeans --shape 4096x6 -k 16 --nodes 4 --strategy level1-released",
     "kmeans --shape 4096x70 -k 64 --nodes 4 --strategy level2-released",
@@ -94,7 +95,8 @@ def test_recorded_jobs_feel_or_refuse_each_constant(tmp_path, monkeypatch):
 @needs_compiler
 def test_compiled_jobs_feel_or_refuse_each_constant(tmp_path):
     program = str(build(tmp_path, "constants.c"))
-    refused, unfelt = refused_and_unfelt([lambda settings: ["exec", "--ranks=16", "--result=-", *settings, program]])
+    probes = [lambda settings: ["exec", "--ranks=16", "--result=-", *settings, program]]
+    refused, unfelt = refused_and_unfelt(probes)
     assert not unfelt, " ".join(sorted(unfelt))
     assert {"signal", "lanes-f32", "scalar-term"} <= refused and "mpe-cache" not in refused
 
