@@ -118,7 +118,12 @@ static void charge_time(TsRank *rank, const Loop *loop, gint64 rounds)
     for (int kind = 0; kind < TS_TIME_KINDS; kind++)
         own_s += mpe->ledger.spent_s[kind] - loop->before.spent_s[kind];
     double times = own_s > period_s ? rounds * period_s / own_s : (double)rounds;
-    repeat(mpe->ledger.spent_s, loop->before.spent_s, TS_TIME_KINDS, times);
+    /* What it had beyond the period was waiting too, if it waited so long. */
+    double excess_s = (rounds - times) * own_s, *waited_s = &mpe->ledger.spent_s[TS_TIME_NETWORK];
+    gboolean waited = excess_s <= rounds * (*waited_s - loop->before.spent_s[TS_TIME_NETWORK]);
+    repeat(mpe->ledger.spent_s, loop->before.spent_s, TS_TIME_KINDS, waited ? (double)rounds : times);
+    if (waited)
+        *waited_s -= excess_s;
     repeat(mpe->ledger.phase_s, loop->before.phase_s, TS_MAX_PHASES, times);
     repeat(&mpe->ledger.launches, &loop->before.launches, 1, rounds);
     mpe->now_s += times * own_s;
