@@ -9,6 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "machine/failure.h"
+#include "machine/mesh/fiber.h"
+
 namespace sg = simgrid::s4u;
 
 /* ---- The run ---- */
@@ -16,15 +19,17 @@ namespace sg = simgrid::s4u;
 constexpr gsize KIB = 1024;
 // A guard page splits a mapping, of which Linux allows 65,530.
 constexpr gint64 MOST_GUARDED_RANKS = 8000;
+constexpr unsigned SWITCHING_STACK_KIB = 2;
 
-static unsigned rank_stack_kib;
+static gsize rank_stack_bytes;
+static bool guards_stacks;
 
 gsize ts_engine_stack_bytes(gint64 ranks, gboolean computes)
 {
-    return (ranks > MOST_GUARDED_RANKS && !computes ? 63 : 256) * KIB;
+    return (ranks > MOST_GUARDED_RANKS && !computes ? 64 : 256) * KIB;
 }
 
-static std::vector<std::string> settings(gint64 ranks)
+static std::vector<std::string> settings()
 {
     std::vector<std::string> arguments = {
         "taihusim",
@@ -37,21 +42,36 @@ static std::vector<std::string> settings(gint64 ranks)
         "--cfg=network/TCP-gamma:0",
         "--cfg=surf/precision:1e-12",
         "--cfg=debug/verbose-exit:0"};
-    if (ranks > MOST_GUARDED_RANKS)
-        arguments.emplace_back("--cfg=contexts/guard-size:0");
 #ifdef __SANITIZE_ADDRESS__
     arguments.emplace_back("--cfg=contexts/factory:thread"); // the sanitizer cannot follow other stacks
 #endif
     return arguments;
 }
 
+// A round of SimGrid's visits a few small objects of every actor, and waits mostly for the page tables. So the
+// heap is grown beforehand by about what they will take, in huge pages.
+static void reserve_huge_pages(gint64 ranks)
+{
+    const gsize rank_bytes = 6 * KIB, huge_bytes = 2 * KIB * KIB;
+    const int usual_mappings = 65536;
+    gsize bytes = ranks * rank_bytes / huge_bytes * huge_bytes;
+    if (bytes == 0)
+        return;
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, G_MAXINT);
+    void *heap = aligned_alloc(huge_bytes, bytes);
+    madvise(heap, bytes, MADV_HUGEPAGE);
+    free(heap);
+    mallopt(M_MMAP_MAX, usual_mappings);
+}
+
 char *ts_engine_start(const char *platform_xml, gint64 ranks, gboolean computes)
 {
-    rank_stack_kib = ts_engine_stack_bytes(ranks, computes) / KIB;
-    // A stack without a guard page comes from calloc(), which leaves alone the memory that it has just taken
-    // from the kernel. If it keeps none in hand, only the pages that an actor touches are ever held.
-    mallopt(M_TOP_PAD, 0);
-    std::vector<std::string> arguments = settings(ranks);
+    rank_stack_bytes = ts_engine_stack_bytes(ranks, computes);
+    guards_stacks = ranks <= MOST_GUARDED_RANKS;
+    if (!guards_stacks)
+        reserve_huge_pages(ranks);
+    std::vector<std::string> arguments = settings();
     std::vector<char *> argv;
     argv.reserve(arguments.size() + 1);
     for (std::string &argument : arguments)
@@ -83,8 +103,7 @@ char *ts_engine_start(const char *platform_xml, gint64 ranks, gboolean computes)
 
 void ts_engine_run(TsCallback *on_deadlock, gpointer data)
 {
-    // The ranks have their stacks. Nothing bounds the number of the other actors.
-    sg::Engine::set_config("contexts/guard-size:0");
+    guards_stacks = false; // nothing bounds the number of workers
     sg::Engine::on_deadlock_cb([on_deadlock, data] { on_deadlock(data); });
     sg::Engine::get_instance()->run();
     g_assert_not_reached();
@@ -160,26 +179,42 @@ void ts_signal_clear(TsSignal *signal)
         sg_sem_destroy(std::exchange(signal->semaphore, nullptr));
 }
 
-// calloc() still clears the lowest pages of a stack. An actor gives them back as it starts.
-static void return_cleared_pages(unsigned stack_kib)
+// SimGrid takes its stacks from the heap, where each wastes a page and parts the small objects that it walks
+// in every round. So it is asked for just enough to switch to one of these.
+static char *take_stack(gsize bytes)
 {
-    const gsize margin_bytes = KIB; // more than the frames above this one
-    static const auto page_bytes = static_cast<gsize>(sysconf(_SC_PAGESIZE));
-    auto frame = reinterpret_cast<gsize>(__builtin_frame_address(0));
-    gsize first = (frame - stack_kib * KIB + margin_bytes) / page_bytes + 1,
-          end = (frame - margin_bytes) / page_bytes;
-    if (end > first)
-        madvise(GSIZE_TO_POINTER(first * page_bytes), (end - first) * page_bytes, MADV_DONTNEED);
+    const gsize batch = 256; // stacks in a mapping
+    static std::unordered_map<gsize, std::vector<char *>> spare;
+    std::vector<char *> &stacks = spare[bytes];
+    if (stacks.empty()) {
+        gsize count = guards_stacks ? 1 : batch;
+        void *mapping = mmap(nullptr, count * bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+        if (mapping == MAP_FAILED)
+            ts_fail(TS_ERROR_INPUT, "%s", TS_NO_MEMORY);
+        madvise(mapping, count * bytes, MADV_NOHUGEPAGE);
+        if (guards_stacks)
+            mprotect(mapping, sysconf(_SC_PAGESIZE), PROT_NONE);
+        for (gsize i = count; i-- > 0;)
+            stacks.push_back(static_cast<char *>(mapping) + i * bytes);
+    }
+    char *stack = stacks.back();
+    stacks.pop_back();
+    return stack;
 }
 
-static sg::ActorPtr create_actor(sg::Host *host, unsigned stack_kib, TsCallback *body, gpointer data)
+static sg::ActorPtr create_actor(sg::Host *host, gsize stack_bytes, TsCallback *body, gpointer data)
 {
+    // The first to run also has the dynamic linker look up the calls that they all make.
+    static unsigned own_stack_kib = 256;
+    if (own_stack_kib > SWITCHING_STACK_KIB)
+        sg::Engine::set_config("contexts/guard-size:0");
     sg::ActorPtr actor = sg::Actor::init("", host);
-    actor->set_stacksize(stack_kib);
-    actor->start([stack_kib, body, data] {
-        return_cleared_pages(stack_kib);
-        body(data);
-        ts_engine_retire_rank();
+    actor->set_stacksize(std::exchange(own_stack_kib, SWITCHING_STACK_KIB));
+    actor->start([stack = take_stack(stack_bytes), stack_bytes, body, data] {
+        TsFiber own{}, fiber{};
+        ts_fiber_reset(&fiber, stack, stack_bytes, body, data);
+        ts_fiber_switch(&own, &fiber);
     });
     return actor;
 }
@@ -192,7 +227,7 @@ void ts_engine_retire_rank()
 
 void ts_engine_spawn_rank(sg_host_t host, TsCallback *body, gpointer data)
 {
-    create_actor(host, rank_stack_kib, body, data);
+    create_actor(host, rank_stack_bytes, body, data);
 }
 
 namespace
@@ -229,14 +264,14 @@ void serve(gpointer data)
 }
 
 // From a callback.
-void start_task(Worker *worker, unsigned stack_kib)
+void start_task(Worker *worker, gsize stack_bytes)
 {
     if (worker->actor != nullptr) {
         worker->actor->set_host(worker->host);
         ts_signal_raise(&worker->wake);
         return;
     }
-    worker->actor = create_actor(worker->host, stack_kib, serve, worker);
+    worker->actor = create_actor(worker->host, stack_bytes, serve, worker);
 }
 
 Workers idle_workers, idle_carriers;
@@ -256,7 +291,7 @@ void ts_engine_spawn_worker(sg_host_t host, TsCallback *body, gpointer data)
     worker->task = work;
     worker->call = {body, data};
     ts_engine_at(
-        0, [](gpointer taken) { start_task(static_cast<Worker *>(taken), rank_stack_kib); }, worker);
+        0, [](gpointer taken) { start_task(static_cast<Worker *>(taken), rank_stack_bytes); }, worker);
 }
 
 /* ---- The platform ---- */
@@ -279,7 +314,7 @@ static void carry_flow(Worker *carrier)
 // each into a mailbox of its own. That has a rank as its permanent receiver, so the flow starts at once.
 void ts_engine_start_flow(sg_host_t from, sg_host_t to, gint64 bytes, TsCallback *arrived, gpointer data)
 {
-    const unsigned stack_kib = 24;
+    const gsize stack_bytes = 32 * KIB;
     static guint mailboxes;
     Worker *carrier = take_worker(idle_carriers);
     if (carrier->mailbox == nullptr)
@@ -291,7 +326,7 @@ void ts_engine_start_flow(sg_host_t from, sg_host_t to, gint64 bytes, TsCallback
     carrier->task = carry_flow;
     carrier->bytes = bytes;
     carrier->call = {arrived, data};
-    start_task(carrier, stack_kib);
+    start_task(carrier, stack_bytes);
 }
 
 GPtrArray *ts_engine_route(sg_host_t from, sg_host_t to, double *latency_s)

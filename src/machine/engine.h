@@ -41,7 +41,7 @@ void ts_signal_wait(TsSignal *signal);
 void ts_signal_raise(TsSignal *signal);
 void ts_signal_clear(TsSignal *signal);
 
-/* A rank's actor, before the run. It stays on its host to the end, though `body` may return. */
+/* A rank's actor, before the run. It stays on its host to the end, so `body` must not return. */
 void ts_engine_spawn_rank(sg_host_t host, TsCallback *body, gpointer data);
 /* Ends the work of the rank that runs. */
 G_GNUC_NORETURN void ts_engine_retire_rank(void);

@@ -26,6 +26,7 @@ static void rank_actor(gpointer data)
     /* The process ends here, which spares it tearing down every actor and link. */
     if (--session->shared->unfinished == 0)
         finish(session);
+    ts_engine_retire_rank();
 }
 
 static void fail_deadlocked(gpointer system)

@@ -12,8 +12,8 @@
 /* ---- The start ---- */
 
 /* Of the host's memory, with SimGrid 3.32, as measured on 40,960 nodes. */
-#define NODE_BYTES 5e3
-#define RANK_BYTES 9e3
+#define NODE_BYTES 4e3
+#define RANK_BYTES 15e3
 
 static void check_host(const TsSystem *system, gboolean computes)
 {
