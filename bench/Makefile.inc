@@ -1,6 +1,6 @@
 # Each benchmark prints its figures against a peer in the same run. None is a test.
 benchmarks = $(patsubst $(srcdir)/%,%,$(filter-out %/common.py,$(wildcard $(srcdir)/bench/*.py)))
-EXTRA_DIST += $(benchmarks) bench/common.py bench/smpi-peer.c bench/athread
+EXTRA_DIST += $(benchmarks) bench/common.py bench/overlap.c bench/smpi-peer.c bench/athread
 
 .PHONY: bench
 bench: taihusim$(EXEEXT)

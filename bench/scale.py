@@ -48,6 +48,17 @@ def against_smpi() -> None:
     report("host memory, as a share of SMPI's", own.peak_mb / peer.peak_mb, 0.1)
 
 
+def overlapping_plugin() -> None:
+    glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
+    job = ["--shape", f"{IMAGES}x{HEADLINE_D}", "-k", "2000", "--nodes", "4096"]
+    with tempfile.TemporaryDirectory() as folder:
+        plugin = f"{folder}/overlap.so"
+        flags = ["-O2", "-shared", "-fPIC", f"-I{HERE.parent / 'src'}", *glib]
+        subprocess.run(["cc", *flags, str(HERE / "overlap.c"), "-o", plugin], check=True)
+        own, peer = taihusim("run", "overlap", "--plugin", plugin, *job), taihusim("run", "kmeans", *job)
+    report("four overlapped reduce-scatters, over the headline job under auto", own.seconds / peer.seconds, 5)
+
+
 def published_points() -> float:
     with open(HERE.parent / "published" / "sc18.csv") as file:
         commands = [
@@ -81,3 +92,4 @@ def budgets() -> None:
 if __name__ == "__main__":
     against_smpi()
     budgets()
+    overlapping_plugin()

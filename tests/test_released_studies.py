@@ -110,3 +110,12 @@ def test_a_folder_without_its_record_gives_no_point_anothers_result(released_row
     for row in found:
         assert row["time.total_s"] == released_rows[int(row["point"]) - 1]["time.total_s"]
         assert "matched only by" in row["message"]
+
+
+def test_an_experiment_that_chose_an_engine_still_runs(tmp_path):
+    job = "[job]\nalgorithm = kmeans\nshape = 64x4\nk = 2\nengine = light, simgrid\n"
+    (tmp_path / "old.ini").write_text(f"[experiment]\nformat = 1\ntitle = Engines\n{job}")
+    taihusim("sweep", "old.ini", "--out", "out", cwd=tmp_path)
+    with open(tmp_path / "out" / "old.csv") as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["engine"], row["status"]) for row in rows] == [("light", "ok"), ("simgrid", "ok")]

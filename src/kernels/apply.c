@@ -7,7 +7,7 @@
 #include "machine/network/mpe-log.h"
 #include "replay/check/fences.h"
 #include "replay/check/findings.h"
-#include "replay/check/loans.h"
+#include "replay/check/in-flight.h"
 #include "replay/cost.h"
 #include "replay/launch.h"
 #include "replay/recorder.h"
@@ -62,7 +62,7 @@ static void run_checked(TsRank *rank, const TsOp *op, const TsLaunch *launch)
     g_autofree char *use = g_strdup_printf("'%s' on the MPE", op->name);
     for (int i = 0; op->access[i] != '\0'; i++)
         if (op->access[i] != 'i')
-            ts_loans_use(rank, ts_array_region(&launch->arrays[i]), op->access[i] != 'r', use);
+            ts_in_flight_use(rank, ts_array_region(&launch->arrays[i]), op->access[i] != 'r', use);
     TsOverrun overrun = ts_run_fenced(rank->session, op, launch->arrays, launch->scalars);
     if (overrun.how != NULL)
         ts_finding(rank->session, use, overrun.how, "rank %s: %s %s its operand %d; %s",

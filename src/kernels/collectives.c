@@ -127,7 +127,7 @@ static void run(gpointer data)
     Call *call = data;
     TsCollective collective = describe(call, names[call->kind]);
     if (call->rank->session->check && call->comm.size > 1)
-        ts_loans_use(call->rank, ts_array_region(&call->array), !only_sends(call), names[call->kind]);
+        ts_in_flight_use(call->rank, ts_array_region(&call->array), !only_sends(call), names[call->kind]);
     collective.mpe->collective = names[call->kind];
     switch (call->kind) {
     case BROADCAST:
@@ -231,9 +231,9 @@ static TsRequest *start(const char *name, Call call)
 
     TsRegion memory = ts_array_region(&request->array);
     if (memory.data != NULL) {
-        ts_loans_use(rank, memory, !request->only_sends, name);
+        ts_in_flight_use(rank, memory, !request->only_sends, name);
         ts_array_copy(&call.array, &request->array);
-        request->request.loan = ts_loan_to_message(rank, memory, !request->only_sends, name);
+        request->request.buffer = ts_in_flight_begin(rank, memory, !request->only_sends, name);
     }
     ts_background_start(&request->background, rank->mpe, run, &request->call);
     return &request->request;

@@ -48,8 +48,8 @@ static std::vector<std::string> settings()
     return arguments;
 }
 
-// A round of SimGrid's visits a few small objects of every actor, and waits mostly for the page tables. So the
-// heap is grown beforehand by about what they will take, in huge pages.
+// A round of SimGrid's visits a few small objects of every actor, and waits mostly for the page tables. So
+// the heap is grown beforehand by about what they will take, in huge pages.
 static void reserve_huge_pages(gint64 ranks)
 {
     const gsize rank_bytes = 6 * KIB, huge_bytes = 2 * KIB * KIB;

@@ -25,6 +25,6 @@ libcore_la_SOURCES += \
 	src/replay/check/fences.c src/replay/check/fences.h \
 	src/replay/check/findings.c src/replay/check/findings.h \
 	src/replay/check/kernel-hazards.c src/replay/check/kernel-hazards.h \
-	src/replay/check/loans.c src/replay/check/loans.h \
+	src/replay/check/in-flight.c src/replay/check/in-flight.h \
 	src/replay/check/shortcuts.c src/replay/check/shortcuts.h \
 	src/replay/check/traps.c src/replay/check/traps.h

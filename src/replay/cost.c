@@ -2,11 +2,8 @@
 #include "replay/cost.h"
 
 #include <dlfcn.h>
-#include <math.h>
-#include <taihusim/loops.h>
 
 #include "base/array.h"
-#include "machine/mesh/loop-text.h"
 #include "machine/mesh/prices.h"
 
 gint64 ts_charged_bytes(const TsProblem *problem, TsType type)
@@ -18,29 +15,6 @@ gint64 ts_charged_bytes(const TsProblem *problem, TsType type)
 double ts_cost_cycles(const TsProblem *problem, TsArithmetic arithmetic, TsCost cost)
 {
     return ts_price_cycles(&ts_session_of(problem)->system.machine, problem->real, arithmetic, cost);
-}
-
-/* A loop is scheduled once for each job that prices it. */
-static double round_cycles(const TsSession *session, const char *body, int ways)
-{
-    GHashTable *known = session->loop_cycles;
-    g_autofree char *key = g_strdup_printf("%d %s", ways, body);
-    const double *found = g_hash_table_lookup(known, key);
-    if (found != NULL)
-        return *found;
-    double cycles = ts_text_loop_cycles(&session->system.machine, body, ways);
-    g_hash_table_insert(known, g_steal_pointer(&key), g_memdup2(&cycles, sizeof cycles));
-    return cycles;
-}
-
-double ts_loop_cycles(const TsLoop *loop, double values)
-{
-    const TsSession *session = ts_session_newest();
-    int ways = MAX(loop->ways, 1);
-    double lanes = ts_prices_of(&session->system.machine, session->problem.real)->lanes;
-    double rounds = loop->by_vector ? ceil(values / lanes) : values;
-    return rounds * (round_cycles(session, loop->body, ways) / ways +
-                     loop->missed_branches * session->system.machine.branch_miss_cycles);
 }
 
 gint64 ts_array_charged_bytes(const TsProblem *problem, const TsArray *array)

@@ -6,7 +6,7 @@
 
 #include <taihusim/estimate.h>
 
-#include "replay/check/loans.h"
+#include "replay/check/in-flight.h"
 #include "replay/check/shortcuts.h"
 #include "replay/play.h"
 #include "replay/recording.h"
@@ -155,12 +155,12 @@ static void finish(TsRank *rank, TsFlight *flight)
     if (flight->done)
         return;
     flight->done = TRUE;
-    ts_loans_end_kernel(rank);
+    ts_in_flight_end_kernel(rank);
     if (flight->recording != NULL && flight->recording->carries_data)
         carry_data(rank, flight);
     else
         take_shortcut(rank, flight);
-    ts_loans_forget_uses(rank);
+    ts_in_flight_forget_uses(rank);
 }
 
 /* Under --check the whole kernel runs at the join, so that all that the MPE did can be held against it. */
@@ -200,7 +200,7 @@ void ts_launch(TsRank *rank, const TsLaunch *launch)
 {
     prepare(rank, g_new(TsFlight, 1), launch);
     if (rank->session->check && rank->flight->recording != NULL)
-        ts_loans_begin_kernel(rank, launch, rank->flight->recording->written_arguments);
+        ts_in_flight_begin_kernel(rank, launch, rank->flight->recording->written_arguments);
 }
 
 void ts_join(TsRank *rank)

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "machine/network/mpe-log.h"
-#include "replay/check/loans.h"
+#include "replay/check/in-flight.h"
 #include "replay/cost.h"
 #include "replay/launch.h"
 
@@ -53,7 +53,7 @@ static void check_host(TsShared *shared, double more_bytes)
     shared->checked_bytes = shared->held_bytes;
 }
 
-/* Under --check each array has pages of its own, so that it can be protected while it is lent. */
+/* Under --check each array has pages of its own, so that it can be protected while it is in flight. */
 static gpointer allocate(TsRank *rank, double wanted_bytes)
 {
     check_host(rank->session->shared, wanted_bytes);
@@ -95,9 +95,9 @@ void ts_release(TsRank *rank, TsArray array)
         !g_hash_table_lookup_extended(rank->allocations, array.data, NULL, &bytes))
         return;
     TsRegion memory = ts_region(array.data, (gint64)GPOINTER_TO_SIZE(bytes));
-    ts_loans_use(rank, memory, TRUE, "ts_release()");
+    ts_in_flight_use(rank, memory, TRUE, "ts_release()");
     ts_kernel_let_go(rank, memory);
-    if (ts_loans_hold(rank, memory))
+    if (ts_in_flight_overlaps(rank, memory))
         return; /* a message is still under way from it, or to it */
     g_hash_table_remove(rank->allocations, array.data);
     check_host(rank->session->shared, -(double)memory.bytes);
@@ -121,7 +121,7 @@ void ts_output(TsRank *rank, const char *name, gint64 rows, gint64 columns, TsAr
 {
     if (!rank->session->problem.has_data)
         return;
-    ts_loans_use(rank, ts_array_region(&part), FALSE, "ts_output()");
+    ts_in_flight_use(rank, ts_array_region(&part), FALSE, "ts_output()");
     const TsArray *whole = output_named(rank->session, name, part.type, rows, columns);
     if (part.first_row < 0 || part.first_row + part.rows > whole->rows || first_column < 0 ||
         first_column + part.columns > whole->columns)

@@ -46,7 +46,7 @@ static TsRequest describe(TsRank *rank, gboolean sending, TsComm comm, gint64 pe
                                  .payload = ts_array_region(array)},
                          .type = array->type,
                          .complete = complete};
-    ts_loans_use(rank, request.end.payload, !sending, sending ? "a send" : "a receive");
+    ts_in_flight_use(rank, request.end.payload, !sending, sending ? "a send" : "a receive");
     return request;
 }
 
@@ -72,8 +72,8 @@ static TsRequest *post_async(TsRank *rank, TsRequest described)
     TsRequest *request = g_memdup2(&described, sizeof described);
     ts_message_post(rank->mpe, &request->end);
     if (request->end.payload.data != NULL)
-        request->loan = ts_loan_to_message(rank, request->end.payload, !request->end.sending,
-                                           request->end.sending ? "ts_send_async()" : "ts_receive_async()");
+        request->buffer = ts_in_flight_begin(rank, request->end.payload, !request->end.sending,
+                                             request->end.sending ? "ts_send_async()" : "ts_receive_async()");
     return request;
 }
 
@@ -89,8 +89,8 @@ TsRequest *ts_receive_async(TsRank *rank, TsComm comm, gint64 from, TsArray arra
 
 void ts_wait(TsRank *rank, TsRequest *request)
 {
-    if (request->loan != NULL)
-        ts_loan_end(rank, request->loan);
+    if (request->buffer != NULL)
+        ts_in_flight_end(rank, request->buffer);
     request->complete(rank, request);
     g_free(request);
 }

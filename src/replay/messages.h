@@ -2,11 +2,11 @@
 #pragma once
 
 #include "machine/network/protocol.h"
-#include "replay/check/loans.h"
+#include "replay/check/in-flight.h"
 
 struct TsRequest {
     void (*complete)(TsRank *rank, TsRequest *request); /* ts_wait() calls it, and then frees the request */
-    TsLoan *loan; /* of its array, if the rank goes on before it waits */
+    TsInFlight *buffer; /* of its array, if the rank goes on before it waits */
     /* Of a single message. */
     TsMessageEnd end;
     TsType type;

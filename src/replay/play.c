@@ -7,8 +7,8 @@
 
 #include "base/array.h"
 #include "replay/check/fences.h"
+#include "replay/check/in-flight.h"
 #include "replay/check/kernel-hazards.h"
-#include "replay/check/loans.h"
 #include "replay/player.h"
 
 static TsArray view(const TsPlayer *player, const TsStep *step, int index)
@@ -60,7 +60,7 @@ static TsRegion memory_of(const TsPlayer *player, const TsStep *step, const gint
     const TsPlay *play = player->play;
     TsArray memory = ts_player_view(player, step, TS_BLOCK_MEMORY, variables);
     TsRegion region = ts_array_region(&memory);
-    const char *use = ts_loans_clash(play->rank, region, (step->flags & TS_STEP_PUT) != 0);
+    const char *use = ts_in_flight_clash(play->rank, region, (step->flags & TS_STEP_PUT) != 0);
     if (use != NULL)
         ts_report_unjoined(play, player->core->id, step, use);
     return region;

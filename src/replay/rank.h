@@ -55,8 +55,8 @@ struct TsRank {
     gint64 uneven_transfers; /* its launches whose bytes or flops could have */
 
     /* For --check. */
-    GPtrArray *loans, *uses; /* see check/loans.h */
-    GPtrArray *differences;  /* see check/shortcuts.h */
+    GPtrArray *in_flight, *uses; /* see check/in-flight.h */
+    GPtrArray *differences;      /* see check/shortcuts.h */
 };
 
 static inline gboolean ts_rank_has_data(const TsRank *rank)

@@ -3,8 +3,6 @@
 
 #include "base/array.h"
 
-static TsSession *newest;
-
 TsSession *ts_session_new(const TsAlgorithm *algorithm, const TsProblem *problem, const TsPlatform *platform)
 {
     TsSession *session = g_new(TsSession, 1);
@@ -15,7 +13,6 @@ TsSession *ts_session_new(const TsAlgorithm *algorithm, const TsProblem *problem
         .options = g_hash_table_new(g_str_hash, g_str_equal),
         .inputs = g_hash_table_new(g_str_hash, g_str_equal),
         .outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)ts_matrix_free),
-        .loop_cycles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .report = json_object_new(),
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .outcome = {.iteration_ends_s = g_array_new(FALSE, TRUE, sizeof(double)),
@@ -23,15 +20,12 @@ TsSession *ts_session_new(const TsAlgorithm *algorithm, const TsProblem *problem
                     .declared = g_ptr_array_new(),
                     .findings = g_ptr_array_new_with_free_func(g_free)},
     };
-    session->problem.session = newest = session;
+    session->problem.session = session;
     return session;
 }
 
 void ts_session_free(TsSession *session)
 {
-    if (session == newest)
-        newest = NULL;
-    g_hash_table_unref(session->loop_cycles);
     g_free(session->problem.plan);
     g_hash_table_unref(session->options);
     g_hash_table_unref(session->inputs);
@@ -49,13 +43,6 @@ TsSession *ts_session_of(const TsProblem *problem)
     if (problem->session == NULL)
         ts_fail(TS_ERROR_FAILED, "a TsProblem is used that is neither the job's own nor a copy of it");
     return problem->session;
-}
-
-TsSession *ts_session_newest(void)
-{
-    if (newest == NULL)
-        ts_fail(TS_ERROR_FAILED, "a cost is asked for outside any job");
-    return newest;
 }
 
 const TsAlgorithm *ts_problem_algorithm(const TsProblem *problem)

@@ -58,7 +58,6 @@ struct TsSession {
     GPtrArray *warnings;
     TsOutcome outcome;
 
-    GHashTable *loop_cycles; /* from the text of a loop to a double */
     struct TsShared *shared; /* among the ranks, while it runs */
 };
 
@@ -66,8 +65,6 @@ struct TsSession {
 TsSession *ts_session_new(const TsAlgorithm *algorithm, const TsProblem *problem, const TsPlatform *platform);
 void ts_session_free(TsSession *session);
 TsSession *ts_session_of(const TsProblem *problem);
-/* In a job's own process, that job's. */
-TsSession *ts_session_newest(void);
 const TsAlgorithm *ts_problem_algorithm(const TsProblem *problem);
 
 /* run.c. Runs a rank of the algorithm on every CG. It ends in on_finished, or in ts_fail(). */

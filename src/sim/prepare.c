@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "machine/mesh/loop-prices.h"
 #include "sim/algorithms.h"
 #include "sim/conventions.h"
 
@@ -202,6 +203,7 @@ TsSession *ts_job_session(TsJob *job)
     if (job->session != NULL)
         return job->session;
     TsSession *session = job->session = ts_session_new(job->algorithm, &job->problem, job->platform);
+    ts_loops_price_on(&session->system.machine, session->problem.real);
     session->system.detailed = g_str_equal(ts_job_get(job, "resolution"), "cpe");
     session->system.tracing = ts_job_get(job, "trace") != NULL || ts_job_get(job, "report") != NULL;
     session->check = ts_job_get(job, "check") != NULL;

@@ -1,9 +1,8 @@
 /* A program's buffer, and the packed bytes that stand for it in a message. */
 #pragma once
 
-#include <smpi/smpi.h>
-
 #include "athread/runtime.h"
+#include "machine/network/smpi.h"
 
 typedef struct {
     void *data;

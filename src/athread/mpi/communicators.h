@@ -1,10 +1,9 @@
 /* What the machine needs to know of each of a rank's communicators. */
 #pragma once
 
-#include <smpi/smpi.h>
-
 #include "athread/runtime.h"
 #include "machine/network/collectives.h"
+#include "machine/network/smpi.h"
 
 /* Counted by g_rc_box_acquire(). */
 typedef struct {

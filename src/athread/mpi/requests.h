@@ -1,9 +1,8 @@
 /* The requests of messages and of collectives. Those of one-sided calls are SMPI's. */
 #pragma once
 
-#include <smpi/smpi.h>
-
 #include "athread/runtime.h"
+#include "machine/network/smpi.h"
 
 typedef struct TsMpiRequest TsMpiRequest;
 

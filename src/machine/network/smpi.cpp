@@ -1,7 +1,6 @@
 // Starts SMPI, and gives the messages of its one-sided calls the protocol's overheads. It does not time the
 // host, and it does not copy the program: the caller gives each rank its own globals.
 #include <simgrid/s4u.hpp>
-#include <smpi/smpi.h>
 
 #include "machine/network/protocol.h"
 #include "machine/network/smpi.h"

@@ -1,6 +1,8 @@
 /* SMPI, for what the MPI of compiled programs leaves to it. */
 #pragma once
 
+#include <smpi/smpi.h>
+
 #include "machine/network/mpe.h"
 
 G_BEGIN_DECLS

@@ -129,7 +129,7 @@ void ts_report_unjoined(const TsPlay *play, int cpe, const TsStep *step, const c
     const char *remedy =
         g_str_has_suffix(user, "_async()") ? "call ts_wait() before the launch" : "call ts_join() first";
     report(
-        play, cpe, step->site.name, "lent",
+        play, cpe, step->site.name, "in flight",
         "%s of buffer '%s' %s part of the launch's array %d, which %s uses while the kernel is in flight; %s",
         doer, step->site.name, step->flags & TS_STEP_PUT ? "writes" : "reads",
         ts_step_block(play->recording, step, TS_BLOCK_MEMORY)->number, user, remedy);
