@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/machine/actor-memory.c src/machine/actor-memory.h \
 	src/machine/engine.cpp src/machine/engine.h \
 	src/machine/failure.c src/machine/failure.h \
 	src/machine/region.c src/machine/region.h \

@@ -5,11 +5,10 @@
 #include <simgrid/s4u.hpp>
 #include <simgrid/semaphore.h>
 
-#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "machine/failure.h"
+#include "machine/actor-memory.h"
 #include "machine/mesh/fiber.h"
 
 namespace sg = simgrid::s4u;
@@ -48,29 +47,12 @@ static std::vector<std::string> settings()
     return arguments;
 }
 
-// A round of SimGrid's visits a few small objects of every actor, and waits mostly for the page tables. So
-// the heap is grown beforehand by about what they will take, in huge pages.
-static void reserve_huge_pages(gint64 ranks)
-{
-    const gsize rank_bytes = 6 * KIB, huge_bytes = 2 * KIB * KIB;
-    const int usual_mappings = 65536;
-    gsize bytes = ranks * rank_bytes / huge_bytes * huge_bytes;
-    if (bytes == 0)
-        return;
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, G_MAXINT);
-    void *heap = aligned_alloc(huge_bytes, bytes);
-    madvise(heap, bytes, MADV_HUGEPAGE);
-    free(heap);
-    mallopt(M_MMAP_MAX, usual_mappings);
-}
-
 char *ts_engine_start(const char *platform_xml, gint64 ranks, gboolean computes)
 {
     rank_stack_bytes = ts_engine_stack_bytes(ranks, computes);
-    guards_stacks = ranks <= MOST_GUARDED_RANKS;
-    if (!guards_stacks)
-        reserve_huge_pages(ranks);
+    GThread *preparing =
+        ranks > MOST_GUARDED_RANKS ? ts_actor_memory_prepare(ranks, rank_stack_bytes) : nullptr;
+    guards_stacks = preparing == nullptr;
     std::vector<std::string> arguments = settings();
     std::vector<char *> argv;
     argv.reserve(arguments.size() + 1);
@@ -94,6 +76,8 @@ char *ts_engine_start(const char *platform_xml, gint64 ranks, gboolean computes)
         return g_strdup(fault.what());
     }
     close(file);
+    if (preparing != nullptr)
+        g_thread_join(preparing);
     // SimGrid's handlers would print a backtrace; the parent process reports these instead.
     signal(SIGSEGV, SIG_DFL);
     signal(SIGBUS, SIG_DFL);
@@ -180,29 +164,7 @@ void ts_signal_clear(TsSignal *signal)
 }
 
 // SimGrid takes its stacks from the heap, where each wastes a page and parts the small objects that it walks
-// in every round. So it is asked for just enough to switch to one of these.
-static char *take_stack(gsize bytes)
-{
-    const gsize batch = 256; // stacks in a mapping
-    static std::unordered_map<gsize, std::vector<char *>> spare;
-    std::vector<char *> &stacks = spare[bytes];
-    if (stacks.empty()) {
-        gsize count = guards_stacks ? 1 : batch;
-        void *mapping = mmap(nullptr, count * bytes, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-        if (mapping == MAP_FAILED)
-            ts_fail(TS_ERROR_INPUT, "%s", TS_NO_MEMORY);
-        madvise(mapping, count * bytes, MADV_NOHUGEPAGE);
-        if (guards_stacks)
-            mprotect(mapping, sysconf(_SC_PAGESIZE), PROT_NONE);
-        for (gsize i = count; i-- > 0;)
-            stacks.push_back(static_cast<char *>(mapping) + i * bytes);
-    }
-    char *stack = stacks.back();
-    stacks.pop_back();
-    return stack;
-}
-
+// in every round. So it is asked for just enough to switch to one of ours.
 static sg::ActorPtr create_actor(sg::Host *host, gsize stack_bytes, TsCallback *body, gpointer data)
 {
     // The first to run also has the dynamic linker look up the calls that they all make.
@@ -211,7 +173,7 @@ static sg::ActorPtr create_actor(sg::Host *host, gsize stack_bytes, TsCallback *
         sg::Engine::set_config("contexts/guard-size:0");
     sg::ActorPtr actor = sg::Actor::init("", host);
     actor->set_stacksize(std::exchange(own_stack_kib, SWITCHING_STACK_KIB));
-    actor->start([stack = take_stack(stack_bytes), stack_bytes, body, data] {
+    actor->start([stack = ts_actor_stack_new(stack_bytes, guards_stacks), stack_bytes, body, data] {
         TsFiber own{}, fiber{};
         ts_fiber_reset(&fiber, stack, stack_bytes, body, data);
         ts_fiber_switch(&own, &fiber);

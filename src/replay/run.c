@@ -1,4 +1,6 @@
 /* The life of a session's ranks, from loading the platform to adding up what they did. */
+#include <string.h>
+
 #include "replay/cost.h"
 
 static void finish(TsSession *session)
@@ -34,13 +36,26 @@ static void fail_deadlocked(gpointer system)
     ts_fail(TS_ERROR_FAILED, "%s", ts_system_describe_deadlock(system));
 }
 
+/* Every launch looks up a key of some hundreds of bytes, which g_bytes_hash() would take one by one. */
+static guint hash_words(gconstpointer key)
+{
+    gsize size = 0;
+    const char *bytes = g_bytes_get_data((GBytes *)key, &size);
+    guint64 hash = size, word = 0;
+    for (gsize done = 0; done + sizeof word <= size; done += sizeof word) {
+        memcpy(&word, bytes + done, sizeof word);
+        hash = (hash ^ word) * 0x9e3779b97f4a7c15 + (hash >> 32);
+    }
+    return (guint)(hash >> 32);
+}
+
 static TsShared *shared_new(const TsSession *session)
 {
     TsShared *shared = g_new(TsShared, 1);
     *shared = (TsShared){
         .ranks = g_new(TsRank, session->system.count),
         .unfinished = session->system.count,
-        .recordings = g_hash_table_new(g_bytes_hash, g_bytes_equal),
+        .recordings = g_hash_table_new(hash_words, g_bytes_equal),
         .key = g_byte_array_new(),
         .streams = g_hash_table_new(NULL, NULL),
         .loops = g_hash_table_new(g_bytes_hash, g_bytes_equal),
