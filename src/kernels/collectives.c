@@ -129,6 +129,9 @@ static void run(gpointer data)
     if (call->rank->session->check && call->comm.size > 1)
         ts_in_flight_use(call->rank, ts_array_region(&call->array), !only_sends(call), names[call->kind]);
     collective.mpe->collective = names[call->kind];
+    /* The ring's rounds are folded one by one. */
+    g_autoptr(GArray) deferred = collective.deferred =
+        call->algorithm != TS_ALLREDUCE_RING ? g_array_new(FALSE, FALSE, sizeof(TsCollectiveStep)) : NULL;
     switch (call->kind) {
     case BROADCAST:
         ts_collective_broadcast(&collective, call->root);
@@ -149,6 +152,7 @@ static void run(gpointer data)
         ts_collective_reduce_scatter(&collective);
         break;
     }
+    ts_collective_flush(&collective);
     collective.mpe->collective = NULL;
 }
 

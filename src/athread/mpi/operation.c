@@ -62,7 +62,7 @@ static void combine(const TsCollective *call, const TsCollectiveStep *step, gpoi
 void ts_mpi_operation_reduce(TsMpiOperation *operation, MPI_Datatype type, MPI_Op op)
 {
     static const TsCollectiveHooks hooks = {.combine = combine};
-    char unused[2];
+    char unused[2] = {0};
     TsMpiBuffer element = ts_mpi_buffer(unused, 1, type);
     note(operation, ts_mpi_buffer_check(&element));
     note(operation, PMPI_Reduce_local(unused, unused + 1, 0, type, op));

@@ -60,10 +60,15 @@ struct TsCollective {
 
     gboolean by_vendor;     /* its library combines, at no more than mpi-add-bandwidth */
     gboolean *is_truncated; /* without a form: set if a message does not fit its part */
+    /* Optional, of TsCollectiveStep: those that have been put off. The engine's callbacks take them one after
+     * another, so the rank's actor is woken once and not for each. The hooks must then wait for nothing. */
+    GArray *deferred;
     const TsCollectiveHooks *hooks;
     gpointer owner;
 };
 
 void ts_collective_step(const TsCollective *call, TsCollectiveStep step);
+/* Returns once the deferred steps have been taken. */
+void ts_collective_flush(const TsCollective *call);
 /* The least time that combining so many elements takes. */
 double ts_collective_least_combining_s(const TsCollective *call, gint64 count);

@@ -59,9 +59,11 @@ static void drop(TsMessage *message)
     g_free(message);
 }
 
-static void tell(const TsMessageEnd *end)
+static void tell(TsMessageEnd *end)
 {
-    if (end != NULL && end->is_awaited)
+    if (end != NULL && end->on_known != NULL)
+        ts_engine_at(0, end->on_known, end->data);
+    else if (end != NULL && end->is_awaited)
         ts_signal_raise(&end->mpe->wake);
     else if (end != NULL)
         ts_mpe_tell(end->mpe);
@@ -259,11 +261,27 @@ double ts_message_ready_s(const TsMessageEnd *end)
     return end->sending && end->message->is_eager ? 0 : end->message->arrival_s;
 }
 
+/* For a deadlock's message. */
+static void note_wait(const TsMessageEnd *end)
+{
+    end->mpe->waiting = end->sending ? "waits to send to" : "waits to receive from";
+    end->mpe->waiting_for = end->peer;
+}
+
+gboolean ts_message_known_or_call(TsMessageEnd *end, TsCallback *callback, gpointer data)
+{
+    if (ts_message_ready_s(end) < INFINITY)
+        return TRUE;
+    note_wait(end);
+    end->on_known = callback;
+    end->data = data;
+    return FALSE;
+}
+
 void ts_message_wait(TsMessageEnd *end)
 {
     TsMpe *mpe = end->mpe;
-    mpe->waiting = end->sending ? "waits to send to" : "waits to receive from";
-    mpe->waiting_for = end->peer;
+    note_wait(end);
     end->is_awaited = TRUE;
     while (ts_message_ready_s(end) == INFINITY)
         ts_signal_wait(&mpe->wake);

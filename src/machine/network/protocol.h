@@ -47,6 +47,8 @@ typedef struct {
     TsMessage *message;
     double posted_s;
     gboolean is_awaited;
+    TsCallback *on_known;
+    gpointer data;
     GList link;
 } TsMessageEnd;
 
@@ -56,7 +58,9 @@ void ts_message_wait(TsMessageEnd *end);
 /* From when on the wait would find its message there. Infinite until the engine has come far enough to tell.
  */
 double ts_message_ready_s(const TsMessageEnd *end);
-/* Likewise for a receive that is not posted: when the message that it would match is known to be coming. If
+/* Whether that time is known. If not, it calls back once it is, so that no actor need wait. */
+gboolean ts_message_known_or_call(TsMessageEnd *end, TsCallback *callback, gpointer data);
+/* For a receive that is not posted: when the message that it would match is known to be coming. If
  * the time is finite, `end` has learnt of that message. */
 double ts_message_probe_s(const TsMpe *mpe, TsMessageEnd *end);
 /* In place of the wait, for a receive that has no message yet. FALSE if it is too late. */
