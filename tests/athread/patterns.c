@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <time.h>
 
 #define WORLD MPI_COMM_WORLD
 #define APART_S 0.05
@@ -55,9 +55,9 @@ static void time_pattern(const char *name, void (*pattern)(int count), int count
 {
     static double start_s;
     start_s += APART_S;
-    usleep((unsigned)(1e6 * (start_s - MPI_Wtime())) - 2);
-    while (MPI_Wtime() < start_s)
-        continue;
+    /* Recorded ranks that tie are served in their order. Rounding must not change that here. */
+    long left_ns = (long)(1e9 * (start_s - MPI_Wtime())) + 2 * rank;
+    nanosleep(&(struct timespec){.tv_nsec = left_ns}, NULL);
     double began_s = MPI_Wtime();
     pattern(count);
     double took_s = MPI_Wtime() - began_s;
