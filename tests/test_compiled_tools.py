@@ -1,7 +1,9 @@
 """taihusim cc and env as a project's Makefile uses them, and what they refuse."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -128,6 +130,62 @@ def test_bad_usage_loses_nothing(tmp_path):
     assert (tmp_path / "a.out").read_bytes() == whole
     (tmp_path / "a.out").write_bytes(whole[:-100])
     assert "is damaged" in refusal("exec", "a.out", cwd=tmp_path)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    sources = {"a.c": '#include "a b.h"\nint main() { return N; }\n', "a b.h": "#define N 0\n", "b.c": "int b;"}
+    write(folder, {**sources, "data.json": "{}", "forced.h": ""})
+    script = "sw5cc -c a.c b.c && sw5cc -S b.c && ar rc libb.a b.o && sw5cc a.o -o a && ln a.c hard && ln -s a.c soft"
+    taihusim("env", "sh", "-c", script, cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sw5cc -E a.c -o a.c",
+        "sw5cc -M a.c -o hard",
+        "sw5cc -MM a.c -MF soft",
+        "sw5cc -c -Wp,-MD,a.c a.c",
+        "sw5cc -c a.c -o 'a b.h'",
+        "sw5cc -E -include forced.h a.c -o forced.h",
+        "sw5cc -S b.s",
+        "sw5cc a.o b.o -o ./b.o",
+        "sw5cc a.o -o 'a b.h'",
+        "sw5cc a.o -L. -lb -o libb.a",
+        "taihusim exec --result soft a",
+        "mkdir -p below && cd below && taihusim exec --result '../a b.h' ../a",
+        "taihusim exec --trace data.json a --in=data.json",
+        "taihusim exec --result data.json a < data.json",
+        "bsub -o data.json a data.json",
+    ],
+)
+def test_no_command_overwrites_an_input(project, command):
+    def contents():
+        return {path: path.read_bytes() for path in project.iterdir() if path.is_file()}
+
+    before = contents()
+    assert "would overwrite" in refusal("env", "sh", "-c", command, cwd=project)
+    assert contents() == before
+
+
+def test_make_gets_its_rules(project, tmp_path):
+    rule = taihusim("cc", "-MM", "a.c", cwd=project).stdout
+    assert rule.startswith("a.o: a.c ") and "a\\ b.h" in rule
+    taihusim("cc", "-MMD", "-c", project / "a.c", "-o", "x.o", cwd=tmp_path)
+    assert (tmp_path / "x.d").read_text().startswith("x.o: ")
+
+
+def test_a_killed_build_leaves_nothing(tmp_path):
+    os.mkfifo(tmp_path / "a.c")
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    build = subprocess.Popen([PROGRAM, "cc", "a.c"], cwd=tmp_path, env=environment)
+    with open(tmp_path / "a.c", "w"):  # this returns once the preprocessor reads
+        build.kill()
+        assert build.wait() == -signal.SIGKILL
+    assert os.listdir(tmp_path) == ["a.c"]
 
 
 def test_an_installed_copy_needs_no_checkout(tmp_path):

@@ -1,7 +1,6 @@
 /* The file of a linked program: a script, a zero byte, and a GVariant of the tables with their checksum. */
 #include "athread/image.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "taihusim.h"
@@ -24,6 +23,7 @@ static const guint row_bytes[TS_TABLES] = {
     [TS_TABLE_STRETCHES] = sizeof(TsImageStretch),
     [TS_TABLE_SOURCES] = sizeof(TsImageSource),
     [TS_TABLE_TARGET] = sizeof(TsImageTarget),
+    [TS_TABLE_INPUTS] = sizeof(guint32),
     [TS_TABLE_CODE] = 1,
 };
 
@@ -65,7 +65,7 @@ static char *checksum_of(GVariant *tables)
                                        g_variant_get_size(tables));
 }
 
-gboolean ts_image_write(const TsImage *image, const char *path, const char *simulator, GError **error)
+GString *ts_image_contents(const TsImage *image, const char *simulator)
 {
     GVariant *rows[TS_TABLES];
     for (int table = 0; table < TS_TABLES; table++)
@@ -76,17 +76,11 @@ gboolean ts_image_write(const TsImage *image, const char *path, const char *simu
     g_autoptr(GVariant) contents = g_variant_ref_sink(g_variant_new("(s@aay)", checksum, tables));
 
     g_autofree char *quoted = g_shell_quote(simulator);
-    g_autoptr(GString) file = g_string_new(NULL);
+    GString *file = g_string_new(NULL);
     g_string_printf(file, MAGIC "%d\nexec %s exec \"$0\" \"$@\"\n", TS_IMAGE_FORMAT, quoted);
     g_string_append_c(file, '\0');
     g_string_append_len(file, g_variant_get_data(contents), (gssize)g_variant_get_size(contents));
-    if (g_str_equal(path, "/dev/null"))
-        return TRUE;
-    /* A file that is replaced would keep its old mode, and under some versions of GLib its old tail. */
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        (void)remove(path);
-    return g_file_set_contents_full(path, file->str, (gssize)file->len, G_FILE_SET_CONTENTS_NONE, 0777,
-                                    error);
+    return file;
 }
 
 static TsImage *parse_tables(const char *data, gsize size)

@@ -140,6 +140,7 @@ typedef enum {
     TS_TABLE_STRETCHES,    /* TsImageStretch */
     TS_TABLE_SOURCES,      /* TsImageSource */
     TS_TABLE_TARGET,       /* TsImageTarget: one */
+    TS_TABLE_INPUTS,       /* guint32: the absolute path of each source and header that it was built from */
     TS_TABLE_CODE,         /* guint8: the shared object */
     TS_TABLES,
 } TsTable;
@@ -159,7 +160,7 @@ guint32 ts_image_add(TsImage *image, TsTable table, gconstpointer row);
 guint32 ts_image_add_string(TsImage *image, const char *text);
 const char *ts_image_string(const TsImage *image, guint32 offset);
 
-/* Writes an executable file, which starts `simulator` when it is run by itself. */
-gboolean ts_image_write(const TsImage *image, const char *path, const char *simulator, GError **error);
+/* Of an executable file, which starts `simulator` when it is run by itself. */
+GString *ts_image_contents(const TsImage *image, const char *simulator);
 /* Refuses a file of another kind or format, and a damaged one. */
 TsImage *ts_image_read(const char *path, GError **error);

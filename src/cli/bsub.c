@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 #include "cli/programs.h"
+#include "io/output.h"
+#include "sim/program.h"
 
 static const char *const with_value[] = {
     "-n",          "-N",         "-np",       "-cgsp",  "-host_stack", "-o",
@@ -65,6 +67,17 @@ static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **erro
            ts_cli_add_passed(command, TS_EXEC_OPTIONS_VARIABLE, error);
 }
 
+static gboolean check_log(const char *path, char **program, GError **error)
+{
+    g_autoptr(TsImage) image = ts_image_read(program[0], error);
+    g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(TsFileUse));
+    if (image == NULL)
+        return FALSE;
+    ts_program_add_inputs(uses, program, image);
+    g_array_append_vals(uses, &(TsFileUse){.what = "bsub's -o", .path = path, .written = TRUE}, 1);
+    return ts_outputs_check_distinct((const TsFileUse *)uses->data, uses->len, error);
+}
+
 /* Appends the job's output to a file, and shows it too if the job is interactive. */
 static gboolean run_into_file(char **command, const char *path, gboolean interactive, GError **error)
 {
@@ -99,14 +112,16 @@ gboolean ts_command_bsub(int argc G_GNUC_UNUSED, char **argv, GError **error)
     g_ptr_array_add(command, g_strdup("exec"));
     if (program == NULL || !add_options(command, flags, error))
         return FALSE;
+    const char *log = g_hash_table_lookup(flags, "-o");
+    if (log != NULL && !check_log(log, program, error))
+        return FALSE;
     for (; *program != NULL; program++)
         g_ptr_array_add(command, g_strdup(*program));
     g_ptr_array_add(command, NULL);
 
     if (!g_hash_table_contains(flags, "-b"))
         ts_cli_note("the CPEs' stacks are in LDM, as if bsub had been given -b");
-    if (g_hash_table_contains(flags, "-o"))
-        return run_into_file((char **)command->pdata, g_hash_table_lookup(flags, "-o"),
-                             g_hash_table_contains(flags, "-I"), error);
+    if (log != NULL)
+        return run_into_file((char **)command->pdata, log, g_hash_table_contains(flags, "-I"), error);
     return ts_cli_become(command->pdata[0], (char **)command->pdata, error);
 }

@@ -9,6 +9,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/calls.c \
 	src/compiler/dialect.c src/compiler/dialect.h \
 	src/compiler/driver.c src/compiler/driver.h \
+	src/compiler/files.c src/compiler/files.h \
 	src/compiler/flow.c src/compiler/flow.h \
 	src/compiler/ir.c src/compiler/ir.h \
 	src/compiler/linear.c src/compiler/linear.h \

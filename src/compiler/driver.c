@@ -4,18 +4,20 @@
 
 #include "compiler/driver.h"
 
-#include <glib/gstdio.h>
 #include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 #include "base/paths.h"
 #include "compiler/dialect.h"
+#include "compiler/files.h"
 #include "compiler/link.h"
 #include "compiler/listing.h"
 #include "compiler/objects.h"
 #include "compiler/optimise.h"
 #include "compiler/target.h"
+
+#define INPUTS_METADATA "taihusim.inputs" /* a row for each file that a source has read */
 
 /* The vendor's, whose work the runtime does, and those that are always linked. */
 static const char *const provided_libraries[] = {"m",   "c",     "m_slave", "slave", "swperf", "athread",
@@ -50,7 +52,7 @@ static const char *const language_flags[] = {"-fno-strict-aliasing",
 typedef struct {
     const TsCompilerOptions *options;
     TsTarget *target;
-    char *folder; /* for files that last only as long as the build */
+    TsBuildFiles *files;
     GPtrArray *warnings;
 } Build;
 
@@ -78,12 +80,20 @@ static gboolean run_clang(const GPtrArray *arguments, const char *failure, const
     add_array(command, arguments);
     g_ptr_array_add(command, NULL);
     int status;
-    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, NULL,
-                      NULL, &status, error))
+    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL,
+                      G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL, NULL,
+                      &status, error))
         return FALSE;
     if (status != 0)
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s %s", failure, subject);
     return status == 0;
+}
+
+static GString *read_whole(const char *path, GError **error)
+{
+    g_autofree char *bytes = NULL;
+    gsize size;
+    return g_file_get_contents(path, &bytes, &size, error) ? g_string_new_len(bytes, (gssize)size) : NULL;
 }
 
 /* ---- Compiling ---- */
@@ -149,12 +159,13 @@ static void replace_vendor_headers(const Build *build, GPtrArray *command, const
 {
     static const char *const names[] = {"athread.h", "slave.h", "simd.h", "dma.h"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *theirs = g_build_filename(folder, names[i], NULL),
-                        *ours = g_build_filename(build->folder, names[i], NULL);
-        g_autofree char *text = g_strdup_printf("#include <%s>\n", names[i]),
-                        *pair = g_strconcat(theirs, ";", ours, NULL);
-        if (is_vendor_header(theirs) && g_file_set_contents(ours, text, -1, NULL))
-            ADD(command, "-Xclang", "-remap-file", "-Xclang", pair);
+        g_autofree char *theirs = g_build_filename(folder, names[i], NULL);
+        if (!is_vendor_header(theirs))
+            continue;
+        g_autofree char *text = g_strdup_printf("#include <%s>\n", names[i]);
+        g_autofree char *pair =
+            g_strconcat(theirs, ";", ts_build_scratch(build->files, names[i], text), NULL);
+        ADD(command, "-Xclang", "-remap-file", "-Xclang", pair);
     }
 }
 
@@ -175,8 +186,32 @@ static void replace_all_vendor_headers(const Build *build, GPtrArray *command, c
     }
 }
 
-/* A NULL output is standard output. Our headers come first, since some projects carry the vendor's. */
-static gboolean preprocess(const Build *build, const char *path, gboolean slave, const char *output,
+/* That of -MF, or of -MD beside the object; or NULL. */
+static char *dependence_file_for(const Build *build, const char *path)
+{
+    if (build->options->dependence_file != NULL || !build->options->writes_dependences)
+        return g_strdup(build->options->dependence_file);
+    g_autofree char *object = output_for(build, path, ".o");
+    if (strrchr(object, '.') != NULL)
+        *strrchr(object, '.') = '\0';
+    return g_strconcat(object, ".d", NULL);
+}
+
+/* clang lists the headers one a line, with C's escapes. */
+static void note_headers(const Build *build, const char *list, GPtrArray *inputs)
+{
+    g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
+    for (char **line = lines; *line != NULL && **line != '\0'; line++) {
+        g_autofree char *header = g_strcompress(*line);
+        ts_build_note_input(build->files, header);
+        if (inputs != NULL && strstr(header, TS_HEADER_FOLDER) == NULL)
+            g_ptr_array_add(inputs, g_steal_pointer(&header));
+    }
+}
+
+/* Adds the project's own headers to `inputs`, unless that is NULL. Our headers come first, since some
+ * projects carry the vendor's. */
+static GString *preprocess(const Build *build, const char *path, gboolean slave, GPtrArray *inputs,
                            GError **error)
 {
     g_autofree char *headers = ts_data_path(TS_HEADER_FOLDER),
@@ -189,40 +224,41 @@ static gboolean preprocess(const Build *build, const char *path, gboolean slave,
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f32__=%d", (int)machine->lanes_f32));
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f64__=%d", (int)machine->lanes_f64));
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_ldm_bytes__=%d", (int)machine->ldm_bytes));
-    if (build->options->writes_dependences) {
-        g_autofree char *object = output_for(build, path, ".o");
-        g_autofree char *stem = g_strndup(
-            object, strrchr(object, '.') != NULL ? (gsize)(strrchr(object, '.') - object) : strlen(object));
-        g_autofree char *list = g_strconcat(stem, ".d", NULL);
-        ADD(command, "-MF", list, "-MQ", object);
-    }
+    const char *output = ts_build_scratch(build->files, "preprocessed", ""),
+               *included = ts_build_scratch(build->files, "included", ""),
+               *dependences = ts_build_scratch(build->files, "dependences", "");
+    g_autofree char *dependence_file = dependence_file_for(build, path),
+                    *object = output_for(build, path, ".o");
+    if (dependence_file != NULL)
+        ADD(command, "-MF", dependences);
+    /* Left to itself, clang would name the scratch file as the target. */
+    if (build->options->writes_dependences)
+        ADD(command, "-MQ", object);
     add_array(command, build->options->preprocessor_flags);
     replace_all_vendor_headers(build, command, path);
-    ADD(command, path, "-o", output != NULL ? output : "-");
-    return run_clang(command, "cannot compile", path, error);
-}
-
-static GString *preprocessed_text(const Build *build, const char *path, gboolean slave, const char *scratch,
-                                  GError **error)
-{
-    g_autofree char *text = NULL;
-    if (!preprocess(build, path, slave, scratch, error) || !g_file_get_contents(scratch, &text, NULL, error))
+    ADD(command, "-Xclang", "-header-include-file", "-Xclang", included, path, "-o", output);
+    g_autofree char *list = NULL, *rules = NULL;
+    if (!run_clang(command, "cannot compile", path, error) ||
+        !g_file_get_contents(included, &list, NULL, error) ||
+        !g_file_get_contents(dependences, &rules, NULL, error))
         return NULL;
-    return g_string_new(text);
+    note_headers(build, list, inputs);
+    if (*rules != '\0')
+        ts_build_add_output(build->files, TS_BUILD_TEXT, dependence_file, g_string_new(rules));
+    return read_whole(output, error);
 }
 
 static LLVMModuleRef compile_source(const Build *build, const char *path, GError **error)
 {
-    g_autofree char *scratch =
-        g_build_filename(build->folder, is_cxx(build, path) ? "source.ii" : "source.i", NULL);
-    g_autofree char *bitcode = g_build_filename(build->folder, "source.bc", NULL);
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(inputs, g_strdup(path));
     gboolean slave = build->options->side == TS_SIDE_CPE;
-    g_autoptr(GString) text = preprocessed_text(build, path, slave, scratch, error);
+    g_autoptr(GString) text = preprocess(build, path, slave, inputs, error);
     if (text != NULL && build->options->side == TS_SIDE_BOTH &&
         strstr(text->str, "__sw_slave_header") != NULL && strstr(text->str, "__real_athread_spawn") == NULL) {
         slave = TRUE;
         g_string_free(text, TRUE);
-        text = preprocessed_text(build, path, slave, scratch, error);
+        text = preprocess(build, path, slave, inputs, error);
     }
     if (text == NULL)
         return NULL;
@@ -233,13 +269,15 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
     }
 
     g_autoptr(GPtrArray) command = parser_flags(build, path);
-    if (!ts_dialect_translate(text, scratch, command, error) ||
-        !g_file_set_contents(scratch, text->str, (gssize)text->len, error))
+    if (!ts_dialect_translate(text, is_cxx(build, path) ? "source.ii" : "source.i", command, error))
         return NULL;
+    const char *translated = ts_build_scratch(build->files, "translated", text->str),
+               *bitcode = ts_build_scratch(build->files, "bitcode", "");
+    ADD(command, "-x", is_cxx(build, path) ? "c++-cpp-output" : "cpp-output");
     ADD(command, "-ferror-limit=20", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
         "-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-Xclang",
-        LLVM_VERSION_MAJOR < 15 ? "-disable-noundef-analysis" : "-no-enable-noundef-analysis", scratch, "-o",
-        bitcode);
+        LLVM_VERSION_MAJOR < 15 ? "-disable-noundef-analysis" : "-no-enable-noundef-analysis", translated,
+        "-o", bitcode);
     /* At -O0 too, this marks where each local variable is declared. It brings no sanitizer. */
     ADD(command, "-Xclang", "-fsanitize-address-use-after-scope");
     if (!run_clang(command, "cannot compile", path, error))
@@ -250,6 +288,10 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
     LLVMSetSourceFileName(module, path, strlen(path));
     LLVMSetModuleIdentifier(module, path, strlen(path));
     ts_listing_keep_sources(module);
+    for (guint i = 0; i < inputs->len; i++) {
+        g_autofree char *absolute = g_canonicalize_filename(inputs->pdata[i], NULL);
+        ts_ir_add_row(module, INPUTS_METADATA, (const char *const[]){absolute, NULL});
+    }
     ts_target_mark(build->target, module);
     if (!ts_optimise(module, build->options, ts_platform_machine(build->target->platform), slave, error))
         return NULL;
@@ -292,15 +334,19 @@ static gboolean compile_each(const Build *build, GError **error)
         if (!needs_compiling(path))
             continue;
         if (options->stop == TS_STOP_AFTER_PREPROCESSING) {
-            if (!preprocess(build, path, options->side == TS_SIDE_CPE, options->output, error))
+            GString *text = preprocess(build, path, options->side == TS_SIDE_CPE, NULL, error);
+            if (text == NULL)
                 return FALSE;
+            ts_build_add_output(build->files, TS_BUILD_TEXT, options->output != NULL ? options->output : "-",
+                                text);
             continue;
         }
         gboolean as_text = options->stop == TS_STOP_AT_TEXT;
         g_autofree char *output = output_for(build, path, as_text ? ".s" : ".o");
         g_auto(LLVMModuleRef) module = compile_file(build, path, error);
-        if (module == NULL || !ts_object_write(module, output, as_text, error))
+        if (module == NULL)
             return FALSE;
+        ts_build_add_output(build->files, TS_BUILD_OBJECT, output, ts_object_contents(module, as_text));
     }
     return TRUE;
 }
@@ -311,8 +357,10 @@ static gboolean host_has_file(const Build *build, const char *name)
 {
     for (guint i = 0; i < build->options->library_paths->len; i++) {
         g_autofree char *path = g_build_filename(build->options->library_paths->pdata[i], name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            ts_build_note_input(build->files, path);
             return TRUE;
+        }
     }
     g_autofree char *question = g_strconcat("-print-file-name=", name, NULL), *answer = NULL;
     const char *command[] = {TS_CLANG, question, NULL};
@@ -327,8 +375,10 @@ static gboolean add_library(const Build *build, TsObjects *objects, const char *
     for (guint i = 0; i < build->options->library_paths->len; i++) {
         g_autofree char *path =
             g_strdup_printf("%s/lib%s.a", (char *)build->options->library_paths->pdata[i], name);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            ts_build_note_input(build->files, path);
             return ts_objects_add_file(objects, path, error);
+        }
     }
     /* Makefiles name the machine's profilers whether or not they call them. */
     g_autofree char *shared = g_strdup_printf("lib%s.so", name), *archive = g_strdup_printf("lib%s.a", name);
@@ -354,7 +404,7 @@ static gboolean add_input(const Build *build, TsObjects *objects, const char *in
 static gboolean inherit_target(const Build *build, GError **error)
 {
     g_autoptr(GPtrArray) unheard = g_ptr_array_new_with_free_func(g_free);
-    const Build trial = {.options = build->options, .warnings = unheard};
+    const Build trial = {.options = build->options, .files = build->files, .warnings = unheard};
     g_autoptr(TsObjects) objects = ts_objects_new(TRUE);
     for (guint i = 0; i < build->options->inputs->len; i++) {
         const char *input = build->options->inputs->pdata[i];
@@ -367,6 +417,18 @@ static gboolean inherit_target(const Build *build, GError **error)
     return objects->merged == NULL || ts_target_inherit(build->target, objects->merged, error);
 }
 
+/* So that neither this link nor a run of the program overwrites them. */
+static void list_inputs(const Build *build, LLVMModuleRef module, TsImage *image)
+{
+    g_autoptr(GPtrArray) rows = ts_ir_rows(module, INPUTS_METADATA);
+    for (guint i = 0; i < rows->len; i++) {
+        const char *path = *(char **)rows->pdata[i];
+        guint32 name = ts_image_add_string(image, path);
+        ts_image_add(image, TS_TABLE_INPUTS, &name);
+        ts_build_note_input(build->files, path);
+    }
+}
+
 static gboolean link_program(const Build *build, const char *simulator, GError **error)
 {
     const TsCompilerOptions *options = build->options;
@@ -377,8 +439,8 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
     for (guint i = 0; i < options->inputs->len; i++)
         if (!add_input(build, objects, options->inputs->pdata[i], error))
             return FALSE;
-    g_autofree char *object = g_build_filename(build->folder, "program.o", NULL),
-                    *library = g_build_filename(build->folder, "program.so", NULL);
+    const char *object = ts_build_scratch(build->files, "program.o", ""),
+               *library = ts_build_scratch(build->files, "program.so", "");
     g_autoptr(TsImage) image = ts_image_new();
     if (!ts_objects_finish(objects, error) || !ts_target_check(build->target, objects->merged, error) ||
         !ts_link(objects->merged, ts_platform_machine(build->target->platform), objects->native->len > 0,
@@ -399,20 +461,12 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
         return FALSE;
     ts_target_list(build->target, image);
     g_array_append_vals(image->tables[TS_TABLE_CODE], code, size);
-    return ts_image_write(image, output, simulator, error);
+    list_inputs(build, objects->merged, image);
+    ts_build_add_output(build->files, TS_BUILD_PROGRAM, output, ts_image_contents(image, simulator));
+    return TRUE;
 }
 
 /* ---- The whole ---- */
-
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_remove(path);
-    }
-    g_rmdir(folder);
-}
 
 /* Left to itself, LLVM prints remarks on the loops that it could not vectorise. */
 static void note_diagnostic(LLVMDiagnosticInfoRef diagnostic, gpointer warnings)
@@ -453,12 +507,12 @@ gboolean ts_compile(char **arguments, const char *simulator, GPtrArray *warnings
     LLVMParseCommandLineOptions(G_N_ELEMENTS(llvm_flags), llvm_flags, NULL);
     LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), note_diagnostic, warnings);
 
-    g_autofree char *folder = g_dir_make_tmp("taihusim-cc-XXXXXX", error);
-    if (folder == NULL)
-        return FALSE;
-    Build build = {.options = options, .target = target, .folder = folder, .warnings = warnings};
+    g_autoptr(TsBuildFiles) files = ts_build_files_new();
+    ts_build_note_input(files, ts_platform_path(target->platform));
+    for (guint i = 0; i < options->inputs->len; i++)
+        ts_build_note_input(files, options->inputs->pdata[i]);
+    Build build = {.options = options, .target = target, .files = files, .warnings = warnings};
     gboolean done = options->stop == TS_STOP_AFTER_LINKING ? link_program(&build, simulator, error)
                                                            : compile_each(&build, error);
-    remove_folder(folder);
-    return done;
+    return done && ts_build_commit(files, error);
 }

@@ -10,8 +10,6 @@
 #include <llvm-c/Linker.h>
 #include <string.h>
 
-#include "io/output.h"
-
 #define BITCODE_MAGIC "BC\xc0\xde"
 #define TEXT_MARK "; Written by taihusim cc -S: LLVM IR, not Sunway assembly.\n"
 
@@ -52,9 +50,9 @@ static LLVMModuleRef parse(GBytes *bytes, const char *name, GError **error)
     return module;
 }
 
-gboolean ts_object_write(LLVMModuleRef module, const char *path, gboolean as_text, GError **error)
+GString *ts_object_contents(LLVMModuleRef module, gboolean as_text)
 {
-    g_autoptr(GString) contents = g_string_new(NULL);
+    GString *contents = g_string_new(NULL);
     if (as_text) {
         char *text = LLVMPrintModuleToString(module);
         g_string_append(g_string_append(contents, TEXT_MARK), text);
@@ -64,7 +62,7 @@ gboolean ts_object_write(LLVMModuleRef module, const char *path, gboolean as_tex
         g_string_append_len(contents, LLVMGetBufferStart(buffer), (gssize)LLVMGetBufferSize(buffer));
         LLVMDisposeMemoryBuffer(buffer);
     }
-    return ts_file_replace(path, contents->str, contents->len, error);
+    return contents;
 }
 
 LLVMModuleRef ts_object_read_bitcode(const char *path, GError **error)

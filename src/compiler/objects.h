@@ -4,7 +4,7 @@
 #include "compiler/ir.h"
 
 /* `as_text` is for -S. */
-gboolean ts_object_write(LLVMModuleRef module, const char *path, gboolean as_text, GError **error);
+GString *ts_object_contents(LLVMModuleRef module, gboolean as_text);
 /* Reads what clang wrote. */
 LLVMModuleRef ts_object_read_bitcode(const char *path, GError **error);
 /* Reads what -S wrote, and refuses real assembly. */

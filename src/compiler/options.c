@@ -31,6 +31,8 @@ static void take_with_value(TsCompilerOptions *options, char *flag, char *value)
 {
     if (g_str_equal(flag, "-o")) {
         options->output = value;
+    } else if (g_str_equal(flag, "-MF")) {
+        options->dependence_file = value;
     } else if (g_str_equal(flag, "--platform")) {
         options->platform = value;
     } else if (g_str_equal(flag, "--set")) {
@@ -58,6 +60,14 @@ static int optimisation_of(const char *level)
     if (g_ascii_isdigit(*level))
         return MIN(*level - '0', 3);
     return g_str_equal(level, "fast") ? 3 : 2;
+}
+
+/* -Wp,-MD,FILE is -MD -MF FILE. */
+static void take_passed_dependences(TsCompilerOptions *options, char *flag)
+{
+    options->writes_dependences = TRUE;
+    options->dependence_file = strrchr(flag, ',') + 1;
+    g_ptr_array_add(options->preprocessor_flags, g_str_has_prefix(flag, "-Wp,-MMD") ? "-MMD" : "-MD");
 }
 
 /* FALSE for a flag that is not known. */
@@ -98,6 +108,12 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
         g_ptr_array_add(options->library_paths, flag + 2);
     else if (g_str_has_prefix(flag, "-l"))
         g_ptr_array_add(options->inputs, flag);
+    else if (g_str_has_prefix(flag, "-MF"))
+        options->dependence_file = flag + strlen("-MF");
+    else if (g_regex_match_simple("^-Wp,-MM?D,[^,]+$", flag, G_REGEX_RAW, 0))
+        take_passed_dependences(options, flag);
+    else if (g_regex_match_simple("^(-MJ|-Wp,(.*,)?-M)", flag, G_REGEX_RAW, 0))
+        return FALSE; /* clang would write a file that nothing has checked */
     else if (matches(flag, for_preprocessor))
         g_ptr_array_add(options->preprocessor_flags, flag);
     else if (matches(flag, for_compiler))

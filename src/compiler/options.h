@@ -15,7 +15,7 @@ typedef struct {
     TsSide side; /* TS_SIDE_BOTH if neither -host nor -slave was given */
     int optimisation;
     gboolean simd, reorders_sums, allows_duplicates, cxx, warns, writes_dependences;
-    const char *output, *standard, *platform;
+    const char *output, *standard, *platform, *dependence_file;
     GPtrArray *changes;       /* of --set; ends with NULL */
     GPtrArray *inputs;        /* files and -lNAME, in their order */
     GPtrArray *library_paths; /* of -L */

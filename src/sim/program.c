@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "athread/execution.h"
 #include "athread/host-limits.h"
@@ -77,16 +78,42 @@ static TsPlatform *open_platform(const TsProgramJob *job, const TsImage *image, 
     return NULL;
 }
 
-static gboolean check_outputs(const TsProgramJob *job, GError **error)
+static void add_input(GArray *uses, const char *what, const char *path)
 {
-    const TsFileUse uses[] = {
-        {.what = "the program", .path = job->arguments[0]},
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_array_append_vals(uses, &(TsFileUse){.what = what, .path = path}, 1);
+}
+
+void ts_program_add_inputs(GArray *uses, char **arguments, const TsImage *image)
+{
+    g_array_append_vals(uses, &(TsFileUse){.what = "the program's input", .path = "-"}, 1);
+    add_input(uses, "the program", arguments[0]);
+    for (char **argument = arguments + 1; *argument != NULL; argument++) {
+        add_input(uses, "the program's argument", *argument);
+        if (strchr(*argument, '=') != NULL)
+            add_input(uses, "the program's argument", strchr(*argument, '=') + 1);
+    }
+    for (guint i = 0; i < image->tables[TS_TABLE_INPUTS]->len; i++)
+        add_input(uses, "the program's source",
+                  ts_image_string(image, *TS_IMAGE_ROW(image, TS_TABLE_INPUTS, guint32, i)));
+    /* These names are relative, and so still hold after the project's folder is copied. */
+    for (guint i = 0; i < image->tables[TS_TABLE_SOURCES]->len; i++)
+        add_input(uses, "the program's source",
+                  ts_image_string(image, TS_IMAGE_ROW(image, TS_TABLE_SOURCES, TsImageSource, i)->file));
+}
+
+static gboolean check_outputs(const TsProgramJob *job, const TsImage *image, GError **error)
+{
+    const TsFileUse options[] = {
         {.what = "--platform", .path = job->platform},
         {.what = "--result", .path = job->result, .written = TRUE},
         {.what = "--trace", .path = job->trace, .written = TRUE},
         {.what = "--report", .path = job->report, .written = TRUE},
     };
-    return ts_outputs_check_distinct(uses, G_N_ELEMENTS(uses), error) &&
+    g_autoptr(GArray) uses = g_array_new(FALSE, FALSE, sizeof(TsFileUse));
+    ts_program_add_inputs(uses, job->arguments, image);
+    g_array_append_vals(uses, options, G_N_ELEMENTS(options));
+    return ts_outputs_check_distinct((const TsFileUse *)uses->data, uses->len, error) &&
            ts_views_check(job->trace, job->report, error) &&
            (job->result == NULL || ts_output_check(job->result, error));
 }
@@ -201,7 +228,7 @@ gboolean ts_program_run(const TsProgramJob *job, void (*on_end)(const TsProgramE
                             .on_finished = on_finished,
                             .data = &run}};
     if (!parse_options(&run, ts_platform_machine(platform), error) ||
-        !ts_platform_resize(platform, run.nodes, FALSE, error) || !check_outputs(job, error) ||
+        !ts_platform_resize(platform, run.nodes, FALSE, error) || !check_outputs(job, image, error) ||
         !ts_host_limits_fit(&run.settings, error))
         return FALSE;
     run.execution = ts_execution_new(&run.settings);

@@ -1,6 +1,7 @@
 /* One run of a compiled program: from its options to its result, trace and report. */
 #pragma once
 
+#include "athread/image.h"
 #include "base/json.h"
 #include "taihusim.h"
 
@@ -24,6 +25,10 @@ typedef struct {
 /* Runs the job in this process, which can do so once. It returns only if the job is refused. Otherwise it
  * writes the files that were asked for, and calls `on_end`, which must not return. */
 gboolean ts_program_run(const TsProgramJob *job, void (*on_end)(const TsProgramEnd *end), GError **error);
+
+/* Appends to an array of TsFileUse what a run is known to read: the program, its sources, the files that its
+ * arguments name, and standard input. The paths belong to `arguments` and `image`. */
+void ts_program_add_inputs(GArray *uses, char **arguments, const TsImage *image);
 
 /* What held the run back, as a clause. */
 char *ts_program_bottleneck(JsonObject *result);
