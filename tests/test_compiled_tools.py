@@ -15,10 +15,11 @@ pytestmark = needs_compiler
 
 PROJECT = {
     "Makefile": """
+SITE = -lsite /site/libother.a libgptl.a
 run: program
 \tbsub -I -b -q q_sw_expr -n 2 -cgsp 8 -host_stack 256 -share_size 4096 -o log.txt ./program
 program: host.o libkernels.a
-\tmpiCC -hybrid -allshare host.o -L. -lkernels -lm_slave -lswperf -lswlu -o $@
+\tmpiCC -hybrid -allshare host.o -L. -lkernels -lm_slave -lswperf -lswlu $(SITE) -o $@
 host.o: host.cpp
 \tmpiCC -O2 -I/usr/sw-mpp/mpi2/include -c $<
 libkernels.a: kernel.o unused.o
@@ -33,15 +34,20 @@ unused.o: unused.c
     "host.cpp": """
 #include <mpi.h>
 #include <numeric>
+#include <swlu.h>
 #include <vector>
 extern "C" {
 #include <athread.h>
 void SLAVE_FUN(kernel)(int *);
+int GPTLstart(const char *);
 }
 int main(int argc, char **argv)
 {
     std::vector<int> ids(64);
     MPI_Init(&argc, &argv);
+    swlu_prof_init();
+    if (GPTLstart("main") != 0)
+        return 1;
     athread_init();
     __real_athread_spawn((void *)slave_kernel, ids.data());
     athread_join();
@@ -52,6 +58,7 @@ int main(int argc, char **argv)
 }
 """,
     "kernel.c": '#include "slave.h"\n#include <simd.h>\nvoid kernel(int *ids) { ids[_MYID] = _MYID; }\n',
+    "libgptl.a": "!<arch>\nof the machine itself",
     "unused.c": "void unused(void) { missing(); }\n",
     "slave.h": "#include <gone.h>\n#define RTC() __builtin_sw64_rcsr(4)\n",  # as if it were the vendor's
 }
@@ -66,7 +73,7 @@ def test_a_projects_own_makefile_runs(tmp_path):
     write(tmp_path, PROJECT)
     done = taihusim("env", "--check", "--result", "result.json", "make", "-s", "run", cwd=tmp_path)
     assert done.stdout == (tmp_path / "log.txt").read_text() == "56\n56\n"
-    assert "there is no library for -lswlu" in done.stderr
+    assert "no library for -lsite" in done.stderr and "no archive /site/libother.a" in done.stderr
     result = json.loads((tmp_path / "result.json").read_text())
     assert (result["cgs"], result["findings"]) == (2, [])
     assert subprocess.check_output([tmp_path / "program"], stderr=subprocess.DEVNULL) == b"2016\n"
@@ -135,9 +142,11 @@ def test_bad_usage_loses_nothing(tmp_path):
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
-    sources = {"a.c": '#include "a b.h"\nint main() { return N; }\n', "a b.h": "#define N 0\n", "b.c": "int b;"}
-    write(folder, {**sources, "data.json": "{}", "forced.h": ""})
-    script = "sw5cc -c a.c b.c && sw5cc -S b.c && ar rc libb.a b.o && sw5cc a.o -o a && ln a.c hard && ln -s a.c soft"
+    sources = {"a.c": '#include "a b.h"\nint main() { return N; }\n', "a b.h": "#define N 0\n"}
+    write(folder, {**sources, "b.c": "int b;", "data.json": "{}", "forced.h": ""})
+    script = "sw5cc -c a.c b.c && sw5cc -S b.c && ar rc libb.a b.o && sw5cc a.o -o a"
+    os.link(folder / "a.c", folder / "hard")
+    os.symlink("a.c", folder / "soft")
     taihusim("env", "sh", "-c", script, cwd=folder)
     return folder
 

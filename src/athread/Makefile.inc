@@ -47,6 +47,7 @@ nobase_dist_pkgdata_DATA += \
 	src/athread/include/simd.h \
 	src/athread/include/slave.h \
 	src/athread/include/sunway.h \
+	src/athread/include/swlu.h \
 	src/athread/include/swperf.h
 
 nobase_dist_pkgdata_DATA += \

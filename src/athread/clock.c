@@ -210,13 +210,13 @@ static int sleep_nanoseconds(TsProcessor *self, const struct timespec *length)
     return sleep_for(self, length->tv_sec + length->tv_nsec * 1e-9);
 }
 
-/* The event counters of -lswperf are not simulated. */
-static int start_counter(TsProcessor *self G_GNUC_UNUSED)
+/* These stand in for the calls of debuggers and profilers. */
+static int do_nothing(TsProcessor *self G_GNUC_UNUSED)
 {
     return 0;
 }
 
-static int read_counter(TsProcessor *self G_GNUC_UNUSED, gint64 *count)
+static int count_nothing(TsProcessor *self G_GNUC_UNUSED, gint64 *count)
 {
     *count = 0;
     return 0;
@@ -236,7 +236,7 @@ const TsImport ts_clock_imports[] = {
     TS_IMPORT("sleep", sleep_seconds, TS_SIDE_BOTH),
     TS_IMPORT("usleep", sleep_microseconds, TS_SIDE_BOTH),
     TS_IMPORT("nanosleep", sleep_nanoseconds, TS_SIDE_BOTH),
-    TS_IMPORT("penv_init", start_counter, TS_SIDE_BOTH),
-    TS_IMPORT("penv_count", read_counter, TS_SIDE_BOTH),
+    TS_IMPORT("__sw_do_nothing", do_nothing, TS_SIDE_BOTH),
+    TS_IMPORT("__sw_count_nothing", count_nothing, TS_SIDE_BOTH),
     {NULL},
 };

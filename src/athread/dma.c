@@ -9,7 +9,7 @@
 #include "athread/ldm.h"
 
 #define UNIT_BYTES 4 /* addresses and sizes are multiples of this */
-#define NO_REPLY_OFFSET 0xffffff
+#define NO_REPLY_OFFSET 0x7fffff
 
 enum {
     PE_MODE,
@@ -224,7 +224,7 @@ static gint64 field(const TsProcessor *self, int first_bit, int bits)
 
 static void start_by_descriptor(TsProcessor *self, char *memory, char *ldm)
 {
-    gint64 operation = field(self, 56, 4), reply = field(self, 64, 24);
+    gint64 operation = field(self, 56, 4), reply = field(self, 64, 23);
     if (operation == DMA_BARRIER) {
         barrier(self);
         return;
@@ -232,7 +232,7 @@ static void start_by_descriptor(TsProcessor *self, char *memory, char *ldm)
     if (operation != DMA_GET && operation != DMA_PUT)
         ts_fault(self, TS_ERROR_FAILED,
                  "starts a DMA with operation %d; set DMA_GET or DMA_PUT with dma_set_op", (int)operation);
-    if (reply == 0)
+    if (field(self, 87, 1) == 0)
         ts_fault(self, TS_ERROR_FAILED,
                  "starts a DMA whose descriptor has no reply word; set one with dma_set_reply");
     start(self, (Request){.put = operation == DMA_PUT,

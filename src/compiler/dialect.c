@@ -129,18 +129,16 @@ static void convert(Translation *translation, Extent expression, const VectorTyp
     }
 }
 
-/* The operand of a cast that ends at `offset`: prefixes, a name or a bracket, and postfixes. */
-static Extent cast_operand(const GString *text, unsigned offset)
+/* What follows the type of a cast, which may have brackets of its own. */
+static Extent cast_operand(const GString *text, Extent cast)
 {
-    g_autoptr(GRegex) operand =
-        g_regex_new("[\\s*&+~!-]*(\\((?:[^()]++|(?1))*\\)|\\w+)(?:\\s*(?:(?1)|(\\[(?:[^][]++|(?2))*\\])|(\\{("
-                    "?:[^{}]++|(?3))*\\})|(?:\\.|->)\\s*\\w+))*",
-                    G_REGEX_ANCHORED | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int end = (int)offset;
-    if (g_regex_match_full(operand, text->str, (gssize)text->len, (int)offset, 0, &match, NULL))
-        g_match_info_fetch_pos(match, 0, NULL, &end);
-    return (Extent){offset, end};
+    for (int depth = 0; cast.begin < cast.end;) {
+        char letter = text->str[cast.begin++];
+        depth += (letter == '(') - (letter == ')');
+        if (depth == 0)
+            break;
+    }
+    return cast;
 }
 
 /* Between unlike vectors, the right of an assignment takes the left's type. Otherwise floats are widened. */
@@ -204,6 +202,24 @@ static void declare_first(Translation *translation, unsigned name_offset)
     replace(translation, (Extent){second_line, second_line}, declaration);
 }
 
+/* A declaration may name its parameters without their types, as a definition may. */
+static void drop_parameter_names(Translation *translation, unsigned first_name)
+{
+    unsigned length = strcspn(translation->text->str + first_name, ")");
+    replace(translation, (Extent){first_name, first_name + length}, "");
+}
+
+/* Today's math.h makes such names as isnan into builtins. A program that has its own gets that from here on.
+ */
+static void rename_builtin(Translation *translation, unsigned offset)
+{
+    const char *text = translation->text->str;
+    g_autofree char *name = g_strndup(text + offset, strspn(text + offset, G_CSET_a_2_z "_"));
+    for (const char *use = text + offset; (use = strstr(use, name)) != NULL; use += strlen(name))
+        if (!g_ascii_isalnum(use[strlen(name)]) && use[strlen(name)] != '_')
+            replace(translation, (Extent){use - text, use - text}, "__sw_own");
+}
+
 static gboolean is_in_library_header(CXSourceLocation location)
 {
     CXString file;
@@ -245,9 +261,10 @@ static void mend(Translation *translation, CXDiagnostic diagnostic)
     else if (g_regex_match_simple("^(passing|returning) ", message, 0, 0))
         convert(translation, first, types[0], types[1]);
     else if (g_str_has_prefix(message, "invalid conversion between ext-vector type"))
-        convert(translation, cast_operand(translation->text, first.end), types[1], types[0]);
-    else if (g_str_has_prefix(message, "invalid conversion between vector type"))
-        convert(translation, cast_operand(translation->text, first.end), types[0], types[1]);
+        convert(translation, cast_operand(translation->text, first), types[1], types[0]);
+    else if (g_regex_match_simple("^(invalid conversion between vector type|C-style cast from)", message, 0,
+                                  0))
+        convert(translation, cast_operand(translation->text, first), types[0], types[1]);
     else if (g_regex_match_simple("^(cannot convert between vector|vector operands do not)", message, 0, 0))
         convert_operands(translation, diagnostic, types);
     else if (g_str_has_prefix(message, "unknown register name '$"))
@@ -258,6 +275,12 @@ static void mend(Translation *translation, CXDiagnostic diagnostic)
     else if (g_regex_match_simple("^(invalid input size|value '.*' out of range) for constraint", message, 0,
                                   0))
         replace_constraint(translation, place);
+    else if (g_str_has_prefix(message, "a parameter list without types"))
+        drop_parameter_names(translation, place);
+    else if (g_regex_match_simple("^(definition of builtin|cannot redeclare builtin|conflicting types for "
+                                  "'__builtin_|static declaration of '__builtin_)",
+                                  message, 0, 0))
+        rename_builtin(translation, place);
     else if (g_regex_match_simple(
                  "^(conflicting types|static declaration|(typedef )?re(definition|declaration))", message, 0,
                  0))

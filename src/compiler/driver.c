@@ -20,8 +20,9 @@
 #define INPUTS_METADATA "taihusim.inputs" /* a row for each file that a source has read */
 
 /* The vendor's, whose work the runtime does, and those that are always linked. */
-static const char *const provided_libraries[] = {"m",   "c",     "m_slave", "slave", "swperf", "athread",
-                                                 "mpi", "mpich", "pthread", "rt",    "stdc++", NULL};
+static const char *const provided_libraries[] = {"m",       "c",    "m_slave",  "slave",   "swperf",
+                                                 "athread", "mpi",  "mpich",    "pthread", "rt",
+                                                 "stdc++",  "swlu", "swlu_mpi", "gptl",    NULL};
 
 /* sw5cc takes the GNU C of about 2006, and programs lean on it. */
 static const char *const language_flags[] = {"-fno-strict-aliasing",
@@ -368,18 +369,28 @@ static gboolean host_has_file(const Build *build, const char *name)
            g_path_is_absolute(answer);
 }
 
+/* A project may carry the machine's own copy, or name the place where its site keeps one. */
+static gboolean is_provided_archive(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    if (!g_pattern_match_simple("lib*.a", name))
+        return FALSE;
+    *strrchr(name, '.') = '\0';
+    return g_strv_contains(provided_libraries, name + strlen("lib")) && !ts_archive_has_bitcode(path);
+}
+
 static gboolean add_library(const Build *build, TsObjects *objects, const char *name, GError **error)
 {
-    if (g_strv_contains(provided_libraries, name))
-        return TRUE;
     for (guint i = 0; i < build->options->library_paths->len; i++) {
         g_autofree char *path =
             g_strdup_printf("%s/lib%s.a", (char *)build->options->library_paths->pdata[i], name);
         if (g_file_test(path, G_FILE_TEST_EXISTS)) {
             ts_build_note_input(build->files, path);
-            return ts_objects_add_file(objects, path, error);
+            return is_provided_archive(path) || ts_objects_add_file(objects, path, error);
         }
     }
+    if (g_strv_contains(provided_libraries, name))
+        return TRUE;
     /* Makefiles name the machine's profilers whether or not they call them. */
     g_autofree char *shared = g_strdup_printf("lib%s.so", name), *archive = g_strdup_printf("lib%s.a", name);
     if (host_has_file(build, shared) || host_has_file(build, archive))
@@ -394,6 +405,13 @@ static gboolean add_input(const Build *build, TsObjects *objects, const char *in
 {
     if (*input == '-')
         return add_library(build, objects, input + strlen("-l"), error);
+    if (is_provided_archive(input))
+        return TRUE;
+    if (g_path_is_absolute(input) && has_suffix(input, "a") && !g_file_test(input, G_FILE_TEST_EXISTS)) {
+        g_ptr_array_add(build->warnings,
+                        g_strdup_printf("there is no archive %s; linking without it", input));
+        return TRUE;
+    }
     if (!needs_compiling(input))
         return ts_objects_add_file(objects, input, error);
     LLVMModuleRef module = compile_file(build, input, error);

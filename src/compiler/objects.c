@@ -93,6 +93,15 @@ LLVMModuleRef ts_object_read_text(const char *path, GError **error)
     return NULL;
 }
 
+gboolean ts_archive_has_bitcode(const char *path)
+{
+    g_autoptr(GBytes) bytes = read_file(path, NULL);
+    const char member_start[] = "`\n" BITCODE_MAGIC; /* ar ends each header so */
+    return bytes != NULL && g_bytes_get_size(bytes) > 0 &&
+           memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), member_start,
+                  strlen(member_start)) != NULL;
+}
+
 /* ---- Merging ---- */
 
 static gboolean is_strong(LLVMValueRef symbol)

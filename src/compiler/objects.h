@@ -10,6 +10,9 @@ LLVMModuleRef ts_object_read_bitcode(const char *path, GError **error);
 /* Reads what -S wrote, and refuses real assembly. */
 LLVMModuleRef ts_object_read_text(const char *path, GError **error);
 
+/* Whether this compiler wrote any member. FALSE if there is no such file. */
+gboolean ts_archive_has_bitcode(const char *path);
+
 /* The inputs of a link. */
 typedef struct {
     LLVMModuleRef merged; /* NULL until there is one */

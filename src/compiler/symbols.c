@@ -15,6 +15,7 @@ static const struct {
     {"MPI_File_*", "MPI-IO is not simulated; read and write with the C library"},
     {"athread_*", "only the calls that athread.h and slave.h declare are; start the CPEs with athread_spawn"},
     {"CRTS_*", "it belongs to the SW26010-Pro; use the calls of athread.h and slave.h"},
+    {"GPTL*", "its timers do nothing here; read a clock, or the time of each line in exec's result"},
     {"simd_*", "it is not in simd.h; use the operators, or a loop over the lanes"},
 };
 
@@ -87,10 +88,16 @@ static void bind(LLVMModuleRef module, LLVMValueRef function, const char *name)
     ts_ir_rename(function, name);
 }
 
-/* The counters of -lswperf: each function writes 0 through its first argument, if that is a count. */
-static void bind_counter(LLVMModuleRef module, LLVMValueRef function)
+/* The machine's debuggers and profilers. The runtime's function that stands in for one of theirs, or NULL. */
+static const char *stand_in_for(const char *name)
 {
-    bind(module, function, g_str_has_suffix(ts_ir_name(function), "_count") ? "penv_count" : "penv_init");
+    if (g_pattern_match_simple("penv_*_count", name))
+        return "__sw_count_nothing";
+    if (g_regex_match_simple(
+            "^(penv_|swlu_|GPTL(initialize|finalize|set|start|stop|pr|reset|enable|disable))", name,
+            G_REGEX_RAW, 0))
+        return "__sw_do_nothing";
+    return NULL;
 }
 
 static gboolean resolve(LLVMModuleRef module, LLVMValueRef function, GError **error)
@@ -104,8 +111,8 @@ static gboolean resolve(LLVMModuleRef module, LLVMValueRef function, GError **er
     if (slave && !ts_ir_is_slave(LLVMGetBasicBlockParent(LLVMGetInstructionParent(use))))
         return ts_ir_refuse(use, error,
                             "no slave file defines %s; link the file that does, compiled with -slave", name);
-    if (g_str_has_prefix(name, "penv_")) {
-        bind_counter(module, function);
+    if (stand_in_for(name) != NULL) {
+        bind(module, function, stand_in_for(name));
         return TRUE;
     }
     if (!check_provided(module, use, name, slave, error))

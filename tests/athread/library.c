@@ -142,6 +142,22 @@ void vectors(void)
     assert(simd_vextw7(simd_vsraw(words, 1)) == -4 && simd_vextw0((words << 4) | 3) == 19);
     assert(simd_vextw2(simd_vlog(0x96, words, (intv8)1, (intv8)4)) == (3 ^ 1 ^ 4));
     assert(simd_sllow(wide, 64)[1] == wide[0] && fabs(exp(log(first)) - sqrt(16 + request)) < 1e-12);
+
+    assert(are((doublev4)low + (doublev4)(floatv4)b, 5, 7, 9, 11) && (double)b == 4 && (int)words == 1);
+    assert((float)(__typeof__(low))(a + b) == 5 && are(simd_vcpyf(first), 4, 4, 4, 4));
+    assert(are(simd_v4muld(a, b), 4, 10, 18, 28) && are(simd_vcpyf(values[0]), 1, 1, 1, 1));
+    assert(simd_vextw7(simd_vcmpltw(words, (intv8)2)) == 1 &&
+           simd_vextw7(simd_vcmpultw(words, (intv8)2)) == 0);
+    assert(simd_vextw7(simd_vselltw(words, (intv8)5, (intv8)6)) == 5 &&
+           simd_vextw0(simd_vsellbcw(words, (intv8)5, (intv8)6)) == 6);
+    assert(simd_ctpopow(minus) == 255 && simd_ctlzow(simd_srlow(minus, 70)) == 70);
+
+    dma_desc_u descriptor = {0};
+    dma_set_size(&descriptor, 1), dma_set_bsize(&descriptor, 2), dma_set_op(&descriptor, 3);
+    dma_set_mode(&descriptor, 4), dma_set_mask(&descriptor, 5), dma_set_stepsize(&descriptor, 6);
+    assert(descriptor.packed.dma_size == 1 && descriptor.packed.stride_bsize == 2);
+    assert(descriptor.packed.dma_op == 3 && descriptor.packed.dma_mode == 4);
+    assert(descriptor.packed.bcast_mask == 5 && descriptor.packed.stride_length == 6);
     if (_MYID == 0)
         simd_print_intv8(words);
 }

@@ -11,6 +11,12 @@ inline twice(x)
 #ifdef __sw_slave__
 extern void *ldm_malloc(int);
 __thread_local static int reply;
+static int same(value);
+
+static int same(int value)
+{
+    return (uint64_t)value;
+}
 
 kernel(from) int *from;
 {
@@ -21,7 +27,7 @@ kernel(from) int *from;
     while (reply != 1)
         continue;
     asm("addw %1, %2, %0" : "=r"(shifted) : "r"(value), "I"(200));
-    store(twice(shifted));
+    store(twice(same(shifted)));
 }
 
 static void store(int value)
@@ -30,11 +36,18 @@ static void store(int value)
 }
 
 #else
+#include <math.h>
+
 extern SLAVE_FUN(kernel)();
+
+static int isnan(float value)
+{
+    return value == 0;
+}
 
 int getline(void)
 {
-    return 1;
+    return isnan(0);
 }
 
 main()
@@ -49,6 +62,7 @@ main()
 
 void report()
 {
+    printf(HLINE);
     printf("answer %d\n", answer);
 }
 #endif

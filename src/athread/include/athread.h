@@ -3,10 +3,16 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
+
+/* A rule for printed tables. Programs count on the vendor's header to have it. */
+#ifndef HLINE
+#define HLINE "-------------------------------------------------------------\n"
+#endif
 
 /* ---- Running a function on the CPEs ---- */
 

@@ -6,6 +6,17 @@
 
 typedef int dma_desc __attribute__((ext_vector_type(4)));
 
+/* The fields of a descriptor. Set the reply word only through dma_set_reply(). */
+typedef union {
+    dma_desc whole;
+    struct {
+        unsigned dma_size : 24, : 8;
+        unsigned stride_bsize : 20, : 4, dma_op : 4, dma_mode : 4;
+        unsigned reply_addr : 16, : 8, bcast_mask : 8;
+        unsigned stride_length;
+    } packed;
+} dma_desc_u;
+
 typedef enum {
     DMA_PUT,
     DMA_GET,
@@ -21,13 +32,14 @@ __SW_INTRINSIC void __sw_dma_set(volatile void *descriptor, int first_bit, int b
     (*words)[first_bit / 32] = ((*words)[first_bit / 32] & ~mask) | (value << first_bit % 32 & mask);
 }
 
-/* A reply word's place in the LDM. All ones stand for a word that is elsewhere. */
+/* A reply word's place in the LDM. The top bit of its field says that it has been set, and all ones stand
+ * for a word that is elsewhere. */
 __SW_FUNCTION unsigned long __sw_ldm_offset(volatile void *address);
 
 __SW_INTRINSIC void __sw_dma_set_reply(volatile void *descriptor, volatile void *word)
 {
     unsigned long offset = __sw_ldm_offset(word);
-    __sw_dma_set(descriptor, 64, 24, offset < 0xffffff ? offset : 0xffffff);
+    __sw_dma_set(descriptor, 64, 24, offset < 0x7fffff ? 0x800000 | offset : 0xffffff);
 }
 
 #define dma_set_size(descriptor, bytes) __sw_dma_set(descriptor, 0, 24, bytes)

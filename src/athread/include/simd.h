@@ -74,6 +74,16 @@ __SW_FOUR_LANES(uint256)
 __SW_EIGHT_LANES(intv8)
 __SW_EIGHT_LANES(uintv8)
 
+/* A scalar is lane 0 of its register. */
+__SW_OVERLOAD doublev4 __sw_copy_lane(double x)
+{
+    return (doublev4)x;
+}
+__SW_OVERLOAD floatv4 __sw_copy_lane(float x)
+{
+    return (floatv4)x;
+}
+
 #define simd_vcpyf(v) __sw_copy_lane(v)
 #define simd_vcpyw(v) __sw_copy_lane((intv8)(v))
 
@@ -202,6 +212,13 @@ typedef unsigned __sw_float_bits __attribute__((ext_vector_type(4)));
 __SW_FLOATING(doublev4, d, __sw_double_bits, 1ULL << 63, 0x7ffULL << 52)
 __SW_FLOATING(floatv4, s, __sw_float_bits, 1U << 31, 0xffU << 23)
 
+#define simd_v4addd simd_vaddd
+#define simd_v4adds simd_vadds
+#define simd_v4subd simd_vsubd
+#define simd_v4subs simd_vsubs
+#define simd_v4muld simd_vmuld
+#define simd_v4muls simd_vmuls
+
 #define __SW_FUSED(type, name, value)                \
     __SW_INTRINSIC type name(type a, type b, type c) \
     {                                                \
@@ -235,6 +252,38 @@ __SW_WORDS(simd_vsllw, (uintv8)a << (b[0] & 31))
 __SW_WORDS(simd_vsrlw, (uintv8)a >> (b[0] & 31))
 __SW_WORDS(simd_vsraw, a >> (b[0] & 31))
 __SW_WORDS(simd_vrolw, (uintv8)a << (b[0] & 31) | (uintv8)a >> (-b[0] & 31))
+
+/* As on Alpha, a comparison gives 1 where it holds. A select gives x where t passes its test, and else y. */
+__SW_WORDS(simd_vcmpeqw, -(a == b))
+__SW_WORDS(simd_vcmplew, -(a <= b))
+__SW_WORDS(simd_vcmpltw, -(a < b))
+__SW_WORDS(simd_vcmpulew, -((uintv8)a <= (uintv8)b))
+__SW_WORDS(simd_vcmpultw, -((uintv8)a < (uintv8)b))
+
+#define __SW_SELECT_WORDS(name, test)                    \
+    __SW_INTRINSIC intv8 name(intv8 t, intv8 x, intv8 y) \
+    {                                                    \
+        return ((test)&x) | (~(test)&y);                 \
+    }
+__SW_SELECT_WORDS(simd_vseleqw, t == 0)
+__SW_SELECT_WORDS(simd_vsellew, t <= 0)
+__SW_SELECT_WORDS(simd_vselltw, t < 0)
+__SW_SELECT_WORDS(simd_vsellbcw, (t & 1) == 0)
+
+/* The ones, and the leading zeros, among all 256 bits. */
+__SW_INTRINSIC int simd_ctpopow(int256 v)
+{
+    return __builtin_popcountl(v[0]) + __builtin_popcountl(v[1]) + __builtin_popcountl(v[2]) +
+           __builtin_popcountl(v[3]);
+}
+__SW_INTRINSIC int simd_ctlzow(int256 v)
+{
+    int lane;
+    for (lane = 3; lane >= 0; lane--)
+        if (v[lane] != 0)
+            return 64 * (3 - lane) + __builtin_clzl(v[lane]);
+    return 256;
+}
 
 #define simd_vaddl(a, b) ((int256)((uint256)(a) + (uint256)(b)))
 #define simd_vsubl(a, b) ((int256)((uint256)(a) - (uint256)(b)))

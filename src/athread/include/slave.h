@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* A file that includes this, and is compiled with neither -host nor -slave, is slave code. */
