@@ -1,7 +1,10 @@
 """The athread interface and the old compiler's C, as programs use them."""
 
+import json
+
 import pytest
-from compiled import build, execute, needs_compiler, printed
+from compiled import SOURCES, build, execute, needs_compiler, printed
+from program import taihusim
 
 pytestmark = needs_compiler
 
@@ -33,3 +36,32 @@ def test_a_kernel_holds_its_assertions(program, kernel, output, options):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_old_gnu_c(tmp_path, level):
     assert printed(execute(build(tmp_path, "old.c", level))) == {"answer": 2 * (2 + 200)}
+
+
+def test_each_rank_is_a_process_of_its_own(tmp_path):
+    taihusim("cc", SOURCES / "process.c", cwd=tmp_path)
+    done = taihusim("exec", "--ranks=3", "--result=result.json", "a.out", cwd=tmp_path)
+    lines = done.stdout.splitlines()
+    assert sorted(lines[:3]) == ["before 0", "before 1", "before 2"]
+    assert lines[3:] == ["after 0", "handler 0", "destructor of 0"]
+    assert (tmp_path / "below" / "out").read_text() == "after 1\nhandler 0\ndestructor of 1\n"
+    assert "a.out on 3 CGs" in done.stderr
+    result = json.loads((tmp_path / "result.json").read_text())
+    assert result["warnings"] == [] and result["memory"]["peak_bytes"] < 5000
+
+
+def test_the_clocks_of_cxx_show_simulated_time(tmp_path):
+    (tmp_path / "a.cpp").write_text(
+        """#include <chrono>
+        #include <thread>
+        using namespace std::chrono;
+        int main() {
+            auto steady = steady_clock::now();
+            auto system = system_clock::now();
+            std::this_thread::sleep_for(seconds(20));
+            auto both = (steady_clock::now() - steady) + (system_clock::now() - system);
+            return duration_cast<seconds>(both).count();
+        }"""
+    )
+    taihusim("cc", "a.cpp", cwd=tmp_path)
+    taihusim("exec", "a.out", cwd=tmp_path, status=40)

@@ -25,6 +25,7 @@ libcore_la_SOURCES += \
 	src/athread/mpi/reductions.c \
 	src/athread/mpi/requests.c src/athread/mpi/requests.h \
 	src/athread/places.c src/athread/places.h \
+	src/athread/process.c src/athread/process.h \
 	src/athread/profile.c \
 	src/athread/registers.c \
 	src/athread/runtime.h \

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/timeb.h>
 #include <sys/times.h>
 #include <time.h>
 #include <unistd.h>
@@ -168,6 +169,25 @@ static time_t get_time(TsProcessor *self, time_t *copy)
     return now;
 }
 
+static int get_milliseconds(TsProcessor *self, struct timeb *now)
+{
+    struct timespec exact;
+    get_clock(self, CLOCK_REALTIME, &exact);
+    *now = (struct timeb){.time = exact.tv_sec, .millitm = exact.tv_nsec / 1000000};
+    return 0;
+}
+
+/* The clocks of std::chrono count nanoseconds. */
+static gint64 get_steady_clock(TsProcessor *self)
+{
+    return llround(read_clock_s(self) * 1e9);
+}
+
+static gint64 get_system_clock(TsProcessor *self)
+{
+    return EPOCH_S * (gint64)1e9 + get_steady_clock(self);
+}
+
 static clock_t get_processor_time(TsProcessor *self)
 {
     return (clock_t)(read_clock_s(self) * CLOCKS_PER_SEC);
@@ -210,6 +230,15 @@ static int sleep_nanoseconds(TsProcessor *self, const struct timespec *length)
     return sleep_for(self, length->tv_sec + length->tv_nsec * 1e-9);
 }
 
+static int sleep_on_clock(TsProcessor *self, clockid_t clock, int flags, const struct timespec *time)
+{
+    struct timespec from = {0};
+    if (flags & TIMER_ABSTIME)
+        get_clock(self, clock, &from);
+    return sleep_for(
+        self, fmax((double)(time->tv_sec - from.tv_sec) + (double)(time->tv_nsec - from.tv_nsec) * 1e-9, 0));
+}
+
 /* These stand in for the calls of debuggers and profilers. */
 static int do_nothing(TsProcessor *self G_GNUC_UNUSED)
 {
@@ -229,12 +258,16 @@ const TsImport ts_clock_imports[] = {
     TS_IMPORT("timespec_get", get_timespec, TS_SIDE_BOTH),
     TS_IMPORT("gettimeofday", get_time_of_day, TS_SIDE_BOTH),
     TS_IMPORT("time", get_time, TS_SIDE_BOTH),
+    TS_IMPORT("ftime", get_milliseconds, TS_SIDE_BOTH),
+    TS_IMPORT("_ZNSt6chrono3_V212steady_clock3nowEv", get_steady_clock, TS_SIDE_MPE),
+    TS_IMPORT("_ZNSt6chrono3_V212system_clock3nowEv", get_system_clock, TS_SIDE_MPE),
     TS_IMPORT("clock", get_processor_time, TS_SIDE_BOTH),
     TS_IMPORT("times", get_times, TS_SIDE_BOTH),
     TS_IMPORT("getrusage", get_usage, TS_SIDE_BOTH),
     TS_IMPORT("MPI_Wtime", read_clock_s, TS_SIDE_MPE),
     TS_IMPORT("sleep", sleep_seconds, TS_SIDE_BOTH),
     TS_IMPORT("usleep", sleep_microseconds, TS_SIDE_BOTH),
+    TS_IMPORT("clock_nanosleep", sleep_on_clock, TS_SIDE_BOTH),
     TS_IMPORT("nanosleep", sleep_nanoseconds, TS_SIDE_BOTH),
     TS_IMPORT("__sw_do_nothing", do_nothing, TS_SIDE_BOTH),
     TS_IMPORT("__sw_count_nothing", count_nothing, TS_SIDE_BOTH),

@@ -10,6 +10,7 @@
 #include "athread/libc.h"
 #include "athread/loader.h"
 #include "athread/mpi/calls.h"
+#include "athread/process.h"
 #include "athread/spawn.h"
 #include "machine/engine.h"
 #include "machine/network/smpi.h"
@@ -39,6 +40,11 @@ TsSystem *ts_execution_system(TsExecution *execution)
     return &execution->system;
 }
 
+void ts_execution_leave(TsExecution *execution)
+{
+    ts_process_switch(execution, NULL);
+}
+
 static void open_rank(TsExecution *execution, TsMpe *mpe)
 {
     TsProgramRank *rank = &execution->ranks[mpe->id];
@@ -47,6 +53,7 @@ static void open_rank(TsExecution *execution, TsMpe *mpe)
     ts_loader_copy(rank);
     ts_heap_add_globals(rank);
     ts_spawn_open(rank);
+    ts_process_open(rank);
     ts_libc_open(rank);
 }
 
@@ -55,11 +62,10 @@ static void run_rank(TsMpe *mpe, gpointer data)
     TsExecution *execution = data;
     TsProgramRank *rank = &execution->ranks[mpe->id];
     ts_mpi_start(rank);
-    execution->running = rank;
+    ts_process_switch(execution, rank);
     rank->host.host_stack_top = __builtin_frame_address(0);
     ts_crashes_catch(execution);
     ts_clock_charge(&rank->host);
-    optind = 1;
     for (const TsFunction *constructor = rank->constructors; *constructor != NULL; constructor++)
         (*constructor)();
     char **arguments = ts_heap_copy_arguments(rank);

@@ -27,6 +27,10 @@ TsExecution *ts_execution_new(const TsExecutionSettings *settings);
 /* It ends in on_finished, or in ts_fail() with a message that names the line. */
 G_GNUC_NORETURN void ts_execution_run(TsExecution *execution);
 
+/* At the end: gives this process back the folder and the standard streams that the program may have changed.
+ */
+void ts_execution_leave(TsExecution *execution);
+
 TsSystem *ts_execution_system(TsExecution *execution);
 /* What --check has found so far: a message for each kind of mistake at each line. The caller frees the array.
  */

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -155,7 +156,7 @@ static gpointer allocate_object(TsProcessor *self, gsize bytes)
 }
 
 /* The machine's library lets a bad free() pass, and the host's would end the simulator. So only what is known
- * to be a block is freed. What the C library has allocated for the program is not known, and stays. */
+ * to be a block is freed.  */
 static void release(TsProcessor *self, gpointer address)
 {
     TsExecution *execution = self->rank->execution;
@@ -171,12 +172,6 @@ static void release(TsProcessor *self, gpointer address)
     }
 }
 
-static char *copy_text(TsProcessor *self, const char *text)
-{
-    char *copy = allocate(self, strlen(text) + 1);
-    return copy != NULL ? memcpy(copy, text, strlen(text) + 1) : NULL;
-}
-
 static gpointer reallocate(TsProcessor *self, gpointer address, gsize bytes)
 {
     gpointer block = allocate(self, bytes);
@@ -187,6 +182,79 @@ static gpointer reallocate(TsProcessor *self, gpointer address, gsize bytes)
     return block;
 }
 
+static gpointer reallocate_array(TsProcessor *self, gpointer address, gsize count, gsize size)
+{
+    gsize bytes;
+    return g_size_checked_mul(&bytes, count, size) ? reallocate(self, address, bytes) : NULL;
+}
+
+static gpointer allocate_pages(TsProcessor *self, gsize bytes)
+{
+    return allocate_aligned(self, sysconf(_SC_PAGESIZE), bytes);
+}
+
+/* ---- What the C library allocates for the program ---- */
+
+/* Moves a string into a block of the program's own. */
+static char *adopt_text(TsProcessor *self, char *text)
+{
+    char *block = text != NULL ? allocate(self, strlen(text) + 1) : NULL;
+    if (block != NULL)
+        memcpy(block, text, strlen(text) + 1);
+    free(text);
+    return block;
+}
+
+/* After asprintf(), which leaves the pointer undefined if it fails. */
+static void adopt_printed(TsProcessor *self, char **text, int length)
+{
+    if (length >= 0)
+        *text = adopt_text(self, *text);
+}
+
+static char *copy_text(TsProcessor *self, const char *text)
+{
+    return adopt_text(self, strdup(text));
+}
+
+static char *copy_text_start(TsProcessor *self, const char *text, gsize most)
+{
+    return adopt_text(self, strndup(text, most));
+}
+
+static char *resolve_path(TsProcessor *self, const char *path, char *buffer)
+{
+    return buffer != NULL ? realpath(path, buffer) : adopt_text(self, realpath(path, NULL));
+}
+
+static char *current_folder(TsProcessor *self, char *buffer, gsize bytes)
+{
+    if (buffer != NULL)
+        return getcwd(buffer, bytes);
+    char *name = adopt_text(self, getcwd(NULL, bytes));
+    return name != NULL && bytes > 0 ? reallocate(self, name, bytes) : name;
+}
+
+static ssize_t read_delimited(TsProcessor *self, char **line, gsize *room, int delimiter, FILE *file)
+{
+    static char *read;
+    static gsize read_room;
+    ssize_t length = getdelim(&read, &read_room, delimiter, file);
+    if (length < 0)
+        return length;
+    if (*line == NULL || *room <= (gsize)length) {
+        *room = 2 * length + 1;
+        *line = reallocate(self, *line, *room);
+    }
+    memcpy(*line, read, length + 1);
+    return length;
+}
+
+static ssize_t read_line(TsProcessor *self, char **line, gsize *room, FILE *file)
+{
+    return read_delimited(self, line, room, '\n', file);
+}
+
 const TsImport ts_heap_imports[] = {
     TS_IMPORT("malloc", allocate, TS_SIDE_BOTH),
     TS_IMPORT("calloc", allocate_array, TS_SIDE_BOTH),
@@ -195,6 +263,15 @@ const TsImport ts_heap_imports[] = {
     TS_IMPORT("aligned_alloc", allocate_aligned, TS_SIDE_BOTH),
     TS_IMPORT("posix_memalign", allocate_into, TS_SIDE_BOTH),
     TS_IMPORT("strdup", copy_text, TS_SIDE_BOTH),
+    TS_IMPORT("strndup", copy_text_start, TS_SIDE_BOTH),
+    TS_IMPORT("reallocarray", reallocate_array, TS_SIDE_BOTH),
+    TS_IMPORT("valloc", allocate_pages, TS_SIDE_BOTH),
+    TS_IMPORT("realpath", resolve_path, TS_SIDE_BOTH),
+    TS_IMPORT("getcwd", current_folder, TS_SIDE_BOTH),
+    TS_IMPORT("getline", read_line, TS_SIDE_BOTH),
+    TS_IMPORT("getdelim", read_delimited, TS_SIDE_BOTH),
+    TS_IMPORT("__getdelim", read_delimited, TS_SIDE_BOTH),
+    TS_IMPORT("ts.printed", adopt_printed, TS_SIDE_BOTH),
     TS_IMPORT("free", release, TS_SIDE_BOTH),
     TS_IMPORT("_Znwm", allocate_object, TS_SIDE_MPE),
     TS_IMPORT("_Znam", allocate_object, TS_SIDE_MPE),

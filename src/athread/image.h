@@ -50,6 +50,7 @@ static inline gsize ts_ldm_alignment(const TsMachine *machine)
 #define TS_SYMBOL_VARIABLES "ts_program_variables"       /* the address of each variable's first value */
 #define TS_SYMBOL_KERNELS "ts_program_kernels"           /* the address of each kernel */
 #define TS_SYMBOL_CONSTRUCTORS "ts_program_constructors" /* functions to call before main(), and NULL */
+#define TS_SYMBOL_DESTRUCTORS "ts_program_destructors"   /* likewise, to call from the last at exit() */
 
 /* ---- The tables. A name is an offset into the strings. ---- */
 

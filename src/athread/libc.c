@@ -1,8 +1,5 @@
-/* The parts of the C library that belong to a process, and so here to a rank: its end, and its hidden state.
- */
+/* The end of a rank, as of a process: exit() with its handlers, and abort(). */
 #include "athread/libc.h"
-
-#include <string.h>
 
 #include "athread/clock.h"
 #include "athread/faults.h"
@@ -14,15 +11,16 @@
 typedef struct {
     void (*function)(gpointer argument);
     gpointer argument;
+    void (*with_status)(int status, gpointer argument); /* of on_exit(), in place of `function` */
 } ExitHandler;
 
 void ts_libc_open(TsProgramRank *rank)
 {
-    initstate_r(1, (char *)rank->random_state, sizeof rank->random_state, &rank->random);
     rank->exit_handlers = g_array_new(FALSE, FALSE, sizeof(ExitHandler));
+    for (const TsFunction *destructor = rank->destructors; *destructor != NULL; destructor++)
+        g_array_append_vals(rank->exit_handlers,
+                            &(ExitHandler){.function = (void (*)(gpointer)) * destructor}, 1);
 }
-
-/* ---- The end ---- */
 
 void ts_libc_end_run(TsProcessor *self, int status)
 {
@@ -58,7 +56,10 @@ void ts_libc_exit(TsProcessor *self, int status)
     while (self->core == NULL && handlers->len > 0) {
         ExitHandler handler = g_array_index(handlers, ExitHandler, handlers->len - 1);
         g_array_set_size(handlers, handlers->len - 1);
-        handler.function(handler.argument);
+        if (handler.with_status != NULL)
+            handler.with_status(status, handler.argument);
+        else
+            handler.function(handler.argument);
     }
     exit_at_once(self, status);
 }
@@ -66,6 +67,14 @@ void ts_libc_exit(TsProcessor *self, int status)
 static int add_exit_handler(TsProcessor *self, void (*function)(gpointer argument), gpointer argument)
 {
     ExitHandler handler = {.function = function, .argument = argument};
+    g_array_append_val(self->rank->exit_handlers, handler);
+    return 0;
+}
+
+static int add_status_handler(TsProcessor *self, void (*function)(int status, gpointer argument),
+                              gpointer argument)
+{
+    ExitHandler handler = {.with_status = function, .argument = argument};
     g_array_append_val(self->rank->exit_handlers, handler);
     return 0;
 }
@@ -81,51 +90,6 @@ G_GNUC_NORETURN static void abort_program(TsProcessor *self)
     ts_fault(self, TS_ERROR_FAILED, "calls abort");
 }
 
-/* ---- Hidden state ---- */
-
-static long next_random(TsProcessor *self)
-{
-    gint32 value;
-    random_r(&self->rank->random, &value);
-    return value;
-}
-
-static void seed_random(TsProcessor *self, unsigned seed)
-{
-    srandom_r(seed, &self->rank->random);
-}
-
-static double next_drand48(TsProcessor *self)
-{
-    double value;
-    drand48_r(&self->rank->drand48, &value);
-    return value;
-}
-
-static long next_lrand48(TsProcessor *self)
-{
-    long value;
-    lrand48_r(&self->rank->drand48, &value);
-    return value;
-}
-
-static long next_mrand48(TsProcessor *self)
-{
-    long value;
-    mrand48_r(&self->rank->drand48, &value);
-    return value;
-}
-
-static void seed_drand48(TsProcessor *self, long seed)
-{
-    srand48_r(seed, &self->rank->drand48);
-}
-
-static char *next_token(TsProcessor *self, char *text, const char *separators)
-{
-    return strtok_r(text, separators, &self->rank->next_token);
-}
-
 static int process_id(TsProcessor *self)
 {
     return FIRST_PROCESS_ID + (int)self->rank->mpe->id;
@@ -136,18 +100,10 @@ const TsImport ts_libc_imports[] = {
     TS_IMPORT("_exit", exit_at_once, TS_SIDE_BOTH),
     TS_IMPORT("_Exit", exit_at_once, TS_SIDE_BOTH),
     TS_IMPORT("atexit", add_exit_handler, TS_SIDE_MPE),
+    TS_IMPORT("on_exit", add_status_handler, TS_SIDE_MPE),
     TS_IMPORT("__cxa_atexit", add_exit_handler, TS_SIDE_MPE),
     TS_IMPORT("__assert_fail", fail_assertion, TS_SIDE_BOTH),
     TS_IMPORT("abort", abort_program, TS_SIDE_BOTH),
-    TS_IMPORT("rand", next_random, TS_SIDE_BOTH),
-    TS_IMPORT("random", next_random, TS_SIDE_BOTH),
-    TS_IMPORT("srand", seed_random, TS_SIDE_BOTH),
-    TS_IMPORT("srandom", seed_random, TS_SIDE_BOTH),
-    TS_IMPORT("drand48", next_drand48, TS_SIDE_BOTH),
-    TS_IMPORT("lrand48", next_lrand48, TS_SIDE_BOTH),
-    TS_IMPORT("mrand48", next_mrand48, TS_SIDE_BOTH),
-    TS_IMPORT("srand48", seed_drand48, TS_SIDE_BOTH),
-    TS_IMPORT("strtok", next_token, TS_SIDE_BOTH),
     TS_IMPORT("getpid", process_id, TS_SIDE_BOTH),
     {NULL},
 };

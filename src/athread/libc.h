@@ -1,4 +1,4 @@
-/* The parts of the C library that belong to a process, and so here to a rank. */
+/* The end of a rank, as of a process. */
 #pragma once
 
 #include "athread/runtime.h"

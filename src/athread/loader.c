@@ -112,5 +112,6 @@ void ts_loader_copy(TsProgramRank *rank)
     rank->variables = dlsym(copy, TS_SYMBOL_VARIABLES);
     rank->kernels = dlsym(copy, TS_SYMBOL_KERNELS);
     rank->constructors = dlsym(copy, TS_SYMBOL_CONSTRUCTORS);
+    rank->destructors = dlsym(copy, TS_SYMBOL_DESTRUCTORS);
     *rank->current = &rank->host;
 }

@@ -11,6 +11,7 @@
 typedef struct TsProgramRank TsProgramRank;
 typedef struct TsLdmSpace TsLdmSpace;
 typedef struct TsCache TsCache;
+typedef struct TsProcess TsProcess;
 
 /* What a CPE can wait for, beside its own instructions. */
 typedef enum {
@@ -70,7 +71,7 @@ struct TsProgramRank {
     TsProcessor **current; /* in the copy: who runs its code */
     const gint64 *spent_ticks;
     char *const *variables;
-    const TsFunction *kernels, *constructors;
+    const TsFunction *kernels, *constructors, *destructors;
 
     /* spawn.c */
     gboolean initialised, halted;
@@ -89,12 +90,7 @@ struct TsProgramRank {
     TsCache *cache;
     gint64 heap_bytes;
 
-    /* libc.c: what the C library keeps for a process. */
-    struct random_data random;
-    gint32 random_state[32];
-    struct drand48_data drand48;
-    char *next_token;
-    int next_option;
+    TsProcess *process;
     GArray *exit_handlers;
 
     /* mpi/ */
@@ -114,6 +110,7 @@ struct TsExecution {
     TsExecutionSettings settings;
     TsSystem system;
     TsProgramRank *ranks, *running;
+    TsProcess *simulator; /* its own state, while a rank runs */
     gint64 finished_ranks, mpi_comms_made;
     int status;
 
@@ -159,5 +156,6 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 /* Each list ends with a NULL name. */
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
-    ts_mpi_imports[], ts_mpi_type_imports[], ts_mpi_comm_imports[], ts_mpi_request_imports[],
-    ts_mpi_message_imports[], ts_mpi_collective_imports[], ts_mpi_reduction_imports[];
+    ts_process_imports[], ts_mpi_imports[], ts_mpi_type_imports[], ts_mpi_comm_imports[],
+    ts_mpi_request_imports[], ts_mpi_message_imports[], ts_mpi_collective_imports[],
+    ts_mpi_reduction_imports[];

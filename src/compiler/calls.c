@@ -134,6 +134,11 @@ static void lower_external(Call *call)
             status = call->call;
         call_runtime(call, call->after, "ts.leave_mpi", LLVMVoidType(), &status, 1);
     }
+    /* It takes any arguments, so the runtime cannot stand in for it. */
+    if (g_str_equal(call->name, "asprintf") || g_str_equal(call->name, "vasprintf")) {
+        LLVMValueRef arguments[] = {LLVMGetOperand(call->call, 0), call->call};
+        call_runtime(call, call->after, "ts.printed", LLVMVoidType(), arguments, 2);
+    }
     if (ts_import_find(call->name) != NULL)
         lower_import(call);
     else if (!is_mpi)

@@ -38,17 +38,24 @@ static void hide(LLVMValueRef value, gboolean keeps_symbols)
         LLVMSetVisibility(value, LLVMHiddenVisibility);
 }
 
-/* They must run on the MPE, and not when the host loads the code. */
-static void export_constructors(TsLowering *program)
+/* Each entry of such a list is a priority and a function. */
+static int by_priority(gconstpointer a, gconstpointer b)
 {
-    g_autoptr(GPtrArray) constructors = g_ptr_array_new();
-    LLVMValueRef list = LLVMGetNamedGlobal(program->module, "llvm.global_ctors");
+    return (int)LLVMConstIntGetZExtValue(LLVMGetOperand(*(const LLVMValueRef *)a, 0)) -
+           (int)LLVMConstIntGetZExtValue(LLVMGetOperand(*(const LLVMValueRef *)b, 0));
+}
+
+/* Constructors and destructors must run on the MPE, and not when the host loads or unloads the code. */
+static void export_list(TsLowering *program, const char *name, const char *symbol)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    LLVMValueRef list = LLVMGetNamedGlobal(program->module, name);
     for (int i = 0; list != NULL && i < LLVMGetNumOperands(LLVMGetInitializer(list)); i++)
-        g_ptr_array_add(constructors, LLVMGetOperand(LLVMGetOperand(LLVMGetInitializer(list), i), 1));
-    ts_lowering_define_addresses(program, TS_SYMBOL_CONSTRUCTORS, constructors);
-    if (list != NULL)
-        LLVMDeleteGlobal(list);
-    list = LLVMGetNamedGlobal(program->module, "llvm.global_dtors");
+        g_ptr_array_add(entries, LLVMGetOperand(LLVMGetInitializer(list), i));
+    g_ptr_array_sort(entries, by_priority);
+    for (guint i = 0; i < entries->len; i++)
+        entries->pdata[i] = LLVMGetOperand(entries->pdata[i], 1);
+    ts_lowering_define_addresses(program, symbol, entries);
     if (list != NULL)
         LLVMDeleteGlobal(list);
 }
@@ -136,7 +143,8 @@ static void lower_program(TsLowering *program)
         if (!LLVMIsDeclaration(function))
             g_ptr_array_add(functions, function);
     ts_listing_list_sources(program);
-    export_constructors(program);
+    export_list(program, "llvm.global_ctors", TS_SYMBOL_CONSTRUCTORS);
+    export_list(program, "llvm.global_dtors", TS_SYMBOL_DESTRUCTORS);
     export_kernels(program);
     ts_place_variables(program);
     for (guint i = 0; i < functions->len; i++)

@@ -11,6 +11,7 @@ static const struct {
 } unsupported[] = {
     {"pthread_create",
      "a rank has one thread and one CG here; run one rank for each CG, in place of all-share mode"},
+    {"lcong48", "all ranks would share its multiplier; use srand48 or seed48"},
     {"fork", "a rank cannot start a process; use MPI ranks"},
     {"MPI_File_*", "MPI-IO is not simulated; read and write with the C library"},
     {"athread_*", "only the calls that athread.h and slave.h declare are; start the CPEs with athread_spawn"},

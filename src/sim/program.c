@@ -183,6 +183,7 @@ static void on_finished(TsExecution *execution, int status, gpointer data)
 {
     const Run *run = data;
     const TsProgramJob *job = run->job;
+    ts_execution_leave(execution);
     TsSystemUsage usage = ts_system_add_up(ts_execution_system(execution));
     JsonObject *result = describe(run, &usage, status);
     TsFinishedRun finished = {.system = ts_execution_system(execution),
@@ -208,6 +209,7 @@ static void on_finished(TsExecution *execution, int status, gpointer data)
 static void on_failed(TsError code, const char *message, gpointer data)
 {
     const Run *run = data;
+    ts_execution_leave(run->execution);
     run->on_end(&(TsProgramEnd){
         .status = code, .failure = message, .findings = ts_execution_findings(run->execution)});
 }

@@ -11,6 +11,7 @@
 #include "athread/libc.h"
 #include "athread/mpi/communicators.h"
 #include "athread/mpi/requests.h"
+#include "athread/process.h"
 
 #define MOST_LINES 8 /* in a deadlock's message */
 
@@ -71,18 +72,16 @@ static void enter(TsProcessor *self, guint32 name)
                  rank->mpi_ended ? "after MPI_Finalize" : "before MPI_Init");
     rank->mpi_began_s = ts_clock_begin_wait(self);
     ts_clock_catch_up_cpes(rank);
-    rank->next_option = optind;
     rank->mpe->waiting_for = -1;
     ts_mpe_catch_up(rank->mpe);
     ts_mpi_requests_progress(rank);
-    rank->execution->running = rank;
+    ts_process_switch(rank->execution, rank);
 }
 
 static void leave(TsProcessor *self, int status)
 {
     TsProgramRank *rank = self->rank;
-    rank->execution->running = rank;
-    optind = rank->next_option;
+    ts_process_switch(rank->execution, rank);
     if (status != MPI_SUCCESS && !rank->mpi_returns_errors) {
         char reason[MPI_MAX_ERROR_STRING] = "";
         int length;
