@@ -5,6 +5,7 @@ Each time is the whole process's, and the least of three. Oclgrind runs a thousa
 thread as taihusim does, and its start is taken off.
 """
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -54,6 +55,9 @@ def nearest(folder: Path) -> None:
         sys.exit("the two programs give different labels")
     report(f"1e9 terms, over the native {native.seconds:.2f} s", simulated.seconds / native.seconds, 4)
     checked_s = quickest([PROGRAM, "exec", "--check", program]).seconds
+    if shutil.which("oclgrind-kernel") is None:
+        print(f"with --check: {checked_s:.1f} s; Oclgrind is not installed, so there is no peer")
+        return
     few = N // 1000
     theirs_s = (oclgrind_s(folder, few + 1) - oclgrind_s(folder, 1)) * N / few
     report_least(f"with --check, in {checked_s:.1f} s: times as fast as Oclgrind", theirs_s / checked_s, 100)

@@ -269,7 +269,7 @@ static void mend(Translation *translation, CXDiagnostic diagnostic)
         convert_operands(translation, diagnostic, types);
     else if (g_str_has_prefix(message, "unknown register name '$"))
         replace_literal(translation, place,
-                        "\"bx\""); /* any name will do: no statement reaches the assembler */
+                        "\"cc\""); /* any name will do: no statement reaches the assembler */
     else if (g_regex_match_simple("^invalid output constraint '[=+]&?f'", message, 0, 0))
         replace_literal(translation, place, strchr(message, '+') != NULL ? "\"+r\"" : "\"=r\"");
     else if (g_regex_match_simple("^(invalid input size|value '.*' out of range) for constraint", message, 0,

@@ -27,6 +27,7 @@ static const char *const provided_libraries[] = {"m",       "c",    "m_slave",  
 /* sw5cc takes the GNU C of about 2006, and programs lean on it. */
 static const char *const language_flags[] = {"-fno-strict-aliasing",
                                              "-fno-math-errno",
+                                             "-fsigned-char", /* which it is not on every host */
                                              "-ffp-contract=on",
                                              "-flax-vector-conversions=none",
                                              "-fPIC",
@@ -43,6 +44,7 @@ static const char *const language_flags[] = {"-fno-strict-aliasing",
                                              "-Wno-error=implicit-function-declaration",
                                              "-Wno-error=int-conversion",
                                              "-Wno-error=incompatible-function-pointer-types",
+                                             "-Wno-error=incompatible-pointer-types",
                                              "-Wno-return-mismatch",
                                              "-Wno-psabi",
 #ifdef __x86_64__

@@ -4,6 +4,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 /* ---- Values ---- */
@@ -206,7 +207,12 @@ void ts_ir_set_attribute(LLVMValueRef function, const char *name, gboolean on)
 LLVMBuilderRef ts_ir_builder_before(LLVMValueRef instruction)
 {
     LLVMBuilderRef builder = LLVMCreateBuilder();
+#if LLVM_VERSION_MAJOR >= 19
+    /* A phi may not come after the debug records that the instruction carries. */
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(builder, instruction);
+#else
     LLVMPositionBuilderBefore(builder, instruction);
+#endif
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
     return builder;
 }
@@ -380,7 +386,12 @@ void ts_ir_run_passes_for(LLVMTargetMachineRef machine, LLVMModuleRef module, co
     LLVMPassBuilderOptionsSetLoopVectorization(options, FALSE);
     LLVMPassBuilderOptionsSetLoopInterleaving(options, FALSE);
     LLVMPassBuilderOptionsSetSLPVectorization(options, FALSE);
-    LLVMErrorRef fault = LLVMRunPasses(module, passes, machine, options);
+    /* From LLVM 18 on, instcombine by this name aborts unless one round of it is enough, and it leaves
+     * the alignment of accesses to a pass of its own. */
+    g_autoptr(GString) pipeline = g_string_new(passes);
+    if (LLVM_VERSION_MAJOR >= 18)
+        g_string_replace(pipeline, "instcombine", "instcombine<no-verify-fixpoint>,infer-alignment", 0);
+    LLVMErrorRef fault = LLVMRunPasses(module, pipeline->str, machine, options);
     if (fault != NULL)
         g_error("%s", LLVMGetErrorMessage(fault));
     LLVMDisposePassBuilderOptions(options);

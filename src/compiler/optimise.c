@@ -204,8 +204,9 @@ static gboolean is_unrollable(LLVMBasicBlockRef loop)
         if (calls_function(instruction))
             return FALSE;
         has_vectors |= ts_ir_is_vector(LLVMTypeOf(instruction));
-        operations += !LLVMIsAPHINode(instruction) && !LLVMIsACastInst(instruction) &&
-                      !LLVMIsAGetElementPtrInst(instruction);
+        /* Notes for a debugger are instructions only before LLVM 19. */
+        operations += !LLVMIsAPHINode(instruction) && !LLVMIsADbgInfoIntrinsic(instruction) &&
+                      !LLVMIsACastInst(instruction) && !LLVMIsAGetElementPtrInst(instruction);
     }
     gboolean is_remainder = has_hint(loop, "llvm.loop.isvectorized") && !has_vectors;
     return operations <= MOST_UNROLLED_OPERATIONS && !is_remainder &&
