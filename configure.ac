@@ -39,6 +39,9 @@ AS_IF([test $have_llvm = yes], [
   AC_SUBST([LLVM_LIBS], ["-L$($LLVM_CONFIG --libdir) -R$($LLVM_CONFIG --libdir) -lclang $($LLVM_CONFIG --libs)"])],
   [test "x$with_llvm" = xyes], [AC_MSG_ERROR([--with-llvm needs clang, llvm-dev and libclang-dev, 14 or later])],
   [AC_MSG_NOTICE([building without taihusim cc, which needs clang, llvm-dev and libclang-dev, 14 or later])])
+dnl `taihusim lab check` looks for it again when it runs.
+AC_PATH_PROG([BWRAP], [bwrap])
+AS_IF([test -z "$BWRAP"], [AC_MSG_NOTICE([marking a class needs bubblewrap])])
 AM_CONDITIONAL([HAVE_LLVM], [test $have_llvm = yes])
 helpers=$(test "x$prefix" != xNONE || prefix=$ac_default_prefix; test "x$exec_prefix" != xNONE || exec_prefix=$prefix
           eval "folder=$libexecdir"; eval "echo $folder/$PACKAGE")

@@ -10,4 +10,4 @@ python_tests += \
 	tests/test_compiled_tools.py \
 	tests/test_constants.py \
 	tests/test_course.py
-EXTRA_DIST += tests/compiled.py $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))
+EXTRA_DIST += tests/compiled.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))

@@ -10,7 +10,7 @@ The convention:
 - Each line after a command must begin a line of its output, standard error included, in any order. Spaces and
   bars of # do not count, and "..." stands for anything.
 - A number with a decimal point, or before a unit such as ms, GB or %, may be off by 3% or by 1 in its last
-  digit. Any other number is exact.
+  digit. Any other number is exact, and so is every number of a lab, which students compare with their own.
 - A command must succeed, unless its quoted output begins with an error message: then it must fail.
 """
 
@@ -24,7 +24,7 @@ from program import PROGRAM, ROOT
 
 PAGES = [
     str(path.relative_to(ROOT))
-    for pattern in ("README.md", "docs/*.md", "labs/*/README.md")
+    for pattern in ("README.md", "docs/*.md", "labs/*/README.md", "labs/*/solution/SOLUTION.md")
     for path in sorted(ROOT.glob(pattern))
     if "```console" in path.read_text()
 ]
@@ -46,7 +46,7 @@ def close(quoted, printed):
     return abs(quoted - printed) <= max(0.03 * quoted, 1.001 * 10**-decimals)
 
 
-def begins(quoted, line):
+def begins(quoted, line, exact=False):
     quoted, line = (" ".join(text.replace("#", "").split()) for text in (quoted, line))
     pieces = re.split(f"({NUMBER})", quoted)
     words, numbers = pieces[::2], pieces[1::2]
@@ -55,18 +55,19 @@ def begins(quoted, line):
     )
     match = re.match(pattern, line)
     return match is not None and all(
-        close(number, printed) if "." in number or re.match(UNIT, after) else number == printed
+        number == printed
+        or (not exact and ("." in number or re.match(UNIT, after)) and close(number, printed))
         for number, printed, after in zip(numbers, match.groups(), words[1:])
     )
 
 
-def faults(command, quoted, folder):
+def faults(command, quoted, folder, exact=False):
     script = re.sub(r"(?<![\w/.-])(?:\./quickstart|(?:\./)?build/taihusim|taihusim)(?= |$)", '"$0"', command)
     done = subprocess.run(["bash", "-o", "pipefail", "-c", script, PROGRAM], cwd=folder, text=True,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=600)
     must_fail = bool(quoted and re.match("taihusim: (?!note:|warning:)", quoted[0]))
     printed = done.stdout.splitlines()
-    found = [f"lacks: {wanted}" for wanted in quoted if not any(begins(wanted, line) for line in printed)]
+    found = [f"lacks: {text}" for text in quoted if not any(begins(text, line, exact) for line in printed)]
     if must_fail != (done.returncode != 0):
         found.append(f"exit status {done.returncode}")
     return ["\n".join([f"$ {command}", *found, "printed:", done.stdout[:2000]])] if found else []
@@ -82,7 +83,8 @@ def test_the_commands_print_what_the_page_says(page, tmp_path):
         (tmp_path / name).write_text(source)
     commands = list(sessions(text))
     assert commands
-    found = [fault for command, quoted in commands for fault in faults(command, quoted, tmp_path)]
+    exact = page.startswith("labs/")
+    found = [fault for command, quoted in commands for fault in faults(command, quoted, tmp_path, exact)]
     if found:
         pytest.fail("\n\n".join(found), pytrace=False)
 
@@ -101,6 +103,7 @@ def test_the_commands_print_what_the_page_says(page, tmp_path):
 )
 def test_the_comparison(quoted, line, matches):
     assert begins(quoted, line) == matches
+    assert not begins(quoted, line, exact=True)
 
 
 def test_a_wrong_answer_or_status_is_found(tmp_path):

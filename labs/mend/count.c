@@ -1,7 +1,7 @@
 /* Counts the samples of each cluster. */
+#include "combine.h"
 #include "cpe.h"
 #include "lab.h"
-#include "mesh.h"
 
 #define SHARE (N / 64)
 

@@ -1,7 +1,7 @@
 /* Adds up the samples of each cluster. */
+#include "combine.h"
 #include "cpe.h"
 #include "lab.h"
-#include "mesh.h"
 
 #define SHARE (N / 64)
 #define TILE 32
@@ -18,7 +18,7 @@ void sum(void)
                 own[own_labels[i]][u] += x[i][u];
     }
     if (_MYID == 0) {
-        add_over_mesh(own[0], K * D);
+        add_over_cpes(own[0], K * D);
         put(table.sums, own, sizeof own);
     }
 }

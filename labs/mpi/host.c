@@ -1,10 +1,7 @@
 /* The MPE's part. Rank 0 adds up every rank's table, and sends the sum back to each. */
-#include <athread.h>
-
 #include "lab.h"
 #include "messages.h"
-
-extern void SLAVE_FUN(kernel)(void);
+#include "own.h"
 
 static float theirs[TABLE_VALUES];
 
@@ -25,7 +22,6 @@ static void add_over_ranks(float *values, int count)
 
 void assign(void)
 {
-    athread_spawn(kernel, NULL);
-    athread_join();
+    make_own_table();
     add_over_ranks((float *)&table, TABLE_VALUES);
 }

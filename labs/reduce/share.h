@@ -1,15 +1,16 @@
 /* A CPE's own work: it labels its share of the samples, and adds them up in a table of its own. */
 #pragma once
 
+#include <simd.h>
+
 #include "cpe.h"
 #include "lab.h"
 #include "nearest.h"
 
 #define SHARE (N / 64)
-#define TILE (SHARE < 32 ? SHARE : 32)
 
-static __thread_local float c[K][D], x[TILE][D];
-static __thread_local int found[TILE];
+static __thread_local float c[K][D], x[SHARE][D];
+static __thread_local int found[SHARE];
 
 static inline void add_sample(Table *own, int cluster, const float *sample)
 {
@@ -28,12 +29,10 @@ static inline void do_own_share(Table *own)
     for (int i = 0; i < TABLE_VALUES; i += 4)
         simd_store(zero, (float *)own + i);
     get(c, centroids, sizeof c);
-    for (int first = _MYID * SHARE; first < (_MYID + 1) * SHARE; first += TILE) {
-        get(x, samples[first], sizeof x);
-        for (int i = 0; i < TILE; i++) {
-            found[i] = nearest_to(x[i], c);
-            add_sample(own, found[i], x[i]);
-        }
-        put(&labels[first], found, sizeof found);
+    get(x, samples[_MYID * SHARE], sizeof x);
+    for (int i = 0; i < SHARE; i++) {
+        found[i] = nearest_to(x[i], c);
+        add_sample(own, found[i], x[i]);
     }
+    put(&labels[_MYID * SHARE], found, sizeof found);
 }

@@ -1,22 +1,26 @@
-/* Building a student's folder and running it, by `taihusim cc` and `taihusim exec --check`. The folder is
- * only read. */
+/* The steps of checking a lab of code, each in the sandbox. An error is the host's or the lab's, and never
+ * the student's. */
 #pragma once
 
-#include "base/json.h"
 #include "course/labs.h"
+#include "course/sandbox.h"
 
 typedef struct {
-    gboolean was_built;
-    gboolean ran_too_long; /* by the simulated clock, or by the host's */
-    int status;            /* of the last command */
-    char *output;          /* the beginning of what the program printed */
-    char *messages;        /* what the last command said of it */
-    JsonObject *result;    /* NULL unless it ran to its end */
-    GBytes *answer;        /* likewise */
+    const TsSandbox *sandbox;
+    const TsAssignment *assignment;
+    const char *copy;      /* the private copy of the student's folder */
+    const char *reference; /* the folder in which ts_reference_build() has built the lab's */
 } TsAttempt;
 
-/* `report` is NULL, or the path of a page to write. An error is the host's, and never the student's. */
-TsAttempt *ts_attempt_make(const TsLab *lab, const char *folder, GBytes *quiz, const char *report,
-                           GError **error);
-void ts_attempt_free(TsAttempt *attempt);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsAttempt, ts_attempt_free)
+/* Makes the folder `attempt->reference`, where no student's program can see it. */
+gboolean ts_reference_build(const TsAttempt *attempt, GError **error);
+
+/* These two leave what happened in `outcome`, which starts as zeros. */
+
+gboolean ts_attempt_build(const TsAttempt *attempt, TsConfined *outcome, GError **error);
+/* By `taihusim exec --check`, on the data that the reference makes from the seed. */
+gboolean ts_attempt_run(const TsAttempt *attempt, gint64 seed, gboolean reports, TsConfined *outcome,
+                        GError **error);
+
+/* The first fault of an answer, or "" if it is right. */
+char *ts_attempt_judge(const TsAttempt *attempt, gint64 seed, GBytes *answer, GError **error);

@@ -1,38 +1,56 @@
-/* The labs of labs/course.ini, and the folders that students work in. */
+/* A course, as its course.ini and each lab's task.ini describe it. docs/own-labs.md gives their keys. */
 #pragma once
 
+#include "base/json.h"
 #include "taihusim.h"
 
+/* Each section of those files is a JsonObject: every key of its kind, checked and with its default, and the
+ * section's own "name". */
 typedef struct {
     int number; /* from 1 */
-    char *name, *title;
-    gint64 minutes;
-
-    /* Of a lab in which students write code. Otherwise `start` is empty. */
-    GStrv start, solution; /* files, under labs/ */
-    gint64 n, k, d, ranks;
-    GStrv changes; /* of the machine */
-    gboolean wants_table;
-    double target_s, limit_s;
-    GKeyFile *course;
+    char *name, *folder;
+    JsonObject *keys, *advice;
+    GPtrArray *needs, *questions;
 } TsLab;
 
-/* Of TsLab, in order. */
-GPtrArray *ts_labs_read(GError **error);
+typedef struct {
+    char *folder;
+    GPtrArray *labs; /* of TsLab, in order */
+    GPtrArray *students;
+    JsonObject *advice;
+} TsCourse;
+
+/* A NULL folder is the shipped course. */
+TsCourse *ts_course_read(const char *folder, GError **error);
+void ts_course_free(TsCourse *course);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsCourse, ts_course_free)
+
 /* By its name or its number. */
-const TsLab *ts_lab_find(const GPtrArray *labs, const char *name, GError **error);
-/* The one that a folder was copied from. */
-const TsLab *ts_lab_of_folder(const GPtrArray *labs, const char *folder, GError **error);
+const TsLab *ts_course_lab(const TsCourse *course, const char *name, GError **error);
+/* NULL if the course has no section for that student. */
+JsonObject *ts_course_student(const TsCourse *course, const char *name);
 
 static inline gboolean ts_lab_has_code(const TsLab *lab)
 {
-    return lab->start[0] != NULL;
+    return lab->questions->len == 0;
 }
 
-/* What to try when most of the time goes to `cost`, such as "dma". */
-char *ts_lab_advice(const TsLab *lab, const char *cost);
-/* A shipped file, by its path under labs/. */
-char *ts_lab_path(const char *relative);
+/* The words of a key that lists several. */
+GStrv ts_course_words(JsonObject *section, const char *key);
 
-/* Makes the folder, and refuses one that holds anything. */
-gboolean ts_lab_copy(const TsLab *lab, gboolean solved, const char *folder, GError **error);
+/* A lab as one student has it. */
+typedef struct {
+    const TsCourse *course;
+    const TsLab *lab;
+    const char *student; /* or NULL */
+    char *platform;      /* the path of its file; NULL is the usual machine */
+    GPtrArray *changes;  /* of --set; ends with NULL */
+    double target_s, limit_s;
+} TsAssignment;
+
+/* The machine is the lab's, changed by the student's section, and then by `platform` and `changes`. Each of
+ * the three may be NULL. */
+TsAssignment *ts_assignment_new(const TsCourse *course, const TsLab *lab, const char *student,
+                                const char *platform, char **changes, GError **error);
+void ts_assignment_free(TsAssignment *assignment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsAssignment, ts_assignment_free)

@@ -1,7 +1,7 @@
 /* Counts the samples of each cluster. */
+#include "combine.h"
 #include "cpe.h"
 #include "lab.h"
-#include "mesh.h"
 
 #define SHARE (N / 64)
 
@@ -15,7 +15,7 @@ void count(void)
         continue;
     for (int i = 0; i < SHARE; i++)
         own[own_labels[i]]++;
-    add_over_mesh(own, K);
+    add_over_cpes(own, K);
     if (_MYID == 0)
         put(table.counts, own, sizeof own);
 }

@@ -1,7 +1,7 @@
 /* Adds up the samples of each cluster. */
+#include "combine.h"
 #include "cpe.h"
 #include "lab.h"
-#include "mesh.h"
 
 #define SHARE (N / 64)
 #define TILE 32
@@ -17,7 +17,7 @@ void sum(void)
             for (int u = 0; u < D; u++)
                 own[own_labels[i]][u] += x[i][u];
     }
-    add_over_mesh(own[0], K * D);
+    add_over_cpes(own[0], K * D);
     if (_MYID == 0)
         put(table.sums, own, sizeof own);
 }

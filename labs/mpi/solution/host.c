@@ -1,10 +1,7 @@
 /* The MPE's part. The ranks add their tables by halving and doubling, with the nearest partner first. */
-#include <athread.h>
-
 #include "lab.h"
 #include "messages.h"
-
-extern void SLAVE_FUN(kernel)(void);
+#include "own.h"
 
 static float theirs[TABLE_VALUES];
 
@@ -25,7 +22,6 @@ static void halve_and_double(float *values, int count, int distance)
 
 void assign(void)
 {
-    athread_spawn(kernel, NULL);
-    athread_join();
+    make_own_table();
     halve_and_double((float *)&table, TABLE_VALUES, 1);
 }

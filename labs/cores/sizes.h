@@ -1,0 +1,6 @@
+/* The sizes of this lab. */
+#define N 2048
+#define K 32
+#define D 32
+#define RANKS 1
+#define WANTS_TABLE 0

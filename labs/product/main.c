@@ -1,0 +1,20 @@
+/* The program around kernel(): it reads the data that the check has made, and writes the answer. */
+#include <athread.h>
+
+#include "lab.h"
+
+float a[N][N], b[N][N], c[N][N];
+
+extern void SLAVE_FUN(kernel)(void);
+
+int main(int argc, char **argv)
+{
+    FILE *data = fopen(argv[1], "rb"), *answer = fopen(argv[2], "wb");
+    fread(a, sizeof a, 1, data);
+    fread(b, sizeof b, 1, data);
+    athread_init();
+    athread_spawn(kernel, NULL);
+    athread_join();
+    fwrite(c, sizeof c, 1, answer);
+    return fclose(answer);
+}
