@@ -255,6 +255,14 @@ def test_a_submission_reaches_nothing_outside_its_copy(classroom):
     assert others == ["failed"] * 7 and (memory == "failed" or SANITIZED)
 
 
+def test_a_fault_names_the_students_own_line_first(classroom):
+    found = classroom[0]
+    assert re.search(r"^taihusim: slave.c:3: in cpe.h:\d+: CPE", found["swapped"]["messages"], re.M)
+    assert re.match(r"slave.c:3: in cpe.h:\d+: race.* at slave.c:3: in cpe.h", found["races"]["reason"])
+    for name in "crashes", "spins", "loops":
+        assert f"host.c:{submissions.BODY_LINE}:" in found[name]["messages"]
+
+
 @large
 def test_without_a_sandbox_only_one_folder_is_checked(lab, environment, solution, tmp_path):
     """It also shows that the meddling would have worked."""

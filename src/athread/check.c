@@ -14,6 +14,11 @@ typedef struct {
     gboolean writes;
 } MpeAccess;
 
+static const char *place_of(const TsSite *site)
+{
+    return ((const TsProgramSite *)site)->place;
+}
+
 static const char *verb(gboolean writes)
 {
     return writes ? "writes" : "reads";
@@ -39,12 +44,12 @@ static void report_hazard(const TsHazard *hazard, gpointer data)
     else if (hazard->kind == TS_HAZARD_IN_FLIGHT)
         ts_find(self, site, "buffer in flight",
                 "%s %s while the DMA from %s may still %s it; wait for that DMA's reply first",
-                verb(hazard->access.writes), object, other->site->name, other->writes ? "write" : "read");
+                verb(hazard->access.writes), object, place_of(other->site), other->writes ? "write" : "read");
     else
         ts_find(self, site, "race in main memory",
                 "%s %s, and CPE %d %s the same bytes at %s; put a wait and a barrier between them, or give "
                 "each CPE its own part",
-                verb(hazard->access.writes), object, other->cpe, verb(other->writes), other->site->name);
+                verb(hazard->access.writes), object, other->cpe, verb(other->writes), place_of(other->site));
 }
 
 void ts_check_open(TsProgramRank *rank)
@@ -102,7 +107,7 @@ void ts_check_end_spawn(TsProgramRank *rank)
         g_autofree char *object = ts_heap_describe(rank->execution, access->begin);
         ts_find(&rank->host, access->site, "race in main memory",
                 "%s %s before athread_join, and CPE %d %s the same bytes at %s; join first",
-                verb(access->writes), object, other.cpe, verb(other.writes), other.site->name);
+                verb(access->writes), object, other.cpe, verb(other.writes), place_of(other.site));
     }
     g_array_set_size(accesses, 0);
     g_hash_table_remove_all(rank->flags);

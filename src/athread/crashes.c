@@ -99,7 +99,7 @@ static void on_crash(int number G_GNUC_UNUSED, siginfo_t *signal_info, void *con
     if (signal_info->si_signo == SIGSEGV)
         ts_ldm_blame_allocation(self, signal_info->si_addr);
     const char *line = line_at(rank, program_counter(context));
-    ts_fail(TS_ERROR_FAILED, "%s: %s crashes: %s", line != NULL ? line : ts_site_of(self)->site.name,
+    ts_fail(TS_ERROR_FAILED, "%s: %s crashes: %s", line != NULL ? line : ts_site_of(self)->place,
             ts_processor_name(self).text, explain(self, signal_info));
 }
 

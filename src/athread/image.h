@@ -65,6 +65,7 @@ typedef enum {
 typedef struct {
     guint32 file, line;
     guint32 bytes, flags;
+    guint32 caller; /* of a line in a header: the earlier site from which it was inlined, or 0 */
 } TsImageSite;
 
 /* One way to enter a segment, which is a run of instructions with no branch or call before its end. The

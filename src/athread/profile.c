@@ -195,7 +195,8 @@ static void report_findings(const TsExecution *execution, JsonArray *array)
     for (guint i = 0; i < execution->findings->len; i++) {
         const TsFinding *finding = execution->findings->pdata[i];
         g_autofree char *message = g_utf8_make_valid(finding->message, -1);
-        JsonObject *object = add_place(array, finding->site);
+        guint32 caller = finding->site->row->caller;
+        JsonObject *object = add_place(array, caller != 0 ? &execution->sites[caller] : finding->site);
         ts_json_set_text(object, "kind", finding->kind);
         ts_json_set_text(object, "message", message);
         ts_json_set_count(object, "count", (double)finding->count);

@@ -25,7 +25,8 @@ typedef enum {
 
 /* A row of the image's sites, and what all ranks have done there. */
 typedef struct {
-    TsSite site; /* its name is FILE:LINE */
+    TsSite site;       /* its name is FILE:LINE */
+    const char *place; /* for a fault: that name, after its caller's if it has one. Interned */
     const TsImageSite *row;
     gboolean on_cpe;
     double compute_s, delay_s[TS_DELAYS];

@@ -358,15 +358,41 @@ static LLVMValueRef nearest_with_line(LLVMValueRef instruction)
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }
 
+static const char *intern_file(const char *name, unsigned length)
+{
+    g_autofree char *file = length > 0 ? g_strndup(name, length) : g_strdup("?");
+    return g_intern_string(file + (g_str_has_prefix(file, "./") ? 2 : 0));
+}
+
+static gboolean is_header(const char *file)
+{
+    return g_str_has_suffix(file, ".h") || g_str_has_suffix(file, ".hpp");
+}
+
+static void find_caller(TsSourceLine *place, LLVMMetadataRef location)
+{
+    while (location != NULL && (location = LLVMDILocationGetInlinedAt(location)) != NULL) {
+        unsigned length = 0;
+        const char *name =
+            LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
+        if (!is_header(intern_file(name, length)) && LLVMDILocationGetLine(location) != 0) {
+            place->caller_file = intern_file(name, length);
+            place->caller_line = LLVMDILocationGetLine(location);
+            return;
+        }
+    }
+}
+
 TsSourceLine ts_ir_line(LLVMValueRef value)
 {
     if (LLVMIsAInstruction(value))
         value = nearest_with_line(value);
     unsigned length = 0;
     const char *name = LLVMGetDebugLocFilename(value, &length);
-    g_autofree char *file = length > 0 ? g_strndup(name, length) : g_strdup("?");
-    return (TsSourceLine){.file = g_intern_string(file + (g_str_has_prefix(file, "./") ? 2 : 0)),
-                          .line = LLVMGetDebugLocLine(value)};
+    TsSourceLine place = {.file = intern_file(name, length), .line = LLVMGetDebugLocLine(value)};
+    if (LLVMIsAInstruction(value) && is_header(place.file))
+        find_caller(&place, LLVMInstructionGetDebugLoc(value));
+    return place;
 }
 
 gboolean ts_ir_refuse(LLVMValueRef where, GError **error, const char *format, ...)

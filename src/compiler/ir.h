@@ -108,6 +108,9 @@ GPtrArray *ts_ir_rows(LLVMModuleRef module, const char *table);
 typedef struct {
     const char *file; /* interned */
     unsigned line;
+    /* Of code that was inlined from a header: the line outside the headers that called it. Or NULL and 0. */
+    const char *caller_file;
+    unsigned caller_line;
 } TsSourceLine;
 
 /* Of an instruction or a function. An instruction that has none takes the line of a neighbour. */

@@ -19,7 +19,10 @@ guint32 ts_lowering_site(TsLowering *program, TsSourceLine place, guint32 bytes,
 {
     TsImageSite site = {
         .file = ts_lowering_string(program, place.file), .line = place.line, .bytes = bytes, .flags = flags};
-    g_autofree char *key = g_strdup_printf("%u %u %u %u", site.file, site.line, site.bytes, site.flags);
+    if (place.caller_file != NULL)
+        site.caller = ts_lowering_site(program, (TsSourceLine){place.caller_file, place.caller_line}, 0, 0);
+    g_autofree char *key =
+        g_strdup_printf("%u %u %u %u %u", site.file, site.line, site.bytes, site.flags, site.caller);
     if (!g_hash_table_contains(program->sites, key))
         g_hash_table_insert(program->sites, g_strdup(key),
                             GUINT_TO_POINTER(ts_image_add(program->image, TS_TABLE_SITES, &site) + 1));
