@@ -371,12 +371,30 @@ def test_a_mistake_in_a_course_is_refused_with_its_place(lab, course, file, old,
 
 # ---- A student's tools ----
 
+GDB = """
+break slave.c:16 if _MYID == 5
+run
+printf "first %d %d %d %d\\n", _MYID, i, x[1] == samples[i][1], label
+delete
+break cpe.h:12 if _MYID == 6 && bytes == 32
+continue
+printf "reply %d %d\\n", reply, bytes
+delete
+up
+printf "caller %d %d\\n", _MYID, x[1] == samples[i][1]
+kill
+"""
+
 
 @large
-def test_a_lab_builds_by_make(lab, shell, tmp_path):
+def test_a_lab_builds_by_make_and_gdb_shows_the_right_cpe(lab, shell, tmp_path):
     lab("copy", "dma", tmp_path)
     edit(tmp_path / "sizes.h", "131072", "256")
     assert "nothing found" in shell("make", "-s", "run", cwd=tmp_path).stderr
+    (tmp_path / "script").write_text(GDB)
+    shown = shell("make", "-s", "gdb", "GDBFLAGS=-nx -batch -x script", cwd=tmp_path).stdout
+    printed = re.findall(r"^(?:first|reply|caller) .*", shown, re.M)
+    assert printed == ["first 5 20 1 0", "reply 1 32", "caller 6 1"]
 
 
 @large

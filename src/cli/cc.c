@@ -19,6 +19,7 @@ static const char help[] =
     "  -c, -S, -E         Stop at an object file, at its text, or after the preprocessor\n"
     "  -o FILE            Name the output (default a.out)\n"
     "  -O0 to -O3         From -O2, the default, short loops are unrolled\n"
+    "  -g                 With -O0, let gdb show each CPE's variables\n"
     "  -msimd             With -O3, vectorise loops over arrays\n"
     "  -OPT:IEEE_arith=2  Vectorise sums too, which changes their rounding\n"
     "  -I, -D, -L, -l     As in gcc, and so are -U, -std, -W and -M\n"

@@ -7,6 +7,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/accesses.c \
 	src/compiler/assembly.c src/compiler/assembly.h \
 	src/compiler/calls.c \
+	src/compiler/debug.c \
 	src/compiler/dialect.c src/compiler/dialect.h \
 	src/compiler/driver.c src/compiler/driver.h \
 	src/compiler/files.c src/compiler/files.h \

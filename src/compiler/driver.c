@@ -274,11 +274,15 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
     g_autoptr(GPtrArray) command = parser_flags(build, path);
     if (!ts_dialect_translate(text, is_cxx(build, path) ? "source.ii" : "source.i", command, error))
         return NULL;
+    /* With optimisation, the calls that describe variables would count as work, and change what is unrolled.
+     */
+    gboolean debugs = build->options->debugs && build->options->optimisation == 0;
     const char *translated = ts_build_scratch(build->files, "translated", text->str),
                *bitcode = ts_build_scratch(build->files, "bitcode", "");
     ADD(command, "-x", is_cxx(build, path) ? "c++-cpp-output" : "cpp-output");
     ADD(command, "-ferror-limit=20", "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes",
-        "-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.", "-fno-discard-value-names", "-Xclang",
+        debugs ? "-g" : "-gline-tables-only", "-gdwarf-4", "-fdebug-compilation-dir=.",
+        "-fno-discard-value-names", "-Xclang",
         LLVM_VERSION_MAJOR < 15 ? "-disable-noundef-analysis" : "-no-enable-noundef-analysis", translated,
         "-o", bitcode);
     /* At -O0 too, this marks where each local variable is declared. It brings no sanitizer. */
@@ -290,6 +294,8 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
         return NULL;
     LLVMSetSourceFileName(module, path, strlen(path));
     LLVMSetModuleIdentifier(module, path, strlen(path));
+    if (debugs)
+        LLVMAddNamedMetadataOperand(module, TS_DEBUG_MARK, LLVMMDNode(NULL, 0));
     ts_listing_keep_sources(module);
     for (guint i = 0; i < inputs->len; i++) {
         g_autofree char *absolute = g_canonicalize_filename(inputs->pdata[i], NULL);

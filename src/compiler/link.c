@@ -20,6 +20,11 @@ static const char host_passes[] =
     "loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,instcombine,"
     "loop(indvars,loop-deletion),jump-threading,early-cse<memssa>,instcombine,simplifycfg,adce)";
 
+static gboolean is_for_debugger(LLVMModuleRef module)
+{
+    return LLVMGetNamedMetadataNumOperands(module, TS_DEBUG_MARK) > 0;
+}
+
 /* ---- Before the passes ---- */
 
 /* Nothing of the program may be taken for a symbol of the simulator, nor the other way round. */
@@ -133,6 +138,8 @@ static void lower_function(TsLowering *program, LLVMValueRef ir)
     ts_instrument_accesses(&function);
     ts_lower_calls(&function);
     ts_lower_storage(&function);
+    if (is_for_debugger(program->module))
+        ts_describe_ldm(&function);
 }
 
 static void lower_program(TsLowering *program)
@@ -191,7 +198,8 @@ static LLVMTargetMachineRef host_machine(LLVMModuleRef module)
     if (LLVMGetTargetFromTriple(LLVMGetTarget(module), &target, &fault))
         g_error("%s", fault);
     LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
-        target, LLVMGetTarget(module), cpu, features, LLVMCodeGenLevelDefault, LLVMRelocPIC,
+        target, LLVMGetTarget(module), cpu, features,
+        is_for_debugger(module) ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
         data_bytes > MOST_NEAR_DATA_BYTES ? LLVMCodeModelLarge : LLVMCodeModelDefault);
     LLVMDisposeMessage(cpu);
     LLVMDisposeMessage(features);
@@ -202,7 +210,7 @@ static gboolean emit_object(LLVMModuleRef module, const char *path, GError **err
 {
     LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
     LLVMTargetMachineRef machine = host_machine(module);
-    ts_ir_run_passes_for(machine, module, host_passes);
+    ts_ir_run_passes_for(machine, module, is_for_debugger(module) ? "always-inline" : host_passes);
 
     char *fault = NULL;
     gboolean failed = LLVMTargetMachineEmitToFile(machine, module, (char *)path, LLVMObjectFile, &fault);

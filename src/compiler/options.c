@@ -76,6 +76,7 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
     options->reorders_sums |= allows_reordering(flag);
     options->allows_duplicates |=
         g_regex_match_simple("^-Wl,.*(muldefs|allow-multiple-definition)", flag, 0, 0);
+    options->debugs |= g_regex_match_simple("^-g(gdb)?[23]?$", flag, 0, 0);
     options->writes_dependences |= g_str_equal(flag, "-MD") || g_str_equal(flag, "-MMD");
     if (g_str_equal(flag, "-M") || g_str_equal(flag, "-MM"))
         options->stop = TS_STOP_AFTER_PREPROCESSING;

@@ -15,6 +15,7 @@ typedef struct {
     TsSide side; /* TS_SIDE_BOTH if neither -host nor -slave was given */
     int optimisation;
     gboolean simd, reorders_sums, allows_duplicates, cxx, warns, writes_dependences;
+    gboolean debugs; /* -g */
     const char *output, *standard, *platform, *dependence_file;
     GPtrArray *changes;       /* of --set; ends with NULL */
     GPtrArray *inputs;        /* files and -lNAME, in their order */

@@ -24,6 +24,8 @@ void ts_instrument_accesses(TsLoweredFunction *function);
 void ts_lower_calls(TsLoweredFunction *function);
 /* storage.c: moves its frame and its variables into the LDM of the CPE that runs it. */
 void ts_lower_storage(TsLoweredFunction *function);
+/* debug.c: tells a debugger where they then are. */
+void ts_describe_ldm(const TsLoweredFunction *function);
 
 /* ---- calls.c ---- */
 
