@@ -64,7 +64,7 @@ def main() -> None:
             theirs_s = time.perf_counter() - began
             print(f"{shape} {pattern}, {THREADS} threads: NumPy takes {theirs_s:.2f} s, {count} prototypes")
             options = ["-k", 5, "--truth", truth, "--threads", THREADS, "--json"]
-            run = taihusim("run", "fuzzy-minimals", path, *options)
+            run = taihusim("run", "fuzzy-minimals", path, "--r-factor", "rows", *options)
         found = f"{run.json()['prototypes']} prototypes, Rand {run.json()['quality']['rand']:.4f}"
         report(f"  {run.seconds:.2f} s, to {found}: time over NumPy's", run.seconds / theirs_s, 2)
 

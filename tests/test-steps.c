@@ -195,8 +195,8 @@ static void test_one_corrupt_transfer_changes_the_result(void **state G_GNUC_UNU
         {&ts_kmeans, "init=first strategy=level3", "centroids"},
         {&ts_divisive, "nodes=1", "centroids"},
         {&ts_ecvq, "trials=1", "centroids"},
-        {&ts_fuzzy_minimals, "nodes=1", "centroids"},
-        {&ts_pic, "nodes=1", "embedding"},
+        {&ts_fuzzy_minimals, "r-factor=rows no-structure=warn", "centroids"},
+        {&ts_pic, "affinity=gaussian no-structure=warn", "embedding"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(jobs); i++) {
         g_autoptr(GBytes) clean =

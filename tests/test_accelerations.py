@@ -68,11 +68,12 @@ def ecvq(chance, nodes):
 def fuzzy_minimals(chance, nodes):
     options = keys(chance, r_factor="fast printed", kernel="superblocked vector scalar")
     options += ["--r-factor", chance.choice(["rows", "global", "0.3"]), *chance.choice([[], ["-k", 2]])]
-    return chance.randint(30, 400), chance.randint(1, 5), options
+    return chance.randint(30, 400), chance.randint(1, 5), [*options, "--no-structure=warn"]
 
 
 def pic(chance, nodes):
     options = keys(chance, matrix="stored recomputed") + ["--affinity", chance.choice(["gaussian", "cosine"])]
+    options.append("--no-structure=warn")
     return chance.randint(10, 400), chance.randint(1, 20), ["-k", chance.randint(1, 4), *options]
 
 

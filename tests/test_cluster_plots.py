@@ -38,7 +38,7 @@ def test_many_samples_are_thinned_and_projected(tmp_path):
 def test_identical_points(tmp_path, d):
     np.save(tmp_path / "data.npy", np.full((4, d), 2.0))
     files = ["--plot", tmp_path / "plot.svg", "--dendrogram", tmp_path / "tree.svg"]
-    run("fuzzy-minimals", tmp_path / "data.npy", "--r-factor", 1, *files)
+    run("fuzzy-minimals", tmp_path / "data.npy", "--r-factor", 1, "--no-structure", "warn", *files)
     assert "0 (4)" in texts(tmp_path / "plot.svg")
     assert "Single linkage of 1 prototype" in texts(tmp_path / "tree.svg")
 
@@ -46,7 +46,8 @@ def test_identical_points(tmp_path, d):
 def test_a_large_dendrogram_accounts_for_every_prototype(tmp_path):
     np.save(tmp_path / "data.npy", np.arange(100.0)[:, None] ** 1.5)
     tree = tmp_path / "tree.svg"
-    run("fuzzy-minimals", tmp_path / "data.npy", "--r-factor", 100, "-k", 3, "--dendrogram", tree)
+    options = "--r-factor", 100, "--no-structure", "warn", "-k", 3
+    run("fuzzy-minimals", tmp_path / "data.npy", *options, "--dendrogram", tree)
     assert {"k = 3", "(61)", *map(str, range(61, 100))} <= set(texts(tree))
 
 

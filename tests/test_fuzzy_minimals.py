@@ -15,12 +15,14 @@ from program import SANITIZED, large, refusal, run, taihusim
 from results import assert_check_agrees, own_warnings
 
 IRIS = load_iris().data
+ROWS, WARN = ["--r-factor", "rows"], ["--no-structure", "warn"]
 PRINTED = ["--schedule", "r-factor=printed"]
 
 
 def cluster(folder, samples, *options):
+    """Under the paper's r, unless the options name another."""
     outputs = ["prototypes", "memberships", "linkage"]
-    return run_with_files(folder, "fuzzy-minimals", samples, outputs, *options)
+    return run_with_files(folder, "fuzzy-minimals", samples, outputs, *ROWS, *options)
 
 
 def saved(folder, samples):
@@ -61,7 +63,7 @@ def prototypes(samples, r, tolerance=1e-12, separation=1e-4, subsets=1):
 def test_a_constant_column_is_named(tmp_path):
     path = tmp_path / "data.csv"
     path.write_text("a,<b>&x,c\n" + "".join(f"{a},0.1,{c}\n" for a, c in clumps(49, 2)))
-    assert "column '<b>&x' is constant" in refusal("run", "fuzzy-minimals", path)
+    assert "column '<b>&x' is constant" in refusal("run", "fuzzy-minimals", path, *ROWS)
     assert run("fuzzy-minimals", path, "--r-factor", 1)["prototypes"] >= 1
     assert run("fuzzy-minimals", path, "--drop", 2)["d"] == 2
 
@@ -75,11 +77,11 @@ def test_a_constant_column_is_named(tmp_path):
     ],
 )
 def test_singular_covariance(tmp_path, samples, cause):
-    assert cause in refusal("run", "fuzzy-minimals", saved(tmp_path, samples))
+    assert cause in refusal("run", "fuzzy-minimals", saved(tmp_path, samples), *ROWS)
 
 
 def test_identical_points_with_a_given_r(tmp_path):
-    result = cluster(tmp_path, [[3, 4]] * 6, "--r-factor", 2, "-k", 2)
+    result = cluster(tmp_path, [[3, 4]] * 6, "--r-factor", 2, "-k", 2, *WARN)
     assert result["file"]["prototypes"].tolist() == [[3, 4]] and result["inertia"] == 0
     assert "only 1 prototype for k = 2" in own_warnings(result)[0]
 
@@ -149,7 +151,7 @@ def test_single_linkage_merges_many_prototypes(tmp_path):
 @pytest.mark.parametrize("rules", [{"tolerance": 1e-2}, {"separation": 300}, {"subsets": 3}, {"subsets": 7}])
 def test_tolerances_and_subsets(tmp_path, rules):
     x = clumps(101, 2)
-    result = cluster(tmp_path, x, *(word for name, value in rules.items() for word in (f"--{name}", value)))
+    result = cluster(tmp_path, x, *WARN, *(f"--{name}={value}" for name, value in rules.items()))
     r = r_factor(x, "rows")
     expected = prototypes(x, r, **rules)
     assert len(expected) != len(prototypes(x, r)) and result["r_factor"] == pytest.approx(r, rel=1e-10)
@@ -171,20 +173,21 @@ def test_long_samples(tmp_path):
     [(["-k", 3], "chained most of the 10 prototypes"), (["--r-factor", "global"], "only 1 prototype")],
 )
 def test_wine_says_what_went_wrong(tmp_path, options, words):
-    (warning,) = own_warnings(cluster(tmp_path, standardise(load_wine().data), *options))
-    assert words in warning and "pic --affinity neighbors" in warning
+    (warning,) = own_warnings(cluster(tmp_path, standardise(load_wine().data), *WARN, *options))
+    assert words in warning and "kmeans, or pic" in warning
 
 
 @large
 def test_digits_say_what_went_wrong(tmp_path):
-    job = ["fuzzy-minimals", saved(tmp_path, load_digits().data), "-k", 10]
+    job = ["fuzzy-minimals", saved(tmp_path, load_digits().data), "-k", 10, *ROWS]
     assert "columns 1, 33, 40 (of those in use) are constant" in refusal("run", *job)
-    assert "1,797 of the 1,797 samples became prototypes" in own_warnings(run(*job, "--drop", "1,33,40"))[0]
+    said = refusal("run", *job, "--drop", "1,33,40", status=1)
+    assert "1,797 of the 1,797 samples became prototypes" in said
 
 
 @pytest.mark.parametrize("r, bars", [(0.01, 0), (1, 2), (40, 39)])
 def test_the_bannerplot_has_a_bar_for_each_merge(tmp_path, r, bars):
-    cluster(tmp_path, clumps(90, 3), "--r-factor", r, "-k", 3, "--bannerplot", tmp_path / "banner.svg")
+    cluster(tmp_path, clumps(90, 3), "--r-factor", r, "-k", 3, *WARN, "--bannerplot", tmp_path / "banner.svg")
     picture = (tmp_path / "banner.svg").read_text()
     assert picture.count("<polygon") == bars and ("k = 3" in picture) == (bars > 2)
 
@@ -199,7 +202,7 @@ def test_too_few_steps_warn(tmp_path):
 def test_five_ellipsoids_in_80_dimensions(tmp_path, n, count):
     data, truth = tmp_path / "data.npy", tmp_path / "truth.txt"
     taihusim("generate", "ellipsoids", "-n", n, "--out", data, "--labels", truth)
-    result = run("fuzzy-minimals", data, "-k", 5, "--truth", truth)
+    result = run("fuzzy-minimals", data, "-k", 5, "--truth", truth, *ROWS)
     assert (result["prototypes"], result["quality"]["adjusted_rand"]) == (count, 1)
     assert any("--r-factor" in warning for warning in own_warnings(result)) == (count == n)
 
@@ -220,7 +223,7 @@ def test_nodes_threads_and_host_do_not_matter(tmp_path, monkeypatch):
 def test_literal_with_many_tiles(tmp_path, d, options):
     x = clumps(40 if SANITIZED else 270, d)
     job = partial(run_with_files, tmp_path, "fuzzy-minimals", x, ["prototypes"])
-    assert_check_agrees(partial(job, "--max-iter", 2, "--set", "ldm=1KiB", *options))
+    assert_check_agrees(partial(job, *ROWS, "--max-iter", 2, "--set", "ldm=1KiB", *options))
 
 
 @pytest.mark.parametrize(
@@ -230,12 +233,19 @@ def test_literal_memberships_and_means(tmp_path, d, options):
     assert_check_agrees(partial(cluster, tmp_path, clumps(30, d), "-k", 2, "--max-iter", 3, *options))
 
 
+def test_the_search_is_literal_too_and_does_not_depend_on_the_nodes(tmp_path):
+    job = partial(cluster, tmp_path, clumps(24, 2), "--r-factor", "auto", "--tolerance", 1e-6)
+    result = assert_check_agrees(job)
+    assert result["file"]["prototypes"] == pytest.approx(clumps(24, 2).reshape(8, 3, 2).mean(axis=0))
+    assert_same_files(result, job("--nodes", 2))
+
+
 @pytest.mark.parametrize("overlap", ["off", "one", "half"])
 def test_a_batch_is_its_inputs_one_by_one(tmp_path, overlap):
     inputs = [clumps(30, 2, seed) for seed in range(2)]
     first, second = (cluster(tmp_path, x) for x in inputs)
     options = ["--batch", 2, "--schedule", f"overlap={overlap}", "--labels", tmp_path / "batch.npy"]
-    result = run("fuzzy-minimals", saved(tmp_path, np.vstack(inputs)), *options)
+    result = run("fuzzy-minimals", saved(tmp_path, np.vstack(inputs)), *ROWS, *options)
     assert [result["inputs"][i]["r_factor"] for i in "01"] == [first["r_factor"], second["r_factor"]]
     labels = [*first["file"]["labels"], *second["file"]["labels"] + first["prototypes"]]
     assert np.load(tmp_path / "batch.npy").tolist() == labels
@@ -243,8 +253,8 @@ def test_a_batch_is_its_inputs_one_by_one(tmp_path, overlap):
 
 @large
 def test_shape_takes_the_time_of_data(tmp_path):
-    real = run("fuzzy-minimals", saved(tmp_path, clumps(600, 8)), "--max-iter", 2)
-    shape = run("fuzzy-minimals", "--shape", "600x8", "--max-iter", 2)
+    real = run("fuzzy-minimals", saved(tmp_path, clumps(600, 8)), *ROWS, "--max-iter", 2)
+    shape = run("fuzzy-minimals", "--shape", "600x8", *ROWS, "--max-iter", 2)
     assert shape["time"]["iteration_s"] == pytest.approx(real["time"]["iteration_s"], rel=0.01)
     assert shape["phases_s"]["r_factor"] == pytest.approx(real["phases_s"]["r_factor"], rel=0.01)
     assert shape["r_factor"] is None and "--max-iter" in shape["assumes"]
@@ -253,7 +263,7 @@ def test_shape_takes_the_time_of_data(tmp_path):
 @large
 def test_costs_of_the_schedules():
     n, d = 16384, 32
-    time = partial(run, "fuzzy-minimals", "--shape", f"{n}x{d}")
+    time = partial(run, "fuzzy-minimals", *ROWS, "--shape", f"{n}x{d}")
     scalar, vector = (time("--schedule", f"kernel={kernel}") for kernel in ("scalar", "vector"))
     fast, printed = time(), time(*PRINTED)
     steps = [result["time"]["iteration_s"] for result in (scalar, vector, fast)]
@@ -265,7 +275,7 @@ def test_costs_of_the_schedules():
 @large
 def test_overlap_hides_a_phase():
     """Half the CGs for each phase of 8 inputs: 8 times the slower phase, and the other once."""
-    job = ["fuzzy-minimals", *PRINTED, "--max-iter", 4]
+    job = ["fuzzy-minimals", *ROWS, *PRINTED, "--max-iter", 4]
     half = run(*job, "--shape", "4096x8")["phases_s"]
     phases = sorted([half["r_factor"], half["prototypes"] + half["linkage"]])
     both = run(*job, "--shape", "32768x8", "--batch", 8, "--nodes", 2, "--schedule", "overlap=half")

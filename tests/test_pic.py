@@ -1,4 +1,4 @@
-"""Power iteration clustering against NumPy and known results, and the cost of its schedules."""
+"""The paper's power iteration clustering against NumPy and known results, and the cost of its schedules."""
 
 import os
 from functools import partial
@@ -14,13 +14,14 @@ from program import SANITIZED, large, refusal, run, taihusim
 from results import assert_check_agrees, own_warnings
 
 IRIS = load_iris()
-COSINE = ["--affinity", "cosine"]
+GAUSSIAN, COSINE = ["--affinity", "gaussian"], ["--affinity", "cosine"]
+WARN = ["--no-structure", "warn"]
 STORED, RECOMPUTED = (["--schedule", f"matrix={way}"] for way in ("stored", "recomputed"))
 KERNELS = {"affinity", "row_sum", "normalise", "reduce", "norm", "multiply"}
 
 
 def cluster(folder, samples, k, *options):
-    return run_with_files(folder, "pic", samples, ["embedding"], "-k", k, *options)
+    return run_with_files(folder, "pic", samples, ["embedding"], "-k", k, *GAUSSIAN, *options)
 
 
 def column(*values):
@@ -66,7 +67,7 @@ def test_isolated_point(tmp_path, options):
     ],
 )
 def test_nothing_to_tell_apart(tmp_path, samples, k, options, clusters, cause):
-    result = cluster(tmp_path, samples, k, *options)
+    result = cluster(tmp_path, samples, k, *WARN, *options)
     assert result["clusters"] == clusters and any(cause in warning for warning in own_warnings(result))
     assert result["file"]["embedding"].sum() == pytest.approx(1) and np.isfinite(result["inertia"])
 
@@ -78,7 +79,8 @@ def test_a_constant_column_changes_nothing(tmp_path):
 
 
 def test_f32_cannot_hold_iris(tmp_path):
-    assert "--precision f64" in cluster(tmp_path, IRIS.data, 3, *COSINE, "--precision", "f32")["warnings"][0]
+    result = cluster(tmp_path, IRIS.data, 3, *COSINE, *WARN, "--precision", "f32")
+    assert "--precision f64" in result["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +94,7 @@ def test_f32_cannot_hold_iris(tmp_path):
     ],
 )
 def test_refusals(options, status, words):
-    assert words in refusal("run", "pic", "--shape", *options, status=status)
+    assert words in refusal("run", "pic", *GAUSSIAN, "--shape", *options, status=status)
 
 
 # ---- Answers ----
@@ -122,7 +124,7 @@ def test_rings_and_moons(tmp_path, pattern, k, sigmas):
     data, truth = tmp_path / "data.npy", tmp_path / "truth.txt"
     taihusim("generate", pattern, "--out", data, "--labels", truth)
     for options in ([], *(["--sigma", sigma] for sigma in sigmas)):
-        result = run("pic", data, "-k", k, "--truth", truth, *options)
+        result = run("pic", *GAUSSIAN, data, "-k", k, "--truth", truth, *options)
         assert result["quality"]["rand"] == 1 and own_warnings(result) == []
 
 
@@ -175,7 +177,7 @@ def test_segments_an_image(tmp_path):
     noise = np.random.default_rng(0).integers(9, size=(24, 32, 3))
     pixels = np.where(disc[..., None], [200, 60, 40], [30, 120, 60]) + noise
     Image.fromarray(pixels.astype(np.uint8)).save(tmp_path / "disc.png")
-    run("pic", tmp_path / "disc.png", "-k", 2, "--segmented", tmp_path / "map.png")
+    run("pic", *GAUSSIAN, tmp_path / "disc.png", "-k", 2, "--segmented", tmp_path / "map.png")
     colours = np.asarray(Image.open(tmp_path / "map.png").convert("RGB"))
     assert np.array_equal((colours != colours[0, 0]).any(axis=2), disc)
 
@@ -219,7 +221,7 @@ def test_a_batch_takes_as_long_as_its_busiest_node():
 
 @large
 def test_one_core_is_one_mpe():
-    job = partial(run, "pic", "--shape", "5000x2", "-k", 2, "--max-iter", 3)
+    job = partial(run, "pic", *GAUSSIAN, "--shape", "5000x2", "-k", 2, "--max-iter", 3)
     one, node = job("--schedule", "cores=one"), job()
     assert one["bytes"] == {"dma": 0, "register": 0, "network": 0} and one["iterations"] == 3
     assert one["time"]["iteration_s"] > 5000**2 * 8 / (2 * 9.9e9)
@@ -229,7 +231,7 @@ def test_one_core_is_one_mpe():
 @large
 def test_shape_takes_the_time_of_data(tmp_path):
     real = cluster(tmp_path, np.random.default_rng(0).uniform(size=(900, 2)), 2, "--max-iter", 5)
-    shape = run("pic", "--shape", "900x2", "-k", 2, "--max-iter", 5)
+    shape = run("pic", *GAUSSIAN, "--shape", "900x2", "-k", 2, "--max-iter", 5)
     assert shape["time"]["iteration_s"] == pytest.approx(real["time"]["iteration_s"], rel=0.01)
     assert "--max-iter" in shape["assumes"]
 
@@ -238,7 +240,7 @@ def test_shape_takes_the_time_of_data(tmp_path):
 def test_traffic_and_memory_of_the_two_schedules():
     """A stored matrix is written, summed, read and written to be normalised, and read in each step."""
     matrix_bytes = 8 * 45000**2
-    job = partial(run, "pic", "--shape", "45000x2", "-k", 2, "--max-iter", 3)
+    job = partial(run, "pic", *GAUSSIAN, "--shape", "45000x2", "-k", 2, "--max-iter", 3)
     stored, usual = job(*STORED), job()
     assert stored["bytes"]["dma"] == pytest.approx(7 * matrix_bytes, rel=0.01)
     assert stored["memory"]["peak_bytes"] == pytest.approx(matrix_bytes / 4, rel=0.01)

@@ -17,6 +17,7 @@ from program import SANITIZED, large, refusal, run
 from results import assert_check_agrees, own_warnings
 
 NEIGHBORS, PRECOMPUTED = ["--affinity", "neighbors"], ["--affinity", "precomputed"]
+GAUSSIAN, WARN = ["--affinity", "gaussian"], ["--no-structure", "warn"]
 
 
 def cluster(folder, samples, k, *options):
@@ -64,7 +65,7 @@ def score(result, truth):
 
 @pytest.mark.parametrize("samples, k", [([[5]], 1), ([[0], [1]], 2), ([[0], [1], [5]], 3), ([[3]] * 40, 2)])
 def test_few_or_identical_samples(tmp_path, samples, k):
-    result = cluster(tmp_path, samples, k, "--nodes", 2)
+    result = cluster(tmp_path, samples, k, "--nodes", 2, *WARN)
     assert np.isfinite(result["file"]["embedding"]).all() and result["converged"] and result["clusters"] == k
 
 
@@ -76,7 +77,7 @@ def test_crumbs_do_not_take_the_place_of_a_cluster(tmp_path):
 
 
 def test_a_matrix_without_edges(tmp_path):
-    result = cut(tmp_path, np.eye(5), 2)
+    result = cut(tmp_path, np.eye(5), 2, *WARN)
     assert "5 components" in own_warnings(result)[0] and np.isfinite(result["file"]["embedding"]).all()
 
 
@@ -139,13 +140,14 @@ def test_clusters_of_equal_density(tmp_path, x, truth):
     """The paper's form fails on these, and says so."""
     result = cluster(tmp_path, x, 2)
     assert score(result, truth) == 1 and own_warnings(result) == []
-    dense = run_with_files(tmp_path, "pic", x, [], "-k", 2)
+    dense = run_with_files(tmp_path, "pic", x, [], "-k", 2, *GAUSSIAN)
     assert score(dense, truth) < 0.9 and "--affinity neighbors" in own_warnings(dense)[0]
 
 
 def test_the_advice_helps_on_ten_points(tmp_path):
     x, truth = np.r_[0:5, 100:105][:, None], np.arange(10) // 5
-    assert "--affinity neighbors" in own_warnings(run_with_files(tmp_path, "pic", x, [], "-k", 2))[0]
+    dense = run_with_files(tmp_path, "pic", x, [], "-k", 2, *GAUSSIAN, *WARN)
+    assert "--affinity neighbors" in own_warnings(dense)[0]
     assert score(cluster(tmp_path, x, 2), truth) == 1
 
 

@@ -125,7 +125,7 @@ def test_idle_cpes_are_shown_and_the_advice_fits(page: Page, made: Made) -> None
     "algorithm, section, said",
     [
         (
-            "pic",
+            "pic --affinity gaussian",
             "#cut",
             "needs all 150 samples. What the CGs divide is the affinity matrix: the busiest has 3",
         ),
@@ -284,7 +284,8 @@ def check_shares(drawn: dict[str, float], spent: Counter[str], margin: float) ->
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE])
 @pytest.mark.parametrize(
-    "job", [SMALL, LEVEL2, FOLDED, pytest.param("pic BLOBS -k 3 --max-iter 300", marks=large)]
+    "job",
+    [SMALL, LEVEL2, FOLDED, pytest.param("pic BLOBS -k 3 --affinity gaussian --max-iter 300", marks=large)],
 )
 def test_each_kind_has_its_share_of_the_pixels(
     page: Page, made: Made, job: str, screen: tuple[int, int]

@@ -14,6 +14,7 @@ from typing import Any, Optional, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import euclidean_distances
 from sklearn.utils import check_array, check_random_state, validation
 
@@ -28,6 +29,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _algorithm: str
     _outputs = {"labels": "labels_", "centroids": "cluster_centers_"}
     _checks: dict[str, Any] = {"dtype": [np.float64, np.float32]}
+    _fixed_options: dict[str, Any] = {}
 
     def _own_options(self) -> dict[str, Any]:
         """The parameters that are options under their own names, or nearly so."""
@@ -53,14 +55,15 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"n_samples={X.shape[0]} should be >= n_clusters={self.n_clusters}")
         with tempfile.TemporaryDirectory(prefix="taihusim-") as folder:
             files = {option: Path(folder, f"{option}.npy") for option in self._outputs}
-            options = {"precision": f"f{8 * X.dtype.itemsize}", "seed": self._seed()}
+            options = {"precision": f"f{8 * X.dtype.itemsize}", "seed": self._seed(), **self._fixed_options}
             options.update(self._own_options(), **more)
             self.result_ = run(self._algorithm, X, **{**options, **(self.options or {}), **files})
             for option, attribute in self._outputs.items():
                 setattr(self, attribute, np.load(files[option]))
         self.n_iter_, self.inertia_ = self.result_["iterations"], self.result_["inertia"]
         for warning in self.result_["warnings"]:
-            warnings.warn(warning, stacklevel=3)
+            kind = ConvergenceWarning if warning.startswith("no structure") else UserWarning
+            warnings.warn(warning, kind, stacklevel=3)
         return self
 
     def fit(self: Self, X: ArrayLike, y: Any = None) -> Self:
@@ -164,21 +167,23 @@ class FuzzyMinimals(_Clusterer):
     _algorithm = "fuzzy-minimals"
     _outputs = {"labels": "labels_", "prototypes": "prototypes_", "memberships": "memberships_"}
     _checks = {"dtype": np.float64}
+    _fixed_options = {"no_structure": "warn"}
 
-    def __init__(self, n_clusters: Optional[int] = None, *, r_factor: Any = "rows", nodes: int = 1,
+    def __init__(self, n_clusters: Optional[int] = None, *, r_factor: Any = None, nodes: int = 1,
                  random_state: Any = 0, options: Options = None) -> None:
         self.n_clusters, self.r_factor = n_clusters, r_factor
         self.nodes, self.random_state, self.options = nodes, random_state, options
 
 
 class PIC(_Clusterer):
-    """Power iteration clustering."""
+    """Power iteration clustering, on the nearest neighbours unless `affinity` or `sigma` is given."""
 
     _algorithm = "pic"
     _outputs = {"labels": "labels_", "embedding": "embedding_"}
     _checks = {"dtype": np.float64, "accept_sparse": "csr"}
+    _fixed_options = {"no_structure": "warn"}
 
-    def __init__(self, n_clusters: int = 8, *, affinity: str = "gaussian", sigma: Optional[float] = None,
+    def __init__(self, n_clusters: int = 8, *, affinity: Optional[str] = None, sigma: Optional[float] = None,
                  nodes: int = 1, random_state: Any = 0, options: Options = None) -> None:
         self.n_clusters, self.affinity, self.sigma = n_clusters, affinity, sigma
         self.nodes, self.random_state, self.options = nodes, random_state, options

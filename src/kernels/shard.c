@@ -120,3 +120,15 @@ void ts_shard_report(const TsShard *shard, const char *key, double value)
     if (shard->problem->has_data && ts_shard_is_root(shard))
         ts_report_number(shard->problem, place, value);
 }
+
+void ts_no_structure(const TsProblem *problem, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (g_strcmp0(ts_option(problem, "no-structure"), "warn") != 0)
+        ts_fail(TS_ERROR_FAILED, "no structure found: %s. --no-structure warn gives the labels all the same",
+                text);
+    ts_warn(problem, "no structure found: %s", text);
+}

@@ -92,6 +92,15 @@ TS_API TsArray ts_shard_means(const TsShard *shard, TsArray labels, gint64 k);
 
 /* ---- Results. These are local. ---- */
 
+/* The option of an algorithm that calls ts_no_structure(). */
+#define TS_OPTION_NO_STRUCTURE                                                                         \
+    {                                                                                                  \
+        .name = "no-structure", .kind = TS_OPTION_CHOICE, .argument = "fail|warn", .fallback = "fail", \
+        .help = "What to do if no clusters are found"                                                  \
+    }
+/* Ends the run with "no structure found: " and the text; under --no-structure warn, that is a warning. */
+TS_API void ts_no_structure(const TsProblem *problem, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Hands over `part` of the result array `name`. It has a row for each own sample. */
 TS_API void ts_shard_output(const TsShard *shard, const char *name, TsArray part);
 /* The same for "labels", after numbering the input's clusters from `first` on. */

@@ -8,4 +8,5 @@ libcore_la_SOURCES += \
 	src/algos/fuzzy/ops.h \
 	src/algos/fuzzy/prototypes.c \
 	src/algos/fuzzy/r-factor.c \
+	src/algos/fuzzy/search.c \
 	src/algos/fuzzy/warnings.c

@@ -207,3 +207,16 @@ static void membership_total(const TsArray *operands, const double *scalars)
 
 const TsOp ts_op_membership_total = {
     .name = "memberships", .cost = membership_cost, .run = membership_total, .access = "rt"};
+
+static TsCost total_cost(const TsArray *operands)
+{
+    return (TsCost){.streamed = operands[0].rows};
+}
+
+static void add_up(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    for (gint64 i = 0; i < operands[0].rows; i++)
+        ts_wide_add(operands[1].data, ts_array_get(&operands[0], i, 0));
+}
+
+const TsOp ts_op_fuzzy_total = {.name = "total", .cost = total_cost, .run = add_up, .access = "ru"};

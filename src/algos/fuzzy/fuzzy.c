@@ -4,8 +4,9 @@
  * The algorithm is by Flores-Sintas and others. "The paper" is Cebrian, Imbernon, Soto, Garcia and Cecilia,
  * "High-throughput fuzzy clustering on heterogeneous architectures", 2020, whose Algorithm 1 is this file.
  *
- * r-factor.c finds r, descent.c the minima, and prototypes.c the distinct ones. Every CG needs room for all
- * the samples. A step costs 2 n^2 d terms, divided by the number of subsets. */
+ * r-factor.c finds r, descent.c the minima, and prototypes.c the distinct ones. search.c, which is not the
+ * paper's, repeats those two to choose r. Every CG needs room for all the samples. A step costs 2 n^2 d
+ * terms, divided by the number of subsets. */
 #include "phases.h"
 
 #include <math.h>
@@ -40,9 +41,7 @@ static TsArray link_prototypes(const TsShard *shard, TsArray prototypes, gint64 
 /* By shape it is 0. */
 static gint64 largest_cluster(const TsShard *shard, TsArray labels, gint64 k)
 {
-    TsArray counts = ts_shard_array(shard, TS_WIDE, k, 1);
-    ts_apply(shard->rank, TS_ON_MPE, &ts_op_tally, counts, labels, counts);
-    ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, counts);
+    TsArray counts = ts_fuzzy_sizes(shard, labels, k);
     gint64 largest = 0;
     for (gint64 j = 0; shard->problem->has_data && j < k; j++)
         largest = MAX(largest, (gint64)ts_array_get(&counts, j, 0));
@@ -79,29 +78,43 @@ static void classify(const TsShard *shard, TsArray prototypes, gint64 first_clus
 /* ---- Algorithm 1 ---- */
 
 /* Line 5. A batch is timed as a whole, and a single input by its steps alone. */
-static void find_clusters(TsShard *shard, double r, Tally *tally)
+static TsFuzzyFinding find_prototypes(TsShard *shard, double r)
 {
     gboolean single = ts_batch_size(shard->problem) == 1;
     ts_phase(shard->rank, "prototypes");
     ts_shard_gather(shard);
     if (single)
         ts_iterations_begin(shard->rank);
+    if (((const TsFuzzyPlan *)shard->problem->plan)->factor == TS_FACTOR_AUTO) {
+        TsFuzzyFinding finding = ts_fuzzy_search(shard, r);
+        if (single)
+            ts_iterations_end(shard->rank, finding.steps, finding.converged);
+        return finding;
+    }
     TsDescent descent = ts_fuzzy_descend(shard, r);
     if (single)
         ts_iterations_end(shard->rank, descent.steps, descent.converged);
-    TsArray prototypes = ts_fuzzy_prototypes(shard, descent.minima, r);
+    return (TsFuzzyFinding){.r = r,
+                            .steps = descent.steps,
+                            .converged = descent.converged,
+                            .prototypes = ts_fuzzy_prototypes(shard, descent.minima, r)};
+}
 
+static void find_clusters(TsShard *shard, double r, Tally *tally)
+{
+    TsFuzzyFinding found = find_prototypes(shard, r);
     ts_phase(shard->rank, "linkage");
-    TsFuzzyOutcome outcome = {.r = r, .converged = descent.converged, .prototypes = prototypes.rows};
-    classify(shard, prototypes, tally->clusters, &outcome);
+    TsFuzzyOutcome outcome = {
+        .r = found.r, .converged = found.converged, .prototypes = found.prototypes.rows};
+    classify(shard, found.prototypes, tally->clusters, &outcome);
     tally->clusters += outcome.clusters;
-    tally->steps += descent.steps;
-    tally->prototypes += prototypes.rows;
-    tally->converged = tally->converged && descent.converged;
-    ts_shard_report(shard, "r_factor", r);
+    tally->steps += found.steps;
+    tally->prototypes += found.prototypes.rows;
+    tally->converged = tally->converged && found.converged;
+    ts_shard_report(shard, "r_factor", found.r);
     if (shard->problem->has_data)
         ts_fuzzy_warn(shard, &outcome);
-    ts_release(shard->rank, prototypes);
+    ts_release(shard->rank, found.prototypes);
 }
 
 /* The ranks before `second` hand r to those from `second` on. */
@@ -163,7 +176,7 @@ static const TsChoice choices[] = {
 static gboolean read_factor(const char *text, TsFuzzyPlan *plan, GError **error)
 {
     int choice = TS_FACTOR_GIVEN;
-    if (ts_parse_choice("", text, "rows|global", &choice, NULL)) {
+    if (ts_parse_choice("", text, "rows|global|auto", &choice, NULL)) {
         plan->factor = choice;
         return TRUE;
     }
@@ -171,7 +184,7 @@ static gboolean read_factor(const char *text, TsFuzzyPlan *plan, GError **error)
     if (ts_parse_number("", text, 1e-150, 1e150, &plan->given_r, NULL))
         return TRUE;
     g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                "--r-factor: '%s' is not rows, global or a positive number from 1e-150 to 1e150", text);
+                "--r-factor: '%s' is not auto, rows, global or a positive number from 1e-150 to 1e150", text);
     return FALSE;
 }
 
@@ -218,8 +231,11 @@ static gboolean check(TsProblem *problem, GError **error)
 {
     int chosen[CHOICES];
     TsFuzzyPlan *plan = problem->plan = g_new0(TsFuzzyPlan, 1);
-    if (!read_factor(ts_option(problem, "r-factor"), plan, error) ||
-        !ts_choices_read(problem, choices, chosen, error) ||
+    const char *factor = ts_option(problem, "r-factor");
+    /* Each subset has minima of its own, whose basins say nothing of r. */
+    if (factor == NULL)
+        factor = ts_option_number(problem, "subsets") > 1 ? "rows" : "auto";
+    if (!read_factor(factor, plan, error) || !ts_choices_read(problem, choices, chosen, error) ||
         !check_batch(problem, chosen[OVERLAP] != 0, error) || !read_subsets(problem, plan, error))
         return FALSE;
     const gint64 factor_ranks[] = {0, 1, MAX(problem->ranks / 4, 1), problem->ranks / 2};
@@ -228,24 +244,25 @@ static gboolean check(TsProblem *problem, GError **error)
     plan->printed = chosen[FACTOR] != 0;
     plan->kernel = chosen[KERNEL];
     plan->factor_ranks = factor_ranks[chosen[OVERLAP]];
-    if (plan->printed && plan->factor == TS_FACTOR_ROWS && !check_printed(problem, error))
+    if (plan->printed && (plan->factor == TS_FACTOR_ROWS || plan->factor == TS_FACTOR_AUTO) &&
+        !check_printed(problem, error))
         return FALSE;
 
     ts_report_number(problem, "r_factor", NAN);
     ts_report_number(problem, "prototypes", NAN);
     if (!problem->has_data)
-        ts_report_text(
-            problem, "assumes",
-            "every descent takes all --max-iter steps, and they end in k prototypes, or one without -k");
+        ts_report_text(problem, "assumes",
+                       "the first r is kept, every descent takes all --max-iter steps, and they end in k "
+                       "prototypes, or one without -k");
     return TRUE;
 }
 
 static const TsOption options[] = {
     {.name = "r-factor",
      .kind = TS_OPTION_TEXT,
-     .argument = "rows|global|NUMBER",
-     .fallback = "rows",
-     .help = "How sharply memberships fall with distance"},
+     .argument = "auto|rows|global|NUMBER",
+     .help = "How sharply memberships fall with distance; auto searches, and rows is the paper's"},
+    TS_OPTION_NO_STRUCTURE,
     {.name = "tolerance",
      .kind = TS_OPTION_NUMBER,
      .argument = "E1",

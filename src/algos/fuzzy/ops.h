@@ -9,6 +9,7 @@ extern const TsPairOp ts_pairs_mahalanobis; /* (wide q, centred samples, inverse
 extern const TsPairOp ts_pairs_scatter;     /* (wide sums of (x - p)(x - p)', each in a row; p; samples x) */
 /* (wide q, those sums), where 1 + q = det(C_p) / det(C). The scalars are n and log det(C). */
 extern const TsPairOp ts_pairs_determinants;
+extern const TsOp ts_op_fuzzy_total;      /* (column, total) */
 extern const TsOp ts_op_inverse_roots;    /* (q, total): adds up 1 / sqrt(1 + q) */
 extern const TsOp ts_op_membership_total; /* (squared distances, total) */
 

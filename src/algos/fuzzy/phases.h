@@ -8,6 +8,7 @@
 typedef enum {
     TS_FACTOR_ROWS,
     TS_FACTOR_GLOBAL,
+    TS_FACTOR_AUTO,
     TS_FACTOR_GIVEN
 } TsFactor;
 
@@ -27,7 +28,7 @@ typedef struct {
     gint64 factor_ranks; /* that find the next input's r while the others find prototypes; or 0 */
 } TsFuzzyPlan;
 
-/* By shape it is 1. */
+/* By shape it is 1. For TS_FACTOR_AUTO, it is where the search begins. */
 double ts_fuzzy_r_factor(TsShard *shard);
 
 typedef struct {
@@ -39,6 +40,19 @@ typedef struct {
 TsDescent ts_fuzzy_descend(const TsShard *shard, double r);
 /* The distinct minima of all ranks, on every rank. The caller releases them. */
 TsArray ts_fuzzy_prototypes(const TsShard *shard, TsArray minima, double r);
+/* On every rank: how many samples have each of k labels, as wide values. */
+TsArray ts_fuzzy_sizes(const TsShard *shard, TsArray labels, gint64 k);
+
+typedef struct {
+    double r;
+    gint64 steps;
+    gboolean converged;
+    TsArray prototypes; /* the caller releases them */
+} TsFuzzyFinding;
+
+/* Tries `r` and others, and keeps the prototypes of the one that shows the clusters best. A trial costs what
+ * the paper's whole algorithm does. If there are no clusters, there is one prototype. */
+TsFuzzyFinding ts_fuzzy_search(const TsShard *shard, double r);
 
 typedef struct {
     double r;
@@ -47,5 +61,6 @@ typedef struct {
     gint64 largest; /* the samples of the largest cluster */
 } TsFuzzyOutcome;
 
-/* If the clusters are of little use, says why, and which option may help. */
+/* If the clusters are of little use, says why, and which option may help. If they are of none, ends the run.
+ */
 void ts_fuzzy_warn(const TsShard *shard, const TsFuzzyOutcome *outcome);

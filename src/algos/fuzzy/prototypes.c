@@ -94,3 +94,11 @@ TsArray ts_fuzzy_prototypes(const TsShard *shard, TsArray minima, double r)
         prototypes = add_prototypes(&found, root, prototypes);
     return prototypes;
 }
+
+TsArray ts_fuzzy_sizes(const TsShard *shard, TsArray labels, gint64 k)
+{
+    TsArray counts = ts_shard_array(shard, TS_WIDE, k, 1);
+    ts_apply(shard->rank, TS_ON_MPE, &ts_op_tally, counts, labels, counts);
+    ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, counts);
+    return counts;
+}

@@ -14,7 +14,8 @@
 
 #define DEPENDENT 1e-12   /* a column is explained by the others if less of its variance is left */
 #define BATCH_VALUES 4096 /* of covariance matrices that a CPE makes in one launch */
-#define MOST_LOG_R 345    /* r^2 stays finite */
+#define USUAL_R 5 /* over the samples' spread: the paper's r is 5.1 on standardised Wine, and 6.8 on Iris */
+#define MOST_LOG_R 345 /* r^2 stays finite */
 
 typedef struct {
     double log_determinant;
@@ -65,7 +66,8 @@ G_GNUC_NORETURN static void fail_singular(const TsShard *shard, const gint64 *co
         list->str, input, many ? "are" : "is", what, many ? "them" : "it");
 }
 
-/* On every MPE, as that takes less time than passing the result round. */
+/* On every MPE, as that takes less time than passing the result round. A singular covariance gives NaN if r
+ * is searched for, and otherwise ends the run. */
 static double factorise(const TsShard *shard, TsArray sums, TsArray mean, const TsArray *inverse)
 {
     gint64 d = sums.rows, constants = 0;
@@ -79,12 +81,19 @@ static double factorise(const TsShard *shard, TsArray sums, TsArray mean, const 
             constant[constants++] = u;
         least[u] = DEPENDENT * matrix[u * d + u] + rounding * rounding;
     }
+    gboolean searches = ((const TsFuzzyPlan *)shard->problem->plan)->factor == TS_FACTOR_AUTO;
+    if (constants > 0 && searches)
+        return NAN;
     if (constants > 0)
         fail_singular(shard, constant, constants, "constant");
     double log_determinant = ts_cholesky(matrix, d);
-    for (gint64 u = 0; u < d; u++)
-        if (!(matrix[u * d + u] > sqrt(least[u])))
-            fail_singular(shard, &u, 1, "a linear combination of the columns before it");
+    for (gint64 u = 0; u < d; u++) {
+        if (matrix[u * d + u] > sqrt(least[u]))
+            continue;
+        if (searches)
+            return NAN;
+        fail_singular(shard, &u, 1, "a linear combination of the columns before it");
+    }
     gsl_matrix_view factor = gsl_matrix_view_array(matrix, d, d);
     if (inverse->rows > 0)
         gsl_linalg_tri_invert(CblasLower, CblasNonUnit, &factor.matrix);
@@ -137,8 +146,8 @@ static void printed_rows(TsShard *shard, const Covariance *covariance, TsArray q
 static double log_a(TsShard *shard, const TsCentred *samples)
 {
     const TsFuzzyPlan *plan = shard->problem->plan;
-    Covariance covariance = covariance_of(shard, samples, plan->factor == TS_FACTOR_ROWS && !plan->printed);
-    if (plan->factor == TS_FACTOR_GLOBAL)
+    Covariance covariance = covariance_of(shard, samples, plan->factor != TS_FACTOR_GLOBAL && !plan->printed);
+    if (plan->factor == TS_FACTOR_GLOBAL || isnan(covariance.log_determinant))
         return -covariance.log_determinant / 2;
     TsArray q = ts_shard_array(shard, TS_WIDE, shard->own.rows, 1);
     if (plan->printed)
@@ -162,14 +171,22 @@ static double solve(const TsShard *shard, TsArray squares, double log_of_a)
     return exp(log_r);
 }
 
+static double from_spread(const TsShard *shard, const TsCentred *samples)
+{
+    double spread = sqrt(ts_shard_total(shard, &ts_op_fuzzy_total, NULL, samples->squares) / shard->n);
+    return spread > 0 ? fmin(USUAL_R / spread, exp(MOST_LOG_R)) : 1;
+}
+
 double ts_fuzzy_r_factor(TsShard *shard)
 {
     const TsFuzzyPlan *plan = shard->problem->plan;
     if (plan->factor == TS_FACTOR_GIVEN)
         return plan->given_r;
-    if (shard->problem->has_data && shard->n <= shard->problem->d)
+    gboolean spans = shard->n > shard->problem->d;
+    if (shard->problem->has_data && !spans && plan->factor != TS_FACTOR_AUTO)
         fail_too_few(shard);
     TsCentred samples = ts_shard_centre(shard);
-    double r = solve(shard, samples.squares, log_a(shard, &samples));
+    double log_of_a = spans || plan->factor != TS_FACTOR_AUTO ? log_a(shard, &samples) : NAN;
+    double r = isnan(log_of_a) ? from_spread(shard, &samples) : solve(shard, samples.squares, log_of_a);
     return shard->problem->has_data ? r : 1;
 }

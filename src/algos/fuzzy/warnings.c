@@ -1,4 +1,5 @@
-/* The ways in which Fuzzy Minimals ends with clusters of little use. Each warning names its remedy. */
+/* The ways in which Fuzzy Minimals ends with clusters of little use, or of none. Each message names its
+ * remedy. */
 #include <taihusim/text.h>
 
 #include "phases.h"
@@ -10,8 +11,7 @@ static const char *other_remedy(const TsProblem *problem)
 {
     if (problem->d < MANY_DIMENSIONS)
         return "";
-    return ". Distances differ little in many dimensions, so no r may do: then try kmeans, or pic --affinity "
-           "neighbors";
+    return ". Distances differ little in many dimensions, so no r may do: then try kmeans, or pic";
 }
 
 static void warn_too_few(const TsProblem *problem, const TsFuzzyOutcome *outcome)
@@ -21,21 +21,33 @@ static void warn_too_few(const TsProblem *problem, const TsFuzzyOutcome *outcome
         g_string_printf(found, "there are only %s prototypes", ts_text_count(outcome->prototypes).text);
     if (problem->k > 0)
         g_string_append_printf(found, " for k = %s clusters", ts_text_count(problem->k).text);
-    ts_warn(problem,
-            "%s, as the memberships reach too far to show more minima; a larger --r-factor than %s may find "
-            "more%s",
-            found->str, ts_text_number(outcome->r, 4).text, other_remedy(problem));
+    if (((const TsFuzzyPlan *)problem->plan)->factor == TS_FACTOR_AUTO) {
+        ts_no_structure(problem, "%s under the best r that was tried, %s%s%s", found->str,
+                        ts_text_number(outcome->r, 4).text,
+                        outcome->prototypes > 1 ? "; ask for fewer clusters" : "", other_remedy(problem));
+        return;
+    }
+    ts_no_structure(
+        problem,
+        "%s, as the memberships reach too far to show more minima; a larger --r-factor than %s may find "
+        "more%s",
+        found->str, ts_text_number(outcome->r, 4).text, other_remedy(problem));
 }
 
 static void warn_too_many(const TsShard *shard, const TsFuzzyOutcome *outcome)
 {
     const TsFuzzyPlan *plan = shard->problem->plan;
-    ts_warn(shard->problem,
-            "%s of the %s samples became prototypes: they are too few for r = %s in this many dimensions; "
-            "give a smaller --r-factor%s%s",
-            ts_text_count(outcome->prototypes).text, ts_text_count(shard->n).text,
-            ts_text_number(outcome->r, 4).text, plan->subsets > 1 ? ", or fewer --subsets" : "",
-            other_remedy(shard->problem));
+    g_autofree char *text = g_strdup_printf(
+        "%s of the %s samples became prototypes: they are too few for r = %s in this many dimensions; "
+        "give a smaller --r-factor%s%s",
+        ts_text_count(outcome->prototypes).text, ts_text_count(shard->n).text,
+        ts_text_number(outcome->r, 4).text, plan->subsets > 1 ? ", or fewer --subsets" : "",
+        other_remedy(shard->problem));
+    /* Single linkage may still merge them well. */
+    if (outcome->clusters < outcome->prototypes && outcome->largest < LOPSIDED * shard->n)
+        ts_warn(shard->problem, "%s", text);
+    else
+        ts_no_structure(shard->problem, "%s", text);
 }
 
 static void warn_lopsided(const TsShard *shard, const TsFuzzyOutcome *outcome)
@@ -69,6 +81,10 @@ void ts_fuzzy_warn(const TsShard *shard, const TsFuzzyOutcome *outcome)
     if (!ts_shard_is_root(shard))
         return;
     gint64 fewest = problem->k > 0 ? problem->k : MIN(shard->n, 2);
+    /* Each prototype of the search has a basin of many samples, so only merging them can go wrong. */
+    if (plan->factor == TS_FACTOR_AUTO && outcome->prototypes >= fewest &&
+        outcome->clusters == outcome->prototypes)
+        return;
     if (outcome->prototypes < fewest)
         warn_too_few(problem, outcome);
     else if (outcome->converged && outcome->prototypes > 1 && 2 * outcome->prototypes > shard->n)

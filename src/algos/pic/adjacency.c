@@ -235,15 +235,21 @@ static void report_components(const TsShard *shard, gint64 components, gint64 ke
     ts_shard_report(shard, "components", (double)components);
     if (kept == components || shard->problem->k == 1)
         return;
-    ts_warn(
-        shard->problem,
+    g_autofree char *text = g_strdup_printf(
         "the graph falls into %s components. The clusters are those of the largest %s; %s of the %s samples "
-        "have no path to them, and got an arbitrary cluster; %s",
+        "have no path to them",
         ts_text_count(components).text, kept == 1 ? "one" : ts_text_count(kept).text,
-        ts_text_count(shard->n - vertices).text, ts_text_count(shard->n).text,
-        plan->affinity == TS_AFFINITY_NEIGHBORS
-            ? "more --neighbors would join them, and a larger -k may keep them apart"
-            : "a larger -k may keep them apart");
+        ts_text_count(shard->n - vertices).text, ts_text_count(shard->n).text);
+    if (plan->affinity == TS_AFFINITY_NEIGHBORS)
+        ts_warn(
+            shard->problem,
+            "%s, and join the nearest; more --neighbors would link them, and a larger -k may keep them apart",
+            text);
+    else if (2 * vertices >= shard->n)
+        ts_warn(shard->problem, "%s, and got an arbitrary cluster; a larger -k may keep them apart", text);
+    else
+        ts_no_structure(shard->problem,
+                        "%s, and would get an arbitrary cluster; a larger -k may keep them apart", text);
 }
 
 /* ---- The matrix ---- */

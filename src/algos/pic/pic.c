@@ -20,12 +20,43 @@
 #define USUAL_NEIGHBORS 10
 #define STORED_BYTES 0x1p29 /* that matrix=auto stores in all; this computer must hold them too */
 
+static TsCost adopt_cost(const TsArray *operands)
+{
+    return (TsCost){.streamed = operands[0].rows};
+}
+
+static void adopt(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
+{
+    for (gint64 i = 0; i < operands[0].rows; i++)
+        if (ts_array_get(&operands[1], i, 0) < 0)
+            ((TsBest *)operands[0].data)[i] = ((const TsBest *)operands[2].data)[i];
+}
+
+/* (labels, vertices, other labels): a sample that is no vertex takes the other label. */
+static const TsOp adopt_op = {.name = "adopt labels", .cost = adopt_cost, .run = adopt, .access = "urr"};
+
+/* The samples of the components that took no part join the cluster whose mean is nearest. */
+static void label_left_out(const TsShard *shard, const TsPicVectors *vectors, TsArray labels)
+{
+    gint64 k = shard->problem->k;
+    TsArray others = ts_shard_array(shard, TS_BEST, labels.rows, 1),
+            nearest = ts_shard_array(shard, TS_BEST, labels.rows, 1);
+    for (gint64 i = 0; i < others.rows; i++)
+        ((TsBest *)others.data)[i] = (TsBest){.index = k};
+    ts_apply(shard->rank, TS_ON_MPE, &adopt_op, labels, vectors->own_vertices, others);
+    TsArray means = ts_array_rows(ts_shard_means(shard, labels, k + 1), (TsRange){0, k});
+    ts_shard_pairs(shard, &ts_pairs_nearest, NULL, shard->own, means, nearest, means);
+    ts_apply(shard->rank, TS_ON_MPE, &adopt_op, labels, vectors->own_vertices, nearest);
+}
+
 static void cut(const TsShard *shard, const TsPicVectors *vectors)
 {
     const TsProblem *problem = shard->problem;
     const TsPicPlan *plan = problem->plan;
     ts_phase(shard->rank, "kmeans");
     TsArray labels = ts_pic_kmeans(shard, vectors);
+    if (plan->affinity == TS_AFFINITY_NEIGHBORS && problem->has_data && vectors->all.rows < shard->n)
+        label_left_out(shard, vectors, labels);
     gint64 first_cluster = shard->input * problem->k;
     if (plan->affinity != TS_AFFINITY_PRECOMPUTED) {
         TsArray centroids = ts_shard_means(shard, labels, problem->k);
@@ -203,11 +234,21 @@ static void report_assumptions(const TsProblem *problem, const TsPicPlan *plan)
     ts_report_text(problem, "assumes", text);
 }
 
+/* The neighbours, unless an option is one that only the paper's Gaussian has. */
+static const char *affinity_of(const TsProblem *problem, int matrix)
+{
+    if (ts_option(problem, "affinity") != NULL)
+        return ts_option(problem, "affinity");
+    gboolean is_dense =
+        ts_option(problem, "sigma") != NULL || ts_option(problem, "start") != NULL || matrix != MATRIX_AUTO;
+    return is_dense && ts_option(problem, "neighbors") == NULL ? "gaussian" : "neighbors";
+}
+
 static gboolean check(TsProblem *problem, GError **error)
 {
     int affinity = 0, chosen[CHOICES];
-    if (!ts_parse_choice("--affinity", ts_option(problem, "affinity"), AFFINITIES, &affinity, error) ||
-        !ts_choices_read(problem, choices, chosen, error))
+    if (!ts_choices_read(problem, choices, chosen, error) ||
+        !ts_parse_choice("--affinity", affinity_of(problem, chosen[MATRIX]), AFFINITIES, &affinity, error))
         return FALSE;
     TsPicPlan *plan = problem->plan = g_new0(TsPicPlan, 1);
     plan->affinity = affinity;
@@ -222,7 +263,7 @@ static gboolean check(TsProblem *problem, GError **error)
         plan_sparse(problem, plan);
     else
         plan_dense(problem, plan, chosen[MATRIX]);
-    ts_report_text(problem, "affinity", ts_option(problem, "affinity"));
+    ts_report_text(problem, "affinity", affinity_of(problem, chosen[MATRIX]));
     if (!problem->has_data)
         report_assumptions(problem, plan);
     return TRUE;
@@ -232,8 +273,9 @@ static const TsOption options[] = {
     {.name = "affinity",
      .kind = TS_OPTION_CHOICE,
      .argument = AFFINITIES,
-     .fallback = "gaussian",
-     .help = "How alike two samples are; with precomputed, DATA is the matrix or its edges"},
+     .help = "How alike two samples are; neighbors unless given. With precomputed, DATA is the matrix or its "
+             "edges"},
+    TS_OPTION_NO_STRUCTURE,
     {.name = "sigma",
      .kind = TS_OPTION_NUMBER,
      .argument = "S",

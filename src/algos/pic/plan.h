@@ -28,8 +28,9 @@ static inline gboolean ts_pic_is_sparse(const TsPicPlan *plan)
 
 /* What a power iteration leaves. */
 typedef struct {
-    TsArray all; /* the rows that k-means is to cut, on every rank */
-    TsArray own; /* a row for each own sample */
+    TsArray all;          /* the rows that k-means is to cut, on every rank */
+    TsArray own;          /* a row for each own sample */
+    TsArray own_vertices; /* on a graph, TS_I32: -1 for each own sample that has no row in `all` */
     gint64 steps;
     gboolean converged;
 } TsPicVectors;

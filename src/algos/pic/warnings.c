@@ -13,9 +13,10 @@
 #define BETWEEN_RATIO 2
 #define MOST_BETWEEN 0.1
 #define MOST_BETWEEN_ON_GRAPH 0.15 /* whose vectors are smooth even across a thin neck */
-#define LOPSIDED 0.95              /* of the samples in one cluster */
-#define WIDE_GAP 2                 /* times the usual distance between neighbours of different clusters */
-#define LEAST_PART 0.1             /* of a cluster, for it to count as lying on both sides of a gap */
+#define NONE_APART 0.3 /* between clusters, among neighbours: k-means has cut one cloud of samples */
+#define LOPSIDED 0.95  /* of the samples in one cluster */
+#define WIDE_GAP 2     /* times the usual distance between neighbours of different clusters */
+#define LEAST_PART 0.1 /* of a cluster, for it to count as lying on both sides of a gap */
 
 typedef struct {
     gint64 count, k;
@@ -118,13 +119,38 @@ static void warn_unused(const TsProblem *problem, gint64 used)
         cause = "its entries may differ by less than f32 can hold";
         advice = "use --precision f64";
     }
-    ts_warn(problem, "v has only %s distinct value%s for k = %s clusters: %s; %s", ts_text_count(used).text,
-            used == 1 ? "" : "s", ts_text_count(problem->k).text, cause, advice);
+    ts_no_structure(problem, "v has only %s distinct value%s for k = %s clusters: %s; %s",
+                    ts_text_count(used).text, used == 1 ? "" : "s", ts_text_count(problem->k).text, cause,
+                    advice);
 }
 
-void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroids, gint64 used)
+/* Up to `most`. Identical samples have arbitrary neighbours, and so vectors that differ. */
+static gint64 count_distinct(const TsArray *samples, gint64 most)
+{
+    g_autofree gint64 *distinct = g_malloc0_n(most, sizeof *distinct);
+    gint64 count = 0;
+    for (gint64 i = 0; i < samples->rows && count < most; i++) {
+        gint64 j = 0;
+        while (j < count && distance(samples, i, samples, distinct[j]) > 0)
+            j++;
+        if (j == count)
+            distinct[count++] = i;
+    }
+    return count;
+}
+
+void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroids, gint64 used,
+                 gboolean converged)
 {
     const TsProblem *problem = shard->problem;
+    gboolean is_of_neighbors = ((const TsPicPlan *)problem->plan)->affinity == TS_AFFINITY_NEIGHBORS;
+    gint64 distinct = is_of_neighbors ? count_distinct(&shard->all, problem->k) : problem->k;
+    if (distinct < problem->k) {
+        ts_no_structure(
+            problem, "the samples have only %s distinct value%s for k = %s clusters; ask for fewer",
+            ts_text_count(distinct).text, distinct == 1 ? "" : "s", ts_text_count(problem->k).text);
+        return;
+    }
     if (used < problem->k)
         warn_unused(problem, used);
     if (used < problem->k || used == 1)
@@ -135,6 +161,8 @@ void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroid
     Sample sample = {.count = count, .k = used, .rows = rows, .labels = labels, .sizes = sizes};
     label_sample(&sample, z, centroids);
 
+    /* A share is only a sign. It stops the default, and warns a user who has chosen the affinity. */
+    gboolean is_strict = is_of_neighbors && converged && ts_option(problem, "affinity") == NULL;
     gboolean is_sparse = ts_pic_is_sparse(problem->plan);
     if (sample.largest > LOPSIDED * count)
         ts_warn(problem,
@@ -146,6 +174,9 @@ void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroid
             "v does not separate the samples: it joins groups that lie far apart, and parts samples that lie "
             "close, as it does when clusters have the same density; %s",
             remedy(problem));
+    else if (is_strict && sample.between > NONE_APART * count)
+        ts_no_structure(problem, "%d%% of the samples lie between two clusters; %s",
+                        (int)lround(100.0 * sample.between / count), remedy(problem));
     else if (sample.between > (is_sparse ? MOST_BETWEEN_ON_GRAPH : MOST_BETWEEN) * count)
         ts_warn(problem, "v does not separate the samples well: %d%% of them lie between two clusters; %s",
                 (int)lround(100.0 * sample.between / count), remedy(problem));
