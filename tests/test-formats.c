@@ -87,6 +87,11 @@ static void edges_give_a_symmetric_matrix(G_GNUC_UNUSED void **state)
         {"sep=;\nRoads;;\n;;\nfrom;to;weight\n1;2;2,5\n;;\n2;3;1\n", weighted},
         {"Friends\n\nsource,target\n\"Li, Na\",Bo\nBo,Al\n", path},
         {"% made by A, B\n1 2\t2.5\n2 3\t1\n", weighted},
+        {"id,to,from,time,weight\n1,b,a,7,2.5\n2,c,b,8,1\n", weighted},
+        {"1 2 1700000000\n2 3 1700000001\n", path},
+        {"\"a\" \"b\"\n\"1\" 7 8\n\"2\" 8 9\n", path},
+        {"Gene A\tGene B\nTP53\tMDM2\nMDM2\tAKT1\n", path},
+        {"a b\nb 1\n1 1 \n", "0 1 0 / 1 0 1 / 0 1 1"},
         {"0 1 {'colour': 'red', 'weight': 2.5}\n1 2 {}\n", weighted},
         {"1 2 2.5 1700000000\n2 1 1 1700000001\n2 3 1 1700000002\n", weighted},
     };
@@ -94,6 +99,12 @@ static void edges_give_a_symmetric_matrix(G_GNUC_UNUSED void **state)
         assert_reads(put_text(cases[i].text), as("edges"), cases[i].expected);
         assert_reads(put_file("a.edges", cases[i].text, -1), F64, cases[i].expected);
     }
+    assert_refused(put_text("from,to,weight\na,b,x\nb,c,1\nc,a,1\n"), as("edges"), "line 2: the weight 'x'");
+    assert_refused(put_text("von,nach\na,b\nb,c\n"), as("edges"), "--header yes or --header no");
+    assert_reads("data", (TsReadOptions){.format = "edges", .header = TS_ANSWER_YES}, path);
+    assert_reads(put_text("a,b,2.5,9\nb,c,1,9\n"), (TsReadOptions){.format = "edges", .drop = "3-4"}, path);
+    assert_reads(put_text("a,b,9,2.5\nb,c,9,1\n"), (TsReadOptions){.format = "edges", .keep = "4"}, weighted);
+    assert_reads(put_text("% bip\n1 1\n2 1\n"), F64, "0 0 1 / 0 0 1 / 1 1 0");
     assert_reads(put_text("% sym unweighted\n% 2 3 3\n1 2\n2 3\n"), F64, path);
     g_autoptr(TsDataset) snap = must_read(put_text("# A network\n# Nodes: 3 Edges: 2\n3\t5\n5\t9\n"), F64);
     assert_matrix(snap->samples, path);

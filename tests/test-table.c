@@ -91,16 +91,12 @@ static void the_header_names_the_kept_columns(G_GNUC_UNUSED void **state)
     assert_int_equal(dataset->notices->len, 3);
 }
 
-static void doubtful_data_is_kept_with_a_notice(G_GNUC_UNUSED void **state)
+static void what_the_reader_decides_gets_a_notice(G_GNUC_UNUSED void **state)
 {
     static const char *const cases[][3] = {
-        {"x,caseid\n5,100\n6,101\n", "5 100 / 6 101", "--drop 2"},
-        {",0,1\n0,7,8\n1,5,6\n", "0 7 8 / 1 5 6", "--drop 1"},
-        {"1 9\n2 9\n3 9\n5 9\n6 9\n7 9\n8 9\n9 9\n", "1 9 / 2 9 / 3 9 / 5 9 / 6 9 / 7 9 / 8 9 / 9 9",
-         "--drop 1"},
-        {"0,1,2\n5,3,4\n", "0 1 2 / 5 3 4", "line 1 counts up from 0"},
-        {"land,2019,2020\nPeru,3,4\n", "2019 2020 / 3 4", "line 1 counts up from 2019"},
-        {"0,1\n0.5,2.5\n3,4\n", "0 1 / 0.5 2.5 / 3 4", "line 1 counts up from 0"},
+        {"x,caseid\n5,100\n6,101\n", "5 / 6", "--keep 2"},
+        {",0,1\n0,7,8\n1,5,6\n", "7 8 / 5 6", "--keep 1"},
+        {"land,2019,2020\nPeru,3,4\n", "3 4", "line 1 is a header of numbers"},
         {"tag,x\nred,1\n#f00,2\nblue,9\n#00f,8\n", "1 / 2 / 9 / 8", "read as samples: 2, from line 3"},
         {"tag,x\n#f00,2\n#00f,8\n", "2 / 8", "column 1 (tag) holds text"},
         {"#f00,2\nred,1\n# blue,9\n", "2 / 1", "left out as comments: 1, from line 3"},
@@ -112,13 +108,13 @@ static void doubtful_data_is_kept_with_a_notice(G_GNUC_UNUSED void **state)
         {"x\n1 5\n2 7\n3 6\n", "5 / 7 / 6", "column 1 holds row names"},
         {"mpg cyl\n\"Mazda RX4\" 21 6\n\"Fiat 128\" 22 4\n", "21 6 / 22 4", "column 1 holds row names"},
         {"My data\n1 2 3\n4 5 6\n", "1 2 3 / 4 5 6", "line 1 ('My data') is not data"},
-        {"x,Class\n5,0\n6,1\n", "5 0 / 6 1", "--truth-column 2"},
+        {"x,Class\n5,0\n6,1\n", "5 / 6", "--truth-column"},
         {"9000 1\n3000 2\n7000 1\n", "9000 1 / 3000 2 / 7000 1",
          "of the variance, so the others hardly count"},
         {"5 7 1\n6 7 3\n", "5 7 1 / 6 7 3", "of no use to the clusters: column 2;"},
         {"1700000000\n1700000003\n", "1700000000 / 1700000000", "--precision f64"},
         {"1000.00001\n1000\n", "1000 / 1000", "--precision f64"},
-        {"a,1\nb,2\nTotal,3\n", "1 / 2 / 3", "line 3 looks like a total"},
+        {"a,1\nb,2\nTotal,3\n", "1 / 2", "line 3 is a total"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(TsDataset) dataset = must_read(put_text(cases[i][0]), F32);
@@ -149,7 +145,8 @@ static void faults_are_refused_with_their_place(G_GNUC_UNUSED void **state)
         {"1,2\n3,4\n5,6,7\n", "line 3, column 3: the line is longer"},
         {"\"a\r\nb\",1\r\nc,2\r\n\r\nd,?\r\n", "line 5, column 2"},
         {"1,2\n3,\"4\n5,6\n", "line 2 opens a quote"},
-        {"1,234\t5\n6,789\t1\n", "line 1: the comma in '1,234' may mark decimals or thousands"},
+        {"1,234\t5\n6,789\t1\n",
+         "line 1: the comma in '1,234' is ambiguous: it may mark decimals or thousands"},
         {"1,5;2,5\n3.5;4,5\n", "line 2, column 1: '3.5' does not have the decimal mark ','"},
         {"weight\n1,5\n2,25\n", "may be decimal commas"},
         {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1 names 2 columns, but the lines below have 4"},
@@ -210,7 +207,7 @@ static void columns_are_dropped_by_name_or_number(G_GNUC_UNUSED void **state)
 {
     const char *path = put_text("id,a,b,c,c\n1,2,?,4,5\n6,7,1e99,9,0\n");
     assert_reads(path, (TsReadOptions){.drop = "ID, 3"}, "2 4 5 / 7 9 0");
-    assert_reads(path, (TsReadOptions){.drop = "2-4"}, "1 5 / 6 0");
+    assert_reads(path, (TsReadOptions){.drop = "2-4", .keep = "id"}, "1 5 / 6 0");
     assert_refused(path, (TsReadOptions){.drop = "6"},
                    "no column '6'; give a number from 1 to 5 or a name: id");
     assert_refused(path, (TsReadOptions){.drop = "c"}, "more than one column 'c'");
@@ -225,7 +222,7 @@ int main(void)
         cmocka_unit_test(utf16_and_gzip_are_undone),
         cmocka_unit_test(a_dash_is_standard_input),
         cmocka_unit_test(the_header_names_the_kept_columns),
-        cmocka_unit_test(doubtful_data_is_kept_with_a_notice),
+        cmocka_unit_test(what_the_reader_decides_gets_a_notice),
         cmocka_unit_test(faults_are_refused_with_their_place),
         cmocka_unit_test(lines_below_those_sampled_are_checked_too),
         cmocka_unit_test(a_line_over_the_limit_is_refused),

@@ -147,14 +147,6 @@ def test_inks_and_hidden_slices_do_not_pass_in_silence(tmp_path):
     check(tiffs.write(path, levels, levels, tags=stack), [[0] * 8])
 
 
-def test_no_data_is_noted_or_dropped(tmp_path):
-    levels = np.array([[[-9999], [5], [-9999], [8]]], "i2")
-    path = tiffs.write(tmp_path / "a.tif", levels, tags=[{tiffs.GDAL_NO_DATA: b"-9999\0"}])
-    assert "no-data value -9999" in check(path, rows_of(levels))
-    check(path, [[5], [8]], "--missing", "drop", "--segmented", tmp_path / "map.png")
-    assert np.asarray(Image.open(tmp_path / "map.png")).any(axis=2).tolist() == [[False, True, False, True]]
-
-
 @pytest.mark.parametrize("suffix, mode, options", [
     ("png", "P", {}), ("png", "1", {}), ("png", "LA", {}), ("tif", "P", {}), ("tif", "CMYK", {}),
     ("tif", "1", {"compression": "group4"}), ("tif", "RGB", {"compression": "tiff_lzw"}),
@@ -228,8 +220,8 @@ def test_a_map_is_the_truth(tmp_path):
     assert "4 x 6 pixels, and the data 6 x 4" in refusal("run", *job, tmp_path / "map.png")
 
 
-def test_a_truth_of_ids_gets_a_note(tmp_path):
+def test_a_truth_of_ids_is_refused(tmp_path):
     data = save(tmp_path / "a.txt", b"1\n2\n" * 4)
     truth = save(tmp_path / "truth.txt", "".join(f"{i} setosa\n" for i in range(8)).encode())
-    assert "no two samples share a class" in run("kmeans", data, "-k", 2, "--truth", truth)["warnings"][0]
+    assert "no two samples share a class" in refusal("run", "kmeans", data, "-k", 2, "--truth", truth)
     assert run("kmeans", data, "-k", 2, "--truth", data)["warnings"] == []

@@ -57,6 +57,8 @@ def test_standardize_is_the_standard_scaler():
     assert np.load("c.npy") == pytest.approx(peer.cluster_centers_, abs=1e-6)
 
     expected = peer.predict(scaler.transform(NEW)).tolist()
+    assert predict("new.npy", "--centroids", "c.npy") == expected
+    np.save("c.npy", np.load("c.npy"))  # without the legend, as release 0.1.0 wrote them
     assert predict("new.npy", "--centroids", "c.npy", "--standardize-as", "train.csv") == expected
     assert predict("train.csv", "--centroids", "c.npy", "--standardize") == peer.labels_.tolist()
     done = taihusim("predict", "new.npy", "--centroids", "c.npy", "--standardize")

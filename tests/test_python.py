@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from sklearn import cluster
 from sklearn.datasets import make_blobs
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.utils.estimator_checks import check_estimator
@@ -64,6 +65,12 @@ def test_each_estimator_finds_blobs(name, options):
     assert estimator.result_["nodes"] == 2 and estimator.result_["time"]["total_s"] > 0
 
 
+@pytest.mark.parametrize("name", ["FuzzyMinimals", "PIC"])
+def test_an_estimator_warns_where_the_program_fails(name):
+    with pytest.warns(ConvergenceWarning, match="no structure"):
+        assert len(getattr(taihusim, name)(n_clusters=2).fit_predict(np.ones((20, 2)))) == 20
+
+
 def test_pic_takes_a_sparse_graph():
     graph = kneighbors_graph(BLOBS, 8)
     assert adjusted_rand_score(CLASSES, taihusim.PIC(3, affinity="precomputed").fit_predict(graph)) == 1
@@ -74,6 +81,14 @@ def test_data_frames_go_in_and_results_come_out_as_rows():
     frame = pandas.DataFrame(BLOBS).assign(kind=np.array(["a", "b, c", "d"])[CLASSES])
     table = pandas.json_normalize([taihusim.run("kmeans", frame, k=k, truth_column="kind") for k in (2, 3)])
     assert table["n"].tolist() == [90, 90] and table["quality.adjusted_rand"].idxmax() == 1
+
+
+def test_a_boolean_column_is_a_feature():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"x": [0.1, 0.2, 0.2, 0.1], "flag": [True, False, True, False]})
+    frame["nullable"] = frame["flag"].astype("boolean")
+    result = taihusim.run("kmeans", frame, k=2)
+    assert (result["d"], result["inertia"]) == (3, pytest.approx(0.01))
 
 
 def test_kmeans_is_scikit_learns():

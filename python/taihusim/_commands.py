@@ -46,6 +46,12 @@ def _text(value: Any, folder: Path, name: str) -> str:
     if hasattr(value, "to_csv") and getattr(value, "ndim", 0) == 2:
         # A header of numbers would pass for a sample.
         header = [f"x{column}" if str(column)[:1] in "-0123456789" else column for column in value]
+        # True and False would pass for text.
+        value = value.copy()
+        value.columns = range(len(header))
+        for column in value:
+            if str(value[column].convert_dtypes().dtype) == "boolean":
+                value[column] = value[column].astype("boolean").astype("Int8")
         value.to_csv(folder / f"{name}.csv", index=False, header=header)
         return str(folder / f"{name}.csv")
     if getattr(value, "ndim", 0) == 0 and not isinstance(value, (list, tuple)):
@@ -61,6 +67,8 @@ def _text(value: Any, folder: Path, name: str) -> str:
 
 def _words(name: str, value: Any, folder: Path) -> Iterator[str]:
     option = "--" + name.rstrip("_").replace("_", "-")
+    if name in ("header", "totals") and isinstance(value, bool):
+        value = "yes" if value else "no"
     if value is None or value is False:
         return
     if value is True:
@@ -69,7 +77,7 @@ def _words(name: str, value: Any, folder: Path) -> Iterator[str]:
         yield f"{option}={'x'.join(map(str, value))}"
     elif isinstance(value, Mapping):
         yield from (f"{option}={key}={_text(item, folder, name)}" for key, item in value.items())
-    elif name in ("set", "schedule", "drop", "plugin") and isinstance(value, (list, tuple)):
+    elif name in ("set", "schedule", "drop", "keep", "plugin") and isinstance(value, (list, tuple)):
         yield from (f"{option}={_text(item, folder, name)}" for item in value)
     else:
         yield f"{option}={_text(value, folder, name)}"

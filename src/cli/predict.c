@@ -11,7 +11,7 @@ static const char summary[] = "Gives each sample the label of its nearest centro
 static const char examples[] =
     "Examples:\n"
     "  taihusim predict new.csv --centroids centroids.csv\n"
-    "  taihusim predict new.csv --centroids centroids.csv --standardize-as train.csv --labels labels.npy\n"
+    "  taihusim predict new.csv --centroids centroids.csv --labels labels.npy\n"
     "  taihusim predict scene.tif --centroids cover.npy --segmented map.png --truth known.tif --json\n";
 
 static gboolean writes_file(const TsJob *job)
@@ -22,15 +22,16 @@ static gboolean writes_file(const TsJob *job)
 
 gboolean ts_command_predict(int argc, char **argv, GError **error)
 {
-    static const char *const names[] = {"labels",       "segmented", "plot",    "precision",   "threads",
-                                        "format",       "drop",      "missing", "standardize", "truth",
-                                        "truth-column", "patch",     "filter",  NULL};
+    static const char *const names[] = {"labels",  "segmented", "plot",        "precision", "threads",
+                                        "format",  "drop",      "keep",        "header",    "totals",
+                                        "decimal", "missing",   "standardize", "truth",     "truth-column",
+                                        "patch",   "filter",    NULL};
     g_autofree char *centroids = NULL, *training = NULL;
     gboolean as_json = FALSE;
     const GOptionEntry entries[] = {
         {"centroids", 0, 0, G_OPTION_ARG_FILENAME, &centroids, "As 'taihusim run' wrote them", "FILE"},
         {"standardize-as", 0, 0, G_OPTION_ARG_FILENAME, &training,
-         "Scale the samples as --standardize scaled those of this file", "FILE"},
+         "For centroids with no legend: scale the samples as --standardize scaled these", "FILE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print the sizes and scores as one JSON object", NULL},
         {NULL},
     };

@@ -2,10 +2,12 @@ libcore_la_SOURCES += \
 	src/io/archive.c src/io/archive.h \
 	src/io/dataset.c src/io/dataset.h \
 	src/io/formats.c src/io/formats.h \
+	src/io/legend.c src/io/legend.h \
 	src/io/load.c \
 	src/io/matrix.c \
 	src/io/output.c src/io/output.h \
 	src/io/parsers.h \
+	src/io/precision.c src/io/precision.h \
 	src/io/quality.c src/io/quality.h \
 	src/io/reader.c src/io/reader.h \
 	src/io/scaling.c src/io/scaling.h \
@@ -17,6 +19,7 @@ libcore_la_SOURCES += \
 	src/io/arrays/npy.c \
 	src/io/arrays/tensor.c src/io/arrays/tensor.h \
 	src/io/arrays/vecs.c \
+	src/io/graphs/edge-columns.c src/io/graphs/edge-columns.h \
 	src/io/graphs/edges.c \
 	src/io/graphs/matrix-market.c \
 	src/io/images/image.c src/io/images/image.h \
@@ -30,9 +33,14 @@ libcore_la_SOURCES += \
 	src/io/tables/classes.c src/io/tables/classes.h \
 	src/io/tables/columns.c src/io/tables/columns.h \
 	src/io/tables/dialect.c src/io/tables/dialect.h \
+	src/io/tables/head.c src/io/tables/head.h \
+	src/io/tables/keys.c src/io/tables/keys.h \
 	src/io/tables/layout.c src/io/tables/layout.h \
 	src/io/tables/libsvm.c \
 	src/io/tables/lines.c src/io/tables/lines.h \
 	src/io/tables/review.c src/io/tables/review.h \
+	src/io/tables/samples.c \
 	src/io/tables/sheet.c src/io/tables/sheet.h \
-	src/io/tables/table.c src/io/tables/table.h
+	src/io/tables/table.c src/io/tables/table.h \
+	src/io/tables/top-row.c src/io/tables/top-row.h \
+	src/io/tables/totals.c src/io/tables/totals.h

@@ -20,6 +20,8 @@ void ts_dataset_free(TsDataset *dataset)
     ts_matrix_free(dataset->scaling);
     ts_matrix_free(dataset->entries);
     g_array_unref(dataset->dropped);
+    g_clear_pointer(&dataset->features, g_array_unref);
+    g_free(dataset->filter);
     g_strfreev(dataset->column_names);
     g_ptr_array_unref(dataset->notices);
     g_free(dataset);

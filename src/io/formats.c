@@ -36,7 +36,7 @@ static const TsFormat formats[] = {
     {.name = "tiff", .claims = ts_is_tiff, .decode = ts_decode_tiff},
 };
 static const TsFormat *const formats_end = formats + G_N_ELEMENTS(formats);
-static const TsFormat *const table = &formats[0];
+static const TsFormat *const table = &formats[0], *const edges = &formats[3];
 
 static gboolean refuse_foreign(const TsSource *source, GError **error)
 {
@@ -97,7 +97,7 @@ static const TsFormat *take_as_named(TsSource *source, const char *name, GError 
     return NULL;
 }
 
-const TsFormat *ts_format_choose(TsSource *source, const char *name, GError **error)
+const TsFormat *ts_format_choose(TsSource *source, const char *name, gboolean wants_graph, GError **error)
 {
     if (name != NULL)
         return take_as_named(source, name, error);
@@ -114,5 +114,7 @@ const TsFormat *ts_format_choose(TsSource *source, const char *name, GError **er
     format = find_by_signature(source, TRUE);
     if (format == NULL)
         format = find_by_extension(source, TRUE);
+    if (format == NULL && wants_graph && ts_has_edge_header(source))
+        return edges;
     return format ? format : table;
 }

@@ -16,5 +16,6 @@ typedef struct {
 } TsFormat;
 
 /* The format called `name`; or, if that is NULL, the one that the source's signature or name tells; or else
- * delimited text. Leaves the source ready for it. */
-const TsFormat *ts_format_choose(TsSource *source, const char *name, GError **error);
+ * delimited text. Where a graph is wanted, a table headed "source" and "target" is a list of edges.
+ * Leaves the source ready for it. */
+const TsFormat *ts_format_choose(TsSource *source, const char *name, gboolean wants_graph, GError **error);

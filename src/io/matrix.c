@@ -59,27 +59,35 @@ static void write_npy(TsOutput *output, const TsArray *matrix)
             return;
 }
 
-static gboolean write_matrix(const char *path, const TsArray *matrix,
-                             void (*write)(TsOutput *, const TsArray *), GError **error)
+static gboolean write_matrix(const char *path, const TsArray *matrix, gboolean as_npy, const char *legend, GError **error)
 {
     g_assert(matrix->type == TS_F32 || matrix->type == TS_F64 || matrix->type == TS_I32);
     g_autoptr(TsOutput) output = ts_output_open(path, error);
     if (output == NULL)
         return FALSE;
-    write(output, matrix);
+    if (as_npy)
+        write_npy(output, matrix);
+    if (legend != NULL)
+        ts_output_write(output, legend, strlen(legend));
+    if (!as_npy)
+        write_csv(output, matrix);
     return ts_output_commit(output, error);
 }
 
 gboolean ts_npy_write(const char *path, const TsArray *matrix, GError **error)
 {
-    return write_matrix(path, matrix, write_npy, error);
+    return write_matrix(path, matrix, TRUE, NULL, error);
+}
+
+gboolean ts_centroids_write(const char *path, const TsArray *centroids, const char *legend, GError **error)
+{
+    const char *extension = strrchr(path, '.');
+    return write_matrix(path, centroids, extension != NULL && g_ascii_strcasecmp(extension, ".npy") == 0, legend, error);
 }
 
 gboolean ts_matrix_write(const char *path, const TsArray *matrix, GError **error)
 {
-    const char *extension = strrchr(path, '.');
-    gboolean is_npy = extension != NULL && g_ascii_strcasecmp(extension, ".npy") == 0;
-    return write_matrix(path, matrix, is_npy ? write_npy : write_csv, error);
+    return ts_centroids_write(path, matrix, NULL, error);
 }
 
 char *ts_csv_quote(const char *text)

@@ -38,6 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsOutput, ts_output_free)
  * Either reads back exactly, at either precision. One column of TS_I32 has one axis in .npy. */
 gboolean ts_matrix_write(const char *path, const TsArray *matrix, GError **error);
 
+/* The same with a line of legend.h, or NULL. */
+gboolean ts_centroids_write(const char *path, const TsArray *centroids, const char *legend, GError **error);
+
 /* The same as .npy, whatever the file is called. */
 gboolean ts_npy_write(const char *path, const TsArray *matrix, GError **error);
 

@@ -19,6 +19,7 @@ gboolean ts_is_matrix_market(const TsSource *source);
 gboolean ts_read_matrix_market(TsReader *reader, GError **error);
 
 gboolean ts_is_edge_list(const TsSource *source);
+gboolean ts_has_edge_header(const TsSource *source);
 gboolean ts_read_edge_list(TsReader *reader, GError **error);
 
 gboolean ts_is_npy(const TsSource *source);

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "io/precision.h"
 
 void ts_reader_notice(TsReader *reader, const char *format, ...)
 {
@@ -85,18 +86,27 @@ gboolean ts_reader_begin(TsReader *reader, const char *row_word, gint64 promised
 {
     reader->row_word = row_word;
     reader->row = g_new0(double, reader->columns.count);
-    reader->features = g_array_new(FALSE, FALSE, sizeof(gint64));
+    const TsColumns *columns = &reader->columns;
+    reader->features =
+        columns->order ? g_array_ref(columns->order) : g_array_new(FALSE, FALSE, sizeof(gint64));
+    reader->blanks = g_array_new(FALSE, FALSE, sizeof(gint64));
     reader->truth_column = -1;
-    for (gint64 column = 0; column < reader->columns.count; column++) {
-        if (reader->columns.roles[column] == TS_COLUMN_FEATURE)
+    for (gint64 column = 0; column < columns->count; column++) {
+        if (ts_column_is_feature(columns, column) && columns->order == NULL)
             g_array_append_val(reader->features, column);
-        if (reader->columns.roles[column] == TS_COLUMN_TRUTH)
+        if (columns->roles[column] == TS_COLUMN_BLANK)
+            g_array_append_val(reader->blanks, column);
+        if (columns->roles[column] == TS_COLUMN_TRUTH)
             reader->truth_column = column;
     }
     if (reader->features->len == 0)
         return ts_source_fail(reader->source, error,
                               "no column of numbers is left to cluster; check --drop and --truth-column");
-    reader->dataset->samples = empty_array(reader->options->type, reader->features->len);
+    gint64 d = reader->features->len;
+    reader->values = d == columns->count && columns->order == NULL ? reader->row : g_new0(double, d);
+    reader->dataset->samples = empty_array(reader->options->type, d);
+    if (reader->options->type == TS_F32)
+        reader->exact = empty_array(TS_F64, d);
     if (reader->truth_column >= 0) {
         reader->classes = ts_classes_new();
         reader->dataset->truth = empty_array(TS_I32, 1);
@@ -106,43 +116,46 @@ gboolean ts_reader_begin(TsReader *reader, const char *row_word, gint64 promised
 
 /* ---- Rows ---- */
 
-/* Writes the row's features behind the last sample. Tells whether all are finite there, and unchanged. */
+/* Writes the row's features behind the last sample. Tells whether all are surely finite there. */
 static gboolean store(const TsReader *reader)
 {
     const TsArray *samples = reader->dataset->samples;
-    gpointer to = ts_array_at(samples, samples->rows, 0);
-    gboolean is_plain = TRUE;
-    if (samples->type == TS_F32) {
-        for (gint64 i = 0; i < samples->columns; i++) {
-            double value = reader->row[column_of(reader, i)];
-            is_plain &= (((float *)to)[i] = (float)value) - value == 0;
-        }
-    } else {
-        for (gint64 i = 0; i < samples->columns; i++)
-            is_plain &= fabs(((double *)to)[i] = reader->row[column_of(reader, i)]) <= DBL_MAX;
+    const double *values = reader->values;
+    gint64 d = samples->columns;
+    double size = 0;
+    if (samples->type == TS_F64) {
+        memcpy(ts_array_at(samples, samples->rows, 0), values, d * sizeof(double));
+#pragma omp simd reduction(+ : size)
+        for (gint64 i = 0; i < d; i++)
+            size += fabs(values[i]);
+        return size <= DBL_MAX;
     }
-    return is_plain;
+    float *to = ts_array_at(samples, samples->rows, 0);
+#pragma omp simd reduction(+ : size)
+    for (gint64 i = 0; i < d; i++) {
+        to[i] = (float)values[i];
+        size += fabs(values[i]);
+    }
+    return size <= FLT_MAX;
 }
 
-/* Widens each feature's range of rounding by the row just stored. Tells whether all its values are finite. */
-static gboolean track_rounding(TsReader *reader)
+/* A reservoir: once it is full, a row replaces a random one, at gaps that grow with the file. */
+static void keep_exact_row(TsReader *reader)
 {
-    const TsArray *samples = reader->dataset->samples;
-    const float *stored = ts_array_at(samples, samples->rows, 0);
-    gboolean finite = TRUE;
-    if (reader->rounding == NULL)
-        reader->rounding = g_new0(TsRounding, samples->columns);
-    for (gint64 i = 0; i < samples->columns; i++) {
-        double change = stored[i] - reader->row[column_of(reader, i)];
-        TsRounding *range = &reader->rounding[i];
-        if (!isfinite(change))
-            finite = FALSE;
-        else if (samples->rows == 0)
-            *range = (TsRounding){change, change};
-        else
-            *range = (TsRounding){MIN(range->least, change), MAX(range->most, change)};
+    TsArray *exact = reader->exact;
+    gint64 seen = reader->next_exact++, most = ts_precision_rows(exact->columns), slot = exact->rows;
+    if (slot < most) {
+        exact->data = g_realloc_n(exact->data, ++exact->rows * exact->columns, sizeof(double));
+    } else {
+        slot = (gint64)(ts_random(0, 0, seen) * most);
+        reader->next_exact += (gint64)(ts_random(0, 1, seen) * 2 * (seen - most) / most);
     }
-    return finite;
+    memcpy(ts_array_at(exact, slot, 0), reader->values, exact->columns * sizeof(double));
+}
+
+static gboolean allows_gaps(const TsReader *reader)
+{
+    return reader->missing == TS_MISSING_DROP || reader->missing == TS_MISSING_MEAN;
 }
 
 /* Counts the row's missing values, and refuses any other that is not finite. */
@@ -150,8 +163,8 @@ static gboolean count_gaps(const TsReader *reader, gint64 place, gint64 *gaps, G
 {
     for (gint64 i = 0; i < reader->features->len; i++) {
         gint64 column = column_of(reader, i);
-        double value = reader->row[column];
-        if (isnan(value) && reader->missing == TS_MISSING_ERROR)
+        double value = reader->values[i];
+        if (isnan(value) && !allows_gaps(reader))
             return ts_reader_fail(reader, place, column, error, "NaN is not a number; " TS_MISSING_REMEDY);
         if (isinf(value))
             return ts_reader_fail(reader, place, column, error,
@@ -164,17 +177,14 @@ static gboolean count_gaps(const TsReader *reader, gint64 place, gint64 *gaps, G
     return TRUE;
 }
 
-gboolean ts_reader_add(TsReader *reader, gint64 place, gint32 class, GError **error)
+static gboolean add_values(TsReader *reader, gint64 place, gint32 class, GError **error)
 {
     TsArray *samples = reader->dataset->samples, *truth = reader->dataset->truth;
     gboolean lacks_class = truth != NULL && class == TS_NO_CLASS;
     gint64 gaps = 0;
     if (samples->rows == reader->capacity && !grow(reader, error))
         return FALSE;
-    gboolean finite = store(reader);
-    if (samples->type == TS_F32 && (!finite || reader->rounding != NULL))
-        finite = track_rounding(reader);
-    if (!finite && !count_gaps(reader, place, &gaps, error))
+    if (!store(reader) && !count_gaps(reader, place, &gaps, error))
         return FALSE;
     if (reader->missing == TS_MISSING_DROP && (gaps > 0 || lacks_class)) {
         gint64 row = samples->rows + reader->dataset->dropped->len;
@@ -186,9 +196,48 @@ gboolean ts_reader_add(TsReader *reader, gint64 place, gint32 class, GError **er
                               "the class is missing; --missing drop leaves such rows out");
     if (truth != NULL)
         ((gint32 *)truth->data)[truth->rows++] = class;
+    if (reader->exact != NULL && samples->rows == reader->next_exact)
+        keep_exact_row(reader);
     reader->gaps += gaps;
     samples->rows++;
     return TRUE;
+}
+
+gboolean ts_reader_add(TsReader *reader, gint64 place, gint32 class, GError **error)
+{
+    for (gint64 i = 0; reader->values != reader->row && i < reader->features->len; i++)
+        reader->values[i] = reader->row[column_of(reader, i)];
+    return add_values(reader, place, class, error);
+}
+
+static void rotate(TsArray *array)
+{
+    gsize row_bytes = array->columns * ts_type_size(array->type);
+    g_autofree char *last = g_memdup2(ts_array_at(array, array->rows - 1, 0), row_bytes);
+    memmove((char *)array->data + row_bytes, array->data, (array->rows - 1) * row_bytes);
+    memcpy(array->data, last, row_bytes);
+}
+
+void ts_reader_move_last_to_front(TsReader *reader)
+{
+    TsDataset *dataset = reader->dataset;
+    GArray *dropped = dataset->dropped;
+    gint64 last = dataset->samples->rows + dropped->len - 1;
+    gboolean was_dropped = dropped->len > 0 && g_array_index(dropped, gint64, dropped->len - 1) == last;
+    for (guint i = 0; i < dropped->len; i++)
+        g_array_index(dropped, gint64, i)++;
+    if (was_dropped) {
+        g_array_prepend_vals(g_array_set_size(dropped, dropped->len - 1), &(gint64){0}, 1);
+        return;
+    }
+    rotate(dataset->samples);
+    if (dataset->truth == NULL)
+        return;
+    rotate(dataset->truth);
+    /* Classes are numbered in order of appearance. */
+    gint32 *classes = dataset->truth->data, first = classes[0];
+    for (gint64 row = 0; row < dataset->truth->rows; row++)
+        classes[row] = classes[row] == first ? 0 : classes[row] + (classes[row] < first);
 }
 
 gboolean ts_reader_add_numbers(TsReader *reader, gint64 place, GError **error)
@@ -200,13 +249,13 @@ gboolean ts_reader_add_numbers(TsReader *reader, gint64 place, GError **error)
 
 /* ---- Rows of text ---- */
 
-/* Decides about a cell of a feature that holds no number. */
+/* Decides about a cell of a feature, which may hold no number. */
 static gboolean check_gap(const TsReader *reader, gint64 place, gint64 column, TsCell cell, char mark,
                           GError **error)
 {
     double value = 0;
     TsCellKind kind = ts_cell_parse(cell, mark, &value);
-    if (kind != TS_CELL_WORD && reader->missing != TS_MISSING_ERROR)
+    if (kind == TS_CELL_NUMBER || (kind != TS_CELL_WORD && allows_gaps(reader)))
         return TRUE;
     g_autofree char *text = ts_cell_excerpt(cell);
     if (kind == TS_CELL_EMPTY)
@@ -218,32 +267,42 @@ static gboolean check_gap(const TsReader *reader, gint64 place, gint64 column, T
         return ts_reader_fail(reader, place, column, error,
                               "'%s' does not have the decimal mark '%c'; use one mark throughout", text,
                               mark);
-    return ts_reader_fail(reader, place, column, error,
-                          "'%s' is not a number; correct it, or leave the column out with --drop "
-                          "%" G_GINT64_FORMAT,
-                          text, column + 1);
+    gboolean may_be_name = reader->columns.names == NULL && reader->dataset->samples->rows == 0;
+    return ts_reader_fail(
+        reader, place, column, error,
+        "'%s' is not a number; correct it, or leave the column out with --drop %" G_GINT64_FORMAT "%s", text,
+        column + 1, may_be_name ? "; --header yes makes the line a header" : "");
 }
 
-gboolean ts_reader_add_cells(TsReader *reader, gint64 place, const TsCell *cells, gint64 count, char mark,
-                             GError **error)
+gboolean ts_reader_parse_cells(TsReader *reader, const TsCell *cells, char mark)
 {
-    gint32 class = TS_NO_CLASS;
-    for (gint64 column = 0; column < MIN(count, reader->columns.count); column++) {
-        TsColumnRole role = reader->columns.roles[column];
-        if (role == TS_COLUMN_FEATURE) {
-            if (ts_cell_parse(cells[column], mark, &reader->row[column]) != TS_CELL_NUMBER &&
-                !check_gap(reader, place, column, cells[column], mark, error))
-                return FALSE;
-        } else if (role == TS_COLUMN_TRUTH) {
-            class = ts_class_of_cell(reader->classes, cells[column], mark);
-        } else if (role == TS_COLUMN_BLANK && cells[column].length > 0) {
+    const gint64 *columns = (const gint64 *)reader->features->data, d = reader->features->len;
+    double *values = reader->values;
+    gboolean is_clean = TRUE;
+    for (gint64 i = 0; i < d; i++)
+        is_clean &= ts_cell_parse(cells[columns[i]], mark, &values[i]) == TS_CELL_NUMBER;
+    return is_clean;
+}
+
+gboolean ts_reader_add_parsed(TsReader *reader, gint64 place, const TsCell *cells, gint64 count, char mark,
+                              gboolean is_clean, GError **error)
+{
+    for (gint64 i = 0; !is_clean && i < reader->features->len; i++)
+        if (isnan(reader->values[i]) &&
+            !check_gap(reader, place, column_of(reader, i), cells[column_of(reader, i)], mark, error))
+            return FALSE;
+    for (guint i = 0; i < reader->blanks->len; i++) {
+        gint64 column = g_array_index(reader->blanks, gint64, i);
+        if (column < count && cells[column].length > 0)
             return ts_reader_fail(reader, place, column, error,
                                   "the cell holds a value, though the column is empty in the first lines; "
                                   "leave it out with --drop %" G_GINT64_FORMAT ", or move this line up",
                                   column + 1);
-        }
     }
-    return ts_reader_add(reader, place, class, error);
+    gint64 column = reader->truth_column;
+    return add_values(reader, place,
+                      column < 0 ? TS_NO_CLASS : ts_class_of_cell(reader->classes, cells[column], mark),
+                      error);
 }
 
 /* ---- Sparse matrices ---- */
@@ -353,10 +412,15 @@ gboolean ts_reader_finish(TsReader *reader, GError **error)
     if (!set_capacity(reader, dataset->samples->rows, error) ||
         (reader->gaps > 0 && !fill_gaps(reader, error)))
         return FALSE;
-    if (reader->dataset->dropped->len > 0)
-        ts_reader_notice(reader, "rows left out for a missing value: %s of %s",
-                         ts_text_count(reader->dataset->dropped->len).text,
-                         ts_text_count(reader->dataset->dropped->len + dataset->samples->rows).text);
+    if (dataset->dropped->len > 0)
+        ts_reader_notice(reader, "%ss left out for %s: %s of %s%s",
+                         dataset->image_width > 0 ? reader->row_word : "row",
+                         dataset->image_width > 0 ? "no data" : "a missing value",
+                         ts_text_count(dataset->dropped->len).text,
+                         ts_text_count(dataset->dropped->len + dataset->samples->rows).text,
+                         dataset->image_width > 0 ? "; their label is -1" : "");
+    dataset->features = g_array_ref(reader->features);
+    dataset->file_columns = reader->columns.count;
     if (reader->columns.names != NULL)
         dataset->column_names = feature_names(reader);
     return TRUE;
@@ -366,7 +430,11 @@ void ts_reader_clear(TsReader *reader)
 {
     ts_columns_clear(&reader->columns);
     g_clear_pointer(&reader->classes, ts_classes_free);
+    if (reader->values != reader->row)
+        g_free(reader->values);
     g_clear_pointer(&reader->row, g_free);
-    g_clear_pointer(&reader->rounding, g_free);
+    g_clear_pointer(&reader->legend, g_free);
+    g_clear_pointer(&reader->exact, ts_matrix_free);
+    g_clear_pointer(&reader->blanks, g_array_unref);
     g_clear_pointer(&reader->features, g_array_unref);
 }

@@ -13,12 +13,8 @@ typedef enum {
     TS_MISSING_ERROR,
     TS_MISSING_DROP,
     TS_MISSING_MEAN,
+    TS_MISSING_KEEP, /* as TS_MISSING_ERROR, and what an image declares to be no data counts as data */
 } TsMissing;
-
-/* The range of what f32 has added to the values of a column. */
-typedef struct {
-    double least, most;
-} TsRounding;
 
 typedef struct {
     TsSource *source;
@@ -30,6 +26,8 @@ typedef struct {
 
     double *row;         /* one value for each of the file's columns; NaN is a missing one */
     gint64 truth_column; /* or -1 */
+    double *values;      /* the features of the row that is being added; `row` itself if that has no others */
+    char *legend;        /* the line of legend.h; or NULL */
 
     /* Not for the formats. */
     const char *row_word; /* "line" or "row" */
@@ -37,7 +35,9 @@ typedef struct {
     gint64 sparse_rows;   /* as ts_reader_begin_sparse() was told */
     gint64 capacity;      /* rows */
     gint64 gaps;          /* values that wait for their column's mean */
-    TsRounding *rounding; /* for each feature; NULL while f32 has changed no value */
+    GArray *blanks;       /* of gint64: the columns that must stay empty */
+    TsArray *exact;       /* for f32: some rows from all over the file, in f64 */
+    gint64 next_exact;    /* the sample to put there next */
 } TsReader;
 
 void ts_reader_clear(TsReader *reader);
@@ -49,9 +49,13 @@ gboolean ts_reader_begin(TsReader *reader, const char *row_word, gint64 promised
 gboolean ts_reader_add(TsReader *reader, gint64 place, gint32 class, GError **error);
 /* For formats whose classes are numbers in `row`. */
 gboolean ts_reader_add_numbers(TsReader *reader, gint64 place, GError **error);
-/* For text: fills `row` from `count` cells, whose decimal mark is `mark`, and adds it. */
-gboolean ts_reader_add_cells(TsReader *reader, gint64 place, const TsCell *cells, gint64 count, char mark,
-                             GError **error);
+/* For text, in two steps. The first fills `values` from the cells, whose decimal mark is `mark`, and tells
+ * whether each was a number. The second takes that as `is_clean`, and adds the row or refuses it. */
+gboolean ts_reader_parse_cells(TsReader *reader, const TsCell *cells, char mark);
+gboolean ts_reader_add_parsed(TsReader *reader, gint64 place, const TsCell *cells, gint64 count, char mark,
+                              gboolean is_clean, GError **error);
+/* For a first row that was held back, and has just been added. */
+void ts_reader_move_last_to_front(TsReader *reader);
 
 /* A sparse format calls these two in place of all the above. The second takes the whole matrix. */
 gboolean ts_reader_begin_sparse(TsReader *reader, gint64 rows, gint64 columns, GError **error);

@@ -3,7 +3,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/array.h"
 
@@ -37,22 +36,16 @@ TsArray *ts_scaling_measure(const TsArray *samples, GError **error)
     return scaling;
 }
 
-gboolean ts_scaling_apply(const TsArray *scaling, TsArray *samples, TsType type)
+gboolean ts_scaling_apply(const TsArray *scaling, const TsArray *samples)
 {
     const double *means = ts_array_at(scaling, 0, 0), *deviations = ts_array_at(scaling, 1, 0);
-    gint64 d = samples->columns;
-    g_autofree double *row = g_new(double, d);
-    TsArray scaled = *samples;
     gboolean finite = TRUE;
-    scaled.type = type;
     for (gint64 i = 0; i < samples->rows; i++) {
-        memcpy(row, ts_array_at(samples, i, 0), d * sizeof(double));
-        for (gint64 u = 0; u < d; u++) {
-            ts_array_set(&scaled, i, u, (row[u] - means[u]) / deviations[u]);
-            finite &= isfinite(ts_array_get(&scaled, i, u)) != 0;
+        double *row = ts_array_at(samples, i, 0);
+        for (gint64 u = 0; u < samples->columns; u++) {
+            row[u] = (row[u] - means[u]) / deviations[u];
+            finite &= isfinite(row[u]) != 0;
         }
     }
-    *samples = scaled;
-    samples->data = g_realloc_n(scaled.data, scaled.rows * d, ts_type_size(type));
     return finite;
 }

@@ -204,7 +204,7 @@ static gboolean read_map(TsSource *source, const TsFormat *format, const TsDatas
 static gboolean read_numbers(TsSource *source, const TsFormat *format, const TsDataset *dataset,
                              GArray *classes, GError **error)
 {
-    const TsReadOptions options = {.type = TS_F64};
+    const TsReadOptions options = {.type = TS_F64, .verbatim = TRUE};
     g_autoptr(TsDataset) file = ts_dataset_new();
     g_auto(TsReader) reader = {.source = source, .options = &options, .dataset = file};
     if (!format->read(&reader, error))
@@ -251,21 +251,18 @@ static TsArray *select_kept(const GArray *classes, const TsDataset *dataset, GEr
 }
 
 /* The classes are numbered in order of appearance, so the last tells. */
-static void notice_distinct_classes(const TsSource *source, const TsDataset *dataset)
+static gboolean check_classes_repeat(const TsSource *source, const TsDataset *dataset, GError **error)
 {
     const gint64 rows_beyond_chance = 8;
     gint64 rows = dataset->truth->rows;
-    if (rows >= rows_beyond_chance && ts_array_get(dataset->truth, rows - 1, 0) == (double)(rows - 1))
-        g_ptr_array_add(dataset->notices,
-                        g_strdup_printf("%s: no two samples share a class, so the scores mean nothing; "
-                                        "give the classes alone, without ids",
-                                        source->name));
+    return rows < rows_beyond_chance || ts_array_get(dataset->truth, rows - 1, 0) != (double)(rows - 1) ||
+           ts_source_fail(source, error, "no two samples share a class, so scores would mean nothing; give the classes alone, without ids");
 }
 
 gboolean ts_truth_read(TsSource *source, TsDataset *dataset, GError **error)
 {
     g_autoptr(GArray) classes = g_array_new(FALSE, FALSE, sizeof(gint32));
-    const TsFormat *format = ts_format_choose(source, NULL, error);
+    const TsFormat *format = ts_format_choose(source, NULL, FALSE, error);
     gboolean read = FALSE;
     if (format == NULL)
         return FALSE;
@@ -282,7 +279,5 @@ gboolean ts_truth_read(TsSource *source, TsDataset *dataset, GError **error)
                               "it has %s classes for %s samples; --truth takes one class a sample",
                               ts_text_count(classes->len).text, ts_text_count(rows_in_file(dataset)).text);
     dataset->truth = select_kept(classes, dataset, error);
-    if (dataset->truth != NULL)
-        notice_distinct_classes(source, dataset);
-    return dataset->truth != NULL;
+    return dataset->truth != NULL && check_classes_repeat(source, dataset, error);
 }

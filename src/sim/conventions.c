@@ -3,6 +3,7 @@
 #include "sim/conventions.h"
 
 #include "base/text.h"
+#include "io/legend.h"
 
 static const TsOption init = TS_OPTION_INIT, weights = TS_OPTION_WEIGHTS;
 
@@ -54,13 +55,14 @@ static gboolean adopt_weights(const TsDataset *dataset, const char *path, TsArra
     return total > 0 || ts_job_refuse(error, "--weights: all those in %s are zero; make some positive", path);
 }
 
-gboolean ts_job_adopt_input(TsJob *job, const TsOption *option, TsArray *matrix, GError **error)
+gboolean ts_job_adopt_input(TsJob *job, const TsOption *option, TsDataset *input, GError **error)
 {
     const char *path = ts_job_get(job, option->name);
     if (g_str_equal(option->name, init.name))
-        return adopt_centroids(&job->problem, path, matrix, error);
+        return adopt_centroids(&job->problem, path, input->samples, error) &&
+               (job->dataset == NULL || ts_centroids_fit(input, job->dataset, path, error));
     if (g_str_equal(option->name, weights.name))
-        return adopt_weights(job->dataset, path, matrix, error);
+        return adopt_weights(job->dataset, path, input->samples, error);
     return TRUE;
 }
 

@@ -1,7 +1,9 @@
 /* The files of a job: which it reads and writes, that it loses none, and writing its outputs. */
 #include <string.h>
 
+#include "base/array.h"
 #include "base/paths.h"
+#include "io/legend.h"
 #include "sim/job.h"
 #include "views/pictures.h"
 #include "views/views.h"
@@ -64,6 +66,28 @@ gboolean ts_job_check_files(const TsJob *job, const TsFileUse *others, gsize cou
     return ts_views_check(ts_job_get(job, "trace"), ts_job_get(job, "report"), error);
 }
 
+/* An image has a label for each of its blocks, and -1 for one of no data. */
+static gboolean save_image_labels(const char *path, const TsArray *labels, const GArray *dropped,
+                                  GError **error)
+{
+    g_autoptr(TsArray) all = ts_matrix_new(TS_I32, labels->rows + dropped->len, 1, error);
+    for (gint64 row = 0, skipped = 0; all != NULL && row < all->rows; row++) {
+        gboolean is_dropped = skipped < dropped->len && g_array_index(dropped, gint64, skipped) == row;
+        ts_array_set(all, row, 0, is_dropped ? -1 : ts_array_get(labels, row - skipped, 0));
+        skipped += is_dropped;
+    }
+    return all != NULL && ts_matrix_write(path, all, error);
+}
+
+static gboolean save_array(const TsDataset *dataset, const char *name, const char *path, const TsArray *array,
+                           GError **error)
+{
+    if (g_str_equal(name, "labels") && dataset->image_width > 0 && dataset->dropped->len > 0)
+        return save_image_labels(path, array, dataset->dropped, error);
+    g_autofree char *legend = g_str_equal(name, "centroids") ? ts_legend_of(dataset) : NULL;
+    return ts_centroids_write(path, array, legend, error);
+}
+
 /* An output is the result array of its name, unless that is the name of a picture. */
 static gboolean save_output(const TsJob *job, const TsResult *result, const char *name, GError **error)
 {
@@ -73,7 +97,7 @@ static gboolean save_output(const TsJob *job, const TsResult *result, const char
     if (array == NULL)
         return ts_job_refuse(error, "--%s: %s has no such result", name, job->algorithm->name);
     if (picture == NULL)
-        return ts_matrix_write(path, array, error);
+        return save_array(job->dataset, name, path, array, error);
     const TsSubject subject = {
         .array = array,
         .dataset = job->dataset,

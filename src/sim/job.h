@@ -78,10 +78,14 @@ gboolean ts_job_save(const TsJob *job, const TsResult *result, GError **error);
 
 /* ---- prepare.c ---- */
 
-/* Reads a file as the job's data would be read, in `problem.real`. `scaling` is as in TsReadOptions. */
-TsDataset *ts_job_read_data(const TsJob *job, const char *path, const TsArray *scaling, GError **error);
-/* Reads a matrix that an option names, such as centroids. */
-TsDataset *ts_job_read_matrix(const char *path, TsType type, GError **error);
+/* Reads a file as the job's data would be read, in `problem.real`; or in f64 if that has to be, and the job
+ * has no --precision. `scaling` and `like` are as in TsReadOptions. */
+TsDataset *ts_job_read_data(const TsJob *job, const char *path, const TsArray *scaling, const TsDataset *like,
+                            GError **error);
+/* Reads a matrix that an option names, such as centroids, in f64. */
+TsDataset *ts_job_read_matrix(const char *path, GError **error);
+/* Brings such a matrix to `problem.real`. */
+gboolean ts_job_round_matrix(const TsJob *job, const char *path, TsArray *matrix, GError **error);
 /* Checks the files, and reads the platform and the data. Later calls do nothing. */
 gboolean ts_job_prepare(TsJob *job, GError **error);
 /* The session of a prepared job, which keeps it. */

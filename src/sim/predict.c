@@ -1,12 +1,12 @@
-/* The steps of `predict`: read the centroids, any scaling and the samples, find each sample's nearest
- * centroid, and score the labels. */
+/* The steps of `predict`: read the centroids, read the samples as their legend says, find each sample's
+ * nearest centroid, and score the labels. */
 #include "sim/predict.h"
 
-#include <math.h>
 #include <omp.h>
 
 #include "base/array.h"
 #include "base/text.h"
+#include "io/legend.h"
 #include "sim/messages.h"
 #include "sim/score.h"
 
@@ -31,52 +31,48 @@ static TsType precision_of(const TsJob *job, const TsArray *centroids)
     return TS_F32;
 }
 
-/* Also settles the job's precision. */
-static TsArray *read_centroids(TsJob *job, const char *path, GError **error)
+/* Blocks of another size, or unsmoothed ones, would be given labels too, and wrong ones. */
+static void follow_image_options(TsJob *job, const TsDataset *centroids)
 {
-    g_autoptr(TsDataset) file = ts_job_read_matrix(path, TS_F64, error);
-    if (file == NULL)
-        return NULL;
-    const TsArray *exact = file->samples;
-    job->problem.real = precision_of(job, exact);
-    g_autoptr(TsArray) centroids = ts_matrix_new(job->problem.real, exact->rows, exact->columns, error);
-    for (gint64 j = 0; centroids != NULL && j < exact->rows; j++) {
-        for (gint64 u = 0; u < exact->columns; u++) {
-            ts_array_set(centroids, j, u, ts_array_get(exact, j, u));
-            if (isinf(ts_array_get(centroids, j, u))) {
-                ts_job_refuse(error, "%s: a centroid overflows f32; use --precision f64", path);
-                return NULL;
-            }
-        }
-    }
-    return g_steal_pointer(&centroids);
+    if (centroids->patch > 1 && ts_job_get(job, "patch") == NULL)
+        ts_job_set(job, "patch", ts_text_number(centroids->patch, 10).text, NULL);
+    if (centroids->filter != NULL && ts_job_get(job, "filter") == NULL)
+        ts_job_set(job, "filter", centroids->filter, NULL);
 }
 
 /* The training data is read with the job's options, but has no part in its --truth. */
-static TsArray *read_scaling(const TsJob *job, const char *path, GError **error)
+static TsArray *read_scaling(const TsJob *job, const char *path, const TsDataset *like, GError **error)
 {
     g_autoptr(TsJob) training = ts_job_copy(job);
     training->problem.real = job->problem.real;
     g_hash_table_remove(training->options, "truth");
     ts_job_set(training, "standardize", "true", NULL);
-    g_autoptr(TsDataset) dataset = ts_job_read_data(training, path, NULL, error);
+    g_autoptr(TsDataset) dataset = ts_job_read_data(training, path, NULL, like, error);
     return dataset ? g_steal_pointer(&dataset->scaling) : NULL;
 }
 
-static gboolean read_samples(TsJob *job, const char *training_path, GError **error)
+/* Centroids with a legend are brought to whatever scaling the samples get, so no option can set the two
+ * apart. */
+static gboolean read_samples(TsJob *job, const TsDataset *centroids, const char *training_path,
+                             GError **error)
 {
     const char *path = ts_job_get(job, "data");
-    g_autoptr(TsArray) scaling = training_path ? read_scaling(job, training_path, error) : NULL;
-    if (training_path != NULL && scaling == NULL)
+    const TsDataset *like = centroids->has_legend ? centroids : NULL;
+    g_autoptr(TsArray) of_training = training_path ? read_scaling(job, training_path, like, error) : NULL;
+    if (training_path != NULL && of_training == NULL)
         return FALSE;
-    job->dataset = ts_job_read_data(job, path, scaling, error);
-    if (job->dataset != NULL && job->dataset->scaling != NULL)
+    const TsArray *scaling = of_training ? of_training : centroids->scaling;
+    job->dataset = ts_job_read_data(job, path, scaling, like, error);
+    if (job->dataset == NULL)
+        return FALSE;
+    job->problem.real = job->dataset->samples->type;
+    if (job->dataset->scaling != NULL && scaling == NULL)
         g_ptr_array_add(
             job->dataset->notices,
             g_strdup_printf("%s is scaled by its own means and deviations; if the centroids come from "
                             "other data, give that to --standardize-as",
                             path));
-    return job->dataset != NULL;
+    return TRUE;
 }
 
 static TsArray *label_samples(const TsArray *samples, const TsArray *centroids, GError **error)
@@ -107,8 +103,13 @@ static JsonObject *describe(const TsClustering *clustering)
 
 TsResult *ts_predict(TsJob *job, const char *centroids_path, const char *training_path, GError **error)
 {
-    g_autoptr(TsArray) centroids = read_centroids(job, centroids_path, error);
-    if (centroids == NULL || !read_samples(job, training_path, error))
+    g_autoptr(TsDataset) saved = ts_job_read_matrix(centroids_path, error);
+    if (saved == NULL)
+        return NULL;
+    TsArray *centroids = saved->samples;
+    job->problem.real = precision_of(job, centroids);
+    follow_image_options(job, saved);
+    if (!read_samples(job, saved, training_path, error))
         return NULL;
     const TsArray *samples = job->dataset->samples;
     if (samples->columns != centroids->columns) {
@@ -120,6 +121,9 @@ TsResult *ts_predict(TsJob *job, const char *centroids_path, const char *trainin
             ts_text_count(samples->columns).text);
         return NULL;
     }
+    if (!ts_centroids_fit(saved, job->dataset, centroids_path, error) ||
+        !ts_job_round_matrix(job, centroids_path, centroids, error))
+        return NULL;
     omp_set_num_threads((int)ts_job_integer(job, "threads", omp_get_max_threads()));
     TsArray *labels = label_samples(samples, centroids, error);
     if (labels == NULL)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "io/precision.h"
 #include "machine/mesh/loop-prices.h"
 #include "sim/algorithms.h"
 #include "sim/conventions.h"
@@ -25,9 +26,9 @@ static gboolean follow_strategy(TsJob *job, GError **error)
 
 static gboolean check_usage(const TsJob *job, GError **error)
 {
-    static const char *const need_data[] = {"format", "truth",  "truth-column", "drop",  "standardize",
-                                            "patch",  "filter", "literal",      "check", "verify",
-                                            NULL};
+    static const char *const need_data[] = {"format", "truth",   "truth-column", "drop",        "keep",
+                                            "header", "totals",  "decimal",      "standardize", "patch",
+                                            "filter", "literal", "check",        "verify",      NULL};
     gboolean has_data = ts_job_get(job, "data") != NULL;
     if (has_data == (ts_job_get(job, "shape") != NULL))
         return ts_job_refuse(error, "give %s a data file or --shape NxD",
@@ -88,18 +89,46 @@ static TsDataset *read_checked(const char *path, const TsReadOptions *options, G
     return g_steal_pointer(&dataset);
 }
 
-TsDataset *ts_job_read_matrix(const char *path, TsType type, GError **error)
+TsDataset *ts_job_read_matrix(const char *path, GError **error)
 {
-    return read_checked(path, &(TsReadOptions){.type = type}, error);
+    return read_checked(path, &(TsReadOptions){.type = TS_F64, .verbatim = TRUE}, error);
 }
 
-TsDataset *ts_job_read_data(const TsJob *job, const char *path, const TsArray *scaling, GError **error)
+gboolean ts_job_round_matrix(const TsJob *job, const char *path, TsArray *matrix, GError **error)
 {
-    g_autofree char *drop = g_strdup(ts_job_get(job, "drop"));
+    return job->problem.real == TS_F64 || ts_matrix_narrow(matrix) ||
+           ts_job_refuse(error, "%s: a value overflows f32; use --precision f64", path);
+}
+
+static TsAnswer answer_to(const TsJob *job, const char *name)
+{
+    const char *text = ts_job_get(job, name);
+    if (text == NULL)
+        return TS_ANSWER_NONE;
+    return g_str_equal(text, "yes") ? TS_ANSWER_YES : TS_ANSWER_NO;
+}
+
+static char decimal_mark_of(const TsJob *job)
+{
+    const char *name = ts_job_get(job, "decimal");
+    if (name == NULL)
+        return '\0';
+    return g_str_equal(name, "comma") ? ',' : '.';
+}
+
+TsDataset *ts_job_read_data(const TsJob *job, const char *path, const TsArray *scaling, const TsDataset *like,
+                            GError **error)
+{
     const TsReadOptions options = {
         .type = job->problem.real,
+        .may_widen = ts_job_get(job, "precision") == NULL,
         .format = ts_job_get(job, "format"),
-        .drop = drop ? g_strdelimit(drop, "\n", ',') : NULL,
+        .drop = ts_job_get(job, "drop"),
+        .keep = ts_job_get(job, "keep"),
+        .header = answer_to(job, "header"),
+        .totals = answer_to(job, "totals"),
+        .decimal_mark = decimal_mark_of(job),
+        .like = like,
         .missing = ts_job_get(job, "missing"),
         .truth_column = ts_job_get(job, "truth-column"),
         .truth_path = ts_job_get(job, "truth"),
@@ -134,8 +163,10 @@ static gboolean prepare_data(TsJob *job, GError **error)
         ts_job_shape(job, &job->problem.n, &job->problem.d);
         return TRUE;
     }
-    if (!check_graph_usage(job, error) || (job->dataset = ts_job_read_data(job, path, NULL, error)) == NULL)
+    if (!check_graph_usage(job, error) ||
+        (job->dataset = ts_job_read_data(job, path, NULL, NULL, error)) == NULL)
         return FALSE;
+    job->problem.real = job->dataset->samples->type;
     job->problem.n = job->dataset->samples->rows;
     job->problem.d = job->dataset->samples->columns;
     job->problem.column_names = (const char *const *)job->dataset->column_names;
@@ -149,11 +180,12 @@ static gboolean prepare_input(TsJob *job, const TsOption *option, GError **error
         return TRUE;
     if (!g_file_test(path, G_FILE_TEST_EXISTS) && !g_str_equal(path, "-"))
         return ts_job_refuse(error, "--%s: '%s' is no file; give %s", option->name, path, option->argument);
-    TsDataset *input = ts_job_read_matrix(path, job->problem.real, error);
+    TsDataset *input = ts_job_read_matrix(path, error);
     if (input == NULL)
         return FALSE;
     g_hash_table_insert(job->inputs, (gpointer)option->name, input);
-    return ts_job_adopt_input(job, option, input->samples, error);
+    return ts_job_adopt_input(job, option, input, error) &&
+           ts_job_round_matrix(job, path, input->samples, error);
 }
 
 /* ---- The whole ---- */

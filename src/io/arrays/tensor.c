@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "io/legend.h"
 
 typedef union {
     guint8 bytes[sizeof(long double)];
@@ -131,8 +132,13 @@ static gboolean read_fortran_order(TsReader *reader, TsTensor tensor, double byt
 }
 
 /* Reading on to the end also checks a gzip file's CRC. */
-static gboolean check_end(TsSource *source, GError **error)
+static gboolean check_end(TsReader *reader, GError **error)
 {
+    TsSource *source = reader->source;
+    if (!ts_legend_peek(reader, error))
+        return FALSE;
+    if (reader->legend != NULL)
+        ts_source_skip(source, MIN(strlen(reader->legend) + 1, source->available));
     return ts_source_fill(source, 1, error) &&
            (source->available == 0 ||
             ts_source_fail(source, error, "it holds more than its header promises; save one array a file"));
@@ -155,5 +161,5 @@ gboolean ts_read_tensor(TsReader *reader, const TsTensor *tensor, GError **error
     return ts_columns_init(&reader->columns, (gint64)columns, NULL, reader->options, source, error) &&
            ts_reader_begin(reader, "row", (gint64)rows, error) &&
            (tensor->fortran_order ? read_fortran_order : read_c_order)(reader, *tensor, bytes, error) &&
-           check_end(source, error);
+           check_end(reader, error);
 }

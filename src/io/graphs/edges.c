@@ -5,18 +5,21 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "io/graphs/edge-columns.h"
 #include "io/parsers.h"
-#include "io/tables/table.h"
 
 typedef struct {
     gint64 number; /* that the file calls it by; -1 for any other name */
     gint32 arrival;
+    gint32 side; /* 1 for the second vertices of a bipartite graph, and otherwise 0 */
+    gint32 mentions; /* up to 2 */
 } Vertex;
 
 typedef struct {
     TsReader *reader;
     TsTable table;
-    gint64 weight_column; /* or -1 */
+    TsEdgeColumns columns;
+    gboolean is_bipartite; /* each side has its own numbers */
     GHashTable *arrivals; /* from a vertex's name to its place in `vertices` */
     GArray *vertices;     /* in order of appearance */
     GString *name;        /* scratch */
@@ -37,16 +40,24 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Graph, graph_clear)
 /* The signature is the comment that SNAP or KONECT puts at the top. */
 gboolean ts_is_edge_list(const TsSource *source)
 {
-    static const char signature[] = "\\A(?:%[ \\t]*a?sym[ \\t]|(?:#[^\\r\\n]*+[\\r\\n]++){0,20}?#[ \\t]*"
+    static const char signature[] = "\\A(?:%[ \\t]*(?:a?sym|bip)\\s|(?:#[^\\r\\n]*+[\\r\\n]++){0,20}?#[ \\t]*"
                                     "(?:(?:Und|D)irected graph|Nodes: *[0-9]+[ \\t]+Edges:|FromNodeId\\b))";
     const gsize most_bytes = 4096;
     g_autofree char *start = g_strndup(source->next, most_bytes);
     return g_regex_match_simple(signature, start, G_REGEX_RAW, 0);
 }
 
-static gint32 vertex_of(Graph *graph, TsCell cell)
+gboolean ts_has_edge_header(const TsSource *source)
 {
-    Vertex vertex = {.arrival = (gint32)graph->vertices->len};
+    static const char header[] = "\\A(?:[^\\r\\n]*+[\\r\\n]++){0,5}?(?:[^#\\r\\n]{0,20}?[,;|\\t])?\"?(source|src|from)\"?[,;|\\t ] ?\"?(target|dst|to)\\b";
+    const gsize most_bytes = 4096;
+    g_autofree char *start = g_strndup(source->next, most_bytes);
+    return g_regex_match_simple(header, start, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+static gint32 vertex_of(Graph *graph, TsCell cell, gint32 side)
+{
+    Vertex vertex = {.arrival = (gint32)graph->vertices->len, .side = side, .mentions = 1};
     double value = 0;
     gboolean is_number = ts_cell_parse_index(cell, &vertex.number);
     g_string_append_len(g_string_truncate(graph->name, 0), cell.text, (gssize)cell.length);
@@ -57,9 +68,17 @@ static gint32 vertex_of(Graph *graph, TsCell cell)
         vertex.number = (gint64)value;
         g_string_printf(graph->name, "%" G_GINT64_FORMAT, vertex.number);
     }
+    if (!is_number && !g_str_is_ascii(graph->name->str)) {
+        g_autofree char *name = ts_cell_key(cell);
+        g_string_assign(graph->name, name);
+    }
+    if (side > 0)
+        g_string_append_c(graph->name, '\n');
     gpointer arrival = NULL;
-    if (g_hash_table_lookup_extended(graph->arrivals, graph->name->str, NULL, &arrival))
+    if (g_hash_table_lookup_extended(graph->arrivals, graph->name->str, NULL, &arrival)) {
+        g_array_index(graph->vertices, Vertex, GPOINTER_TO_INT(arrival)).mentions = 2;
         return GPOINTER_TO_INT(arrival);
+    }
     graph->has_names |= !is_number;
     g_hash_table_insert(graph->arrivals, g_strdup(graph->name->str), GINT_TO_POINTER(vertex.arrival));
     g_array_append_val(graph->vertices, vertex);
@@ -83,62 +102,25 @@ static void rewrite_line(char *text)
     braces[length] = '\0';
 }
 
-/* Above named vertices, no number tells the header from an edge. */
-static void find_usual_header(TsLayout *layout)
-{
-    static const char usual[] = "^\\W*(source|src|from)\\W+(target|dst|to)\\b";
-    for (guint i = 0; layout->header < 0 && i <= layout->first_data; i++)
-        if (g_regex_match_simple(usual, ts_layout_line(layout, i)->text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
-            ts_layout_take_header(layout, i);
-}
-
-/* The weight is the third column; under a header, the first after the vertices that holds numbers. */
-static gboolean choose_columns(Graph *graph, GError **error)
-{
-    TsLayout *layout = &graph->table.layout;
-    TsReader *reader = graph->reader;
-    if (layout->filled < 2)
-        return ts_line_fail(reader->source, ts_layout_line(layout, 0), error,
-                            "an edge is two vertices and perhaps a weight; begin any other line with #");
-    find_usual_header(layout);
-    if (!ts_layout_name_columns(layout, reader, error))
-        return FALSE;
-    for (gint64 column = 0; column < layout->width; column++) {
-        gboolean is_weight = column >= 2 + layout->has_row_names && column < layout->filled &&
-                             graph->weight_column < 0 &&
-                             (layout->header < 0 || layout->votes[column].numbers > 0);
-        if (is_weight)
-            graph->weight_column = column;
-        reader->columns.roles[column] = is_weight                 ? TS_COLUMN_FEATURE
-                                        : column < layout->filled ? TS_COLUMN_UNUSED
-                                                                  : TS_COLUMN_BLANK;
-    }
-    if (layout->filled > 3 && graph->weight_column >= 0)
-        ts_reader_notice(reader,
-                         "column %" G_GINT64_FORMAT " is the weight, and the other fields are left out",
-                         graph->weight_column + 1);
-    return TRUE;
-}
-
 static gboolean add_edge(Graph *graph, GError **error)
 {
     const TsSource *source = graph->reader->source;
     const TsTable *table = &graph->table;
     const TsLine *line = &table->line;
-    const TsCell *ends = table->cells.at + table->layout.has_row_names;
+    const TsCell ends[] = {table->cells.at[graph->columns.ends[0]], table->cells.at[graph->columns.ends[1]]};
     if (ends[0].length == 0 || ends[1].length == 0)
         return ts_line_fail(
             source, line, error,
             "an edge is two vertices, and one is missing; complete the line, or begin it with #");
-    TsEntry edge = {.row = vertex_of(graph, ends[0]), .value = 1};
-    edge.column = vertex_of(graph, ends[1]);
-    if (graph->weight_column >= 0) {
-        TsCell weight = table->cells.at[graph->weight_column];
+    TsEntry edge = {.row = vertex_of(graph, ends[0], 0), .value = 1};
+    edge.column = vertex_of(graph, ends[1], graph->is_bipartite);
+    if (graph->columns.weight >= 0) {
+        TsCell weight = table->cells.at[graph->columns.weight];
         if (ts_cell_parse(weight, table->layout.dialect.mark, &edge.value) != TS_CELL_NUMBER ||
             !isfinite(edge.value)) {
             g_autofree char *text = ts_cell_excerpt(weight);
             return ts_line_fail(source, line, error,
-                                "the weight '%s' is not a number; correct it, or begin a header with #",
+                                "the weight '%s' is not a number; correct it, or leave its column out with --drop",
                                 text);
         }
     }
@@ -152,6 +134,8 @@ static gboolean add_edge(Graph *graph, GError **error)
 static int by_number(gconstpointer first, gconstpointer second)
 {
     const Vertex *a = first, *b = second;
+    if (a->side != b->side)
+        return a->side - b->side;
     return (a->number > b->number) - (a->number < b->number);
 }
 
@@ -174,6 +158,8 @@ static void describe(const Graph *graph)
     g_autofree char *order = NULL;
     if (graph->has_names)
         order = g_strdup("in the order of their first mention");
+    else if (graph->is_bipartite)
+        order = g_strdup("those of the first column and then those of the second, each by rising number");
     else
         order =
             g_strdup_printf("%sfrom number %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT,
@@ -182,17 +168,50 @@ static void describe(const Graph *graph)
                      ts_text_count(count).text, order);
 }
 
+/* Names that stand in the first line only, where all other edges touch, are more likely a header's. */
+static gboolean check_first_line(const Graph *graph, GError **error)
+{
+    const TsLayout *layout = &graph->table.layout;
+    const Vertex *vertices = (const Vertex *)graph->vertices->data;
+    if (layout->header >= 0 || layout->has_header == TS_ANSWER_NO || !graph->has_names || graph->vertices->len <= 2)
+        return TRUE;
+    for (gint64 i = 0; i < graph->entries.count; i += 2) {
+        TsEntry edge = graph->entries.at[i];
+        gboolean is_alone = vertices[edge.row].mentions == 1 && vertices[edge.column].mentions == 1;
+        if (is_alone != (i == 0))
+            return TRUE;
+    }
+    return ts_line_fail(layout->source, ts_layout_line(layout, layout->first_data), error,
+                        "no other line has these names, so it may be a header, or an edge; say which with --header yes or --header no");
+}
+
 static gboolean deliver(Graph *graph, GError **error)
 {
     gint64 count = graph->vertices->len;
     if (count == 0)
         return ts_source_fail(graph->reader->source, error, "it has a header, but no edges");
+    if (!check_first_line(graph, error))
+        return FALSE;
     if (!graph->has_names)
         order_by_number(graph);
     describe(graph);
-    ts_columns_clear(&graph->reader->columns);
-    return ts_reader_begin_sparse(graph->reader, count, count, error) &&
-           ts_reader_add_sparse(graph->reader, &graph->entries, TS_REPEATS_LARGEST, error);
+    /* The options that name columns meant the file's, and not the matrix's. */
+    TsReader *reader = graph->reader;
+    const TsReadOptions *options = reader->options;
+    TsReadOptions of_matrix = *options;
+    of_matrix.drop = of_matrix.keep = NULL;
+    reader->options = &of_matrix;
+    ts_columns_clear(&reader->columns);
+    gboolean delivered = ts_reader_begin_sparse(reader, count, count, error) &&
+           ts_reader_add_sparse(reader, &graph->entries, TS_REPEATS_LARGEST, error);
+    reader->options = options;
+    return delivered;
+}
+
+static gboolean is_bipartite(const TsSource *source)
+{
+    const char *text = source->next + strspn(source->next, " \t\r\n");
+    return *text == '%' && g_str_has_prefix(text + strspn(text, "% \t"), "bip");
 }
 
 gboolean ts_read_edge_list(TsReader *reader, GError **error)
@@ -200,13 +219,13 @@ gboolean ts_read_edge_list(TsReader *reader, GError **error)
     g_auto(Graph) graph = {
         .reader = reader,
         .table = {.lines.rewrite = rewrite_line, .layout.of_words = TRUE},
-        .weight_column = -1,
+        .is_bipartite = is_bipartite(reader->source),
         .arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .vertices = g_array_new(FALSE, FALSE, sizeof(Vertex)),
         .name = g_string_new(NULL),
         .entries = {.name = reader->source->name},
     };
-    if (!ts_table_open(&graph.table, reader, error) || !choose_columns(&graph, error))
+    if (!ts_table_open(&graph.table, reader, error) || !ts_edge_columns_choose(&graph.columns, &graph.table, error))
         return FALSE;
     while (ts_table_next(&graph.table, error)) {
         if (graph.table.line.text == NULL)

@@ -3,45 +3,32 @@
 
 #include <math.h>
 
-#include "base/text.h"
-
 static gboolean is_grey(const TsPixels *pixels)
 {
     for (int y = 0; y < pixels->height; y++)
         for (int x = 0; x < pixels->width; x++)
             for (guint band = 1; band < pixels->bands->len; band++)
-                if (ts_pixels_level(pixels, x, y, band) != ts_pixels_level(pixels, x, y, 0))
+                if (islessgreater(ts_pixels_level(pixels, x, y, band), ts_pixels_level(pixels, x, y, 0)))
                     return FALSE;
     return TRUE;
 }
 
-/* The no-data level is a missing value only if --missing says what to do with one. */
+/* What the image declares to be no data is dropped, unless --missing says otherwise. */
 static void settle_no_data(TsReader *reader, TsPixels *pixels)
 {
-    double no_data = pixels->no_data;
-    gint64 count = 0;
-    if (isnan(no_data) || reader->missing != TS_MISSING_ERROR)
-        return;
-    pixels->no_data = NAN;
-    for (int y = 0; y < pixels->height; y++) {
-        for (int x = 0; x < pixels->width; x++) {
-            guint band = 0;
-            while (band < pixels->bands->len && ts_pixels_level(pixels, x, y, band) != no_data)
-                band++;
-            count += band < pixels->bands->len;
-        }
+    if (reader->missing == TS_MISSING_KEEP) {
+        pixels->no_data = NAN;
+        g_array_set_size(pixels->masks, 0);
+    } else if (reader->missing == TS_MISSING_ERROR && pixels->declares_no_data) {
+        reader->missing = TS_MISSING_DROP;
     }
-    if (count > 0)
-        ts_reader_notice(reader,
-                         "pixels with the no-data value %s are clustered like any other (%s of them); "
-                         "--missing drop leaves them out",
-                         ts_text_number(no_data, 9).text, ts_text_count(count).text);
 }
 
 static gboolean set_geometry(TsReader *reader, const TsPixels *pixels, GError **error)
 {
     TsDataset *dataset = reader->dataset;
     int width = dataset->image_width = pixels->width, height = dataset->image_height = pixels->height;
+    dataset->filter = g_strdup(reader->options->filter);
     int patch = dataset->patch = MAX(reader->options->patch, 1);
     if (patch > MIN(width, height))
         return ts_source_fail(reader->source, error,

@@ -33,6 +33,7 @@ TsPixels *ts_pixels_new(const TsSource *source, gint64 width, gint64 height, GEr
         .width = (int)width,
         .height = (int)height,
         .bands = g_array_new(FALSE, FALSE, sizeof(TsBand)),
+        .masks = g_array_new(FALSE, FALSE, sizeof(TsBand)),
         .no_data = NAN,
         .blocks = g_ptr_array_new_with_free_func(g_free),
     };
@@ -44,6 +45,7 @@ void ts_pixels_free(TsPixels *pixels)
     if (pixels == NULL)
         return;
     g_array_unref(pixels->bands);
+    g_array_unref(pixels->masks);
     g_ptr_array_unref(pixels->blocks);
     g_free(pixels);
 }
@@ -107,15 +109,22 @@ static inline double stored_level(const TsBand *band, int x, int y)
 double ts_pixels_level(const TsPixels *pixels, int x, int y, guint band)
 {
     double level = stored_level(&g_array_index(pixels->bands, TsBand, band), x, y);
+    for (guint i = 0; i < pixels->masks->len; i++)
+        if (stored_level(&g_array_index(pixels->masks, TsBand, i), x, y) == 0)
+            return NAN;
     return level == pixels->no_data ? NAN : level;
 }
 
 gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque)
 {
+    TsBand alpha = g_array_index(pixels->bands, TsBand, band);
     gboolean translucent = FALSE;
     for (int y = 0; y < pixels->height && !translucent; y++)
         for (int x = 0; x < pixels->width; x++)
-            translucent |= ts_pixels_level(pixels, x, y, band) != opaque;
+            translucent |= stored_level(&alpha, x, y) != opaque;
+    if (translucent)
+        g_array_append_val(pixels->masks, alpha);
+    pixels->declares_no_data |= translucent;
     g_array_remove_index(pixels->bands, band);
     return translucent;
 }
@@ -137,8 +146,9 @@ void ts_pixels_orient(TsPixels *pixels, int orientation)
     int width = pixels->width, height = pixels->height;
     if (orientation < 0 || orientation >= (int)G_N_ELEMENTS(turns))
         return;
-    for (guint i = 0; i < pixels->bands->len; i++) {
-        TsBand *band = &g_array_index(pixels->bands, TsBand, i);
+    for (guint i = 0; i < pixels->bands->len + pixels->masks->len; i++) {
+        TsBand *band = i < pixels->bands->len ? &g_array_index(pixels->bands, TsBand, i)
+                                              : &g_array_index(pixels->masks, TsBand, i - pixels->bands->len);
         if (turns[orientation].mirror_x) {
             band->top_left += (width - 1) * band->x_step_bytes;
             band->x_step_bytes = -band->x_step_bytes;

@@ -31,10 +31,12 @@ typedef struct {
 
 typedef struct {
     int width, height;
-    GArray *bands;      /* of TsBand */
-    gboolean is_colour; /* the bands are red, green and blue, and so one band if they are equal */
-    double no_data;     /* the level that marks a missing value, or NaN */
-    GPtrArray *blocks;  /* private: the memory behind the bands */
+    GArray *bands;             /* of TsBand */
+    gboolean is_colour;        /* the bands are red, green and blue, and so one band if they are equal */
+    double no_data;            /* the level that marks a missing value, or NaN */
+    gboolean declares_no_data; /* by a level, which may be NaN, or by a mask */
+    GArray *masks;             /* of TsBand: a pixel is no data where one of them is 0 */
+    GPtrArray *blocks;         /* private: the memory behind the bands */
 } TsPixels;
 
 /* With no bands yet. Refuses a size beyond TS_MAX_PIXELS. */
@@ -45,14 +47,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsPixels, ts_pixels_free)
 /* Adds `count` bands, and returns their zeroed memory: row by row, with each pixel's levels together. */
 guint8 *ts_pixels_add_bands(TsPixels *pixels, const TsSource *source, int count, TsLevelType type,
                             GError **error);
-/* Removes a band of alpha, and tells whether any pixel was less than `opaque`. */
+/* Makes a band of alpha a mask, and tells whether any pixel was less than `opaque`. */
 gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque);
 /* Turns the image the way up that a viewer shows it. `orientation` is TIFF's and EXIF's, from 1 to 8. */
 void ts_pixels_orient(TsPixels *pixels, int orientation);
 
-#define TS_ALPHA_NOTICE "its transparency is left out; every pixel counts with its stored colour"
+#define TS_ALPHA_NOTICE "its transparency is no feature; a wholly transparent pixel is no data"
 
-/* One band's level at a pixel. A level of `no_data` counts as NaN, which spreads as far as the filter. */
+/* One band's level at a pixel. No data counts as NaN, which spreads as far as the filter. */
 typedef double TsFilter(const TsPixels *pixels, int x, int y, guint band);
 
 /* The filter that changes nothing. */

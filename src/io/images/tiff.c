@@ -3,6 +3,7 @@
  *
  * libvips 8.14 cannot stand in: it refuses tiles that are stored by band, levels of 12 or 64 bits, floats of
  * 16 bits and pages of different depths, and does not pass on GDAL's no-data value. */
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -74,23 +75,28 @@ static void keep_error(const char *module G_GNUC_UNUSED, const char *format, va_
 /* ---- Pages ---- */
 
 /* GDAL's tag is text. Whether it comes with a count depends on whether this libtiff knows it. */
-static double no_data_level(TIFF *tiff, TsLevelType type)
+static gboolean find_no_data(TIFF *tiff, TsLevelType type, double *no_data)
 {
     const TIFFField *field = TIFFFindField(tiff, GDAL_NO_DATA_TAG, TIFF_ANY);
     const char *bytes = NULL;
     guint32 count = 0;
     if (field == NULL || TIFFFieldDataType(field) != TIFF_ASCII)
-        return NAN;
+        return FALSE;
     if (!TIFFFieldPassCount(field) && TIFFGetField(tiff, GDAL_NO_DATA_TAG, &bytes))
         count = strlen(bytes);
     else if (TIFFFieldReadCount(field) == TIFF_VARIABLE2)
         TIFFGetField(tiff, GDAL_NO_DATA_TAG, &count, &bytes);
-    g_autofree char *text = g_strndup(count > 0 ? bytes : "nan", count > 0 ? count : 3);
+    g_autofree char *text = g_strndup(count > 0 ? bytes : "", count);
     char *end = NULL;
     double level = g_ascii_strtod(text, &end);
     if (end == text)
-        return NAN;
-    return type == TS_LEVEL_F32 ? (float)level : level;
+        return FALSE;
+    /* Writers give the extreme of a type to as few as six digits, as in -3.40282e+38, and may round it up. */
+    double extreme = type == TS_LEVEL_F32 ? FLT_MAX : DBL_MAX;
+    if (fabs(fabs(level) / extreme - 1) < 1e-5 || (isinf(level) && strpbrk(text, "iI") == NULL))
+        level = copysign(extreme, level);
+    *no_data = type == TS_LEVEL_F32 ? (float)level : level;
+    return TRUE;
 }
 
 typedef struct {
@@ -99,9 +105,22 @@ typedef struct {
     GPtrArray *notices;
     TsPixels *pixels;
     guint16 orientation;
-    double no_data;
-    gint64 pages, other_sizes, masks;
+    gint64 pages, other_sizes;
 } Image;
+
+static gboolean take_mask(Image *image, GError **error)
+{
+    TsPixels *pixels = image->pixels;
+    guint bands = pixels->bands->len;
+    gboolean is_colour = pixels->is_colour;
+    if (!ts_tiff_add_page(image->tiff, pixels, image->source, image->notices, error))
+        return FALSE;
+    g_array_append_val(pixels->masks, g_array_index(pixels->bands, TsBand, bands));
+    g_array_set_size(pixels->bands, bands);
+    pixels->is_colour = is_colour;
+    pixels->declares_no_data = TRUE;
+    return TRUE;
+}
 
 static gboolean take_page(Image *image, GError **error)
 {
@@ -117,18 +136,20 @@ static gboolean take_page(Image *image, GError **error)
     if (image->pixels == NULL) {
         image->pixels = ts_pixels_new(image->source, width, height, error);
         TIFFGetField(image->tiff, TIFFTAG_ORIENTATION, &image->orientation);
-    } else if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0) {
-        image->masks += (kind & FILETYPE_MASK) != 0;
+    } else if ((kind & FILETYPE_REDUCEDIMAGE) != 0) {
         return TRUE;
     } else if (width != (guint32)image->pixels->width || height != (guint32)image->pixels->height) {
         image->other_sizes++;
         return TRUE;
+    } else if ((kind & FILETYPE_MASK) != 0) {
+        return take_mask(image, error);
     }
     if (image->pixels == NULL ||
         !ts_tiff_add_page(image->tiff, image->pixels, image->source, image->notices, error))
         return FALSE;
     if (image->pages++ == 0)
-        image->no_data = no_data_level(image->tiff, g_array_index(image->pixels->bands, TsBand, 0).type);
+        image->pixels->declares_no_data |= find_no_data(
+            image->tiff, g_array_index(image->pixels->bands, TsBand, 0).type, &image->pixels->no_data);
     return TRUE;
 }
 
@@ -143,9 +164,6 @@ static void notice_pages(const Image *image)
                         g_strdup_printf("%s: pages left out for not being %d x %d like the first: %s", name,
                                         image->pixels->width, image->pixels->height,
                                         ts_text_count(image->other_sizes).text));
-    if (image->masks > 0)
-        g_ptr_array_add(image->notices,
-                        g_strdup_printf("%s: its mask is left out; every pixel counts", name));
 }
 
 /* ImageJ and tifffile may put further slices behind a file's only page, and say so in its description. */
@@ -169,7 +187,6 @@ static gboolean take_pages(Image *image, GError **error)
     while (take_page(image, error)) {
         if (TIFFLastDirectory(image->tiff)) {
             notice_pages(image);
-            image->pixels->no_data = image->no_data;
             ts_pixels_orient(image->pixels, image->orientation);
             return TRUE;
         }

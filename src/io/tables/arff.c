@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "io/parsers.h"
+#include "io/tables/keys.h"
 #include "io/tables/lines.h"
 
 #define BLANKS " \t"
@@ -24,6 +25,7 @@ static void arff_clear(Arff *arff)
     g_ptr_array_unref(arff->names);
     g_ptr_array_unref(arff->defaults);
     g_array_unref(arff->values);
+    ts_lines_clear(&arff->lines);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arff, arff_clear)
 
@@ -137,7 +139,7 @@ static gboolean set_up_columns(Arff *arff, GError **error)
         ts_reader_notice(reader, "not numeric, and left out: %s%s", titles,
                          has_truth ? "" : "; --truth-column scores against a class");
     }
-    return ts_reader_begin(reader, "line", 0, error);
+    return TRUE;
 }
 
 /* ---- The samples ---- */
@@ -202,13 +204,35 @@ static gboolean split_sparse_row(Arff *arff, GError **error)
     return TRUE;
 }
 
+static gboolean split_any_row(Arff *arff, GError **error)
+{
+    return arff->line.text[0] == '{' ? split_sparse_row(arff, error) : split_dense_row(arff, error);
+}
+
+/* A faulty row is left for add_row() to refuse. */
+static gboolean leave_out_keys(Arff *arff, GError **error)
+{
+    const guint most_values = 1 << 20; /* a sparse row is short, however many it stands for */
+    g_auto(TsHead) head = ts_head_new(arff->defaults->len);
+    if (!ts_lines_look_ahead(&arff->lines, error))
+        return FALSE;
+    for (guint i = 0; i < arff->lines.head->len && head.values->len < most_values; i++) {
+        arff->line = g_array_index(arff->lines.head, TsLine, i);
+        arff->line.text += strspn(arff->line.text, BLANKS);
+        if (arff->line.text[0] != '%' && split_any_row(arff, NULL))
+            ts_head_add(&head, (TsCell *)arff->values->data, arff->values->len, '.');
+    }
+    return arff->reader->options->verbatim || ts_leave_out_keys(arff->reader, &head, error);
+}
+
 static gboolean add_row(Arff *arff, GError **error)
 {
     TsReader *reader = arff->reader;
-    if (!(arff->line.text[0] == '{' ? split_sparse_row : split_dense_row)(arff, error))
+    if (!split_any_row(arff, error))
         return FALSE;
-    return ts_reader_add_cells(reader, arff->line.number, (TsCell *)arff->values->data, arff->values->len,
-                               '.', error);
+    const TsCell *cells = (TsCell *)arff->values->data;
+    gboolean is_clean = ts_reader_parse_cells(reader, cells, '.');
+    return ts_reader_add_parsed(reader, arff->line.number, cells, arff->values->len, '.', is_clean, error);
 }
 
 gboolean ts_read_arff(TsReader *reader, GError **error)
@@ -220,7 +244,8 @@ gboolean ts_read_arff(TsReader *reader, GError **error)
         .defaults = g_ptr_array_new_with_free_func(g_free),
         .values = g_array_new(FALSE, FALSE, sizeof(TsCell)),
     };
-    if (!read_header(&arff, error) || !set_up_columns(&arff, error))
+    if (!read_header(&arff, error) || !set_up_columns(&arff, error) || !leave_out_keys(&arff, error) ||
+ !ts_reader_begin(reader, "line", 0, error))
         return FALSE;
     while (ts_lines_next_content(&arff.lines, "%", &arff.line, error)) {
         if (arff.line.text == NULL) {

@@ -189,10 +189,53 @@ static gboolean means_missing(const char *text)
     return FALSE;
 }
 
+static gboolean cut_suffix(char *text, const char *const *choices)
+{
+    for (; *choices != NULL; choices++) {
+        if (g_str_has_suffix(text, *choices)) {
+            text[strlen(text) - strlen(*choices)] = '\0';
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* Takes off what a spreadsheet's formats put around a number, as in ($2.21), 2.21- and 12 %, in place. Returns
+ * the divisor that they stand for. */
+static double undress(char *text)
+{
+    static const char *const padding[] = {"$", "\u20ac", "\u00a3", "\u00a5", " ", "\u00a0", "\u202f", NULL};
+    static const char *const minuses[] = {"-", "\u2212", NULL};
+    const char *from = text;
+    gboolean is_negative = take_any(&from, minuses);
+    while (take_any(&from, padding) || cut_suffix(text, padding))
+        continue;
+    if (!is_negative && *from == '(' && cut_suffix(text, (const char *const[]){")", NULL})) {
+        is_negative = TRUE;
+        from++;
+    } else if (!is_negative) {
+        is_negative = take_any(&from, minuses) || cut_suffix(text, minuses);
+    }
+    gboolean is_percentage = cut_suffix(text, (const char *const[]){"%", NULL});
+    while (take_any(&from, padding) || cut_suffix(text, padding))
+        continue;
+    memmove(text, from, strlen(from) + 1);
+    return (is_negative ? -1 : 1) * (is_percentage ? 100 : 1);
+}
+
+static gboolean parse_text(char *text, char mark, double *value)
+{
+    char *end = NULL;
+    if (!respell(text, mark))
+        return FALSE;
+    *value = g_ascii_strtod(text, &end);
+    return end > text && *end == '\0';
+}
+
 static TsCellKind parse_long(TsCell cell, char mark, double *value)
 {
     char text[1100]; /* a double's exact decimal expansion has at most 1,074 places */
-    char *end = NULL;
+    double number = 0;
     *value = NAN;
     if (cell.length == 0)
         return TS_CELL_EMPTY;
@@ -202,11 +245,16 @@ static TsCellKind parse_long(TsCell cell, char mark, double *value)
     text[cell.length] = '\0';
     if (cell.length <= 4 && means_missing(text))
         return TS_CELL_MISSING;
-    if (!respell(text, mark))
-        return TS_CELL_WORD;
-    double number = g_ascii_strtod(text, &end);
-    if (*end != '\0')
-        return TS_CELL_WORD;
+    if (!parse_text(text, mark, &number)) {
+        if (g_ascii_isalpha(*cell.text))
+            return TS_CELL_WORD;
+        memcpy(text, cell.text, cell.length);
+        text[cell.length] = '\0';
+        double divisor = undress(text);
+        if (!(is_digit(*text) || *text == mark) || !parse_text(text, mark, &number))
+            return TS_CELL_WORD;
+        number /= divisor;
+    }
     *value = number;
     return TS_CELL_NUMBER;
 }
@@ -234,7 +282,20 @@ char *ts_cell_string(TsCell cell)
     g_autofree char *valid = g_utf8_make_valid(cell.text, (gssize)cell.length);
     GString *string = g_string_new(valid);
     g_string_replace(string, "\"\"", "\"", 0);
-    return g_string_free(string, FALSE);
+    g_string_replace(string, "\u00a0", " ", 0);
+    g_string_replace(string, "\u202f", " ", 0);
+    return g_strstrip(g_string_free(string, FALSE));
+}
+
+char *ts_cell_key(TsCell cell)
+{
+    g_autofree char *bytes = g_strndup(cell.text, cell.length);
+    /* Bytes that are no UTF-8 stay as they are, and so distinct. */
+    if (g_str_is_ascii(bytes) || !g_utf8_validate(bytes, -1, NULL))
+        return g_steal_pointer(&bytes);
+    /* An accent may be saved as one character or as two. */
+    g_autofree char *name = ts_cell_string(cell);
+    return g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
 }
 
 char *ts_cell_excerpt(TsCell cell)

@@ -30,14 +30,17 @@ typedef enum {
     TS_CELL_WORD,
 } TsCellKind;
 
-/* `mark` is the decimal mark, '.' or ','; the other one, or a space, may group thousands.
+/* `mark` is the decimal mark, '.' or ','; the other one, or a space, may group thousands. A currency
+ * sign is passed over, (2.21) and 2.21- are negative, and 12% is 0.12.
  * The value is correctly rounded, and NaN for all but a number. */
 TsCellKind ts_cell_parse(TsCell cell, char mark, double *value);
 
 /* Whether the cell is a whole number in plain digits, at most 18 of them. */
 gboolean ts_cell_parse_index(TsCell cell, gint64 *index);
 
-/* The cell as UTF-8, with its doubled quotes undone. */
+/* The cell as UTF-8, with its doubled quotes undone, and plain spaces for no-break ones. */
 char *ts_cell_string(TsCell cell);
-/* The same for a message: short, and with no control characters. */
+/* A name, in a form that is equal however it was saved. */
+char *ts_cell_key(TsCell cell);
+/* As ts_cell_string(), for a message: short, and with no control characters. */
 char *ts_cell_excerpt(TsCell cell);

@@ -44,8 +44,6 @@ gint32 ts_class_of_cell(TsClasses *classes, TsCell cell, char decimal_mark)
     double number = 0;
     if (ts_cell_parse(cell, decimal_mark, &number) != TS_CELL_WORD)
         return ts_class_of_number(classes, number);
-    g_autofree char *name = g_strndup(cell.text, cell.length);
-    /* An accent may be saved as one character or as two. Bytes that are no UTF-8 stay as they are. */
-    g_autofree char *composed = g_str_is_ascii(name) ? NULL : g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
-    return class_of_name(classes, composed ? composed : name);
+    g_autofree char *name = ts_cell_key(cell);
+    return class_of_name(classes, name);
 }

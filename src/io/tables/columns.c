@@ -1,4 +1,4 @@
-/* Applies --drop and --truth-column to a file's columns, and names columns in messages. */
+/* Applies --drop, --keep, --truth-column and a legend to a file's columns, and names columns in messages. */
 #include "io/tables/columns.h"
 
 #include <string.h>
@@ -87,14 +87,16 @@ static gboolean find(const TsColumns *columns, const char *option, const char *t
                           columns->count, names);
 }
 
-static gboolean mark_dropped(TsColumns *columns, const char *list, const TsSource *source, GError **error)
+static gboolean mark(TsColumns *columns, const char *option, const char *list, TsColumnRole role, const TsSource *source, GError **error)
 {
-    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+    g_auto(GStrv) items = g_strsplit_set(list ? list : "", ",\n", -1);
     for (char **item = items; *item != NULL; item++) {
         TsRange range = {0};
-        if (!find(columns, "--drop", g_strstrip(*item), source, &range, error))
+        if (!find(columns, option, g_strstrip(*item), source, &range, error))
             return FALSE;
-        memset(columns->roles + range.first, TS_COLUMN_UNUSED, range.size);
+        if (role == TS_COLUMN_KEPT && memchr(columns->roles + range.first, TS_COLUMN_UNUSED, range.size) != NULL)
+            return ts_source_fail(source, error, "--drop and --keep both name '%s'; choose one", *item);
+        memset(columns->roles + range.first, role, range.size);
     }
     return TRUE;
 }
@@ -110,6 +112,61 @@ static gboolean mark_truth(TsColumns *columns, const char *text, const TsSource 
     return TRUE;
 }
 
+/* From each name to its place plus 1, or to 0 if it is there twice. */
+static GHashTable *index_names(GStrv names, gboolean folds_case)
+{
+    GHashTable *places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (gsize i = 0; names[i] != NULL; i++) {
+        char *key = folds_case ? g_utf8_casefold(names[i], -1) : g_strdup(names[i]);
+        g_hash_table_insert(places, key, GSIZE_TO_POINTER(g_hash_table_contains(places, key) ? 0 : i + 1));
+    }
+    return places;
+}
+
+GArray *ts_names_find(GStrv wanted, GStrv names, const char **lacking)
+{
+    g_autoptr(GHashTable) exact = index_names(names, FALSE);
+    g_autoptr(GHashTable) folded = index_names(names, TRUE);
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(gint64));
+    g_autofree guint8 *is_taken = g_new0(guint8, g_strv_length(names) + 1);
+    for (; *wanted != NULL; wanted++) {
+        g_autofree char *key = g_utf8_casefold(*wanted, -1);
+        gpointer found = g_hash_table_lookup(exact, *wanted);
+        gint64 place = (gint64)GPOINTER_TO_SIZE(found ? found : g_hash_table_lookup(folded, key)) - 1;
+        *lacking = *wanted;
+        if (place < 0 || is_taken[place]++)
+            return NULL;
+        g_array_append_val(places, place);
+    }
+    return g_steal_pointer(&places);
+}
+
+/* Takes the columns that `like` had: by name if both have names, or else by place if the files are as wide. */
+static gboolean mark_like(TsColumns *columns, const TsDataset *like, const TsSource *source, GError **error)
+{
+    const char *lacking = NULL;
+    if (like->column_names != NULL && columns->names != NULL)
+        columns->order = ts_names_find(like->column_names, columns->names, &lacking);
+    else if (like->features != NULL && like->file_columns == columns->count && memchr(columns->roles, TS_COLUMN_UNUSED, columns->count) == NULL)
+        columns->order = g_array_ref(like->features);
+    else
+        return TRUE;
+    if (columns->order == NULL) {
+        g_autofree char *name = ts_cell_excerpt((TsCell){lacking, strlen(lacking)});
+        return ts_source_fail(source, error, "the centroids have a column '%s', which is missing here, or stands twice; give it once under that name", name);
+    }
+    for (guint i = 0; i < columns->order->len; i++) {
+        gint64 column = g_array_index(columns->order, gint64, i);
+        if (!ts_column_is_feature(columns, column))
+            return ts_source_fail(source, error, "the centroids need column %" G_GINT64_FORMAT "; take it out of --drop or --truth-column", column + 1);
+        columns->roles[column] = TS_COLUMN_KEPT;
+    }
+    for (gint64 column = 0; column < columns->count; column++)
+        if (columns->roles[column] == TS_COLUMN_FEATURE)
+            columns->roles[column] = TS_COLUMN_UNUSED;
+    return TRUE;
+}
+
 gboolean ts_columns_init(TsColumns *columns, gint64 count, GStrv names, const TsReadOptions *options,
                          const TsSource *source, GError **error)
 {
@@ -118,14 +175,17 @@ gboolean ts_columns_init(TsColumns *columns, gint64 count, GStrv names, const Ts
                               "a sample has more than the limit of %s values; "
                               "--shape times a job without its data",
                               ts_text_count(TS_MAX_COLUMNS).text);
-    *columns = (TsColumns){count, g_strdupv(names), g_new0(guint8, count)};
-    return (options->drop == NULL || mark_dropped(columns, options->drop, source, error)) &&
-           (options->truth_column == NULL || mark_truth(columns, options->truth_column, source, error));
+    *columns = (TsColumns){.count = count, .names = g_strdupv(names), .roles = g_new0(guint8, count)};
+    return mark(columns, "--drop", options->drop, TS_COLUMN_UNUSED, source, error) &&
+           mark(columns, "--keep", options->keep, TS_COLUMN_KEPT, source, error) &&
+           (options->truth_column == NULL || mark_truth(columns, options->truth_column, source, error)) &&
+           (options->like == NULL || mark_like(columns, options->like, source, error));
 }
 
 void ts_columns_clear(TsColumns *columns)
 {
     g_strfreev(columns->names);
     g_free(columns->roles);
+    g_clear_pointer(&columns->order, g_array_unref);
     *columns = (TsColumns){0};
 }

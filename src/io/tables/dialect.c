@@ -7,18 +7,35 @@
 
 #include "io/tables/cells.h"
 
+/* The numbers in which one mark could stand for decimals or for thousands. */
+typedef struct {
+    gint64 count, line;
+    TsCell cell;     /* the first */
+    guint64 columns; /* a bit for each, modulo 64 */
+    gboolean ends_in_zero;
+} Doubt;
+
+static void add_doubt(Doubt *doubt, TsCell cell, gint64 line, guint64 column_bit)
+{
+    if (doubt->count++ == 0) {
+        doubt->cell = cell;
+        doubt->line = line;
+    }
+    doubt->columns |= column_bit;
+    doubt->ends_in_zero |= cell.text[cell.length - 1] == '0';
+}
+
 /* What the first lines look like under one delimiter. */
 typedef struct {
     char delimiter;
     gint64 cells, numbers, digits;
     gint64 lines_split, lines_with_numbers, of_those_split;
-    gint64 points, commas;   /* numbers that can have only this decimal mark */
-    gboolean doubtful_point; /* 1.234 */
-    TsCell doubtful_comma;   /* 1,234 */
-    gint64 doubtful_line;
+    gint64 points, commas; /* numbers that can have only this decimal mark */
+    Doubt point, comma;    /* 1.234 and 1,234 */
+    guint64 plain_columns; /* a bit for each, modulo 64, that has a whole number with neither mark */
 } Tally;
 
-static void tally_cell(Tally *tally, TsCell cell, gint64 line)
+static void tally_cell(Tally *tally, TsCell cell, gint64 line, guint64 column_bit)
 {
     double with_point = 0, with_comma = 0;
     gboolean point = ts_cell_parse(cell, '.', &with_point) == TS_CELL_NUMBER;
@@ -31,11 +48,12 @@ static void tally_cell(Tally *tally, TsCell cell, gint64 line)
         tally->digits += g_ascii_isdigit(cell.text[i]);
     tally->points += !comma;
     tally->commas += !point;
-    tally->doubtful_point |= fabs(with_point) < fabs(with_comma);
-    if (fabs(with_point) > fabs(with_comma) && tally->doubtful_line == 0) {
-        tally->doubtful_comma = cell;
-        tally->doubtful_line = line;
-    }
+    if (fabs(with_point) < fabs(with_comma))
+        add_doubt(&tally->point, cell, line, column_bit);
+    else if (fabs(with_point) > fabs(with_comma))
+        add_doubt(&tally->comma, cell, line, column_bit);
+    else if (with_point == with_comma)
+        tally->plain_columns |= column_bit;
 }
 
 static Tally tally_lines(const GArray *head, char delimiter)
@@ -47,7 +65,7 @@ static Tally tally_lines(const GArray *head, char delimiter)
         gint64 numbers_before = tally.numbers;
         ts_cells_split(&cells, line->text, delimiter);
         for (gint64 column = 0; column < cells.filled; column++)
-            tally_cell(&tally, cells.at[column], line->number);
+            tally_cell(&tally, cells.at[column], line->number, (guint64)1 << column % 64);
         tally.lines_split += cells.filled > 1;
         tally.lines_with_numbers += tally.numbers > numbers_before;
         tally.of_those_split += tally.numbers > numbers_before && cells.count > 1;
@@ -63,6 +81,18 @@ static gboolean occurs(const GArray *head, char delimiter)
     return FALSE;
 }
 
+/* Whether spaces leave the other delimiter between a word and a number in most lines, as in "5.1 cm,4". */
+static gboolean spaces_join_cells(const GArray *head, char delimiter)
+{
+    g_autofree char *pattern =
+        g_strdup_printf("(^| )[^-+0-9 %c][^ %c]*[%c][-+]?[0-9]", delimiter, delimiter, delimiter);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    guint joined = 0;
+    for (guint i = 0; i < head->len; i++)
+        joined += g_regex_match(regex, g_array_index(head, TsLine, i).text, 0, NULL);
+    return 2 * joined > head->len;
+}
+
 /* Spaces also find the digits in "12 Main Street", so more digits are not enough. */
 static gboolean spaces_do_better(const Tally *spaces, const Tally *best)
 {
@@ -73,7 +103,7 @@ static gboolean spaces_do_better(const Tally *spaces, const Tally *best)
     return spaces->numbers * best->cells >= best->numbers * spaces->cells;
 }
 
-static Tally best_tally(const GArray *head, gboolean of_words)
+static Tally best_tally(const GArray *head, gboolean of_words, char mark)
 {
     Tally best = {0}, splits_most = {0};
     for (const char *delimiter = "\t;|,"; *delimiter != '\0'; delimiter++) {
@@ -86,24 +116,50 @@ static Tally best_tally(const GArray *head, gboolean of_words)
     if (of_words && best.digits == 0 && 2 * splits_most.lines_split >= head->len)
         return splits_most;
     Tally spaces = tally_lines(head, ' ');
-    return spaces_do_better(&spaces, &best) ? spaces : best;
+    if (best.delimiter == mark && spaces.digits >= best.digits)
+        return spaces;
+    if (!spaces_do_better(&spaces, &best))
+        return best;
+    return best.digits > 0 && best.delimiter != '\t' && spaces_join_cells(head, best.delimiter) ? best
+                                                                                                : spaces;
+}
+
+/* A writer of fixed decimals would have put 950.000 beside 1.200, and one of the fewest 1.2. */
+static gboolean suggests_thousands(const Tally *tally, const Doubt *doubt)
+{
+    const gint64 beyond_chance = 5; /* numbers that all have three decimals */
+    return (doubt->columns & tally->plain_columns) != 0 &&
+           (doubt->ends_in_zero || doubt->count >= beyond_chance);
+}
+
+/* When no number shows which mark is the decimal one. Spreadsheets write semicolons where it is the comma. */
+static const Doubt *find_doubt(const Tally *tally)
+{
+    if (tally->comma.count > 0 &&
+        (tally->delimiter != ';' || tally->point.count > 0 || suggests_thousands(tally, &tally->comma)))
+        return &tally->comma;
+    if (tally->point.count > 0 &&
+        (tally->delimiter == ';' || (tally->delimiter != ',' && suggests_thousands(tally, &tally->point))))
+        return &tally->point;
+    return NULL;
 }
 
 gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, gboolean of_words, const TsSource *source,
                            GError **error)
 {
-    Tally tally = best_tally(head, of_words);
-    *dialect = (TsDialect){tally.delimiter, tally.commas > tally.points ? ',' : '.'};
-    if (tally.points + tally.commas > 0 || tally.doubtful_line == 0)
+    Tally tally = best_tally(head, of_words, dialect->mark);
+    dialect->delimiter = tally.delimiter;
+    if (dialect->mark != '\0')
         return TRUE;
-    /* Spreadsheets write semicolons where the comma is the decimal mark. */
-    if (tally.delimiter == ';' && !tally.doubtful_point) {
-        dialect->mark = ',';
+    gboolean is_shown = tally.points + tally.commas > 0;
+    dialect->mark = (is_shown ? tally.commas > tally.points : tally.comma.count > 0) ? ',' : '.';
+    const Doubt *doubt = is_shown ? NULL : find_doubt(&tally);
+    if (doubt == NULL)
         return TRUE;
-    }
-    g_autofree char *cell = ts_cell_excerpt(tally.doubtful_comma);
+    g_autofree char *cell = ts_cell_excerpt(doubt->cell);
     return ts_source_fail(source, error,
-                          "line %" G_GINT64_FORMAT ": the comma in '%s' may mark decimals or thousands; "
-                          "save the file with decimal points and no thousands separators",
-                          tally.doubtful_line, cell);
+                          "line %" G_GINT64_FORMAT
+                          ": the %s in '%s' is ambiguous: it may mark decimals or thousands; "
+                          "name the decimal mark with --decimal point or --decimal comma",
+                          doubt->line, doubt == &tally.comma ? "comma" : "point", cell);
 }

@@ -2,7 +2,6 @@
  * agrees with the vote stand the title, the header, and any line of data that has a fault in it. */
 #include "io/tables/layout.h"
 
-#include <math.h>
 #include <string.h>
 
 #define ROWS_BEYOND_CHANCE 8 /* of a column that rises */
@@ -218,6 +217,9 @@ static gboolean is_decoration(TsLayout *layout, guint index, gboolean below_head
 {
     TsVotes votes = survey(layout, index), first = {0};
     vote(layout, 0, &first);
+    if (below_header && votes.words > 0 && votes.word.text[0] == '#' &&
+        votes.word.length > 1) /* a failed formula */
+        return FALSE;
     if (layout->cells.filled == 0 || (votes.numbers == 0 && votes.words > 0))
         return TRUE;
     if (below_header)
@@ -276,6 +278,28 @@ static gboolean has_numeric_column(const TsLayout *layout)
     return FALSE;
 }
 
+/* Under --header no, the first line with the table's shape is data, whatever it holds. */
+static guint first_full_line(TsLayout *layout, guint first_clean)
+{
+    guint index = 0;
+    while (index < first_clean &&
+           !(ts_layout_split(layout, index) && layout->cells.filled >= MIN(layout->filled, 2)))
+        index++;
+    return index;
+}
+
+/* "-,-,-" says that no column has a unit, and not that a sample has no value. */
+static gboolean is_row_of_dashes(TsLayout *layout, guint index)
+{
+    TsVotes votes = survey(layout, index);
+    for (gint64 column = 0; column < layout->cells.filled; column++) {
+        TsCell cell = layout->cells.at[column];
+        if (!ts_layout_is_text(layout, column) && cell.length > 0 && !(cell.length == 1 && *cell.text == '-'))
+            return FALSE;
+    }
+    return votes.missing > 0;
+}
+
 gboolean ts_layout_detect(TsLayout *layout, GError **error)
 {
     hold_vote(layout);
@@ -284,13 +308,21 @@ gboolean ts_layout_detect(TsLayout *layout, GError **error)
         return refuse_wordy_file(layout, error);
 
     guint first_clean = first_clean_line(layout);
+    if (layout->has_header == TS_ANSWER_NO) {
+        layout->header = -1;
+        layout->first_data = first_full_line(layout, first_clean);
+        return TRUE;
+    }
     gint64 header = find_header(layout, first_clean);
     layout->has_row_names = header < 0 && first_clean > 0 && is_short_header(layout, first_clean - 1);
     if (layout->has_row_names)
         header = first_clean - 1;
     guint first_data = header + 1;
-    while (first_data < first_clean && is_decoration(layout, first_data, header >= 0))
+    while (first_data < first_clean && (is_decoration(layout, first_data, header >= 0) ||
+                                        (header >= 0 && is_row_of_dashes(layout, first_data))))
         first_data++;
+    if (header < 0 && layout->has_header == TS_ANSWER_YES)
+        header = first_data++;
     layout->header = header;
     layout->first_data = first_data;
     return header >= 0 || first_data == 0 || check_title(layout, first_data, error);
@@ -303,39 +335,6 @@ void ts_layout_take_header(TsLayout *layout, guint index)
 }
 
 /* ---- What the user is told ---- */
-
-static gboolean has_fraction(TsLayout *layout, guint index)
-{
-    survey(layout, index);
-    for (gint64 column = 0; column < layout->cells.filled; column++) {
-        double value = 0;
-        if (ts_cell_parse(ts_layout_cell(layout, column), layout->dialect.mark, &value) == TS_CELL_NUMBER &&
-            value != floor(value))
-            return TRUE;
-    }
-    return FALSE;
-}
-
-/* A header of 0, 1, 2 or of years cannot be told from a sample. */
-static void notice_numbered_header(TsLayout *layout, TsReader *reader)
-{
-    guint first_data = layout->first_data;
-    gint64 column = first_numeric_column(layout, 0);
-    double first = 0;
-    gboolean is_above_fractions = FALSE;
-    for (guint i = first_data + 1; i < layout->head->len && !is_above_fractions; i++)
-        is_above_fractions = has_fraction(layout, i);
-    survey(layout, first_data);
-    ts_cell_parse(ts_layout_cell(layout, column), layout->dialect.mark, &first);
-    gboolean is_likely = (first == 0 && layout->width >= 3) ||
-                         ((first == 0 || first == 1) && is_above_fractions) ||
-                         (first >= 1800 && first <= 2100);
-    if (is_likely && first_data + 1 < layout->head->len && counts_up(layout, column, first))
-        ts_reader_notice(reader,
-                         "line %" G_GINT64_FORMAT " counts up from %d, and is read as a sample; "
-                         "begin it with # and a space if it is a header",
-                         ts_layout_line(layout, first_data)->number, (int)first);
-}
 
 static void notice_skipped_lines(TsLayout *layout, TsReader *reader)
 {
@@ -368,8 +367,6 @@ gboolean ts_layout_name_columns(TsLayout *layout, TsReader *reader, GError **err
         return FALSE;
     reader->row_word = "line";
     notice_skipped_lines(layout, reader);
-    if (layout->header < 0 && !layout->of_words)
-        notice_numbered_header(layout, reader);
     if (layout->has_row_names && reader->columns.roles[0] == TS_COLUMN_FEATURE) {
         reader->columns.roles[0] = TS_COLUMN_UNUSED;
         ts_reader_notice(reader,

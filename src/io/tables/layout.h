@@ -16,6 +16,7 @@ typedef struct {
     const TsSource *source;
     GArray *head; /* of TsLine, with no comments */
     TsDialect dialect;
+    TsAnswer has_header;
     gboolean of_words; /* words are data too, as the names of vertices are */
 
     /* Found. */

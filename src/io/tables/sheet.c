@@ -54,12 +54,14 @@ static gboolean add_line(TsSheet *sheet, const TsLine *line, TsDialect dialect, 
 static gboolean add_lines(TsSheet *sheet, TsSource *source, GError **error)
 {
     g_auto(TsLines) lines = {.source = source};
-    TsDialect dialect = {.delimiter = ',', .mark = '.'};
+    TsDialect dialect = {0};
     if (!ts_lines_look_ahead(&lines, error))
         return FALSE;
     gboolean is_plain =
         lines.head->len == 0 || strchr(g_array_index(lines.head, TsLine, 0).text, ',') != NULL;
-    if (!is_plain && !ts_dialect_detect(&dialect, lines.head, FALSE, source, error))
+    if (is_plain)
+        dialect = (TsDialect){.delimiter = ',', .mark = '.'};
+    else if (!ts_dialect_detect(&dialect, lines.head, FALSE, source, error))
         return FALSE;
     for (TsLine line; ts_lines_next(&lines, &line, error);) {
         if (line.text == NULL)

@@ -1,10 +1,9 @@
-/* Takes the rows of delimited text, tells comments from rows, and reads a table of samples. */
+/* Takes the rows of delimited text, and tells comments from rows. */
 #include "io/tables/table.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "io/parsers.h"
 
 void ts_table_clear(TsTable *table)
 {
@@ -33,7 +32,9 @@ static gboolean detect_among(TsTable *table, gboolean with_comments, GError **er
     ts_layout_clear(layout);
     *layout = (TsLayout){.source = table->reader->source,
                          .head = g_array_new(FALSE, FALSE, sizeof(TsLine)),
-                         .of_words = layout->of_words};
+                         .of_words = layout->of_words,
+                         .has_header = table->reader->options->header,
+                         .dialect.mark = table->reader->options->decimal_mark};
     for (guint i = 0; i < table->lines.head->len && layout->head->len < TS_MAX_HEAD_LINES; i++) {
         const TsLine *line = &g_array_index(table->lines.head, TsLine, i);
         if (!line->is_comment || (with_comments && may_begin_with_cell(line)))
@@ -62,6 +63,19 @@ gboolean ts_table_open(TsTable *table, TsReader *reader, GError **error)
         return TRUE;
     g_propagate_error(error, g_steal_pointer(&fault));
     return FALSE;
+}
+
+TsHead ts_table_head(TsTable *table)
+{
+    TsLayout *layout = &table->layout;
+    TsHead head = ts_head_new(layout->width);
+    head.is_whole = layout->source->ended && layout->source->available == 0;
+    for (guint i = layout->first_data; i < layout->head->len; i++) {
+        ts_layout_split(layout, i);
+        if (layout->cells.filled > 0)
+            ts_head_add(&head, layout->cells.at, layout->cells.count, layout->dialect.mark);
+    }
+    return head;
 }
 
 /* ---- The rows ---- */
@@ -95,7 +109,7 @@ static gboolean has_table_shape(TsTable *table, const char *text)
     gboolean has_number = FALSE;
     for (gint64 column = 0; column < MIN(table->cells.count, columns->count); column++) {
         double value = 0;
-        if (columns->roles[column] != TS_COLUMN_FEATURE)
+        if (!ts_column_is_feature(columns, column))
             continue;
         TsCellKind kind = ts_cell_parse(table->cells.at[column], table->layout.dialect.mark, &value);
         if (kind == TS_CELL_WORD)
@@ -150,52 +164,6 @@ gboolean ts_table_next(TsTable *table, GError **error)
         ts_cells_split(&table->cells, line->text, layout->dialect.delimiter);
         if (table->cells.filled > 0)
             return check_width(table, line->number, error);
-    }
-    return FALSE;
-}
-
-/* ---- Samples ---- */
-
-static void leave_out_columns(const TsLayout *layout, TsReader *reader)
-{
-    TsColumns *columns = &reader->columns;
-    for (gint64 column = 0; column < layout->width; column++) {
-        const TsVotes *votes = &layout->votes[column];
-        gboolean blank = votes->numbers + votes->words + votes->missing == 0;
-        if (columns->roles[column] != TS_COLUMN_FEATURE || !(blank || ts_layout_is_text(layout, column)))
-            continue;
-        columns->roles[column] = blank ? TS_COLUMN_BLANK : TS_COLUMN_UNUSED;
-        g_autofree char *title = ts_column_title(columns, column);
-        g_autofree char *word = blank ? NULL : ts_cell_excerpt(votes->word);
-        if (!blank)
-            ts_reader_notice(reader, "%s holds text such as '%s', and is left out", title, word);
-        else if (column < layout->filled || (columns->names != NULL && columns->names[column][0] != '\0'))
-            ts_reader_notice(reader, "%s is empty, and is left out", title);
-    }
-}
-
-gboolean ts_read_table(TsReader *reader, GError **error)
-{
-    g_auto(TsTable) table = {0};
-    const TsCells *cells = &table.cells;
-    if (!ts_table_open(&table, reader, error) || !ts_layout_name_columns(&table.layout, reader, error))
-        return FALSE;
-    leave_out_columns(&table.layout, reader);
-    if (!ts_reader_begin(reader, "line", 0, error))
-        return FALSE;
-    for (gint64 total_line = 0; ts_table_next(&table, error);) {
-        if (table.line.text == NULL) {
-            if (total_line > 0)
-                ts_reader_notice(reader,
-                                 "line %" G_GINT64_FORMAT " looks like a total, and is read as a sample; "
-                                 "begin it with # and a space to leave it out",
-                                 total_line);
-            return TRUE;
-        }
-        total_line = g_ascii_strncasecmp(cells->at[0].text, "total", 5) == 0 ? table.line.number : 0;
-        if (!ts_reader_add_cells(reader, table.line.number, cells->at, cells->count,
-                                 table.layout.dialect.mark, error))
-            return FALSE;
     }
     return FALSE;
 }

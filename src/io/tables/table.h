@@ -5,6 +5,7 @@
  * no features. Then take its rows. */
 #pragma once
 
+#include "io/tables/head.h"
 #include "io/tables/layout.h"
 
 typedef struct {
@@ -24,5 +25,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsTable, ts_table_clear)
 
 /* The table is zeros, but perhaps for `lines.rewrite` and `layout.of_words`. */
 gboolean ts_table_open(TsTable *table, TsReader *reader, GError **error);
+/* The numbers of the first rows below the header. */
+TsHead ts_table_head(TsTable *table);
 /* Takes the next row, which has a cell for each column that is not TS_COLUMN_BLANK. */
 gboolean ts_table_next(TsTable *table, GError **error);

@@ -93,18 +93,65 @@ static const char *fault_of(const TsExperiment *experiment, const TsSection *sec
     return NULL;
 }
 
+/* ---- Upper case ---- */
+
+static void lower(char *text)
+{
+    for (; *text != '\0'; text++)
+        *text = g_ascii_tolower(*text);
+}
+
+/* As against the user's own text, names and paths, and units. */
+static gboolean holds_keywords(const TsExperiment *experiment, const TsIniEntry *entry)
+{
+    static const char of_results[] = "^(x|y|along|least|most|over|columns)$";
+    static const char of_text[] = "title|label|text|note|^(description|hardware|install|published|where|"
+                                  "baseline|data|drop|keep|truth.*|set|set\\..*)$";
+    g_autofree char *folder = g_path_get_dirname(experiment->path),
+                    *path = g_build_filename(folder, entry->value, NULL);
+    if (g_regex_match_simple(of_results, entry->key, 0, 0))
+        return TRUE;
+    return !g_regex_match_simple(of_text, entry->key, 0, 0) &&
+           !g_regex_match_simple("/|\\.[A-Za-z]", entry->value, 0, 0) &&
+           !g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* Keys and keywords may be in any case; but not beside a plug-in, whose own may have capitals. */
+static gboolean fold_case(const TsExperiment *experiment, const TsSection *section, GError **error)
+{
+    for (guint i = 0; i < experiment->ini->entries->len; i++)
+        if (g_str_equal(((const TsIniEntry *)experiment->ini->entries->pdata[i])->key, "plugin"))
+            return TRUE;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < section->entries->len; i++) {
+        TsIniEntry *entry = section->entries->pdata[i];
+        lower(entry->key);
+        if (!g_hash_table_add(seen, entry->key))
+            return ts_experiment_refuse(experiment, entry->line, entry->key, error, "it is given twice");
+        if (g_regex_match_simple("[A-Z]", entry->value, 0, 0) && holds_keywords(experiment, entry)) {
+            lower(entry->value);
+            lower(entry->whole);
+        }
+    }
+    return TRUE;
+}
+
+/* ---- The file's sections ---- */
+
 static gboolean add_section(TsExperiment *experiment, const TsIniHeader *header, GError **error)
 {
     gsize kind_length = strcspn(header->text, " \t");
     TsSection *section = g_new(TsSection, 1);
-    *section = (TsSection){.kind = g_strndup(header->text, kind_length),
+    *section = (TsSection){.kind = g_ascii_strdown(header->text, (gssize)kind_length),
                            .name = g_strchug(g_strdup(header->text + kind_length)),
                            .line = header->line,
                            .entries = g_ptr_array_ref(header->entries)};
     g_ptr_array_add(experiment->sections, section);
     const char *fault = fault_of(experiment, section);
     g_autofree char *brackets = g_strdup_printf("[%s]", header->text);
-    return fault == NULL || ts_experiment_refuse(experiment, header->line, brackets, error, "%s", fault);
+    if (fault != NULL)
+        return ts_experiment_refuse(experiment, header->line, brackets, error, "%s", fault);
+    return fold_case(experiment, section, error);
 }
 
 static gboolean check_about(TsExperiment *experiment, GError **error)

@@ -214,9 +214,10 @@ gboolean ts_schedule_set(TsSchedule *schedule, const char *what, const char *key
     g_autoptr(GString) names = g_string_new(NULL);
     for (const struct Key *known = keys; known->name != NULL; known++) {
         g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", known->name);
-        if (g_str_equal(known->name, key)) {
+        if (g_ascii_strcasecmp(known->name, key) == 0) {
             g_autofree char *place = g_strdup_printf("%s %s", what, key);
-            return parse_value(known, place, value, G_STRUCT_MEMBER_P(schedule, known->offset), error);
+            g_autofree char *lower = g_ascii_strdown(value, -1);
+            return parse_value(known, place, lower, G_STRUCT_MEMBER_P(schedule, known->offset), error);
         }
     }
     g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s '%s' is not a key of a schedule; the keys are %s", what,
@@ -252,8 +253,9 @@ gboolean ts_schedule_read(TsSchedule *schedule, const char *path, GError **error
     for (guint i = 0; i < entries->len; i++) {
         const TsIniEntry *entry = entries->pdata[i];
         g_autofree char *what = g_strdup_printf("%s, line %d:", path, entry->line);
-        gboolean is_format = g_str_equal(entry->key, "format");
-        if (!g_str_equal(entry->section, "schedule") || (is_format && !g_str_equal(entry->value, FORMAT))) {
+        gboolean is_format = g_ascii_strcasecmp(entry->key, "format") == 0;
+        if (g_ascii_strcasecmp(entry->section, "schedule") != 0 ||
+            (is_format && !g_str_equal(entry->value, FORMAT))) {
             g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
                         "%s this taihusim reads one section, [schedule], of format " FORMAT, what);
             return FALSE;
