@@ -42,33 +42,37 @@ void ts_totals_free(TsTotals *totals)
     g_free(totals);
 }
 
-/* As its first word, or as its last. */
-static gboolean has_word(TsCell cell, const char *const *words)
+/* This runs for every row, so most words are told apart by their first letter. */
+static TsLabel label_of_word(const char *word, gsize length)
 {
-    for (; *words != NULL; words++) {
-        gsize length = strlen(*words);
-        if (cell.length < length)
-            continue;
-        const char *end = cell.text + cell.length - length;
-        if (((*cell.text | ' ') == (**words | ' ') && g_ascii_strncasecmp(cell.text, *words, length) == 0 &&
-             (cell.length == length || !g_ascii_isalpha(cell.text[length]))) ||
-            (end > cell.text && end[-1] == ' ' && g_ascii_strncasecmp(end, *words, length) == 0))
-            return TRUE;
-    }
-    return FALSE;
+    static const struct {
+        const char *word;
+        TsLabel label;
+    } known[] = {
+        {"total", TS_LABEL_TOTAL},   {"totals", TS_LABEL_TOTAL},    {"subtotal", TS_LABEL_TOTAL},
+        {"totale", TS_LABEL_TOTAL},  {"totaal", TS_LABEL_TOTAL},    {"gesamt", TS_LABEL_TOTAL},
+        {"summe", TS_LABEL_TOTAL},   {"Итого", TS_LABEL_TOTAL},     {"合计", TS_LABEL_TOTAL},
+        {"总计", TS_LABEL_TOTAL},    {"sum", TS_LABEL_SUMMARY},     {"suma", TS_LABEL_SUMMARY},
+        {"somme", TS_LABEL_SUMMARY}, {"all", TS_LABEL_SUMMARY},     {"overall", TS_LABEL_SUMMARY},
+        {"mean", TS_LABEL_SUMMARY},  {"average", TS_LABEL_SUMMARY},
+    };
+    for (gsize i = 0; length > 0 && i < G_N_ELEMENTS(known); i++)
+        if ((*word | ' ') == (*known[i].word | ' ') && strlen(known[i].word) == length &&
+            g_ascii_strncasecmp(word, known[i].word, length) == 0)
+            return known[i].label;
+    return TS_LABEL_OTHER;
 }
 
+/* By its first word, or by its last. */
 TsLabel ts_label_of(TsCell cell)
 {
-    static const char *const totals[] = {"total", "totals", "subtotal", "totale", "totaal", "gesamt",
-                                         "summe", "Итого",  "合计",     "总计",   NULL};
-    static const char *const summaries[] = {"sum",     "suma", "somme",   "all",
-                                            "overall", "mean", "average", NULL};
-    if (cell.length == 0 || g_ascii_isdigit(*cell.text) || *cell.text == '-')
-        return TS_LABEL_OTHER;
-    return has_word(cell, totals)      ? TS_LABEL_TOTAL
-           : has_word(cell, summaries) ? TS_LABEL_SUMMARY
-                                       : TS_LABEL_OTHER;
+    gsize length = 0;
+    while (length < cell.length && (g_ascii_isalpha(cell.text[length]) || (guchar)cell.text[length] > 127))
+        length++;
+    const char *space = memrchr(cell.text + length, ' ', cell.length - length);
+    TsLabel first = label_of_word(cell.text, length);
+    TsLabel last = space ? label_of_word(space + 1, cell.text + cell.length - space - 1) : TS_LABEL_OTHER;
+    return MAX(first, last);
 }
 
 void ts_totals_add(TsTotals *totals, const double *sample, TsLabel label)
