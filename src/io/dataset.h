@@ -27,24 +27,26 @@ typedef struct {
     GStrv column_names; /* one for each column of `samples`, in UTF-8; or NULL */
     GArray *features;   /* of gint64: where the file has each of those columns, from 0; or NULL */
     gint64 file_columns;
-    TsArray *truth;     /* n x 1 TS_I32, numbered from 0; or NULL */
-    GPtrArray *notices; /* of char *: what the reader decided, which the user should know */
+    TsArray *truth;                       /* n x 1 TS_I32, numbered from 0; or NULL */
+    GPtrArray *notices;                   /* of char *: what the reader decided, which the user should know */
     int image_width, image_height, patch; /* 0 if not an image */
     char *filter;                         /* that smoothed it; or NULL */
-    /* These are centroids with a legend. Their scaling, names, features, patch and filter are those of the data
-     * that they came from. */
+    /* These are centroids with a legend. Their scaling, names, features, patch and filter are those of the
+     * data that they came from. */
     gboolean has_legend;
 } TsDataset;
 
 typedef struct {
-    TsType type;              /* TS_F32 or TS_F64 */
-    gboolean may_widen;       /* the samples are TS_F64 after all, if f32 cannot tell them apart */
-    gboolean verbatim;        /* centroids or weights: no row or column of numbers is left out, and a legend counts */
-    const char *drop;         /* columns to leave out: names, numbers from 1 or ranges, with commas between */
-    const char *keep;         /* likewise, columns that are features whatever they look like */
-    TsAnswer header, totals;  /* whether the first line is a header; whether rows named or summed as totals are */
-    char decimal_mark;        /* '.', ',' or 0 */
-    const char *missing;      /* NULL, "error", "drop", "mean" or "keep" */
+    TsType type;        /* TS_F32 or TS_F64 */
+    gboolean may_widen; /* the samples are TS_F64 after all, if f32 cannot tell them apart */
+    gboolean
+        verbatim;     /* centroids or weights: no row or column of numbers is left out, and a legend counts */
+    const char *drop; /* columns to leave out: names, numbers from 1 or ranges, with commas between */
+    const char *keep; /* likewise, columns that are features whatever they look like */
+    TsAnswer header,
+        totals;          /* whether the first line is a header; whether rows named or summed as totals are */
+    char decimal_mark;   /* '.', ',' or 0 */
+    const char *missing; /* NULL, "error", "drop", "mean" or "keep" */
     const char *truth_column; /* holds each sample's class, and is no feature */
     const char *truth_path;   /* a file of one class a sample, counting those that --missing drops */
     int patch;                /* a sample is a block of patch x patch pixels; 0 or 1 for a pixel */

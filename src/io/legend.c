@@ -21,7 +21,8 @@ static JsonArray *add_list(JsonObject *legend, const char *key)
 static gboolean has_distinct_names(const TsDataset *dataset)
 {
     const char *lacking = NULL;
-    g_autoptr(GArray) places = dataset->column_names ? ts_names_find(dataset->column_names, dataset->column_names, &lacking) : NULL;
+    g_autoptr(GArray) places =
+        dataset->column_names ? ts_names_find(dataset->column_names, dataset->column_names, &lacking) : NULL;
     return places != NULL;
 }
 
@@ -65,7 +66,8 @@ gboolean ts_legend_peek(TsReader *reader, GError **error)
     /* A spreadsheet that saves the file again puts the line in quotes. */
     if (!ts_source_begins_with(source, PREFIX) && !ts_source_begins_with(source, "\"" PREFIX))
         return TRUE;
-    while (strcspn(source->next, "\r\n") == source->available && !source->ended && source->available <= TS_MAX_LINE_BYTES)
+    while (strcspn(source->next, "\r\n") == source->available && !source->ended &&
+           source->available <= TS_MAX_LINE_BYTES)
         if (!ts_source_fill(source, 2 * source->available, error))
             return FALSE;
     reader->legend = g_strndup(source->next, strcspn(source->next, "\r\n"));
@@ -149,8 +151,10 @@ gboolean ts_legend_apply(TsReader *reader, GError **error)
     g_autoptr(JsonNode) root = json_from_string(reader->legend + strlen(PREFIX), NULL);
     if (root != NULL && JSON_NODE_HOLDS_OBJECT(root) && take_all(reader->dataset, json_node_get_object(root)))
         return TRUE;
-    return ts_source_fail(reader->source, error,
-                          "its line '" PREFIX "...' is damaged, or is not for these columns; write the centroids again, or remove the line");
+    return ts_source_fail(
+        reader->source, error,
+        "its line '" PREFIX
+        "...' is damaged, or is not for these columns; write the centroids again, or remove the line");
 }
 
 /* ---- Centroids for other data ---- */
@@ -160,7 +164,9 @@ static gboolean reorder(TsDataset *centroids, const TsDataset *data, const char 
     const char *lacking = NULL;
     g_autoptr(GArray) places = ts_names_find(data->column_names, centroids->column_names, &lacking);
     if (places == NULL && centroids->has_legend) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s: the centroids have no column '%s', which the data has; give both the same columns", path, lacking);
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "%s: the centroids have no column '%s', which the data has; give both the same columns",
+                    path, lacking);
         return FALSE;
     }
     TsArray *arrays[] = {centroids->samples, centroids->scaling};
@@ -189,7 +195,8 @@ static void rescale(TsArray *centroids, const TsArray *from, const TsArray *to)
 
 gboolean ts_centroids_fit(TsDataset *centroids, const TsDataset *data, const char *path, GError **error)
 {
-    if (centroids->column_names != NULL && data->column_names != NULL && !reorder(centroids, data, path, error))
+    if (centroids->column_names != NULL && data->column_names != NULL &&
+        !reorder(centroids, data, path, error))
         return FALSE;
     if (centroids->has_legend)
         rescale(centroids->samples, centroids->scaling, data->scaling);

@@ -1,6 +1,6 @@
-/* What centroids need to be used alone: the names, places and scaling of their columns, and how an image was cut
- * and smoothed. It is one line of JSON behind a #, above CSV or after the array of a .npy file. NumPy passes
- * over both. */
+/* What centroids need to be used alone: the names, places and scaling of their columns, and how an image was
+ * cut and smoothed. It is one line of JSON behind a #, above CSV or after the array of a .npy file. NumPy
+ * passes over both. */
 #pragma once
 
 #include "io/reader.h"
@@ -13,6 +13,6 @@ gboolean ts_legend_peek(TsReader *reader, GError **error);
 /* Once the rows are read: gives the dataset what the reader's legend says, if it has one. */
 gboolean ts_legend_apply(TsReader *reader, GError **error);
 
-/* Gives TS_F64 centroids the column order of `data`, if both have names; and its scaling, if they have a legend.
- * Both have the same number of columns. */
+/* Gives TS_F64 centroids the column order of `data`, if both have names; and its scaling, if they have a
+ * legend. Both have the same number of columns. */
 gboolean ts_centroids_fit(TsDataset *centroids, const TsDataset *data, const char *path, GError **error);

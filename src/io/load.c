@@ -62,8 +62,10 @@ static gboolean standardize(TsDataset *dataset, const TsSource *source, const Ts
         return ts_source_fail(source, error, "a graph has no columns to scale; leave out --standardize");
     if (given != NULL && given->columns != dataset->samples->columns)
         return ts_source_fail(source, error, "it has %s columns, and the data that it is scaled by has %s",
-                              ts_text_count(dataset->samples->columns).text, ts_text_count(given->columns).text);
-    dataset->scaling = given ? ts_matrix_new(TS_F64, given->rows, given->columns, error) : ts_scaling_measure(dataset->samples, error);
+                              ts_text_count(dataset->samples->columns).text,
+                              ts_text_count(given->columns).text);
+    dataset->scaling = given ? ts_matrix_new(TS_F64, given->rows, given->columns, error)
+                             : ts_scaling_measure(dataset->samples, error);
     if (dataset->scaling == NULL)
         return FALSE;
     if (given != NULL)
@@ -74,21 +76,28 @@ static gboolean standardize(TsDataset *dataset, const TsSource *source, const Ts
 
 static void notice_widening(const TsSource *source, TsDataset *dataset)
 {
-    g_ptr_array_add(dataset->notices, g_strdup_printf("%s: f32 cannot tell its samples apart, so they are stored and charged as f64; --precision f32 rounds them all the same", source->name));
+    g_ptr_array_add(dataset->notices,
+                    g_strdup_printf("%s: f32 cannot tell its samples apart, so they are stored and charged "
+                                    "as f64; --precision f32 rounds them all the same",
+                                    source->name));
 }
 
 /* For options of TS_F32. Samples that were read in f64 are rounded now, unless they may and must stay so.
  * `is_spoilt` tells whether f32 has been used, though it cannot tell them apart. */
-static gboolean settle_precision(TsReader *reader, const TsReadOptions *options, gboolean *is_spoilt, GError **error)
+static gboolean settle_precision(TsReader *reader, const TsReadOptions *options, gboolean *is_spoilt,
+                                 GError **error)
 {
     TsArray *samples = reader->dataset->samples;
     if (reader->dataset->entries != NULL) {
         samples->type = TS_F32;
         return TRUE;
     }
-    gboolean suffices = options->verbatim || ts_f32_suffices(samples->type == TS_F64 ? samples : reader->exact);
-    if (samples->type == TS_F64 && (suffices || !options->may_widen) && !ts_matrix_narrow(samples) && !options->may_widen)
-        return ts_source_fail(reader->source, error, "a value overflows f32 when it is scaled; use --precision f64");
+    gboolean suffices =
+        options->verbatim || ts_f32_suffices(samples->type == TS_F64 ? samples : reader->exact);
+    if (samples->type == TS_F64 && (suffices || !options->may_widen) && !ts_matrix_narrow(samples) &&
+        !options->may_widen)
+        return ts_source_fail(reader->source, error,
+                              "a value overflows f32 when it is scaled; use --precision f64");
     *is_spoilt = !suffices && samples->type == TS_F32;
     if (samples->type == TS_F64)
         notice_widening(reader->source, reader->dataset);
@@ -98,14 +107,15 @@ static gboolean settle_precision(TsReader *reader, const TsReadOptions *options,
 }
 
 /* Scaling comes before rounding, so that f32 keeps the differences between large values. */
-static TsDataset *read_source(TsSource *source, const TsReadOptions *options, TsMissing missing, gboolean in_f64,
-                              gboolean *is_spoilt, GError **error)
+static TsDataset *read_source(TsSource *source, const TsReadOptions *options, TsMissing missing,
+                              gboolean in_f64, gboolean *is_spoilt, GError **error)
 {
     g_autoptr(TsDataset) dataset = ts_dataset_new();
     TsReadOptions unrounded = *options;
     if (in_f64 || options->standardize)
         unrounded.type = TS_F64;
-    g_auto(TsReader) reader = {.source = source, .options = &unrounded, .missing = missing, .dataset = dataset};
+    g_auto(TsReader) reader = {
+        .source = source, .options = &unrounded, .missing = missing, .dataset = dataset};
     GError *fault = NULL;
     read_samples(&reader, &fault);
     if (!finish_source(source, dataset, fault, error) || !ts_reader_finish(&reader, error) ||
@@ -119,12 +129,15 @@ static TsDataset *read_source(TsSource *source, const TsReadOptions *options, Ts
     return g_steal_pointer(&dataset);
 }
 
-/* A file is read in f32, which takes half the memory, and again in f64 in the rare case that this was too little.
- * A pipe can be read only once, and so in f64. */
-static TsDataset *read_precisely(TsSource *source, const char *path, const TsReadOptions *options, TsMissing missing, GError **error)
+/* A file is read in f32, which takes half the memory, and again in f64 in the rare case that this was too
+ * little. A pipe can be read only once, and so in f64. */
+static TsDataset *read_precisely(TsSource *source, const char *path, const TsReadOptions *options,
+                                 TsMissing missing, GError **error)
 {
-    gboolean is_pipe = g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR), is_spoilt = FALSE;
-    TsDataset *dataset = read_source(source, options, missing, is_pipe && options->may_widen, &is_spoilt, error);
+    gboolean is_pipe = g_str_equal(path, "-") || !g_file_test(path, G_FILE_TEST_IS_REGULAR),
+             is_spoilt = FALSE;
+    TsDataset *dataset =
+        read_source(source, options, missing, is_pipe && options->may_widen, &is_spoilt, error);
     if (!is_spoilt || !options->may_widen)
         return dataset;
     ts_dataset_free(dataset);

@@ -59,7 +59,8 @@ static void write_npy(TsOutput *output, const TsArray *matrix)
             return;
 }
 
-static gboolean write_matrix(const char *path, const TsArray *matrix, gboolean as_npy, const char *legend, GError **error)
+static gboolean write_matrix(const char *path, const TsArray *matrix, gboolean as_npy, const char *legend,
+                             GError **error)
 {
     g_assert(matrix->type == TS_F32 || matrix->type == TS_F64 || matrix->type == TS_I32);
     g_autoptr(TsOutput) output = ts_output_open(path, error);
@@ -82,7 +83,8 @@ gboolean ts_npy_write(const char *path, const TsArray *matrix, GError **error)
 gboolean ts_centroids_write(const char *path, const TsArray *centroids, const char *legend, GError **error)
 {
     const char *extension = strrchr(path, '.');
-    return write_matrix(path, centroids, extension != NULL && g_ascii_strcasecmp(extension, ".npy") == 0, legend, error);
+    return write_matrix(path, centroids, extension != NULL && g_ascii_strcasecmp(extension, ".npy") == 0,
+                        legend, error);
 }
 
 gboolean ts_matrix_write(const char *path, const TsArray *matrix, GError **error)

@@ -6,8 +6,8 @@
 /* How many rows of so many columns ts_f32_suffices() looks at. */
 gint64 ts_precision_rows(gint64 columns);
 
-/* Whether rounding to f32 keeps the differences between the rows of `exact`, a TS_F64 matrix in which NaN is a
- * gap. It takes the rows evenly, in about a millisecond. */
+/* Whether rounding to f32 keeps the differences between the rows of `exact`, a TS_F64 matrix in which NaN is
+ * a gap. It takes the rows evenly, in about a millisecond. */
 gboolean ts_f32_suffices(const TsArray *exact);
 
 /* Rounds a packed TS_F64 matrix that owns its memory to TS_F32, in place. Returns FALSE, and changes nothing,

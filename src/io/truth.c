@@ -256,7 +256,9 @@ static gboolean check_classes_repeat(const TsSource *source, const TsDataset *da
     const gint64 rows_beyond_chance = 8;
     gint64 rows = dataset->truth->rows;
     return rows < rows_beyond_chance || ts_array_get(dataset->truth, rows - 1, 0) != (double)(rows - 1) ||
-           ts_source_fail(source, error, "no two samples share a class, so scores would mean nothing; give the classes alone, without ids");
+           ts_source_fail(source, error,
+                          "no two samples share a class, so scores would mean nothing; give the classes "
+                          "alone, without ids");
 }
 
 gboolean ts_truth_read(TsSource *source, TsDataset *dataset, GError **error)

@@ -11,7 +11,7 @@
 typedef struct {
     gint64 number; /* that the file calls it by; -1 for any other name */
     gint32 arrival;
-    gint32 side; /* 1 for the second vertices of a bipartite graph, and otherwise 0 */
+    gint32 side;     /* 1 for the second vertices of a bipartite graph, and otherwise 0 */
     gint32 mentions; /* up to 2 */
 } Vertex;
 
@@ -20,10 +20,10 @@ typedef struct {
     TsTable table;
     TsEdgeColumns columns;
     gboolean is_bipartite; /* each side has its own numbers */
-    GHashTable *arrivals; /* from a vertex's name to its place in `vertices` */
-    GArray *vertices;     /* in order of appearance */
-    GString *name;        /* scratch */
-    gboolean has_names;   /* some vertex is no number */
+    GHashTable *arrivals;  /* from a vertex's name to its place in `vertices` */
+    GArray *vertices;      /* in order of appearance */
+    GString *name;         /* scratch */
+    gboolean has_names;    /* some vertex is no number */
     TsEntries entries;
 } Graph;
 
@@ -49,7 +49,8 @@ gboolean ts_is_edge_list(const TsSource *source)
 
 gboolean ts_has_edge_header(const TsSource *source)
 {
-    static const char header[] = "\\A(?:[^\\r\\n]*+[\\r\\n]++){0,5}?(?:[^#\\r\\n]{0,20}?[,;|\\t])?\"?(source|src|from)\"?[,;|\\t ] ?\"?(target|dst|to)\\b";
+    static const char header[] = "\\A(?:[^\\r\\n]*+[\\r\\n]++){0,5}?(?:[^#\\r\\n]{0,20}?[,;|\\t])?\"?(source|"
+                                 "src|from)\"?[,;|\\t ] ?\"?(target|dst|to)\\b";
     const gsize most_bytes = 4096;
     g_autofree char *start = g_strndup(source->next, most_bytes);
     return g_regex_match_simple(header, start, G_REGEX_RAW | G_REGEX_CASELESS, 0);
@@ -119,9 +120,9 @@ static gboolean add_edge(Graph *graph, GError **error)
         if (ts_cell_parse(weight, table->layout.dialect.mark, &edge.value) != TS_CELL_NUMBER ||
             !isfinite(edge.value)) {
             g_autofree char *text = ts_cell_excerpt(weight);
-            return ts_line_fail(source, line, error,
-                                "the weight '%s' is not a number; correct it, or leave its column out with --drop",
-                                text);
+            return ts_line_fail(
+                source, line, error,
+                "the weight '%s' is not a number; correct it, or leave its column out with --drop", text);
         }
     }
     if (graph->vertices->len > TS_MAX_COLUMNS)
@@ -173,7 +174,8 @@ static gboolean check_first_line(const Graph *graph, GError **error)
 {
     const TsLayout *layout = &graph->table.layout;
     const Vertex *vertices = (const Vertex *)graph->vertices->data;
-    if (layout->header >= 0 || layout->has_header == TS_ANSWER_NO || !graph->has_names || graph->vertices->len <= 2)
+    if (layout->header >= 0 || layout->has_header == TS_ANSWER_NO || !graph->has_names ||
+        graph->vertices->len <= 2)
         return TRUE;
     for (gint64 i = 0; i < graph->entries.count; i += 2) {
         TsEntry edge = graph->entries.at[i];
@@ -182,7 +184,8 @@ static gboolean check_first_line(const Graph *graph, GError **error)
             return TRUE;
     }
     return ts_line_fail(layout->source, ts_layout_line(layout, layout->first_data), error,
-                        "no other line has these names, so it may be a header, or an edge; say which with --header yes or --header no");
+                        "no other line has these names, so it may be a header, or an edge; say which with "
+                        "--header yes or --header no");
 }
 
 static gboolean deliver(Graph *graph, GError **error)
@@ -203,7 +206,7 @@ static gboolean deliver(Graph *graph, GError **error)
     reader->options = &of_matrix;
     ts_columns_clear(&reader->columns);
     gboolean delivered = ts_reader_begin_sparse(reader, count, count, error) &&
-           ts_reader_add_sparse(reader, &graph->entries, TS_REPEATS_LARGEST, error);
+                         ts_reader_add_sparse(reader, &graph->entries, TS_REPEATS_LARGEST, error);
     reader->options = options;
     return delivered;
 }
@@ -225,7 +228,8 @@ gboolean ts_read_edge_list(TsReader *reader, GError **error)
         .name = g_string_new(NULL),
         .entries = {.name = reader->source->name},
     };
-    if (!ts_table_open(&graph.table, reader, error) || !ts_edge_columns_choose(&graph.columns, &graph.table, error))
+    if (!ts_table_open(&graph.table, reader, error) ||
+        !ts_edge_columns_choose(&graph.columns, &graph.table, error))
         return FALSE;
     while (ts_table_next(&graph.table, error)) {
         if (graph.table.line.text == NULL)

@@ -245,7 +245,7 @@ gboolean ts_read_arff(TsReader *reader, GError **error)
         .values = g_array_new(FALSE, FALSE, sizeof(TsCell)),
     };
     if (!read_header(&arff, error) || !set_up_columns(&arff, error) || !leave_out_keys(&arff, error) ||
- !ts_reader_begin(reader, "line", 0, error))
+        !ts_reader_begin(reader, "line", 0, error))
         return FALSE;
     while (ts_lines_next_content(&arff.lines, "%", &arff.line, error)) {
         if (arff.line.text == NULL) {

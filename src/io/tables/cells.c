@@ -60,7 +60,8 @@ static inline const char *take_cell(TsCell *cell, const char *start, const char 
 {
     const char *closing = *start == '"' ? closing_quote(start) : NULL;
     const char *end = closing ? closing : start;
-    while (!ends_cell(end, line, delimiter))
+    /* Above the # sign, only the delimiter ends a cell. */
+    while (((guchar)*end > '#' && *end != delimiter) || !ends_cell(end, line, delimiter))
         end++;
     *cell = trimmed(start, end);
     if (closing == cell->text + cell->length - 1)
@@ -200,8 +201,8 @@ static gboolean cut_suffix(char *text, const char *const *choices)
     return FALSE;
 }
 
-/* Takes off what a spreadsheet's formats put around a number, as in ($2.21), 2.21- and 12 %, in place. Returns
- * the divisor that they stand for. */
+/* Takes off what a spreadsheet's formats put around a number, as in ($2.21), 2.21- and 12 %, in place.
+ * Returns the divisor that they stand for. */
 static double undress(char *text)
 {
     static const char *const padding[] = {"$", "\u20ac", "\u00a3", "\u00a5", " ", "\u00a0", "\u202f", NULL};

@@ -87,14 +87,16 @@ static gboolean find(const TsColumns *columns, const char *option, const char *t
                           columns->count, names);
 }
 
-static gboolean mark(TsColumns *columns, const char *option, const char *list, TsColumnRole role, const TsSource *source, GError **error)
+static gboolean mark(TsColumns *columns, const char *option, const char *list, TsColumnRole role,
+                     const TsSource *source, GError **error)
 {
     g_auto(GStrv) items = g_strsplit_set(list ? list : "", ",\n", -1);
     for (char **item = items; *item != NULL; item++) {
         TsRange range = {0};
         if (!find(columns, option, g_strstrip(*item), source, &range, error))
             return FALSE;
-        if (role == TS_COLUMN_KEPT && memchr(columns->roles + range.first, TS_COLUMN_UNUSED, range.size) != NULL)
+        if (role == TS_COLUMN_KEPT &&
+            memchr(columns->roles + range.first, TS_COLUMN_UNUSED, range.size) != NULL)
             return ts_source_fail(source, error, "--drop and --keep both name '%s'; choose one", *item);
         memset(columns->roles + range.first, role, range.size);
     }
@@ -141,24 +143,32 @@ GArray *ts_names_find(GStrv wanted, GStrv names, const char **lacking)
     return g_steal_pointer(&places);
 }
 
-/* Takes the columns that `like` had: by name if both have names, or else by place if the files are as wide. */
+/* Takes the columns that `like` had: by name if both have names, or else by place if the files are as wide.
+ */
 static gboolean mark_like(TsColumns *columns, const TsDataset *like, const TsSource *source, GError **error)
 {
     const char *lacking = NULL;
     if (like->column_names != NULL && columns->names != NULL)
         columns->order = ts_names_find(like->column_names, columns->names, &lacking);
-    else if (like->features != NULL && like->file_columns == columns->count && memchr(columns->roles, TS_COLUMN_UNUSED, columns->count) == NULL)
+    else if (like->features != NULL && like->file_columns == columns->count &&
+             memchr(columns->roles, TS_COLUMN_UNUSED, columns->count) == NULL)
         columns->order = g_array_ref(like->features);
     else
         return TRUE;
     if (columns->order == NULL) {
         g_autofree char *name = ts_cell_excerpt((TsCell){lacking, strlen(lacking)});
-        return ts_source_fail(source, error, "the centroids have a column '%s', which is missing here, or stands twice; give it once under that name", name);
+        return ts_source_fail(source, error,
+                              "the centroids have a column '%s', which is missing here, or stands twice; "
+                              "give it once under that name",
+                              name);
     }
     for (guint i = 0; i < columns->order->len; i++) {
         gint64 column = g_array_index(columns->order, gint64, i);
         if (!ts_column_is_feature(columns, column))
-            return ts_source_fail(source, error, "the centroids need column %" G_GINT64_FORMAT "; take it out of --drop or --truth-column", column + 1);
+            return ts_source_fail(source, error,
+                                  "the centroids need column %" G_GINT64_FORMAT
+                                  "; take it out of --drop or --truth-column",
+                                  column + 1);
         columns->roles[column] = TS_COLUMN_KEPT;
     }
     for (gint64 column = 0; column < columns->count; column++)

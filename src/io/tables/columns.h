@@ -30,8 +30,8 @@ static inline gboolean ts_column_is_feature(const TsColumns *columns, gint64 col
     return columns->roles[column] == TS_COLUMN_FEATURE || columns->roles[column] == TS_COLUMN_KEPT;
 }
 
-/* For each of `wanted`, its place among `names`, as an array of gint64; case counts only where it must. NULL if
- * one is not there just once, which `lacking` then points to. */
+/* For each of `wanted`, its place among `names`, as an array of gint64; case counts only where it must. NULL
+ * if one is not there just once, which `lacking` then points to. */
 GArray *ts_names_find(GStrv wanted, GStrv names, const char **lacking);
 
 /* "column 5", or "column 5 (class)". */

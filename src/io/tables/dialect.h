@@ -8,6 +8,7 @@ typedef struct {
     char mark;      /* '.' or ',' */
 } TsDialect;
 
-/* `head` is an array of TsLine. With `of_words`, the table need hold no number. A `mark` that is set stays. */
+/* `head` is an array of TsLine. With `of_words`, the table need hold no number. A `mark` that is set stays.
+ */
 gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, gboolean of_words, const TsSource *source,
                            GError **error);

@@ -33,8 +33,12 @@ void ts_head_remove_first(TsHead *head)
 
 TsColumnSummary ts_head_summary(const TsHead *head, gint64 column, gint64 first_row)
 {
-    TsColumnSummary summary = {
-        .least = INFINITY, .most = -INFINITY, .is_whole = TRUE, .rises = TRUE, .never_falls = TRUE, .never_rises = TRUE};
+    TsColumnSummary summary = {.least = INFINITY,
+                               .most = -INFINITY,
+                               .is_whole = TRUE,
+                               .rises = TRUE,
+                               .never_falls = TRUE,
+                               .never_rises = TRUE};
     double mean = 0, squares = 0; /* by Welford's method */
     for (gint64 row = first_row; row < head->rows; row++) {
         double value = ts_head_at(head, row, column), step = value - mean;
@@ -67,7 +71,8 @@ gboolean ts_summary_is_of_times(const TsColumnSummary *summary)
 {
     static const double per_second[] = {1, 1e3, 1e6, 1e9};
     for (gsize i = 0; i < G_N_ELEMENTS(per_second); i++)
-        if (summary->count > 0 && summary->least >= 5e8 * per_second[i] && summary->most <= 3e9 * per_second[i])
+        if (summary->count > 0 && summary->least >= 5e8 * per_second[i] &&
+            summary->most <= 3e9 * per_second[i])
             return TRUE;
     return FALSE;
 }

@@ -35,5 +35,6 @@ typedef struct {
 /* From `first_row` on. */
 TsColumnSummary ts_head_summary(const TsHead *head, gint64 column, gint64 first_row);
 gint64 ts_head_distinct(const TsHead *head, gint64 column);
-/* Whether the column could be Unix times from 1985 to 2065, in seconds or a thousandth, millionth or billionth. */
+/* Whether the column could be Unix times from 1985 to 2065, in seconds or a thousandth, millionth or
+ * billionth. */
 gboolean ts_summary_is_of_times(const TsColumnSummary *summary);

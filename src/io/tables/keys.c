@@ -25,13 +25,19 @@ typedef enum {
 
 /* In the order of Name. The id of "humid" and "lipid" is none. */
 static const char *const patterns[] = {
-    "(?i)^(true[ _.]?|ground[ _.]?)?(class(es)?|labels?|targets?|cluster|category|species|truth|variety|cultivar|"
-    "diagnosis|klasse|classe|clase|klasa|etiqueta|étiquette|especie|espèce|класс|类别|标签)([ _.]?(id|label|code|no))?$",
+    "(?i)^(true[ _.]?|ground[ "
+    "_.]?)?(class(es)?|labels?|targets?|cluster|category|species|truth|variety|cultivar|"
+    "diagnosis|klasse|classe|clase|klasa|etiqueta|étiquette|especie|espèce|класс|类别|标签)([ "
+    "_.]?(id|label|code|no))?$",
     "(?i)^(group|type|kind|outcome|gruppe|groupe|grupo)$",
-    "[a-z]I[dD]$|(?i)^(|#|unnamed: ?[0-9]+|\\.\\.\\.1|row[ _.]?(names?|num(ber)?|no)|(.*[ _.-])?(id|uid|identifier)|id[ _.-].*|"
-    "(case|row|user|customer|client|cust|sample|subject|patient|record|item|product|order|person|student|employee|"
+    "[a-z]I[dD]$|(?i)^(|#|unnamed: ?[0-9]+|\\.\\.\\.1|row[ _.]?(names?|num(ber)?|no)|(.*[ "
+    "_.-])?(id|uid|identifier)|id[ _.-].*|"
+    "(case|row|user|customer|client|cust|sample|subject|patient|record|item|product|order|person|student|"
+    "employee|"
     "passenger|account|movie|obj|object|f|p)id|.*(kennung|编号|序号))$",
-    "(?i)^(.*[ _.-])?(index|idx|row|key|pk|no|nr|num|number|serial|code|numero|número|numéro|codigo|código|номер|№)\\.?$|nummer$",
+    "(?i)^(.*[ "
+    "_.-])?(index|idx|row|key|pk|no|nr|num|number|serial|code|numero|número|numéro|codigo|código|номер|№)\\.?"
+    "$|nummer$",
 };
 
 static gpointer compile_patterns(gpointer unused G_GNUC_UNUSED)
@@ -92,7 +98,8 @@ static gboolean may_be_key(const Column *column)
     /* So many draws from so small a range would have repeated some value. */
     if (range == n || n * (n - 1) / (2 * range) >= unlikely_repeats)
         return TRUE;
-    gboolean has_fixed_length = numbers->least >= six_digits && floor(log10(numbers->least)) == floor(log10(numbers->most));
+    gboolean has_fixed_length =
+        numbers->least >= six_digits && floor(log10(numbers->least)) == floor(log10(numbers->most));
     return column->is_first && column->variance_share >= nearly_all && (numbers->rises || has_fixed_length) &&
            !ts_summary_is_of_times(numbers);
 }
@@ -139,11 +146,12 @@ static gboolean act_on(TsReader *reader, gint64 column, Verdict verdict, GError 
     const char *what = verdict == KEY || verdict == MAYBE_KEY ? "a row number or id" : "a class";
     if (verdict == MAYBE_KEY || verdict == MAYBE_CLASS)
         return ts_source_fail(reader->source, error,
-                              "%s may be %s, or a feature; --drop %" G_GINT64_FORMAT " leaves it out, and --keep %" G_GINT64_FORMAT " clusters it",
+                              "%s may be %s, or a feature; --drop %" G_GINT64_FORMAT
+                              " leaves it out, and --keep %" G_GINT64_FORMAT " clusters it",
                               title, what, column + 1, column + 1);
     reader->columns.roles[column] = TS_COLUMN_UNUSED;
-    ts_reader_notice(reader, "%s is %s, and is left out; --keep %" G_GINT64_FORMAT " clusters it%s", title, what,
-                     column + 1, verdict == CLASS ? ", and --truth-column scores against it" : "");
+    ts_reader_notice(reader, "%s is %s, and is left out; --keep %" G_GINT64_FORMAT " clusters it%s", title,
+                     what, column + 1, verdict == CLASS ? ", and --truth-column scores against it" : "");
     return TRUE;
 }
 

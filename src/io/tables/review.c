@@ -80,7 +80,8 @@ static void notice_dominance(TsReader *reader, const double *variances)
 void ts_review_features(TsReader *reader)
 {
     const TsDataset *dataset = reader->dataset;
-    if (dataset->entries != NULL || dataset->samples->rows < 2 || dataset->samples->columns == 1 || dataset->patch > 1)
+    if (dataset->entries != NULL || dataset->samples->rows < 2 || dataset->samples->columns == 1 ||
+        dataset->patch > 1)
         return;
     g_autofree double *variances = estimate_variances(dataset->samples);
     notice_constants(reader, variances);

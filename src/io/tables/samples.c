@@ -1,5 +1,6 @@
 /* Reads delimited text as samples, and leaves out the lines and columns that are none. The head settles the
- * header and the columns. Whether a row is a total shows only later, so such a row is held back until then. */
+ * header and the columns. Whether a row is a total shows only later, so such a row is held back until then.
+ */
 #include <math.h>
 #include <string.h>
 
@@ -25,9 +26,9 @@ typedef struct {
 
     TsTotals *totals; /* NULL if none are looked for */
     gint64 label_columns[MOST_LABEL_COLUMNS], label_column_count;
-    TsLine first;     /* held back; or without text */
-    GArray *held;     /* of TsLine: the latest rows, which are totals if they are the last */
-    TsCells cells;    /* of a row that was held */
+    TsLine first;  /* held back; or without text */
+    GArray *held;  /* of TsLine: the latest rows, which are totals if they are the last */
+    TsCells cells; /* of a row that was held */
     gint64 left_out, first_left_out;
 } Samples;
 
@@ -66,15 +67,18 @@ static void settle_top_row(Samples *samples)
 {
     TsLayout *layout = &samples->table.layout;
     const TsReadOptions *options = samples->reader->options;
-    if (layout->header >= 0 || options->header != TS_ANSWER_NONE || options->verbatim || samples->head.rows == 0)
+    if (layout->header >= 0 || options->header != TS_ANSWER_NONE || options->verbatim ||
+        samples->head.rows == 0)
         return;
     ts_layout_split(layout, layout->first_data);
     if (has_names_of(layout, options->like))
         samples->top = TS_TOP_HEADER;
     else
-        samples->top = ts_judge_top_row(&samples->head, &layout->cells, layout->dialect.mark, &samples->promised_rows);
+        samples->top =
+            ts_judge_top_row(&samples->head, &layout->cells, layout->dialect.mark, &samples->promised_rows);
     if (samples->top == TS_TOP_HEADER) {
-        ts_reader_notice(samples->reader, "line %" G_GINT64_FORMAT " is a header of numbers; --header no makes it a sample",
+        ts_reader_notice(samples->reader,
+                         "line %" G_GINT64_FORMAT " is a header of numbers; --header no makes it a sample",
                          ts_layout_line(layout, layout->first_data)->number);
         ts_layout_take_header(layout, layout->first_data);
     } else if (samples->top == TS_TOP_SIZES) {
@@ -90,7 +94,8 @@ static gboolean check_sizes(Samples *samples, GError **error)
     if (samples->top != TS_TOP_SIZES || samples->rows == samples->promised_rows)
         return TRUE;
     return ts_line_fail(samples->reader->source, ts_layout_line(layout, layout->first_data - 1), error,
-                        "it seems to promise %s samples, and there are %s; --header yes leaves it out, and --header no makes it a sample",
+                        "it seems to promise %s samples, and there are %s; --header yes leaves it out, and "
+                        "--header no makes it a sample",
                         ts_text_number(samples->promised_rows, 17).text, ts_text_count(samples->rows).text);
 }
 
@@ -99,7 +104,9 @@ static gboolean check_sizes(Samples *samples, GError **error)
 /* "5.1 cm" and "<0.5" are measurements; "3a", "2024-01-31" and "12 Main Street" are not. */
 static gboolean is_number_with_unit(const char *word)
 {
-    return g_regex_match_simple("^[<>~≤≥] ?-?[0-9][0-9.,]*$|^-?[0-9]+([.,][0-9]+ ?| )(°?[a-zµ][a-zA-Z/²³]{0,3}|°?[A-Z]{1,3}|°)$", word, 0, 0);
+    return g_regex_match_simple(
+        "^[<>~≤≥] ?-?[0-9][0-9.,]*$|^-?[0-9]+([.,][0-9]+ ?| )(°?[a-zµ][a-zA-Z/²³]{0,3}|°?[A-Z]{1,3}|°)$",
+        word, 0, 0);
 }
 
 static gboolean leave_out_text(Samples *samples, GError **error)
@@ -117,7 +124,8 @@ static gboolean leave_out_text(Samples *samples, GError **error)
         g_autofree char *word = blank ? NULL : ts_cell_excerpt(votes->word);
         if (!blank && is_number_with_unit(word))
             return ts_source_fail(reader->source, error,
-                                  "%s holds numbers with text, such as '%s'; save them as plain numbers, or leave the column out with --drop %" G_GINT64_FORMAT,
+                                  "%s holds numbers with text, such as '%s'; save them as plain numbers, or "
+                                  "leave the column out with --drop %" G_GINT64_FORMAT,
                                   title, word, column + 1);
         if (!blank)
             ts_reader_notice(reader, "%s holds text such as '%s', and is left out", title, word);
@@ -133,7 +141,8 @@ static void look_for_totals(Samples *samples)
 {
     const TsReader *reader = samples->reader;
     samples->totals = ts_totals_new(reader->features->len);
-    for (gint64 column = 0; column < reader->columns.count && samples->label_column_count < MOST_LABEL_COLUMNS; column++)
+    for (gint64 column = 0;
+         column < reader->columns.count && samples->label_column_count < MOST_LABEL_COLUMNS; column++)
         if (column == 0 || !ts_column_is_feature(&reader->columns, column))
             samples->label_columns[samples->label_column_count++] = column;
 }
@@ -160,11 +169,13 @@ static gboolean parse_held(Samples *samples, const TsLine *line)
 }
 
 /* Of the row last parsed. */
-static gboolean add(Samples *samples, gint64 line, const TsCells *cells, gboolean is_clean, TsLabel label, GError **error)
+static gboolean add(Samples *samples, gint64 line, const TsCells *cells, gboolean is_clean, TsLabel label,
+                    GError **error)
 {
     if (samples->totals != NULL)
         ts_totals_add(samples->totals, samples->reader->values, label);
-    return ts_reader_add_parsed(samples->reader, line, cells->at, cells->count, samples->table.layout.dialect.mark, is_clean, error);
+    return ts_reader_add_parsed(samples->reader, line, cells->at, cells->count,
+                                samples->table.layout.dialect.mark, is_clean, error);
 }
 
 static gboolean add_held(Samples *samples, const TsLine *line, GError **error)
@@ -180,12 +191,14 @@ static void leave_out(Samples *samples, gint64 line)
 
 static gboolean judge(Samples *samples, const TsLine *line, TsLabel label, TsRowKind *kind, GError **error)
 {
-    *kind = samples->totals ? ts_totals_judge(samples->totals, samples->reader->values, label) : TS_ROW_SAMPLE;
+    *kind =
+        samples->totals ? ts_totals_judge(samples->totals, samples->reader->values, label) : TS_ROW_SAMPLE;
     if (*kind == TS_ROW_DOUBTFUL && samples->reader->options->totals == TS_ANSWER_YES)
         *kind = TS_ROW_TOTAL;
     return *kind != TS_ROW_DOUBTFUL ||
            ts_line_fail(samples->reader->source, line, error,
-                        "it is named like a total, but is not the sum of the other rows; --totals yes leaves it out, and --totals no makes it a sample");
+                        "it is named like a total, but is not the sum of the other rows; --totals yes leaves "
+                        "it out, and --totals no makes it a sample");
 }
 
 static gboolean take_row(Samples *samples, GError **error)
@@ -194,7 +207,8 @@ static gboolean take_row(Samples *samples, GError **error)
     TsLine line = samples->table.line;
     TsLabel label = label_of(samples, cells);
     if (samples->rows++ == 0 &&
-        (samples->top == TS_TOP_DOUBTFUL || (samples->totals != NULL && (label != TS_LABEL_OTHER || ts_top_row_may_be_total(&samples->head))))) {
+        (samples->top == TS_TOP_DOUBTFUL ||
+         (samples->totals != NULL && (label != TS_LABEL_OTHER || ts_top_row_may_be_total(&samples->head))))) {
         samples->first = (TsLine){.text = g_strdup(line.text), .number = line.number};
         parse(samples, cells);
         if (samples->totals != NULL)
@@ -238,8 +252,9 @@ static gboolean settle_first(Samples *samples, GError **error)
         return TRUE;
     }
     if (samples->top == TS_TOP_DOUBTFUL)
-        return ts_line_fail(samples->reader->source, &samples->first, error,
-                            "it may be a header of numbers, or a sample; say which with --header yes or --header no");
+        return ts_line_fail(
+            samples->reader->source, &samples->first, error,
+            "it may be a header of numbers, or a sample; say which with --header yes or --header no");
     if (!add(samples, samples->first.number, &samples->cells, is_clean, label, error))
         return FALSE;
     ts_reader_move_last_to_front(samples->reader);
@@ -253,9 +268,14 @@ static gboolean finish(Samples *samples, GError **error)
     if (!check_sizes(samples, error) || (samples->first.text != NULL && !settle_first(samples, error)))
         return FALSE;
     if (samples->left_out == 1)
-        ts_reader_notice(samples->reader, "line %" G_GINT64_FORMAT " is a total of the other rows, and is left out; --totals no makes it a sample", samples->first_left_out);
+        ts_reader_notice(samples->reader,
+                         "line %" G_GINT64_FORMAT
+                         " is a total of the other rows, and is left out; --totals no makes it a sample",
+                         samples->first_left_out);
     else if (samples->left_out > 1)
-        ts_reader_notice(samples->reader, "%s rows, from line %" G_GINT64_FORMAT ", are totals of the others, and are left out; --totals no makes them samples",
+        ts_reader_notice(samples->reader,
+                         "%s rows, from line %" G_GINT64_FORMAT
+                         ", are totals of the others, and are left out; --totals no makes them samples",
                          ts_text_count(samples->left_out).text, samples->first_left_out);
     return TRUE;
 }
@@ -270,7 +290,8 @@ gboolean ts_read_table(TsReader *reader, GError **error)
     samples.head = ts_table_head(&samples.table);
     settle_top_row(&samples);
     if (!ts_layout_name_columns(&samples.table.layout, reader, error) || !leave_out_text(&samples, error) ||
-        (!options->verbatim && !ts_leave_out_keys(reader, &samples.head, error)) || !ts_reader_begin(reader, "line", 0, error))
+        (!options->verbatim && !ts_leave_out_keys(reader, &samples.head, error)) ||
+        !ts_reader_begin(reader, "line", 0, error))
         return FALSE;
     if (!options->verbatim && options->totals != TS_ANSWER_NO)
         look_for_totals(&samples);

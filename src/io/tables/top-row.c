@@ -77,7 +77,8 @@ static Standing standing_of(const TsHead *head, const TsCells *cells, char mark)
         top.outside += value < below.least || value > below.most;
         top.far += value < below.least - margin || value > below.most + margin;
         top.unlike_years += below.most < 900 || below.least > 5000;
-        top.continues_order &= (below.never_falls && value <= below.least) || (below.never_rises && value >= below.most);
+        top.continues_order &=
+            (below.never_falls && value <= below.least) || (below.never_rises && value >= below.most);
         double chance = 1 / (below.is_whole ? range + 1 : values_of_a_fraction);
         if (seen++ < 2)
             top.chance_of_start *= chance;
@@ -104,7 +105,8 @@ static Others others_of(const TsHead *head)
     return others;
 }
 
-/* "150,4", "4 150" or "150", perhaps padded with zeros. A class may be counted among the d columns, or not. */
+/* "150,4", "4 150" or "150", perhaps padded with zeros. A class may be counted among the d columns, or not.
+ */
 static TsTopRow judge_sizes(const TsHead *head, const Standing *top, Series series, double *promised_rows)
 {
     double first = ts_head_at(head, 0, 0), second = head->width > 1 ? ts_head_at(head, 0, 1) : NAN;
@@ -122,7 +124,9 @@ static TsTopRow judge_sizes(const TsHead *head, const Standing *top, Series seri
         return TS_TOP_SAMPLE;
     gboolean is_short = series.count < d;
     if (head->is_whole)
-        return is_short || (top->far > 0 && d > 1) ? TS_TOP_SIZES : top->outside > 0 ? TS_TOP_DOUBTFUL : TS_TOP_SAMPLE;
+        return is_short || (top->far > 0 && d > 1) ? TS_TOP_SIZES
+               : top->outside > 0                  ? TS_TOP_DOUBTFUL
+                                                   : TS_TOP_SAMPLE;
     return top->far > 0 && d > 1 ? TS_TOP_SIZES : TS_TOP_SAMPLE;
 }
 
@@ -145,15 +149,19 @@ static TsTopRow judge_series(Series series, const Standing *top, Others others)
         return counts && series.count >= few && is_above_fractions ? TS_TOP_DOUBTFUL : TS_TOP_SAMPLE;
     if (counts && (top->far > 0 || is_above_fractions))
         return series.count >= few ? TS_TOP_HEADER : TS_TOP_DOUBTFUL;
-    if (is_far && series.count >= few && series.has_even_steps && (top->has_text || (is_above_fractions && series.count > few)))
+    if (is_far && series.count >= few && series.has_even_steps &&
+        (top->has_text || (is_above_fractions && series.count > few)))
         return TS_TOP_HEADER;
-    if (is_far && series.count >= few && (series.has_even_steps || is_above_fractions || others.monotone * 2 < others.rows))
+    if (is_far && series.count >= few &&
+        (series.has_even_steps || is_above_fractions || others.monotone * 2 < others.rows))
         return TS_TOP_DOUBTFUL;
     if (top->continues_order)
         return TS_TOP_SAMPLE;
     double chance = top->chance * (counts || series.is_of_years ? top->chance_of_start : 1);
-    gboolean is_even = series.has_even_steps && (series.count >= few || series.is_of_years) && 10 * others.even <= others.rows;
-    return (is_even && chance < CHANCE) || (series.count >= many && others.monotone == 0) ? TS_TOP_DOUBTFUL : TS_TOP_SAMPLE;
+    gboolean is_even = series.has_even_steps && (series.count >= few || series.is_of_years) &&
+                       10 * others.even <= others.rows;
+    return (is_even && chance < CHANCE) || (series.count >= many && others.monotone == 0) ? TS_TOP_DOUBTFUL
+                                                                                          : TS_TOP_SAMPLE;
 }
 
 TsTopRow ts_judge_top_row(const TsHead *head, const TsCells *cells, char decimal_mark, double *promised_rows)
@@ -164,7 +172,8 @@ TsTopRow ts_judge_top_row(const TsHead *head, const TsCells *cells, char decimal
     if (!series.is_whole && !series.is_monotone)
         return TS_TOP_SAMPLE;
     Standing top = standing_of(head, cells, decimal_mark);
-    TsTopRow verdict = head->rows > TS_ROWS_BEYOND_CHANCE ? judge_sizes(head, &top, series, promised_rows) : TS_TOP_SAMPLE;
+    TsTopRow verdict =
+        head->rows > TS_ROWS_BEYOND_CHANCE ? judge_sizes(head, &top, series, promised_rows) : TS_TOP_SAMPLE;
     if (verdict == TS_TOP_SAMPLE && series.count > 0 && series.is_monotone)
         return judge_series(series, &top, others_of(head));
     return verdict;

@@ -56,7 +56,9 @@ static TsLabel label_of_word(const char *word, gsize length)
         {"somme", TS_LABEL_SUMMARY}, {"all", TS_LABEL_SUMMARY},     {"overall", TS_LABEL_SUMMARY},
         {"mean", TS_LABEL_SUMMARY},  {"average", TS_LABEL_SUMMARY},
     };
-    for (gsize i = 0; length > 0 && i < G_N_ELEMENTS(known); i++)
+    if (length == 0 || ((guchar)*word < 128 && strchr("tsgaom", *word | ' ') == NULL))
+        return TS_LABEL_OTHER;
+    for (gsize i = 0; i < G_N_ELEMENTS(known); i++)
         if ((*word | ' ') == (*known[i].word | ' ') && strlen(known[i].word) == length &&
             g_ascii_strncasecmp(word, known[i].word, length) == 0)
             return known[i].label;

@@ -25,9 +25,10 @@ typedef enum {
     TS_ROW_DOUBTFUL,     /* named as a total and as large as one, but no sum */
 } TsRowKind;
 
-/* Compares a row with the samples so far, and with those since the last TS_ROW_TOTAL. NaN is a gap. For nearly
- * every sample it takes constant time. */
+/* Compares a row with the samples so far, and with those since the last TS_ROW_TOTAL. NaN is a gap. For
+ * nearly every sample it takes constant time. */
 TsRowKind ts_totals_judge(TsTotals *totals, const double *row, TsLabel label);
 void ts_totals_add(TsTotals *totals, const double *sample, TsLabel label);
-/* A row that may prove to be a sample or a total. Until it is withdrawn by NULL, sums count with it and without. */
+/* A row that may prove to be a sample or a total. Until it is withdrawn by NULL, sums count with it and
+ * without. */
 void ts_totals_suppose(TsTotals *totals, const double *row);
