@@ -1,6 +1,6 @@
 /* What changed from run A to run B: first what was asked for, and then what came of it. */
-/* global KINDS, LOOKS, runs, $, html, table, count, round3, seconds, bytes, bestOf, listOf, settingsOf,
-   ratioWords, editsBetween */
+/* global TIMES, LOOKS, runs, $, html, table, count, round3, seconds, bytes, bestOf, listOf, settingsOf,
+   ratioWords, editsBetween, TIME_WORDS */
 /* exported showChanges */
 "use strict";
 
@@ -54,36 +54,32 @@ function changedSettings() {
 /* ---- What came of it ---- */
 
 const OUTCOMES = [
-    ["time in all", (result) => result.time.total_s, seconds],
-    ["an iteration", (result) => result.time.iteration_s, seconds],
-    ["iterations", (result) => result.iterations, count],
-    ...KINDS.map((kind) => [`time: ${LOOKS[kind].name}`, (result) => result.breakdown_s[kind], seconds]),
+    ["time in all", ({ result }) => result.time.total_s, seconds],
+    ["an iteration", ({ result }) => result.time.iteration_s, seconds],
+    ["iterations", ({ result }) => result.iterations, count],
+    ...TIMES.map((kind) => [TIME_WORDS[kind], ({ spent }) => spent[kind], seconds]),
     ...["dma", "register", "network"].map((kind) => [
         `bytes: ${LOOKS[kind].name}`,
-        (result) => result.bytes[kind],
+        ({ result }) => result.bytes[kind],
         bytes,
     ]),
-    ["LDM in use", (result) => result.ldm.peak_bytes, bytes],
-    ["inertia", (result) => result.inertia, round3],
-    ["findings of --check", (result) => result.findings && result.findings.length, count],
+    ["LDM in use", ({ result }) => result.ldm.peak_bytes, bytes],
+    ["inertia", ({ result }) => result.inertia, round3],
+    ["findings of --check", ({ result }) => result.findings && result.findings.length, count],
 ];
 
 function changedOutcomes() {
-    return OUTCOMES.map(([name, measure, format]) => [
-        name,
-        runs.map(({ result }) => measure(result)),
-        format,
-    ])
+    return OUTCOMES.map(([name, measure, format]) => [name, runs.map(measure), format])
         .filter(([, values]) => values.every(Number.isFinite) && values.some((value) => value > 0))
         .map(([name, values, format]) => [name, ...values.map(format), ratioWords(...values)]);
 }
 
 function describeTimes() {
-    const [first, second] = runs.map(({ result }) => result.breakdown_s);
-    const kind = bestOf(KINDS, (key) => Math.abs(second[key] - first[key]));
+    const [first, second] = runs.map(({ spent }) => spent);
+    const kind = bestOf(TIMES, (key) => Math.abs(second[key] - first[key]));
     if (first[kind] === second[kind]) return "Every kind of time is the same.";
     const [before, after] = [seconds(first[kind]), seconds(second[kind])];
-    return `The largest change is in ${LOOKS[kind].name}, from ${before} to ${after}.`;
+    return `The largest change is in ${TIME_WORDS[kind]}, from ${before} to ${after}.`;
 }
 
 function showChanges() {

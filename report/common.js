@@ -2,7 +2,7 @@
  * Text reaches the page only through append() and textContent, so no name is ever read as markup. */
 /* exported $, html, svg, svgText, button, table, sum, largest, bestOf, numbers, clamp, count, amount, plural,
    round3, seconds, instant, bytes, rate, percent, quoted, sentence, listOf, visible, ticks, fitted, figure,
-   fitCanvas */
+   fitCanvas, typeScale */
 "use strict";
 
 /* ---- Numbers ---- */
@@ -107,6 +107,9 @@ function table(headings, rows) {
 
 /* ---- Drawings are made at the size at which they are shown, so their text is never shrunk. ---- */
 
+/* The page's type grows with the screen, for a projector. This is by how much. */
+const typeScale = () => parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+
 /* Calls `draw` with the width of an element of the page: now, and whenever that changes. */
 function fitted(element, draw) {
     let drawn = 0;
@@ -120,7 +123,8 @@ function fitted(element, draw) {
 /* Appends a drawing to an element of the page. `draw` takes a width, and returns a height and shapes. */
 function figure(parent, name, draw) {
     const frame = parent.appendChild(html("div", { class: "figure" }));
-    fitted(frame, (width) => {
+    fitted(frame, (pixels) => {
+        const width = pixels / typeScale();
         const { height, shapes } = draw(width);
         frame.replaceChildren(
             svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": name }, ...shapes)

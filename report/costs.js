@@ -3,13 +3,16 @@
 /* exported showCosts */
 "use strict";
 
+/* k-means reads its samples. Other algorithms may read far more, such as a matrix of affinities. */
 function describeTraffic(result) {
-    const data = result.n * result.d * (result.precision === "f32" ? 4 : 8);
-    if (!(data > 0)) return `DMA moves ${bytes(result.bytes.dma)} in the run.`;
-    return (
-        `The samples are ${bytes(data)}. DMA moves ${bytes(result.bytes.dma)} in the run, ` +
-        `which is ${round3(result.bytes.dma / data)} times as much.`
-    );
+    const moved = `DMA moves ${bytes(result.bytes.dma)} in the run`;
+    if (result.program || result.bytes.dma === 0) return `${moved}.`;
+    const [held, what] = result.partition
+        ? [result.n * result.d * (result.precision === "f32" ? 4 : 8), "of the samples"]
+        : [result.cgs * result.memory.peak_bytes, "that the CGs hold at most"];
+    return held > 0
+        ? `${moved}, which is ${round3(result.bytes.dma / held)} times the ${bytes(held)} ${what}.`
+        : `${moved}.`;
 }
 
 function showCosts() {
@@ -18,7 +21,7 @@ function showCosts() {
     eachRun(
         "costs",
         () => true,
-        ({ result, timeline }, panel) => {
+        ({ result, spent, timeline }, panel) => {
             const phases = Object.entries(result.phases_s || {}).map(([name, value]) => ({
                 name,
                 value,
@@ -31,7 +34,7 @@ function showCosts() {
                     { class: "pair" },
                     meters(
                         `Time of the busiest rank, number ${count(timeline.rank)}`,
-                        partsByKind(result.breakdown_s),
+                        partsByKind(spent).filter(({ look, value }) => look !== LOOKS.memory || value > 0),
                         seconds,
                         longest
                     ),

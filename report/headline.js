@@ -1,6 +1,6 @@
 /* The first screen: the job, what held it back, and what might help. */
-/* global KINDS, runs, mostOf, $, html, count, plural, seconds, bytes, percent, round3, sentence, sum, bestOf,
-   visible, placeOf, stack, partsByKind, cutOf, loadsOf */
+/* global runs, mostOf, $, html, count, plural, seconds, bytes, percent, round3, visible, stack, partsByKind,
+   mainPointOf, adviceOn */
 /* exported showHeadline, settingsOf, nameOf, ratioWords */
 "use strict";
 
@@ -40,72 +40,16 @@ function jobLine(run) {
     );
 }
 
-/* ---- Advice. Each rests on the run's own figures. ---- */
-
-function adviseOnMpi(run) {
-    const { result, machine } = run;
-    const loads = loadsOf(run);
-    const eachBytes = result.bytes.network / result.cgs;
-    const sendingTime = Math.max(loads.most, eachBytes / machine["mpi-local-bandwidth"]);
-    if (sendingTime < 0.2 * result.breakdown_s.network)
-        return (
-            `A CG sends only ${bytes(eachBytes)}, so MPI's time is latency, and waiting for other ranks. ` +
-            "Fewer messages, fewer ranks or more even shares would help; smaller messages would not."
-        );
-    if (loads.uplink > loads.node && !run.network.what_if)
-        return "The uplinks are the narrowest place. Keeping more bytes within a supernode would help.";
-    return "Sending fewer bytes, or another collective, would help; more nodes may not.";
-}
-
-function adviseOnDma({ result }) {
-    if (result.bytes.dma > 0.5 * result.time.total_s * result.peak.dma_bytes_per_s)
-        return (
-            "Memory is near its bandwidth, so only moving fewer bytes would help: larger tiles, or " +
-            "reads that are shared over the buses."
-        );
-    return (
-        "The CPEs wait for memory, though it is far from its bandwidth. Fewer and longer requests, or " +
-        "computing while they are under way, would help."
-    );
-}
-
-function adviseOnArithmetic({ result }) {
-    const cut = cutOf(result);
-    if (cut && cut.cpes.working <= cut.cpes.workers / 2)
-        return `Only ${count(cut.cpes.working)} CPEs of a CG have a share. A cut that uses all would help.`;
-    return "Faster inner loops or more nodes would help more than bandwidth would.";
-}
-
-const ADVICE = {
-    compute: adviseOnArithmetic,
-    dma: adviseOnDma,
-    register: () => "Fewer and longer exchanges between the CPEs would help, or a cut that needs none.",
-    network: adviseOnMpi,
-    other: () => "Fewer and longer kernels would help: the job is small for this many CPEs.",
-};
-
-/* The hints of a program are about its CPEs, which may not be what takes the time. */
-function advise(run) {
-    const { result } = run;
-    const onMpe = (result.lines || []).filter(({ processor }) => processor === "mpe");
-    const ownCycles = (line) => line.compute_cycles + line.memory_cycles;
-    const [own, all] = [sum(onMpe.map(ownCycles)), sum(onMpe.map(({ cycles }) => cycles))];
-    if (own > all / 2)
-        return (
-            `The MPE's own code takes ${percent(own, all)} of the time, and its heaviest line is ` +
-            `${visible(placeOf(bestOf(onMpe, ownCycles)))}. Moving work to the CPEs would help.`
-        );
-    const kind = bestOf(KINDS, (key) => result.breakdown_s[key]);
-    return kind === "dma" && (result.hints || []).length > 0
-        ? `${visible(result.hints[0].message)}.`
-        : ADVICE[kind](run);
-}
-
 /* ---- The screen ---- */
+
+const MOST_FINDINGS = 3; /* the source has them all */
 
 function figuresOf({ result }) {
     const total = result.time.total_s;
-    const bandwidth = [percent(result.bytes.dma, total * result.peak.dma_bytes_per_s), "of DMA bandwidth"];
+    const bandwidth = [
+        percent(result.bytes.dma, total * result.peak.dma_bytes_per_s),
+        "of DMA bandwidth, on average",
+    ];
     if (result.program)
         return [
             [seconds(total), "in all"],
@@ -122,46 +66,44 @@ function figuresOf({ result }) {
     ];
 }
 
-function remarksOf({ result, tag }) {
+/* What a reader must know before any time. A run by shape has no data to converge on. */
+function remarksOf({ result, source, tag }) {
     const remark = (style, text) => html("li", { class: style }, tag ? `${tag}: ` : "", text);
-    const findings = result.findings || [];
+    const findings = (result.findings || []).slice(0, MOST_FINDINGS);
+    const steps = plural(result.iterations || 0, "iteration");
     return html(
         "ul",
         { class: "remarks" },
-        findings.length > 0
-            ? remark(
-                  "finding",
-                  html("a", { href: "#source" }, `--check has ${plural(findings.length, "finding")}.`)
-              )
+        ...findings.map(({ message }) => remark("finding", html("a", { href: "#source" }, visible(message)))),
+        source && result.converged === false
+            ? remark("finding", `Not converged: the run was stopped after ${steps}.`)
             : "",
-        result.status ? remark("finding", `The program ended with status ${result.status}.`) : "",
         ...result.warnings.map((text) => remark("hint", `Warning: ${text}`))
     );
 }
 
-const timeBar = ({ result }) =>
+const timeBar = ({ spent }) =>
     stack(
-        partsByKind(result.breakdown_s),
+        partsByKind(spent),
         mostOf((any) => any.result.time.total_s)
     );
 
 function showOne(run) {
     const { result } = run;
     const entry = ([value, name]) => html("div", {}, html("dt", {}, name), html("dd", {}, value));
-    $("#point").textContent = sentence(run.bottleneck);
+    $("#point").textContent = mainPointOf(run);
     $("#headline").append(
+        remarksOf(run),
         ...timeBar(run),
         html("dl", { id: "figures" }, ...figuresOf(run).map(entry)),
         html(
             "p",
             { id: "advice" },
-            advise(run),
-            html("br", {}),
+            ...adviceOn(run).flatMap((piece) => [piece, html("br", {})]),
             result.prediction
                 ? "Times are simulated, and a prediction: this job has not been measured on the real machine."
                 : "Times are simulated, for a schedule that has been measured on the real machine."
-        ),
-        remarksOf(run)
+        )
     );
 }
 
@@ -192,13 +134,13 @@ function showTwo() {
             html(
                 "div",
                 { "data-run": run.tag },
-                html("p", {}, html("span", { class: "tag" }, run.tag), sentence(run.bottleneck)),
+                html("p", {}, html("span", { class: "tag" }, run.tag), mainPointOf(run)),
+                remarksOf(run),
                 ...timeBar(run)
             )
         );
     $("#headline").append(
-        html("p", { id: "advice" }, "Times are simulated. Both runs are drawn on the same scales."),
-        ...runs.map(remarksOf)
+        html("p", { id: "advice" }, "Times are simulated. Both runs are drawn on the same scales.")
     );
 }
 

@@ -61,7 +61,7 @@ function describeLdm({ result }, contents, used) {
     return (
         `${subject} ${count(used)} of ${count(capacity)} B (${percent(used, capacity)}). ` +
         `The largest part, ${quoted(visible(top.name))}, takes ${bytes(top.value)}.` +
-        (data > 0 && top.value > data
+        (/^samples?$/.test(top.name) && top.value > data
             ? ` Reserved is not the same as filled: all the samples together are only ${bytes(data)}.`
             : "")
     );

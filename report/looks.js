@@ -1,11 +1,13 @@
 /* The look of each kind of time, and the bars that are drawn in those looks. Each look has its own hue,
  * lightness and texture, so that nothing rests on colour alone. */
 /* global html, table, sum, percent */
-/* exported KINDS, LOOKS, TILE, swatch, legend, bar, stack, meter, meters, partsByKind */
+/* exported KINDS, TIMES, LOOKS, TILE, swatch, legend, bar, stack, meter, meters, partsByKind */
 "use strict";
 
 /* The keys of a result's breakdown_s. */
 const KINDS = ["compute", "dma", "register", "network", "other"];
+/* The kinds of time that the page tells apart: a CPE's own loads and stores of main memory are no DMA. */
+const TIMES = ["compute", "dma", "memory", "register", "network", "other"];
 
 /* A texture says which pixels of a tile have the colour `hatch`. */
 const TILE = 12;
@@ -25,7 +27,7 @@ const LOOKS = {
     register: { name: "register buses", fill: "#2fb28a", hatch: "#e4fff6", texture: dashes },
     network: { name: "MPI", fill: "#e3a3c7", hatch: "#7d2456", texture: falling },
     other: { name: "launches", fill: "#555555", ink: "#fff", hatch: "#dddddd", texture: upright },
-    memory: { name: "main memory", fill: "#d55e00", hatch: "#ffd9bd", texture: level },
+    memory: { name: "loads and stores", fill: "#d55e00", hatch: "#ffd9bd", texture: level },
     wait: { name: "waiting for others", fill: "#c3c9cf" },
     folded: { name: "folded", fill: "#e9f1f8", hatch: "#86a5bf", texture: chevrons },
     "left-out": { name: "left out", fill: "#eadfce", hatch: "#77706a", texture: dots },
@@ -55,9 +57,9 @@ Object.values(LOOKS).forEach((look, index) => {
 const swatch = (look) => html("span", { class: "swatch", style: look.paint });
 const legend = (looks) => looks.map((look) => html("span", {}, swatch(look), look.name));
 
-/* Of an object with some of the keys in KINDS. */
+/* Of an object with some of the keys in TIMES. */
 const partsByKind = (amounts) =>
-    KINDS.filter((kind) => kind in amounts).map((kind) => ({
+    TIMES.filter((kind) => kind in amounts).map((kind) => ({
         name: LOOKS[kind].name,
         value: amounts[kind],
         look: LOOKS[kind],

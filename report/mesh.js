@@ -11,7 +11,7 @@ const dataBusOf = (cpe) => PART.data + (cpe >> 4);
 class Mesh {
     /* `signOf` gives the letter of an event, which is undefined for an idle CPE. */
     constructor(run, signOf) {
-        Object.assign(this, { run, signOf, time: 0, events: [], chosen: 0, buses: new Map() });
+        Object.assign(this, { run, signOf, time: 0, events: [], buses: new Map() });
         const bus = (part, path) =>
             this.buses.set(part, svg("path", { d: path, class: "bus", "data-part": part }));
         for (const i of numbers(8)) {
@@ -77,7 +77,7 @@ class Mesh {
      * latency. */
     describeController(request) {
         if (request) return request.cpe >= 0 ? `serves CPE ${request.cpe}` : request.label.name;
-        return this.events.some((event) => event && event.label.look === LOOKS.dma)
+        return this.events.some((event) => event && event.label.category === "dma")
             ? "data is on its way"
             : "idle";
     }
@@ -102,7 +102,8 @@ class Mesh {
             );
         this.memory.style.fill = served < 0 ? "" : LOOKS.dma.fill;
         this.serving.textContent = `memory controller: ${this.describeController(request)}`;
-        if (readout.owner === this.element) this.inspect(this.chosen);
+        if (readout.owner === this.element) this.inspect(this.inspected);
+        else if (!readout.owner && this.chosen !== undefined) this.inspect(this.chosen);
     }
 
     /* ---- Inspecting a CPE ---- */
@@ -115,12 +116,12 @@ class Mesh {
 
     inspect(cpe) {
         const event = this.events[cpe];
-        this.cpes[this.chosen].classList.remove("chosen");
-        this.cpes[(this.chosen = cpe)].classList.add("chosen");
+        this.inspected = cpe;
         this.toLine = event ? lineButton(this.run, event.label.place, this.returnTo(cpe)) : "";
         readout.show(
             this.element,
             this.cpes[cpe].getBoundingClientRect(),
+            cpe === this.chosen,
             html("b", {}, `CPE ${cpe}, in row ${cpe >> 3} and column ${cpe % 8}`),
             ...(event
                 ? describeEvent(event)
@@ -129,39 +130,42 @@ class Mesh {
         );
     }
 
+    /* The chosen CPE is followed through the replay. Undefined chooses none. */
+    choose(cpe) {
+        this.chosen = cpe;
+        this.cpes.forEach((square, i) => square.classList.toggle("chosen", i === cpe));
+        if (cpe !== undefined) this.inspect(cpe);
+    }
+
     /* For the keyboard, and for coming back. */
     visit(cpe) {
         this.element.focus({ preventScroll: true });
         bringIntoView(this.cpes[cpe].getBoundingClientRect());
-        this.inspect(cpe);
+        this.choose(cpe);
     }
 
     onKey(event) {
         const move = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[
             event.key
         ];
+        const from = this.inspected || 0;
         if (event.key === "Enter" && this.toLine) this.toLine.click();
-        else if (move)
-            this.visit(
-                8 * clamp((this.chosen >> 3) + move[0], 0, 7) + clamp((this.chosen % 8) + move[1], 0, 7)
-            );
+        else if (move) this.visit(8 * clamp((from >> 3) + move[0], 0, 7) + clamp((from % 8) + move[1], 0, 7));
         else return;
         event.preventDefault();
     }
 
-    /* A mouse has read the CPE before it clicks. A finger has not, so it gets the readout, with its
-     * button. */
     listen() {
         const { element } = this;
         this.cpes.forEach((square, cpe) => {
-            square.onpointermove = ({ pointerType }) => void (pointerType === "mouse" && this.inspect(cpe));
-            square.onpointerup = ({ pointerType, button }) => {
-                this.inspect(cpe);
-                if (pointerType === "mouse" && button === 0 && this.toLine) this.toLine.click();
+            square.onpointermove = (event) => {
+                if (event.pointerType === "mouse" && !readout.isApproached(event)) this.inspect(cpe);
             };
+            square.onpointerup = () => this.choose(cpe);
         });
-        element.onpointerleave = ({ pointerType }) => void (pointerType === "mouse" && readout.hide(element));
+        element.onpointerleave = () => void (readout.isChosen || readout.hide(element));
         element.onkeydown = (event) => this.onKey(event);
-        element.onkeyup = ({ key }) => void (key === "Tab" && this.visit(this.chosen));
+        element.onkeyup = ({ key }) => void (key === "Tab" && this.visit(this.chosen || 0));
+        addEventListener("keydown", ({ key }) => key === "Escape" && this.choose(undefined));
     }
 }

@@ -6,13 +6,14 @@
 const readout = {
     element: $("#readout"),
     owner: undefined /* the element whose part it describes */,
+    isChosen: false /* that part was chosen, and not only passed by the mouse */,
 
     /* `box` is where the thing is on the screen, as a DOMRect has it. */
-    show(owner, box, ...content) {
+    show(owner, box, isChosen, ...content) {
         const [gap, margin] = [10, 4];
         const { element } = this;
         const { clientWidth, clientHeight } = document.documentElement;
-        this.owner = owner;
+        Object.assign(this, { owner, isChosen });
         element.replaceChildren(...content);
         Object.assign(element.style, { left: 0, top: 0 });
         element.hidden = false;
@@ -27,6 +28,13 @@ const readout = {
         if (owner !== this.owner) return;
         this.element.hidden = true;
         this.owner = undefined;
+    },
+
+    /* Whether a mouse may be on its way to the button of a chosen part, and so must not open another. */
+    isApproached({ clientX, clientY }) {
+        const { left, right, top, bottom } = this.element.getBoundingClientRect();
+        const distance = Math.max(left - clientX, clientX - right, top - clientY, clientY - bottom);
+        return Boolean(this.owner && this.isChosen && this.element.querySelector("button")) && distance < 40;
     },
 };
 

@@ -1,7 +1,8 @@
 /* One launch of a kernel, replayed on the mesh. It is cut into moments, in which no CPE changes what it does.
  * A position runs through them from 0 to 1, and skips what was folded. */
-/* global PART, LOOKS, Mesh, eachRun, say, html, button, numbers, clamp, count, plural, seconds, instant,
-   bytes, percent, quoted, sum, largest, bestOf, indexAt, eventAt, fitted, paintRows */
+/* global PART, TIMES, LOOKS, Mesh, eachRun, say, html, button, numbers, clamp, count, plural, seconds,
+   instant, bytes, percent, quoted, sum, largest, bestOf, indexAt, eventAt, fitted, paintRows,
+   heaviestLaunch */
 /* exported showReplays */
 "use strict";
 
@@ -146,8 +147,7 @@ class Replay {
             this.showTime(this.time);
         };
         this.slider.oninput = () => this.showPosition(this.slider.value / this.slider.max);
-        const longest = largest(launches.map(({ start, end }) => end - start));
-        this.chooseLaunch(launches.findIndex(({ start, end }) => end - start > 0.999 * longest));
+        this.chooseLaunch(launches.indexOf(heaviestLaunch(run)));
         fitted(this.census, () => this.drawCensus());
     }
 
@@ -176,7 +176,7 @@ class Replay {
 
     /* The page opens where the CPEs do most of what takes the kernel's time, and differ. */
     mostTelling() {
-        const spent = new Map([LOOKS.compute, LOOKS.dma, LOOKS.register].map((look) => [look, 0]));
+        const spent = new Map(TIMES.map((kind) => [LOOKS[kind], 0]));
         for (const { from, to, label } of this.moments)
             for (const { look, share } of label.shares)
                 if (spent.has(look)) spent.set(look, spent.get(look) + share * (to - from));

@@ -1,5 +1,6 @@
 /* The rate of one CG against the limits that its arithmetic and its DMA set. Both axes are logarithmic. */
-/* global LOOKS, runs, eachRun, say, svg, svgText, figure, numbers, count, bytes, rate, percent, round3 */
+/* global LOOKS, runs, eachRun, say, svg, svgText, figure, numbers, count, bytes, rate, percent, round3,
+   limitsOf, TIME_WORDS */
 /* exported showRoofline */
 "use strict";
 
@@ -91,15 +92,29 @@ function drawRoofline(run, width) {
     return { height: floor + 50, shapes };
 }
 
+/* The roof is what would limit a run whose loops reached the peak, and hid all else. So it need not be of the
+ * kind of time that the heading names. */
+function describeRoofline(run) {
+    const { peak, intensity, bound, reached } = pointOf(run);
+    const [limit] = limitsOf(run);
+    const roof = bound < peak ? "dma" : "compute";
+    const total = run.result.time.total_s;
+    const inLoops = (reached * total) / run.spent.compute;
+    const loops = `, as its loops reach only ${percent(inLoops, peak)} of the peak`;
+    return (
+        `At ${round3(intensity)} flops for each byte of DMA, ` +
+        `${roof === "dma" ? "bandwidth" : "arithmetic"} would limit a CG to ${rate(bound)}. ` +
+        `The run reaches ${percent(reached, bound)} of that.` +
+        (limit === roof
+            ? ""
+            : ` It is held below that roof by ${TIME_WORDS[limit]}, which takes ` +
+              `${percent(run.spent[limit], total)} of the time${limit === "compute" ? loops : ""}.`)
+    );
+}
+
 function showRoofline() {
     eachRun("roofline", hasPoint, (run, panel) => {
-        const { peak, intensity, bound, reached } = pointOf(run);
-        say(
-            panel,
-            `At ${round3(intensity)} flops for each byte of DMA, ` +
-                `${bound < peak ? "bandwidth" : "arithmetic"} limits a CG to ${rate(bound)}. ` +
-                `The run reaches ${percent(reached, bound)} of that.`
-        );
+        say(panel, describeRoofline(run));
         figure(panel, "Roofline", (width) => drawRoofline(run, width));
     });
 }

@@ -40,7 +40,35 @@ function dress(label, format) {
     const ending = /: (compute|DMA|register|network|launches)$/;
     if (format === 1 && ending.test(label.name)) label.sum_of = label.name.replace(ending, "");
     label.look = LOOKS[label.origin === "left-out" && !label.sum_of ? label.origin : label.category];
+    if (label.look === LOOKS.dma && !label.sum_of && /^(load|store) /.test(label.name))
+        label.look = LOOKS.memory;
     label.shares = [{ look: label.look, share: 1 }];
+}
+
+/* Of the CPEs' waiting for main memory, the share that is for their own loads and stores. A program's lines
+ * have all of it; of recorded kernels there is only the log. */
+function directShareOf({ result, timeline }) {
+    const lines = (result.lines || []).filter(({ processor }) => processor === "cpe");
+    const spans = timeline.tracks
+        .filter(({ part }) => part >= PART.cpe && part < PART.controller)
+        .flatMap(({ events }) => events);
+    const logged = (look) =>
+        sum(spans.map(({ label, start, end }) => (label.look === look ? end - start : 0)));
+    const [direct, dma] = result.lines
+        ? ["memory_cycles", "dma_cycles"].map((key) => sum(lines.map((line) => line[key])))
+        : [LOOKS.memory, LOOKS.dma].map(logged);
+    return direct / (direct + dma) || 0;
+}
+
+/* A result and a rank's track count both as DMA. This gives the run its time by TIMES, as `spent`. */
+function separateDirect(run) {
+    const direct = directShareOf(run);
+    const { dma } = run.result.breakdown_s;
+    run.spent = { ...run.result.breakdown_s, dma: (1 - direct) * dma, memory: direct * dma };
+    if (direct === 0) return;
+    const both = { ...LOOKS[direct > 0.5 ? "memory" : "dma"], name: "DMA, loads and stores" };
+    for (const label of run.timeline.labels)
+        if (label.sum_of && label.look === LOOKS.dma) label.look = direct === 1 ? LOOKS.memory : both;
 }
 
 /* A kernel, a fold or a gap comes as one event for each kind of time. These have no order, so they become
@@ -67,7 +95,8 @@ function joinSums(events) {
     });
 }
 
-function readEvents({ timeline, format }, element) {
+function readEvents(run, element) {
+    const { timeline, format } = run;
     for (const label of timeline.labels) dress(label, format);
     for (const track of timeline.tracks) track.events = [];
     records(element, timeline.little_endian, (field) =>
@@ -78,6 +107,7 @@ function readEvents({ timeline, format }, element) {
             cpe: field("Int16", 22),
         })
     );
+    separateDirect(run);
     for (const track of timeline.tracks) {
         track.events.sort((a, b) => a.start - b.start);
         if (track.part === PART.rank) track.events = joinSums(track.events);

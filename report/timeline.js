@@ -1,8 +1,8 @@
 /* All tracks against time. It zooms and moves, and any span can be read by mouse, keyboard or touch.
  * The timelines of a comparison always show equally long windows. */
-/* global KINDS, LOOKS, runs, mostOf, eachRun, $, html, button, clamp, bestOf, seconds, instant, ticks,
-   legend, indexAt, fitted, paintRows, layOutRows, detailOf, drawMarks, readout, describeEvent, lineButton,
-   bringIntoView */
+/* global TIMES, LOOKS, runs, mostOf, eachRun, $, html, button, clamp, bestOf, seconds, instant, ticks,
+   legend, indexAt, fitted, typeScale, paintRows, rowsOf, placeRows, detailOf, drawMarks, readout,
+   describeEvent, lineButton, bringIntoView */
 /* exported showTimelines */
 "use strict";
 
@@ -22,36 +22,32 @@ function nearestIndex(events, time) {
 class Timeline {
     constructor(run, panel) {
         Object.assign(this, { run, from: 0, length: WHOLE_LENGTH, detail: detailOf(run) });
-        this.rows = layOutRows(run, this.detail);
-        const last = this.rows[this.rows.length - 1];
-        const band = ({ name, title, y, height, isBusiest }) =>
+        this.rows = rowsOf(run, this.detail);
+        this.bands = this.rows.map(({ name, title, isBusiest }) =>
             html(
                 "div",
-                {
-                    class: isBusiest ? "track strong" : "track",
-                    "data-track": name,
-                    style: `top: ${y}px; height: ${height}px`,
-                },
+                { class: isBusiest ? "track strong" : "track", "data-track": name },
                 html("span", {}, title)
-            );
+            )
+        );
         [this.picture, this.marks] = [html("canvas", {}), html("canvas", { class: "marks" })];
-        [this.cursor, this.frame] = ["cursor", "frame"].map((style) =>
+        [this.cursor, this.frame, this.chosenFrame] = ["cursor", "frame", "frame chosen"].map((style) =>
             html("div", { class: style, hidden: "" })
         );
         this.plot = html(
             "div",
             {
                 class: "plot",
-                style: `height: ${last.y + last.height}px`,
                 tabindex: 0,
                 role: "application",
                 "aria-label": "What each rank, bus and CPE does over time. The arrow keys choose a span.",
             },
             this.picture,
             this.marks,
-            ...this.rows.map(band),
+            ...this.bands,
             this.cursor,
-            this.frame
+            this.frame,
+            this.chosenFrame
         );
         this.axis = html("div", { class: "axis" });
         this.caption = html("span", { class: "window" });
@@ -77,7 +73,7 @@ class Timeline {
             )
         );
         this.listen();
-        fitted(this.plot, () => this.draw());
+        fitted(this.plot, () => this.layOut());
     }
 
     xOf(time) {
@@ -98,7 +94,7 @@ class Timeline {
 
     drawAxis() {
         const width = this.plot.clientWidth;
-        const room = 9 * instant(this.from + this.length, this.length / 10).length + 20;
+        const room = (9 * instant(this.from + this.length, this.length / 10).length + 20) * typeScale();
         const times = ticks(this.from, this.from + this.length, Math.max(Math.floor(width / room), 1));
         const step =
             10 ** Math.floor(Math.log10(times.length > 1 ? 1.001 * (times[1] - times[0]) : this.length));
@@ -119,13 +115,37 @@ class Timeline {
         this.cursor.style.left = `${x}px`;
     }
 
+    /* Around a span {row, event}. It is hidden if there is none, or the window does not reach it. */
+    drawFrame(frame, span) {
+        frame.hidden = !span || span.event.end < this.from || span.event.start > this.from + this.length;
+        if (frame.hidden) return;
+        const [left, right] = [span.event.start, span.event.end].map((at) =>
+            clamp(this.xOf(at), 0, this.plot.clientWidth)
+        );
+        Object.assign(frame.style, {
+            left: `${left}px`,
+            width: `${right - left}px`,
+            top: `${span.row.y}px`,
+            height: `${span.row.height}px`,
+        });
+    }
+
     draw() {
         paintRows(this.picture, this.rows, this);
         drawMarks(this.marks, this.rows, this);
         this.drawAxis();
         this.drawCursor();
-        this.frame.hidden = true;
+        this.drawFrame(this.frame, undefined);
+        this.drawFrame(this.chosenFrame, this.chosen);
         readout.hide(this.plot);
+    }
+
+    layOut() {
+        this.plot.style.height = `${placeRows(this.rows)}px`;
+        this.rows.forEach(({ y, height }, i) =>
+            Object.assign(this.bands[i].style, { top: `${y}px`, height: `${height}px` })
+        );
+        this.draw();
     }
 
     /* ---- Zooming ---- */
@@ -139,6 +159,7 @@ class Timeline {
     /* The other run keeps to its own place of interest. */
     show(from, length) {
         this.setWindow(from, length);
+        if (!this.chosenFrame.hidden) this.read(this.chosen);
         for (const {
             views: { timeline },
         } of runs)
@@ -149,15 +170,14 @@ class Timeline {
     /* Where a zoom leads: to the span that was chosen, or else to the longest stretch of detail in the
      * window. */
     interest() {
+        if (!this.chosenFrame.hidden) return clamp(this.chosen.time, this.from, this.from + this.length);
         const within = ({ start, end }) => ({
             start: Math.max(start, this.from),
             end: Math.min(end, this.from + this.length),
         });
         const isShown = ({ start, end }) => end > start;
-        const chosen =
-            this.chosen && this.chosen.onPurpose ? [within(this.chosen.event)].filter(isShown) : [];
         const longest = bestOf(this.detail.map(within).filter(isShown), ({ start, end }) => end - start);
-        return middleOf(chosen[0] || longest || within({ start: 0, end: this.run.result.time.total_s }));
+        return middleOf(longest || within({ start: 0, end: this.run.result.time.total_s }));
     }
 
     zoom(factor) {
@@ -199,34 +219,43 @@ class Timeline {
 
     /* ---- Reading a span ---- */
 
-    /* `time` is where in the span the readout stands. A mouse that passes by does not choose `onPurpose`. */
-    choose(row, event, time, onPurpose) {
-        this.chosen = { row, event, time: clamp(time, event.start, event.end), onPurpose };
-        const [left, right] = [event.start, event.end].map((at) =>
-            clamp(this.xOf(at), 0, this.plot.clientWidth)
-        );
-        Object.assign(this.frame.style, {
-            left: `${left}px`,
-            width: `${right - left}px`,
-            top: `${row.y}px`,
-            height: `${row.height}px`,
-        });
-        this.frame.hidden = false;
+    /* A span is {row, event, time}; its readout stands at `time`. */
+    read(span) {
+        const { row, event, time } = span;
+        const frame = span === this.chosen ? this.chosenFrame : this.frame;
+        this.lastRead = span;
+        this.frame.hidden = true;
+        this.drawFrame(frame, span);
         const back = { name: `${row.name} on the timeline`, go: () => this.open(row.name, event) };
         this.action =
             row.events === this.detail
                 ? button("link", "Zoom in on it", () => this.fit(event))
                 : lineButton(this.run, event.label.place, back);
-        const { top, bottom } = this.frame.getBoundingClientRect();
-        const x = this.plot.getBoundingClientRect().left + clamp(this.xOf(this.chosen.time), left, right);
+        const { left, right, top, bottom } = frame.getBoundingClientRect();
+        const x = clamp(this.plot.getBoundingClientRect().left + this.xOf(time), left, right);
         readout.show(
             this.plot,
             { left: x, right: x, top, bottom },
+            span === this.chosen,
             html("b", {}, row.name),
             ...describeEvent(event),
             this.action,
             this.touched ? this.arrows() : ""
         );
+    }
+
+    /* A chosen span keeps its frame, and zooms keep to it. Undefined chooses none. */
+    choose(span) {
+        this.chosen = span;
+        this.drawFrame(this.chosenFrame, span);
+        if (span) this.read(span);
+        else this.stopReading();
+    }
+
+    stopReading() {
+        this.frame.hidden = true;
+        this.lastRead = this.chosen;
+        readout.hide(this.plot);
     }
 
     /* A finger cannot hit a track of four pixels. */
@@ -244,8 +273,8 @@ class Timeline {
         );
     }
 
-    /* Returns whether there is a span at the pointer, or within `reach` pixels of it. */
-    chooseAt(pointer, reach, onPurpose) {
+    /* The span at the pointer, or within `reach` pixels of it; or undefined. */
+    spanAt(pointer, reach) {
         const y = pointer.clientY - this.plot.getBoundingClientRect().top;
         const row = bestOf(
             this.rows,
@@ -253,12 +282,9 @@ class Timeline {
         );
         const time = this.timeOf(pointer);
         const event = row.events[nearestIndex(row.events, time)];
-        const found =
-            event && distanceTo(event, time) <= this.timeIn(row.events === this.detail ? REACH : reach);
-        if (found) this.choose(row, event, time, onPurpose);
-        else readout.hide(this.plot);
-        this.frame.hidden = !found;
-        return found;
+        return event && distanceTo(event, time) <= this.timeIn(row.events === this.detail ? REACH : reach)
+            ? { row, event, time: clamp(time, event.start, event.end) }
+            : undefined;
     }
 
     /* Moves the window and the page as far as is needed to see it. */
@@ -268,14 +294,14 @@ class Timeline {
             this.show(middle - this.length / 2, this.length);
         const top = this.plot.getBoundingClientRect().top + row.y;
         bringIntoView({ top, bottom: top + row.height });
-        this.choose(row, event, middle, true);
+        this.choose({ row, event, time: middle });
     }
 
     /* To another track, or along this one. */
     go(down, right) {
         const rows = this.rows.filter(({ events }) => events.length > 0);
         if (rows.length === 0) return;
-        const { row, event, time } = this.chosen || { row: rows[0], time: this.from };
+        const { row, event, time } = this.lastRead || { row: rows[0], time: this.from };
         const next = event ? rows[clamp(rows.indexOf(row) + down, 0, rows.length - 1)] : row;
         const index =
             event && next === row ? row.events.indexOf(event) + right : nearestIndex(next.events, time);
@@ -321,21 +347,24 @@ class Timeline {
         if (press && (press.dragged || Math.abs(event.clientX - press.x) > REACH / 2)) {
             press.dragged = true;
             this.show(press.from - this.timeIn(event.clientX - press.x), this.length);
-        } else if (event.pointerType === "mouse") {
+        } else if (event.pointerType === "mouse" && !readout.isApproached(event)) {
+            const span = this.spanAt(event, 1);
             this.touched = false;
-            this.chooseAt(event, 1, false);
+            if (span) this.read(span);
+            else this.stopReading();
         }
     }
 
-    /* A mouse has read the span before it clicks. A finger has not, so it gets the readout, with its
-     * buttons. */
+    /* A click stays on the timeline, as it may be the first half of a double-click. */
     onRelease(event) {
         const { press } = this;
         this.press = undefined;
         if (!press || press.dragged) return;
         this.touched = event.pointerType !== "mouse";
-        if (this.chooseAt(event, this.touched ? REACH : 1, true) && !this.touched && this.action)
-            this.action.click();
+        const span = this.spanAt(event, this.touched ? REACH : 1);
+        const isMark = span && span.row.events === this.detail && !this.touched;
+        this.choose(isMark ? undefined : span);
+        if (isMark) this.fit(span.event);
     }
 
     listen() {
@@ -349,7 +378,8 @@ class Timeline {
         plot.onpointermove = (event) => this.onMove(event);
         plot.onpointerup = (event) => this.onRelease(event);
         plot.onpointercancel = () => (this.press = undefined);
-        plot.onpointerleave = ({ pointerType }) => void (pointerType === "mouse" && readout.hide(plot));
+        plot.onpointerleave = () => void (readout.isChosen || this.stopReading());
+        addEventListener("keydown", ({ key }) => key === "Escape" && this.choose(undefined));
         plot.ondblclick = (event) => this.zoomAt(event, 1 / 4);
         plot.addEventListener(
             "wheel",
@@ -364,8 +394,9 @@ class Timeline {
 }
 
 function showTimelines() {
+    const kinds = TIMES.filter((kind) => kind !== "memory" || mostOf(({ spent }) => spent.memory) > 0);
     $("#timeline .legend").append(
-        ...legend([...KINDS, "wait", "folded", "left-out"].map((name) => LOOKS[name]))
+        ...legend([...kinds, "wait", "folded", "left-out"].map((name) => LOOKS[name]))
     );
     eachRun(
         "timeline",

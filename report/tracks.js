@@ -1,6 +1,6 @@
 /* The rows of a timeline: what each holds, where it lies, and the marks that are drawn over its colours. */
-/* global PART, LOOKS, TILE, html, numbers, indexAt, fitCanvas */
-/* exported layOutRows, detailOf, drawMarks */
+/* global PART, LOOKS, TILE, html, numbers, indexAt, fitCanvas, typeScale */
+/* exported rowsOf, placeRows, detailOf, drawMarks */
 "use strict";
 
 /* ---- Rows ---- */
@@ -46,8 +46,8 @@ function detailOf(run) {
     return stretches;
 }
 
-/* Rows are {name, title, events, y, height}. The many CPEs and buses are thin, and titled by groups. */
-function layOutRows(run, detail) {
+/* Rows are {name, title, events, size, gap}. The many CPEs and buses are thin, and titled by groups. */
+function rowsOf(run, detail) {
     const { gaps, unshown } = unknownOf(run);
     const between = (first, end) => run.timeline.tracks.filter(({ part }) => part >= first && part < end);
     const covered = (tracks, covers) =>
@@ -72,17 +72,26 @@ function layOutRows(run, detail) {
             title: `CPEs ${cpe}\u2013${cpe + 15}`,
         })),
     ];
-    const rows = [];
+    return groups.flatMap(({ tracks, height, gap, title }) =>
+        tracks.map((track, i) => ({
+            ...track,
+            size: height,
+            gap: gap || (i + 1 === tracks.length ? 3 : 0),
+            isBusiest: track.part === PART.rank && track.rank === run.timeline.rank,
+            title: title ? (i === 0 ? title : "") : track.name,
+        }))
+    );
+}
+
+/* Gives each row its `y` and `height`, in whole pixels that grow with the type. Returns the height of all. */
+function placeRows(rows) {
+    const scale = typeScale();
     let y = 0;
-    for (const { tracks, height, gap = 0, title } of groups) {
-        tracks.forEach((track, i) => {
-            const isBusiest = track.part === PART.rank && track.rank === run.timeline.rank;
-            rows.push({ ...track, y, height, isBusiest, title: title ? (i === 0 ? title : "") : track.name });
-            y += height + gap;
-        });
-        y += gap ? 0 : 3;
+    for (const row of rows) {
+        Object.assign(row, { y, height: Math.round(row.size * scale) });
+        y += row.height + Math.round(row.gap * scale);
     }
-    return rows;
+    return y;
 }
 
 /* ---- Marks. They have a canvas of their own, so the colours beneath keep their true shares. ---- */
@@ -106,7 +115,8 @@ function markSpan(context, { label }, { y, height }, left, right) {
     }
     context.fillStyle = "#fff";
     if (right - left > 8) context.fillRect(Math.round(right) - 1, y, 1, height);
-    const width = height > 10 && right - left > 30 ? context.measureText(label.name).width : Infinity;
+    const hasRoom = height > 10 * typeScale() && right - left > 30;
+    const width = hasRoom ? context.measureText(label.name).width : Infinity;
     if (width + 24 > right - left) return;
     context.fillRect(left + 3, y + 1, width + 6, height - 2);
     context.fillStyle = "#000";
@@ -125,7 +135,7 @@ function drawMarks(canvas, rows, { from, length }) {
     const width = canvas.clientWidth;
     const xOf = (time) => Math.min(Math.max(((time - from) / length) * width, 0), width);
     context.textBaseline = "middle";
-    context.font = "13px system-ui, sans-serif";
+    context.font = `${13 * typeScale()}px system-ui, sans-serif`;
     for (const row of rows) {
         const { events } = row;
         const mark = row.name === "detail" ? markDetail : markSpan;

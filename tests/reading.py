@@ -15,7 +15,7 @@ import pytest
 browser = pytest.importorskip("browser", reason="needs python3-selenium")
 Image = pytest.importorskip("PIL.Image", reason="needs python3-pil")
 
-LAPTOP, PHONE = (1280, 720), (390, 844)
+LAPTOP, PHONE, PROJECTOR = (1280, 720), (390, 844), (1920, 1080)
 # WebDriver's codes.
 LEFT, UP, RIGHT, DOWN, ENTER, ESCAPE = "\ue012", "\ue013", "\ue014", "\ue015", "\ue007", "\ue00c"
 UNITS = {"ns": 1e-9, "\u00b5s": 1e-6, "ms": 1e-3, "s": 1}

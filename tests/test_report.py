@@ -1,7 +1,9 @@
 """--report of a job, in two browsers: against the run's result and trace, and against hand counts."""
 
 import functools
+import gzip
 import json
+import re
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -9,10 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from program import large, run, taihusim
+from compiled import needs_compiler
+from program import ROOT, large, run, taihusim
 from reading import (
+    ESCAPE,
     LAPTOP,
     PHONE,
+    PROJECTOR,
     Page,
     check_cpe_can_be_inspected,
     check_span_can_be_read,
@@ -26,7 +31,9 @@ AWKWARD = '<b>&"x'
 SMALL = "kmeans --shape 2560x8 -k 4 --strategy level1 --no-fold"
 LEVEL2 = "kmeans --shape 60000x784 -k 64 --strategy level2"
 FOLDED = "kmeans --shape 256000x8 -k 4 --strategy level1 --max-iter 100"
-WIDE = "kmeans --shape 1265723x196608 -k 2000 --nodes 300 --strategy level3-released"
+HEADLINE = "kmeans --shape 1265723x196608 -k 2000 --nodes 4096 --strategy level3-released"
+TABLES = "kmeans --shape 64x4096 -k 64 --nodes 8 --strategy level3-released"
+TABLES += " --schedule collective=rabenseifner"
 Made = Callable[[str], tuple[Path, dict[str, Any]]]
 
 
@@ -52,6 +59,29 @@ def algorithms() -> list[str]:
     return [line.split()[0] for line in listing.splitlines()[1:]]
 
 
+ADVICE = {
+    "loops": "Faster inner loops",
+    "idle": "A cut that uses all",
+    "mpe": "to the CPEs would help",
+    "bandwidth": "moving fewer bytes would help",
+    "short": "of whole aligned lines",
+    "overlap": "would keep it busier",
+    "direct": "bring the data into LDM",
+    "exchanges": "Fewer and longer exchanges",
+    "latency": "smaller messages would not",
+    "uplinks": "The uplinks are the narrowest",
+    "bytes": "or another collective",
+    "launches": "A launch costs the same",
+    "start": "Faster iterations could save only",
+}
+
+
+def advice(page: Page) -> set[str]:
+    """All the kinds that the page gives, so that each run also tests those that are not true of it."""
+    text = page.text("#advice")
+    return {kind for kind, words in ADVICE.items() if words in text}
+
+
 # ---- Every page ----
 
 
@@ -68,17 +98,30 @@ def test_every_algorithm_can_be_read_on_a_laptop_and_on_a_phone(
         check_span_can_be_read(page)
     assert f"falls into {result['clusters']} cluster" in page.text("#clusters")
     assert page.count("#cut svg") > 0
+    assert {
+        "pic": "needs all 150 samples. What the CGs divide is the affinity matrix: the busiest has 3",
+        "fuzzy-minimals": "needs all 150 samples. Each sample starts a descent, and those are what",
+        "divisive": "The busiest of the 4 CGs begins with",
+    }.get(algorithm, "The CGs divide the") in page.text("#cut")
+    # Only a buffer of samples can be too large for them.
+    is_roomy = result["ldm"]["buffers"].get("samples", 0) > 150 * 4 * int(result["precision"][1:]) / 8
+    assert ("all the samples together are only" in page.text("#ldm .lead")) == is_roomy
+    assert "100%" not in page.text("#ldm .lead")
+    assert ("Not converged" in page.text("#headline")) != result["converged"]
 
 
 @large
 def test_the_main_point_is_on_the_first_screen(page: Page, made: Made) -> None:
-    path, result = made(WIDE)
+    path, result = made(HEADLINE)
     page.open(path)
-    share = max(result["breakdown_s"].values()) / result["time"]["total_s"]
-    assert f"{share:.0%} of the time" in page.text("h1") and page.is_in_view("#figures")
-    assert "the samples 1,200 ways" in page.text("#cut .lead") and "the dimensions 64 ways" in page.text(
-        "#cut .lead"
-    )
+    dma, mpi = (result["breakdown_s"][kind] / result["time"]["total_s"] for kind in ("dma", "network"))
+    assert {f"{dma:.0%}", f"{mpi:.0%}"} == set(re.findall(r"\d+%", page.text("h1")))
+    assert page.is_in_view("#advice") and page.count("#headline .finding") == 0
+    # Over the whole run the memory is far from its bandwidth, but not in the kernel that waits for it.
+    assert result["bytes"]["dma"] < 0.4 * result["time"]["total_s"] * result["peak"]["dma_bytes_per_s"]
+    assert advice(page) == {"bandwidth", "bytes"}
+    assert "the samples 16,384 ways" in page.text("#cut .lead")
+    assert "the dimensions 64 ways" in page.text("#cut .lead")
     assert {name: f"{size:,} B" for name, size in result["ldm"]["buffers"].items()}.items() <= {
         name: size for name, size, *_ in page.rows("#ldm")
     }.items()
@@ -104,49 +147,129 @@ def test_names_stay_text(page: Page, tmp_path: Path) -> None:
     assert page.each("#clusters .legend > span", "e.textContent") == ["0 (20)", "1 (20)"]
 
 
-# ---- A small job ----
+# ---- The first screen and its advice ----
+
+
+def test_a_long_start_and_a_run_that_was_stopped_come_first(page: Page, made: Made) -> None:
+    path, result = made("kmeans BLOBS -k 3 --max-iter 1")
+    page.open(path)
+    share = result["phases_s"]["start"] / result["time"]["total_s"]
+    assert page.text("h1").startswith(f"The start takes {share:.0%}") and advice(page) == {"start"}
+    assert "Not converged" in page.text("#headline .finding") and page.is_in_view("#headline .finding")
 
 
 def test_idle_cpes_are_shown_and_the_advice_fits(page: Page, made: Made) -> None:
-    path, result = made("kmeans BLOBS -k 3 --strategy level2 --schedule cpe-split=8:8:1 --set spawn=1us")
-    page.open(path)
+    cut = "--strategy level2 --schedule cpe-split=8:8:1 --schedule kernel=scalar"
+    page.open(made(f"kmeans --shape 6000x512 -k 3 {cut}")[0])
     # 3 centroids make 3 parts, and each goes with 8 parts of the samples.
     assert "the centroids 3 ways, which leaves 40 of the 64 with nothing" in page.text("#cut .lead")
     assert "24 CPEs with a share" in page.text("#cut .idle") and "40 idle CPEs" in page.text("#cut .idle")
     assert "in 3 parts" in page.each("#cut svg text", "e.textContent")
+    assert advice(page) - {"overlap"} == {"idle"}
 
-    path, result = made("kmeans BLOBS -k 3 --nodes 2 --set network-latency=100us")
+
+# For a kind of advice: a job, a change that follows the advice, and one that does not.
+REMEDIES = {
+    "latency": (f"{SMALL} --nodes 2 --set network-latency=1ms", "--nodes 1", "--shape 2560x1"),
+    "uplinks": (f"{TABLES} --set supernode-nodes=4 --set uplinks=1", "--set uplinks=8", "--set spawn=1us"),
+    "launches": (f"{SMALL} --max-iter 4 --set spawn=1ms", "--schedule control=resident", "--nodes 2"),
+    "exchanges": (f"{TABLES} --shape 9000x512 --nodes 1", "--strategy level2", "--set dma-bandwidth=99GBps"),
+}
+
+
+@pytest.mark.parametrize("kind", REMEDIES)
+def test_advice_helps(page: Page, made: Made, kind: str) -> None:
+    job, remedy, no_remedy = REMEDIES[kind]
+    path, result = made(job)
     page.open(path)
-    assert result["bottleneck"] == "network" and "smaller messages would not" in page.text("#advice")
+    assert advice(page) == {kind}
+    assert total_s(f"{job} {remedy}") < 0.8 * result["time"]["total_s"] < total_s(f"{job} {no_remedy}")
+
+
+@functools.cache
+def total_s(job: str) -> float:
+    return float(run(*job.split())["time"]["total_s"])
+
+
+def test_the_roofline_agrees_with_the_heading(page: Page, made: Made) -> None:
+    path, result = made(LEVEL2)
+    page.open(path)
+    assert page.text("h1").startswith("Arithmetic") and "loops" in advice(page)
+    assert ("overlap" in advice(page)) == ("DMA" in page.text("h1")) and advice(page) <= {"loops", "overlap"}
+    assert total_s(f"{LEVEL2} --schedule double-buffer=true") < 0.8 * result["time"]["total_s"]
+    of_peak = result["flops"] / result["breakdown_s"]["compute"] / result["peak"]["flops_per_s"]
+    lead = page.text("#roofline .lead")
+    said = re.search(r"bandwidth would limit.* below that roof by arithmetic.* ([\d.]+)%", lead)
+    assert said and float(said[1]) == pytest.approx(100 * of_peak, abs=0.5)
 
 
 @large
-@pytest.mark.parametrize(
-    "algorithm, section, said",
-    [
-        (
-            "pic --affinity gaussian",
-            "#cut",
-            "needs all 150 samples. What the CGs divide is the affinity matrix: the busiest has 3",
-        ),
-        ("fuzzy-minimals", "#cut", "needs all 150 samples. Each sample starts a descent, and those are what"),
-        ("ecvq", "#cut", "The CGs divide the"),
-    ],
-)
-def test_the_cut_is_of_what_is_divided(
-    page: Page, made: Made, algorithm: str, section: str, said: str
-) -> None:
-    page.open(made(f"{algorithm} BLOBS -k 3")[0])
-    assert said in page.text(section)
+def test_pic_is_told_by_its_matrix_and_its_heaviest_kernel(page: Page, made: Made) -> None:
+    path, result = made("pic --affinity gaussian --shape 3000x2 -k 2 --max-iter 60 --schedule matrix=stored")
+    page.open(path)
+    assert max(result["phases_s"], key=result["phases_s"].get) == "multiply"  # most rounds are folded
+    assert "multiply" in page.text("#replay .lead") and "multiply" in page.text("#advice")
+    assert advice(page) == {"bandwidth"}
+    assert "samples" not in page.text("#ldm .lead") + page.text("#costs .lead")
+
+
+# ---- A compiled program ----
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """A folder with the pages of tests/reported in each of its forms, and one that compares two of them."""
+    folder, sources = tmp_path_factory.mktemp("programs"), ROOT / "tests" / "reported"
+    taihusim("cc", "-host", "-c", sources / "host.c", cwd=folder)
+    for form in "PLAIN", "DIRECT", "HASTY":
+        taihusim("cc", "-slave", "-O2", f"-D{form}", "-c", sources / "slave.c", cwd=folder)
+        taihusim("cc", "-hybrid", "host.o", "slave.o", "-o", form, cwd=folder)
+    taihusim("exec", "--report", "plain.html", "./PLAIN", "fill", cwd=folder)
+    taihusim("exec", "--report", "direct.html", "./DIRECT", cwd=folder)
+    taihusim("exec", "--report", "hasty.html", "--check", "./HASTY", cwd=folder, status=1)
+    taihusim("compare", "direct.html", "plain.html", "--out", "both.html", cwd=folder)
+    return folder
 
 
 @large
-def test_an_ldm_that_is_reserved_is_not_called_full(page: Page, made: Made) -> None:
-    path, result = made("divisive BLOBS -k 3")
-    page.open(path)
-    is_roomy = max(result["ldm"]["buffers"].values()) > 150 * 4 * 4
-    assert ("all the samples together are only 2.40 kB" in page.text("#ldm .lead")) == is_roomy
-    assert "100%" not in page.text("#ldm .lead")
+@needs_compiler
+def test_loads_are_not_dma_and_a_hazard_comes_first(page: Page, programs: Path) -> None:
+    page.open(programs / "hasty.html")
+    assert "--check has" in page.text("h1") and advice(page) == set()
+    assert "buffer in flight" in page.text("#headline .finding") and page.is_in_view("#headline .remarks")
+
+    page.open(programs / "both.html")
+    changes = {name: change for name, _, _, change in page.rows("#outcomes")}
+    assert changes["bytes: DMA"] == "the same"
+    assert changes["waiting for loads and stores of main memory"].startswith("\u00f7")
+    assert "loads and stores" in page.text('#headline [data-run="A"] p')
+
+    page.open(programs / "direct.html")
+    assert "loads and stores" in page.text("h1") and "DMA" not in page.text("h1")
+    assert advice(page) == {"direct"}
+
+    # A double-click zooms. A click chooses, and the way to the source is the readout's button.
+    point = page.point_in(track("CPE 5"), 0.25)
+    whole = times_in(page.text(".window"))[0]
+    page.pointer("mouse", point, *["pointerDown", "pointerUp"] * 2)
+    assert times_in(page.text(".window"))[0] == pytest.approx(whole / 4, rel=0.01)
+    assert page.count(".line.chosen") == 0 and page.readout().startswith("CPE 5")
+    page.hover((point[0], point[1] + 8))
+    assert page.readout().startswith("CPE 5")
+    place = page.text("#readout .to-line")
+    page.click("#readout .to-line")
+    assert page.script(".line.chosen", "return e.dataset.place") == place
+
+    page.open(programs / "plain.html")
+    assert advice(page) == {"mpe"}
+
+
+def test_a_page_of_the_last_release_can_be_compared(page: Page, made: Made, tmp_path: Path) -> None:
+    stored = tmp_path / "stored.html"  # its parts of data, without the scripts that drew them
+    stored.write_bytes(gzip.decompress((ROOT / "tests" / "released" / "report.html.gz").read_bytes()))
+    taihusim("compare", stored, made(SMALL)[0], "--out", tmp_path / "both.html")
+    page.open(tmp_path / "both.html")
+    assert "of the time" in page.text('#headline [data-run="A"] p') and page.count("#timeline .plot") == 2
 
 
 # ---- The replay ----
@@ -166,7 +289,7 @@ return Array.from({ length: 400 }, () => (e.click(), frame()));
 """
 
 
-@pytest.mark.parametrize("job", [LEVEL2, pytest.param(WIDE, marks=large)])
+@pytest.mark.parametrize("job", [LEVEL2, pytest.param(HEADLINE, marks=large)])
 def test_each_frame_of_the_replay_agrees_with_itself(page: Page, made: Made, job: str) -> None:
     page.open(made(job)[0])
     page.set(".slider", 0)
@@ -241,7 +364,7 @@ ON_WHOLE_PIXELS = """
 
 def shares_of_picture(page: Page, tracks: list[str]) -> dict[str, dict[str, float]]:
     """For each track, each kind's share of its pixels on the screen. The legend tells the kinds' colours."""
-    page.each(".marks, .cursor", "e.remove()")  # the names and signs that lie on top
+    page.each(".marks, .cursor, .frame, #readout", "e.remove()")  # what lies on top
     page.script("#timeline .legend", TO_THE_TOP)
     page.script("#timeline .plot", ON_WHOLE_PIXELS)
     picture = page.picture()
@@ -282,10 +405,14 @@ def check_shares(drawn: dict[str, float], spent: Counter[str], margin: float) ->
         assert drawn.get(kind, 0) == pytest.approx(spent[kind], abs=margin), kind
 
 
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE])
 @pytest.mark.parametrize(
-    "job",
-    [SMALL, LEVEL2, FOLDED, pytest.param("pic BLOBS -k 3 --affinity gaussian --max-iter 300", marks=large)],
+    "job, screen",
+    [
+        (SMALL, LAPTOP),
+        (LEVEL2, PHONE),
+        (FOLDED, LAPTOP),
+        pytest.param("pic --affinity gaussian BLOBS -k 3 --max-iter 300", PHONE, marks=large),
+    ],
 )
 def test_each_kind_has_its_share_of_the_pixels(
     page: Page, made: Made, job: str, screen: tuple[int, int]
@@ -304,6 +431,8 @@ def test_folded_rounds_have_no_order_and_leave_no_cpe_idle(page: Page, made: Mad
     path, result = made(FOLDED)
     page.open(path)
     assert " of the 100 kernel launches" in page.text(".left-out")
+    assert advice(page) == {"short"}  # each request is one sample of 32 B
+    assert total_s(f"{FOLDED} --schedule sample-tile=64") < 0.5 * result["time"]["total_s"]
     page.hover(page.point_in(".track.strong"))
     assert "folded rounds" in page.readout() and "DMA" in page.readout() and "compute" in page.readout()
     assert shares_of_picture(page, ["CPE 5"])["CPE 5"]["folded"] > 0.9
@@ -327,6 +456,33 @@ def test_zooming_leads_to_the_detail(page: Page, made: Made, way: str) -> None:
     page.press("\ue00c")
     drawn = shares_of_picture(page, ["CPE 5"])["CPE 5"]
     assert drawn.get("compute", 0) + drawn.get("dma", 0) > 0.5
+
+
+def test_what_is_chosen_stays_chosen_and_a_projector_gets_large_type(page: Page, made: Made) -> None:
+    page.open(made(SMALL)[0], PROJECTOR)
+    sizes = page.each(".track span, .axis span", "parseFloat(getComputedStyle(e).fontSize)")
+    sizes += page.each(".figure text", "parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a")
+    assert min(sizes) > 20
+
+    # The mouse passes other spans on its way to the button.
+    page.click(page.point_in(track("CPE 5"), 0.5))
+    chosen = page.readout()
+    page.hover(page.point_in(".track.strong", 0.1))
+    assert page.readout() != chosen
+    for _ in range(2):
+        page.click(".zoom-in")
+    length, start = times_in(page.text(".window"))
+    span_length, span_start = times_in(chosen.splitlines()[2])
+    assert page.text("#readout") == chosen and span_start <= start + length / 2 <= span_start + span_length
+    page.press(ESCAPE)
+    assert page.script(".frame.chosen", "return e.hidden")
+
+    page.click('[data-cpe="9"]')
+    before = page.readout()
+    page.hover(page.point_in('[data-cpe="14"]'))
+    page.click(page.point_in(".slider", 0.9))
+    assert page.each(".cpe.chosen", "e.dataset.cpe") == ["9"]
+    assert page.text("#readout").startswith("CPE 9,") and page.text("#readout") != before
 
 
 # ---- The fat tree ----

@@ -120,15 +120,6 @@ static gboolean check_outputs(const TsProgramJob *job, const TsImage *image, GEr
 
 /* ---- The end ---- */
 
-char *ts_program_bottleneck(JsonObject *result)
-{
-    if (!g_str_equal(ts_json_text(result, "bottleneck"), "compute"))
-        return ts_result_bottleneck(result);
-    return g_strdup_printf("the instructions of the MPE and the CPEs take %.0f%% of the time",
-                           100 * ts_json_number(result, "breakdown_s.compute") /
-                               MAX(ts_json_number(result, "time.total_s"), G_MINDOUBLE));
-}
-
 static JsonObject *describe(const Run *run, const TsSystemUsage *usage, int status)
 {
     JsonObject *result = json_object_new();
@@ -186,10 +177,8 @@ static void on_finished(TsExecution *execution, int status, gpointer data)
     ts_execution_leave(execution);
     TsSystemUsage usage = ts_system_add_up(ts_execution_system(execution));
     JsonObject *result = describe(run, &usage, status);
-    TsFinishedRun finished = {.system = ts_execution_system(execution),
-                              .busiest_rank = usage.busiest_rank,
-                              .result = result,
-                              .bottleneck = ts_program_bottleneck(result)};
+    TsFinishedRun finished = {
+        .system = ts_execution_system(execution), .busiest_rank = usage.busiest_rank, .result = result};
     if (job->trace != NULL || job->report != NULL) {
         finished.options = options_of(job, run->settings.image);
         finished.listing = ts_execution_listing(execution, result);

@@ -29,6 +29,3 @@ gboolean ts_program_run(const TsProgramJob *job, void (*on_end)(const TsProgramE
 /* Appends to an array of TsFileUse what a run is known to read: the program, its sources, the files that its
  * arguments name, and standard input. The paths belong to `arguments` and `image`. */
 void ts_program_add_inputs(GArray *uses, char **arguments, const TsImage *image);
-
-/* What held the run back, as a clause. */
-char *ts_program_bottleneck(JsonObject *result);

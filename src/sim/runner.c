@@ -64,11 +64,9 @@ static void send_views(const TsJob *job)
     const TsSession *session = job->session;
     const char *data = ts_job_get(job, "data"), *trace = ts_job_get(job, "trace");
     g_autofree char *source = data ? g_filename_display_basename(data) : NULL;
-    g_autofree char *bottleneck = ts_result_bottleneck(session->report);
     TsFinishedRun run = {.system = &session->system,
                          .busiest_rank = session->outcome.usage.busiest_rank,
                          .result = session->report,
-                         .bottleneck = bottleneck,
                          .source = source,
                          .options = job->options,
                          .dataset = job->dataset,

@@ -20,6 +20,7 @@ libcore_la_SOURCES += \
 taihusim_SOURCES += src/cli/compare.c
 
 nobase_dist_pkgdata_DATA += \
+	report/advice.js \
 	report/changes.js \
 	report/clusters.js \
 	report/common.js \
@@ -27,6 +28,7 @@ nobase_dist_pkgdata_DATA += \
 	report/cut.js \
 	report/edits.js \
 	report/headline.js \
+	report/kernels.js \
 	report/ldm.js \
 	report/looks.js \
 	report/main.js \

@@ -8,8 +8,9 @@ GString *ts_draw_paje(const TsFinishedRun *run);
 
 /* ---- page.c ---- */
 
-/* Of the data in a page. 2 added options, listings, and the places and sums of labels. */
-#define TS_REPORT_FORMAT 2
+/* Of the data in a page. 2 added options, listings, and the places and sums of labels. 3 dropped the
+ * heading, which the page now works out. */
+#define TS_REPORT_FORMAT 3
 
 /* report/page.html with its style and scripts in place, and with `data`, which is markup, before the scripts.
  */

@@ -165,7 +165,6 @@ static void append_data(GString *page, const TsFinishedRun *run)
     g_autoptr(JsonObject) json = json_object_new();
     json_object_set_int_member(json, "format", TS_REPORT_FORMAT);
     json_object_set_string_member(json, "source", run->source);
-    json_object_set_string_member(json, "bottleneck", run->bottleneck);
     json_object_set_object_member(json, "result", json_object_ref(run->result));
     json_object_set_object_member(json, "machine", machine_json(run));
     json_object_set_object_member(json, "held", held_json(run));

@@ -9,7 +9,6 @@ typedef struct {
     const TsSystem *system; /* with its logs */
     gint64 busiest_rank;
     JsonObject *result;
-    const char *bottleneck; /* what held it back, as a clause */
     /* These may be NULL. */
     const char *source; /* the data file's name, in UTF-8 */
     const TsDataset *dataset;

@@ -1,4 +1,5 @@
-/* The tests find lines by the words in their comments. */
+/* The tests find lines by the words in their comments. HASTY leaves out a wait, and DIRECT reads main memory
+ * again. */
 #include <slave.h>
 
 #include "sizes.h"
@@ -24,6 +25,10 @@ void sum_squares(void *unused)
 #pragma nounroll
         for (int i = 0; i < TILE; i++) /* the loop */
             sum += tile[i] * tile[i];  /* the sum */
+#ifdef DIRECT
+        for (int i = 0; i < TILE; i += 8)
+            sum += own[t * TILE + i]; /* the load */
+#endif
         partial[t] = sum;
     }
     sums[id] = partial[0] + partial[1] + partial[2] + partial[3]; /* the store */
