@@ -86,7 +86,10 @@ static void an_image_over_the_limit_is_refused(G_GNUC_UNUSED void **state)
 static void the_map_gives_each_block_its_class_and_reads_in_grey(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(gint64));
-    const TsDataset image = {.image_width = 15, .image_height = 3, .patch = 2, .dropped = none};
+    float levels[7 * 4] = {0}; /* no class has a colour of its own */
+    TsArray samples = {levels, TS_F32, 7, 4, 4};
+    const TsDataset image = {
+        .samples = &samples, .image_width = 15, .image_height = 3, .patch = 2, .dropped = none};
     gint32 classes[] = {0, 1, 2, 3, 4, 5, 6};
     const TsArray labels = {classes, TS_I32, 7, 1, 1};
     assert_true(ts_segmented_write("map.png", &image, &labels, NULL));

@@ -1,11 +1,14 @@
-/* The map of an image's classes. Their lightness rises in even steps, so the map reads in grey; and the hue
- * alternates between blue and yellow, the axis that red-green colour blindness spares. */
+/* The map of an image's classes. Each has its mean colour in the image, if that tells them apart. Otherwise
+ * their lightness rises in even steps, so the map reads in grey; and the hue alternates between blue and
+ * yellow, the axis that red-green colour blindness spares. */
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <math.h>
 #include <string.h>
 
 #include "io/output.h"
 #include "views/cluster-plots.h"
+
+#define LEAST_CONTRAST 12 /* between two classes, in levels summed over red, green and blue */
 
 typedef struct {
     guint8 channels[3];
@@ -34,21 +37,62 @@ static Colour class_colour(gint64 label, gint64 classes)
     return colour;
 }
 
-static Colour *palette_for(const TsArray *labels)
+/* FALSE unless the samples are still the grey or RGB levels of an 8-bit image. An empty class stays black. */
+static gboolean find_mean_colours(const TsDataset *dataset, const TsArray *labels, Colour *palette,
+                                  gint64 classes)
+{
+    gint64 pixels = (gint64)dataset->patch * dataset->patch, bands = dataset->samples->columns / pixels;
+    if (dataset->scaling != NULL || (bands != 1 && bands != 3) || dataset->samples->columns % pixels != 0)
+        return FALSE;
+    g_autofree double *sums = g_new0(double, 3 * classes), *counts = g_new0(double, classes);
+    for (gint64 row = 0; row < labels->rows; row++) {
+        gint64 label = (gint64)ts_array_get(labels, row, 0);
+        counts[label] += (double)pixels;
+        for (gint64 i = 0; i < 3 * pixels; i++) {
+            double level = ts_array_get(dataset->samples, row, bands == 3 ? i : i / 3);
+            if (level < 0 || level > 255)
+                return FALSE;
+            sums[3 * label + i % 3] += level;
+        }
+    }
+    for (gint64 i = 0; i < 3 * classes; i++)
+        palette[i / 3].channels[i % 3] = (guint8)lround(sums[i] / MAX(counts[i / 3], 1));
+    return TRUE;
+}
+
+static gboolean are_distinct(const Colour *palette, gint64 count)
+{
+    for (gint64 i = 0; i < count; i++) {
+        for (gint64 j = 0; j < i; j++) {
+            int contrast = 0;
+            for (int channel = 0; channel < 3; channel++)
+                contrast += abs(palette[i].channels[channel] - palette[j].channels[channel]);
+            if (contrast < LEAST_CONTRAST)
+                return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+static Colour *palette_for(const TsDataset *dataset, const TsArray *labels)
 {
     gint64 classes = 1;
     for (gint64 row = 0; row < labels->rows; row++)
         classes = MAX(classes, (gint64)ts_array_get(labels, row, 0) + 1);
-    Colour *palette = g_new(Colour, classes);
+    Colour *palette = g_new0(Colour, classes + 1); /* the last is the black of dropped blocks */
+    if (find_mean_colours(dataset, labels, palette, classes) &&
+        are_distinct(palette, classes + (dataset->dropped->len > 0)))
+        return palette;
     for (gint64 label = 0; label < classes; label++)
         palette[label] = class_colour(label, classes);
     return palette;
 }
 
 /* The colour of every block. One that --missing dropped is black. */
-static Colour *colour_blocks(const TsArray *labels, const GArray *dropped)
+static Colour *colour_blocks(const TsDataset *dataset, const TsArray *labels)
 {
-    g_autofree Colour *palette = palette_for(labels);
+    const GArray *dropped = dataset->dropped;
+    g_autofree Colour *palette = palette_for(dataset, labels);
     Colour *colours = g_new0(Colour, labels->rows + dropped->len);
     for (gint64 row = 0, skipped = 0; row < labels->rows; row++) {
         while (skipped < dropped->len && g_array_index(dropped, gint64, skipped) == row + skipped)
@@ -64,7 +108,7 @@ static void paint(GdkPixbuf *map, const TsDataset *dataset, const TsArray *label
     int width = dataset->image_width, height = dataset->image_height, patch = dataset->patch;
     gint64 across = width / patch, down = height / patch;
     g_assert(labels->rows + dataset->dropped->len == across * down);
-    g_autofree Colour *colours = colour_blocks(labels, dataset->dropped);
+    g_autofree Colour *colours = colour_blocks(dataset, labels);
     for (int y = 0; y < height; y++) {
         Colour *row = (Colour *)(gdk_pixbuf_get_pixels(map) + (gsize)y * gdk_pixbuf_get_rowstride(map));
         for (int x = 0; x < width; x++)
