@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import functools
 import html
 import json
 import os
@@ -14,7 +15,7 @@ import pytest
 from PIL import Image
 
 from program import ROOT, large, refusal, run, taihusim
-from sweeps import HEAD
+from sweeps import HEAD, words
 
 pytestmark = large
 
@@ -32,6 +33,18 @@ strategy = level1-released
 strategy = level2-released
 [plot]
 x = k
+[finding growth]
+where = series=one, k=2, k=4
+baseline = k=16
+holds = 1..
+text = <16> centroids take {range} times as long.
+[finding share]
+y = breakdown_s.dma
+of = time.total_s
+text = DMA takes at most {most}.
+[finding outdated]
+holds = 1..
+text = It takes seconds.
 [cause outdated]
 errors = 0..100
 text = It is too slow.
@@ -71,7 +84,13 @@ def folder(tmp_path_factory):
     scene = np.zeros((8, 8, 3), np.uint8)
     scene[:2], scene[2:] = (200, 30, 10), (0, 60, 90)
     Image.fromarray(scene).save(folder / "experiments" / "scene.png")
-    assert "k-means timings" in figures(folder).stdout
+    # The same job as one of Figure 9's, with another time in another figure.
+    with open(folder / "platforms" / "taihulight.fit", "a") as file:
+        file.write("timings 7 2 other 512 4 8 1 2.6\n")
+    done = figures(folder)
+    assert "k-means timings" in done.stdout
+    untrue = re.findall(r"(\w+): left off the page.* \[finding (\w+)\]", done.stderr)
+    assert untrue == [("figure9", "outdated")]
     return folder
 
 
@@ -107,7 +126,11 @@ def test_the_errors_and_the_worst_point_are_those_of_the_results(folder):
         times = np.array([float(row["time.iteration_s"]) for row in csv.DictReader(file)])
     assert times[3] / 9 == min(times / np.ravel(list(PUBLISHED.values())))
     text = section(folder, "figure9").partition("The experiment's file")[0]
-    assert "against 8 published timings" in text and "0 are within 15%. None was used to fit" in text
+    assert "against 8 published timings" in text and "0 are within 15%" in text
+    assert "fitted to 1 of these jobs, here or in another figure: two, k = 8." in text
+    legend = {"published", "published, in the fit"}
+    assert legend <= set(words(folder / "results" / "figure9.svg"))
+    assert legend & set(words(folder / "results" / "figure3.svg")) == {"published, in the fit"}
     assert re.search(r"Worst point: one, k = 16, .* against 9.00 s .* Cause: <It> is made up\.", text)
     assert re.search(r"15%: two, k = 2 .* two, k = 16 \S+ Cause: No cause has been established", text)
     assert "too slow" not in text
@@ -119,6 +142,28 @@ def test_the_errors_and_the_worst_point_are_those_of_the_results(folder):
     assert said in section(folder, "figure3") and "All were used to fit" in section(folder, "figure3")
 
 
+def test_findings_follow_from_the_results(folder):
+    record = json.loads((folder / "results" / "figure9.json").read_text())
+    results = [point["result"] for point in record["points"]]
+    two, four, _, sixteen = (result["time"]["iteration_s"] for result in results[:4])
+    share = max(result["breakdown_s"]["dma"] / result["time"]["total_s"] for result in results)
+    sentences = r"Result: <16> centroids take (\S+) to (\S+) times as long. DMA takes at most (\S+)%\.\n"
+    said = re.search(sentences, section(folder, "figure9"))
+    assert [float(number) for number in said.groups()] == pytest.approx(
+        [sixteen / four, sixteen / two, 100 * share], rel=0.005)
+
+
+def test_the_paper_is_on_the_page_before_the_studies_run(folder, tmp_path):
+    """A study that cannot start stops the command, so the page is as a reader would find it at that time."""
+    shutil.copytree(folder / "results", tmp_path / "results")
+    shutil.rmtree(tmp_path / "results" / "another.points")
+    (tmp_path / "results" / "another.points").touch()
+    (tmp_path / "results" / "index.html").unlink()
+    figures(folder, "--out", tmp_path / "results", command=functools.partial(taihusim, status=2))
+    assert section(tmp_path, "table3") == section(folder, "table3")
+    assert "Not finished yet" in section(tmp_path, "another") and "Not finished" not in page_of(folder)
+
+
 def test_the_worst_microbenchmark_is_named(folder, tmp_path):
     shutil.copytree(folder / "results", tmp_path / "results")
     record = json.loads((folder / "results" / "validate.json").read_text())
@@ -127,7 +172,7 @@ def test_the_worst_microbenchmark_is_named(folder, tmp_path):
     record["summary"].append({**record["summary"][0], "name": "stream", "title": "S", "largest_error": 0.5})
     (tmp_path / "results" / "validate.json").write_text(json.dumps(record))
     figures(folder, "--gather", "--out", tmp_path / "results")
-    said = "<b>S</b> is worst at kernel = triad: 1 simulated against 2 published (-50.0%)"
+    said = "<b>S</b> is worst at kernel = triad: 1 GB/s simulated against 2 published (-50.0%, too slow)"
     assert said in page_of(tmp_path)
 
 
@@ -147,6 +192,8 @@ def test_table_iii_is_a_table(folder):
 def test_a_map_has_its_original_and_a_key(folder):
     key = re.findall(r"background: (rgb\(.*?\))'></i> ([\d.]+%)", page_of(folder))
     assert key == [("rgb(0, 60, 90)", "75.0%"), ("rgb(200, 30, 10)", "25.0%")]
+    (classes,) = (folder / "results" / "figure10.points").rglob("*map.png")
+    assert np.array_equal(Image.open(classes), Image.open(folder / "experiments" / "scene.png"))
     assert page_of(folder).count("src='data:image/jpeg") == 1
 
 

@@ -31,6 +31,9 @@ def test_bars_and_maps():
     )
     assert {"one", "three", "does not fit"} <= set(words("out/e-bars.svg"))
     assert {"arithmetic", "waiting for DMA", "short, three", "does not fit"} <= set(words("out/e-parts.svg"))
+    assert {"Job: n = 512, k = 4, nodes = 1", "long: d = 4,096"} <= set(words("out/e-bars.svg"))
+    totals = [text for text in words("out/e-parts.svg") if text.endswith((" s", " us"))]
+    assert len(totals) == 3  # a bar that is too short to see has one too
     # A second's spawn loses, but for where nothing else fits.
     cells = [text for text in words("out/e-map.svg") if text[:2] in ("A ", "B ")]
     assert [cell[0] for cell in cells] == ["A", "B"] and cells[1].endswith(" s")
@@ -50,7 +53,7 @@ def test_speedup_and_efficiency():
     assert list(numbers("ideal", "e.plot")) == [1, 2, 4] * 2
     assert numbers("efficiency", "e-share.plot") == pytest.approx((speedups / [1, 2, 4]).ravel())
     assert numbers("speedup", "e-fixed.plot") == pytest.approx(times[0, 0] / times.ravel())
-    assert {"ideal", "Speed-up", "Baseline: nodes=2"} <= set(words("out/e.svg"))
+    assert {"ideal", "Speed-up", "Baseline: nodes = 2", "Job: n = 512, d = 4"} <= set(words("out/e.svg"))
     assert "ideal" not in words("out/e-fixed.svg")
 
 
@@ -83,16 +86,25 @@ def test_mean_and_spread_over_seeds():
 
 def test_a_point_that_overflows_main_memory_says_so():
     plots = "[plot]\nx = n\n[plot parts]\nkind = stacked\n"
+    plots += "[plot gain]\nx = n\nwhere = case=a\nbaseline = case=b\n[finding n]\ny = time.total_s\n"
+    plots += "text = At most {most}.\nholds = ..0.001\n"  # which b's time, of a job that cannot run, is not
     sweep(HEAD + JOB + "k = 2\nset.memory = 1MiB\n[case a]\n[case b]\nn = 1e6\n" + plots)
     job = ["kmeans", "--shape", "1e6x4", "-k", 2, "--strategy", "level1", "--set", "memory=1MiB"]
     result = run(*job)
     (warning,) = result["warnings"]
     assert column("status") == ["ok", "ok"] and column("message") == ["", "warning: " + warning]
-    for name in ["e", "e-parts", "e.narrow"]:
+    for name in ["e", "e-parts", "e-gain", "e.narrow"]:
         assert f"at 1 point a CG would need up to {result['memory']['peak_bytes'] / 1e6:.2f} MB" in text_of(
             f"out/{name}.svg"
         )
     assert "!" in words("out/e.svg") and warning in Path("out/e.html").read_text()
+    assert result["time"]["total_s"] > 0.001 and "At most" in Path("out/e.html").read_text()
+
+
+def test_marks_are_named_where_x_is_a_result():
+    sweep(HEAD + JOB + "k = 3, 17\n[plot]\nalong = k\nx = bytes.dma\ny = phases_s.assign\n")
+    said = {"3", "17", "Beside the marks: k", "Moved by DMA (B)", "Time: assign (s)"}
+    assert said <= set(words("out/e.svg"))
 
 
 def test_a_plot_along_the_iterations():

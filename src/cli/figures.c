@@ -33,6 +33,9 @@ typedef struct {
     const TsStudyOptions *options;
     const char *command_line;
     gboolean gather;
+    TsContents *contents;
+    const char *index;    /* the page's path */
+    JsonObject *accuracy; /* NULL until it is known */
 } Run;
 
 static gboolean run_sweep(const Run *run, TsSweep *sweep, GError **error)
@@ -48,18 +51,18 @@ static gboolean run_sweep(const Run *run, TsSweep *sweep, GError **error)
     if (!ran || !ts_sweep_write(sweep, run->command_line, error))
         return FALSE;
     ts_cli_report_sweep(sweep);
+    ts_page_add_sweep(run->contents, sweep);
     return TRUE;
 }
 
-/* In the order of the page, so that the paper's own figures are ready first. */
-static gboolean run_groups(const Run *run, const GArray *groups, GError **error)
+/* The page grows with each sweep. A gathering is quick, and replaces it only by a whole one. */
+static gboolean run_group(const Run *run, guint group, GError **error)
 {
-    for (guint i = 0; i < groups->len; i++) {
-        const GPtrArray *sweeps = g_array_index(groups, TsPageGroup, i).sweeps;
-        for (guint j = 0; j < sweeps->len; j++)
-            if (!run_sweep(run, sweeps->pdata[j], error))
-                return FALSE;
-    }
+    const GPtrArray *sweeps = g_array_index(run->contents->groups, TsPageGroup, group).sweeps;
+    for (guint i = 0; i < sweeps->len; i++)
+        if (!run_sweep(run, sweeps->pdata[i], error) ||
+            (!run->gather && !ts_page_write_index(run->index, run->contents, run->accuracy, error)))
+            return FALSE;
     return TRUE;
 }
 
@@ -73,18 +76,30 @@ static JsonObject *find_accuracy(const Run *run, const char *record, GError **er
     return accuracy != NULL && ts_stored_write(record, accuracy, error) ? g_steal_pointer(&accuracy) : NULL;
 }
 
-static gboolean make_page(const Run *run, const GPtrArray *sweeps, GError **error)
+/* In the order of the page: the paper's figures, the accuracy, and the other studies. */
+static gboolean make_page(Run run, const GPtrArray *sweeps, GError **error)
 {
-    g_autofree char *record = g_build_filename(run->options->folder, "validate.json", NULL);
-    g_autofree char *index = g_build_filename(run->options->folder, "index.html", NULL);
+    g_autofree char *record = g_build_filename(run.options->folder, "validate.json", NULL);
+    g_autofree char *index = g_build_filename(run.options->folder, "index.html", NULL);
     g_autoptr(TsContents) contents = ts_contents_read(sweeps, error);
+    run.contents = contents;
+    run.index = index;
     if (contents == NULL ||
         !ts_sweeps_check_files((TsSweep *const *)sweeps->pdata, sweeps->len,
                                (const char *const[]){record, index, NULL}, error) ||
-        !run_groups(run, contents->groups, error))
+        !run_group(&run, 0, error))
         return FALSE;
-    g_autoptr(JsonObject) accuracy = find_accuracy(run, record, error);
-    if (accuracy == NULL || !ts_page_write_index(index, contents, accuracy, error))
+    if (!run.gather)
+        printf("The paper's figures are in %s; the other studies join them as they end\n", index);
+    fflush(stdout);
+    g_autoptr(JsonObject) accuracy = find_accuracy(&run, record, error);
+    run.accuracy = accuracy;
+    if (accuracy == NULL)
+        return FALSE;
+    for (guint group = 1; group < contents->groups->len; group++)
+        if (!run_group(&run, group, error))
+            return FALSE;
+    if (!ts_page_write_index(index, contents, accuracy, error))
         return FALSE;
     puts("");
     ts_cli_table(json_object_get_array_member(accuracy, "summary"), "name");
@@ -104,8 +119,8 @@ gboolean ts_command_figures(int argc, char **argv, GError **error)
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(
-        context, "Runs every shipped experiment, the paper's figures first, and writes index.html with\n"
-                 "their plots and the simulator's accuracy. Run it again to resume.");
+        context, "Runs every shipped experiment, and writes index.html with their plots and the simulator's\n"
+                 "accuracy. The paper's figures come first, and the page grows. Run it again to resume.");
     g_option_context_set_description(context, "Examples:\n"
                                               "  taihusim figures --out results\n");
     g_option_context_add_main_entries(context, entries, NULL);
@@ -113,7 +128,7 @@ gboolean ts_command_figures(int argc, char **argv, GError **error)
         !ts_plot_available(error))
         return FALSE;
     g_autoptr(GPtrArray) sweeps = read_sweeps(&options, error);
-    if (sweeps == NULL || !make_page(&run, sweeps, error))
+    if (sweeps == NULL || !make_page(run, sweeps, error))
         return FALSE;
     for (guint i = 0; i < sweeps->len; i++)
         if (!ts_cli_check_complete(sweeps->pdata[i], error))

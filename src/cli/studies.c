@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "study/sweep/annotations.h"
 
 char *ts_cli_command_line(int argc, char **argv)
 {
@@ -26,6 +27,9 @@ void ts_cli_report_sweep(const TsSweep *sweep)
     g_autofree char *stale = ts_sweep_stale_note(sweep);
     if (stale != NULL)
         ts_cli_note("%s: %s; sweep again to replace them", sweep->experiment->name, stale);
+    g_autofree char *untrue = ts_findings_text(sweep->experiment, FALSE);
+    if (*untrue != '\0')
+        ts_cli_note("%s: left off the page as untrue: %s", sweep->experiment->name, untrue);
     for (guint i = 0; i < sweep->experiment->points->len; i++) {
         const TsPoint *point = sweep->experiment->points->pdata[i];
         g_autofree char *remarks = told[point->status] ? NULL : ts_point_remarks(point);

@@ -9,6 +9,7 @@
 #define BOXES "using 1:2:3:4:5:6 with boxxyerror fillcolor rgb '%s' fillstyle solid %s border rgb '#ffffff'"
 #define CROSS "with points pointtype 2 pointsize 0.8 linewidth 1.5 linecolor rgb '%s'"
 #define RING "with points pointtype %d pointsize 1.3 linewidth 1.2 linecolor rgb '%s'"
+#define FITTED_RING "with points pointtype %d pointsize 1.6 linewidth 2.8 linecolor rgb '%s'"
 /* Not yerrorbars, which in gnuplot 5.4 blank out the mark that they stand on. */
 #define WHISKERS                                                                                           \
     "using 1:2:(0):($3 - $2) with vectors heads size screen 0.006, 90 fixed linewidth 1.2 dashtype solid " \
@@ -39,6 +40,7 @@ typedef struct {
     double least, most;
     guint misfit_curves;
     gboolean has_published, has_ideal, log;
+    gboolean has_held_out, has_fitted; /* among the published */
 } Extent;
 
 typedef struct {
@@ -84,6 +86,8 @@ static Extent extent_of(const TsDrawing *drawing)
                 widen(&extent, mark->ideal);
             extent.has_ideal |= has_ideal(chart, mark);
             extent.has_published |= !isnan(mark->published);
+            extent.has_held_out |= !isnan(mark->published) && !mark->is_fitted;
+            extent.has_fitted |= !isnan(mark->published) && mark->is_fitted;
             has_misfit |= mark->does_not_fit;
         }
         extent.misfit_curves += has_misfit;
@@ -111,19 +115,19 @@ static double set_value_axis(TsDrawing *drawing, Extent extent, guint misfit_row
 
 /* The blocks of data that stand beside a curve's own line or bars. */
 typedef struct {
-    GString *published, *misfits, *whiskers, *ideals, *warnings;
+    GString *published, *fitted, *misfits, *whiskers, *ideals, *warnings;
 } Extras;
 
 static Extras extras_new(void)
 {
-    return (Extras){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
-                    g_string_new(NULL)};
+    return (Extras){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL),
+                    g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
 }
 
 static void extras_clear(Extras *extras)
 {
-    GString *blocks[] = {extras->published, extras->misfits, extras->whiskers, extras->ideals,
-                         extras->warnings};
+    GString *blocks[] = {extras->published, extras->fitted, extras->misfits,
+                         extras->whiskers,  extras->ideals, extras->warnings};
     for (gsize i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_string_free(blocks[i], TRUE);
 }
@@ -134,7 +138,7 @@ static void add_extras(Extras *extras, TsDrawing *drawing, const TsMark *mark, d
 {
     Whisker whisker = whisker_of(drawing->chart, mark);
     if (!isnan(mark->published))
-        TS_PLOT_ROW(extras->published, x, mark->published);
+        TS_PLOT_ROW(mark->is_fitted ? extras->fitted : extras->published, x, mark->published);
     if (mark->does_not_fit)
         TS_PLOT_ROW(extras->misfits, x, misfit_height);
     if (whisker.low < whisker.high)
@@ -149,6 +153,7 @@ static void draw_extras(TsDrawing *drawing, Extras *extras, guint index, int rin
     ts_drawing_layer(drawing, extras->ideals, NULL, IDEAL);
     ts_drawing_layer(drawing, extras->whiskers, NULL, WHISKERS, colour);
     ts_drawing_layer(drawing, extras->published, NULL, RING, ring, colour);
+    ts_drawing_layer(drawing, extras->fitted, NULL, FITTED_RING, ring, colour);
     ts_drawing_layer(drawing, extras->misfits, NULL, "axes x1y2 " CROSS, ts_plot_colour(index));
     ts_drawing_layer(drawing, extras->warnings, NULL, WARNING);
 }
@@ -157,8 +162,10 @@ static void explain_marks(TsDrawing *drawing, Extent extent)
 {
     if (extent.has_ideal)
         ts_drawing_legend(drawing, "ideal", IDEAL);
-    if (extent.has_published)
+    if (extent.has_held_out)
         ts_drawing_legend(drawing, "published", RING, ts_plot_point(0) - 1, BLACK);
+    if (extent.has_fitted)
+        ts_drawing_legend(drawing, "published, in the fit", FITTED_RING, ts_plot_point(0) - 1, BLACK);
     if (extent.misfit_curves > 0)
         ts_drawing_legend(drawing, "does not fit", CROSS, BLACK);
 }
@@ -185,6 +192,18 @@ static int dashes_of(const TsDrawing *drawing, guint index)
                            : 1 + (int)(index / TS_PLOT_COLOURS % 5);
 }
 
+/* Where the marks are many, only every second gets its name, or every third. */
+static void name_mark(TsDrawing *drawing, const TsCurve *curve, guint index, double x)
+{
+    const TsMark *mark = mark_at(curve, index);
+    guint stride = 1 + 5 * curve->marks->len * drawing->curve_count / ts_drawing_letters(drawing);
+    if (mark->name == NULL || isnan(mark->value) || index % stride != 0)
+        return;
+    g_autofree char *quoted = ts_plot_quote(mark->name);
+    g_string_append_printf(drawing->script, "set label %s at %s, %s offset 0.5, 0.5 front\n", quoted,
+                           ts_text_number(x, 12).text, ts_text_number(mark->value, 12).text);
+}
+
 static void draw_lines(TsDrawing *drawing)
 {
     const TsFigure *chart = drawing->chart;
@@ -204,6 +223,7 @@ static void draw_lines(TsDrawing *drawing)
             const TsMark *mark = mark_at(curve, j);
             double x = numeric ? g_array_index(chart->columns->numbers, double, mark->column) : mark->column;
             TS_PLOT_ROW(line, x, mark->value);
+            name_mark(drawing, curve, j, x);
             if (extent.has_ideal)
                 TS_PLOT_ROW(extras.ideals, x, mark->ideal);
             add_extras(&extras, drawing, mark, x, 1 - MISFIT_ROW * (misfit_rows + 0.5));
@@ -323,7 +343,12 @@ static void draw_stacked(TsDrawing *drawing)
         ts_drawing_layer(drawing, bars, chart->parts->pdata[part], BOXES, ts_plot_colour(part),
                          density_of(part));
     }
-    most = most > 0 ? most * 1.03 : 1;
+    for (guint i = 0; i < curves->len; i++) /* a bar may be too short to see */
+        if (ends[i] > 0)
+            g_string_append_printf(drawing->script, "set label '%s' at %s, %u offset 0.5, 0\n",
+                                   chart->value_text(chart->measure, ends[i]).text,
+                                   ts_text_number(ends[i], 12).text, curves->len - 1 - i);
+    most = most > 0 ? most * (1 + 16.0 / ts_drawing_letters(drawing)) : 1;
     ts_drawing_range(drawing, 'x', 0, most, FALSE);
     if (ts_drawing_letters(drawing) < 50) /* gnuplot's own tics would run into each other */
         g_string_append_printf(drawing->script, "set xtics %s\n", ts_text_number(most / 2.9, 1).text);
@@ -358,7 +383,7 @@ static void label_cell(TsDrawing *drawing, const TsMark *mark, char letter)
     const TsFigure *chart = drawing->chart;
     gboolean has_room =
         8 * (int)chart->columns->texts->len <= ts_drawing_letters(drawing) && chart->rows->texts->len <= 12;
-    TsText value = chart->is_in_seconds ? ts_text_seconds(mark->value) : ts_text_number(mark->value, 3);
+    TsText value = chart->value_text(chart->measure, mark->value);
     if (chart->columns->texts->len <= 40 && chart->rows->texts->len <= 24)
         g_string_append_printf(drawing->script, "set label '%c%s%s%s' at %u, %u center front%s\n", letter,
                                has_room ? " " : "", has_room ? value.text : "",

@@ -1,7 +1,8 @@
-/* What a chart of a sweep shows. chart-kinds.c draws it, and chart-frame.c lays out its title, legend and axes. */
+/* What a chart of a sweep shows. chart-kinds.c draws it, and chart-frame.c lays out its title, legend and
+ * axes. */
 #pragma once
 
-#include <glib.h>
+#include "base/text.h"
 
 typedef enum {
     TS_CHART_LINES,
@@ -13,8 +14,10 @@ typedef enum {
 /* A number that a mark does not have is NaN. */
 typedef struct {
     const char *absence; /* why its point has no result, in words; or NULL */
+    const char *name;    /* to stand beside it, where x does not say which point it is; or NULL */
     gboolean does_not_fit;
-    guint column, row; /* its place among the values of x and, in a map, of y */
+    gboolean is_fitted; /* the simulator was fitted to its job */
+    guint column, row;  /* its place among the values of x and, in a map, of y */
     double value, published, ideal;
     gconstpointer overflowing; /* a point behind the value that needs more main memory than a CG has */
     /* The points of which `value` is the mean. */
@@ -45,8 +48,11 @@ typedef struct {
     gboolean log_x, log_y;
     gboolean has_column_tics; /* a numeric x has its tics at the columns */
     gboolean has_small_marks;
-    gboolean is_mixed; /* only some curves are predictions */
-    gboolean whiskers_span_range;      /* and not a deviation each way */
+    gboolean is_mixed;            /* only some curves are predictions */
+    gboolean whiskers_span_range; /* and not a deviation each way */
     gboolean shows_ideal, shows_ideal_of_one;
-    gboolean most_wins, is_in_seconds; /* in a map */
+    gboolean most_wins; /* in a map */
+    /* Writes a value with its unit, in a cell or beside a stacked bar. */
+    TsText (*value_text)(const char *measure, double value);
+    const char *measure;
 } TsFigure;

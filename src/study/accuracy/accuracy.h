@@ -33,6 +33,8 @@ char *ts_fit_path(const char *platform_path);
 char *ts_fit_line(const char *set, JsonObject *row);
 /* Without the file, no lines. */
 GStrv ts_fit_read(const char *platform_path, GError **error);
+/* Whether the fit saw a time of this job. The paper gives some jobs in two figures. */
+gboolean ts_fit_has_job(GStrv fit, const TsTiming *timing);
 gboolean ts_fit_write(const char *platform_path, const GPtrArray *lines, GError **error);
 
 /* As `validate --json` prints it. */

@@ -114,6 +114,15 @@ GStrv ts_fit_read(const char *platform_path, GError **error)
     return NULL;
 }
 
+gboolean ts_fit_has_job(GStrv fit, const TsTiming *timing)
+{
+    g_autofree char *lines = g_strjoinv("\n", fit);
+    g_autofree char *job =
+        g_strdup_printf("^" TS_TIMINGS " \\S+ %d .* %" G_GINT64_FORMAT " %d %d %d \\S+$", (int)timing->level,
+                        timing->n, (int)timing->d, (int)timing->k, (int)timing->nodes);
+    return g_regex_match_simple(job, lines, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 gboolean ts_fit_write(const char *platform_path, const GPtrArray *lines, GError **error)
 {
     g_autofree char *path = ts_fit_path(platform_path);

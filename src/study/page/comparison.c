@@ -63,36 +63,22 @@ static TsText simulated_time(const TsPoint *point)
 
 /* ---- The fit ---- */
 
-static gboolean is_row_of(JsonObject *row, const TsPoint *point)
+static void add_fit(GString *page, const GPtrArray *points)
 {
-    static const char *const sizes[] = {"n", "d", "k", "nodes"};
-    for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++)
-        if (ts_json_number(row, sizes[i]) != ts_point_number(point, sizes[i]))
-            return FALSE;
-    return g_strcmp0(ts_json_text(row, "figure"), point->published_figure) == 0 &&
-           ts_json_number(row, "published") == point->published_s;
-}
-
-static gboolean was_fitted(const TsPoint *point, JsonObject *accuracy)
-{
-    JsonArray *rows = json_object_get_array_member(accuracy, "timings");
-    for (guint i = 0; i < json_array_get_length(rows); i++)
-        if (is_row_of(json_array_get_object_element(rows, i), point))
-            return ts_json_number(json_array_get_object_element(rows, i), "used_in_fit") == 1;
-    return FALSE;
-}
-
-static void add_fit(GString *page, const GPtrArray *points, JsonObject *accuracy)
-{
+    g_autoptr(GString) list = g_string_new(NULL);
     guint fitted = 0;
-    for (guint i = 0; i < points->len; i++)
-        fitted += was_fitted(points->pdata[i], accuracy);
+    for (guint i = 0; i < points->len; i++) {
+        g_autofree char *name = name_of(points->pdata[i]);
+        if (((const TsPoint *)points->pdata[i])->is_fitted)
+            g_string_append_printf(list, "%s%s", fitted++ > 0 ? "; " : "", name);
+    }
     if (fitted == 0)
         ts_html_add(page, " None was used to fit the simulator.");
     else if (fitted == points->len)
         ts_html_add(page, " All were used to fit the simulator.");
     else
-        ts_html_add(page, " The simulator was fitted to %u of them.", fitted);
+        ts_html_add(page, " The simulator was fitted to %u of these jobs, here or in another figure: %s.",
+                    fitted, list->str);
 }
 
 /* ---- The misses ---- */
@@ -156,10 +142,9 @@ static void add_misses(GString *page, const TsExperiment *experiment, const GPtr
     }
 }
 
-static void add_points(GString *page, const GPtrArray *points, JsonObject *accuracy)
+static void add_points(GString *page, const GPtrArray *points)
 {
-    const char *const headings[] = {"Point", "Published", "Simulated", "Error", accuracy ? "Fitted" : NULL,
-                                    NULL};
+    const char *const headings[] = {"Point", "Published", "Simulated", "Error", "Fitted", NULL};
     ts_html_add(page, "<details><summary>Every published point</summary>\n");
     TsHtmlTable table = ts_html_table_begin(page, headings);
     for (guint i = 0; i < points->len; i++) {
@@ -169,14 +154,13 @@ static void add_points(GString *page, const GPtrArray *points, JsonObject *accur
         ts_html_cell(&table, ts_text_seconds(point->published_s).text);
         ts_html_cell(&table, simulated_time(point).text);
         ts_html_cell(&table, ts_html_signed_percent(ts_point_error(point)).text);
-        if (accuracy != NULL)
-            ts_html_cell(&table, was_fitted(point, accuracy) ? "yes" : "no");
+        ts_html_cell(&table, point->is_fitted ? "yes" : "no");
     }
     ts_html_table_end(&table);
     ts_html_add(page, "</details>\n");
 }
 
-void ts_comparison_add(GString *page, const TsExperiment *experiment, JsonObject *accuracy)
+void ts_comparison_add(GString *page, const TsExperiment *experiment)
 {
     TsCloseness closeness = ts_closeness(experiment);
     if (closeness.count == 0)
@@ -189,11 +173,10 @@ void ts_comparison_add(GString *page, const TsExperiment *experiment, JsonObject
                 ts_html_percent(closeness.mean).text,
                 ts_html_signed_percent(ts_point_error(closeness.worst)).text, closeness.near,
                 closeness.near == 1 ? "is" : "are");
-    if (accuracy != NULL)
-        add_fit(page, points, accuracy);
+    add_fit(page, points);
     ts_html_add(page, "</p>\n");
     add_misses(page, experiment, points, closeness.worst);
-    add_points(page, points, accuracy);
+    add_points(page, points);
 }
 
 /* ---- Rivals ---- */

@@ -14,8 +14,8 @@ typedef struct {
 
 TsCloseness ts_closeness(const TsExperiment *experiment);
 
-/* Appends the errors, the worst point, the other misses with their causes, and a table of all the published
- * points. `accuracy` is what `validate --json` prints, which says what was fitted; or NULL. */
-void ts_comparison_add(GString *page, const TsExperiment *experiment, JsonObject *accuracy);
+/* Appends the errors, the fitted points, the worst point, the other misses with their causes, and a table of
+ * all the published points. */
+void ts_comparison_add(GString *page, const TsExperiment *experiment);
 /* Appends the table of the experiment's rivals, and returns whether it has any. */
 gboolean ts_comparison_add_rivals(GString *page, const TsExperiment *experiment);

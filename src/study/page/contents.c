@@ -74,6 +74,7 @@ TsContents *ts_contents_read(const GPtrArray *sweeps, GError **error)
     g_autoptr(TsContents) contents = g_new0(TsContents, 1);
     contents->groups = g_array_new(FALSE, FALSE, sizeof(TsPageGroup));
     g_array_set_clear_func(contents->groups, clear_group);
+    contents->sections = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     if (!read_sections(contents, error))
         return NULL;
     add_group(contents, contents->groups->len > 0 ? "Other experiments" : "Experiments", NULL);
@@ -91,6 +92,7 @@ void ts_contents_free(TsContents *contents)
 {
     g_clear_pointer(&contents->ini, ts_ini_free);
     g_array_unref(contents->groups);
+    g_hash_table_unref(contents->sections);
     g_free(contents);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     TsIni *ini;
     const TsIniHeader *introduction, *accuracy; /* either may be NULL */
     GArray *groups;                             /* of TsPageGroup, in the order of the page; none is empty */
+    GHashTable *sections;                       /* from each finished TsSweep to its markup */
 } TsContents;
 
 /* Sorts `sweeps`, an array of TsSweep, into their groups. Without the file, they are one group with no words.

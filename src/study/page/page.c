@@ -10,8 +10,13 @@
 #include "study/page/pictures.h"
 #include "study/page/trends.h"
 #include "study/page/validation.h"
+#include "study/sweep/annotations.h"
 
 #define MOST_REMARKS 50
+#define UNFINISHED                                                                                    \
+    "<p class='unfinished'>Not finished yet. Reload this page; if <code>taihusim figures</code> has " \
+    "stopped, run "                                                                                   \
+    "it again.</p>\n"
 
 /* ---- One sweep ---- */
 
@@ -69,10 +74,13 @@ static void add_files(GString *page, const TsSweep *sweep)
 
 /* Closes the `opening` that the caller began with its heading. On paper that stays with the first table or
  * picture. */
-static void add_sweep(GString *page, TsSweep *sweep, JsonObject *accuracy)
+static void add_sweep(GString *page, TsSweep *sweep)
 {
     const TsExperiment *experiment = sweep->experiment;
+    g_autofree char *findings = ts_findings_text(experiment, TRUE);
     ts_html_add(page, "<p>%s</p>\n", ts_section_words(experiment->about, "description", ""));
+    if (*findings != '\0')
+        ts_html_add(page, "<p class='findings'><b>Result:</b> %s</p>\n", findings);
     if (ts_sweep_count(sweep, TS_POINT_SKIPPED) == experiment->points->len)
         ts_html_add(page, "<p><b>Skipped:</b> %s.</p>\n",
                     ((const TsPoint *)experiment->points->pdata[0])->message);
@@ -84,7 +92,7 @@ static void add_sweep(GString *page, TsSweep *sweep, JsonObject *accuracy)
     for (; next < figures->len; next++)
         g_string_append(page, figures->pdata[next]);
     ts_trends_add(page, experiment);
-    ts_comparison_add(page, experiment, accuracy);
+    ts_comparison_add(page, experiment);
     add_files(page, sweep);
     add_remarks(page, experiment);
 }
@@ -100,7 +108,7 @@ gboolean ts_page_write_sweep(const char *path, TsSweep *sweep, GError **error)
 {
     g_autoptr(GString) page = ts_html_begin(ts_experiment_title(sweep->experiment));
     ts_html_add(page, "<div class='opening'>\n");
-    add_sweep(page, sweep, NULL);
+    add_sweep(page, sweep);
     return finish(page, path, error);
 }
 
@@ -137,8 +145,16 @@ static void add_links(GString *page, const TsPageGroup *group)
     ts_html_add(page, "</ul></nav>\n");
 }
 
-static void add_group(GString *page, const TsPageGroup *group, guint index, JsonObject *accuracy)
+void ts_page_add_sweep(TsContents *contents, TsSweep *sweep)
 {
+    GString *section = g_string_new(NULL);
+    add_sweep(section, sweep);
+    g_hash_table_insert(contents->sections, sweep, g_string_free(section, FALSE));
+}
+
+static void add_group(GString *page, const TsContents *contents, guint index)
+{
+    const TsPageGroup *group = &g_array_index(contents->groups, TsPageGroup, index);
     ts_html_add(page, "<h2 id='part-%u'>%s</h2>\n", index + 1, group->title);
     ts_contents_add_words(page, group->words);
     if (index == 0)
@@ -149,7 +165,8 @@ static void add_group(GString *page, const TsPageGroup *group, guint index, Json
         const TsExperiment *experiment = experiment_at(group, i);
         ts_html_add(page, "<section id='%s'>\n<div class='opening'>\n<h3>%s</h3>\n", experiment->name,
                     ts_experiment_title(experiment));
-        add_sweep(page, group->sweeps->pdata[i], accuracy);
+        const char *section = g_hash_table_lookup(contents->sections, group->sweeps->pdata[i]);
+        g_string_append(page, section ? section : UNFINISHED "</div>\n");
         ts_html_add(page, "</section>\n");
     }
 }
@@ -169,9 +186,14 @@ gboolean ts_page_write_index(const char *path, const TsContents *contents, JsonO
     }
     ts_html_add(page, "</ul></nav>\n");
     for (guint i = 0; i < groups->len; i++) {
-        add_group(page, &g_array_index(groups, TsPageGroup, i), i, accuracy);
-        if (i == 0)
+        add_group(page, contents, i);
+        if (i > 0)
+            continue;
+        ts_html_add(page, "<h2 id='accuracy'>Accuracy</h2>\n");
+        if (accuracy != NULL)
             ts_validation_add(page, contents->accuracy, accuracy);
+        else
+            g_string_append(page, UNFINISHED);
     }
     return finish(page, path, error);
 }

@@ -7,6 +7,9 @@
 
 /* The page of one sweep whose results have been written. */
 gboolean ts_page_write_sweep(const char *path, TsSweep *sweep, GError **error);
-/* The page of all the shipped ones. `accuracy` is what `validate --json` prints. */
+/* Makes the section of a sweep whose results have been written, once for all the writings of the index. */
+void ts_page_add_sweep(TsContents *contents, TsSweep *sweep);
+/* The page of all the shipped ones, in which those not added yet are called unfinished. `accuracy` is what
+ * `validate --json` prints, or NULL until that is known. */
 gboolean ts_page_write_index(const char *path, const TsContents *contents, JsonObject *accuracy,
                              GError **error);

@@ -161,11 +161,14 @@ static void show_original(Gallery *gallery, const TsPoint *point)
 
 static const char *caption_of(const TsSetting *output)
 {
-    if (g_str_equal(output->key, "segmented"))
-        return "The map of the classes";
-    if (g_str_equal(output->key, "plot"))
-        return "The clusters";
-    return g_str_equal(output->key, "dendrogram") ? "The dendrogram" : output->value;
+    static const char *const captions[][2] = {{"segmented", "The map of the classes"},
+                                              {"plot", "The clusters"},
+                                              {"dendrogram", "The dendrogram"},
+                                              {"bannerplot", "The banner plot of the merges"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(captions); i++)
+        if (g_str_equal(output->key, captions[i][0]))
+            return captions[i][1];
+    return output->key;
 }
 
 static void add_output(Gallery *gallery, TsPoint *point, const TsSetting *output)

@@ -2,9 +2,12 @@
 #include "study/page/validation.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "study/accuracy/probes.h"
 #include "study/page/contents.h"
 #include "study/page/html.h"
+#include "study/sweep/captions.h"
 
 #define NEAR 0.15 /* a larger error is a miss */
 
@@ -17,12 +20,14 @@ static const char *cause_of(const TsIniHeader *words, const char *name)
     return NULL;
 }
 
-/* The measurement whose error has just this size, or NULL. */
-static JsonObject *row_with_error(JsonObject *accuracy, double size)
+/* The measurement whose error has just this size, or NULL; and the name of its set. */
+static JsonObject *row_with_error(JsonObject *accuracy, double size, const char **name)
 {
-    g_autoptr(GList) sets = json_object_get_values(accuracy);
+    g_autoptr(GList) sets = json_object_get_members(accuracy);
     for (const GList *set = sets; set != NULL; set = set->next) {
-        JsonArray *rows = JSON_NODE_HOLDS_ARRAY(set->data) ? json_node_get_array(set->data) : NULL;
+        JsonNode *node = json_object_get_member(accuracy, set->data);
+        JsonArray *rows = JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+        *name = set->data;
         for (guint i = 0; rows != NULL && i < json_array_get_length(rows); i++)
             if (fabs(ts_json_number(json_array_get_object_element(rows, i), "error")) == size)
                 return json_array_get_object_element(rows, i);
@@ -47,17 +52,21 @@ static char *inputs_of(JsonObject *row)
 static void add_worst(GString *page, const TsIniHeader *words, JsonObject *accuracy, JsonObject *summary)
 {
     double largest = ts_json_number(summary, "largest_error");
-    JsonObject *row = largest > NEAR ? row_with_error(accuracy, largest) : NULL;
-    if (row == NULL || json_object_has_member(row, "figure")) /* the figures above explain their own */
+    const char *set = NULL;
+    JsonObject *row = largest > NEAR ? row_with_error(accuracy, largest, &set) : NULL;
+    const TsProbe *probe = row ? ts_probe_find(set) : NULL;
+    if (probe == NULL) /* the figures above explain the timings */
         return;
     g_autofree char *inputs = inputs_of(row);
     const char *cause = cause_of(words, ts_json_text(summary, "name"));
-    ts_html_add(page, "<li><b>%s</b> is worst at %s: %s simulated against %s published (%s). %s\n",
+    const char *unit = ts_json_text(row, "unit") ? ts_json_text(row, "unit") : probe->unit;
+    gboolean is_rate = strchr(unit, '/') != NULL;
+    double error = ts_json_number(row, "error");
+    ts_html_add(page, "<li><b>%s</b> is worst at %s: %s %s simulated against %s published (%s, too %s). %s\n",
                 ts_json_text(summary, "title"), inputs,
-                ts_text_number(ts_json_number(row, "simulated"), 3).text,
-                ts_text_number(ts_json_number(row, "published"), 3).text,
-                ts_html_signed_percent(ts_json_number(row, "error")).text,
-                cause ? cause : "No cause has been established.");
+                ts_key_text("", ts_json_number(row, "simulated")).text, unit,
+                ts_key_text("", ts_json_number(row, "published")).text, ts_html_signed_percent(error).text,
+                (error > 0) == is_rate ? "fast" : "slow", cause ? cause : "No cause has been established.");
 }
 
 void ts_validation_add(GString *page, const TsIniHeader *words, JsonObject *accuracy)
@@ -65,7 +74,6 @@ void ts_validation_add(GString *page, const TsIniHeader *words, JsonObject *accu
     static const char *const headings[] = {"Measurements", "Values",        "Used in the fit", "Median error",
                                            "Mean error",   "Largest error", "Within 15%",      NULL};
     static const char *const errors[] = {"median_error", "mean_error", "largest_error"};
-    ts_html_add(page, "<h2 id='accuracy'>Accuracy</h2>\n");
     ts_contents_add_words(page, words);
     TsHtmlTable table = ts_html_table_begin(page, headings);
     JsonArray *rows = json_object_get_array_member(accuracy, "summary");

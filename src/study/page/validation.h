@@ -5,5 +5,6 @@
 
 #include "base/ini.h"
 
-/* Appends the section. `accuracy` is what `validate --json` prints, and `words` is [accuracy] or NULL. */
+/* Appends the section, below its heading. `accuracy` is what `validate --json` prints, and `words` is
+ * [accuracy] or NULL. */
 void ts_validation_add(GString *page, const TsIniHeader *words, JsonObject *accuracy);

@@ -4,8 +4,11 @@
 #include "study/sweep/chart-notes.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "study/sweep/captions.h"
+
+#define MOST_NAMED_JOBS 8
 
 /* Curves with no result count as neither. */
 static guint count_curves(const TsChart *chart, gboolean predictions)
@@ -74,6 +77,64 @@ static void note_origin(const TsChart *chart, GPtrArray *notes)
                         NULL));
 }
 
+/* The size that all the points have which have it at all; or NaN. */
+static double shared_size(const GPtrArray *points, const char *key)
+{
+    double least = NAN, most = NAN;
+    for (guint i = 0; i < points->len; i++) {
+        least = fmin(least, ts_point_number(points->pdata[i], key));
+        most = fmax(most, ts_point_number(points->pdata[i], key));
+    }
+    return least == most && least > 0 ? least : NAN;
+}
+
+/* The sizes that `points` share, unless `all` share them too. `all` may be NULL. */
+static void note_sizes(GPtrArray *notes, const char *name, const GPtrArray *points, const GPtrArray *all)
+{
+    static const char *const sizes[] = {"n", "d", "k", "nodes"};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        double size = shared_size(points, sizes[i]);
+        if (!isnan(size) && (all == NULL || isnan(shared_size(all, sizes[i]))))
+            g_string_append_printf(text, "%s %s = %s", text->len > 0 ? "," : "", sizes[i],
+                                   ts_text_count((gint64)size).text);
+    }
+    if (text->len > 0)
+        g_ptr_array_add(notes, g_strdup_printf("%s:%s", name, text->str));
+}
+
+/* The job's sizes, and those of each case, or else series, whose name does not give them. */
+static void note_jobs(const TsChart *chart, GPtrArray *notes)
+{
+    note_sizes(notes, "Job", chart->points, NULL);
+    const char *group = ts_experiment_has_key(chart->experiment, "case") ? "case" : "series";
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < chart->points->len && names->len <= MOST_NAMED_JOBS; i++) {
+        const char *name = ts_point_get(chart->points->pdata[i], group);
+        if (name != NULL && strchr(name, '=') == NULL)
+            ts_strings_place(names, name);
+    }
+    for (guint i = 0; i < names->len && names->len <= MOST_NAMED_JOBS; i++) {
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+        for (guint j = 0; j < chart->points->len; j++)
+            if (g_strcmp0(ts_point_get(chart->points->pdata[j], group), names->pdata[i]) == 0)
+                g_ptr_array_add(own, chart->points->pdata[j]);
+        note_sizes(notes, names->pdata[i], own, chart->points);
+    }
+}
+
+/* A section's list of keys, or of KEY=VALUE, as a legend would have it. */
+static char *in_words(const TsChart *chart, const char *key)
+{
+    static const char *const changes[][2] = {
+        {"series=", ""}, {"case=", ""}, {"schedule.", ""}, {"set.", ""}, {"generate.", "the data's "},
+        {" = ", "="},    {"=", " = "}};
+    GString *text = g_string_new(ts_section_words(chart->section, key, ""));
+    for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)
+        g_string_replace(text, changes[i][0], changes[i][1], 0);
+    return g_string_free(text, FALSE);
+}
+
 static void note_means(const TsChart *chart, GPtrArray *notes)
 {
     guint fewest = G_MAXUINT, most = 0;
@@ -87,10 +148,10 @@ static void note_means(const TsChart *chart, GPtrArray *notes)
     }
     g_autofree char *runs =
         fewest < most ? g_strdup_printf("%u to %u", fewest, most) : g_strdup_printf("%u", most);
+    g_autofree char *over = in_words(chart, "over");
     gboolean is_range = g_str_equal(ts_section_get(chart->section, "spread", ""), "range");
     g_ptr_array_add(notes,
-                    g_strdup_printf("Means of %s runs over %s; whiskers span %s", runs,
-                                    ts_section_get(chart->section, "over", ""),
+                    g_strdup_printf("Means of %s runs over %s; whiskers span %s", runs, over,
                                     is_range ? "the least to the most" : "one standard deviation each way"));
 }
 
@@ -115,11 +176,14 @@ static void note_memory(const GPtrArray *overflowing, GPtrArray *notes)
 GPtrArray *ts_chart_notes(const TsChart *chart, const GPtrArray *overflowing)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *baseline = in_words(chart, "baseline"), *along = in_words(chart, "along");
+    note_jobs(chart, notes);
+    if (*along != '\0')
+        g_ptr_array_add(notes, g_strconcat("Beside the marks: ", along, NULL));
     note_origin(chart, notes);
     if (chart->baselines != NULL)
-        g_ptr_array_add(notes,
-                        g_strdup_printf("Baseline: %s%s", ts_section_words(chart->section, "baseline", ""),
-                                        chart->is_weak ? "; the work grows along the x axis" : ""));
+        g_ptr_array_add(notes, g_strdup_printf("Baseline: %s%s", baseline,
+                                               chart->is_weak ? "; the work grows along the x axis" : ""));
     if (chart->averaged->len > 0)
         note_means(chart, notes);
     note_memory(overflowing, notes);

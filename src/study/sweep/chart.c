@@ -208,11 +208,11 @@ TsChart *ts_chart_new(const TsExperiment *experiment, const TsSection *section, 
 static const char *value_caption(const TsChart *chart)
 {
     if (chart->kind == TS_CHART_BEST)
-        return ts_key_caption(chart->rows.key);
+        return ts_axis_caption(chart->rows.key);
     if (chart->show != TS_SHOW_VALUE)
         return chart->show == TS_SHOW_SPEEDUP ? "Speed-up" : "Parallel efficiency";
     gboolean is_one = chart->measures->len == 1 && chart->kind != TS_CHART_STACKED;
-    return ts_key_caption(is_one ? chart->measures->pdata[0] : measure_of(chart).value);
+    return ts_axis_caption(is_one ? chart->measures->pdata[0] : measure_of(chart).value);
 }
 
 static TsFigure figure_of(const TsChart *chart, const GPtrArray *parts)
@@ -225,7 +225,7 @@ static TsFigure figure_of(const TsChart *chart, const GPtrArray *parts)
         .kind = chart->kind,
         .title = ts_section_words(section, "title", ts_experiment_title(chart->experiment)),
         .x_label = is_stacked ? value_label
-                              : ts_section_words(section, "x-label", ts_key_caption(chart->columns.key)),
+                              : ts_section_words(section, "x-label", ts_axis_caption(chart->columns.key)),
         .y_label = is_stacked ? NULL : value_label,
         .columns = &chart->columns,
         .rows = &chart->rows,
@@ -244,7 +244,8 @@ static TsFigure figure_of(const TsChart *chart, const GPtrArray *parts)
         /* Against a baseline with the same x, there is no ideal speed-up unless the section gives one. */
         .shows_ideal_of_one = ideal != NULL || chart->show == TS_SHOW_EFFICIENCY,
         .most_wins = ts_section_find(section, "most") != NULL,
-        .is_in_seconds = g_str_has_suffix(chart->measures->pdata[0], "_s"),
+        .measure = chart->measures->pdata[0],
+        .value_text = ts_key_text,
     };
 }
 

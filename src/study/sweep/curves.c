@@ -138,6 +138,8 @@ static void compare_with_baseline(const TsChart *chart, const TsPoint *point, co
         ts_point_number(point, chart->columns.key) / ts_point_number(baseline, chart->columns.key);
     if (!isfinite(growth))
         growth = 1;
+    if (mark->overflowing == NULL)
+        mark->overflowing = blank_mark(baseline, measure).overflowing;
     double scale = chart->is_weak ? growth : 1;
     mark->ideal = chart->ideal_factor * growth;
     if (chart->show == TS_SHOW_EFFICIENCY) {
@@ -155,7 +157,11 @@ static void add_point(Sorter *sorter, const TsPoint *point, const char *measure)
     if (!scale_place_point(&chart->columns, point, &mark.column) ||
         !scale_place_point(&chart->rows, point, &mark.row))
         return;
+    const char *along = ts_section_get(chart->section, "along", NULL);
+    if (along != NULL)
+        mark.name = ts_point_get(point, along);
     mark.value = ts_point_number(point, measure);
+    mark.is_fitted = point->is_fitted;
     if (g_str_equal(measure, TS_ITERATION_KEY))
         mark.published = point->published_s;
     if (chart->baselines != NULL)

@@ -25,10 +25,10 @@ typedef enum {
 extern const char *const ts_status_names[TS_POINT_STATUSES];
 
 typedef struct {
-    GArray *settings;             /* of TsSetting */
-    guint group;                  /* the same for all points of one case and series */
-    double published_s;           /* or NaN */
-    const char *published_figure; /* as the timings' file names it; interned */
+    GArray *settings;   /* of TsSetting */
+    guint group;        /* the same for all points of one case and series */
+    double published_s; /* or NaN */
+    gboolean is_fitted; /* its platform was fitted to a published time of this job, in any figure */
 
     TsStatus status;
     char *message;

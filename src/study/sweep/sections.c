@@ -76,14 +76,15 @@ static void free_section(gpointer data)
 
 static const char *fault_of(const TsExperiment *experiment, const TsSection *section)
 {
-    static const char *const lone[] = {"experiment", "job", NULL}, *const named[] = {"case", "series",
-                                                                                     "cause", "rival", NULL};
+    static const char *const lone[] = {"experiment", "job", NULL};
+    static const char *const named[] = {"case", "series", "finding", "cause", "rival", NULL};
     if (experiment->sections->len > MOST_SECTIONS)
         return "an experiment has at most 1,000 sections";
     gboolean is_plot = g_str_equal(section->kind, "plot");
     if (!is_plot && !g_strv_contains(*section->name ? named : lone, section->kind))
-        return "the sections are [experiment], [job], [case NAME], [series NAME], [plot NAME], [cause NAME] "
-               "and [rival CASE]";
+        return "the sections are [experiment], [job], [case NAME], [series NAME], [plot NAME], [finding "
+               "NAME], "
+               "[cause NAME] and [rival CASE]";
     if (is_plot && !g_regex_match_simple("^[-_A-Za-z0-9]*$", section->name, 0, 0))
         return "a plot's name goes into its file's, so keep to letters, digits, - and _";
     g_autoptr(GPtrArray) earlier = ts_experiment_sections(experiment, section->kind);

@@ -6,6 +6,7 @@
 #include "io/output.h"
 #include "sim/algorithms.h"
 #include "sim/published.h"
+#include "study/accuracy/accuracy.h"
 #include "study/sweep/experiment.h"
 #include "study/sweep/job-keys.h"
 
@@ -19,8 +20,19 @@ static gboolean is_timed(const TsPoint *point, const TsTiming *timing)
            ts_point_number(point, "d") == timing->d && ts_point_number(point, "k") == timing->k;
 }
 
-static gboolean attach_timings(TsExperiment *experiment, const char *path, GError **error)
+static gboolean attach_timing(TsSweep *sweep, TsPoint *point, const TsTiming *timing, GError **error)
 {
+    g_autofree char *platform = ts_store_platform(sweep->store, point);
+    g_auto(GStrv) fit = ts_fit_read(platform, error);
+    point->published_s = timing->seconds;
+    point->is_fitted = fit != NULL && ts_fit_has_job(fit, timing);
+    return fit != NULL;
+}
+
+static gboolean attach_timings(TsSweep *sweep, GError **error)
+{
+    TsExperiment *experiment = sweep->experiment;
+    const char *path = sweep->timings;
     const TsIniEntry *entry = ts_section_find(experiment->about, "published");
     if (entry == NULL)
         return TRUE;
@@ -36,10 +48,8 @@ static gboolean attach_timings(TsExperiment *experiment, const char *path, GErro
         found = TRUE;
         for (guint j = 0; j < experiment->points->len; j++) {
             TsPoint *point = experiment->points->pdata[j];
-            if (is_timed(point, timing)) {
-                point->published_s = timing->seconds;
-                point->published_figure = timing->figure;
-            }
+            if (is_timed(point, timing) && !attach_timing(sweep, point, timing, error))
+                return FALSE;
         }
     }
     g_autofree char *name = path ? g_filename_display_basename(path) : NULL;
@@ -52,13 +62,13 @@ static gboolean attach_timings(TsExperiment *experiment, const char *path, GErro
 TsSweep *ts_sweep_new(const char *path, const char *folder, const char *timings, GError **error)
 {
     g_autoptr(TsExperiment) experiment = ts_experiment_read(path, error);
-    if (experiment == NULL || !attach_timings(experiment, timings, error))
+    if (experiment == NULL)
         return NULL;
-    TsSweep *sweep = g_new0(TsSweep, 1);
+    g_autoptr(TsSweep) sweep = g_new0(TsSweep, 1);
     sweep->store = ts_store_new(experiment, folder);
     sweep->experiment = g_steal_pointer(&experiment);
     sweep->timings = g_strdup(timings);
-    return sweep;
+    return attach_timings(sweep, error) ? g_steal_pointer(&sweep) : NULL;
 }
 
 void ts_sweep_free(TsSweep *sweep)
