@@ -90,7 +90,7 @@ def advice(page: Page) -> set[str]:
 def test_every_algorithm_can_be_read_on_a_laptop_and_on_a_phone(
     page: Page, made: Made, algorithm: str
 ) -> None:
-    path, result = made(f"{algorithm} BLOBS -k 3")
+    path, result = made(f"{algorithm} BLOBS -k 3" + " --affinity gaussian" * (algorithm == "pic"))
     for screen in LAPTOP, PHONE:
         page.open(path, screen)
         page.check_fit()

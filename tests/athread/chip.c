@@ -9,11 +9,11 @@ typedef float floatv16 __attribute__((ext_vector_type(16)));
 __thread_local float x[COUNT], y[COUNT];
 __thread_local double u[COUNT], v[COUNT];
 
-#define TIMED(name, count, step, last)                 \
-    began = RTC();                                     \
-    for (int i = 0; i < (count); i++)                  \
-        step;                                          \
-    printf(name " %lu\n", RTC() - began);              \
+#define TIMED(name, count, step, last)    \
+    began = RTC();                        \
+    for (int i = 0; i < (count); i++)     \
+        step;                             \
+    printf(name " %lu\n", RTC() - began); \
     printf(name "_last %g\n", last)
 
 void loops(void)
@@ -33,17 +33,18 @@ void sizes(void)
     void *first = ldm_malloc(1), *second = ldm_malloc(1);
     printf("lanes %d\nldm %d\n", __taihusim_lanes_f32__, __taihusim_ldm_bytes__);
     printf("free %zu\n", get_allocatable_size());
-    printf("misaligned %zu\n", ((size_t)x | (size_t)on_stack | (size_t)first | (size_t)second) % (4 * __taihusim_lanes_f32__));
+    printf("misaligned %zu\n",
+           ((size_t)x | (size_t)on_stack | (size_t)first | (size_t)second) % (4 * __taihusim_lanes_f32__));
 }
 
 #else
-DECLARE(loops) DECLARE(sizes)
+DECLARE(loops)
+DECLARE(sizes)
 
-int main(int argc, char **argv)
+    int main(int argc, char **argv)
 {
     athread_init();
-    CHOOSE(loops) CHOOSE(sizes)
-    athread_join();
+    CHOOSE(loops) CHOOSE(sizes) athread_join();
     athread_task_info();
     printf("cgs %d\n", __cgnum);
     return 0;

@@ -1,8 +1,8 @@
 /* The first centroids of k-means: the choice among the starts, and those that look at no distances. */
 #include <taihusim/start.h>
 
-#include "starts.h"
 #include "replay/rank.h"
+#include "starts.h"
 
 #define BATCH_VALUES (1 << 18) /* of centroids that travel at once */
 
