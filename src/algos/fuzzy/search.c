@@ -66,9 +66,20 @@ static void choose_centres(const TsShard *shard, TsArray means, TsArray sizes, T
     trial->centres = ts_array_rows(centres, (TsRange){0, count});
 }
 
+/* Each rank knows only of its own descents, and all must take the same turn. */
+static gboolean all_converged(const TsShard *shard, gboolean own)
+{
+    TsArray moving = ts_shard_array(shard, TS_WIDE, 1, 1);
+    if (shard->problem->has_data)
+        ts_array_set(&moving, 0, 0, !own);
+    ts_allreduce(shard->rank, shard->comm, TS_ALLREDUCE_AUTO, &ts_op_add, moving);
+    return shard->problem->has_data && ts_array_get(&moving, 0, 0) == 0;
+}
+
 static Trial try_factor(const TsShard *shard, double r)
 {
     TsDescent descent = ts_fuzzy_descend(shard, r);
+    descent.converged = all_converged(shard, descent.converged);
     TsArray minima = ts_fuzzy_prototypes(shard, descent.minima, r);
     TsArray basins = ts_shard_array(shard, TS_BEST, shard->own.rows, 1);
     Trial trial = {
