@@ -46,6 +46,13 @@ static void allow_most_files(void)
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
+/* -1 if it is closed. The limit on open files may be too low for a high number. */
+static int keep_stream(int stream)
+{
+    int kept = fcntl(stream, F_DUPFD_CLOEXEC, LEAST_KEPT_DESCRIPTOR);
+    return kept >= 0 ? kept : fcntl(stream, F_DUPFD_CLOEXEC, STANDARD_STREAMS);
+}
+
 static char **copy_environment(void)
 {
     return environ != NULL ? g_memdup2(environ, (g_strv_length(environ) + 1) * sizeof *environ) : NULL;
@@ -60,7 +67,7 @@ void ts_process_open(TsProgramRank *rank)
         simulator->mask = (int)umask(0);
         umask(simulator->mask);
         for (int stream = 0; stream < STANDARD_STREAMS; stream++)
-            simulator->descriptors[stream] = fcntl(stream, F_DUPFD_CLOEXEC, LEAST_KEPT_DESCRIPTOR);
+            simulator->descriptors[stream] = keep_stream(stream);
     }
     rank->process = new_process();
     rank->process->environment = copy_environment();
@@ -92,7 +99,7 @@ static void swap_stream(int stream, TsProcess *from, const TsProcess *to, const 
     clearerr(file);
     if (from != simulator && from->descriptors[stream] != SHARED) {
         close(from->descriptors[stream]);
-        from->descriptors[stream] = fcntl(stream, F_DUPFD_CLOEXEC, LEAST_KEPT_DESCRIPTOR);
+        from->descriptors[stream] = keep_stream(stream);
     }
     if (dup2((to->descriptors[stream] != SHARED ? to : simulator)->descriptors[stream], stream) < 0)
         close(stream);
