@@ -1,7 +1,7 @@
 /* The calls that start, test, wait for and free requests. */
 #include "athread/mpi/requests.h"
 
-#include <math.h>
+#include "machine/network/protocol.h"
 
 int ts_mpi_request_hand_over(TsMpiRequest *request, MPI_Request *handle)
 {
@@ -16,10 +16,9 @@ static TsMpiRequest *request_of(TsProcessor *self, MPI_Request handle)
     return g_hash_table_lookup(self->rank->mpi_requests, handle);
 }
 
-/* At least enough for time to pass. */
 void ts_mpi_charge_poll(TsMpe *mpe)
 {
-    ts_mpe_spend(mpe, TS_TIME_NETWORK, fmax(mpe->system->machine.mpi_receive_overhead_s / 2, 1e-7));
+    ts_mpe_spend(mpe, TS_TIME_NETWORK, ts_poll_overhead_s(&mpe->system->machine));
 }
 
 /* ---- One request ---- */

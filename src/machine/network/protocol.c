@@ -37,6 +37,11 @@ double ts_receive_overhead_s(const TsMachine *machine, double bytes)
            (bytes <= machine->mpi_eager_limit_bytes ? 0 : machine->mpi_handshake_s);
 }
 
+double ts_poll_overhead_s(const TsMachine *machine)
+{
+    return fmax(machine->mpi_receive_overhead_s / 2, 1e-7);
+}
+
 void ts_message_count(TsMpe *sender, gint64 to_node, gint64 bytes)
 {
     int width = (int)sender->system->machine.supernode_nodes;

@@ -16,6 +16,8 @@ G_BEGIN_DECLS
 /* The MPE's time at each end of a message. */
 double ts_send_overhead_s(const TsMachine *machine, double bytes);
 double ts_receive_overhead_s(const TsMachine *machine, double bytes);
+/* That of a look at the queues; at least enough for time to pass. */
+double ts_poll_overhead_s(const TsMachine *machine);
 /* Enters a message in its sender's ledger. */
 void ts_message_count(TsMpe *sender, gint64 to_node, gint64 bytes);
 

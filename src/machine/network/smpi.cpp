@@ -36,9 +36,14 @@ double receive_s(size_t bytes, sg::Host * /*from*/, sg::Host * /*to*/)
 void configure(const TsMachine &machine)
 {
     std::string eager_limit = std::to_string(static_cast<long>(machine.mpi_eager_limit_bytes) + 1);
+    // A test of a one-sided request that fails costs what any other does.
+    std::array<char, G_ASCII_DTOSTR_BUF_SIZE> digits{};
+    std::string poll_s = g_ascii_dtostr(digits.data(), digits.size(), ts_poll_overhead_s(&machine));
     for (const std::string &setting : std::vector<std::string>{
              "smpi/simulate-computation:no",
              "smpi/send-is-detached-thresh:" + eager_limit,
+             "smpi/test:" + poll_s,
+             "smpi/grow-injected-times:no",
              "smpi/errors-are-fatal:no", // the caller names the line
              "smpi/pedantic:no",
              "smpi/barrier:ompi_recursivedoubling",
