@@ -19,7 +19,8 @@ JOBS = [
 
 def compare(release: str, job: str) -> None:
     words = ["run", "kmeans", *job.split()]
-    pairs = [(taihusim(*words), measure(["env", "-u", "TAIHUSIM_DATA_DIR", release, *words])) for _ in range(2)]
+    theirs = ["env", "-u", "TAIHUSIM_DATA_DIR", release, *words]
+    pairs = [(taihusim(*words), measure(theirs)) for _ in range(2)]
     own_s, their_s = (min(run.seconds for run in runs) for runs in zip(*pairs))
     own_mb, their_mb = (min(run.peak_mb for run in runs) for runs in zip(*pairs))
     print(f"{job.replace(FASHION, 'Fashion-MNIST')}: {own_s:.1f} s and {own_mb:.0f} MB")

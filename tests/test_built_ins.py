@@ -56,13 +56,14 @@ def test_folder_works_as_a_plugin(folder, name, environment, tmp_path):
     (tmp_path / "renamed.c").write_text(RENAMED)
     flags = ["-shared", "-fPIC", "-fvisibility=hidden", "-fopenmp", "-ffp-contract=off", "-Wl,--no-undefined"]
     flags += ["-Werror=implicit-function-declaration", f"-DBUILT_IN=ts_{name.replace('-', '_')}"]
-    libraries = shlex.split(output("pkg-config", "--cflags", "--libs", "taihusim"))
+    libraries = shlex.split(output("pkg-config", "--cflags", "--libs", "taihusim", "gsl"))
     output("cc", *flags, *tmp_path.rglob("*.c"), "-o", "copy.so", *libraries, "-lm")
 
     np.save(tmp_path / "x.npy", blobs(200, 3))
     results = {}
     for algorithm in (name, "copy"):
         job = [algorithm, "x.npy", "-k", "3", "--plugin", "copy.so", "--labels", f"{algorithm}.txt"]
+        job += ["--no-structure=warn"] * (folder == "fuzzy")  # these blobs overlap too far for it
         result = json.loads(output("taihusim", "run", *job, "--json"))
         labels = (tmp_path / f"{algorithm}.txt").read_text()
         results[algorithm] = (labels, result["time"], result["bytes"], result["inertia"])

@@ -1,6 +1,5 @@
 """The simulator does not take a program's word: mistakes show in a literal run, and --check names them."""
 
-import subprocess
 
 import numpy as np
 import pytest

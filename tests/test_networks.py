@@ -29,7 +29,9 @@ def test_merged_flows_take_the_time_of_single_ones(nodes, settings, collective):
 
 
 @large
-@pytest.mark.parametrize("split, placement", [("22:4:3", "packed"), ("33:1:8", "spread"), ("264:1:1", "packed")])
+@pytest.mark.parametrize(
+    "split, placement", [("22:4:3", "packed"), ("33:1:8", "spread"), ("264:1:1", "packed")]
+)
 def test_merging_holds_where_uneven_communicators_share_nodes(split, placement):
     job = ["kmeans", "--shape", "50001x3001", "-k", 301, "--nodes", 66, "--set", "supernode-nodes=16"]
     job += ["--set", "uplinks=3", "--schedule", f"cg-split={split}", "--schedule", f"placement={placement}"]

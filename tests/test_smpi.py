@@ -42,4 +42,5 @@ def test_the_ranks_of_a_node_share_its_memory(time_s):
 def test_the_two_directions_share_a_node(time_s):
     """In each of the ring's three rounds, a node sends and receives at the published 10.2 GB/s together."""
     expected_s = 3 * (2 * BYTES / 10.2e9 + SEND_S + RECEIVE_S)
-    assert time_s("--pattern=ring", "--nodes=4", "--set=cgs-per-node=1") == pytest.approx(expected_s, rel=1e-6)
+    machine = ["--nodes=4", "--set=cgs-per-node=1"]
+    assert time_s("--pattern=ring", *machine) == pytest.approx(expected_s, rel=1e-6)

@@ -151,7 +151,7 @@ def test_comments_capitals_and_line_ends(end):
 
 def test_a_later_format_is_refused():
     assert "line 2, format" in sweep("[experiment]\nformat = 2\n" + JOB, status=2).stderr
-    assert "line 2, FORMAT" in sweep("[experiment]\nFORMAT = 1\n" + JOB, status=2).stderr
+    assert "line 2, format" in sweep("[experiment]\nFORMAT = 2\n" + JOB, status=2).stderr
 
 
 def test_a_phase_that_no_point_enters_costs_no_point():

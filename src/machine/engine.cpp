@@ -5,6 +5,7 @@
 #include <simgrid/s4u.hpp>
 #include <simgrid/semaphore.h>
 
+#include <deque>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -212,8 +213,9 @@ using Workers = std::vector<Worker *>;
 
 Worker *take_worker(Workers &idle)
 {
+    static auto *all = new std::deque<Worker>; // their actors outlast static objects
     if (idle.empty())
-        return new Worker{};
+        return &all->emplace_back();
     Worker *worker = idle.back();
     idle.pop_back();
     return worker;

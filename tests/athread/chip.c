@@ -38,10 +38,10 @@ void sizes(void)
 }
 
 #else
-DECLARE(loops)
-DECLARE(sizes)
+extern SLAVE_FUN(loops)();
+extern SLAVE_FUN(sizes)();
 
-    int main(int argc, char **argv)
+int main(int argc, char **argv)
 {
     athread_init();
     CHOOSE(loops) CHOOSE(sizes) athread_join();

@@ -44,6 +44,7 @@ static void label_block(const Ldm *ldm, const float *norms, int first, int count
     const float *c##i = ldm->centroids + MIN(j + i, k - 1) * d; \
     floatv4 s##i##0 = 0, s##i##1 = 0, s##i##2 = 0, s##i##3 = 0;
         FOR_FOUR(BEGIN_BLOCK)
+#pragma nounroll /* a round already fills the registers */
         for (int u = 0; u < d; u += 4) {
 #define LOAD(i)                \
     floatv4 a##i, b##i;        \
