@@ -1,4 +1,6 @@
 /* Finds the files that ship with the program, and reads small ones whole. */
+#include <config.h>
+
 #include "base/paths.h"
 
 #include <errno.h>
@@ -21,6 +23,31 @@ char *ts_data_path(const char *relative)
             return g_build_filename(data, relative, NULL);
     }
     return g_build_filename(TS_PKGDATADIR, relative, NULL);
+}
+
+char *ts_helper_path(const char *name)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
+    static const char *const nearby[] = {".", "../libexec/taihusim"};
+    for (gsize i = 0; i < G_N_ELEMENTS(nearby); i++) {
+        g_autofree char *path = g_build_filename(folder, nearby[i], name, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_canonicalize_filename(path, NULL);
+    }
+    return g_build_filename(TS_PKGLIBEXECDIR, name, NULL);
+}
+
+gboolean ts_compiler_check(GError **error)
+{
+    g_autofree char *compiler = ts_helper_path("taihusim-cc");
+    if (!g_file_test(compiler, G_FILE_TEST_EXISTS)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "this taihusim was built without its compiler; install clang, llvm-dev and libclang-dev, "
+                    "and configure and build it again, as './quickstart cc' does");
+        return FALSE;
+    }
+    return TRUE;
 }
 
 gboolean ts_small_file_read(const char *what, const char *path, char **text, gsize *size, GError **error)

@@ -30,19 +30,6 @@ static const char help[] =
     "  taihusim cc -slave -O3 -msimd -c slave.c\n"
     "  taihusim cc host.c slave.o -o program\n";
 
-char *ts_cli_helper_path(const char *name)
-{
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
-    static const char *const nearby[] = {".", "../libexec/taihusim"};
-    for (gsize i = 0; i < G_N_ELEMENTS(nearby); i++) {
-        g_autofree char *path = g_build_filename(folder, nearby[i], name, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_canonicalize_filename(path, NULL);
-    }
-    return g_build_filename(TS_PKGLIBEXECDIR, name, NULL);
-}
-
 gboolean ts_cli_become(const char *path, char **arguments, GError **error)
 {
     /* A signal that is ignored would stay so. */
@@ -64,18 +51,6 @@ gboolean ts_cli_add_passed(GPtrArray *command, const char *variable, GError **er
     return TRUE;
 }
 
-gboolean ts_cli_check_compiler(GError **error)
-{
-    g_autofree char *compiler = ts_cli_helper_path("taihusim-cc");
-    if (!g_file_test(compiler, G_FILE_TEST_EXISTS)) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                    "this taihusim was built without its compiler; install clang, llvm-dev and libclang-dev, "
-                    "and configure and build it again, as './quickstart cc' does");
-        return FALSE;
-    }
-    return TRUE;
-}
-
 gboolean ts_command_cc(int argc, char **argv, GError **error)
 {
     if (g_strv_contains((const char *const *)argv, "--help") ||
@@ -88,8 +63,8 @@ gboolean ts_command_cc(int argc, char **argv, GError **error)
         puts(PACKAGE_STRING);
         return TRUE;
     }
-    g_autofree char *compiler = ts_cli_helper_path("taihusim-cc"), *data = ts_data_path("");
-    if (!ts_cli_check_compiler(error))
+    g_autofree char *compiler = ts_helper_path("taihusim-cc"), *data = ts_data_path("");
+    if (!ts_compiler_check(error))
         return FALSE;
     g_autofree char *simulator = g_file_read_link("/proc/self/exe", error);
     g_setenv("TAIHUSIM_DATA_DIR", data, TRUE);

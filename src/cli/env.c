@@ -2,6 +2,7 @@
  * name. */
 #include <string.h>
 
+#include "base/paths.h"
 #include "cli/programs.h"
 
 static gboolean run_cxx(int argc, char **argv, GError **error)
@@ -106,7 +107,7 @@ gboolean ts_command_env(int argc, char **argv, GError **error)
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "name a command; see 'taihusim env --help'");
         return FALSE;
     }
-    g_autofree char *stand_ins = ts_cli_helper_path("stand-ins");
+    g_autofree char *stand_ins = ts_helper_path("stand-ins");
     g_autofree char *path =
         g_strconcat(stand_ins, ":", g_getenv("PATH") != NULL ? g_getenv("PATH") : "/usr/bin:/bin", NULL);
     g_setenv("PATH", path, TRUE);

@@ -1,5 +1,6 @@
 /* taihusim lab: lists the labs of a course, copies one into a folder, and checks the work in such folders. It
  * also starts a course, and makes its edition for students. */
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/programs.h"
 #include "course/folders.h"
@@ -169,10 +170,10 @@ static gboolean check(const TsCourse *course, char **folders, const Options *opt
         g_ptr_array_add(assignments, assignment);
         has_code |= ts_lab_has_code(assignment->lab);
     }
-    g_autofree char *compiler = ts_cli_helper_path("taihusim-cc");
+    g_autofree char *compiler = ts_helper_path("taihusim-cc");
     g_autoptr(TsSandbox) sandbox = ts_sandbox_new(compiler, error);
     if (sandbox == NULL ||
-        (has_code && (!ts_cli_check_compiler(error) || !check_confinement(sandbox, count, error))))
+        (has_code && (!ts_compiler_check(error) || !check_confinement(sandbox, count, error))))
         return FALSE;
     TsMarking marking = {.sandbox = sandbox,
                          .folders = folders,

@@ -15,10 +15,6 @@ TsCommand ts_command_bsub;
 /* Appends the options in one of them to an array of strings. */
 gboolean ts_cli_add_passed(GPtrArray *command, const char *variable, GError **error);
 
-/* The path of something that is installed for this program's own use. */
-char *ts_cli_helper_path(const char *name);
-/* That this program was built with LLVM. */
-gboolean ts_cli_check_compiler(GError **error);
 /* Replaces this process, or says why it cannot. */
 gboolean ts_cli_become(const char *path, char **arguments, GError **error);
 

@@ -60,6 +60,15 @@ char *ts_program_path(void)
     return path ? path : g_strdup("taihusim");
 }
 
+gboolean ts_command_start(TsProcess *process, const GPtrArray *command, GError **error)
+{
+    g_autofree char *program = ts_program_path();
+    g_autofree const char **argv = g_new0(const char *, command->len + 2);
+    argv[0] = program;
+    memcpy(argv + 1, command->pdata, command->len * sizeof(char *));
+    return ts_process_start(process, argv, "", error);
+}
+
 guint ts_pool_workers(const TsPool *pool)
 {
     cpu_set_t allowed; /* under Slurm or taskset, fewer than the host has */
@@ -85,14 +94,10 @@ typedef struct {
 
 static gboolean start(const Batch *batch, Worker *worker, GError **error)
 {
-    if (batch->commands == NULL)
+    const GPtrArray *command = batch->commands != NULL ? batch->commands->pdata[worker->index] : NULL;
+    if (batch->task != NULL && (command == NULL || command->len == 0))
         return ts_process_fork(&worker->process, batch->task, worker->index, batch->data, error);
-    const GPtrArray *command = batch->commands->pdata[worker->index];
-    g_autofree char *program = ts_program_path();
-    g_autofree const char **argv = g_new0(const char *, command->len + 2);
-    argv[0] = program;
-    memcpy(argv + 1, command->pdata, command->len * sizeof(char *));
-    return ts_process_start(&worker->process, argv, "", error);
+    return ts_command_start(&worker->process, command, error);
 }
 
 /* Takes out a worker that has ended, and leaves the reaping to the caller. */
@@ -144,6 +149,12 @@ gboolean ts_pool_fork(const TsPool *pool, const char *what, guint count, TsTask 
                       gpointer data, GError **error)
 {
     return run(pool, what, &(Batch){count, .task = task, .on_exit = on_exit, .data = data}, error);
+}
+
+gboolean ts_pool_mix(const TsPool *pool, const char *what, const GPtrArray *commands, TsTask *task,
+                     TsOnExit *on_exit, gpointer data, GError **error)
+{
+    return run(pool, what, &(Batch){commands->len, commands, task, on_exit, data}, error);
 }
 
 gboolean ts_exit_check(const TsExit *exit, GError **error)

@@ -20,6 +20,8 @@ char *ts_command_text(const char *program, const GPtrArray *command);
 GPtrArray *ts_commands_new(void);
 
 char *ts_program_path(void);
+/* Starts one by itself, with no input. */
+gboolean ts_command_start(TsProcess *process, const GPtrArray *command, GError **error);
 guint ts_pool_workers(const TsPool *pool);
 
 /* Returning FALSE stops the commands that are running, and starts no more. */
@@ -29,6 +31,9 @@ gboolean ts_pool_run(const TsPool *pool, const char *what, const GPtrArray *comm
 /* The same for `count` calls of a function, each in a forked process, which spares the program's start. */
 gboolean ts_pool_fork(const TsPool *pool, const char *what, guint count, TsTask *task, TsOnExit *on_exit,
                       gpointer data, GError **error);
+/* Both at once: an empty command stands for a call of `task`. */
+gboolean ts_pool_mix(const TsPool *pool, const char *what, const GPtrArray *commands, TsTask *task,
+                     TsOnExit *on_exit, gpointer data, GError **error);
 
 /* The JSON object that a command printed. If it failed, its own error. */
 JsonObject *ts_exit_json(const TsExit *exit, GError **error);
