@@ -68,10 +68,11 @@
     <prop id="dma-transaction" value="128B"/>
     <!-- The requests that a CPE can have under way: one being served, and three that wait (published). -->
     <prop id="dma-queue" value="4"/>
-    <!-- The least time that the controller spends on a request that continues no earlier one, on a block, and on
-         a line of which a half is written in part; and how many times longer a line takes in a put among gets
+    <!-- The least time that the controller spends on a request (derived: swDNN has 22.4 GB/s for requests of 256 B). -->
+    <prop id="dma-request-gap" value="11.4ns"/>
+    <!-- The least time that it spends on a block that is shorter than a line, and on a line of which a half is
+         written in part; and how many times longer a line takes in a put among gets
          (fitted to dma.csv and strided.csv). -->
-    <prop id="dma-request-gap" value="79.6ns"/>
     <prop id="dma-block-gap" value="9.08ns"/>
     <prop id="dma-short-put-gap" value="19.6ns"/>
     <prop id="dma-turn" value="1.58"/>

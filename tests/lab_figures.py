@@ -45,7 +45,7 @@ def of_code(m, start, solved):
     hz, bandwidth, spawn, latency = m["cpe-clock"], m["dma-bandwidth"], m["spawn"], m["float-latency"]
     terms, load = 2048 * 32 * 32, m["memory-gap"]
     line, gap, partial = m["dma-transaction"] / bandwidth, m["dma-block-gap"], m["dma-short-put-gap"]
-    put_line = line * m["dma-turn"]
+    put_line, sample = line * m["dma-turn"], m["dma-request-gap"] + partial + gap
     vector_terms, sum_line = 16384 * 32 * 32 / 64, ("kmeans/nearest.h", "sum +=")
     adding = cycles_at(start["reduce"], "reduce/host.c", "+=") / (64 * 1056)
     samples = 512 * 4096 * 4
@@ -65,12 +65,12 @@ def of_code(m, start, solved):
             "1.42 ms": 64 * 2080 * load, "22 us": spawn, "0.2 ms": spent(solved["cores"], "compute"),
         },
         "dma": {
-            "80 ns": m["dma-request-gap"], "128 B": m["dma-transaction"], "64 B": m["dma-transaction"] / 2,
+            "11 ns": m["dma-request-gap"], "128 B": m["dma-transaction"], "64 B": m["dma-transaction"] / 2,
             "4.8 ns": line, "9 ns": gap, "7.6 ns": put_line, "20 ns": partial, "4 B": 4, "65,536 B": m["ldm"],
-            "38 ns": 2 * gap + partial, "5.0 ms": 131072 * (2 * gap + partial), "155 ns": 32 * line,
+            "40 ns": sample, "5.3 ms": 131072 * sample, "155 ns": 32 * line,
             "39 ns": 4 * put_line + gap, "199 us": 1024 * (32 * line + 4 * put_line + gap), "22 us": spawn,
             "72 ns": 3 * put_line + 2 * partial + gap, "120 us": spent(solved["dma"], "compute"),
-            "21 times": start["dma"]["time_s"] / solved["dma"]["time_s"],
+            "22 times": start["dma"]["time_s"] / solved["dma"]["time_s"],
         },
         "vectors": {
             "86%": cycles_at(start["vectors"], *sum_line) / hz / (start["vectors"]["time_s"] - spawn),
@@ -104,8 +104,8 @@ def of_code(m, start, solved):
             "128 B": m["dma-transaction"],
         },
         "product": {
-            "128 B": 32 * 4, "9 ns": gap, "1.45 GHz": hz, "4.46 MB": 64 * 17 * block,
-            "316 us": 64 * 17 * 32 * gap, "56 us": 64 * 3 * 32 * gap, "786 kB": 64 * 3 * block,
+            "128 B": 32 * 4, "4.8 ns": line, "1.45 GHz": hz, "4.46 MB": 64 * 17 * block,
+            "168 us": 64 * 17 * 32 * line, "30 us": 64 * 3 * 32 * line, "786 kB": 64 * 3 * block,
             "45 us": 32 * 32 * 256 / m["lanes-f32"] / hz, "92 us": spent(solved["product"], "compute"),
         },
     }
@@ -114,6 +114,9 @@ def of_code(m, start, solved):
 def of_prediction(m):
     hz, bandwidth, port = m["cpe-clock"], m["dma-bandwidth"], m["dma-port-bandwidth"]
     gap, latency = m["dma-request-gap"], m["dma-latency"]
+    label = m["dma-short-put-gap"] + m["dma-block-gap"]
+    labels = 256 / bandwidth * m["dma-turn"] + m["dma-block-gap"]
+    tile = 2048 / bandwidth + labels
     shared = run("kmeans", "--shape", "100000x1024", "-k", 64, "--strategy", "level2",
                  "--schedule", "cpe-split=1:64:1")["breakdown_s"]
     work = (shared["compute"] + shared["register"]) / 25000
@@ -130,18 +133,19 @@ def of_prediction(m):
     flops, peak = 2 * 1265723 * 2000 * 4096, 64 * 2 * m["lanes-f32"] * hz
     return {
         "requests": {
-            "26.5 GB/s": bandwidth, "80 ns": gap, "10.8 GB/s": port, "0.36 us": latency, "360 ns": latency,
-            "128 B": 128, "32,768 B": 32768, "0.29 GB/s": 128 / (gap + latency), "1.6 GB/s": 128 / gap,
+            "26.5 GB/s": bandwidth, "11.4 ns": gap, "10.8 GB/s": port, "0.36 us": latency, "360 ns": latency,
+            "128 B": 128, "32,768 B": 32768, "0.34 GB/s": 128 / (128 / port + latency), "29 ns": label,
             "3.39 us": 32768 / port + latency, "9.7 GB/s": 32768 / (32768 / port + latency),
-            "5.5 times": (gap + latency) / gap, "2.1 kB": gap * bandwidth, "102 ms": 2 * 640000 * gap,
-            "2,048 B": 64 * 8 * 4, "1.6 ms": 2 * 10000 * gap, "64 times": 640000 / 10000,
+            "11.2 GB/s": 128 / gap, "33 times": (128 / port + latency) / gap, "302 B": gap * bandwidth,
+            "26 ms": 640000 * (gap + label), "2,048 B": 64 * 8 * 4, "77 ns": 2048 / bandwidth,
+            "24 ns": labels, "1.0 ms": 10000 * tile, "25 times": 64 * (gap + label) / tile,
         },
         "buses": {
             "32 B": m["register-bandwidth"] / hz, "1.45 GHz": hz, "11 cycles": m["register-latency"],
             "2.8 us": work, "4,096 B": 1024 * 4, "9.9 us": each, "318 ms": 25000 * (each + work),
             "10.8 GB/s": port, "0.36 us": latency, "0.74 us": read, "0.55 us": trips,
-            "103 ms": 25000 * (read + trips + work), "0.44 us": gap + latency,
-            "11 ms": 25000 * (gap + latency), "18 times": each / trips, "12 cycles": burst,
+            "103 ms": 25000 * (read + trips + work), "0.39 us": label + latency,
+            "9.7 ms": 25000 * (label + latency), "18 times": each / trips, "12 cycles": burst,
         },
         "ldm": {
             "4 B": 4, "8 B": 8, "65,536 B": m["ldm"], "228 B": 8 * 28 + 4, "58,488 B": 256 * 228 + 120,

@@ -188,7 +188,7 @@ static void test_a_message_carries_its_payload_along_rows_and_columns(void **sta
 #define AT_PORT 128.0
 #define LATENCY 500.0
 
-static const TsDma request = {.bytes = REQUEST_BYTES, .block_bytes = REQUEST_BYTES, .sequence = TS_DMA_JUMPS};
+static const TsDma request = {.bytes = REQUEST_BYTES, .block_bytes = REQUEST_BYTES};
 
 static void all_get(TsCore *core, gpointer data G_GNUC_UNUSED)
 {

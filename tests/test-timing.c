@@ -115,11 +115,11 @@ static void all_read_down_a_column(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED
         ts_dma_get(cpe, buffer, ts_rows(rows_of_memory(cpe, 32, 32), row));
 }
 
-/* The controller is never idle, and the last request then takes its port's time, if that is longer. */
-static void test_a_request_that_continues_another_needs_no_setting_up(void **state G_GNUC_UNUSED)
+/* The controller is never idle. */
+static void test_a_short_request_takes_the_gap_wherever_it_begins(void **state G_GNUC_UNUSED)
 {
     check_program(all_read_down_a_column, DMA_LATENCY_S + 2048 * 70e-9, "bytes.dma", 2048 * 128);
-    check_program(all_read_along_a_row, DMA_LATENCY_S + 2047 * 9e-9 + 128 / PORT, "bytes.dma", 2048 * 128);
+    check_program(all_read_along_a_row, DMA_LATENCY_S + 2048 * 70e-9, "bytes.dma", 2048 * 128);
 }
 
 static void one_gets_a_column(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
@@ -336,7 +336,7 @@ int main(void)
         cmocka_unit_test(test_64_contending_dmas),
         cmocka_unit_test(test_cpes_share_data_buses),
         cmocka_unit_test(test_a_put_pays_for_lines_in_part_and_for_turning),
-        cmocka_unit_test(test_a_request_that_continues_another_needs_no_setting_up),
+        cmocka_unit_test(test_a_short_request_takes_the_gap_wherever_it_begins),
         cmocka_unit_test(test_strided_dma_pays_for_each_block),
         cmocka_unit_test(test_asynchronous_dma_hides_arithmetic),
         cmocka_unit_test(test_double_buffer_hides_dma),

@@ -94,15 +94,10 @@ static void place_on_lines(const TsCpe *cpe, TsStep *step, const TsBlock *memory
         step->pitch_bytes = row_bytes;
     }
     step->line_offset = (memory->rows.first * row_bytes + memory->columns.first * value_bytes) % line;
-    gint64 innermost_bytes = 0;
     for (int depth = 0; depth < cpe->depth; depth++) {
         gint64 step_bytes = memory->rows.step[depth] * row_bytes + memory->columns.step[depth] * value_bytes;
         step->line_steps[depth] = step_bytes % line;
-        if (cpe->loops[depth].has_head)
-            innermost_bytes = cpe->loops[depth].follows_data ? 0 : step_bytes;
     }
-    if (innermost_bytes == step->bytes && step->block_bytes == step->bytes)
-        step->flags |= TS_STEP_CONTINUES;
 }
 
 static void check_ends(const TsCpe *cpe, const char *what, const TsBlock *buffer, const TsBlock *memory)

@@ -28,8 +28,6 @@ typedef enum {
     TS_STEP_ARITHMETIC = 1 << 8, /* it holds nothing else */
     TS_STEP_SEVERAL_GROUPS = 1 << 9, /* its exchanges are not all of one group */
     TS_STEP_USES_QUEUES = 1 << 10,
-    /* Of a DMA: each round of its loop begins where the last ended. */
-    TS_STEP_CONTINUES = 1 << 15,
 } TsStepFlags;
 
 #define TS_STEP_FOLLOWS_DATA (TS_STEP_COUNT | TS_STEP_MATCHES)
@@ -153,8 +151,7 @@ static inline TsDma ts_step_dma(const TsStep *step, const gint64 *variables)
                  .address = step->line_offset,
                  .bytes = step->bytes,
                  .block_bytes = step->block_bytes,
-                 .pitch_bytes = step->pitch_bytes,
-                 .sequence = step->flags & TS_STEP_CONTINUES ? TS_DMA_CONTINUES : TS_DMA_JUMPS};
+                 .pitch_bytes = step->pitch_bytes};
     for (int depth = 0; depth < TS_MAX_DEPTH; depth++)
         dma.address += step->line_steps[depth] * variables[depth];
     return dma;

@@ -63,19 +63,11 @@ static inline void ts_core_observe(TsCore *core)
 /* A load or a store without DMA. It returns at the moment of the access, which the caller then makes. */
 void ts_core_access_memory(TsCore *core, gconstpointer address, gint64 bytes, gboolean stores);
 
-/* Whether a request begins where one of the CPE's last few ended. */
-typedef enum {
-    TS_DMA_BY_ADDRESS, /* its address is a true one, and tells */
-    TS_DMA_JUMPS,
-    TS_DMA_CONTINUES,
-} TsDmaSequence;
-
 typedef struct {
     gboolean put;
     /* What the controller sees. These are charged sizes, which may be less than the payload's on the host. */
     guint64 address;
     gint64 bytes, block_bytes, pitch_bytes;
-    TsDmaSequence sequence;
 
     TsRegion memory, ldm; /* the payload; without data, the request only takes time */
     guint32 *reply;       /* gains 1 when the payload has landed; optional */

@@ -4,6 +4,8 @@
 
 #include "machine/mesh/parts.h"
 
+#define RECENT_REQUESTS 4 /* of a CPE, that the controller remembers */
+
 /* A payload under way. It is read and written at the moment when its request completes. */
 typedef struct {
     GList link;
@@ -24,7 +26,7 @@ static double block_s(const TsMachine *machine, double line_s, gboolean put, gui
     if (put)
         partial = MIN((offset % half != 0) + (end % half != 0), lines);
     double time_s = (lines - partial) * line_s + partial * MAX(machine->dma_short_put_gap_s, line_s);
-    return MAX(time_s, machine->dma_block_gap_s);
+    return bytes < line ? MAX(time_s, machine->dma_block_gap_s) : time_s;
 }
 
 static double blocks_s(const TsMachine *machine, double line_s, const TsDma *dma)
@@ -53,35 +55,27 @@ static double blocks_s(const TsMachine *machine, double line_s, const TsDma *dma
 }
 
 /* Memory `turns` between reading and writing for a put among gets, which slows each line and costs as much as
- * one more block. A request that `continues` an earlier one needs no setting up. */
-static double request_s(const TsMachine *machine, double bandwidth, const TsDma *dma, gboolean turns,
-                        gboolean continues)
+ * one more block. */
+static double request_s(const TsMachine *machine, double bandwidth, const TsDma *dma, gboolean turns)
 {
     double line_s = machine->dma_transaction_bytes / bandwidth;
     double time_s = turns ? blocks_s(machine, line_s * machine->dma_turn, dma) + machine->dma_block_gap_s
                           : blocks_s(machine, line_s, dma);
-    return continues ? time_s : MAX(time_s, machine->dma_request_gap_s);
+    return MAX(time_s, machine->dma_request_gap_s);
 }
 
 double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma)
 {
-    return request_s(machine, bandwidth, dma, FALSE, dma->sequence == TS_DMA_CONTINUES);
+    return request_s(machine, bandwidth, dma, FALSE);
 }
 
 /* The same, in the light of the CPE's last requests, among which this one then counts. */
 static double controller_s(TsCore *core, const TsDma *dma)
 {
     TsCpeState *cpe = ts_state_of(core);
-    TsRecentDma *recent = &cpe->recent;
-    gboolean turns = dma->put && recent->gets != 0, continues = dma->sequence == TS_DMA_CONTINUES;
-    recent->gets = (recent->gets << 1 | !dma->put) % (1U << TS_RECENT_REQUESTS);
-    if (dma->sequence == TS_DMA_BY_ADDRESS) {
-        gboolean is_packed = dma->bytes <= dma->block_bytes || dma->pitch_bytes == dma->block_bytes;
-        for (int i = 0; is_packed && i < TS_RECENT_REQUESTS; i++)
-            continues |= recent->ends[i] == dma->address;
-        recent->ends[cpe->serial % TS_RECENT_REQUESTS] = is_packed ? dma->address + dma->bytes : 0;
-    }
-    return request_s(&core->mesh->machine, core->mesh->controller.bandwidth, dma, turns, continues);
+    gboolean turns = dma->put && cpe->recent_gets != 0;
+    cpe->recent_gets = (cpe->recent_gets << 1 | !dma->put) % (1U << RECENT_REQUESTS);
+    return request_s(&core->mesh->machine, core->mesh->controller.bandwidth, dma, turns);
 }
 
 /* The controller takes requests in turn. One CPE's port is slower than the controller, so a request is still

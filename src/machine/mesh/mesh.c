@@ -139,7 +139,7 @@ static void start_cpe(TsMesh *mesh, int id)
                          .mesh = mesh};
     cpe->wait = TS_WAIT_NONE;
     cpe->port.free_s = 0;
-    cpe->recent = (TsRecentDma){0};
+    cpe->recent_gets = 0;
     memset(cpe->requests_s, 0, sizeof cpe->requests_s);
     char *stack = ts_mesh_stack(mesh, id), *top = mesh->stacks + (id + 1) * mesh->stack_pitch_bytes;
     ts_fiber_reset(&cpe->fiber, stack, top - stack - (gsize)id * STAGGER_BYTES, cpe_actor, &cpe->core);
@@ -272,7 +272,7 @@ void ts_mesh_describe(const TsMesh *mesh, double now_s, GArray *state)
 
     int requests = (int)mesh->machine.dma_queue, depth = (int)mesh->machine.register_queue;
     for (const TsCpeState *cpe = mesh->cpes; cpe < mesh->cpes + TS_CPES; cpe++) {
-        double status[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1), cpe->recent.gets};
+        double status[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1), cpe->recent_gets};
         g_array_append_vals(state, status, G_N_ELEMENTS(status));
         describe_time(state, cpe->port.free_s, now_s);
         for (int i = 0; i < requests; i++)

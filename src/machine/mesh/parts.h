@@ -35,14 +35,6 @@ typedef struct {
     int first, count;
 } TsQueue;
 
-#define TS_RECENT_REQUESTS 4
-
-/* What the controller remembers of a CPE's last requests. */
-typedef struct {
-    guint64 ends[TS_RECENT_REQUESTS]; /* a ring of addresses */
-    guint gets;                       /* as bits, the latest lowest */
-} TsRecentDma;
-
 typedef struct {
     TsCore core; /* first, so that each can be cast to the other */
     TsFiber fiber;
@@ -53,8 +45,8 @@ typedef struct {
     double requests_s[TS_MAX_QUEUE]; /* a ring: when each of its latest requests completes */
     int next_request;
     guint64 serial;
-    TsRecentDma recent;
-    GQueue landings; /* its payloads under way */
+    guint recent_gets; /* which of its last requests were gets, as bits, the latest lowest */
+    GQueue landings;   /* its payloads under way */
 
     TsQueue sending[TS_AXES], received[TS_AXES];
     TsAxis wait_axis;

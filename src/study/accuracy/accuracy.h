@@ -45,6 +45,10 @@ JsonObject *ts_validate(const TsBench *bench, GError **error);
 /* Whether a row of "allreduce" is of the vendor's. */
 gboolean ts_row_is_vendor(JsonObject *row);
 
+/* Whether a row of "dma" has many CPEs make short requests, or move blocks of one line. The logs of whole
+ * programs are several times as quick at both. */
+gboolean ts_row_is_disputed(JsonObject *row);
+
 /* Fits every group of the TaihuLight's constants, or `only` one group, in at most `rounds` each, and writes
  * the platform to `out`. Returns a row for each constant. */
 JsonArray *ts_calibrate(const TsBench *bench, const char *only, int rounds, const char *out, GError **error);

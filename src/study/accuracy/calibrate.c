@@ -38,16 +38,15 @@ static gboolean agrees_with_other_rows(JsonObject *row)
     double cpes = ts_json_number(row, "cpes");
     gboolean is_strided_put = g_strcmp0(ts_json_text(row, "pattern"), "strided") == 0 &&
                               g_strcmp0(ts_json_text(row, "op"), "put") == 0;
-    return !(is_strided_put && cpes > 1 && cpes < TS_CPES &&
-             ts_json_number(row, "block_bytes") >= line_bytes);
+    return !ts_row_is_disputed(row) && !(is_strided_put && cpes > 1 && cpes < TS_CPES &&
+                                         ts_json_number(row, "block_bytes") >= line_bytes);
 }
 
 /* The hardware comes first, and the timings cannot move it. */
 static const Stage stages[] = {
     {.name = "dma",
      .sets = {"dma", "strided"},
-     .keys = {"dma-request-gap", "dma-block-gap", "dma-short-put-gap", "dma-turn", "dma-bus-bandwidth",
-              "dma-bus-pair"},
+     .keys = {"dma-block-gap", "dma-short-put-gap", "dma-turn", "dma-bus-bandwidth", "dma-bus-pair"},
      .includes = agrees_with_other_rows},
     {.name = "spawn", .sets = {"spawn"}, .keys = {"spawn"}},
     {.name = "mpi",

@@ -19,9 +19,23 @@ static gboolean has_many_ranks(JsonObject *row)
     return ts_json_number(row, "ranks") >= 128;
 }
 
+gboolean ts_row_is_disputed(JsonObject *row)
+{
+    const double most_short_bytes = 1024, line_bytes = 128;
+    return ts_json_number(row, "cpes") > 1 &&
+           (ts_json_number(row, "bytes_per_cpe") <= most_short_bytes ||
+            (ts_json_number(row, "cpes") == TS_CPES && ts_json_number(row, "block_bytes") == line_bytes));
+}
+
 static gboolean has_one_or_all_cpes(JsonObject *row)
 {
-    return ts_json_number(row, "cpes") == 1 || ts_json_number(row, "cpes") == TS_CPES;
+    return !ts_row_is_disputed(row) &&
+           (ts_json_number(row, "cpes") == 1 || ts_json_number(row, "cpes") == TS_CPES);
+}
+
+static gboolean has_some_cpes(JsonObject *row)
+{
+    return !ts_row_is_disputed(row) && !has_one_or_all_cpes(row);
 }
 
 gboolean ts_row_is_vendor(JsonObject *row)
@@ -50,7 +64,8 @@ static const Subset subsets[] = {
     {"timings-fitted", TS_TIMINGS, "k-means timings in the fit", is_fitted},
     {"timings-unfitted", TS_TIMINGS, "k-means timings outside the fit", is_fitted, .is_rest = TRUE},
     {"dma", "dma", "DMA, 1 and 64 CPEs", has_one_or_all_cpes},
-    {"dma-partial", "dma", "DMA, 8 to 32 CPEs", has_one_or_all_cpes, .is_rest = TRUE},
+    {"dma-partial", "dma", "DMA, 8 to 32 CPEs", has_some_cpes},
+    {"dma-disputed", "dma", "DMA that whole programs contradict", ts_row_is_disputed},
     {"strided", "strided", "Strided DMA, unaligned"},
     {"spawn", "spawn", "Spawns with a few DMA requests"},
     {"mpi", "mpi", "MPI bandwidth"},
