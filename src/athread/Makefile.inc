@@ -1,7 +1,8 @@
 # Compiled programs: their runtime, and the commands that build and run them. None of this needs LLVM.
 libcore_la_SOURCES += \
-	src/athread/access.c \
+	src/athread/access.c src/athread/access.h \
 	src/athread/cache.c src/athread/cache.h \
+	src/athread/callers.c src/athread/callers.h \
 	src/athread/check.c src/athread/check.h \
 	src/athread/clock.c src/athread/clock.h \
 	src/athread/crashes.c src/athread/crashes.h \
@@ -9,6 +10,7 @@ libcore_la_SOURCES += \
 	src/athread/execution.c src/athread/execution.h \
 	src/athread/faults.c src/athread/faults.h \
 	src/athread/heap.c src/athread/heap.h \
+	src/athread/holds.c src/athread/holds.h \
 	src/athread/host-limits.c src/athread/host-limits.h \
 	src/athread/image.c src/athread/image.h \
 	src/athread/imports.c src/athread/imports.h \

@@ -1,6 +1,8 @@
 /* The loads and stores that compiled code reports: a CPE's in main memory, the MPE's in new cache lines,
  * block copies, and under --check everything. Each call returns at the moment of the access, which the code
  * then makes. */
+#include "athread/access.h"
+
 #include <math.h>
 
 #include "athread/cache.h"
@@ -43,62 +45,64 @@ static void access_main_memory(TsProcessor *self, const char *address, gsize byt
     gsize vector_bytes = ts_vector_bytes(ts_machine_of(self)); /* the most that one instruction moves */
     double began_s = ts_clock_begin_wait(self);
     for (gsize done = 0; done < bytes; done += vector_bytes) {
-        ts_core_access_memory(self->core, is_flag ? NULL : address + done,
-                              (gint64)MIN(bytes - done, vector_bytes), writes);
+        ts_core_access_memory(self->core, NULL, (gint64)MIN(bytes - done, vector_bytes), writes);
         ts_site_of(self)->accesses++;
     }
-    if (is_flag && self->rank->hazards != NULL)
-        ts_check_flag(self, address, TRUE, writes);
     self->polls_memory |= is_flag;
     ts_clock_end_wait(self, TS_DELAY_MEMORY, began_s);
     *self->rank->current = self; /* in case the access crashes */
 }
 
-static void check_ldm(TsProcessor *self, const char *address, gsize bytes, const char *base,
-                      TsSiteFlags flags)
-{
-    self->core->site = &ts_site_of(self)->site;
-    if (ts_ldm_check_bounds(self, address, bytes, base, (flags & TS_SITE_KNOWN_BASE) != 0))
-        ts_hazards_touch_ldm(self->rank->hazards, self->core, ts_region(address, (gint64)bytes),
-                             (flags & TS_SITE_WRITES) != 0);
-}
-
 static void access_from_cpe(TsProcessor *self, const char *address, const char *base)
 {
     const TsImageSite *site = ts_site_of(self)->row;
-    gboolean checks = self->rank->hazards != NULL;
+    gboolean checks = self->registers.checks;
     if (checks && (site->flags & TS_SITE_ALIGNED) && ((gsize)address & (site->bytes - 1)) != 0)
         ts_find(
-            self, ts_site_of(self), "unaligned vector",
+            self, "unaligned vector",
             "uses a vector of %u B at an address that is no multiple of that; use simd_loadu and simd_storeu",
             site->bytes);
-    if (checks && ts_ldm_is_plainly_right(self, address, site->bytes, base))
-        return;
-    if (ts_ldm_holds(self, address, site->bytes) || (site->flags & TS_SITE_KNOWN_BASE)) {
-        if (checks)
-            check_ldm(self, address, site->bytes, base, site->flags);
-    } else if (!is_on_host_stack(self, address)) {
+    if (!ts_ldm_holds(self, address, site->bytes) && (site->flags & TS_SITE_KNOWN_BASE) == 0) {
+        if (is_on_host_stack(self, address))
+            return;
         access_main_memory(self, address, site->bytes, (site->flags & TS_SITE_WRITES) != 0,
                            (site->flags & TS_SITE_VOLATILE) != 0);
     }
+    if (checks)
+        ts_check_access(self, address, base);
 }
 
-static gint64 fetch_and_add(TsProcessor *self, char *address, int bytes, gint64 amount)
+static gint64 add_atomically(TsProcessor *self, char *address, int bytes, gint64 amount, gboolean waits)
 {
     if (ts_ldm_holds(self, address, 1) || (gsize)address % bytes != 0)
         ts_fault(self, TS_ERROR_FAILED,
                  "adds atomically to a word that is not an aligned one in main memory");
     access_main_memory(self, address, bytes, TRUE, TRUE);
+    if (self->registers.checks)
+        ts_check_addition(self, address, bytes, waits);
     if (bytes == sizeof(gint32))
         return __atomic_fetch_add((gint32 *)address, (gint32)amount, __ATOMIC_RELAXED);
     return __atomic_fetch_add((gint64 *)address, amount, __ATOMIC_RELAXED);
 }
 
+static gint64 fetch_and_add(TsProcessor *self, char *address, int bytes, gint64 amount)
+{
+    return add_atomically(self, address, bytes, amount, TRUE);
+}
+
+/* For a call whose result the program does not act on. */
+static gint64 add(TsProcessor *self, char *address, int bytes, gint64 amount)
+{
+    return add_atomically(self, address, bytes, amount, FALSE);
+}
+
 /* A function of the C library is given this pointer, and may write through it. */
 static void escape(TsProcessor *self, const char *address)
 {
-    if (self->rank->hazards != NULL)
-        ts_hazards_assume_written(self->rank->hazards, self->core->id, ts_ldm_rest_of_object(self, address));
+    const TsLdmObject *object = self->registers.checks ? ts_ldm_object_at(self, address) : NULL;
+    if (object != NULL)
+        ts_hazards_set_written(self->rank->hazards, self->core->id,
+                               ts_region(address, self->registers.ldm + object->end - address), TRUE);
 }
 
 static void touch_block(TsProcessor *self, const char *address, gsize bytes, gboolean writes)
@@ -108,8 +112,6 @@ static void touch_block(TsProcessor *self, const char *address, gsize bytes, gbo
                  ts_text_count((gint64)bytes).text);
     if (!ts_ldm_holds(self, address, 1) && !is_on_host_stack(self, address))
         access_main_memory(self, address, bytes, writes, FALSE);
-    else if (self->rank->hazards != NULL && ts_ldm_holds(self, address, 1))
-        check_ldm(self, address, bytes, address, writes ? TS_SITE_WRITES : 0);
 }
 
 /* ---- On the MPE ---- */
@@ -121,37 +123,46 @@ static void wait_for_memory(TsProcessor *self, double seconds)
     ts_clock_end_wait(self, TS_DELAY_MEMORY, began_s);
 }
 
-static gboolean may_race(const TsProgramRank *rank)
-{
-    return rank->hazards != NULL && rank->spawn.function != NULL;
-}
-
 /* The code calls again once it leaves the line that is stored in `last_line`. Under --check that matches
  * none. */
-static void access_from_mpe(TsProcessor *self, const char *address, gsize *last_line)
+static void access_from_mpe(TsProcessor *self, const char *address, const char *base, gsize *last_line)
 {
     TsProgramRank *rank = self->rank;
-    const TsImageSite *site = ts_site_of(self)->row;
     gsize line = (gsize)address >> TS_CACHE_LINE_SHIFT;
     double wait_s = *last_line != (line | UNMATCHABLE) ? ts_cache_touch(rank->cache, address) : 0;
     *last_line = rank->execution->settings.check ? line | UNMATCHABLE : line;
     if (wait_s > 0)
         wait_for_memory(self, wait_s);
-    if (may_race(rank))
-        ts_check_note_mpe_access(rank, address, site->bytes, (site->flags & TS_SITE_WRITES) != 0);
+    if (self->registers.checks)
+        ts_check_access(self, address, base);
 }
 
-static double stream_block(TsProcessor *self, const char *address, gsize bytes, gboolean writes)
+static double stream_block(TsProcessor *self, const char *address, gsize bytes)
 {
     double wait_s = 0;
     for (gsize done = 0; done < bytes; done += 1 << TS_CACHE_LINE_SHIFT)
         wait_s += ts_cache_touch(self->rank->cache, address + done);
-    if (may_race(self->rank))
-        ts_check_note_mpe_access(self->rank, address, bytes, writes);
     return wait_s;
 }
 
 /* ---- On both ---- */
+
+void ts_access_block(TsProcessor *self, const char *address, gsize bytes, gboolean writes)
+{
+    if (self->core != NULL)
+        touch_block(self, address, bytes, writes);
+    else
+        wait_for_memory(self, stream_block(self, address, bytes));
+    ts_check_range(self, address, bytes, writes);
+}
+
+static void check_block(TsProcessor *self, const char *to, const char *from, gsize bytes)
+{
+    if (from == NULL)
+        ts_check_range(self, to, bytes, TRUE);
+    else if (self->registers.checks)
+        ts_check_copy(self, to, from, bytes);
+}
 
 /* A copy, or a fill if there is no source. The MPE's library moves vectors, and overlaps that with its
  * misses. */
@@ -168,12 +179,13 @@ static void move_block(TsProcessor *self, const char *to, const char *from, gsiz
         if (from != NULL)
             touch_block(self, from, bytes, FALSE);
         touch_block(self, to, bytes, TRUE);
+        check_block(self, to, from, bytes);
         ts_clock_execute(self, ceil((double)bytes / WORD_BYTES) * round_cycles);
         return;
     }
     double cycles = ceil((double)bytes / (double)ts_vector_bytes(ts_machine_of(self))) * round_cycles;
-    double wait_s =
-        (from != NULL ? stream_block(self, from, bytes, FALSE) : 0) + stream_block(self, to, bytes, TRUE);
+    double wait_s = (from != NULL ? stream_block(self, from, bytes) : 0) + stream_block(self, to, bytes);
+    check_block(self, to, from, bytes);
     ts_clock_execute(self, cycles);
     wait_for_memory(self, fmax(wait_s - cycles / self->rank->mpe->clock_hz, 0));
 }
@@ -181,8 +193,11 @@ static void move_block(TsProcessor *self, const char *to, const char *from, gsiz
 const TsImport ts_access_imports[] = {
     TS_IMPORT("ts.access", access_from_cpe, TS_SIDE_CPE),
     TS_IMPORT("ts.cache", access_from_mpe, TS_SIDE_MPE),
+    TS_IMPORT("ts.check", ts_check_access, TS_SIDE_BOTH),
+    TS_IMPORT("ts.await", ts_check_await, TS_SIDE_CPE),
     TS_IMPORT("ts.block", move_block, TS_SIDE_BOTH),
     TS_IMPORT("ts.escape", escape, TS_SIDE_CPE),
+    TS_IMPORT("ts.add", add, TS_SIDE_CPE),
     TS_IMPORT("ts.fetch_add", fetch_and_add, TS_SIDE_CPE),
     TS_IMPORT("__sw_fetch_add", fetch_and_add, TS_SIDE_CPE),
     {NULL},

@@ -1,114 +1,246 @@
-/* Words for the hazards that machine/mesh/hazards.h finds, and the races between an MPE and its CPEs. */
+/* Tells the machine's checker what a program does, and puts what it finds into the program's terms. */
 #include "athread/check.h"
 
 #include "athread/faults.h"
 #include "athread/heap.h"
+#include "athread/holds.h"
 #include "athread/ldm.h"
 
-#define RECENT_ACCESSES 8 /* that a new one may extend */
-#define MOST_ACCESSES (1 << 22)
+#define WORD_BYTES 8 /* the most that the compiler moves of a structure at a time */
 
-typedef struct {
-    const char *begin, *end;
-    const TsProgramSite *site;
-    gboolean writes;
-} MpeAccess;
+/* ---- Words ---- */
 
-static const char *place_of(const TsSite *site)
+static const TsProgramPlace *place_of(const TsAccess *access)
 {
-    return ((const TsProgramSite *)site)->place;
+    return (const TsProgramPlace *)access->site;
 }
 
-static const char *verb(gboolean writes)
+static const char *verb_of(const TsAccess *access)
 {
-    return writes ? "writes" : "reads";
+    if (access->means == TS_BY_FREEING)
+        return "frees";
+    return access->writes ? "writes" : "reads";
+}
+
+/* One with the MPE is told from its side, whichever the simulator came to first. */
+static void report_race(const TsProgramRank *rank, const TsHazard *hazard, const char *object)
+{
+    gboolean mpe_came_first = hazard->other.cpe == TS_MPE_ID;
+    const TsAccess *access = mpe_came_first ? &hazard->other : &hazard->access,
+                   *other = mpe_came_first ? &hazard->access : &hazard->other;
+    gboolean on_mpe = access->cpe == TS_MPE_ID;
+    const char *remedy = "put a wait and a barrier between them, or give each CPE its own part";
+    if (on_mpe)
+        remedy = "join first";
+    else if (access->means == TS_BY_UPDATE || other->means == TS_BY_UPDATE)
+        remedy = "volatile does not make an update atomic, so use updt_addw or atomic_inc1_w";
+    ts_find_at(on_mpe ? &rank->host : &rank->cpes[access->cpe], place_of(access), "race in main memory",
+               "%s %s%s, and CPE %d %s the same bytes at %s; %s", verb_of(access), object,
+               on_mpe ? " before athread_join" : "", other->cpe, verb_of(other), other->site->name, remedy);
 }
 
 static void report_hazard(const TsHazard *hazard, gpointer data)
 {
-    TsProgramRank *rank = data;
-    const TsProcessor *self = &rank->cpes[hazard->access.cpe];
-    const TsProgramSite *site = (const TsProgramSite *)hazard->access.site;
-    const TsAccess *other = &hazard->other;
+    const TsProgramRank *rank = data;
+    const TsAccess *access = &hazard->access, *other = &hazard->other;
+    const TsProcessor *self = access->cpe == TS_MPE_ID ? &rank->host : &rank->cpes[access->cpe];
     if (hazard->kind == TS_HAZARD_LEFT_IN_QUEUE) {
-        ts_find(self, site, "message left in a queue",
-                "sends a message that CPE %d never takes; on the machine the next spawn would get it",
-                other->cpe);
+        ts_find_at(self, place_of(access), "message left in a queue",
+                   "sends a message that CPE %d never takes; on the machine the next spawn would get it",
+                   other->cpe);
         return;
     }
     g_autofree char *object = hazard->in_ldm ? ts_ldm_describe(self, hazard->address)
                                              : ts_heap_describe(rank->execution, hazard->address);
     if (hazard->kind == TS_HAZARD_UNWRITTEN)
-        ts_find(self, site, "unwritten LDM",
-                "reads %s where nothing has written it; fill it first, or give it an initialiser", object);
+        ts_find_at(self, place_of(access), "unwritten LDM",
+                   "reads %s where nothing has written it; fill it first, or give it an initialiser", object);
+    else if (hazard->kind == TS_HAZARD_IN_FLIGHT && other->cpe != access->cpe)
+        ts_find_at(
+            self, place_of(access), "buffer in flight",
+            "%s %s while CPE %d's broadcast from %s may still write it; let that CPE wait for its reply, and "
+            "then meet the others at a barrier",
+            verb_of(access), object, other->cpe, other->site->name);
     else if (hazard->kind == TS_HAZARD_IN_FLIGHT)
-        ts_find(self, site, "buffer in flight",
-                "%s %s while the DMA from %s may still %s it; wait for that DMA's reply first",
-                verb(hazard->access.writes), object, place_of(other->site), other->writes ? "write" : "read");
+        ts_find_at(self, place_of(access), "buffer in flight",
+                   "%s %s while the DMA from %s may still %s it; wait for that DMA's reply first",
+                   verb_of(access), object, other->site->name, other->writes ? "write" : "read");
     else
-        ts_find(self, site, "race in main memory",
-                "%s %s, and CPE %d %s the same bytes at %s; put a wait and a barrier between them, or give "
-                "each CPE its own part",
-                verb(hazard->access.writes), object, other->cpe, verb(other->writes), place_of(other->site));
+        report_race(rank, hazard, object);
+}
+
+static const TsSite *locate(const TsCore *core, gpointer data)
+{
+    const TsProgramRank *rank = data;
+    return &ts_place_of(&rank->cpes[core->id])->site;
 }
 
 void ts_check_open(TsProgramRank *rank)
 {
-    rank->hazards = ts_hazards_new(report_hazard, rank);
-    ts_hazards_allow_padding(rank->hazards);
-    rank->flags = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    rank->accesses_in_spawn = g_array_new(FALSE, FALSE, sizeof(MpeAccess));
+    const TsExecution *execution = rank->execution;
+    TsRegion ldms[TS_CPES];
+    for (int id = 0; id < TS_CPES; id++)
+        ldms[id] = ts_region(rank->ldms + id * execution->ldm_pitch_bytes, (gint64)execution->ldm_bytes);
+    rank->hazards = ts_hazards_new(&(TsHazardSettings){
+        .ldms = ldms, .report = report_hazard, .locate = locate, .data = rank, .puts_padding = TRUE});
 }
 
-void ts_check_flag(TsProcessor *self, gconstpointer address, gboolean reads, gboolean writes)
-{
-    TsProgramRank *rank = self->rank;
-    TsVectorClock *carried = g_hash_table_lookup(rank->flags, address);
-    if (carried == NULL && writes) {
-        carried = g_new0(TsVectorClock, 1);
-        g_hash_table_insert(rank->flags, (gpointer)address, carried);
-    }
-    if (carried != NULL && reads)
-        ts_hazards_acquire(rank->hazards, self->core->id, carried);
-    if (writes)
-        ts_hazards_release(rank->hazards, self->core->id, carried);
-}
-
-void ts_check_note_mpe_access(TsProgramRank *rank, gconstpointer address, gsize bytes, gboolean writes)
-{
-    GArray *accesses = rank->accesses_in_spawn;
-    MpeAccess access = {.begin = address,
-                        .end = (const char *)address + bytes,
-                        .site = ts_site_of(&rank->host),
-                        .writes = writes};
-    for (guint i = accesses->len; i > 0 && i + RECENT_ACCESSES > accesses->len; i--) {
-        MpeAccess *known = &g_array_index(accesses, MpeAccess, i - 1);
-        if (known->site == access.site && known->writes == writes && access.begin <= known->end &&
-            known->begin <= access.end) {
-            known->begin = MIN(known->begin, access.begin);
-            known->end = MAX(known->end, access.end);
-            return;
-        }
-    }
-    if (accesses->len < MOST_ACCESSES)
-        g_array_append_val(accesses, access);
-}
-
-/* Only the join orders the two, unless they have signalled through volatiles; then nothing is claimed. */
 void ts_check_end_spawn(TsProgramRank *rank)
 {
-    GArray *accesses = rank->accesses_in_spawn;
-    for (guint i = 0; i < accesses->len && !rank->spawn.shares_flags; i++) {
-        const MpeAccess *access = &g_array_index(accesses, MpeAccess, i);
-        TsAccess other;
-        if (!ts_hazards_find_conflict(rank->hazards, ts_region(access->begin, access->end - access->begin),
-                                      access->writes, &other))
-            continue;
-        g_autofree char *object = ts_heap_describe(rank->execution, access->begin);
-        ts_find(&rank->host, access->site, "race in main memory",
-                "%s %s before athread_join, and CPE %d %s the same bytes at %s; join first",
-                verb(access->writes), object, other.cpe, verb(other.writes), place_of(other.site));
+    ts_hazards_end_kernel(rank->hazards);
+    ts_heap_empty_quarantine(rank);
+}
+
+/* ---- Main memory ---- */
+
+static void use_memory(TsProcessor *self, TsRegion memory, TsAccess access)
+{
+    TsProgramRank *rank = self->rank;
+    if (rank->holds.length > 0)
+        ts_holds_check(self, memory, access.writes);
+    if (rank->spawn.function == NULL)
+        return;
+    access.cpe = self->core != NULL ? self->core->id : TS_MPE_ID;
+    access.site = &ts_place_of(self)->site;
+    ts_hazards_use_memory(rank->hazards, access, memory);
+}
+
+static TsAccess access_by(TsSiteFlags flags)
+{
+    TsAccess access = {.writes = (flags & TS_SITE_WRITES) != 0, .waits = (flags & TS_SITE_WAITS) != 0};
+    if (flags & TS_SITE_ATOMIC)
+        access.means = TS_BY_ATOMIC;
+    else if (flags & TS_SITE_UPDATES)
+        access.means = TS_BY_UPDATE;
+    else if (flags & TS_SITE_SIGNALS)
+        access.means = TS_BY_FLAG;
+    return access;
+}
+
+/* By h2ldm, the MPE can fill a CPE's LDM. */
+static void note_store_from_mpe(const TsProgramRank *rank, TsRegion bytes)
+{
+    gsize cpe = ((gsize)bytes.data - (gsize)rank->ldms) / rank->execution->ldm_pitch_bytes;
+    if (rank->hazards != NULL && cpe < TS_CPES)
+        ts_hazards_set_written(rank->hazards, (int)cpe, bytes, TRUE);
+}
+
+static void check_memory(TsProcessor *self, TsRegion bytes, const char *base, TsSiteFlags flags)
+{
+    if (base != NULL && !ts_heap_check_bounds(self, bytes, base, (flags & TS_SITE_EXACT_BASE) != 0))
+        return;
+    if (self->rank->execution->mpe_reaches_ldm && (flags & TS_SITE_WRITES))
+        note_store_from_mpe(self->rank, bytes);
+    if ((flags & TS_SITE_EARLY) == 0)
+        use_memory(self, bytes, access_by(flags));
+}
+
+void ts_check_addition(TsProcessor *self, const char *address, gsize bytes, gboolean waits)
+{
+    check_memory(self, ts_region(address, (gint64)bytes), address,
+                 TS_SITE_WRITES | TS_SITE_ATOMIC | (waits ? TS_SITE_WAITS : 0));
+}
+
+void ts_check_freeing(TsProcessor *self, TsRegion block)
+{
+    use_memory(self, block, (TsAccess){.writes = TRUE, .means = TS_BY_FREEING});
+}
+
+/* ---- LDM ---- */
+
+/* A structure has padding, and members that need not be set, so it may be copied with unwritten bytes. */
+static TsNeed need_of(const TsLdmObject *object, gsize bytes, TsSiteFlags flags)
+{
+    if ((flags & TS_SITE_KEEPS_REST) || (object->has_members && (flags & TS_SITE_COPIES)))
+        return TS_NEEDS_NONE;
+    if ((flags & TS_SITE_SOME_LANES) || (object->has_members && bytes <= WORD_BYTES))
+        return TS_NEEDS_SOME;
+    return TS_NEEDS_ALL;
+}
+
+static void check_ldm_access(TsProcessor *self, TsRegion bytes, const char *base, TsSiteFlags flags)
+{
+    TsLdmObject *object = base != NULL
+                              ? ts_ldm_check_bounds(self, bytes, base, (flags & TS_SITE_EXACT_BASE) != 0)
+                              : ts_ldm_object_at(self, bytes.data);
+    if (object == NULL || (flags & TS_SITE_EARLY))
+        return;
+    if (flags & TS_SITE_MEMBER)
+        object->has_members = TRUE;
+    if (flags & TS_SITE_WRITES)
+        ts_hazards_touch_ldm(self->rank->hazards, self->core, bytes, TRUE);
+    else
+        ts_hazards_read_ldm(self->rank->hazards, self->core, bytes, need_of(object, bytes.bytes, flags));
+}
+
+static gboolean is_in_own_ldm(const TsProcessor *self, const char *address)
+{
+    return self->core != NULL && ts_ldm_holds(self, address, 1);
+}
+
+void ts_check_await(TsProcessor *self, const guint32 *word, gint64 count)
+{
+    if (self->rank->hazards != NULL && ts_ldm_holds(self, word, sizeof *word) &&
+        (gsize)word % sizeof *word == 0)
+        ts_hazards_await_reply(self->rank->hazards, self->core, word, count);
+}
+
+/* ---- Either ---- */
+
+void ts_check_access(TsProcessor *self, const char *address, const char *base)
+{
+    const TsImageSite *site = ts_site_of(self)->row;
+    TsRegion bytes = ts_region(address, site->bytes);
+    if (self->core == NULL || !(ts_ldm_holds(self, address, 1) || (site->flags & TS_SITE_KNOWN_BASE))) {
+        check_memory(self, bytes, base, site->flags);
+        return;
     }
-    g_array_set_size(accesses, 0);
-    g_hash_table_remove_all(rank->flags);
+    if ((site->flags & TS_SITE_VOLATILE) && (site->flags & TS_SITE_WRITES) == 0)
+        ts_check_await(self, (const guint32 *)address,
+                       site->flags & TS_SITE_COUNTS ? G_MININT64 : G_MAXINT64);
+    if ((site->flags & TS_SITE_SIGNALS) && self->rank->execution->mpe_reaches_ldm)
+        use_memory(self, bytes, access_by(site->flags));
+    if (!ts_ldm_is_plainly_right(self, address, site->bytes, base != NULL ? base : address))
+        check_ldm_access(self, bytes, base, site->flags);
+}
+
+void ts_check_range(TsProcessor *self, gconstpointer address, gsize bytes, gboolean writes)
+{
+    if (!self->registers.checks || bytes == 0)
+        return;
+    TsRegion range = ts_region(address, (gint64)bytes);
+    if (!is_in_own_ldm(self, address)) {
+        check_memory(self, range, address, writes ? TS_SITE_WRITES : 0);
+        return;
+    }
+    const TsLdmObject *object = ts_ldm_check_bounds(self, range, address, FALSE);
+    if (object == NULL && writes)
+        ts_hazards_set_written(self->rank->hazards, self->core->id, range, TRUE);
+    else if (writes)
+        ts_hazards_touch_ldm(self->rank->hazards, self->core, range, TRUE);
+    else if (object != NULL && !object->has_members)
+        ts_hazards_read_ldm(self->rank->hazards, self->core, range, TS_NEEDS_ALL);
+    else if (object != NULL)
+        ts_hazards_read_ldm(self->rank->hazards, self->core, range,
+                            bytes > WORD_BYTES ? TS_NEEDS_SOME : TS_NEEDS_NONE);
+}
+
+/* Within the LDM, what is unwritten in a structure stays so in its copy, and is found when it is used. */
+void ts_check_copy(TsProcessor *self, const char *to, const char *from, gsize bytes)
+{
+    gboolean stays_in_ldm =
+        self->core != NULL && ts_ldm_holds(self, to, bytes) && ts_ldm_holds(self, from, bytes);
+    const TsLdmObject *source = stays_in_ldm ? ts_ldm_object_at(self, from) : NULL;
+    TsLdmObject *copy = stays_in_ldm ? ts_ldm_object_at(self, to) : NULL;
+    if (source == NULL || copy == NULL || !source->has_members) {
+        ts_check_range(self, from, bytes, FALSE);
+        ts_check_range(self, to, bytes, TRUE);
+        return;
+    }
+    TsRegion range = ts_region(from, (gint64)bytes);
+    if (ts_ldm_check_bounds(self, range, from, FALSE) != NULL)
+        ts_hazards_read_ldm(self->rank->hazards, self->core, range, TS_NEEDS_NONE);
+    ts_check_range(self, to, bytes, TRUE);
+    ts_hazards_copy_written(self->rank->hazards, self->core->id, to, from, bytes);
+    copy->has_members = TRUE;
 }

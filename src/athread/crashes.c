@@ -31,23 +31,34 @@ static char *program_counter(const ucontext_t *context)
 #endif
 }
 
-/* FILE:LINE, or NULL. */
-static char *line_at(const TsProgramRank *rank, char *instruction)
+/* FILE:LINE, after the calls that have led there; or NULL. */
+static char *place_at(const TsProcessor *self, char *instruction)
 {
     Dl_info found, program;
-    if (!dladdr(instruction, &found) || !dladdr(rank->current, &program) ||
+    if (!dladdr(instruction, &found) || !dladdr(self->rank->current, &program) ||
         found.dli_fbase != program.dli_fbase)
         return NULL;
     g_autofree char *offset = g_strdup_printf("%#tx", instruction - (char *)found.dli_fbase);
-    const char *command[] = {"addr2line", "-e", running->code_path, offset, NULL};
-    char *line = NULL;
+    const char *command[] = {"addr2line", "--inlines", "-e", running->code_path, offset, NULL};
+    g_autofree char *text = NULL;
     if (!g_spawn_sync(NULL, (char **)command, NULL,
                       G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
-                      NULL, &line, NULL, NULL, NULL))
+                      NULL, &text, NULL, NULL, NULL))
         return NULL;
     g_autoptr(GRegex) form = g_regex_new("^(?:\\./)*(.+:[1-9]\\d*)( \\(discriminator.*)?$", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(form, g_strchomp(line), 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    /* The innermost comes first. */
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    GString *place = g_string_new(NULL);
+    for (char **line = lines; *line != NULL; line++) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (g_regex_match(form, *line, 0, &match)) {
+            g_autofree char *name = g_match_info_fetch(match, 1);
+            g_string_prepend(g_string_prepend(place, place->len > 0 ? ": in " : ""), name);
+        }
+    }
+    if (place->len > 0 && ts_caller_of(self) != NULL)
+        g_string_prepend(g_string_prepend(place, ": in "), ts_caller_of(self)->site.name);
+    return g_string_free(place, place->len == 0);
 }
 
 static gboolean overflows_stack(const TsProcessor *self, const siginfo_t *signal_info)
@@ -98,8 +109,8 @@ static void on_crash(int number G_GNUC_UNUSED, siginfo_t *signal_info, void *con
         ts_host_limits_fail("the MPEs' stacks");
     if (signal_info->si_signo == SIGSEGV)
         ts_ldm_blame_allocation(self, signal_info->si_addr);
-    const char *line = line_at(rank, program_counter(context));
-    ts_fail(TS_ERROR_FAILED, "%s: %s crashes: %s", line != NULL ? line : ts_site_of(self)->place,
+    const char *place = place_at(self, program_counter(context));
+    ts_fail(TS_ERROR_FAILED, "%s: %s crashes: %s", place != NULL ? place : ts_where(self),
             ts_processor_name(self).text, explain(self, signal_info));
 }
 

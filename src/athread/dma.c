@@ -6,6 +6,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/heap.h"
+#include "athread/holds.h"
 #include "athread/ldm.h"
 
 #define UNIT_BYTES 4 /* addresses and sizes are multiples of this */
@@ -79,7 +80,7 @@ static void check_ldm_side(TsProcessor *self, const Request *request)
                  "starts a DMA whose reply word is not in the LDM; declare that word __thread_local or "
                  "inside the function");
     if (self->rank->hazards != NULL && request->bytes > 0)
-        ts_ldm_check_bounds(self, request->ldm, request->bytes, request->ldm, TRUE);
+        ts_ldm_check_bounds(self, ts_region(request->ldm, request->bytes), request->ldm, TRUE);
 }
 
 static gboolean is_mapped(const char *begin, gint64 bytes)
@@ -122,7 +123,7 @@ static void check_memory_side(TsProcessor *self, const Request *request, gint64 
         !is_mapped(request->memory, extent))
         ts_fault(self, TS_ERROR_FAILED, "starts a DMA that is out of range: it %s", text);
     if (self->rank->hazards != NULL)
-        ts_find(self, ts_site_of(self), "out of bounds", "%s", text);
+        ts_find(self, "out of bounds", "%s", text);
 }
 
 /* ---- Requests ---- */
@@ -179,6 +180,7 @@ static int start(TsProcessor *self, Request request)
     if (request.bytes > 0)
         check_memory_side(self, &request, ts_region_extent(dma.memory));
     profile(self, &dma, ts_core_dma(self->core, &dma));
+    ts_holds_check(self, dma.memory, dma.put);
     ts_clock_end_wait(self, TS_DELAY_DMA, began_s);
     return 0;
 }

@@ -17,15 +17,16 @@ void ts_fault(const TsProcessor *self, TsError code, const char *format, ...)
     va_start(arguments, format);
     char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    ts_fail(code, "%s: %s %s", ts_site_of(self)->place, ts_processor_name(self).text, text);
+    ts_fail(code, "%s: %s %s", ts_where(self), ts_processor_name(self).text, text);
 }
 
-void ts_find(const TsProcessor *self, const TsProgramSite *site, const char *kind, const char *format, ...)
+void ts_find_at(const TsProcessor *self, const TsProgramPlace *place, const char *kind, const char *format,
+                ...)
 {
     GPtrArray *findings = self->rank->execution->findings;
     for (guint i = 0; i < findings->len; i++) {
         TsFinding *finding = findings->pdata[i];
-        if (finding->site->place == site->place && g_str_equal(finding->kind, kind)) {
+        if (finding->place == place && g_str_equal(finding->kind, kind)) {
             finding->count++;
             return;
         }
@@ -35,11 +36,11 @@ void ts_find(const TsProcessor *self, const TsProgramSite *site, const char *kin
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     TsFinding *finding = g_new(TsFinding, 1);
-    *finding = (TsFinding){
-        .kind = kind,
-        .site = site,
-        .message = g_strdup_printf("%s: %s: %s %s", site->place, kind, ts_processor_name(self).text, text),
-        .count = 1};
+    *finding = (TsFinding){.kind = kind,
+                           .place = place,
+                           .message = g_strdup_printf("%s: %s: %s %s", place->site.name, kind,
+                                                      ts_processor_name(self).text, text),
+                           .count = 1};
     g_ptr_array_add(findings, finding);
 }
 

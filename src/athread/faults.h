@@ -1,11 +1,11 @@
 /* Telling the user what a program did wrong, and where. */
 #pragma once
 
-#include "athread/runtime.h"
+#include "athread/callers.h"
 
 typedef struct {
     const char *kind;
-    const TsProgramSite *site;
+    const TsProgramPlace *place;
     char *message; /* of the first */
     gint64 count;
 } TsFinding;
@@ -13,14 +13,15 @@ typedef struct {
 /* "CPE 5", "the MPE" or, with several ranks, "CPE 5 of rank 2". */
 TsText ts_processor_name(const TsProcessor *self);
 
-/* Ends the run with "FILE:LINE: WHO " and the text. */
+/* Ends the run with "PLACE: WHO " and the text. */
 G_GNUC_NORETURN void ts_fault(const TsProcessor *self, TsError code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Records a finding of --check in the same form. Those of one `kind` at one line are counted, and the first
+/* Records a finding of --check in the same form. Those of one `kind` at one place are counted, and the first
  * is shown. */
-void ts_find(const TsProcessor *self, const TsProgramSite *site, const char *kind, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
+void ts_find_at(const TsProcessor *self, const TsProgramPlace *place, const char *kind, const char *format,
+                ...) G_GNUC_PRINTF(4, 5);
+#define ts_find(self, kind, ...) ts_find_at(self, ts_place_of(self), kind, __VA_ARGS__)
 
 /* Adds a warning to the result, unless it is there already. */
 void ts_add_warning(TsExecution *execution, const char *format, ...) G_GNUC_PRINTF(2, 3);

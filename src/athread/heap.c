@@ -11,12 +11,14 @@
 #include <unistd.h>
 
 #include "athread/cache.h"
+#include "athread/check.h"
 #include "athread/faults.h"
 #include "athread/host-limits.h"
 
 #define LINE_BYTES (1 << TS_CACHE_LINE_SHIFT)
 /* Of a block whose pages cost the host nothing until they are touched. */
 #define LEAST_LAZY_BYTES (256 << 10)
+#define QUARANTINE_BYTES (16 << 20) /* of a rank, beside the block that it has freed last */
 
 /* ---- The index ---- */
 
@@ -36,6 +38,7 @@ static void add_block(TsProgramRank *rank, TsMemoryBlock block)
     block.owner = rank;
     g_hash_table_remove(execution->freed, block.begin);
     g_tree_insert(execution->blocks, (gpointer)block.begin, g_memdup2(&block, sizeof block));
+    execution->heap_changes++;
     rank->heap_bytes += (gint64)block.bytes;
     execution->memory_peak_bytes = MAX(execution->memory_peak_bytes, rank->heap_bytes);
 }
@@ -65,13 +68,72 @@ const TsMemoryBlock *ts_heap_find(const TsExecution *execution, gconstpointer ad
                : NULL;
 }
 
+static char *describe(const TsMemoryBlock *block)
+{
+    return block->name != NULL ? g_strdup_printf("'%s'", block->name)
+                               : g_strdup_printf("the block from %s", block->site->site.name);
+}
+
 char *ts_heap_describe(const TsExecution *execution, gconstpointer address)
 {
     const TsMemoryBlock *block = ts_heap_find(execution, address);
-    if (block == NULL)
-        return g_strdup("main memory");
-    return block->name != NULL ? g_strdup_printf("'%s'", block->name)
-                               : g_strdup_printf("the block from %s", block->site->site.name);
+    return block != NULL ? describe(block) : g_strdup("main memory");
+}
+
+/* ---- Bounds ---- */
+
+static gboolean has_bytes(gsize begin, gsize end, const char *address, gint64 bytes)
+{
+    return (gsize)address >= begin && (gsize)address + bytes <= end;
+}
+
+/* The object that an access is meant for. A pointer that is not known to be a start may lie anywhere, as in
+ * p = array - first; and the start of one global may be the end of another. */
+static const TsMemoryBlock *block_meant(const TsExecution *execution, const char *address, const char *base,
+                                        gboolean is_exact)
+{
+    const TsMemoryBlock *of_base = ts_heap_find(execution, base),
+                        *of_address = ts_heap_find(execution, address);
+    if (of_base == NULL)
+        return of_address;
+    if (base == of_base->begin && (is_exact || address >= base || of_base->name == NULL))
+        return of_base;
+    return of_address == NULL && base < of_base->begin + of_base->bytes ? of_base : of_address;
+}
+
+/* So that the next accesses of this site need no search, if they are to the stack, say. */
+static void remember_gap(const TsExecution *execution, TsProgramSite *site, const char *address)
+{
+    GTreeNode *above = g_tree_upper_bound(execution->blocks, address);
+    GTreeNode *below = above != NULL ? g_tree_node_previous(above) : g_tree_node_last(execution->blocks);
+    const TsMemoryBlock *before = below != NULL ? g_tree_node_value(below) : NULL;
+    site->in_bounds.begin = before != NULL ? (gsize)before->begin + before->bytes + TS_HEAP_SLACK_BYTES : 0;
+    site->in_bounds.end = above != NULL ? (gsize)g_tree_node_key(above) : G_MAXSIZE;
+}
+
+gboolean ts_heap_check_bounds(TsProcessor *self, TsRegion bytes, const char *base, gboolean is_exact)
+{
+    const TsExecution *execution = self->rank->execution;
+    TsProgramSite *site = ts_site_of(self);
+    if (site->in_bounds.heap_changes == execution->heap_changes &&
+        has_bytes(site->in_bounds.begin, site->in_bounds.end, bytes.data, bytes.bytes) &&
+        has_bytes(site->in_bounds.begin, site->in_bounds.end, base, 0))
+        return TRUE;
+    const TsMemoryBlock *block = block_meant(execution, bytes.data, base, is_exact);
+    site->in_bounds.heap_changes = execution->heap_changes;
+    if (block == NULL) {
+        remember_gap(execution, site, bytes.data);
+        return TRUE;
+    }
+    site->in_bounds.begin = (gsize)block->begin;
+    site->in_bounds.end = (gsize)block->begin + block->bytes;
+    if (has_bytes(site->in_bounds.begin, site->in_bounds.end, bytes.data, bytes.bytes))
+        return TRUE;
+    g_autofree char *name = describe(block);
+    gint64 first = bytes.data - block->begin;
+    ts_find(self, "out of bounds", "uses bytes %s to %s of %s, which has %s", ts_text_count(first).text,
+            ts_text_count(first + bytes.bytes - 1).text, name, ts_text_count((gint64)block->bytes).text);
+    return FALSE;
 }
 
 /* ---- Allocating ---- */
@@ -97,7 +159,7 @@ static gpointer allocate_unlisted(TsProcessor *self, gsize alignment, gsize byte
     if (fault == ENOMEM &&
         (double)self->rank->heap_bytes + (double)bytes <= ts_machine_of(self)->memory_bytes)
         ts_host_limits_fail(g_strdup_printf("the %s that %s asks for", ts_text_bytes((double)bytes).text,
-                                            ts_site_of(self)->site.name));
+                                            ts_place_of(self)->own->site.name));
     if (fault != 0) {
         errno = fault;
         return NULL;
@@ -124,11 +186,12 @@ static gpointer allocate_aligned(TsProcessor *self, gsize alignment, gsize bytes
 {
     gpointer block = allocate_unlisted(self, alignment, bytes, TS_HEAP_SLACK_BYTES);
     if (block != NULL)
-        add_block(self->rank, (TsMemoryBlock){.begin = block, .bytes = bytes, .site = ts_site_of(self)});
+        add_block(self->rank,
+                  (TsMemoryBlock){.begin = block, .bytes = bytes, .site = ts_place_of(self)->own});
     return block;
 }
 
-static gpointer allocate(TsProcessor *self, gsize bytes)
+gpointer ts_heap_allocate(TsProcessor *self, gsize bytes)
 {
     return allocate_aligned(self, LINE_BYTES, bytes);
 }
@@ -136,7 +199,7 @@ static gpointer allocate(TsProcessor *self, gsize bytes)
 static gpointer allocate_array(TsProcessor *self, gsize count, gsize size)
 {
     gsize bytes;
-    return g_size_checked_mul(&bytes, count, size) ? allocate(self, bytes) : NULL;
+    return g_size_checked_mul(&bytes, count, size) ? ts_heap_allocate(self, bytes) : NULL;
 }
 
 static int allocate_into(TsProcessor *self, gpointer *block, gsize alignment, gsize bytes)
@@ -155,29 +218,69 @@ static gpointer allocate_object(TsProcessor *self, gsize bytes)
     return block;
 }
 
+static void give_back(TsExecution *execution, gpointer address)
+{
+    g_tree_remove(execution->blocks, address);
+    execution->heap_changes++;
+    g_hash_table_add(execution->freed, address);
+    free(address);
+}
+
+static void end_oldest_quarantine(TsProgramRank *rank)
+{
+    const TsMemoryBlock *block = g_queue_pop_head(&rank->quarantine);
+    rank->quarantined_bytes -= block->bytes + TS_HEAP_SLACK_BYTES;
+    give_back(rank->execution, (gpointer)block->begin);
+}
+
+/* While the CPEs run, they may still use the block. So that this is found, and does the simulator no harm, it
+ * is not allocated again at once. */
+static void quarantine(TsProgramRank *rank, TsMemoryBlock *block)
+{
+    while (rank->quarantined_bytes > QUARANTINE_BYTES) {
+        const TsMemoryBlock *oldest = g_queue_peek_head(&rank->quarantine);
+        ts_hazards_forget_memory(rank->hazards, ts_region(oldest->begin, (gint64)oldest->bytes));
+        end_oldest_quarantine(rank);
+    }
+    block->is_freed = TRUE;
+    g_queue_push_tail(&rank->quarantine, block);
+    rank->quarantined_bytes += block->bytes + TS_HEAP_SLACK_BYTES;
+}
+
+void ts_heap_empty_quarantine(TsProgramRank *rank)
+{
+    while (rank->quarantine.length > 0)
+        end_oldest_quarantine(rank);
+}
+
 /* The machine's library lets a bad free() pass, and the host's would end the simulator. So only what is known
  * to be a block is freed.  */
-static void release(TsProcessor *self, gpointer address)
+void ts_heap_release(TsProcessor *self, gpointer address)
 {
-    TsExecution *execution = self->rank->execution;
-    const TsMemoryBlock *block = ts_heap_find(execution, address);
-    if (block != NULL && block->begin == address && block->name == NULL && block->owner == self->rank) {
-        self->rank->heap_bytes -= (gint64)block->bytes;
-        g_tree_remove(execution->blocks, address);
-        g_hash_table_add(execution->freed, address);
-        free(address);
-    } else if (block != NULL || g_hash_table_contains(execution->freed, address)) {
-        ts_add_warning(execution, "%s: this frees what is free already, or what malloc did not return",
-                       ts_site_of(self)->site.name);
+    TsProgramRank *rank = self->rank;
+    TsExecution *execution = rank->execution;
+    TsMemoryBlock *block = g_tree_lookup(execution->blocks, address);
+    if (block == NULL || block->name != NULL || block->owner != rank || block->is_freed) {
+        if (ts_heap_find(execution, address) != NULL || g_hash_table_contains(execution->freed, address))
+            ts_add_warning(execution, "%s: this frees what is free already, or what malloc did not return",
+                           ts_where(self));
+        return;
     }
+    rank->heap_bytes -= (gint64)block->bytes;
+    if (self->registers.checks)
+        ts_check_freeing(self, ts_region(address, (gint64)block->bytes));
+    if (self->registers.checks && rank->spawn.function != NULL)
+        quarantine(rank, block);
+    else
+        give_back(execution, address);
 }
 
 static gpointer reallocate(TsProcessor *self, gpointer address, gsize bytes)
 {
-    gpointer block = allocate(self, bytes);
+    gpointer block = ts_heap_allocate(self, bytes);
     if (block != NULL && address != NULL) {
         memcpy(block, address, MIN(bytes, malloc_usable_size(address)));
-        release(self, address);
+        ts_heap_release(self, address);
     }
     return block;
 }
@@ -198,7 +301,7 @@ static gpointer allocate_pages(TsProcessor *self, gsize bytes)
 /* Moves a string into a block of the program's own. */
 static char *adopt_text(TsProcessor *self, char *text)
 {
-    char *block = text != NULL ? allocate(self, strlen(text) + 1) : NULL;
+    char *block = text != NULL ? ts_heap_allocate(self, strlen(text) + 1) : NULL;
     if (block != NULL)
         memcpy(block, text, strlen(text) + 1);
     free(text);
@@ -256,7 +359,7 @@ static ssize_t read_line(TsProcessor *self, char **line, gsize *room, FILE *file
 }
 
 const TsImport ts_heap_imports[] = {
-    TS_IMPORT("malloc", allocate, TS_SIDE_BOTH),
+    TS_IMPORT("malloc", ts_heap_allocate, TS_SIDE_BOTH),
     TS_IMPORT("calloc", allocate_array, TS_SIDE_BOTH),
     TS_IMPORT("realloc", reallocate, TS_SIDE_BOTH),
     TS_IMPORT("memalign", allocate_aligned, TS_SIDE_BOTH),
@@ -272,7 +375,7 @@ const TsImport ts_heap_imports[] = {
     TS_IMPORT("getdelim", read_delimited, TS_SIDE_BOTH),
     TS_IMPORT("__getdelim", read_delimited, TS_SIDE_BOTH),
     TS_IMPORT("ts.printed", adopt_printed, TS_SIDE_BOTH),
-    TS_IMPORT("free", release, TS_SIDE_BOTH),
+    TS_IMPORT("free", ts_heap_release, TS_SIDE_BOTH),
     TS_IMPORT("_Znwm", allocate_object, TS_SIDE_MPE),
     TS_IMPORT("_Znam", allocate_object, TS_SIDE_MPE),
     {NULL},

@@ -11,6 +11,7 @@ typedef struct {
     gsize bytes;
     const char *name;          /* of a global, or NULL */
     const TsProgramSite *site; /* of an allocation */
+    gboolean is_freed;         /* and in quarantine */
     const TsProgramRank *owner;
 } TsMemoryBlock;
 
@@ -23,3 +24,15 @@ char **ts_heap_copy_arguments(TsProgramRank *rank);
 const TsMemoryBlock *ts_heap_find(const TsExecution *execution, gconstpointer address);
 /* What lies at an address, as "'matrix'", "the block from host.c:12" or "main memory". */
 char *ts_heap_describe(const TsExecution *execution, gconstpointer address);
+
+/* The program's malloc() and free(). */
+gpointer ts_heap_allocate(TsProcessor *self, gsize bytes);
+void ts_heap_release(TsProcessor *self, gpointer address);
+
+/* ---- Under --check ---- */
+
+/* Finds an access that leaves its object. `base` is the pointer from which it was derived, and `is_exact` if
+ * that is known to be the object's start. Returns FALSE after a finding. */
+gboolean ts_heap_check_bounds(TsProcessor *self, TsRegion bytes, const char *base, gboolean is_exact);
+/* Frees the blocks that the program has freed while its CPEs ran. */
+void ts_heap_empty_quarantine(TsProgramRank *rank);

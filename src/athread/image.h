@@ -7,22 +7,27 @@
 
 #include "machine/mesh/pipeline.h"
 
-#define TS_IMAGE_FORMAT 2
+#define TS_IMAGE_FORMAT 3
 
 /* Time is counted in whole ticks, so that the host's compiler can add up a loop by one multiplication. */
 #define TS_TICKS_PER_CYCLE 16
 
+#define TS_MOST_CALLERS 12 /* of a chain of calls, the outermost that are kept */
+
 /* The part of a CPE or an MPE that compiled code reads and writes. */
 typedef struct {
-    guint64 message[4];  /* the register that a put sends, or a get has received */
-    gint64 ticks;        /* of all instructions so far */
-    gint64 due_ticks;    /* at this count, a loop must call the runtime */
-    char *ldm;           /* of an MPE: that of its CPE 0 */
-    guint64 plain_bytes; /* an access this near `ldm` needs no call; 0 under --check */
-    char *stack;         /* in the LDM; it grows down */
-    char *stack_limit;   /* a frame below this needs a call */
-    char *private_data;  /* the __thread variables */
-    guint32 site;        /* of the latest call */
+    guint64 message[4];                   /* the register that a put sends, or a get has received */
+    gint64 ticks;                         /* of all instructions so far */
+    gint64 due_ticks;                     /* at this count, a loop must call the runtime */
+    char *ldm;                            /* of an MPE: that of its CPE 0 */
+    guint64 plain_bytes;                  /* an access this near `ldm` needs no call; 0 under --check */
+    char *stack;                          /* in the LDM; it grows down */
+    char *stack_limit;                    /* a frame below this needs a call */
+    char *private_data;                   /* the __thread variables */
+    guint32 site;                         /* of the latest call */
+    guint32 checks;                       /* under --check */
+    guint32 depth;                        /* how many of the program's functions it is in */
+    guint32 callers[TS_MOST_CALLERS + 1]; /* where each was called. Deeper ones share the last */
 } TsRegisters;
 
 /* The start of every LDM. The program's variables follow it. */
@@ -58,14 +63,27 @@ typedef enum {
     TS_SITE_WRITES = 1 << 0,
     TS_SITE_VOLATILE = 1 << 1,
     TS_SITE_ALIGNED = 1 << 2,    /* a vector access that the hardware needs aligned */
-    TS_SITE_KNOWN_BASE = 1 << 3, /* its base pointer is a variable that the compiler can see */
+    TS_SITE_KNOWN_BASE = 1 << 3, /* its base pointer is a variable of the LDM */
+
+    /* The rest matter only to --check. */
+    TS_SITE_EXACT_BASE = 1 << 4, /* its base pointer is the start of the object that it is meant for */
+    TS_SITE_EARLY = 1 << 5,      /* a load that the optimiser has moved. It counts where its value is used */
+    TS_SITE_SIGNALS = 1 << 6,    /* it is of a flag */
+    TS_SITE_WAITS = 1 << 7,      /* the program acts on what it reads there */
+    TS_SITE_UPDATES = 1 << 8,    /* it stores a value that was made from the flag's old one */
+    TS_SITE_ATOMIC = 1 << 9,
+    TS_SITE_KEEPS_REST = 1 << 10, /* a load that only keeps the other lanes or bits, when one is assigned */
+    TS_SITE_SOME_LANES = 1 << 11, /* a load of a vector, of which the source names some lanes */
+    TS_SITE_COPIES = 1 << 12,     /* a load that is part of the copy of a block, such as a structure */
+    TS_SITE_MEMBER = 1 << 13,     /* a store to a member of a structure */
+    TS_SITE_COUNTS = 1 << 14,     /* a volatile load, after which "ts.await" tells what it is compared with */
 } TsSiteFlags;
 
 /* A place in the source, and the access that is made there, if any. Site 0 is nowhere. */
 typedef struct {
     guint32 file, line;
     guint32 bytes, flags;
-    guint32 caller; /* of a line in a header: the earlier site from which it was inlined, or 0 */
+    guint32 caller; /* the earlier site from which its function was inlined, or 0 */
 } TsImageSite;
 
 /* One way to enter a segment, which is a run of instructions with no branch or call before its end. The
@@ -117,7 +135,8 @@ typedef enum {
 typedef struct {
     guint32 name, site;
     guint32 storage;     /* a TsStorage */
-    guint32 initialised; /* the source gives it a value */
+    guint16 initialised; /* the source gives it a value */
+    guint16 has_members; /* it is a structure, or an array of them */
     guint64 offset, bytes;
 } TsImageVariable;
 

@@ -1,8 +1,8 @@
 /* A CPE's LDM. Variables, heap and stack share its capacity, and the run ends if they do not fit.
  *
  * Compiled code moves the stack by itself, and calls only when it passes a limit. That is kept where the LDM
- * would be fuller than any has been, so the calls are few. Under --check every frame calls, and each 8 bytes
- * know their object. */
+ * would be fuller than any has been, so the calls are few. Under --check every frame calls, so that all
+ * objects are known. */
 #include "athread/ldm.h"
 
 #include <string.h>
@@ -10,7 +10,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 
-#define GRANULE_BYTES 8
+#define RECENT_OBJECTS 16
 #define LOW_ADDRESSES (1 << 20) /* what a null pointer and an index can reach */
 #define MOST_IMPLICIT_ZEROS \
     32 /* a larger variable with no initialiser is a buffer, and counts as unwritten */
@@ -19,10 +19,14 @@ struct TsLdmSpace {
     GArray *blocks; /* of TsLdmObject: the heap, by address */
     GArray *locals; /* of TsLdmObject: the variables of the frames that have called, from the top down */
     gsize heap_end;
-    const TsProgramSite *failed_site; /* of the latest ldm_malloc(), if it failed */
+    const TsProgramPlace *failed_place; /* of the latest ldm_malloc(), if it failed */
     gsize failed_bytes;
-    TsLdmObject *objects;    /* under --check, for each granule */
-    const TsLdmByte *states; /* likewise, for each byte */
+
+    /* Under --check. */
+    const guint8 *states; /* of each byte */
+    struct {
+        guint32 begin, end;
+    } recent[RECENT_OBJECTS]; /* the object that a site has used last, by the site's number */
 };
 
 static gsize round_up(const TsExecution *execution, gsize bytes)
@@ -63,36 +67,50 @@ static TsLdmObject object_of(const TsExecution *execution, const TsImageVariable
     return (TsLdmObject){.begin = variable->offset,
                          .end = variable->offset + variable->bytes,
                          .name = name_of(execution, variable),
-                         .site = &execution->sites[variable->site]};
+                         .site = &execution->sites[variable->site],
+                         .has_members = variable->has_members};
 }
 
-static void mark(TsProcessor *self, gsize begin, gsize end, TsLdmObject object)
+static void set_written(TsProcessor *self, const TsLdmObject *object, gboolean written)
 {
-    for (gsize granule = begin / GRANULE_BYTES; granule * GRANULE_BYTES < end; granule++)
-        self->ldm->objects[granule] = object;
+    if (self->registers.checks)
+        ts_hazards_set_written(self->rank->hazards, self->core->id,
+                               ts_region(self->registers.ldm + object->begin, object->end - object->begin),
+                               written);
 }
 
-static void add_object(TsProcessor *self, TsLdmObject object, gboolean written)
+/* After some have ended. */
+static void forget_recent_objects(TsProcessor *self)
 {
-    if (self->ldm->objects == NULL)
-        return;
-    mark(self, object.begin, object.end, object);
-    TsRegion bytes = ts_region(self->registers.ldm + object.begin, object.end - object.begin);
-    if (written)
-        ts_hazards_touch_ldm(self->rank->hazards, self->core, bytes, TRUE);
-    else
-        ts_hazards_forget(self->rank->hazards, self->core->id, bytes);
+    memset(self->ldm->recent, 0, sizeof self->ldm->recent);
 }
 
-/* NULL outside every living object. */
-static inline const TsLdmObject *object_at(const TsProcessor *self, const char *address)
+/* `order` is 1 if they are sorted by rising address, and -1 if by falling. */
+static TsLdmObject *search(const GArray *objects, int order, gsize offset)
+{
+    for (guint low = 0, high = objects->len; low < high;) {
+        guint middle = (low + high) / 2;
+        TsLdmObject *object = &g_array_index(objects, TsLdmObject, middle);
+        int side = (offset >= object->end) - (offset < object->begin);
+        if (side == 0)
+            return object;
+        if (side == order)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+TsLdmObject *ts_ldm_object_at(const TsProcessor *self, const char *address)
 {
     if (!ts_ldm_holds(self, address, 1))
         return NULL;
     gsize offset = address - self->registers.ldm;
-    const TsLdmObject *object = &self->ldm->objects[offset / GRANULE_BYTES];
-    gboolean is_popped = offset >= self->ldm->heap_end && address < self->registers.stack;
-    return offset < object->end && !is_popped ? object : NULL;
+    if (address >= self->registers.stack)
+        return search(self->ldm->locals, -1, offset);
+    const TsExecution *execution = self->rank->execution;
+    return search(offset < execution->static_bytes ? execution->ldm_objects : self->ldm->blocks, 1, offset);
 }
 
 static char *describe(const TsLdmObject *object)
@@ -105,8 +123,8 @@ static char *describe(const TsLdmObject *object)
 char *ts_ldm_describe(const TsProcessor *self, gconstpointer address)
 {
     const TsExecution *execution = self->rank->execution;
-    if (self->ldm->objects != NULL && object_at(self, address) != NULL)
-        return describe(object_at(self, address));
+    if (self->registers.checks && ts_ldm_object_at(self, address) != NULL)
+        return describe(ts_ldm_object_at(self, address));
     for (guint row = 0; row < variable_count(execution); row++) {
         const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
         if (is_in_ldm(variable) &&
@@ -116,46 +134,56 @@ char *ts_ldm_describe(const TsProcessor *self, gconstpointer address)
     return g_strdup("LDM");
 }
 
-TsRegion ts_ldm_rest_of_object(const TsProcessor *self, const char *address)
-{
-    const TsLdmObject *object = object_at(self, address);
-    return ts_region(address, object != NULL ? self->registers.ldm + object->end - address : 0);
-}
-
 gboolean ts_ldm_is_plainly_right(const TsProcessor *self, const char *address, gsize bytes, const char *base)
 {
-    const TsLdmObject *object = object_at(self, base);
-    gsize offset = (gsize)address - (gsize)self->registers.ldm;
-    return object != NULL && offset >= object->begin && offset < object->end &&
-           bytes <= object->end - offset && ts_ldm_bytes_are_settled(self->ldm->states + offset, bytes);
+    TsLdmSpace *ldm = self->ldm;
+    gsize offset = (gsize)address - (gsize)self->registers.ldm,
+          base_offset = (gsize)base - (gsize)self->registers.ldm;
+    guint slot = self->registers.site % RECENT_OBJECTS;
+    gboolean is_popped = base_offset >= ldm->heap_end && base < self->registers.stack;
+    if (base_offset < ldm->recent[slot].begin || base_offset >= ldm->recent[slot].end || is_popped) {
+        const TsLdmObject *object = ts_ldm_object_at(self, base);
+        if (object == NULL)
+            return FALSE;
+        ldm->recent[slot].begin = object->begin;
+        ldm->recent[slot].end = object->end;
+    }
+    return offset >= ldm->recent[slot].begin && offset < ldm->recent[slot].end &&
+           bytes <= ldm->recent[slot].end - offset && ts_ldm_bytes_are_settled(ldm->states + offset, bytes);
 }
 
-/* A pointer that the compiler cannot trace may lie anywhere, as in p = buffer - first; so it binds an access
- * only if it is an object's start, and only upwards, as it may also be the end of the object before. */
-gboolean ts_ldm_check_bounds(TsProcessor *self, const char *address, gsize bytes, const char *base,
-                             gboolean base_is_variable)
+/* A pointer that the compiler cannot trace may lie anywhere, as in p = buffer - first. So it binds an access
+ * only if it is an object's start; and downwards only if it is not also the end of the object before. */
+static gboolean binds(const TsProcessor *self, const TsLdmObject *object, const char *base,
+                      const char *address)
 {
-    const char *ldm = self->registers.ldm;
-    const TsLdmObject *object = object_at(self, base);
-    if (object == NULL || (!base_is_variable && (base != ldm + object->begin || address < base)))
-        object = object_at(self, address);
-    if (object != NULL && address >= ldm + object->begin && address + bytes <= ldm + object->end)
-        return TRUE;
+    return base == self->registers.ldm + object->begin &&
+           (address >= base || ts_ldm_object_at(self, base - 1) == NULL);
+}
+
+TsLdmObject *ts_ldm_check_bounds(TsProcessor *self, TsRegion bytes, const char *base, gboolean is_exact)
+{
+    const char *ldm = self->registers.ldm, *address = bytes.data;
+    TsLdmObject *object = ts_ldm_object_at(self, base);
+    if (object == NULL || !(is_exact || binds(self, object, base, address)))
+        object = ts_ldm_object_at(self, address);
+    if (object != NULL && address >= ldm + object->begin && address + bytes.bytes <= ldm + object->end)
+        return object;
 
     if (object == NULL)
-        object = object_at(self, base);
+        object = ts_ldm_object_at(self, base);
     if (object == NULL) {
-        ts_find(self, ts_site_of(self), "out of bounds",
+        ts_find(self, "out of bounds",
                 "uses LDM that belongs to no variable and no block: it has been freed, "
                 "or its function has returned, or an index is wrong");
-        return FALSE;
+        return NULL;
     }
     g_autofree char *name = describe(object);
     gint64 first = address - (ldm + object->begin);
-    ts_find(self, ts_site_of(self), "out of bounds", "uses bytes %s to %s of %s, which has %s",
-            ts_text_count(first).text, ts_text_count(first + (gint64)bytes - 1).text, name,
+    ts_find(self, "out of bounds", "uses bytes %s to %s of %s, which has %s", ts_text_count(first).text,
+            ts_text_count(first + bytes.bytes - 1).text, name,
             ts_text_count(object->end - object->begin).text);
-    return FALSE;
+    return NULL;
 }
 
 /* ---- Capacity ---- */
@@ -165,7 +193,7 @@ static gsize stack_bytes_of(const TsProcessor *self)
     return self->registers.ldm + self->rank->execution->ldm_bytes - self->registers.stack;
 }
 
-G_GNUC_NORETURN static void overflow(const TsProcessor *self, const TsProgramSite *site, const char *what,
+G_GNUC_NORETURN static void overflow(const TsProcessor *self, const TsProgramPlace *place, const char *what,
                                      gsize heap_bytes)
 {
     const TsExecution *execution = self->rank->execution;
@@ -173,7 +201,7 @@ G_GNUC_NORETURN static void overflow(const TsProcessor *self, const TsProgramSit
     ts_fail(TS_ERROR_FIT,
             "%s: %s does not fit the %s B LDM of %s\n  variables %9s B\n  heap      %9s B\n  stack     %9s "
             "B\n  %s",
-            site->site.name, what, ts_text_count((gint64)execution->ldm_bytes).text,
+            place->site.name, what, ts_text_count((gint64)execution->ldm_bytes).text,
             ts_processor_name(self).text, ts_text_count((gint64)execution->static_bytes).text,
             ts_text_count((gint64)heap_bytes).text, ts_text_count((gint64)stack_bytes).text,
             g_strdup_printf("That is %s B too much: use smaller tiles, or free a block first.",
@@ -215,24 +243,24 @@ static void enter_frame(TsProcessor *self, gsize row, gsize bytes)
     TsExecution *execution = self->rank->execution;
     const TsImageFrame *frame = TS_IMAGE_ROW(execution->settings.image, TS_TABLE_FRAMES, TsImageFrame, row);
     if (bytes > execution->ldm_bytes || stack_bytes_of(self) + self->ldm->heap_end > execution->ldm_bytes)
-        overflow(self, ts_site_of(self),
+        overflow(self, ts_place_of(self),
                  g_strdup_printf("the stack frame of %s(), of %s B,",
                                  ts_image_string(execution->settings.image, frame->name),
                                  ts_text_count((gint64)bytes).text),
                  self->ldm->heap_end - execution->static_bytes);
     gsize top = self->registers.stack - self->registers.ldm;
     drop_locals(self->ldm, top + bytes);
-    if (self->ldm->objects != NULL)
-        mark(self, top, top + bytes, (TsLdmObject){0});
+    forget_recent_objects(self);
     for (guint i = frame->variables; i-- > 0;) {
         const TsImageVariable *local = variable_at(execution, TS_TABLE_LOCALS, frame->first_variable + i);
         gboolean has_variable_length = local->bytes == 0 && frame->variables == 1;
         TsLdmObject object = {.begin = top + local->offset,
                               .end = top + local->offset + (has_variable_length ? bytes : local->bytes),
                               .name = name_of(execution, local),
-                              .site = &execution->sites[local->site]};
+                              .site = &execution->sites[local->site],
+                              .has_members = local->has_members};
         g_array_append_val(self->ldm->locals, object);
-        add_object(self, object, FALSE);
+        set_written(self, &object, FALSE);
     }
     note_use(self);
 }
@@ -269,13 +297,14 @@ static gpointer allocate(TsProcessor *self, gsize bytes)
         TsRange gap = gap_before(self, index);
         if ((gsize)gap.size < MAX(bytes, 1))
             continue;
-        TsLdmObject block = {.begin = gap.first, .end = gap.first + MAX(bytes, 1), .site = ts_site_of(self)};
+        TsLdmObject block = {
+            .begin = gap.first, .end = gap.first + MAX(bytes, 1), .site = ts_place_of(self)->own};
         g_array_insert_val(ldm->blocks, index, block);
         heap_changed(self);
-        add_object(self, block, FALSE);
+        set_written(self, &block, FALSE);
         return self->registers.ldm + block.begin;
     }
-    ldm->failed_site = ts_site_of(self);
+    ldm->failed_place = ts_place_of(self);
     ldm->failed_bytes = bytes;
     return NULL;
 }
@@ -283,10 +312,10 @@ static gpointer allocate(TsProcessor *self, gsize bytes)
 void ts_ldm_blame_allocation(const TsProcessor *self, gconstpointer address)
 {
     const TsLdmSpace *ldm = self->ldm;
-    if (ldm == NULL || ldm->failed_site == NULL || (gsize)address >= LOW_ADDRESSES)
+    if (ldm == NULL || ldm->failed_place == NULL || (gsize)address >= LOW_ADDRESSES)
         return;
     g_autofree char *what = g_strdup_printf("ldm_malloc(%s)", ts_text_count((gint64)ldm->failed_bytes).text);
-    overflow(self, ldm->failed_site, what,
+    overflow(self, ldm->failed_place, what,
              ldm->heap_end - self->rank->execution->static_bytes + ldm->failed_bytes);
 }
 
@@ -302,25 +331,23 @@ static gpointer allocate_or_fail(TsProcessor *self, gsize bytes)
 static void release(TsProcessor *self, const char *address, gsize bytes)
 {
     const TsExecution *execution = self->rank->execution;
-    gboolean checks = self->ldm->objects != NULL;
+    gboolean checks = self->registers.checks;
     for (guint index = 0; index < self->ldm->blocks->len; index++) {
         TsLdmObject block = *block_at(self, index);
         if (address != self->registers.ldm + block.begin)
             continue;
         if (checks && round_up(execution, MAX(bytes, 1)) != round_up(execution, block.end - block.begin))
-            ts_find(self, ts_site_of(self), "bad ldm_free",
+            ts_find(self, "bad ldm_free",
                     "frees %s B of the block from %s, which has %s; repeat the size of its ldm_malloc",
                     ts_text_count((gint64)bytes).text, block.site->site.name,
                     ts_text_count(block.end - block.begin).text);
-        if (checks)
-            mark(self, block.begin, block.end, (TsLdmObject){0});
+        forget_recent_objects(self);
         g_array_remove_index(self->ldm->blocks, index);
         heap_changed(self);
         return;
     }
     if (checks && address != NULL)
-        ts_find(self, ts_site_of(self), "bad ldm_free",
-                "frees what ldm_malloc did not return, or what is free already");
+        ts_find(self, "bad ldm_free", "frees what ldm_malloc did not return, or what is free already");
 }
 
 static gsize largest_free_block(TsProcessor *self)
@@ -332,6 +359,26 @@ static gsize largest_free_block(TsProcessor *self)
 }
 
 /* ---- Variables ---- */
+
+/* The image lists the variables of the LDM by address, and then the overlays. */
+static GArray *list_fixed_objects(const TsExecution *execution)
+{
+    GArray *objects = new_objects();
+    g_array_append_vals(objects, &(TsLdmObject){.end = offsetof(TsLdmHeader, unused), .name = "_MYID"}, 1);
+    TsLdmObject overlays = {
+        .begin = G_MAXUINT32, .end = execution->static_bytes, .name = "__thread_kernel", .has_members = TRUE};
+    for (guint row = 0; row < variable_count(execution); row++) {
+        const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
+        TsLdmObject object = object_of(execution, variable);
+        if (variable->storage == TS_STORAGE_OVERLAY)
+            overlays.begin = MIN(overlays.begin, object.begin);
+        else if (is_in_ldm(variable) && object.begin >= sizeof(TsLdmHeader))
+            g_array_append_val(objects, object);
+    }
+    if (overlays.begin < overlays.end)
+        g_array_append_val(objects, overlays);
+    return objects;
+}
 
 void ts_ldm_measure(TsExecution *execution)
 {
@@ -358,6 +405,7 @@ void ts_ldm_measure(TsExecution *execution)
         if (largest == NULL || variable->bytes >= largest->bytes)
             largest = variable;
     }
+    execution->ldm_objects = list_fixed_objects(execution);
     if (largest == NULL || execution->static_bytes <= execution->ldm_bytes)
         return;
 
@@ -407,6 +455,7 @@ void ts_ldm_open(TsProcessor *self, int id)
     TsRegisters *registers = &self->registers;
     registers->ldm = rank->ldms + id * execution->ldm_pitch_bytes;
     registers->stack = registers->ldm + execution->ldm_bytes;
+    registers->checks = execution->settings.check;
     registers->plain_bytes = execution->settings.check ? 0 : execution->ldm_bytes;
     gsize line = MAX(1 << TS_CACHE_LINE_SHIFT, ts_ldm_alignment(ts_machine_of(self))),
           private_bytes = (execution->private_bytes + line - 1) / line * line;
@@ -416,26 +465,20 @@ void ts_ldm_open(TsProcessor *self, int id)
     self->ldm->blocks = new_objects();
     self->ldm->locals = new_objects();
     heap_changed(self);
-    if (execution->settings.check) {
-        self->ldm->objects = g_new0(TsLdmObject, execution->ldm_bytes / GRANULE_BYTES);
-        self->ldm->states = ts_hazards_set_ldm(rank->hazards, id, registers->ldm, execution->ldm_bytes);
-    }
+    if (registers->checks)
+        self->ldm->states = ts_hazards_ldm_states(rank->hazards, id);
 
-    TsLdmObject overlays = {.begin = G_MAXUINT32, .end = execution->static_bytes, .name = "__thread_kernel"};
     for (guint row = 0; row < variable_count(execution); row++) {
         const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
         if (variable->storage != TS_STORAGE_MAIN && variable->initialised)
             relocate(self, memcpy(copy_of(self, variable), rank->variables[row], variable->bytes),
                      variable->bytes);
-        if (variable->storage == TS_STORAGE_OVERLAY)
-            overlays.begin = MIN(overlays.begin, variable->offset);
-        else if (is_in_ldm(variable))
-            add_object(self, object_of(execution, variable),
-                       variable->initialised || variable->bytes <= MOST_IMPLICIT_ZEROS);
+        TsLdmObject object = object_of(execution, variable);
+        if (is_in_ldm(variable) && (variable->initialised || variable->bytes <= MOST_IMPLICIT_ZEROS ||
+                                    variable->storage == TS_STORAGE_OVERLAY))
+            set_written(self, &object, TRUE);
     }
-    if (overlays.begin < overlays.end)
-        add_object(self, overlays, TRUE);
-    add_object(self, (TsLdmObject){.end = sizeof(TsLdmHeader), .name = "_MYID"}, TRUE);
+    set_written(self, &(TsLdmObject){.end = sizeof(TsLdmHeader)}, TRUE);
     *(TsLdmHeader *)registers->ldm = (TsLdmHeader){.id = id,
                                                    .row = id / TS_MESH_SIDE,
                                                    .column = id % TS_MESH_SIDE,

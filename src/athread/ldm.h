@@ -5,9 +5,10 @@
 
 /* A variable, or a block of the heap. */
 typedef struct {
-    guint32 begin, end; /* offsets; both 0 where there is no object */
+    guint32 begin, end; /* offsets */
     const char *name;   /* NULL for a block of the heap */
     const TsProgramSite *site;
+    gboolean has_members; /* it holds structures. Of a block, that is learnt from the stores to it */
 } TsLdmObject;
 
 /* Works out the room that the variables take, or ends the run. */
@@ -33,9 +34,8 @@ char *ts_ldm_describe(const TsProcessor *self, gconstpointer address);
 /* A quick test under --check, which nearly every access passes: it lies within the object of `base`, on bytes
  * that are written and that no DMA has. */
 gboolean ts_ldm_is_plainly_right(const TsProcessor *self, const char *address, gsize bytes, const char *base);
-/* Finds an access that is not within one object. If it was derived from `base`, that must be the same object.
- */
-gboolean ts_ldm_check_bounds(TsProcessor *self, const char *address, gsize bytes, const char *base,
-                             gboolean base_is_variable);
-/* The object that an address lies in, from there to its end; empty if there is none. */
-TsRegion ts_ldm_rest_of_object(const TsProcessor *self, const char *address);
+/* Finds an access that is not within one object, and then returns NULL. `base` is the pointer from which it
+ * was derived, and `is_exact` if that is known to lie in the object that is meant. */
+TsLdmObject *ts_ldm_check_bounds(TsProcessor *self, TsRegion bytes, const char *base, gboolean is_exact);
+/* NULL outside every living object. */
+TsLdmObject *ts_ldm_object_at(const TsProcessor *self, const char *address);

@@ -47,11 +47,7 @@ void ts_loader_prepare(TsExecution *execution)
         const TsImageSite *row = TS_IMAGE_ROW(image, TS_TABLE_SITES, TsImageSite, i);
         g_autofree char *file = g_utf8_make_valid(ts_image_string(image, row->file), -1);
         g_autofree char *name = g_strdup_printf("%s:%u", file, row->line);
-        g_autofree char *place =
-            row->caller != 0 ? g_strconcat(execution->sites[row->caller].site.name, ": in ", name, NULL)
-                             : g_strdup(name);
-        execution->sites[i] =
-            (TsProgramSite){.site.name = g_intern_string(name), .place = g_intern_string(place), .row = row};
+        execution->sites[i] = (TsProgramSite){.site.name = g_intern_string(name), .row = row};
     }
     execution->costs = g_new(gint64, image->tables[TS_TABLE_PATHS]->len + 1);
     for (guint i = 0; i < image->tables[TS_TABLE_PATHS]->len; i++)

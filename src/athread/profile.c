@@ -190,13 +190,20 @@ static void report_hints(const TsExecution *execution, GPtrArray *lines, JsonArr
 
 /* ---- The whole ---- */
 
+static void add_calls(JsonArray *array, const TsProgramPlace *place)
+{
+    if (place->caller != NULL)
+        add_calls(array, place->caller);
+    add_place(array, place->line);
+}
+
 static void report_findings(const TsExecution *execution, JsonArray *array)
 {
     for (guint i = 0; i < execution->findings->len; i++) {
         const TsFinding *finding = execution->findings->pdata[i];
         g_autofree char *message = g_utf8_make_valid(finding->message, -1);
-        guint32 caller = finding->site->row->caller;
-        JsonObject *object = add_place(array, caller != 0 ? &execution->sites[caller] : finding->site);
+        JsonObject *object = add_place(array, finding->place->own);
+        add_calls(ts_json_add_list(object, "calls"), finding->place);
         ts_json_set_text(object, "kind", finding->kind);
         ts_json_set_text(object, "message", message);
         ts_json_set_count(object, "count", (double)finding->count);

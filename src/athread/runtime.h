@@ -10,6 +10,7 @@
 
 typedef struct TsProgramRank TsProgramRank;
 typedef struct TsLdmSpace TsLdmSpace;
+typedef struct TsProgramPlace TsProgramPlace;
 typedef struct TsCache TsCache;
 typedef struct TsProcess TsProcess;
 
@@ -25,8 +26,7 @@ typedef enum {
 
 /* A row of the image's sites, and what all ranks have done there. */
 typedef struct {
-    TsSite site;       /* its name is FILE:LINE */
-    const char *place; /* for a fault: that name, after its caller's if it has one. Interned */
+    TsSite site; /* its name is FILE:LINE, interned */
     const TsImageSite *row;
     gboolean on_cpe;
     double compute_s, delay_s[TS_DELAYS];
@@ -35,6 +35,10 @@ typedef struct {
         gint64 requests, blocks, bytes, unaligned;
         double lost_s; /* of the controller, beyond what the bytes alone would take */
     } dma;
+    struct {
+        gsize begin, end;
+        gint64 heap_changes;
+    } in_bounds; /* under --check: the block, or the gap between two, that it has used last */
 } TsProgramSite;
 
 /* An MPE or a CPE. Compiled code hands it to every call. */
@@ -85,8 +89,9 @@ struct TsProgramRank {
 
     /* Under --check. */
     TsHazards *hazards;
-    GHashTable *flags;         /* from a volatile's address to the TsVectorClock that it carries */
-    GArray *accesses_in_spawn; /* of the MPE */
+    GQueue holds;      /* of TsHold */
+    GQueue quarantine; /* of TsMemoryBlock: freed while the CPEs run */
+    gsize quarantined_bytes;
 
     TsCache *cache;
     gint64 heap_bytes;
@@ -123,6 +128,7 @@ struct TsExecution {
 
     gsize ldm_bytes, ldm_pitch_bytes, static_bytes, private_bytes;
     GArray *ldm_variables; /* of TsLdmObject */
+    GArray *ldm_objects;   /* likewise, by address: with the header, and the overlays as one */
     struct {
         gsize heap_bytes, stack_bytes;
         GArray *blocks, *locals; /* likewise */
@@ -131,7 +137,8 @@ struct TsExecution {
     GTree *blocks;           /* of main memory, by address */
     GHashTable *freed;       /* the addresses of blocks that were among them */
     GHashTable *cache_pages; /* cache.c's record of each line */
-    gint64 memory_peak_bytes;
+    gint64 memory_peak_bytes, heap_changes;
+    GHashTable *places; /* a set of TsProgramPlace */
     GPtrArray *findings, *warnings;
 };
 

@@ -27,6 +27,7 @@ void ts_spawn_open(TsProgramRank *rank)
         ts_host_limits_fail("the LDMs");
     madvise(mapping, bytes, MADV_NOHUGEPAGE);
     rank->host.registers.ldm = rank->ldms = mapping + pitch;
+    rank->host.registers.checks = rank->execution->settings.check;
     ts_places_open(rank);
 }
 
@@ -192,6 +193,8 @@ static TsGroup idle_cpes(TsProcessor *self)
     ts_clock_charge(self);
     gboolean runs =
         rank->spawn.function != NULL && ts_mesh_run(rank->mesh, ts_clock_kernel_s(rank)) != TS_MESH_DONE;
+    if (!runs && rank->hazards != NULL)
+        ts_check_end_spawn(rank);
     return runs || rank->halted ? 0 : TS_ALL_CPES >> (TS_CPES - most_cpes(self));
 }
 

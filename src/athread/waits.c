@@ -18,13 +18,13 @@
 
 static gboolean waits_alike(const TsProcessor *a, const TsProcessor *b)
 {
-    return ts_core_wait(a->core) == ts_core_wait(b->core) && ts_site_of(a)->place == ts_site_of(b)->place;
+    return ts_core_wait(a->core) == ts_core_wait(b->core) && ts_place_of(a) == ts_place_of(b);
 }
 
 static void describe_group(GString *text, const TsProcessor *cpe, int others)
 {
     g_autofree char *wait = ts_core_describe_wait(cpe->core);
-    g_string_append_printf(text, "\n  %s: %s", ts_site_of(cpe)->place, wait);
+    g_string_append_printf(text, "\n  %s: %s", ts_where(cpe), wait);
     if (ts_core_wait(cpe->core) == TS_WAIT_IDLE && cpe->polled != NULL && !cpe->polls_memory) {
         g_autofree char *word = ts_ldm_describe(cpe, (gconstpointer)cpe->polled);
         g_string_append_printf(text, ": %s holds %d, and no DMA is under way",
@@ -53,7 +53,7 @@ void ts_report_deadlock(const TsProgramRank *rank, const char *how)
         groups++;
     }
     ts_fail(TS_ERROR_FAILED, "deadlock after %s of simulated time:%s\n  %s: %s %s",
-            ts_text_seconds(end_s).text, text->str, ts_site_of(&rank->host)->place,
+            ts_text_seconds(end_s).text, text->str, ts_where(&rank->host),
             ts_processor_name(&rank->host).text, how);
 }
 
@@ -79,7 +79,7 @@ static void poll(TsProcessor *self, const guint32 *address, gboolean writes)
         if (self->rank->execution->mpe_reaches_ldm || ++self->polls % POLLS_IN_A_TURN == 0)
             ts_core_synchronise(self->core);
         if (!writes && (gsize)address % sizeof *address == 0) {
-            ts_core_read_reply(self->core, address);
+            ts_core_observe(self->core);
             self->polled = address;
         }
     }

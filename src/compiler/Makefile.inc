@@ -6,12 +6,15 @@ taihusim_cc_SOURCES = \
 	src/cli/cc-main.c \
 	src/compiler/accesses.c \
 	src/compiler/assembly.c src/compiler/assembly.h \
+	src/compiler/callers.c \
 	src/compiler/calls.c \
 	src/compiler/debug.c \
 	src/compiler/dialect.c src/compiler/dialect.h \
 	src/compiler/driver.c src/compiler/driver.h \
+	src/compiler/early-loads.c src/compiler/early-loads.h \
 	src/compiler/files.c src/compiler/files.h \
 	src/compiler/flow.c src/compiler/flow.h \
+	src/compiler/intents.c src/compiler/intents.h \
 	src/compiler/ir.c src/compiler/ir.h \
 	src/compiler/linear.c src/compiler/linear.h \
 	src/compiler/link.c src/compiler/link.h \
@@ -20,9 +23,11 @@ taihusim_cc_SOURCES = \
 	src/compiler/objects.c src/compiler/objects.h \
 	src/compiler/optimise.c src/compiler/optimise.h \
 	src/compiler/options.c src/compiler/options.h \
+	src/compiler/origins.c src/compiler/origins.h \
 	src/compiler/passes.h \
 	src/compiler/schedule.c src/compiler/schedule.h \
 	src/compiler/select.c src/compiler/select.h \
+	src/compiler/signals.c src/compiler/signals.h \
 	src/compiler/storage.c \
 	src/compiler/symbols.c \
 	src/compiler/target.c src/compiler/target.h \

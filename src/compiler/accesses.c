@@ -6,12 +6,17 @@
  *
  * On the MPE they are the accesses that may miss the cache. Each remembers the line that it touched last, and
  * calls only for another. */
+#include "compiler/early-loads.h"
+#include "compiler/intents.h"
+#include "compiler/origins.h"
 #include "compiler/passes.h"
+#include "compiler/signals.h"
 
 #define MOST_CACHED_FRAME_BYTES 1024 /* a local variable up to this size is taken to be in the cache */
 
 typedef struct {
     LLVMValueRef instruction, address, base;
+    LLVMValueRef bound; /* the pointer that tells --check which object is meant */
     guint32 site;
 } Access;
 
@@ -29,7 +34,21 @@ static gboolean is_in_ldm(const TsLoweredFunction *function, LLVMValueRef base)
            TS_STORAGE_PRIVATE;
 }
 
-static Access describe(TsLoweredFunction *function, LLVMValueRef instruction)
+static TsSiteFlags choose_bound(const TsLoweredFunction *function, Access *access)
+{
+    const TsOrigin *origin = g_hash_table_lookup(function->program->origins, access->instruction);
+    access->bound = access->base;
+    if (origin == NULL)
+        return 0;
+    if (origin->variable != NULL)
+        access->bound = origin->variable;
+    else if (origin->may_precede)
+        access->bound = access->address;
+    return origin->variable != NULL || origin->is_start ? TS_SITE_EXACT_BASE : 0;
+}
+
+/* `flags` are those that the caller knows of. */
+static Access describe(TsLoweredFunction *function, LLVMValueRef instruction, TsSiteFlags flags)
 {
     gboolean atomic = is_atomic(instruction);
     Access access = {.instruction = instruction,
@@ -37,7 +56,9 @@ static Access describe(TsLoweredFunction *function, LLVMValueRef instruction)
     access.base = ts_ir_base(access.address);
     LLVMTypeRef type = atomic ? LLVMTypeOf(LLVMGetOperand(instruction, 1)) : ts_ir_accessed_type(instruction);
     guint32 bytes = ts_ir_size(function->program->module, type);
-    TsSiteFlags flags = 0;
+    flags |= choose_bound(function, &access);
+    if (function->slave && !atomic)
+        flags |= ts_intents_at(function->program->intents, instruction, instruction);
     if (!LLVMIsALoadInst(instruction))
         flags |= TS_SITE_WRITES;
     if (atomic || LLVMGetVolatile(instruction))
@@ -45,7 +66,7 @@ static Access describe(TsLoweredFunction *function, LLVMValueRef instruction)
     if (!atomic && ts_ir_is_vector(type) && LLVMGetAlignment(instruction) >= bytes)
         flags |= TS_SITE_ALIGNED;
     if (is_in_ldm(function, access.base))
-        flags |= TS_SITE_KNOWN_BASE;
+        flags |= TS_SITE_KNOWN_BASE | TS_SITE_EXACT_BASE;
     access.site = ts_lowering_site(function->program, ts_ir_line(instruction), bytes, flags);
     return access;
 }
@@ -86,7 +107,7 @@ static void instrument_block(TsLoweredFunction *function, const TsFlowBlock *blo
         LLVMValueRef condition = any != NULL && is_outside(access->base, block)
                                      ? any
                                      : needs_call(function, builder, plain_bytes, access->base);
-        LLVMValueRef arguments[] = {access->address, access->base};
+        LLVMValueRef arguments[] = {access->address, access->bound};
         ts_lowering_call_if(function, builder, condition, "ts.access", access->site, arguments, 2);
     }
 }
@@ -117,8 +138,26 @@ static void instrument_cached(TsLoweredFunction *function, const Access *access,
                       ts_ir_int64(TS_CACHE_LINE_SHIFT), "");
     LLVMValueRef is_new =
         LLVMBuildICmp(builder, LLVMIntNE, line, LLVMBuildLoad2(builder, LLVMInt64Type(), last, ""), "");
-    LLVMValueRef arguments[] = {access->address, last};
-    ts_lowering_call_if(function, builder, is_new, "ts.cache", access->site, arguments, 2);
+    LLVMValueRef arguments[] = {access->address, access->bound, last};
+    ts_lowering_call_if(function, builder, is_new, "ts.cache", access->site, arguments, 3);
+}
+
+/* A small local variable costs nothing, but the CPEs may be given its address. */
+static void instrument_local(TsLoweredFunction *function, const Access *access)
+{
+    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
+    LLVMValueRef arguments[] = {access->address, access->bound};
+    ts_lowering_call_if(function, builder, function->checks, "ts.check", access->site, arguments, 2);
+}
+
+static GHashTable *escaping_locals(const TsLoweredFunction *function)
+{
+    GHashTable *locals = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < function->instructions->len; i++)
+        if (LLVMIsAAllocaInst(function->instructions->pdata[i]) &&
+            ts_variable_escapes(function->instructions->pdata[i]))
+            g_hash_table_add(locals, function->instructions->pdata[i]);
+    return locals;
 }
 
 /* ---- Both ---- */
@@ -137,6 +176,9 @@ static void relax(const TsLoweredFunction *function, const Access *access)
 
 void ts_instrument_accesses(TsLoweredFunction *function)
 {
+    /* These look at the uses of values, so they come before anything that adds some. */
+    g_autoptr(GHashTable) escaping = escaping_locals(function), signals = ts_signals_find(function);
+    g_autoptr(GHashTable) early = ts_check_early_loads(function);
     g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(function->body);
     LLVMValueRef plain_bytes = TS_LOAD_REGISTER(builder, function->processor, plain_bytes, LLVMInt64Type());
     g_autoptr(GHashTable) last_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -144,12 +186,16 @@ void ts_instrument_accesses(TsLoweredFunction *function)
     for (guint i = 0; i < function->instructions->len; i++) {
         LLVMValueRef instruction = function->instructions->pdata[i];
         if (ts_ir_address(instruction) != NULL || is_atomic(instruction)) {
-            Access access = describe(function, instruction);
+            TsSiteFlags flags = GPOINTER_TO_UINT(g_hash_table_lookup(signals, instruction));
+            Access access = describe(function, instruction,
+                                     flags | (g_hash_table_contains(early, instruction) ? TS_SITE_EARLY : 0));
             relax(function, &access);
             if (function->slave)
                 g_array_append_val(accesses, access);
             else if (!is_always_cached(function, access.base))
                 instrument_cached(function, &access, last_lines);
+            else if (g_hash_table_contains(escaping, access.base))
+                instrument_local(function, &access);
         }
         if (LLVMIsATerminatorInst(instruction) && accesses->len > 0) {
             instrument_block(function, ts_flow_block(function->flow, LLVMGetInstructionParent(instruction)),

@@ -106,6 +106,13 @@ gboolean ts_ir_is_floating(LLVMTypeRef type)
     return kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
 }
 
+gboolean ts_ir_has_members(LLVMTypeRef type)
+{
+    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind;
+}
+
 guint64 ts_ir_size(LLVMModuleRef module, LLVMTypeRef type)
 {
     return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
@@ -364,23 +371,13 @@ static const char *intern_file(const char *name, unsigned length)
     return g_intern_string(file + (g_str_has_prefix(file, "./") ? 2 : 0));
 }
 
-static gboolean is_header(const char *file)
+TsSourceLine ts_ir_line_of_location(LLVMMetadataRef location)
 {
-    return g_str_has_suffix(file, ".h") || g_str_has_suffix(file, ".hpp");
-}
-
-static void find_caller(TsSourceLine *place, LLVMMetadataRef location)
-{
-    while (location != NULL && (location = LLVMDILocationGetInlinedAt(location)) != NULL) {
-        unsigned length = 0;
-        const char *name =
-            LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
-        if (!is_header(intern_file(name, length)) && LLVMDILocationGetLine(location) != 0) {
-            place->caller_file = intern_file(name, length);
-            place->caller_line = LLVMDILocationGetLine(location);
-            return;
-        }
-    }
+    unsigned length = 0;
+    const char *name = LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
+    return (TsSourceLine){.file = intern_file(name, length),
+                          .line = LLVMDILocationGetLine(location),
+                          .inlined_at = LLVMDILocationGetInlinedAt(location)};
 }
 
 TsSourceLine ts_ir_line(LLVMValueRef value)
@@ -390,8 +387,8 @@ TsSourceLine ts_ir_line(LLVMValueRef value)
     unsigned length = 0;
     const char *name = LLVMGetDebugLocFilename(value, &length);
     TsSourceLine place = {.file = intern_file(name, length), .line = LLVMGetDebugLocLine(value)};
-    if (LLVMIsAInstruction(value) && is_header(place.file))
-        find_caller(&place, LLVMInstructionGetDebugLoc(value));
+    if (LLVMIsAInstruction(value))
+        place.inlined_at = LLVMDILocationGetInlinedAt(LLVMInstructionGetDebugLoc(value));
     return place;
 }
 

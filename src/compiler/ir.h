@@ -55,6 +55,8 @@ gboolean ts_ir_is_vector(LLVMTypeRef type);
 /* Of a vector's lanes, or the scalar type itself. */
 LLVMTypeRef ts_ir_lane_type(LLVMTypeRef type);
 gboolean ts_ir_is_floating(LLVMTypeRef type);
+/* Whether it is a structure or a union, or an array of them. */
+gboolean ts_ir_has_members(LLVMTypeRef type);
 guint64 ts_ir_size(LLVMModuleRef module, LLVMTypeRef type);
 /* The values of a scalar type that one of the machine's vector registers holds. */
 unsigned ts_ir_lanes(const TsMachine *machine, LLVMTypeRef type);
@@ -108,13 +110,12 @@ GPtrArray *ts_ir_rows(LLVMModuleRef module, const char *table);
 typedef struct {
     const char *file; /* interned */
     unsigned line;
-    /* Of code that was inlined from a header: the line outside the headers that called it. Or NULL and 0. */
-    const char *caller_file;
-    unsigned caller_line;
+    LLVMMetadataRef inlined_at; /* the location of the call, if its function was inlined; or NULL */
 } TsSourceLine;
 
 /* Of an instruction or a function. An instruction that has none takes the line of a neighbour. */
 TsSourceLine ts_ir_line(LLVMValueRef value);
+TsSourceLine ts_ir_line_of_location(LLVMMetadataRef location);
 /* Sets an error that begins with the value's FILE:LINE, and returns FALSE. */
 gboolean ts_ir_refuse(LLVMValueRef where, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

@@ -10,7 +10,9 @@
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
+#include "compiler/intents.h"
 #include "compiler/listing.h"
+#include "compiler/origins.h"
 #include "compiler/passes.h"
 
 #define MOST_NEAR_DATA_BYTES (1 << 30) /* beyond this, addresses need 64 bits */
@@ -120,6 +122,8 @@ static void begin_function(TsLoweredFunction *function)
     /* Where a call can come back in two places, the count stays in memory. */
     if (throws && !function->slave)
         function->ticks = TS_REGISTER(builder, function->processor, ticks, LLVMInt64Type());
+    function->checks = LLVMBuildIsNotNull(
+        builder, TS_LOAD_REGISTER(builder, function->processor, checks, LLVMInt32Type()), "");
     function->ldm = TS_LOAD_REGISTER(builder, function->processor, ldm, pointer);
     function->body = LLVMBuildFreeze(builder, function->ldm, "body");
 }
@@ -136,6 +140,7 @@ static void lower_function(TsLowering *program, LLVMValueRef ir)
     begin_function(&function);
     ts_add_timing(&function);
     ts_instrument_accesses(&function);
+    ts_track_callers(&function);
     ts_lower_calls(&function);
     ts_lower_storage(&function);
     if (is_for_debugger(program->module))
@@ -248,13 +253,16 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
     g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) imports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) intents = ts_intents_read(module), origins = ts_origins_find(module);
     TsLowering program = {.module = module,
                           .image = image,
                           .machine = machine,
                           .strings = strings,
                           .sites = sites,
                           .imports = imports,
-                          .placed = placed};
+                          .placed = placed,
+                          .intents = intents,
+                          .origins = origins};
     lower_program(&program);
     return emit_object(module, object_path, error);
 }

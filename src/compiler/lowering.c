@@ -19,8 +19,8 @@ guint32 ts_lowering_site(TsLowering *program, TsSourceLine place, guint32 bytes,
 {
     TsImageSite site = {
         .file = ts_lowering_string(program, place.file), .line = place.line, .bytes = bytes, .flags = flags};
-    if (place.caller_file != NULL)
-        site.caller = ts_lowering_site(program, (TsSourceLine){place.caller_file, place.caller_line}, 0, 0);
+    if (place.inlined_at != NULL)
+        site.caller = ts_lowering_site(program, ts_ir_line_of_location(place.inlined_at), 0, 0);
     g_autofree char *key =
         g_strdup_printf("%u %u %u %u %u", site.file, site.line, site.bytes, site.flags, site.caller);
     if (!g_hash_table_contains(program->sites, key))

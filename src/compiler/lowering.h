@@ -11,6 +11,7 @@ typedef struct {
     const TsMachine *machine;              /* the one that the code is scheduled for */
     GHashTable *strings, *sites, *imports; /* each to its number in the image, plus 1 */
     GHashTable *placed; /* from a global that every CPE has a copy of, to its row of variables, plus 1 */
+    GHashTable *intents, *origins; /* as in intents.h and origins.h */
     guint32 segments;
 } TsLowering;
 
@@ -25,7 +26,11 @@ typedef struct {
     LLVMValueRef processor;  /* the TsRegisters of who runs it */
     LLVMValueRef ticks;      /* where it keeps its count */
     LLVMValueRef ldm;
+    LLVMValueRef checks; /* whether it runs under --check */
 } TsLoweredFunction;
+
+/* The name of a local variable that a pass adds, which takes no room in the LDM. */
+#define TS_HOST_SLOT_NAME "ts.slot"
 
 guint32 ts_lowering_string(TsLowering *program, const char *text);
 guint32 ts_lowering_site(TsLowering *program, TsSourceLine place, guint32 bytes, TsSiteFlags flags);

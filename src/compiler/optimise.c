@@ -12,6 +12,7 @@
 #include "athread/image.h"
 #include "compiler/assembly.h"
 #include "compiler/flow.h"
+#include "compiler/intents.h"
 #include "compiler/linear.h"
 
 #define UNROLL_COUNT 4
@@ -319,6 +320,8 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
 {
     if (!ts_assembly_lower(module, slave, error))
         return FALSE;
+    if (slave)
+        ts_intents_note(module);
     TS_FOR_GLOBALS (global, module)
         if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
             !g_str_has_prefix(ts_ir_name(global), "llvm."))

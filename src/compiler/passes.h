@@ -20,6 +20,8 @@ void ts_place_variables(TsLowering *program);
 void ts_add_timing(TsLoweredFunction *function);
 /* accesses.c: has it tell the runtime of the loads and stores that take time or need checking. */
 void ts_instrument_accesses(TsLoweredFunction *function);
+/* callers.c: has it keep the site of its call while it runs. */
+void ts_track_callers(TsLoweredFunction *function);
 /* calls.c: hands the count over at each call, and turns calls of the runtime into calls through its table. */
 void ts_lower_calls(TsLoweredFunction *function);
 /* storage.c: moves its frame and its variables into the LDM of the CPE that runs it. */

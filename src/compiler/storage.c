@@ -132,6 +132,7 @@ static void add_variable(TsLowering *program, LLVMValueRef global, const Mark *m
                                 .site = ts_lowering_site(program, mark->place, 0, 0),
                                 .storage = mark->storage,
                                 .initialised = mark->initialised,
+                                .has_members = ts_ir_has_members(LLVMGlobalGetValueType(global)),
                                 .offset = offset,
                                 .bytes = ts_ir_size(program->module, LLVMGlobalGetValueType(global))};
     guint32 row = ts_image_add(program->image, TS_TABLE_VARIABLES, &variable);
@@ -283,6 +284,7 @@ static guint32 add_local(TsLoweredFunction *function, LLVMValueRef alloca, guint
     TsImageVariable local = {.name = ts_lowering_string(function->program, name),
                              .site = ts_lowering_site(function->program, place, 0, 0),
                              .storage = TS_STORAGE_STACK,
+                             .has_members = ts_ir_has_members(LLVMGetAllocatedType(alloca)),
                              .offset = offset,
                              .bytes = bytes};
     ts_image_add(function->program->image, TS_TABLE_LOCALS, &local);
@@ -314,10 +316,15 @@ static void lower_variable_array(TsLoweredFunction *function, LLVMValueRef alloc
                                                LLVMTypeOf(alloca), ""));
 }
 
-static gboolean is_fixed(const TsLoweredFunction *function, LLVMValueRef instruction)
+static gboolean is_local(const TsLoweredFunction *function, LLVMValueRef instruction)
 {
     return LLVMIsAAllocaInst(instruction) && instruction != function->ticks &&
-           LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
+           !g_str_has_prefix(ts_ir_name(instruction), TS_HOST_SLOT_NAME);
+}
+
+static gboolean is_fixed(const TsLoweredFunction *function, LLVMValueRef instruction)
+{
+    return is_local(function, instruction) && LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)) &&
            LLVMGetInstructionParent(instruction) == LLVMGetEntryBasicBlock(function->ir);
 }
 
@@ -376,8 +383,7 @@ static void lower_stack(TsLoweredFunction *function)
                                                       stack_register(function, builder)));
         } else if (ts_ir_calls(instruction, "llvm.lifetime.")) {
             ts_ir_replace(instruction, NULL);
-        } else if (LLVMIsAAllocaInst(instruction) && instruction != function->ticks &&
-                   !is_fixed(function, instruction)) {
+        } else if (is_local(function, instruction) && !is_fixed(function, instruction)) {
             lower_variable_array(function, instruction);
         }
     }

@@ -23,6 +23,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/prices.c src/machine/mesh/prices.h \
 	src/machine/mesh/queues.c \
 	src/machine/mesh/scheduler.c src/machine/mesh/scheduler.h \
+	src/machine/mesh/shadow.c src/machine/mesh/shadow.h \
 	src/machine/network/background.c src/machine/network/background.h \
 	src/machine/network/collective-parts.c \
 	src/machine/network/collective-steps.c src/machine/network/collective-steps.h \

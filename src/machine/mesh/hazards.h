@@ -2,14 +2,16 @@
  * a read of unwritten LDM, and messages that nobody takes.
  *
  * A hazard is judged by what the program waited for, never by the timing of this run. A DMA is in flight
- * until its CPE has waited for it. Two accesses race unless barriers or messages order them (Lamport's
- * "happened before", kept as vector clocks). The mesh reports its own calls here; a program reports only what
- * it does to its LDM. The cost is linear in the bytes touched. */
+ * until its CPE has waited for it. Two accesses race unless barriers, messages or flags order them (Lamport's
+ * "happened before", kept as vector clocks). The mesh reports its own calls here; a program reports what it
+ * does to its LDM, and what its MPE does. The cost is at most linear in the bytes touched. */
 #pragma once
 
 #include <string.h>
 
 #include "machine/mesh/core.h"
+
+#define TS_MPE_ID TS_CPES /* in place of a CPE's number */
 
 typedef enum {
     TS_HAZARD_IN_FLIGHT,     /* of LDM, or of main memory if both accesses are one CPE's */
@@ -18,10 +20,23 @@ typedef enum {
     TS_HAZARD_LEFT_IN_QUEUE, /* the access is the sender's, and the other is the receiver */
 } TsHazardKind;
 
+/* How main memory is used. From TS_BY_FLAG on, accesses are meant to meet others, and are called signals. */
+typedef enum {
+    TS_BY_VALUE,
+    TS_BY_FREEING,
+    TS_BY_LONG_DMA,
+    TS_BY_SHORT_DMA, /* which is also how a CPE sets or polls a flag */
+    TS_BY_FLAG,      /* a volatile word */
+    TS_BY_UPDATE,    /* a store to one, of a value that was made from its old one */
+    TS_BY_ATOMIC,
+} TsMeans;
+
 typedef struct {
     int cpe;
     const TsSite *site;
     gboolean writes;
+    TsMeans means;
+    gboolean waits; /* it reads a flag and acts on it, so it comes after the write that it sees */
 } TsAccess;
 
 typedef struct {
@@ -33,50 +48,81 @@ typedef struct {
 
 typedef struct TsHazards TsHazards;
 
-/* `report` is called at most once an access. */
-TsHazards *ts_hazards_new(void (*report)(const TsHazard *hazard, gpointer data), gpointer data);
+typedef struct {
+    /* Where the CPEs' LDMs lie on the host. They all count as unwritten, and what is written stays so from
+     * one kernel to the next. */
+    const TsRegion *ldms;
+    /* Called at most once an access. */
+    void (*report)(const TsHazard *hazard, gpointer data);
+    /* Optional: the site by which to know what a CPE does now, in place of the core's. */
+    const TsSite *(*locate)(const TsCore *core, gpointer data);
+    gpointer data;
+    gboolean puts_padding; /* a put may carry unwritten bytes, if it has any that are written */
+} TsHazardSettings;
+
+TsHazards *ts_hazards_new(const TsHazardSettings *settings);
 void ts_hazards_free(TsHazards *hazards);
 
-/* What is known of one byte of LDM. */
-typedef struct {
-    guint8 written;
-    guint8 incoming;  /* a get has it */
-    guint16 outgoing; /* puts that have it, modulo 65,536 */
-} TsLdmByte;
+/* ---- LDM ---- */
+
+/* What is known of one byte. */
+enum {
+    TS_LDM_WRITTEN = 1 << 0,
+    TS_LDM_INCOMING = 1 << 1,  /* a get has it */
+    TS_LDM_OUTGOING = 1 << 2,  /* a put has it, or it is a reply word */
+    TS_LDM_BROADCAST = 1 << 3, /* another CPE's get has had it, and this one may not have heard of its end */
+};
+
+/* The states of a CPE's bytes. */
+const guint8 *ts_hazards_ldm_states(const TsHazards *hazards, int cpe);
 
 /* The commonest case: the bytes are written, and no DMA has them. Touching them would change nothing. */
-static inline gboolean ts_ldm_bytes_are_settled(const TsLdmByte *bytes, gsize count)
+static inline gboolean ts_ldm_bytes_are_settled(const guint8 *states, gsize count)
 {
-    static const TsLdmByte settled[4] = {{TRUE}, {TRUE}, {TRUE}, {TRUE}};
+    static const guint8 settled[] = {TS_LDM_WRITTEN, TS_LDM_WRITTEN, TS_LDM_WRITTEN, TS_LDM_WRITTEN};
     gsize done = 0;
-    while (done + G_N_ELEMENTS(settled) <= count && memcmp(bytes + done, settled, sizeof settled) == 0)
-        done += G_N_ELEMENTS(settled);
+    while (done + sizeof settled <= count && memcmp(states + done, settled, sizeof settled) == 0)
+        done += sizeof settled;
+    while (done < count && states[done] == TS_LDM_WRITTEN)
+        done++;
     return done == count;
 }
 
-/* Says where a CPE's LDM lies on the host. It all counts as unwritten, and what is written stays so from one
- * kernel to the next. Returns the states of its bytes. */
-const TsLdmByte *ts_hazards_set_ldm(TsHazards *hazards, int cpe, gconstpointer ldm, gsize bytes);
-/* Makes part of it count as unwritten again, as a fresh allocation is. */
-void ts_hazards_forget(TsHazards *hazards, int cpe, TsRegion ldm);
-/* The CPE reads or writes its LDM, at its present site. */
-void ts_hazards_touch_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
+/* Which bytes of a read must have been written. */
+typedef enum {
+    TS_NEEDS_ALL,
+    TS_NEEDS_SOME,
+    TS_NEEDS_NONE,
+} TsNeed;
 
-/* Makes part of it count as written, by something that is not watched. */
-void ts_hazards_assume_written(TsHazards *hazards, int cpe, TsRegion ldm);
-/* From now on a read is of unwritten LDM only if none of its bytes is written: C has padding and spare lanes.
- */
-void ts_hazards_allow_padding(TsHazards *hazards);
-/* After a kernel: whether a CPE's access would race with one of these contiguous bytes, which nothing orders.
- */
-gboolean ts_hazards_find_conflict(const TsHazards *hazards, TsRegion memory, gboolean writes,
-                                  TsAccess *other);
+/* The CPE reads or writes its LDM, at its present site. */
+void ts_hazards_read_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, TsNeed need);
+void ts_hazards_touch_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
+/* Makes part of it count as written, by something that is not watched; or as unwritten, as a fresh allocation
+ * is. */
+void ts_hazards_set_written(TsHazards *hazards, int cpe, TsRegion ldm, gboolean written);
+/* After a copy: each byte is as written as its source. */
+void ts_hazards_copy_written(TsHazards *hazards, int cpe, const char *to, const char *from, gsize bytes);
+
+/* The CPE has read a volatile word, and may act on its being at least `count`. The requests that have raised
+ * it that far are no longer in flight. */
+void ts_hazards_await_reply(TsHazards *hazards, const TsCore *core, const guint32 *reply, gint64 count);
+
+/* ---- Main memory ---- */
+
+/* A CPE or the MPE uses it, while a kernel runs. */
+void ts_hazards_use_memory(TsHazards *hazards, TsAccess access, TsRegion memory);
+/* Nobody has used it, as it is about to be allocated anew. */
+void ts_hazards_forget_memory(TsHazards *hazards, TsRegion memory);
+/* The MPE has seen that the CPEs have ended, so nothing that they did can race with anything more. */
+void ts_hazards_end_kernel(TsHazards *hazards);
 
 /* ---- For the mesh ---- */
 
-/* For each CPE, how far into its work this one has heard. */
+/* For each CPE and the MPE, how far into its work someone has heard. */
 typedef struct {
-    guint32 epochs[TS_CPES];
+    guint32 epochs[TS_CPES + 1];
+    const TsSite *site; /* in a message: where it was sent */
 } TsVectorClock;
 
 void ts_hazards_begin_kernel(TsHazards *hazards);
@@ -87,7 +133,7 @@ void ts_hazards_end_dma(TsHazards *hazards, const TsCore *core, guint64 first, g
 /* The same for those that have raised this word by now. */
 void ts_hazards_read_reply(TsHazards *hazards, const TsCore *core, const guint32 *reply);
 void ts_hazards_barrier(TsHazards *hazards, TsGroup group);
-/* What a message, a flag or a lock carries from one CPE to another. */
-void ts_hazards_release(TsHazards *hazards, int cpe, TsVectorClock *carried);
+/* What a message carries from one CPE to another. The caller frees it. */
+TsVectorClock *ts_hazards_send(TsHazards *hazards, const TsCore *core);
 void ts_hazards_acquire(TsHazards *hazards, int cpe, const TsVectorClock *carried);
 void ts_hazards_report(const TsHazards *hazards, TsHazard hazard);

@@ -131,10 +131,8 @@ void ts_core_put(TsCore *core, TsAxis axis, int to, gconstpointer payload, gsize
     message->size = payload != NULL ? size : 0;
     if (payload != NULL)
         memcpy(message->payload, payload, size);
-    if (payload != NULL && mesh->kernel.hazards != NULL) {
-        message->clock = g_new0(TsVectorClock, 1);
-        ts_hazards_release(mesh->kernel.hazards, core->id, message->clock);
-    }
+    if (payload != NULL && mesh->kernel.hazards != NULL)
+        message->clock = ts_hazards_send(mesh->kernel.hazards, core);
     drain(cpe, axis);
 }
 
@@ -186,9 +184,10 @@ static void clear_queue(TsMesh *mesh, TsQueue *queue, int owner, TsAxis axis)
         const TsMessage *message = place_in(mesh, queue, 0);
         int receiver =
             owner != message->from ? owner : ts_group_first(reached_from(owner, axis, message->to));
+        const TsSite *site = message->clock != NULL ? message->clock->site : message->site;
         if (mesh->kernel.hazards != NULL)
             ts_hazards_report(mesh->kernel.hazards, (TsHazard){.kind = TS_HAZARD_LEFT_IN_QUEUE,
-                                                               .access = {message->from, message->site},
+                                                               .access = {message->from, site},
                                                                .other = {.cpe = receiver}});
         drop_oldest(mesh, queue, 0);
     }

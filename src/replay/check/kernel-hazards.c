@@ -108,11 +108,9 @@ TsHazards *ts_hazards_of_play(const TsPlay *play)
 {
     TsLdm *ldm = play->ldm;
     ldm->play = play;
-    if (ldm->hazards != NULL)
-        return ldm->hazards;
-    ldm->hazards = ts_hazards_new(on_hazard, ldm);
-    for (int id = 0; id < TS_CPES; id++)
-        ts_hazards_set_ldm(ldm->hazards, id, ldm->whole[id].data, ldm->whole[id].bytes);
+    if (ldm->hazards == NULL)
+        ldm->hazards =
+            ts_hazards_new(&(TsHazardSettings){.ldms = ldm->whole, .report = on_hazard, .data = ldm});
     return ldm->hazards;
 }
 
