@@ -54,6 +54,7 @@ include src/course/Makefile.inc
 include src/io/Makefile.inc
 include src/views/Makefile.inc
 include src/cli/Makefile.inc
+include templates/Makefile.inc
 include shell/Makefile.inc
 include experiments/Makefile.inc
 include labs/Makefile.inc

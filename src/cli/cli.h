@@ -10,6 +10,7 @@ typedef gboolean TsCommand(int argc, char **argv, GError **error);
 
 TsCommand ts_command_calibrate;
 TsCommand ts_command_compare;
+TsCommand ts_command_emit;
 TsCommand ts_command_figures;
 TsCommand ts_command_generate;
 TsCommand ts_command_lab;

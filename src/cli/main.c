@@ -20,6 +20,7 @@ static const struct {
     {"sweep", ts_command_sweep, "many jobs, from an experiment file: CSV and plots"},
     {"tune", ts_command_tune, "search for a job's fastest schedule"},
     {"schedule", ts_command_schedule, "print a strategy as a schedule file"},
+    {"emit", ts_command_emit, "write a schedule as athread C, for the real machine"},
     {"cc", ts_command_cc, "compile and link a Sunway program, as sw5cc does"},
     {"exec", ts_command_exec, "run such a program on the simulated machine"},
     {"env", ts_command_env, "run a command with stand-ins for sw5cc, mpicc and bsub"},

@@ -35,26 +35,32 @@ double ts_apply_bytes(const TsProblem *problem, const TsOp *op, const TsArray *o
     return bytes;
 }
 
-static double cycles_of(const TsRank *rank, const TsOp *op, const TsArray *operands)
+static double cycles_of(const TsProblem *problem, const TsOp *op, const TsArray *operands)
 {
-    return ts_cost_cycles(&rank->session->problem, TS_ARITHMETIC_VECTOR, op->cost(operands));
+    return ts_cost_cycles(problem, TS_ARITHMETIC_VECTOR, op->cost(operands));
 }
 
 /* The MPE is held back by its arithmetic or by memory. A copy reads and writes each byte. */
-static double mpe_s(const TsRank *rank, const TsOp *op, const TsArray *operands)
+static double mpe_s(const TsProblem *problem, const TsOp *op, const TsArray *operands, double clock_hz,
+                    double copy_bandwidth)
 {
-    const TsMpe *mpe = rank->mpe;
-    return fmax(cycles_of(rank, op, operands) / mpe->clock_hz,
-                ts_apply_bytes(&rank->session->problem, op, operands) / (2 * mpe->copy_bandwidth));
+    return fmax(cycles_of(problem, op, operands) / clock_hz,
+                ts_apply_bytes(problem, op, operands) / (2 * copy_bandwidth));
+}
+
+gboolean ts_apply_repays_launch(const TsProblem *problem, const TsOp *op, const TsArray *operands,
+                                double launch_s)
+{
+    const TsMachine *machine = &ts_session_of(problem)->system.machine;
+    double requests_s = TS_CPES * (strlen(op->access) + 1) * machine->dma_request_gap_s;
+    double cpes_s = launch_s + requests_s + ts_apply_bytes(problem, op, operands) / machine->dma_bandwidth;
+    return cpes_s < mpe_s(problem, op, operands, machine->mpe_clock_hz, machine->mpe_copy_bandwidth);
 }
 
 static gboolean repays_launch(const TsRank *rank, const TsOp *op, const TsArray *operands)
 {
-    const TsMachine *machine = &rank->session->system.machine;
-    double requests_s = TS_CPES * (strlen(op->access) + 1) * machine->dma_request_gap_s;
-    double cpes_s = ts_launch_overhead_s(rank) + requests_s +
-                    ts_apply_bytes(&rank->session->problem, op, operands) / machine->dma_bandwidth;
-    return rank->keep_depth == 0 && rank->flight == NULL && cpes_s < mpe_s(rank, op, operands);
+    return rank->keep_depth == 0 && rank->flight == NULL &&
+           ts_apply_repays_launch(&rank->session->problem, op, operands, ts_launch_overhead_s(rank));
 }
 
 static void run_checked(TsRank *rank, const TsOp *op, const TsLaunch *launch)
@@ -72,8 +78,10 @@ static void run_checked(TsRank *rank, const TsOp *op, const TsLaunch *launch)
 static void apply_on_mpe(TsRank *rank, const TsOp *op, const TsLaunch *launch)
 {
     if (rank->session->shared->priced != NULL && launch->arrays->rows * launch->arrays->columns > 0)
-        ts_cost_note_origin(rank->session, op, op->name, cycles_of(rank, op, launch->arrays));
-    double seconds = mpe_s(rank, op, launch->arrays);
+        ts_cost_note_origin(rank->session, op, op->name,
+                            cycles_of(&rank->session->problem, op, launch->arrays));
+    double seconds =
+        mpe_s(&rank->session->problem, op, launch->arrays, rank->mpe->clock_hz, rank->mpe->copy_bandwidth);
     if (rank->session->check)
         run_checked(rank, op, launch);
     else if (ts_rank_has_data(rank))

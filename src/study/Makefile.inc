@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/study/emit.c src/study/emit.h \
 	src/study/pool.c src/study/pool.h \
 	src/study/tune/trials.c src/study/tune/trials.h \
 	src/study/tune/tune.c src/study/tune/tune.h \
@@ -6,6 +7,7 @@ libcore_la_SOURCES += \
 
 taihusim_SOURCES += \
 	src/cli/calibrate.c \
+	src/cli/emit.c \
 	src/cli/figures.c \
 	src/cli/probe.c \
 	src/cli/studies.c src/cli/studies.h \

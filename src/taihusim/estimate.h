@@ -18,6 +18,10 @@ TS_API double ts_estimate_kernel_s(const TsProblem *problem, const TsLaunch *lau
 /* The bytes that an operation reads and writes in all. */
 TS_API double ts_apply_bytes(const TsProblem *problem, const TsOp *op, const TsArray *operands);
 
+/* Whether ts_apply() takes TS_ON_EITHER to mean the CPEs, if they are free. The arrays need no data. */
+TS_API gboolean ts_apply_repays_launch(const TsProblem *problem, const TsOp *op, const TsArray *operands,
+                                       double launch_s);
+
 /* ts_apply() of an elementwise operation that reads and writes `bytes` in all. */
 TS_API double ts_estimate_stream_s(const TsProblem *problem, TsPlace place, double bytes, double launch_s);
 

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/algos/kmeans/emit/header.c \
+	src/algos/kmeans/emit/header.h \
 	src/algos/kmeans/kmeans.c \
 	src/algos/kmeans/level1.c \
 	src/algos/kmeans/level2.c \

@@ -317,6 +317,16 @@ static gboolean lay_out(const TsProblem *problem, TsPlan *plan)
     return fits(plan, plan->tiles, k_l) && gather_fits(plan, plan->gather_tiles);
 }
 
+static gboolean lay_out_with_room(const TsProblem *problem, TsPlan *plan)
+{
+    TsPlan roomy = *plan;
+    roomy.budget_bytes = problem->ldm_bytes - TS_PROGRAM_LDM_BYTES;
+    if (roomy.budget_bytes <= 0 || roomy.budget_bytes >= plan->budget_bytes || !lay_out(problem, &roomy))
+        return lay_out(problem, plan);
+    *plan = roomy;
+    return TRUE;
+}
+
 /* ---- Splits ---- */
 
 /* Puts `fit` in place of TS_SPLIT_FIT and the rest in place of TS_SPLIT_REST, if `total` allows it. */
@@ -433,7 +443,7 @@ gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPl
                 (schedule->prune != TS_PRUNE_NONE && !can_prune(schedule, cpe, cg, NULL)))
                 continue;
             *plan = begin_plan(problem, schedule, cg, cpe);
-            if (lay_out(problem, plan) && (schedule->max_d == 0 || problem->d <= schedule->max_d))
+            if (lay_out_with_room(problem, plan) && (schedule->max_d == 0 || problem->d <= schedule->max_d))
                 return TRUE;
         }
     }

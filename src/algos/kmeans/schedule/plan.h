@@ -14,6 +14,10 @@ typedef enum {
 
 #define TS_LARGE_RING_BLOCK 16 /* centroids, beside which one more or less hardly shows */
 
+/* Of the LDM, for a compiled program's stack and variables, and the gaps between its buffers. A plan leaves
+ * that much free, unless it would then not fit. */
+#define TS_PROGRAM_LDM_BYTES 1024
+
 /* Sizes on one CPE. */
 typedef struct {
     gint64 samples, centroids, dimensions;

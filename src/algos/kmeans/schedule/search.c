@@ -7,8 +7,9 @@
 
 #include "../lloyd.h"
 
-#define CLEAR_GAIN 1.03 /* by which a ring or idle CGs must be estimated to beat a plainer schedule */
-#define LAST_RESORT 1e6 /* the factor on a cut that overflows main memory */
+#define CLEAR_GAIN 1.03    /* by which a ring or idle CGs must be estimated to beat a plainer schedule */
+#define RESIDENT_GAIN 1.01 /* likewise, by which resident CPEs must beat a spawn for each kernel */
+#define LAST_RESORT 1e6    /* the factor on a cut that overflows main memory */
 
 typedef struct {
     const TsProblem *problem;
@@ -72,6 +73,19 @@ static gboolean consider(Search *search, TsSchedule schedule)
     return TRUE;
 }
 
+/* The same for other tiles than those that fill the LDM. Any that took the stack's room could not be emitted.
+ */
+static void consider_tiles(Search *search, TsSchedule schedule)
+{
+    TsPlan plan;
+    if (ts_schedule_change(&schedule, search->pinned, NULL) &&
+        ts_plan_make(search->problem, &schedule, &plan, NULL) &&
+        plan.budget_bytes > search->problem->ldm_bytes - TS_PROGRAM_LDM_BYTES)
+        search->result.over_ldm++;
+    else
+        consider(search, schedule);
+}
+
 static void try_tiles(Search *search, TsSchedule schedule)
 {
     static const gint64 tiles[][3] = {
@@ -91,7 +105,7 @@ static void try_tiles(Search *search, TsSchedule schedule)
         schedule.centroid_tile = tiles[i][1];
         schedule.dimension_tile = tiles[i][2];
         for (schedule.double_buffer = FALSE; schedule.double_buffer <= TRUE; schedule.double_buffer++)
-            consider(search, schedule);
+            consider_tiles(search, schedule);
     }
 }
 
@@ -252,6 +266,29 @@ static Search begin(const TsProblem *problem)
     return search;
 }
 
+/* Only a program whose kernels are spawned one by one can be timed as compiled code on the largest machines.
+ */
+static gboolean gains_by_residence(const TsProblem *problem, TsSchedule schedule)
+{
+    TsPlan plan;
+    if (!ts_plan_make(problem, &schedule, &plan, NULL))
+        return FALSE;
+    plan.schedule.control = TS_CONTROL_RESIDENT;
+    double resident_s = ts_lloyd_estimate_s(problem, &plan, FALSE);
+    plan.schedule.control = TS_CONTROL_MPE;
+    return ts_lloyd_estimate_s(problem, &plan, FALSE) > RESIDENT_GAIN * resident_s;
+}
+
+/* The candidates are in order. The best decides for all. */
+static void spawn_if_it_costs_little(const Search *search, GArray *candidates)
+{
+    if (candidates->len == 0 || is_pinned(search, "control") ||
+        gains_by_residence(search->problem, g_array_index(candidates, TsCandidate, 0).schedule))
+        return;
+    for (guint i = 0; i < candidates->len; i++)
+        g_array_index(candidates, TsCandidate, i).schedule.control = TS_CONTROL_MPE;
+}
+
 static TsSearch finish(Search *search)
 {
     search->result.overflows = search->found->len == 0;
@@ -260,6 +297,7 @@ static TsSearch finish(Search *search)
     g_array_unref(search->result.overflows ? search->found : search->oversized);
     g_hash_table_unref(search->seen);
     g_array_sort(search->result.candidates, by_estimate);
+    spawn_if_it_costs_little(search, search->result.candidates);
     return search->result;
 }
 
@@ -285,7 +323,7 @@ TsSearch ts_strategy_search(const TsProblem *problem, TsBreadth breadth)
 static void vary(Search *search, TsSchedule schedule, gsize offset, gint64 value)
 {
     G_STRUCT_MEMBER(gint64, &schedule, offset) = value;
-    consider(search, schedule);
+    consider_tiles(search, schedule);
 }
 
 static void vary_tile(Search *search, const TsSchedule *schedule, gsize offset, gint64 size, gint64 step)
@@ -307,7 +345,7 @@ static void vary_mesh(Search *search, TsSchedule schedule, TsSplit cpe)
             parts[from] /= 2;
             parts[to] *= 2;
             schedule.cpe = (TsSplit){parts[0], parts[1], parts[2]};
-            consider(search, schedule);
+            consider_tiles(search, schedule);
         }
     }
 }

@@ -81,20 +81,25 @@ void ts_strategy_report(const TsProblem *problem, const TsPlan *plan)
         ts_report_count(problem, sizes[i].key, sizes[i].value);
 }
 
+gboolean ts_strategy_plan_schedule(const TsProblem *problem, const char *name, const TsSchedule *schedule,
+                                   TsPlan *plan, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    if (ts_plan_make(problem, schedule, plan, &fault))
+        return TRUE;
+    g_autofree char *why = fault->code == TS_ERROR_FIT ? ts_plan_explain_misfit(problem, name, schedule)
+                                                       : g_strconcat(name, ": ", fault->message, NULL);
+    g_set_error_literal(error, TS_ERROR, fault->code, why);
+    return FALSE;
+}
+
 gboolean ts_strategy_plan(TsProblem *problem, TsPlan *plan, GError **error)
 {
     const char *name = ts_option(problem, "strategy");
     TsSchedule schedule;
-    if (!ts_strategy_schedule(problem, &schedule, error))
+    if (!ts_strategy_schedule(problem, &schedule, error) ||
+        !ts_strategy_plan_schedule(problem, name, &schedule, plan, error))
         return FALSE;
-
-    g_autoptr(GError) fault = NULL;
-    if (!ts_plan_make(problem, &schedule, plan, &fault)) {
-        g_autofree char *why = fault->code == TS_ERROR_FIT ? ts_plan_explain_misfit(problem, name, &schedule)
-                                                           : g_strconcat(name, ": ", fault->message, NULL);
-        g_set_error_literal(error, TS_ERROR, fault->code, why);
-        return FALSE;
-    }
     problem->measured = is_measured(problem, &schedule);
     ts_report_text(problem, "strategy", name);
     ts_strategy_report(problem, plan);
