@@ -56,7 +56,11 @@ def outcome(*command):
     if done.returncode == 2:
         return done.stderr
     assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    result = json.loads(done.stdout)
+    # Any change to the chip takes the energy away, which is no sign that the job felt it.
+    if not any("node-watts" in word for word in command):
+        del result["energy_j"]
+    return result
 
 
 def refused_and_unfelt(probes):

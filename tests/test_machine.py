@@ -135,6 +135,14 @@ def test_energy_is_the_nodes_power_for_the_whole_time():
     assert result["energy_j"] == pytest.approx(3 * 375 * result["time"]["total_s"])
 
 
+def test_a_changed_chip_has_no_energy_until_it_has_its_own_power():
+    for chip in "--set=cpe-clock=2.9GHz", "--set=ldm=128KiB", "--platform=sw26010-pro":
+        assert run(*SMALL, chip)["energy_j"] is None
+    for watts, *changes in (375, "--set=uplinks=8"), (500, "--set=cpe-clock=2.9GHz", "--set=node-watts=500"):
+        result = run(*SMALL, "--nodes", 3, *changes)
+        assert result["energy_j"] == pytest.approx(3 * watts * result["time"]["total_s"])
+
+
 def test_a_slow_node_holds_everyone_back():
     job = ["kmeans", "--shape", "2000000x64", "-k", 64, "--nodes", 2, "--strategy", "level1-released"]
     slowed = iteration_s(*job, "--set", "slow-nodes=1", "--set", "slow-node-speed=0.25")

@@ -1,7 +1,34 @@
 /* The machine's ledgers as keys of a result. */
 #include "sim/usage.h"
 
+#include <math.h>
+
 #include "machine/mesh/bottleneck.h"
+
+/* As against the network, injected faults, and the prices of code. */
+static gboolean describes_chip(const TsConstant *constant)
+{
+    return ts_constant_is_felt(constant, TS_JOBS_COMPILED) &&
+           !g_regex_match_simple("^(supernode-|uplinks|network-|mpi-|slow-)", constant->key, 0, 0);
+}
+
+/* NaN for a changed chip that has no node-watts of its own. The one published power is the SW26010's under
+ * HPL: nothing says how it follows the clock, or what each part takes. */
+static double node_watts_of(const TsSystem *system)
+{
+    g_autoptr(TsPlatform) shipped = system->platform != NULL ? ts_platform_read(NULL, NULL) : NULL;
+    if (shipped == NULL)
+        return NAN;
+    const TsMachine *own = &system->machine, *measured = ts_platform_machine(shipped);
+    if (own->node_watts != measured->node_watts)
+        return own->node_watts;
+    for (const TsConstant *constant = ts_constants; constant->key != NULL; constant++) {
+        double value = ts_constant_value(constant, measured);
+        if (fabs(ts_constant_value(constant, own) - value) > 1e-9 * value && describes_chip(constant))
+            return NAN;
+    }
+    return own->node_watts;
+}
 
 static void report_phases(JsonObject *result, const TsSystem *system, const TsLedger *ledger)
 {
@@ -35,7 +62,7 @@ void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemU
 
     const TsMachine *machine = &system->machine;
     gint64 nodes = system->count > 0 ? system->mpes[system->count - 1].node + 1 : 0;
-    ts_json_set_number(result, "energy_j", nodes * machine->node_watts * usage->total_s);
+    ts_json_set_number(result, "energy_j", nodes * node_watts_of(system) * usage->total_s);
     double lanes = real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
     ts_json_set_number(result, "peak.flops_per_s",
                        2 * lanes * machine->cpe_clock_hz * TS_CPES * system->count);
