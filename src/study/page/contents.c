@@ -15,7 +15,7 @@ static gboolean lists(const TsPageGroup *group, const char *key, const char *nam
         const TsIniEntry *entry = group->words->entries->pdata[i];
         g_autoptr(GPtrArray) patterns = g_str_equal(entry->key, key) ? ts_list_split(entry->value) : NULL;
         for (guint j = 0; patterns != NULL && j < patterns->len; j++)
-            if (g_pattern_match_simple(patterns->pdata[j], name))
+            if (name != NULL && g_pattern_match_simple(patterns->pdata[j], name))
                 return TRUE;
     }
     return FALSE;

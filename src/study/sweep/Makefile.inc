@@ -13,6 +13,8 @@ libcore_la_SOURCES += \
 	src/study/sweep/files.c src/study/sweep/files.h \
 	src/study/sweep/job-keys.c src/study/sweep/job-keys.h \
 	src/study/sweep/point.c src/study/sweep/point.h \
+	src/study/sweep/program-keys.c src/study/sweep/program-keys.h \
+	src/study/sweep/program-point.c src/study/sweep/program-point.h \
 	src/study/sweep/result-keys.c src/study/sweep/result-keys.h \
 	src/study/sweep/results.c src/study/sweep/results.h \
 	src/study/sweep/sections.c src/study/sweep/sections.h \

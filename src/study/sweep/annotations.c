@@ -65,7 +65,7 @@ static gboolean measure_finding(const TsExperiment *experiment, const TsSection 
                                 GError **error)
 {
     const TsIniEntry *baseline = ts_section_find(finding, "baseline");
-    const char *key = ts_section_get(finding, "y", TS_ITERATION_KEY),
+    const char *key = ts_section_get(finding, "y", ts_experiment_time_key(experiment)),
                *whole = ts_section_get(finding, "of", NULL);
     *values = (Span){NAN, NAN};
     g_autoptr(GPtrArray) points = ts_selection_points(experiment, ts_section_find(finding, "where"), error);

@@ -39,6 +39,7 @@ const char *ts_key_caption(const char *key)
         {"d", "Dimensions, d"},
         {"k", "Clusters, k"},
         {"nodes", "Nodes"},
+        {"ranks", "MPI ranks, one a CG"},
         {"iteration", "Iteration"},
         {"case", ""},
         {"series", ""},
@@ -87,7 +88,7 @@ gboolean ts_key_is_simulated(const char *key)
 {
     static const char *const of_the_machine[] = {"time",     "bytes",       "ldm",      "memory",  "peak",
                                                  "flops",    "imbalance",   "energy_j", "speedup", "best",
-                                                 "baseline", "pessimistic", NULL};
+                                                 "baseline", "pessimistic", "printed",  NULL};
     char first[32];
     g_strlcpy(first, key, MIN(strcspn(key, ".") + 1, sizeof first));
     return g_strv_contains(of_the_machine, first) || g_str_has_suffix(first, "_s") ||

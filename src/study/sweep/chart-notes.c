@@ -77,6 +77,17 @@ static void note_origin(const TsChart *chart, GPtrArray *notes)
                         NULL));
 }
 
+static void note_timing_only(const TsChart *chart, GPtrArray *notes)
+{
+    for (guint i = 0; i < chart->points->len; i++) {
+        const TsPoint *point = chart->points->pdata[i];
+        if (point->result != NULL && g_strcmp0(ts_point_get(point, "timing-only"), "true") == 0) {
+            g_ptr_array_add(notes, g_strdup("Timing only: compiled code was timed without all its values"));
+            return;
+        }
+    }
+}
+
 /* The size that all the points have which have it at all; or NaN. */
 static double shared_size(const GPtrArray *points, const char *key)
 {
@@ -128,7 +139,7 @@ static char *in_words(const TsChart *chart, const char *key)
 {
     static const char *const changes[][2] = {
         {"series=", ""}, {"case=", ""}, {"schedule.", ""}, {"set.", ""}, {"generate.", "the data's "},
-        {" = ", "="},    {"=", " = "}};
+        {"define.", ""}, {"arg.", ""},  {" = ", "="},      {"=", " = "}};
     GString *text = g_string_new(ts_section_words(chart->section, key, ""));
     for (gsize i = 0; i < G_N_ELEMENTS(changes); i++)
         g_string_replace(text, changes[i][0], changes[i][1], 0);
@@ -181,6 +192,7 @@ GPtrArray *ts_chart_notes(const TsChart *chart, const GPtrArray *overflowing)
     if (*along != '\0')
         g_ptr_array_add(notes, g_strconcat("Beside the marks: ", along, NULL));
     note_origin(chart, notes);
+    note_timing_only(chart, notes);
     if (chart->baselines != NULL)
         g_ptr_array_add(notes, g_strdup_printf("Baseline: %s%s", baseline,
                                                chart->is_weak ? "; the work grows along the x axis" : ""));

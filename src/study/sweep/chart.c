@@ -153,7 +153,7 @@ static TsChart *read_section(const TsExperiment *experiment, const TsSection *se
 /* The entry that lists the result keys to draw, or one that stands for the default. */
 static TsIniEntry measure_of(const TsChart *chart)
 {
-    const char *key = "y", *usual = TS_ITERATION_KEY;
+    const char *key = "y", *usual = ts_experiment_time_key(chart->experiment);
     if (chart->kind == TS_CHART_BEST)
         key = ts_section_find(chart->section, "most") ? "most" : "least";
     else if (chart->kind == TS_CHART_STACKED)

@@ -65,6 +65,8 @@ static File *file_at(TsDigests *digests, const char *path)
         file = g_new0(File, 1);
         file->seen = look_at(path);
         file->md5 = md5_of(path);
+        gint64 written_us = file->seen.st_ctim.tv_sec * G_USEC_PER_SEC + file->seen.st_ctim.tv_nsec / 1000;
+        file->touched_us = g_get_monotonic_time() - MAX(g_get_real_time() - written_us, 0);
         g_hash_table_insert(digests->files, g_strdup(path), file);
     }
     return file;

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "io/output.h"
 #include "study/sweep/job-keys.h"
+#include "study/sweep/program-keys.h"
 
 const char *const ts_picture_endings[] = {".svg", ".png", ".pdf", TS_NARROW_ENDING, NULL};
 
@@ -38,6 +39,10 @@ static void add_result(Listing *listing, const TsSweep *sweep, const char *name,
 
 static void add_point(Listing *listing, TsSweep *sweep, TsPoint *point)
 {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    ts_program_files_add(files, sweep->experiment, point);
+    for (guint i = 0; i < files->len; i++)
+        add_use(listing, (TsFileUse){.what = "a file of the program", .path = files->pdata[i]});
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
         gboolean written = ts_setting_is_output(point, setting);

@@ -7,6 +7,7 @@
 #include "algos/kmeans/schedule/schedule.h"
 #include "io/synthetic.h"
 #include "sim/algorithms.h"
+#include "study/sweep/program-keys.h"
 
 #define GENERATE_KEYS "k|noise|seed|uneven"
 /* Stored experiments may have it. It chose among engines, of which there is one. */
@@ -23,8 +24,15 @@ static const char *after(const char *key, const char *prefix)
     return g_str_has_prefix(key, prefix) ? key + strlen(prefix) : NULL;
 }
 
+gboolean ts_point_has_job(const TsPoint *point)
+{
+    return !ts_point_is_compiled(point) || ts_point_is_emitted(point);
+}
+
 const TsOption *ts_point_option(const TsPoint *point, const char *key)
 {
+    if (ts_point_is_compiled(point) && (ts_exec_option(key) != NULL || !ts_point_has_job(point)))
+        return ts_exec_option(key);
     const char *name = ts_point_get(point, "algorithm");
     const TsAlgorithm *algorithm = name ? ts_algorithm_find(name, NULL) : NULL;
     return algorithm ? ts_algorithm_option(algorithm, ts_point_get(point, TS_STRATEGY_OPTION), key) : NULL;
@@ -93,7 +101,8 @@ const char *ts_entry_job_value(const TsExperiment *experiment, const TsIniEntry 
     if (g_str_equal(entry->value, entry->whole) || names_a_file(experiment, entry))
         return entry->whole;
     g_auto(GStrv) parts = g_strsplit(entry->key, ".", 2);
-    if (is_among(parts[0], "algorithm|command|n|d|shape|data|plugin|generate|set|schedule"))
+    if (is_among(parts[0], "algorithm|command|n|d|shape|data|plugin|generate|set|schedule") ||
+        ts_is_program_key(entry->key))
         return entry->value;
     const TsOption *option = option_of_any(entry->key);
     if (is_output(option)) /* its name ends with its extension */
@@ -115,6 +124,12 @@ static gboolean is_unfelt(const TsSetting *setting)
     return constant != NULL && !ts_constant_is_felt(constant, TS_JOBS_RECORDED);
 }
 
+static gboolean is_for_exec_alone(const TsPoint *point, const TsSetting *setting)
+{
+    return ts_point_is_compiled(point) && ts_exec_option(setting->key) != NULL &&
+           !g_str_equal(setting->key, "platform");
+}
+
 void ts_point_options(const TsExperiment *experiment, const TsPoint *point, TsTakeOption *take, gpointer data)
 {
     if (ts_point_get(point, "n") != NULL && ts_point_get(point, "generate") == NULL) {
@@ -125,7 +140,7 @@ void ts_point_options(const TsExperiment *experiment, const TsPoint *point, TsTa
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
         g_auto(GStrv) parts = g_strsplit(setting->key, ".", 2);
         if (is_among(parts[0], "case|series|command|algorithm|n|d|generate|" RETIRED_KEY) ||
-            ts_setting_is_output(point, setting) || is_unfelt(setting))
+            ts_setting_is_output(point, setting) || is_unfelt(setting) || is_for_exec_alone(point, setting))
             continue;
         g_autofree char *value = parts[1] ? g_strjoin("=", parts[1], setting->value, NULL)
                                           : ts_setting_input(experiment, point, setting);
@@ -192,12 +207,16 @@ static gboolean check_strategy(const char *name, const char *path, GError **erro
                   "is neither a strategy nor a file beside the experiment; see 'taihusim run --help'");
 }
 
+static gboolean check_platform(const TsExperiment *experiment, const TsPoint *point, const TsSetting *setting,
+                               GError **error)
+{
+    g_autofree char *path = ts_setting_input(experiment, point, setting);
+    g_autoptr(TsPlatform) platform = ts_platform_read(path ? path : setting->value, error);
+    return platform != NULL;
+}
+
 static gboolean check_file(const TsJob *job, const TsSetting *setting, const char *path, GError **error)
 {
-    if (g_str_equal(setting->key, "platform")) {
-        g_autoptr(TsPlatform) platform = ts_platform_read(path ? path : setting->value, error);
-        return platform != NULL;
-    }
     if (g_str_equal(setting->key, "strategy"))
         return !job->algorithm->is_lloyd || check_strategy(setting->value, path, error);
     /* A missing data set that is named from the root is one to install, and only skips its points. */
@@ -216,12 +235,8 @@ static gboolean check_option(const TsExperiment *experiment, const TsPoint *poin
                (!job->algorithm->is_lloyd ||
                 ts_schedule_set(&schedule, "schedule", after(setting->key, "schedule."), setting->value,
                                 error));
-    if (is_among(setting->key, "set|schedule"))
-        return refuse(error, setting->value,
-                      "needs a line of its own, such as set.ldm = 128KiB or schedule.sums = ldm");
-    if (ts_setting_is_output(point, setting) && strchr(setting->value, '/') != NULL)
-        return refuse(error, setting->value,
-                      "has a folder; give a name such as map.png, and each point gets its own");
+    if (ts_is_program_key(setting->key) && ts_point_option(point, setting->key) == NULL)
+        return refuse(error, setting->value, "is for a compiled program; add command = exec");
     return ts_job_set(job, setting->key, setting->value, error) &&
            (!may_be_input(point, setting) || check_file(job, setting, path, error));
 }
@@ -232,10 +247,10 @@ static gboolean check_setting(const TsExperiment *experiment, const TsPoint *poi
     const char *key = setting->key, *value = setting->value;
     gint64 size = 0;
     int choice = 0;
-    if (is_among(key, "case|series|algorithm|plugin|" RETIRED_KEY))
+    if (is_among(key, "case|series|command|algorithm|plugin|" RETIRED_KEY))
         return TRUE;
-    if (is_among(key, "command|generate"))
-        return ts_parse_choice(key, value, *key == 'c' ? "run|tune" : TS_PATTERN_NAMES, &choice, error);
+    if (g_str_equal(key, "generate"))
+        return ts_parse_choice(key, value, TS_PATTERN_NAMES, &choice, error);
     if (is_among(key, "n|d"))
         return ts_parse_integer(key, value, 1, *key == 'n' ? TS_MAX_SHAPE_SAMPLES : TS_MAX_COLUMNS, &size,
                                 error);
@@ -243,7 +258,15 @@ static gboolean check_setting(const TsExperiment *experiment, const TsPoint *poi
         return check_generate_key(point, after(key, "generate."), value, error);
     if (after(key, "set.") != NULL)
         return check_constant(after(key, "set."), value, error);
-    return check_option(experiment, point, setting, error);
+    if (g_str_equal(key, "platform"))
+        return check_platform(experiment, point, setting, error);
+    if (is_among(key, "set|schedule"))
+        return refuse(error, value,
+                      "needs a line of its own, such as set.ldm = 128KiB or schedule.sums = ldm");
+    if (ts_setting_is_output(point, setting) && strchr(value, '/') != NULL)
+        return refuse(error, value, "has a folder; give a name such as map.png, and each point gets its own");
+    return !ts_point_has_job(point) || is_for_exec_alone(point, setting) ||
+           check_option(experiment, point, setting, error);
 }
 
 /* ---- Checks of the whole point ---- */
@@ -252,6 +275,18 @@ static int first_line(const TsExperiment *experiment, const TsPoint *point)
 {
     return point->settings->len > 0 ? g_array_index(point->settings, TsSetting, 0).line
                                     : experiment->about->line;
+}
+
+static gboolean check_command(const TsExperiment *experiment, TsPoint *point, GError **error)
+{
+    const TsSetting *command = ts_point_setting(point, "command");
+    if (command != NULL && !ts_parse_choice(command->key, command->value, "run|tune|exec", &(int){0}, error))
+        return ts_experiment_blame(experiment, command->line, command->key, error);
+    if (command != NULL && ts_point_is_emitted(point) &&
+        g_strcmp0(ts_point_get(point, "algorithm"), "kmeans") != 0)
+        return ts_experiment_refuse(experiment, command->line, command->key, error,
+                                    "exec needs sources, a program, or algorithm = kmeans to emit one");
+    return !ts_point_is_compiled(point) || ts_program_point_check(experiment, point, error);
 }
 
 static gboolean check_algorithm(const TsExperiment *experiment, const TsPoint *point, GError **error)
@@ -301,16 +336,18 @@ static void skip_if_missing(const TsExperiment *experiment, TsPoint *point, cons
 
 gboolean ts_point_check_keys(const TsExperiment *experiment, TsPoint *point, GHashTable *seen, GError **error)
 {
-    if (!check_algorithm(experiment, point, error))
+    if (!check_command(experiment, point, error) ||
+        (ts_point_has_job(point) && !check_algorithm(experiment, point, error)))
         return FALSE;
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);
-        char *name = g_strjoin("\n", ts_point_get(point, "algorithm"), setting->key, setting->value,
-                               ts_point_get(point, TS_STRATEGY_OPTION), NULL);
+        char *name =
+            g_strjoin("\n", setting->key, setting->value, ts_point_is_compiled(point) ? "exec" : "",
+                      ts_point_get(point, "algorithm"), ts_point_get(point, TS_STRATEGY_OPTION), NULL);
         if (g_hash_table_add(seen, name) && !check_setting(experiment, point, setting, error))
             return ts_experiment_blame(experiment, setting->line, setting->key, error);
     }
     skip_if_missing(experiment, point, "data");
     skip_if_missing(experiment, point, "truth");
-    return check_source(experiment, point, error);
+    return !ts_point_has_job(point) || check_source(experiment, point, error);
 }

@@ -9,6 +9,8 @@
  * a name. */
 const char *ts_entry_job_value(const TsExperiment *experiment, const TsIniEntry *entry);
 
+/* Whether it describes a job of an algorithm, as all points do but those of the user's own programs. */
+gboolean ts_point_has_job(const TsPoint *point);
 /* The option of the point's algorithm or strategy that a key names, or NULL. */
 const TsOption *ts_point_option(const TsPoint *point, const char *key);
 /* A job of the point's algorithm, with only its strategy set, for that may bring options of its own. */

@@ -57,6 +57,17 @@ const char *ts_point_get(const TsPoint *point, const char *key)
     return setting ? setting->value : NULL;
 }
 
+gboolean ts_point_is_compiled(const TsPoint *point)
+{
+    return g_strcmp0(ts_point_get(point, "command"), "exec") == 0;
+}
+
+gboolean ts_point_is_emitted(const TsPoint *point)
+{
+    return ts_point_is_compiled(point) && ts_point_get(point, "sources") == NULL &&
+           ts_point_get(point, "program") == NULL;
+}
+
 /* A tuned point's time and memory are those of its best schedule, so that it can share a plot with plain
  * runs. */
 JsonNode *ts_point_find(const TsPoint *point, const char *key)
@@ -111,7 +122,7 @@ gboolean ts_point_overflows_memory(const TsPoint *point)
 char *ts_point_label(const TsPoint *point, const GPtrArray *left_out)
 {
     static const char *const names[] = {"case", "series", "algorithm", "strategy", NULL};
-    static const char *const sizes[] = {"n", "d", "k", "nodes", NULL};
+    static const char *const sizes[] = {"n", "d", "k", "nodes", "ranks", NULL};
     GString *label = g_string_new(NULL);
     for (guint i = 0; i < point->settings->len; i++) {
         const TsSetting *setting = &g_array_index(point->settings, TsSetting, i);

@@ -51,6 +51,9 @@ char *ts_point_remarks(const TsPoint *point);
 
 const TsSetting *ts_point_setting(const TsPoint *point, const char *key);
 const char *ts_point_get(const TsPoint *point, const char *key);
+/* Whether it has `command = exec`; and whether its program is then emitted, and not the user's own. */
+gboolean ts_point_is_compiled(const TsPoint *point);
+gboolean ts_point_is_emitted(const TsPoint *point);
 /* In its result; NULL if it is not there. */
 JsonNode *ts_point_find(const TsPoint *point, const char *key);
 /* A setting, or else a key of the result. What is missing is NULL, or NaN. */

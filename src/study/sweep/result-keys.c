@@ -24,10 +24,12 @@ static gboolean may_have(const TsPoint *point, const char *key)
     gboolean is_tuned = g_strcmp0(ts_point_get(point, "command"), "tune") == 0;
     if (is_listed(key, ts_result_common_keys()) || (is_tuned && is_listed(key, ts_tune_keys)))
         return TRUE;
-    const TsAlgorithm *algorithm = ts_algorithm_find(ts_point_get(point, "algorithm"), NULL);
-    if (algorithm->result_keys != NULL && !(algorithm->is_lloyd && ts_point_get(point, "plugin")))
+    const TsAlgorithm *algorithm =
+        ts_point_is_compiled(point) ? NULL : ts_algorithm_find(ts_point_get(point, "algorithm"), NULL);
+    if (algorithm != NULL && algorithm->result_keys != NULL &&
+        !(algorithm->is_lloyd && ts_point_get(point, "plugin")))
         return is_listed(key, algorithm->result_keys);
-    /* A plug-in need not declare its keys, but has none in these objects. */
+    /* A plug-in or a compiled program need not declare its keys, but has none in these objects. */
     return !is_listed(key, "time.*|breakdown_s.*|bytes.*|quality.*");
 }
 

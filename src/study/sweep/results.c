@@ -134,8 +134,7 @@ static gboolean write_table(TsSweep *sweep, GError **error)
 
 static JsonObject *describe_point(TsSweep *sweep, TsPoint *point)
 {
-    g_autoptr(GPtrArray) command = ts_sweep_command(sweep, point);
-    g_autofree char *line = ts_command_text("taihusim", command),
+    g_autofree char *line = ts_sweep_command_text(sweep, point),
                     *platform = ts_store_platform(sweep->store, point);
     JsonObject *object = json_object_new();
     ts_json_set_text(object, "status", ts_status_names[point->status]);

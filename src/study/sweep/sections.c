@@ -1,6 +1,7 @@
 /* Sorts the entries of an experiment's file into its sections, and checks those that describe it. */
 #include "study/sweep/sections.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define FORMAT "1"
@@ -117,11 +118,18 @@ static gboolean holds_keywords(const TsExperiment *experiment, const TsIniEntry 
            !g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* Keys and keywords may be in any case; but not beside a plug-in, whose own may have capitals. */
+static gboolean brings_own_names(const TsIniEntry *entry)
+{
+    return g_str_equal(entry->key, "plugin") ||
+           (g_str_equal(entry->key, "command") && strstr(entry->value, "exec") != NULL);
+}
+
+/* Keys and keywords may be in any case; but not beside a plug-in or a program, whose own may have capitals.
+ */
 static gboolean fold_case(const TsExperiment *experiment, const TsSection *section, GError **error)
 {
     for (guint i = 0; i < experiment->ini->entries->len; i++)
-        if (g_str_equal(((const TsIniEntry *)experiment->ini->entries->pdata[i])->key, "plugin"))
+        if (brings_own_names(experiment->ini->entries->pdata[i]))
             return TRUE;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < section->entries->len; i++) {
@@ -178,6 +186,8 @@ TsExperiment *ts_experiment_open(const char *path, GError **error)
 {
     g_autoptr(TsExperiment) experiment = g_new0(TsExperiment, 1);
     experiment->path = g_strdup(path);
+    g_autofree char *folder = g_path_get_dirname(path), *real = realpath(folder, NULL);
+    experiment->folder = g_canonicalize_filename(real != NULL ? real : folder, NULL);
     experiment->name = g_filename_display_basename(experiment->path);
     if (g_str_has_suffix(experiment->name, ".ini"))
         *strrchr(experiment->name, '.') = '\0';
@@ -198,6 +208,7 @@ void ts_experiment_free(TsExperiment *experiment)
 {
     g_free(experiment->path);
     g_free(experiment->name);
+    g_free(experiment->folder);
     g_clear_pointer(&experiment->ini, ts_ini_free);
     g_ptr_array_unref(experiment->sections);
     g_string_chunk_free(experiment->texts);
@@ -210,6 +221,23 @@ const char *ts_experiment_title(const TsExperiment *experiment)
 {
     const char *title = ts_section_words(experiment->about, "title", "");
     return *title != '\0' ? title : experiment->name;
+}
+
+char *ts_experiment_file(const TsExperiment *experiment, const char *name)
+{
+    return g_canonicalize_filename(name, experiment->folder);
+}
+
+const char *ts_experiment_time_key(const TsExperiment *experiment)
+{
+    gboolean has_results = FALSE;
+    for (guint i = 0; i < experiment->points->len; i++) {
+        const TsPoint *point = experiment->points->pdata[i];
+        if (!ts_point_is_compiled(point) || ts_point_find(point, TS_ITERATION_KEY) != NULL)
+            return TS_ITERATION_KEY;
+        has_results |= point->result != NULL;
+    }
+    return has_results ? "time.total_s" : TS_ITERATION_KEY;
 }
 
 gboolean ts_experiment_has_key(const TsExperiment *experiment, const char *key)

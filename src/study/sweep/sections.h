@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     char *path, *name;
+    char *folder; /* absolute, and through no link */
     TsIni *ini;
     GPtrArray *sections;
     const TsSection *about; /* [experiment] */
@@ -32,6 +33,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsExperiment, ts_experiment_free)
 GPtrArray *ts_experiment_sections(const TsExperiment *experiment, const char *kind);
 const char *ts_experiment_title(const TsExperiment *experiment);
 gboolean ts_experiment_has_key(const TsExperiment *experiment, const char *key);
+/* The absolute path of a name that counts from the experiment's folder. */
+char *ts_experiment_file(const TsExperiment *experiment, const char *name);
+/* The result key that a plot or a finding takes unless it names one: the time of an iteration, or that of the
+ * whole run if the results are of programs that print none. */
+const char *ts_experiment_time_key(const TsExperiment *experiment);
 const TsIniEntry *ts_section_find(const TsSection *section, const char *key);
 const char *ts_section_get(const TsSection *section, const char *key, const char *otherwise);
 /* The same for words such as a title, in which # and ; begin no comment. */

@@ -1,6 +1,7 @@
 /* Turns points into commands, and runs those that are unfinished. */
 #include "study/sweep/sweep.h"
 
+#include <signal.h>
 #include <string.h>
 
 #include "io/output.h"
@@ -9,6 +10,7 @@
 #include "study/accuracy/accuracy.h"
 #include "study/sweep/experiment.h"
 #include "study/sweep/job-keys.h"
+#include "study/sweep/program-point.h"
 
 /* ---- Published timings ---- */
 
@@ -185,12 +187,20 @@ static void add_to_command(const char *name, const char *value, gpointer data)
         ts_command_add(command, "--%s", name);
 }
 
-GPtrArray *ts_sweep_command(TsSweep *sweep, TsPoint *point)
+static GPtrArray *command_of(TsSweep *sweep, TsPoint *point)
 {
     const char *name = ts_point_get(point, "command");
     GPtrArray *command = ts_command_new(name ? name : "run", ts_point_get(point, "algorithm"), NULL);
     take_options(sweep, point, add_to_command, &(Draft){point, command});
     return command;
+}
+
+char *ts_sweep_command_text(TsSweep *sweep, TsPoint *point)
+{
+    if (ts_point_is_compiled(point))
+        return ts_program_point_text(sweep->store, point);
+    g_autoptr(GPtrArray) command = command_of(sweep, point);
+    return ts_command_text("taihusim", command);
 }
 
 /* ---- Preparing ---- */
@@ -256,7 +266,8 @@ static const TsSetting *setting_named_in(const TsPoint *point, const char *messa
 
 static gboolean check_group(TsSweep *sweep, TsPoint *first, TsPoint *last, GError **error)
 {
-    if (ts_point_is_finished(first) || ts_point_is_finished(last))
+    if (ts_point_is_finished(first) || ts_point_is_finished(last) || !ts_point_has_job(first) ||
+        !ts_point_has_job(last))
         return TRUE;
     g_autoptr(GError) fault = fault_of(sweep, first);
     g_autoptr(GError) other = fault ? fault_of(sweep, last) : NULL;
@@ -291,7 +302,8 @@ static gboolean on_point_done(guint index, const TsExit *exit, gpointer data, GE
     TsPoint *point = batch->points->pdata[index];
     g_autoptr(GError) fault = NULL;
     g_autoptr(JsonObject) result = NULL;
-    if (ts_store_check_inputs(batch->sweep->store, point, exit->started_us, &fault))
+    g_autoptr(GPtrArray) compiled = ts_program_point_compiled(batch->sweep->store, point);
+    if (ts_store_check_inputs(batch->sweep->store, point, compiled, exit->started_us, &fault))
         result = ts_exit_json(exit, &fault);
     gboolean has_answer = fault == NULL || fault->code == TS_ERROR_FIT;
     if (!has_answer && ts_point_has_answer(point)) {
@@ -303,7 +315,14 @@ static gboolean on_point_done(guint index, const TsExit *exit, gpointer data, GE
     point->result = g_steal_pointer(&result);
     point->status = fault ? (TsStatus)fault->code : TS_POINT_OK;
     point->message = fault ? g_strdup(fault->message) : NULL;
-    return ts_store_save(batch->sweep->store, point, error);
+    return ts_store_save(batch->sweep->store, point, compiled, error);
+}
+
+static char *run_compiled(guint index, gpointer data, GError **error)
+{
+    const Batch *batch = data;
+    signal(SIGINT, SIG_DFL); /* the sweep itself says that it was interrupted */
+    return ts_program_point_run(batch->sweep->store, batch->points->pdata[index], error);
 }
 
 gboolean ts_sweep_run(TsSweep *sweep, TsRange points, const TsPool *pool, GError **error)
@@ -311,7 +330,11 @@ gboolean ts_sweep_run(TsSweep *sweep, TsRange points, const TsPool *pool, GError
     g_autoptr(GPtrArray) todo = unfinished(sweep, points), commands = ts_commands_new();
     guint side_by_side = MAX(MIN(ts_pool_workers(pool), todo->len), 1);
     for (guint i = 0; i < todo->len; i++) {
-        GPtrArray *command = ts_sweep_command(sweep, todo->pdata[i]);
+        if (ts_point_is_compiled(todo->pdata[i])) {
+            g_ptr_array_add(commands, g_ptr_array_new());
+            continue;
+        }
+        GPtrArray *command = command_of(sweep, todo->pdata[i]);
         if (ts_point_get(todo->pdata[i], "threads") == NULL)
             ts_command_add(command, "--threads=%u",
                            CLAMP(ts_pool_workers(pool) / side_by_side, 1, TS_MAX_WORKERS));
@@ -319,5 +342,5 @@ gboolean ts_sweep_run(TsSweep *sweep, TsRange points, const TsPool *pool, GError
         g_ptr_array_add(commands, command);
     }
     g_autofree char *what = g_strconcat(sweep->experiment->name, ": point", NULL);
-    return ts_pool_run(pool, what, commands, on_point_done, &(Batch){sweep, todo}, error);
+    return ts_pool_mix(pool, what, commands, run_compiled, on_point_done, &(Batch){sweep, todo}, error);
 }

@@ -30,5 +30,5 @@ guint ts_sweep_count(const TsSweep *sweep, TsStatus status);
 char *ts_sweep_tally(const TsSweep *sweep);
 /* Such as "3 results are from another build or platform (0.1.0+26f3742f)", or NULL if none is stale. */
 char *ts_sweep_stale_note(const TsSweep *sweep);
-/* The arguments that run the point. */
-GPtrArray *ts_sweep_command(TsSweep *sweep, TsPoint *point);
+/* What runs the point, as a line for a shell. */
+char *ts_sweep_command_text(TsSweep *sweep, TsPoint *point);
