@@ -84,6 +84,26 @@ def test_check_finds_a_hazard(program, mistake, kind, words):
     assert place(mistake) + kind in done.stderr
 
 
+@pytest.mark.parametrize(
+    "mistake, options, words",
+    [
+        ("helped_swap", [], "CPE 0 starts a DMA that is out of range"),
+        ("helped_spin", [], "CPE 0 spins"),
+        ("helped_crash", [], "CPE 0 crashes"),
+        ("helped_race", ["--check"], "race in main memory"),
+    ],
+)
+def test_a_place_is_the_kernels_line_and_then_those_of_its_helpers(program, mistake, options, words):
+    done = execute(program, mistake, options=options, status=1)
+    lines = [line_of("mistakes.c", mark) for mark in (mistake, "relay", f"in {mistake}")]
+    chain = ": in ".join(f"mistakes.c:{line}" for line in lines)
+    assert re.search(rf"(taihusim: |\n  ){chain}: {words}", done.stderr)
+    if options:
+        (finding,) = done.result["findings"]
+        assert [call["line"] for call in finding["calls"]] == lines
+        assert f"the same bytes at {chain};" in finding["message"]
+
+
 def test_without_its_wait_a_program_reads_old_bytes(program):
     assert printed(execute(program, "early_read"))["total"] == 0
 

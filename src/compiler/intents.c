@@ -5,7 +5,7 @@
 
 #define TABLE "taihusim.intents"
 
-/* All that a macro expands to has one column, so a note also says what kind of access it is for. */
+/* Several instructions may have one column, so a note also says what kind of access it is for. */
 static const struct {
     const char *name;
     TsSiteFlags flag;
@@ -80,6 +80,9 @@ static Intent intent_of_load(LLVMValueRef load)
         return NO_INTENT;
     if ((LLVMIsAInsertElementInst(user) || LLVMIsAShuffleVectorInst(user)) && goes_back(user, load))
         return follows_read(load) ? NO_INTENT : LANE_ASSIGNED;
+    /* The copy that simd.h makes of a vector, to insert a lane. */
+    if (LLVMIsAStoreInst(user) && g_str_has_prefix(ts_ir_name(ts_ir_address(user)), "__sw_into"))
+        return LANE_ASSIGNED;
     if (LLVMIsAExtractElementInst(user) || LLVMIsAShuffleVectorInst(user))
         return LANE_READ;
     if (g_str_has_prefix(ts_ir_name(user), "bf.clear"))

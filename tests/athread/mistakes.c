@@ -152,6 +152,46 @@ void left_over(void)
         simd_putr(zero, 1); /* left_over */
 }
 
+/* ---- In helpers, of which the optimiser inlines one ---- */
+
+static inline void help(int mistake, float *ldm, float *memory)
+{
+    if (mistake == 0)
+        athread_put(PE_MODE, ldm, memory, 4, &reply, 0, 0); /* in helped_swap */
+    else if (mistake == 1)
+        dma_wait(&reply, 1); /* in helped_spin */
+    else if (mistake == 2)
+        rounds = (_MYID + 7) / zero; /* in helped_crash */
+    else
+        *memory = _MYID; /* in helped_race */
+}
+
+__attribute__((noinline)) void relay(int mistake, float *ldm, float *memory)
+{
+    help(mistake, ldm, memory); /* relay */
+}
+
+void helped_swap(void)
+{
+    relay(0, &total, buffer); /* helped_swap */
+}
+
+void helped_spin(void)
+{
+    relay(1, buffer, &total); /* helped_spin */
+}
+
+void helped_crash(void)
+{
+    if (_MYID == 0)
+        relay(2, buffer, &total); /* helped_crash */
+}
+
+void helped_race(void)
+{
+    relay(3, buffer, &total); /* helped_race */
+}
+
 /* ---- Loops for ever ---- */
 
 void empty_loop(void)
@@ -179,7 +219,8 @@ void long_count(void)
     with(right) with(heap) with(stack) with(misaligned) with(beyond_ldm) with(beyond_memory)           \
         with(wrong_count) with(counting_spin) with(lone_barrier) with(no_sender) with(null_pointer)    \
             with(division) with(assertion) with(early_read) with(early_write) with(race) with(overrun) \
-                with(unwritten) with(left_over) with(empty_loop) with(busy_loop) with(long_count)
+                with(unwritten) with(left_over) with(empty_loop) with(busy_loop) with(long_count)      \
+                    with(helped_swap) with(helped_spin) with(helped_crash) with(helped_race)
 KERNELS(DECLARE)
 
 int main(int argc, char **argv)

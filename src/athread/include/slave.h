@@ -32,7 +32,8 @@ typedef enum {
 } dma_mode;
 
 /* Both return at once; the 32-bit word at `reply` gains 1 when all `bytes` have arrived. Unless `gap` is 0,
- * main memory is taken `block` bytes at a time, with `gap` bytes between blocks. */
+ * main memory is taken `block` bytes at a time, with `gap` bytes between blocks. A get in BCAST_MODE lands
+ * in each CPE of the `rows`, and raises only the caller's reply. */
 __SW_FUNCTION int athread_get(dma_mode mode, const volatile void *memory, volatile void *ldm, int bytes,
                               volatile void *reply, char rows, int gap, int block);
 __SW_FUNCTION int athread_put(dma_mode mode, const volatile void *ldm, volatile void *memory, int bytes,
