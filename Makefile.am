@@ -56,6 +56,7 @@ include src/views/Makefile.inc
 include src/cli/Makefile.inc
 include templates/Makefile.inc
 include shell/Makefile.inc
+include python/Makefile.inc
 include experiments/Makefile.inc
 include labs/Makefile.inc
 include tests/Makefile.inc

@@ -13,9 +13,13 @@ from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import kneighbors_graph
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import program
+from compiled import needs_compiler
+from installed import install
 
 sys.path.insert(0, str(program.ROOT / "python"))
 os.environ["TAIHUSIM"] = program.PROGRAM
@@ -31,6 +35,43 @@ def test_keywords_are_options():
                                  "ldm=128KiB", "--schedule", "double-buffer=false", "--strategy", "level2")
     names = np.array(["a", "b", "c"])[CLASSES]
     assert taihusim.run("kmeans", BLOBS.tolist(), k=3, truth=names)["quality"]["adjusted_rand"] == 1
+
+
+def test_a_run_returns_its_labels(tmp_path):
+    assert adjusted_rand_score(CLASSES, taihusim.run("kmeans", BLOBS, k=3).labels) == 1
+    assert taihusim.run("kmeans", BLOBS, k=3, labels=tmp_path / "labels.txt").labels is None
+    assert adjusted_rand_score(CLASSES, np.loadtxt(tmp_path / "labels.txt")) == 1
+
+
+@needs_compiler
+def test_it_compiles_and_executes(tmp_path):
+    (tmp_path / "host.c").write_text(
+        '#include <stdio.h>\n#include <stdlib.h>\nint main(int argc, char **argv) {\n'
+        'printf("%c\\niteration 1 %d\\niteration 2 4\\n", getchar(), FIRST); return atoi(argv[1]); }\n')
+    built = taihusim.cc(tmp_path, output=tmp_path / "mine", flags="-O1", define={"FIRST": 2})
+    result = taihusim.execute(built, 0, input="x", set={"ldm": "128KiB"})
+    assert result.output.startswith("x\n") and result["time"]["iteration_s"] == 3
+    assert result["ldm"]["capacity_bytes"] == 128 * 1024
+    with pytest.raises(taihusim.Error) as failure:
+        taihusim.execute(built, 3, ranks=2)
+    assert type(failure.value) is taihusim.Error and failure.value.status == 3
+    assert failure.value.result["cgs"] == 2
+    with pytest.raises(taihusim.InputError, match="--ranks"):
+        taihusim.execute(built, 0, ranks=0)
+    with pytest.raises(taihusim.InputError, match="host.c:4.*FIRST"):
+        taihusim.cc(tmp_path / "host.c", output=built)
+
+
+@program.large
+@needs_compiler
+def test_an_emitted_program_gives_the_labels_of_run(tmp_path):
+    samples = np.float32(BLOBS)
+    samples.tofile(tmp_path / "samples")
+    folder = taihusim.emit("kmeans", samples, k=3, out=tmp_path / "emitted")
+    taihusim.make(folder)
+    taihusim.execute(folder / "kmeans", "samples", "labels", 2, ranks=4, cwd=tmp_path)
+    expected = taihusim.run("kmeans", samples, k=3, init="first", max_iter=2).labels
+    assert np.loadtxt(tmp_path / "labels").tolist() == expected
 
 
 def test_errors_carry_the_message_and_status(monkeypatch):
@@ -100,10 +141,29 @@ def test_kmeans_is_scikit_learns():
     assert ours.score(BLOBS) == pytest.approx(peer.score(BLOBS))
 
 
+@pytest.mark.parametrize("init", ["k-means++", "k-means||"])
+@pytest.mark.parametrize("most", [1, 3])
+def test_a_weight_is_a_repeated_row(init, most):
+    """Noise has no clusters, so any other start would end elsewhere."""
+    random = np.random.default_rng(0)
+    noise, weights = random.random((60, 5)), random.integers(0, most + 1, 60)
+    weighted = taihusim.KMeans(6, init=init).fit(noise, sample_weight=weights)
+    repeated = taihusim.KMeans(6, init=init).fit(noise.repeat(weights, axis=0))
+    assert weighted.cluster_centers_ == pytest.approx(repeated.cluster_centers_)
+    assert np.array_equal(weighted.labels_, weighted.predict(noise)) and weighted.result_["n"] == 60
+
+
+def test_distinct_rows_start_as_in_run_and_fit_a_pipeline():
+    pytest.importorskip("pandas")
+    ours = taihusim.KMeans(7, n_init="auto", random_state=5).fit(BLOBS)
+    assert ours.labels_.tolist() == taihusim.run("kmeans", BLOBS, k=7, seed=5, precision="f64").labels
+    pipeline = make_pipeline(StandardScaler(), taihusim.KMeans(2)).set_output(transform="pandas")
+    assert pipeline.fit_transform(BLOBS).columns.tolist() == ["kmeans0", "kmeans1"]
+
+
 @program.large
 @pytest.mark.parametrize("name", ["KMeans", "Divisive", "ECVQ", "FuzzyMinimals", "PIC"])
 def test_check_estimator(name):
-    """Only KMeans has an exception, which it lists in its tags."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         check_estimator(getattr(taihusim, name)(n_clusters=3, options={"threads": 1}))
@@ -121,3 +181,14 @@ def test_it_installs_in_a_fresh_environment(tmp_path):
                    check=True)
     script = "import taihusim; print(taihusim.run('kmeans', shape=(99, 2), k=2)['n'])"
     assert subprocess.check_output([python, "-I", "-c", script], text=True) == "99\n"
+
+
+@program.large
+def test_make_install_installs_it_beside_its_program(tmp_path):
+    install(tmp_path)
+    (package,) = tmp_path.glob("lib/python3*/*-packages/taihusim")
+    script = "import taihusim; print(taihusim.run('kmeans', shape=(99, 2), k=2)['n'])"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=package.parent, env={}, text=True)
+    assert printed == "99\n"
+    sources = (program.ROOT / "python" / "taihusim").glob("*.*")
+    assert {path.name for path in package.glob("*.*")} == {path.name for path in sources}

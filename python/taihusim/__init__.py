@@ -1,17 +1,19 @@
-"""A client of the taihusim program, which it finds through the variable TAIHUSIM, or else the PATH.
+"""A client of the taihusim program, which it finds by the variable TAIHUSIM, its own prefix, or the PATH.
 
 The commands need only Python. The estimators need scikit-learn, which is imported when one is first used.
 """
 
 from typing import TYPE_CHECKING, Any
 
-from ._commands import DoesNotFit, Error, InputError, predict, run, sweep, tune
+from ._commands import DoesNotFit, Error, InputError, Result, predict, run, sweep, tune
+from ._programs import cc, emit, execute, make
 
 if TYPE_CHECKING:
     from .estimators import ECVQ, PIC, Divisive, FuzzyMinimals, KMeans
 
 __all__ = [
-    "DoesNotFit", "Error", "InputError", "predict", "run", "sweep", "tune",
+    "DoesNotFit", "Error", "InputError", "Result",
+    "cc", "emit", "execute", "make", "predict", "run", "sweep", "tune",
     "Divisive", "ECVQ", "FuzzyMinimals", "KMeans", "PIC",
 ]
 

@@ -7,15 +7,24 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Union
+from typing import Any, Optional, Union
 
 FilePath = Union[str, "os.PathLike[str]"]
+Finished = subprocess.CompletedProcess[str]
+
+
+class Result(dict[str, Any]):
+    """A JSON result, with what the job gave beside it."""
+
+    labels: Optional[list[int]] = None  # of run(), with data
+    output: Optional[str] = None  # of execute()
 
 
 class Error(RuntimeError):
     """The program failed. The message is its own, and `status` its exit status."""
 
     status = 1
+    result: Optional[Result] = None  # of a compiled program that ran to its end
 
 
 class InputError(Error, ValueError):
@@ -83,34 +92,74 @@ def _words(name: str, value: Any, folder: Path) -> Iterator[str]:
         yield f"{option}={_text(value, folder, name)}"
 
 
-def _call(command: list[str], data: Any, options: Mapping[str, Any]) -> str:
+def option_words(options: Mapping[str, Any], folder: str) -> list[str]:
+    """The words of these options. Any files that they need are written in `folder`."""
+    return [word for name, value in options.items() for word in _words(name, value, Path(folder))]
+
+
+def plain_path(path: FilePath) -> str:
+    """A name for it that no command takes for an option."""
+    text = os.fspath(path)
+    return os.path.join(".", text) if text.startswith("-") else text
+
+
+def _program() -> str:
+    # `make install` puts this file in PREFIX/lib/pythonX.Y/site-packages/taihusim.
+    installed = os.path.normpath(Path(__file__).absolute().parent / "../../../../bin/taihusim")
+    chosen = os.environ.get("TAIHUSIM") or (installed if os.path.isfile(installed) else "taihusim")
+    return os.path.abspath(chosen) if os.sep in chosen else chosen
+
+
+def start(words: list[str], input: str = "", cwd: Optional[FilePath] = None) -> Finished:
+    """Runs the program to its end, whatever its status."""
+    program = _program()
+    try:
+        return subprocess.run([program, *words], input=input, cwd=cwd, capture_output=True, encoding="utf-8",
+                              errors="replace")
+    except OSError as cause:
+        if cause.filename != program:
+            raise
+        raise Error(f"cannot start {program}: {cause.strerror}; set TAIHUSIM to the program") from cause
+
+
+def check(done: Finished) -> Finished:
+    """Raises the error of its exit status."""
+    if done.returncode == 0:
+        return done
+    kinds: dict[int, type[Error]] = {2: InputError, 3: DoesNotFit}
+    message = done.stderr.strip().removeprefix("taihusim: ")
+    raise kinds.get(done.returncode, Error)(message or f"{done.args[0]} ended with status {done.returncode}")
+
+
+def call(command: list[str], data: Any, options: Mapping[str, Any]) -> str:
     """Returns the standard output."""
-    program = os.environ.get("TAIHUSIM") or "taihusim"
     with tempfile.TemporaryDirectory(prefix="taihusim-") as folder:
-        words = [word for name, value in options.items() for word in _words(name, value, Path(folder))]
         if data is not None:
-            path = _text(data, Path(folder), "data")
-            command = [*command, os.path.join(".", path) if path.startswith("-") else path]
-        try:
-            done = subprocess.run([program, *command, *words], stdin=subprocess.DEVNULL, capture_output=True,
-                                  encoding="utf-8", errors="replace")
-        except OSError as cause:
-            raise Error(f"cannot start {program}: {cause.strerror}; set TAIHUSIM to the program") from cause
-    if done.returncode != 0:
-        kinds: dict[int, type[Error]] = {2: InputError, 3: DoesNotFit}
-        message = done.stderr.replace(folder + os.sep, "").strip().removeprefix("taihusim: ")
-        raise kinds.get(done.returncode, Error)(message or f"{program} ended with status {done.returncode}")
-    return done.stdout.replace(folder + os.sep, "")
+            command = [*command, plain_path(_text(data, Path(folder), "data"))]
+        done = start([*command, *option_words(options, folder)])
+    done.stderr = done.stderr.replace(folder + os.sep, "")
+    return check(done).stdout.replace(folder + os.sep, "")
 
 
-def _result(command: list[str], data: Any, options: Mapping[str, Any]) -> dict[str, Any]:
-    result: dict[str, Any] = json.loads(_call(command, data, {**options, "json": True}))
+def _result(command: list[str], data: Any, options: Mapping[str, Any]) -> Result:
+    return Result(json.loads(call(command, data, {**options, "json": True})))
+
+
+def run(algorithm: str, data: Any = None, **options: Any) -> Result:
+    """One job's JSON result. `data` is a file, an array or a data frame; or give `shape=(n, d)`.
+
+    With data, its `labels` are the samples' clusters, unless the option `labels` names a file or is False. A
+    plug-in may have none, so it needs `labels=True`.
+    """
+    if options.get("labels") is None:
+        options["labels"] = data is not None and not options.get("plugin")
+    if options["labels"] is not True:
+        return _result(["run", algorithm], data, options)
+    with tempfile.TemporaryDirectory(prefix="taihusim-") as folder:
+        labels = Path(folder, "labels.txt")
+        result = _result(["run", algorithm], data, {**options, "labels": labels})
+        result.labels = [int(line) for line in labels.read_text().split()]
     return result
-
-
-def run(algorithm: str, data: Any = None, **options: Any) -> dict[str, Any]:
-    """One job's JSON result. `data` is a file, an array or a data frame; or give `shape=(n, d)`."""
-    return _result(["run", algorithm], data, options)
 
 
 def tune(algorithm: str, data: Any = None, **options: Any) -> dict[str, Any]:
@@ -120,7 +169,7 @@ def tune(algorithm: str, data: Any = None, **options: Any) -> dict[str, Any]:
 
 def predict(data: Any, centroids: Any, **options: Any) -> list[int]:
     """Each sample's nearest centroid. Both are files or arrays."""
-    return [int(line) for line in _call(["predict"], data, {"centroids": centroids, **options}).split()]
+    return [int(line) for line in call(["predict"], data, {"centroids": centroids, **options}).split()]
 
 
 def _cell(text: str) -> Any:
@@ -132,7 +181,7 @@ def _cell(text: str) -> Any:
 
 def sweep(experiment: FilePath, out: FilePath = "results", **options: Any) -> list[dict[str, Any]]:
     """Runs or resumes an experiment, and returns a row for each point, as pandas.DataFrame takes them."""
-    _call(["sweep"], experiment, {"out": out, **options})
+    call(["sweep"], experiment, {"out": out, **options})
     table = Path(out, Path(experiment).name.removesuffix(".ini") + ".csv")
     with table.open(encoding="utf-8", newline="") as file:
         return [{key: _cell(text) for key, text in row.items()} for row in csv.DictReader(file)]

@@ -9,11 +9,11 @@ import numbers
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any, Optional, TypeVar
+from typing import Any, Optional, TypeVar, Union
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import euclidean_distances
 from sklearn.utils import check_array, check_random_state, validation
@@ -71,12 +71,12 @@ class _Clusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return self._fit(self._validate(X, reset=True))
 
 
-class KMeans(TransformerMixin, _Clusterer):  # type: ignore[misc]
+class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _Clusterer):  # type: ignore[misc]
     """Lloyd's k-means. `init` is "k-means++", "k-means||", "random", "first" or an array of centroids."""
 
     _algorithm = "kmeans"
 
-    def __init__(self, n_clusters: Optional[int] = 8, *, init: Any = "k-means++", n_init: int = 1,
+    def __init__(self, n_clusters: Optional[int] = 8, *, init: Any = "k-means++", n_init: Union[int, str] = 1,
                  max_iter: int = 300, tol: float = 0.0, strategy: str = "auto", nodes: int = 1,
                  random_state: Any = 0, options: Options = None) -> None:
         self.n_clusters, self.init, self.n_init = n_clusters, init, n_init
@@ -86,24 +86,37 @@ class KMeans(TransformerMixin, _Clusterer):  # type: ignore[misc]
     def _own_options(self) -> dict[str, Any]:
         options = super()._own_options()
         options["tolerance"] = options.pop("tol") or None
-        if options.pop("n_init") != 1:
-            options["starts"] = self.n_init
-        if isinstance(self.init, str):
-            options["init"] = _STARTS.get(self.init, self.init)
+        start = self.init if isinstance(self.init, str) else None
+        if start is not None:
+            options["init"] = _STARTS.get(start, start)
+        starts = options.pop("n_init")
+        if starts == "auto":
+            starts = 10 if start == "random" else 1  # as in scikit-learn
+        if starts != 1:
+            options["starts"] = starts
         return options
 
-    def _more_tags(self) -> dict[str, Any]:
-        why = "the start draws by row number, so rows of no weight still change which others are drawn"
-        return {"_xfail_checks": {"check_sample_weights_invariance": why}}
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
 
-    def __sklearn_tags__(self) -> Any:
-        """Since 1.6, scikit-learn wants this beside _more_tags()."""
-        return super().__sklearn_tags__()
+    def _may_merge_rows(self) -> bool:
+        """Only a start that draws by weight gains. These options need the rows' order, or no weights."""
+        options = self.options or {}
+        if any(name in options for name in ("init", "weights", "truth", "verify", "plugin")):
+            return False
+        return isinstance(self.init, str) and _STARTS.get(self.init, self.init) in _STARTS.values()
 
     def fit(self, X: ArrayLike, y: Any = None, sample_weight: Optional[ArrayLike] = None) -> "KMeans":
         """Clusters the rows of X on the simulated machine."""
         samples = self._validate(X, reset=True)
-        return self._fit(samples, weights=_check_weights(sample_weight, len(samples)))
+        weights = _check_weights(sample_weight, len(samples))
+        if not self._may_merge_rows():
+            return self._fit(samples, weights=weights)
+        order, merged = _merge_equal_rows(samples, weights)
+        self._fit(samples[order], weights=None if (merged == 1).all() else merged)
+        self.labels_: NDArray[np.int32] = self.labels_[np.argsort(order)]
+        return self
 
     def _fitted_input(self, X: ArrayLike) -> Any:
         validation.check_is_fitted(self)
@@ -130,7 +143,25 @@ def _check_weights(weights: Optional[ArrayLike], count: int) -> Any:
     array = check_array(weights, ensure_2d=False, dtype=np.float64)
     if array.shape != (count,):
         raise ValueError(f"sample_weight has shape {array.shape}, and there are {count} samples")
+    if (array < 0).any():
+        raise ValueError(f"sample_weight[{np.argmin(array)}] is {array.min()}; none may be negative")
     return array
+
+
+def _merge_equal_rows(samples: Any, weights: Any) -> tuple[Any, Any]:
+    """An order of all the rows, and their weights in it, on which a weight of 2 draws as a row given twice.
+
+    The start draws by row number. So one of each distinct row comes first, with the weight of all its copies,
+    and the others follow with none. They are sorted unless each then weighs 1.
+    """
+    weights = np.ones(len(samples)) if weights is None else weights
+    counted = np.flatnonzero(weights)
+    as_bytes = np.ascontiguousarray(samples[counted]).view(f"V{samples.shape[1] * samples.itemsize}").ravel()
+    _, first, copy_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+    totals = np.bincount(copy_of, weights[counted], len(first))
+    leading = counted if (totals == 1).all() and len(first) == len(counted) else counted[first]
+    order = np.concatenate([leading, np.setdiff1d(np.arange(len(samples)), leading)])
+    return order, np.pad(totals, (0, len(samples) - len(totals)))
 
 
 class Divisive(_Clusterer):
@@ -187,3 +218,8 @@ class PIC(_Clusterer):
                  nodes: int = 1, random_state: Any = 0, options: Options = None) -> None:
         self.n_clusters, self.affinity, self.sigma = n_clusters, affinity, sigma
         self.nodes, self.random_state, self.options = nodes, random_state, options
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

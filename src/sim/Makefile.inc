@@ -17,5 +17,3 @@ libcore_la_SOURCES += \
 # The clients of the job interface.
 exampledir = $(pkgdatadir)/examples
 dist_example_DATA = examples/run-job.c
-EXTRA_DIST += python/pyproject.toml python/taihusim/py.typed \
-	python/taihusim/__init__.py python/taihusim/_commands.py python/taihusim/estimators.py
