@@ -79,13 +79,16 @@ static void note_origin(const TsChart *chart, GPtrArray *notes)
 
 static void note_timing_only(const TsChart *chart, GPtrArray *notes)
 {
+    gboolean is_used = FALSE, is_sampled = FALSE;
     for (guint i = 0; i < chart->points->len; i++) {
-        const TsPoint *point = chart->points->pdata[i];
-        if (point->result != NULL && g_strcmp0(ts_point_get(point, "timing-only"), "true") == 0) {
-            g_ptr_array_add(notes, g_strdup("Timing only: compiled code was timed without all its values"));
-            return;
-        }
+        JsonObject *result = ((const TsPoint *)chart->points->pdata[i])->result;
+        is_used |= ts_json_find(result, "timing_only") != NULL;
+        is_sampled |= ts_json_number(result, "timing_only.sampled") == 1;
     }
+    if (is_used)
+        g_ptr_array_add(notes,
+                        g_strconcat("Timing only: a few ranks executed the compiled kernels",
+                                    is_sampled ? ", and may not be typical (see the warnings)" : "", NULL));
 }
 
 /* The size that all the points have which have it at all; or NaN. */

@@ -62,14 +62,14 @@ static void add_ranks(TsCompiledJob *job, const TsPoint *point)
     ts_command_add(job->options, "--ranks=%" G_GINT64_FORMAT, count_of(point, "nodes", 1) * per_node);
 }
 
-/* It reads no samples, and its labels go nowhere. */
+/* It reads no samples, and so writes no labels. */
 static void add_emitted(TsCompiledJob *job, const TsPoint *point)
 {
     ts_command_add(job->emit, "%s", ts_point_get(point, "algorithm"));
     if (ts_point_get(point, "n") != NULL)
         ts_command_add(job->emit, "--shape=%sx%s", ts_point_get(point, "n"), ts_point_get(point, "d"));
     ts_command_add(job->arguments, "-");
-    ts_command_add(job->arguments, "/dev/null");
+    ts_command_add(job->arguments, "-");
     ts_command_add(job->arguments, "%" G_GINT64_FORMAT, count_of(point, "max-iter", 1));
 }
 
