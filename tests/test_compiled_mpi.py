@@ -1,23 +1,36 @@
 """MPI in compiled programs gives the right values, in the time that recorded programs take."""
 
+import os
 import shutil
+import subprocess
 from collections import defaultdict
 
+import compiled
 import pytest
 from compiled import SOURCES, execute, line_of, needs_compiler, printed
 from installed import build_test_plugin
-from program import large, run, taihusim
+from program import SANITIZED, large, run, taihusim
 
 pytestmark = needs_compiler
 
 PATTERNS = ["ping-pong", "ring", "gather", "broadcast", "allreduce"]
 COUNTS = [32, 512, 2000, 60000]  # floats: 128 B, the longest eager message, 8 kB and 240 kB
+CASES = int(os.environ.get("TAIHUSIM_CASES", 1 if SANITIZED else 3))  # random programs, on each number of ranks
+needs_mpich = pytest.mark.skipif(shutil.which("mpicc.mpich") is None, reason="MPICH is not installed")
 
 
 def build(folder, name):
     shutil.copy(SOURCES / f"{name}.c", folder)
     taihusim("cc", f"{name}.c", "-o", name, cwd=folder)
     return folder / name
+
+
+def run_under_mpich(folder, name, ranks, *arguments):
+    peer = folder / f"{name}-mpich"
+    if not peer.exists():
+        subprocess.run(["mpicc.mpich", SOURCES / f"{name}.c", SOURCES / "mpich-yields.c", "-o", peer], check=True)
+    command = ["mpiexec.mpich", "-launcher", "fork", "-n", str(ranks), peer, *map(str, arguments)]
+    return subprocess.check_output(command, cwd=folder, stdin=subprocess.DEVNULL, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -33,10 +46,10 @@ def patterns(program):
 
 @pytest.mark.parametrize("ranks", [12, pytest.param(64, marks=large)])
 def test_compiled_and_recorded_messages_take_the_same_time(patterns, ranks):
-    compiled, plugin = patterns
+    program, plugin = patterns
     machine = ["--set=supernode-nodes=2", "--set=uplinks=1"] if ranks == 12 else []
     took_s = defaultdict(float)
-    for line in execute(compiled, *COUNTS, options=["--ranks", ranks, *machine]).stdout.splitlines():
+    for line in execute(program, *COUNTS, options=["--ranks", ranks, *machine]).stdout.splitlines():
         name, count, seconds = line.split()
         took_s[name, int(count)] = max(took_s[name, int(count)], float(seconds))
     for count in COUNTS:
@@ -53,16 +66,36 @@ def test_messages_and_collectives_give_the_right_values(program):
         assert execute(values, count, options=["--ranks", ranks, *options]).stdout == "right\n" * ranks
 
 
+@needs_mpich
+def test_mpich_gives_those_values_too(tmp_path):
+    assert run_under_mpich(tmp_path, "values", 3, 700).count("right") == 3
+
+
+@needs_mpich
+def test_random_programs_get_what_they_get_from_mpich(tmp_path):
+    program, steps = build(tmp_path, "random-mpi"), 40
+    for ranks, options in (3, ["--check"]), (5, []):
+        seeds = range(1000 * ranks, 1000 * ranks + CASES)
+        run_under_mpich(tmp_path, "random-mpi", ranks, "theirs", steps, *seeds)
+        done = execute(program, "ours", steps, *seeds, options=["--ranks", ranks, *options])
+        assert any("the time leaves out MPI-IO" in warning for warning in done.result["warnings"])
+        for rank in range(ranks):
+            ours, theirs = ((tmp_path / f"{name}.{rank}").read_text().splitlines() for name in ("ours", "theirs"))
+            assert len(ours) == steps * CASES
+            assert ours == theirs
+
+
 @pytest.mark.parametrize("ranks", [4, 7])
 def test_other_calls_give_the_right_values(program, ranks):
     assert printed(execute(program, "collectives", 1, options=["--ranks", ranks])) == {"value": ranks}
 
 
 @pytest.mark.parametrize("per_node, nodes, bandwidth", [(2, 1, 1e6), (1, 2, 4e6)])
-def test_a_message_takes_the_link_between_its_ranks(program, per_node, nodes, bandwidth):
+@pytest.mark.parametrize("call", ["send", "put"])
+def test_a_message_takes_the_link_between_its_ranks(program, call, per_node, nodes, bandwidth):
     machine = ["--set=mpi-local-bandwidth=1MBps", "--set=network-bandwidth=4MBps"]
     result = execute(
-        program, "send", 25000, options=["--ranks=2", f"--ranks-per-node={per_node}", *machine]
+        program, call, 25000, options=["--ranks=2", f"--ranks-per-node={per_node}", *machine]
     ).result
     assert result["nodes"] == nodes
     assert result["time"]["total_s"] == pytest.approx(1e5 / bandwidth, rel=0.01)
@@ -78,3 +111,66 @@ def test_a_deadlock_says_who_waits_for_whom(program):
 def test_a_bad_argument_is_named_with_its_line(program):
     message = execute(program, "bad_rank", 1, status=1).stderr
     assert f"messages.c:{line_of('messages.c', 'bad_rank')}: the MPE calls MPI_Send, which fails" in message
+    assert "there is no rank 1; the communicator has 0 to 0" in message
+
+
+def test_a_long_message_that_does_not_fit_is_no_deadlock(program):
+    message = execute(program, "truncated", 5000, status=1).stderr
+    assert f"messages.c:{line_of('messages.c', 'truncated')}: " in message
+    assert "MPI_ERR_TRUNCATE: the message from rank 0 has 20,000 B, and the receive has room for 4" in message
+
+
+@pytest.mark.parametrize("case, name", [("spawn", "MPI_Comm_spawn"), ("newer", "MPI_Session_finalize")])
+def test_any_other_call_links_and_stops_the_run(program, case, name):
+    message = execute(program, case, 1, status=1).stderr
+    assert f"messages.c:{line_of('messages.c', case)}: {name} is not supported" in message
+
+
+def test_a_program_may_wrap_a_call(program):
+    assert printed(execute(program, "profile", 1)) == {"barriers": 1, "value": 1}
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_loop_of_polls_is_a_deadlock_unless_it_can_give_up(tmp_path, level):
+    taihusim("cc", level, SOURCES / "messages.c", "-o", "polls", cwd=tmp_path)
+    for case, call in ("test", "MPI_Test"), ("probe_and_work", "MPI_Iprobe"):
+        message = execute(tmp_path / "polls", case, 1, options=["--max-time", 10], status=1).stderr
+        assert "deadlock" in message
+        assert f"messages.c:{line_of('messages.c', case)}: rank 0 waits in {call}" in message
+    assert printed(execute(tmp_path / "polls", "give_up", 1)) == {"value": 1}
+
+
+@pytest.fixture(scope="module")
+def hazards(tmp_path_factory):
+    return compiled.build(tmp_path_factory.mktemp("hazards"), "mpi-hazards.c", "-O2")
+
+
+def test_a_right_program_has_no_finding_and_the_same_time(hazards):
+    checked, plain = (execute(hazards, "right", options=["--ranks=3", *more]).result for more in (["--check"], []))
+    assert checked["findings"] == []
+    assert checked["time"]["total_s"] == pytest.approx(plain["time"]["total_s"], rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "case, kind",
+    [
+        ("write_sent", "buffer in flight"),
+        ("read_received", "buffer in flight"),
+        ("send_received", "buffer in flight"),
+        ("read_reduced", "buffer in flight"),
+        ("before_join", "race in main memory"),
+        ("all_send_first", "relies on buffering"),
+        ("all_wait_first", "relies on buffering"),
+        ("across_barrier", "relies on buffering"),
+        ("never_received", "relies on buffering"),
+    ],
+)
+def test_check_finds_a_hazard_at_its_line(hazards, case, kind):
+    (finding,) = execute(hazards, case, options=["--ranks=3", "--check"], status=1).result["findings"]
+    assert (finding["kind"], finding["line"]) == (kind, line_of("mpi-hazards.c", case))
+
+
+def test_a_dma_beyond_a_block_of_mpi_names_that_block(hazards):
+    message = execute(hazards, "beyond_block", options=["--ranks=2", "--check"], status=1).stderr
+    for mark in "dma", "block":
+        assert f"mpi-hazards.c:{line_of('mpi-hazards.c', mark)}" in message

@@ -104,12 +104,7 @@ def test_simgrid_and_llvm_each_stay_in_one_folder():
     def users(*prefixes):
         return {folder_of(path) for path in sources() for name in includes(path) if name.startswith(prefixes)}
 
-    assert users("simgrid", "xbt") == {"machine"}
-    # The other one is the mpi.h that programs include.
-    smpi = [path for path in sources() if any(name.startswith("smpi") for name in includes(path))]
-    assert sorted(smpi) == [SOURCE / "athread/include/mpi.h", SOURCE / "machine/network/smpi.h"]
-    callers = {path.parent for path in sources() if "PMPI_" in path.read_text()}
-    assert callers == {SOURCE / "athread/mpi"}
+    assert users("simgrid", "smpi", "xbt") == {"machine"}
     assert users("llvm", "clang") <= {"compiler"}
 
 

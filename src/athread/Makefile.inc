@@ -18,14 +18,31 @@ libcore_la_SOURCES += \
 	src/athread/libc.c src/athread/libc.h \
 	src/athread/listing.c src/athread/listing.h \
 	src/athread/loader.c src/athread/loader.h \
+	src/athread/mpi/attributes.c src/athread/mpi/attributes.h \
+	src/athread/mpi/buffering.c src/athread/mpi/buffering.h \
 	src/athread/mpi/buffers.c src/athread/mpi/buffers.h \
 	src/athread/mpi/calls.c src/athread/mpi/calls.h \
 	src/athread/mpi/collectives.c \
 	src/athread/mpi/communicators.c src/athread/mpi/communicators.h \
-	src/athread/mpi/messages.c \
+	src/athread/mpi/constructors.c \
+	src/athread/mpi/epochs.c \
+	src/athread/mpi/errors.c src/athread/mpi/errors.h \
+	src/athread/mpi/file-access.c \
+	src/athread/mpi/files.c src/athread/mpi/files.h \
+	src/athread/mpi/groups.c src/athread/mpi/groups.h \
+	src/athread/mpi/info.c \
+	src/athread/mpi/messages.c src/athread/mpi/messages.h \
+	src/athread/mpi/objects.c src/athread/mpi/objects.h \
+	src/athread/mpi/one-sided.c src/athread/mpi/one-sided.h \
 	src/athread/mpi/operation.c src/athread/mpi/operation.h \
+	src/athread/mpi/ops.c src/athread/mpi/ops.h \
+	src/athread/mpi/packing.c \
 	src/athread/mpi/reductions.c \
 	src/athread/mpi/requests.c src/athread/mpi/requests.h \
+	src/athread/mpi/splitting.c src/athread/mpi/splitting.h \
+	src/athread/mpi/topologies.c \
+	src/athread/mpi/types.c src/athread/mpi/types.h \
+	src/athread/mpi/windows.c src/athread/mpi/windows.h \
 	src/athread/places.c src/athread/places.h \
 	src/athread/process.c src/athread/process.h \
 	src/athread/profile.c \

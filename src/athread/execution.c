@@ -13,7 +13,6 @@
 #include "athread/process.h"
 #include "athread/spawn.h"
 #include "machine/engine.h"
-#include "machine/network/smpi.h"
 
 TsExecution *ts_execution_new(const TsExecutionSettings *settings)
 {
@@ -55,13 +54,13 @@ static void open_rank(TsExecution *execution, TsMpe *mpe)
     ts_spawn_open(rank);
     ts_process_open(rank);
     ts_libc_open(rank);
+    ts_mpi_start(rank);
 }
 
-static void run_rank(TsMpe *mpe, gpointer data)
+static void run_rank(gpointer data)
 {
-    TsExecution *execution = data;
-    TsProgramRank *rank = &execution->ranks[mpe->id];
-    ts_mpi_start(rank);
+    TsProgramRank *rank = data;
+    TsExecution *execution = rank->execution;
     ts_process_switch(execution, rank);
     rank->host.host_stack_top = __builtin_frame_address(0);
     ts_crashes_catch(execution);
@@ -91,6 +90,8 @@ void ts_execution_run(TsExecution *execution)
     ts_system_place(&execution->system, settings->ranks_per_node);
     for (gint64 id = 0; id < settings->ranks; id++)
         open_rank(execution, &execution->system.mpes[id]);
-    ts_smpi_start(&execution->system, settings->host_stack_bytes, run_rank, execution);
+    for (TsProgramRank *rank = execution->ranks; rank < execution->ranks + settings->ranks; rank++)
+        ts_engine_spawn_program(execution->system.hosts[rank->mpe->node], settings->host_stack_bytes,
+                                run_rank, rank);
     ts_engine_run(on_deadlock, execution);
 }

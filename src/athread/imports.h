@@ -1,7 +1,7 @@
 /* The functions that the runtime gives a program, by the names under which the program calls them.
  *
  * Each takes the processor that calls it, and then the program's arguments. Names that begin with "ts." are
- * those that the compiler itself calls. A function of the C library or of MPI that is not here is the host's
+ * those that the compiler itself calls. A function of the C library that is not here is the host's
  * own. */
 #pragma once
 
@@ -28,3 +28,5 @@ typedef struct {
 
 /* NULL if the runtime has no such function. */
 const TsImport *ts_import_find(const char *name);
+/* The call of MPI that a name stands for, which is itself unless it begins with PMPI_. Or NULL. */
+const char *ts_import_mpi_name(const char *name);

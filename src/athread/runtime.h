@@ -13,6 +13,7 @@ typedef struct TsLdmSpace TsLdmSpace;
 typedef struct TsProgramPlace TsProgramPlace;
 typedef struct TsCache TsCache;
 typedef struct TsProcess TsProcess;
+typedef struct TsMpi TsMpi;
 
 /* What a CPE can wait for, beside its own instructions. */
 typedef enum {
@@ -100,11 +101,8 @@ struct TsProgramRank {
     GArray *exit_handlers;
 
     /* mpi/ */
-    const char *mpi_call; /* that it is in, or NULL */
-    double mpi_began_s;
-    gboolean mpi_started, mpi_ended, mpi_returns_errors;
-    GHashTable *mpi_comms, *mpi_requests, *mpi_types; /* by their handles */
-    GPtrArray *mpi_detached;                          /* requests that the program has no handle of */
+    TsMpi *mpi;
+    gboolean mpi_started, mpi_ended;
 };
 
 /* The cycles of a round of the loops in the vendor's libraries. */
@@ -117,7 +115,7 @@ struct TsExecution {
     TsSystem system;
     TsProgramRank *ranks, *running;
     TsProcess *simulator; /* its own state, while a rank runs */
-    gint64 finished_ranks, mpi_comms_made;
+    gint64 finished_ranks, finalized_ranks;
     int status;
 
     TsProgramSite *sites;
@@ -164,6 +162,4 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 /* Each list ends with a NULL name. */
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
-    ts_process_imports[], ts_mpi_imports[], ts_mpi_type_imports[], ts_mpi_comm_imports[],
-    ts_mpi_request_imports[], ts_mpi_message_imports[], ts_mpi_collective_imports[],
-    ts_mpi_reduction_imports[];
+    ts_process_imports[];

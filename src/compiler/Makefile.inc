@@ -25,6 +25,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/options.c src/compiler/options.h \
 	src/compiler/origins.c src/compiler/origins.h \
 	src/compiler/passes.h \
+	src/compiler/polling.c \
 	src/compiler/schedule.c src/compiler/schedule.h \
 	src/compiler/select.c src/compiler/select.h \
 	src/compiler/signals.c src/compiler/signals.h \

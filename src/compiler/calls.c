@@ -120,19 +120,36 @@ static gboolean may_be_tested(LLVMValueRef pointer)
     return FALSE;
 }
 
+/* Goes before a call of MPI, */
+static void enter_mpi(TsLowering *program, LLVMBuilderRef builder, LLVMValueRef processor, const char *name)
+{
+    LLVMValueRef offset = ts_ir_int32(ts_lowering_string(program, name));
+    ts_lowering_call(program, builder, processor, "ts.enter_mpi", LLVMVoidType(), &offset, 1);
+}
+
+/* and this after it. The clocks return no status. */
+static void leave_mpi(TsLowering *program, LLVMBuilderRef builder, LLVMValueRef processor,
+                      LLVMValueRef result)
+{
+    LLVMValueRef status = LLVMTypeOf(result) == LLVMInt32Type() ? result : ts_ir_int32(0);
+    ts_lowering_call(program, builder, processor, "ts.leave_mpi", LLVMVoidType(), &status, 1);
+}
+
+static void lower_mpi_call(Call *call)
+{
+    call->name = ts_import_mpi_name(call->name);
+    enter_mpi(call->function->program, call->before, call->function->processor, call->name);
+    leave_mpi(call->function->program, call->after, call->function->processor, call->call);
+    lower_import(call);
+}
+
 static void lower_external(Call *call)
 {
     if (g_str_equal(call->name, "ldm_malloc") && !may_be_tested(call->call))
         call->name = "ts.ldm_malloc_untested";
-    gboolean is_mpi = g_str_has_prefix(call->name, "MPI_");
-    LLVMValueRef status = ts_ir_int32(0);
-    if (is_mpi) {
-        LLVMValueRef name = ts_ir_int32(ts_lowering_string(call->function->program, call->name));
-        call_runtime(call, call->before, "ts.enter_mpi", LLVMVoidType(), &name, 1);
-        /* These return a number that is no status. */
-        if (LLVMTypeOf(call->call) == LLVMInt32Type() && !g_str_has_suffix(call->name, "_c2f"))
-            status = call->call;
-        call_runtime(call, call->after, "ts.leave_mpi", LLVMVoidType(), &status, 1);
+    if (ts_import_mpi_name(call->name) != NULL) {
+        lower_mpi_call(call);
+        return;
     }
     /* It takes any arguments, so the runtime cannot stand in for it. */
     if (g_str_equal(call->name, "asprintf") || g_str_equal(call->name, "vasprintf")) {
@@ -141,7 +158,7 @@ static void lower_external(Call *call)
     }
     if (ts_import_find(call->name) != NULL)
         lower_import(call);
-    else if (!is_mpi)
+    else
         announce_library_call(call);
 }
 
@@ -240,8 +257,13 @@ void ts_define_import_thunks(TsLowering *program)
         LLVMValueRef processor =
             LLVMBuildLoad2(builder, ts_ir_pointer_type(),
                            ts_lowering_row(program, TS_SYMBOL_CURRENT, 0, ts_ir_pointer_type()), "");
-        LLVMValueRef value = ts_lowering_call(program, builder, processor, name, result, parameters,
-                                              LLVMCountParams(function));
+        const char *mpi_name = ts_import_mpi_name(name);
+        if (mpi_name != NULL)
+            enter_mpi(program, builder, processor, mpi_name);
+        LLVMValueRef value = ts_lowering_call(program, builder, processor, mpi_name != NULL ? mpi_name : name,
+                                              result, parameters, LLVMCountParams(function));
+        if (mpi_name != NULL)
+            leave_mpi(program, builder, processor, value);
         LLVMBuildRet(builder, result == LLVMVoidType() ? NULL : value);
     }
 }

@@ -222,7 +222,7 @@ static GString *preprocess(const Build *build, const char *path, gboolean slave,
     g_autoptr(GPtrArray) command = parser_flags(build, path);
     ADD(command, "-E", "-x", is_cxx(build, path) ? "c++" : "c", "-D__sw_64__", "-D__taihusim__",
         slave ? "-D__sw_slave__" : "-D__sw_host__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-I", headers,
-        "-include", prelude, "-idirafter", TS_SIMGRID_INCLUDEDIR);
+        "-include", prelude);
     const TsMachine *machine = ts_platform_machine(build->target->platform);
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f32__=%d", (int)machine->lanes_f32));
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f64__=%d", (int)machine->lanes_f64));
@@ -479,7 +479,7 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
         ADD(command, "-L", options->library_paths->pdata[i]);
     add_array(command, options->linker_flags);
     add_array(command, objects->native);
-    ADD(command, "-L", TS_SIMGRID_LIBDIR, "-lsimgrid", "-lstdc++", "-lm");
+    ADD(command, "-lstdc++", "-lm");
     g_autofree char *code = NULL;
     gsize size;
     if (!run_clang(command, "cannot link", output, error) ||

@@ -10,6 +10,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
+#include "athread/imports.h"
 #include "compiler/intents.h"
 #include "compiler/listing.h"
 #include "compiler/origins.h"
@@ -240,7 +241,7 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
         ts_ir_set_attribute(function, "optnone", FALSE);
         ts_ir_set_attribute(function, "alwaysinline", FALSE);
         /* So that C++ calls it plainly, with no second way back. */
-        if (g_str_has_prefix(ts_ir_name(function), "MPI_"))
+        if (LLVMIsDeclaration(function) && ts_import_mpi_name(ts_ir_name(function)) != NULL)
             ts_ir_set_attribute(function, "nounwind", TRUE);
     }
     TS_FOR_GLOBALS (global, module)
@@ -248,6 +249,7 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
     ts_ir_run_passes(module, "globaldce,function(simplifycfg,loop-simplify)");
     if (!ts_resolve_symbols(module, warnings, error))
         return FALSE;
+    ts_mark_polling_loops(module);
 
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

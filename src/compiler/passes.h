@@ -9,6 +9,11 @@
  * run. `warnings` gains a line for each call with too few arguments. */
 gboolean ts_resolve_symbols(LLVMModuleRef module, GPtrArray *warnings, GError **error);
 
+/* ---- polling.c ---- */
+
+/* Has each round of a loop that only MPI's tests and probes can end tell the runtime. */
+void ts_mark_polling_loops(LLVMModuleRef module);
+
 /* ---- storage.c ---- */
 
 /* Gives each __thread_local and __thread variable its offset, and lists all variables in the image. */

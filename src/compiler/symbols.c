@@ -13,7 +13,6 @@ static const struct {
      "a rank has one thread and one CG here; run one rank for each CG, in place of all-share mode"},
     {"lcong48", "all ranks would share its multiplier; use srand48 or seed48"},
     {"fork", "a rank cannot start a process; use MPI ranks"},
-    {"MPI_File_*", "MPI-IO is not simulated; read and write with the C library"},
     {"athread_*", "only the calls that athread.h and slave.h declare are; start the CPEs with athread_spawn"},
     {"CRTS_*", "it belongs to the SW26010-Pro; use the calls of athread.h and slave.h"},
     {"GPTL*", "its timers do nothing here; read a clock, or the time of each line in exec's result"},
@@ -50,13 +49,13 @@ static gboolean check_provided(LLVMModuleRef module, LLVMValueRef use, const cha
 {
     const TsImport *import = ts_import_find(name);
     const char *side = slave ? "a CPE" : "the MPE";
+    if (slave && ts_import_mpi_name(name) != NULL)
+        return ts_ir_refuse(use, error, "a CPE cannot call %s; only the MPE has MPI", name);
     if (import != NULL && (import->sides & (slave ? TS_SIDE_CPE : TS_SIDE_MPE)) == 0)
         return ts_ir_refuse(use, error, "%s cannot call %s; move the call to a file that is compiled with %s",
                             side, name, slave ? "-host" : "-slave");
     if (import != NULL)
         return TRUE;
-    if (slave && g_str_has_prefix(name, "MPI_"))
-        return ts_ir_refuse(use, error, "a CPE cannot call %s; only the MPE has MPI", name);
 
     g_autofree char *prefixed = g_strconcat(TS_SLAVE_PREFIX, name, NULL);
     LLVMValueRef other = LLVMGetNamedFunction(module, slave ? name : prefixed);

@@ -32,7 +32,7 @@ libcore_la_SOURCES += \
 	src/machine/network/mpe.c src/machine/network/mpe.h \
 	src/machine/network/mpe-log.c src/machine/network/mpe-log.h \
 	src/machine/network/protocol.c src/machine/network/protocol.h \
-	src/machine/network/smpi.cpp src/machine/network/smpi.h \
+	src/machine/network/round-trip.c src/machine/network/round-trip.h \
 	src/machine/network/system.c src/machine/network/system.h \
 	src/machine/platform/constant-list.h \
 	src/machine/platform/constants.c src/machine/platform/constants.h \

@@ -193,6 +193,11 @@ void ts_engine_spawn_rank(sg_host_t host, TsCallback *body, gpointer data)
     create_actor(host, rank_stack_bytes, body, data);
 }
 
+void ts_engine_spawn_program(sg_host_t host, gsize stack_bytes, TsCallback *body, gpointer data)
+{
+    create_actor(host, stack_bytes, body, data);
+}
+
 namespace
 {
 

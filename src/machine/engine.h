@@ -43,6 +43,8 @@ void ts_signal_clear(TsSignal *signal);
 
 /* A rank's actor, before the run. It stays on its host to the end, so `body` must not return. */
 void ts_engine_spawn_rank(sg_host_t host, TsCallback *body, gpointer data);
+/* The same, on a stack of the caller's choice. */
+void ts_engine_spawn_program(sg_host_t host, gsize stack_bytes, TsCallback *body, gpointer data);
 /* Ends the work of the rank that runs. */
 G_GNUC_NORETURN void ts_engine_retire_rank(void);
 /* Runs `body` in one more actor, during the run. */

@@ -8,6 +8,8 @@
 #define ASKED(name) (strcmp(argv[1], name) == 0)
 #define WORLD MPI_COMM_WORLD
 
+int MPI_Session_finalize(void *session); /* of MPI 4 */
+
 int rank, ranks; /* each rank has its own */
 
 static void check_collectives(void)
@@ -48,6 +50,59 @@ static void check_collectives(void)
     assert(part[0] == 1 && part[1] == 2);
 }
 
+__attribute__((noinline)) static void work(float *values)
+{
+    values[0] = values[0] > 100 ? 0 : values[0] + 1;
+}
+
+/* The loops of these two wait for a message that nobody sends. */
+static void poll_for_ever(char **argv, float *values, MPI_Request request)
+{
+    int found = 0;
+    if (ASKED("test"))
+        while (!found)
+            MPI_Test(&request, &found, MPI_STATUS_IGNORE); /* test */
+    if (ASKED("probe_and_work")) {
+        do {
+            work(values);
+            MPI_Iprobe(0, 8, WORLD, &found, MPI_STATUS_IGNORE); /* probe_and_work */
+        } while (!found);
+    }
+}
+
+static void poll_and_give_up(MPI_Request request)
+{
+    const int patience = 110000; /* more than a loop gets that only its polls can end */
+    int found = 0;
+    for (int round = 0; round < patience && !found; round++)
+        MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+    for (double end_s = MPI_Wtime() + 1e-3; !found && MPI_Wtime() < end_s;)
+        MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+    for (int round = 0; !found; round++) {
+        if (round == patience)
+            MPI_Cancel(&request);
+        MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+    }
+}
+
+static void put(float *values, int count)
+{
+    MPI_Win window;
+    MPI_Win_create(values, count * sizeof *values, sizeof *values, MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_fence(0, window);
+    if (rank == 0)
+        MPI_Put(values, count, MPI_FLOAT, ranks - 1, 0, count, MPI_FLOAT, window);
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+}
+
+/* As a profiler would. */
+int MPI_Barrier(MPI_Comm comm)
+{
+    puts("barriers 1");
+    return PMPI_Barrier(comm);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -67,6 +122,23 @@ int main(int argc, char **argv)
         MPI_Recv(values, count, MPI_FLOAT, last - rank, 0, WORLD, MPI_STATUS_IGNORE); /* deadlock */
     if (ASKED("bad_rank"))
         MPI_Send(values, count, MPI_FLOAT, ranks, 0, WORLD); /* bad_rank */
+    if (ASKED("truncated"))
+        MPI_Sendrecv(values, count, MPI_FLOAT, rank, 0, &last, 1, MPI_INT, rank, 0, WORLD,
+                     NULL); /* truncated */
+    if (ASKED("spawn"))
+        MPI_Comm_spawn("a", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, WORLD, &(MPI_Comm){0}, NULL); /* spawn */
+    if (ASKED("newer"))
+        MPI_Session_finalize(NULL); /* newer */
+    if (ASKED("put"))
+        put(values, count);
+    if (ASKED("profile"))
+        MPI_Barrier(WORLD);
+
+    MPI_Request request;
+    MPI_Irecv(NULL, 0, MPI_INT, 0, 9, WORLD, &request);
+    poll_for_ever(argv, values, request);
+    if (ASKED("give_up"))
+        poll_and_give_up(request);
 
     if (rank == last)
         printf("value %g\n", values[count - 1]);

@@ -175,6 +175,57 @@ static void check_windows(void)
     MPI_Win_free(&window);
 }
 
+/* Each takes a ticket from rank 0, and adds to a word there by hand, which only the lock protects. */
+static void check_locks(void)
+{
+    MPI_Win window;
+    int *words, ticket, sum;
+    MPI_Win_allocate(2 * sizeof(int), sizeof(int), MPI_INFO_NULL, comm, &words, &window);
+    words[0] = words[1] = 0;
+    MPI_Barrier(comm);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+    MPI_Fetch_and_op(&(int){1}, &ticket, MPI_INT, 0, 0, MPI_SUM, window);
+    MPI_Get(&sum, 1, MPI_INT, 0, 1, 1, MPI_INT, window);
+    MPI_Win_flush(0, window);
+    assert(sum == 10 * ticket);
+    sum += 10;
+    MPI_Put(&sum, 1, MPI_INT, 0, 1, 1, MPI_INT, window);
+    MPI_Win_unlock(0, window);
+    MPI_Allreduce(&ticket, &sum, 1, MPI_INT, MPI_SUM, comm);
+    assert(sum == ranks * (ranks - 1) / 2);
+
+    MPI_Group all, from, to;
+    MPI_Win_get_group(window, &all);
+    MPI_Group_incl(all, 1, &last, &from);
+    MPI_Group_incl(all, 1, &next, &to);
+    words[0] = 5;
+    MPI_Win_post(from, 0, window);
+    MPI_Win_start(to, 0, window);
+    MPI_Accumulate(&rank, 1, MPI_INT, next, 0, 1, MPI_INT, MPI_SUM, window);
+    MPI_Win_complete(window);
+    MPI_Win_wait(window);
+    assert(words[0] == 5 + last);
+    MPI_Win_free(&window);
+}
+
+/* Rank 0 is on one side, and the rest on the other. */
+static void check_intercommunicator(void)
+{
+    MPI_Comm side, across, merged;
+    int sum, place;
+    if (ranks == 1)
+        return;
+    MPI_Comm_split(comm, rank > 0, 0, &side);
+    MPI_Intercomm_create(side, 0, comm, rank > 0 ? 0 : 1, 3, &across);
+    MPI_Allreduce(&(int){rank + 1}, &sum, 1, MPI_INT, MPI_SUM, across);
+    assert(sum == (rank > 0 ? 1 : ranks * (ranks + 1) / 2 - 1));
+    MPI_Gather(in, count, MPI_INT, out, count, MPI_INT, rank > 0 ? 0 : MPI_ROOT, across);
+    EACH(r, rank > 0 ? 0 : ranks - 1) EACH(i, count) assert(out[r * count + i] == value(r + 1, i));
+    MPI_Intercomm_merge(across, rank == 0, &merged);
+    MPI_Comm_rank(merged, &place);
+    assert(place == last);
+}
+
 static void check_all(void)
 {
     void (*const checks[])(void) = {check_order_and_statuses,
@@ -185,7 +236,9 @@ static void check_all(void)
                                     check_exchanges,
                                     check_sums,
                                     check_order_of_operands,
-                                    check_windows};
+                                    check_windows,
+                                    check_locks,
+                                    check_intercommunicator};
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &ranks);
     next = (rank + 1) % ranks;

@@ -1,99 +1,127 @@
-/* Checking, packing and unpacking a program's buffers, by SMPI's datatypes. */
+/* Checking, packing and unpacking a program's buffers. */
 #include "athread/mpi/buffers.h"
 
 #include <string.h>
 
-int ts_mpi_buffer_check(TsMpiBuffer *buffer)
+#define NULL_PAGE_BYTES 4096 /* a type that goes with MPI_BOTTOM begins beyond them */
+
+static int check(TsProgramRank *rank, const TsMpiBuffer *buffer)
 {
-    int element_bytes = 0, unused = 0, combiner = 0;
+    const TsMpiType *type = buffer->type;
     if (buffer->count < 0)
-        return MPI_ERR_COUNT;
-    /* This also refuses a type that is not committed. */
-    if (PMPI_Pack_size(1, buffer->type, MPI_COMM_WORLD, &unused) != MPI_SUCCESS)
-        return MPI_ERR_TYPE;
-    PMPI_Type_size(buffer->type, &element_bytes);
-    PMPI_Type_get_envelope(buffer->type, &unused, &unused, &unused, &combiner);
-    buffer->bytes = (gint64)buffer->count * element_bytes;
-    buffer->is_packed = combiner == MPI_COMBINER_NAMED;
-    if (buffer->bytes > 0 && (buffer->data == NULL || buffer->data == MPI_IN_PLACE))
-        return MPI_ERR_BUFFER;
-    return buffer->is_packed || buffer->bytes <= G_MAXINT ? MPI_SUCCESS : MPI_ERR_COUNT;
+        return ts_mpi_explain(rank, MPI_ERR_COUNT, "the count is %s", ts_text_count(buffer->count).text);
+    if (type == NULL)
+        return buffer->count > 0 ? MPI_ERR_TYPE : MPI_SUCCESS;
+    if (!type->is_committed)
+        return ts_mpi_explain(rank, MPI_ERR_TYPE,
+                              "the datatype is not committed; call MPI_Type_commit first");
+    gboolean is_null = buffer->address == 0 && type->true_lower < NULL_PAGE_BYTES;
+    if (buffer->count > 0 && type->bytes > 0 && (is_null || buffer->address == (gint64)MPI_IN_PLACE))
+        return ts_mpi_explain(rank, MPI_ERR_BUFFER, "%s cannot be the buffer here",
+                              is_null ? "NULL" : "MPI_IN_PLACE");
+    return MPI_SUCCESS;
+}
+
+TsMpiBuffer ts_mpi_buffer(TsProgramRank *rank, gconstpointer data, gint64 count, MPI_Datatype type)
+{
+    TsMpiBuffer buffer = {.address = (gint64)data, .count = count, .type = ts_mpi_type(rank, type)};
+    buffer.error = check(rank, &buffer);
+    if (buffer.error != MPI_SUCCESS)
+        return buffer;
+    /* Programs pass no type where they pass nothing. */
+    if (buffer.type == NULL)
+        buffer.type = ts_mpi_type(rank, MPI_BYTE);
+    buffer.bytes = count * buffer.type->bytes;
+    return buffer;
+}
+
+char *ts_mpi_buffer_in_one_piece(const TsMpiBuffer *buffer)
+{
+    const TsMpiType *type = buffer->type;
+    gboolean is_dense = type->is_dense && (buffer->count == 1 || ts_mpi_extent(type) == type->bytes);
+    return is_dense ? (char *)(buffer->address + type->true_lower) : NULL;
+}
+
+static void for_each_piece(const TsMpiBuffer *buffer, gint64 bytes,
+                           void (*visit)(TsMpiWalk *walk, gint64 address, gint64 bytes,
+                                         const TsMpiType *type),
+                           gconstpointer data)
+{
+    if (bytes > 0)
+        ts_mpi_type_walk(buffer->type, buffer->address, buffer->count,
+                         &(TsMpiWalk){.left_bytes = bytes, .visit = visit, .data = (gpointer)data});
+}
+
+/* ---- Bytes ---- */
+
+static void pack_piece(TsMpiWalk *walk, gint64 address, gint64 bytes, const TsMpiType *type G_GNUC_UNUSED)
+{
+    walk->data = (char *)memmove(walk->data, (gpointer)address, bytes) + bytes;
+}
+
+static void unpack_piece(TsMpiWalk *walk, gint64 address, gint64 bytes, const TsMpiType *type G_GNUC_UNUSED)
+{
+    memmove((gpointer)address, walk->data, bytes);
+    walk->data = (char *)walk->data + bytes;
 }
 
 void ts_mpi_pack(const TsMpiBuffer *buffer, gpointer packed)
 {
-    int position = 0;
-    if (buffer->bytes == 0)
-        return;
-    if (buffer->is_packed)
-        memmove(packed, buffer->data, buffer->bytes);
-    else
-        PMPI_Pack(buffer->data, buffer->count, buffer->type, packed, (int)buffer->bytes, &position,
-                  MPI_COMM_WORLD);
+    for_each_piece(buffer, buffer->bytes, pack_piece, packed);
+}
+
+char *ts_mpi_packed_copy(const TsMpiBuffer *buffer)
+{
+    char *packed = g_malloc(buffer->bytes);
+    ts_mpi_pack(buffer, packed);
+    return packed;
 }
 
 void ts_mpi_unpack(const TsMpiBuffer *buffer, gconstpointer packed, gint64 bytes)
 {
-    int position = 0;
-    if (bytes == 0)
-        return;
-    if (buffer->is_packed) {
-        memmove(buffer->data, packed, bytes);
-        return;
-    }
-    /* SMPI unpacks whole elements, so the rest is filled in with what the buffer holds. */
-    g_autofree char *filled = NULL;
-    if (bytes < buffer->bytes) {
-        filled = g_malloc(buffer->bytes);
-        ts_mpi_pack(buffer, filled);
-        packed = memcpy(filled, packed, bytes);
-    }
-    PMPI_Unpack(packed, (int)buffer->bytes, &position, buffer->data == MPI_BOTTOM ? NULL : buffer->data,
-                buffer->count, buffer->type, MPI_COMM_WORLD);
+    for_each_piece(buffer, bytes, unpack_piece, packed);
 }
 
-/* ---- Datatypes that requests need ---- */
+/* ---- Time and hazards ---- */
 
-typedef struct {
-    int holders;
-    gboolean is_freed;
-} Held;
-
-void ts_mpi_buffer_hold(TsProgramRank *rank, const TsMpiBuffer *buffer)
+void ts_mpi_charge_copy(TsProgramRank *rank, gint64 bytes)
 {
-    if (buffer->is_packed)
-        return;
-    Held *held = g_hash_table_lookup(rank->mpi_types, buffer->type);
-    if (held == NULL) {
-        held = g_new0(Held, 1);
-        g_hash_table_insert(rank->mpi_types, buffer->type, held);
-    }
-    held->holders++;
+    ts_mpe_spend(rank->mpe, TS_TIME_NETWORK, bytes / rank->mpe->copy_bandwidth * rank->mpe->slowdown);
 }
 
-void ts_mpi_buffer_release(TsProgramRank *rank, const TsMpiBuffer *buffer)
+static void charge_packing(TsProgramRank *rank, const TsMpiBuffer *buffer)
 {
-    MPI_Datatype type = buffer->type;
-    Held *held = g_hash_table_lookup(rank->mpi_types, type);
-    if (held == NULL || --held->holders > 0)
-        return;
-    gboolean is_freed = held->is_freed;
-    g_hash_table_remove(rank->mpi_types, type);
-    if (is_freed)
-        PMPI_Type_free(&type);
+    if (buffer->bytes > 0 && ts_mpi_buffer_in_one_piece(buffer) == NULL)
+        ts_mpi_charge_copy(rank, buffer->bytes);
 }
 
-static int free_type(TsProcessor *self, MPI_Datatype *type)
+static void check_read(TsMpiWalk *walk, gint64 address, gint64 bytes, const TsMpiType *type G_GNUC_UNUSED)
 {
-    Held *held = g_hash_table_lookup(self->rank->mpi_types, *type);
-    if (held == NULL)
-        return PMPI_Type_free(type);
-    held->is_freed = TRUE;
-    *type = MPI_DATATYPE_NULL;
-    return MPI_SUCCESS;
+    ts_check_range(walk->data, (gpointer)address, bytes, FALSE);
 }
 
-const TsImport ts_mpi_type_imports[] = {
-    TS_IMPORT("MPI_Type_free", free_type, TS_SIDE_MPE),
-    {NULL},
-};
+static void check_write(TsMpiWalk *walk, gint64 address, gint64 bytes, const TsMpiType *type G_GNUC_UNUSED)
+{
+    ts_check_range(walk->data, (gpointer)address, bytes, TRUE);
+}
+
+static void hold_piece(TsMpiWalk *walk, gint64 address, gint64 bytes, const TsMpiType *type G_GNUC_UNUSED)
+{
+    ts_check_hold_range(walk->data, (gpointer)address, bytes);
+}
+
+void ts_mpi_buffer_use(TsProgramRank *rank, const TsMpiBuffer *buffer, TsMpiUse use)
+{
+    charge_packing(rank, buffer);
+    if (rank->execution->settings.check)
+        for_each_piece(buffer, buffer->bytes, use == TS_MPI_WRITES ? check_write : check_read, &rank->host);
+}
+
+void ts_mpi_buffer_hold(TsProgramRank *rank, const TsMpiBuffer *buffer, TsMpiUse use, TsHold **hold)
+{
+    charge_packing(rank, buffer);
+    if (*hold == NULL)
+        *hold = ts_check_hold(&rank->host, rank->mpi->call.name, use == TS_MPI_WRITES);
+    if (*hold != NULL)
+        for_each_piece(buffer, buffer->bytes, hold_piece, *hold);
+}

@@ -4,98 +4,106 @@
  * see what the other ranks have done by then. */
 #include "athread/mpi/calls.h"
 
-#include <unistd.h>
+#include <math.h>
 
+#include "athread/callers.h"
 #include "athread/clock.h"
 #include "athread/faults.h"
+#include "athread/heap.h"
 #include "athread/libc.h"
-#include "athread/mpi/communicators.h"
+#include "athread/mpi/attributes.h"
+#include "athread/mpi/buffering.h"
+#include "athread/mpi/errors.h"
+#include "athread/mpi/messages.h"
 #include "athread/mpi/requests.h"
 #include "athread/process.h"
 
 #define MOST_LINES 8 /* in a deadlock's message */
+/* A loop that polls in vain is simulated for so many rounds before it sleeps. The first may have seen flags
+ * that earlier code had set. */
+#define MOST_PURE_ROUNDS 4
+#define MOST_COUNTED_ROUNDS 100000
 
-/* ---- Starting. SMPI is started before the program is, whether or not that ever calls MPI_Init. ---- */
-
-/* Without smpirun, SMPI's MPI_COMM_WORLD is a placeholder, whose messages match the receives of any
- * communicator and on which MPI_ANY_SOURCE crashes. A real copy takes its place; as with SMPI's own, one
- * serves all ranks. */
 void ts_mpi_start(TsProgramRank *rank)
 {
-    static MPI_Comm placeholder;
-    if (placeholder == NULL)
-        placeholder = MPI_COMM_WORLD;
-    MPI_Comm world;
-    rank->mpe->clock_stopped++;
-    PMPI_Init(NULL, NULL);
-    PMPI_Comm_dup(placeholder, &world);
-    if (MPI_COMM_WORLD == placeholder)
-        MPI_COMM_WORLD = world;
-    rank->mpe->clock_stopped--;
-    ts_mpi_comms_open(rank);
-    rank->mpi_requests = g_hash_table_new(NULL, NULL);
-    rank->mpi_types = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    rank->mpi_detached = g_ptr_array_new();
-}
-
-static int initialise(TsProcessor *self, int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
-{
-    if (self->rank->mpi_started)
-        ts_fault(self, TS_ERROR_FAILED, "calls %s a second time", self->rank->mpi_call);
-    self->rank->mpi_started = TRUE;
-    return MPI_SUCCESS;
-}
-
-static int initialise_threads(TsProcessor *self, int *argc, char ***argv, int wanted, int *provided)
-{
-    *provided = MIN(wanted, MPI_THREAD_FUNNELED);
-    return initialise(self, argc, argv);
-}
-
-static int is_initialised(TsProcessor *self, int *answer)
-{
-    *answer = self->rank->mpi_started;
-    return MPI_SUCCESS;
+    rank->mpi = g_new(TsMpi, 1);
+    *rank->mpi = (TsMpi){.objects = g_hash_table_new(NULL, NULL),
+                         .universe_size = (int)rank->execution->system.count,
+                         .last_error_code = MPI_ERR_LASTCODE,
+                         .null_file.errhandler = MPI_ERRORS_RETURN};
+    ts_mpi_buffering_open(rank);
 }
 
 /* ---- Around every call ---- */
 
-static void enter(TsProcessor *self, guint32 name)
+static void begin_wait(TsProcessor *self)
 {
-    static const char *const at_any_time[] = {"MPI_Init",      "MPI_Init_thread", "MPI_Initialized",
-                                              "MPI_Finalized", "MPI_Get_version", "MPI_Wtime",
-                                              "MPI_Wtick",     "MPI_Abort",       NULL};
     TsProgramRank *rank = self->rank;
-    rank->mpi_call = ts_image_string(rank->execution->settings.image, name);
-    if ((!rank->mpi_started || rank->mpi_ended) && !g_strv_contains(at_any_time, rank->mpi_call))
-        ts_fault(self, TS_ERROR_FAILED, "calls %s %s", rank->mpi_call,
-                 rank->mpi_ended ? "after MPI_Finalize" : "before MPI_Init");
-    rank->mpi_began_s = ts_clock_begin_wait(self);
+    rank->mpi->call.began_s = ts_clock_begin_wait(self);
     ts_clock_catch_up_cpes(rank);
     rank->mpe->waiting_for = -1;
+}
+
+static void end_wait(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    ts_process_switch(rank->execution, rank);
+    ts_mpi_requests_progress(rank);
+    ts_mpe_wait_until(rank->mpe, TS_TIME_NETWORK, 0);
+    ts_clock_end_wait(self, TS_DELAY_MPI, rank->mpi->call.began_s);
+    ts_clock_catch_up_cpes(rank);
+}
+
+static void enter(TsProcessor *self, guint32 name_offset)
+{
+    static const char *const at_any_time[] = {
+        "MPI_Init",  "MPI_Init_thread", "MPI_Initialized", "MPI_Finalized",           "MPI_Get_version",
+        "MPI_Wtime", "MPI_Wtick",       "MPI_Abort",       "MPI_Get_library_version", NULL};
+    TsProgramRank *rank = self->rank;
+    const char *name = ts_image_string(rank->execution->settings.image, name_offset);
+    rank->mpi->call = (TsMpiCall){.name = name};
+    if ((!rank->mpi_started || rank->mpi_ended) && !g_strv_contains(at_any_time, name) &&
+        ts_mpi_import_find(name) != NULL)
+        ts_fault(self, TS_ERROR_FAILED, "calls %s %s", name,
+                 rank->mpi_ended ? "after MPI_Finalize" : "before MPI_Init");
+    if (rank->mpi->is_combining)
+        return;
+    begin_wait(self);
     ts_mpe_catch_up(rank->mpe);
     ts_mpi_requests_progress(rank);
     ts_process_switch(rank->execution, rank);
 }
 
-static void leave(TsProcessor *self, int status)
+static void leave(TsProcessor *self, int result)
+{
+    TsMpi *mpi = self->rank->mpi;
+    ts_process_switch(self->rank->execution, self->rank);
+    if (result != MPI_SUCCESS)
+        ts_mpi_raise(self, result);
+    g_clear_pointer(&mpi->explanation, g_free);
+    if (!mpi->is_combining)
+        end_wait(self);
+}
+
+/* The compiler calls this in each round of a loop that only its polls can end. Once nothing changes, it
+ * sleeps until something does; so if nothing can, that is a deadlock like any other. What other ranks put in
+ * a window, and what the CPEs write, comes without news. */
+static void go_round(TsProcessor *self, gboolean again, gboolean counts)
 {
     TsProgramRank *rank = self->rank;
-    ts_process_switch(rank->execution, rank);
-    if (status != MPI_SUCCESS && !rank->mpi_returns_errors) {
-        char reason[MPI_MAX_ERROR_STRING] = "";
-        int length;
-        PMPI_Error_string(status, reason, &length);
-        ts_fault(self, TS_ERROR_FAILED, "calls %s, which fails with %s", rank->mpi_call,
-                 status == MPI_ERR_TRUNCATE
-                     ? "MPI_ERR_TRUNCATE: the message is longer than the receiver expects"
-                     : reason);
+    TsMpi *mpi = rank->mpi;
+    gboolean is_futile = again && !mpi->polling.has_found && mpi->polling.news == rank->mpe->news &&
+                         mpi->windows == 0 && rank->spawn.function == NULL;
+    mpi->polling.futile_rounds = is_futile ? mpi->polling.futile_rounds + 1 : 0;
+    if (mpi->polling.futile_rounds >= (counts ? MOST_COUNTED_ROUNDS : MOST_PURE_ROUNDS)) {
+        begin_wait(self);
+        ts_mpe_await_news(rank->mpe, mpi->polling.next_s);
+        end_wait(self);
+        mpi->polling.futile_rounds = 0;
     }
-    ts_mpi_requests_progress(rank);
-    rank->mpi_ended |= g_str_equal(rank->mpi_call, "MPI_Finalize");
-    ts_mpe_wait_until(rank->mpe, TS_TIME_NETWORK, 0);
-    ts_clock_end_wait(self, TS_DELAY_MPI, rank->mpi_began_s);
-    ts_clock_catch_up_cpes(rank);
+    mpi->polling.has_found = FALSE;
+    mpi->polling.news = rank->mpe->news;
+    mpi->polling.next_s = INFINITY;
 }
 
 void ts_mpi_report_deadlock(const TsExecution *execution)
@@ -109,8 +117,8 @@ void ts_mpi_report_deadlock(const TsExecution *execution)
         end_s = MAX(end_s, mpe->now_s);
         if (mpe->finished || waiting++ >= MOST_LINES)
             continue;
-        g_string_append_printf(text, "\n  %s: rank %d waits in %s", ts_site_of(&rank->host)->site.name,
-                               (int)mpe->id, rank->mpi_call);
+        g_string_append_printf(text, "\n  %s: rank %d waits in %s", ts_where(&rank->host), (int)mpe->id,
+                               rank->mpi->call.name);
         if (mpe->waiting_for >= 0)
             g_string_append_printf(text, " for rank %d%s", (int)mpe->waiting_for,
                                    execution->system.mpes[mpe->waiting_for].finished ? ", which has ended"
@@ -125,38 +133,164 @@ void ts_mpi_report_deadlock(const TsExecution *execution)
             text->str);
 }
 
-/* ---- The rest ---- */
+/* ---- Starting and ending ---- */
 
-/* As the machine names its nodes. Programs find the supernode in the number. */
-static int get_node_name(TsProcessor *self, char *name, int *length)
+static int initialise(TsProcessor *self, int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
 {
-    *length = g_snprintf(name, sizeof "vn000000", "vn%06d",
-                         (int)(self->rank->mpe->id / self->rank->execution->settings.ranks_per_node));
+    if (self->rank->mpi_started)
+        ts_fault(self, TS_ERROR_FAILED, "calls %s a second time", self->rank->mpi->call.name);
+    self->rank->mpi_started = TRUE;
     return MPI_SUCCESS;
 }
 
-static int set_error_handler(TsProcessor *self, MPI_Comm comm G_GNUC_UNUSED, MPI_Errhandler handler)
+static int initialise_threads(TsProcessor *self, int *argc, char ***argv, int wanted, int *provided)
 {
-    self->rank->mpi_returns_errors = handler != MPI_ERRORS_ARE_FATAL;
+    *provided = self->rank->mpi->thread_level = MIN(wanted, MPI_THREAD_FUNNELED);
+    return initialise(self, argc, argv);
+}
+
+static int finalise(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    TS_MPI_TRY(ts_mpi_attributes_delete(rank, ts_mpi_any_object(rank, MPI_COMM_SELF)));
+    TS_MPI_TRY(ts_mpi_attributes_delete(rank, ts_mpi_any_object(rank, MPI_COMM_WORLD)));
+    ts_mpi_messages_flush(rank);
+    ts_mpi_buffering_close(rank);
+    rank->mpi_ended = TRUE;
     return MPI_SUCCESS;
 }
 
 G_GNUC_NORETURN static void abort_all(TsProcessor *self, MPI_Comm comm G_GNUC_UNUSED, int status)
 {
-    ts_add_warning(self->rank->execution, "%s: rank %d calls MPI_Abort with code %d",
-                   ts_site_of(self)->site.name, (int)self->rank->mpe->id, status);
+    ts_add_warning(self->rank->execution, "%s: rank %d calls MPI_Abort with code %d", ts_where(self),
+                   (int)self->rank->mpe->id, status);
     ts_libc_end_run(self, status);
 }
 
-const TsImport ts_mpi_imports[] = {
+/* ---- The rest ---- */
+
+static int is_initialised(TsProcessor *self, int *answer)
+{
+    *answer = self->rank->mpi_started;
+    return MPI_SUCCESS;
+}
+
+static int is_finalised(TsProcessor *self, int *answer)
+{
+    *answer = self->rank->mpi_ended;
+    return MPI_SUCCESS;
+}
+
+static int get_thread_level(TsProcessor *self, int *level)
+{
+    *level = self->rank->mpi->thread_level;
+    return MPI_SUCCESS;
+}
+
+static int is_main_thread(TsProcessor *self G_GNUC_UNUSED, int *answer)
+{
+    *answer = TRUE;
+    return MPI_SUCCESS;
+}
+
+static int get_version(TsProcessor *self G_GNUC_UNUSED, int *version, int *subversion)
+{
+    *version = MPI_VERSION;
+    *subversion = MPI_SUBVERSION;
+    return MPI_SUCCESS;
+}
+
+static int get_library(TsProcessor *self G_GNUC_UNUSED, char *text, int *length)
+{
+    *length = (int)g_strlcpy(text, "taihusim", MPI_MAX_LIBRARY_VERSION_STRING);
+    return MPI_SUCCESS;
+}
+
+/* As the machine names its nodes. Programs find the supernode in the number. */
+static int get_node_name(TsProcessor *self, char *name, int *length)
+{
+    *length = g_snprintf(name, sizeof "vn000000", "vn%06d", (int)self->rank->mpe->node);
+    return MPI_SUCCESS;
+}
+
+static double get_tick_s(TsProcessor *self)
+{
+    return 1 / self->rank->mpe->clock_hz;
+}
+
+static int allocate(TsProcessor *self, MPI_Aint bytes, MPI_Info info G_GNUC_UNUSED, gpointer *block)
+{
+    TS_MPI_REQUIRE(bytes >= 0, MPI_ERR_SIZE);
+    *block = ts_heap_allocate(self, bytes);
+    return *block != NULL ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+}
+
+static int release(TsProcessor *self, gpointer block)
+{
+    ts_heap_release(self, block);
+    return MPI_SUCCESS;
+}
+
+/* It only speaks to a profiler. */
+static int control_profile(TsProcessor *self G_GNUC_UNUSED)
+{
+    return MPI_SUCCESS;
+}
+
+G_GNUC_NORETURN static void refuse(TsProcessor *self)
+{
+    ts_mpi_refuse(self, "");
+}
+
+const TsImport ts_mpi_unsupported = TS_IMPORT("any other", refuse, TS_SIDE_MPE);
+
+static const TsImport run_imports[] = {
     TS_IMPORT("ts.enter_mpi", enter, TS_SIDE_MPE),
     TS_IMPORT("ts.leave_mpi", leave, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Init", initialise, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Init_thread", initialise_threads, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Initialized", is_initialised, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Get_processor_name", get_node_name, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_set_errhandler", set_error_handler, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Errhandler_set", set_error_handler, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Abort", abort_all, TS_SIDE_MPE),
+    TS_IMPORT("ts.mpi_round", go_round, TS_SIDE_MPE),
+    TS_MPI_IMPORT(MPI_Init, initialise),
+    TS_MPI_IMPORT(MPI_Init_thread, initialise_threads),
+    TS_MPI_IMPORT(MPI_Finalize, finalise),
+    TS_MPI_IMPORT(MPI_Abort, abort_all),
+    TS_MPI_IMPORT(MPI_Initialized, is_initialised),
+    TS_MPI_IMPORT(MPI_Finalized, is_finalised),
+    TS_MPI_IMPORT(MPI_Query_thread, get_thread_level),
+    TS_MPI_IMPORT(MPI_Is_thread_main, is_main_thread),
+    TS_MPI_IMPORT(MPI_Get_version, get_version),
+    TS_MPI_IMPORT(MPI_Get_library_version, get_library),
+    TS_MPI_IMPORT(MPI_Get_processor_name, get_node_name),
+    TS_MPI_IMPORT(MPI_Wtick, get_tick_s),
+    TS_MPI_IMPORT(MPI_Alloc_mem, allocate),
+    TS_MPI_IMPORT(MPI_Free_mem, release),
+    TS_MPI_IMPORT(MPI_Pcontrol, control_profile),
     {NULL},
 };
+
+const TsImport *ts_mpi_import_find(const char *name)
+{
+    static const TsImport *const lists[] = {run_imports,
+                                            ts_mpi_message_imports,
+                                            ts_mpi_request_imports,
+                                            ts_mpi_collective_imports,
+                                            ts_mpi_reduction_imports,
+                                            ts_mpi_comm_imports,
+                                            ts_mpi_splitting_imports,
+                                            ts_mpi_group_imports,
+                                            ts_mpi_topology_imports,
+                                            ts_mpi_type_imports,
+                                            ts_mpi_packing_imports,
+                                            ts_mpi_op_imports,
+                                            ts_mpi_attribute_imports,
+                                            ts_mpi_info_imports,
+                                            ts_mpi_error_imports,
+                                            ts_mpi_window_imports,
+                                            ts_mpi_epoch_imports,
+                                            ts_mpi_one_sided_imports,
+                                            ts_mpi_file_imports,
+                                            ts_mpi_file_access_imports};
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const TsImport *import = lists[i]; import->name != NULL; import++)
+            if (g_str_equal(import->name, name))
+                return import;
+    return NULL;
+}

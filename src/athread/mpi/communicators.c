@@ -1,170 +1,199 @@
-/* SMPI makes the communicators, and their members then agree on a context for their messages. */
+/* What a rank knows of each of its communicators, and the calls that ask. */
 #include "athread/mpi/communicators.h"
 
-/* Contexts are even. */
-enum {
-    WORLD_CONTEXT = 0,
-    SELF_CONTEXT = 2,
-    AGREEING_CONTEXT = 4,
-    FIRST_FREE_CONTEXT = 6,
-};
+#include "athread/faults.h"
+#include "athread/mpi/buffering.h"
+#include "athread/process.h"
 
-static TsMpiComm *add_comm(TsProgramRank *rank, MPI_Comm handle, guint64 context)
+#define PREDEFINED_COMMS 2
+
+static void clear_comm(gpointer data)
 {
-    int size = 0;
-    PMPI_Comm_size(handle, &size);
-    TsMpiComm *comm = g_rc_box_alloc0(sizeof *comm + (handle == MPI_COMM_WORLD ? 0 : size * sizeof(int)));
-    *comm = (TsMpiComm){.context = context, .members = {.stride = 1, .size = size}};
-    PMPI_Comm_rank(handle, &comm->me);
-    g_hash_table_insert(rank->mpi_comms, handle, comm);
-    if (handle == MPI_COMM_WORLD)
-        return comm;
+    TsMpiComm *comm = data;
+    ts_mpi_release(comm->group);
+    ts_mpi_release(comm->peers);
+    ts_mpi_release(comm->everyone);
+    ts_mpi_release(comm->topology);
+}
 
-    g_autofree int *members = g_new(int, size);
-    for (int member = 0; member < size; member++)
-        members[member] = member;
-    MPI_Group own, world;
-    PMPI_Comm_group(handle, &own);
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_translate_ranks(own, size, members, world, comm->ranks);
-    PMPI_Group_free(&own);
-    PMPI_Group_free(&world);
-    comm->members.listed = comm->ranks;
+TsMpiComm *ts_mpi_comm_new(TsProgramRank *rank, guint64 context, TsMpiGroup *group, TsMpiGroup *peers,
+                           TsMpiGroup *everyone)
+{
+    TsMpiComm *comm = ts_mpi_object_new(sizeof *comm, clear_comm);
+    comm->context = context;
+    comm->group = ts_mpi_hold(group);
+    comm->peers = ts_mpi_hold(peers);
+    comm->everyone = ts_mpi_hold(everyone);
+    comm->me = ts_mpi_group_member(group, rank->mpe->id);
     return comm;
 }
 
-void ts_mpi_comms_open(TsProgramRank *rank)
+guint64 ts_mpi_new_context(TsProgramRank *rank)
 {
-    rank->mpi_comms = g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);
-    add_comm(rank, MPI_COMM_WORLD, WORLD_CONTEXT);
+    return (PREDEFINED_COMMS + rank->mpi->contexts++ * rank->execution->system.count + rank->mpe->id) *
+           TS_MPI_CONTEXTS;
 }
 
-TsMpiComm *ts_mpi_comm(TsProgramRank *rank, MPI_Comm comm)
+static TsMpiComm *predefine(TsProgramRank *rank, MPI_Comm handle)
 {
-    TsMpiComm *known = g_hash_table_lookup(rank->mpi_comms, comm);
-    if (known == NULL && comm != MPI_COMM_NULL && comm == MPI_COMM_SELF)
-        return add_comm(rank, comm, SELF_CONTEXT);
-    return known;
+    gboolean is_world = handle == MPI_COMM_WORLD;
+    TsMpiGroup *group = is_world ? ts_mpi_group_new_range(0, rank->execution->system.count)
+                                 : ts_mpi_group_new_range(rank->mpe->id, 1);
+    TsMpiComm *comm = ts_mpi_comm_new(rank, is_world ? 0 : TS_MPI_CONTEXTS, group, group, group);
+    ts_mpi_release(group);
+    return ts_mpi_predefine(rank, handle, comm, is_world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
 }
 
-int ts_mpi_comm_member(const TsMpiComm *comm, gint64 rank)
+TsMpiComm *ts_mpi_comm(TsProgramRank *rank, MPI_Comm handle)
 {
-    if (comm->members.listed == NULL)
-        return (int)rank;
-    int member = 0;
-    while (comm->ranks[member] != rank)
-        member++;
-    return member;
+    TsMpiComm *comm = ts_mpi_find(rank, __MPI_COMM, handle);
+    if (comm == NULL && (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF))
+        comm = predefine(rank, handle);
+    ts_mpi_set_subject(rank, (TsMpiObject *)comm);
+    return comm;
 }
 
-TsCollective ts_mpi_comm_collective(TsMpe *mpe, TsMpiComm *comm)
+int ts_mpi_comm_check_peer(TsProgramRank *rank, const TsMpiComm *comm, int peer, int error)
+{
+    if (peer >= 0 && peer < comm->peers->members.size)
+        return MPI_SUCCESS;
+    return ts_mpi_explain(rank, error, "there is no rank %d; the communicator has 0 to %d", peer,
+                          (int)comm->peers->members.size - 1);
+}
+
+/* ---- The library's own collectives ---- */
+
+TsCollective ts_mpi_comm_collective(TsProgramRank *rank, TsMpiComm *comm)
 {
     static const TsCollectiveHooks no_hooks;
-    return (TsCollective){.machine = &mpe->system->machine,
-                          .mpe = mpe,
-                          .members = comm->members,
-                          .me = comm->me,
-                          .context = comm->context + 1,
-                          .tag = comm->collectives++ & G_MAXINT,
+    return (TsCollective){.machine = &rank->mpe->system->machine,
+                          .mpe = rank->mpe,
+                          .members = comm->everyone->members,
+                          .me = ts_mpi_group_member(comm->everyone, rank->mpe->id),
+                          .context = comm->context + TS_MPI_COLLECTIVE_CONTEXT,
+                          .tag = (int)(comm->collectives++ & G_MAXINT),
                           .host_bytes = 1,
                           .charged_bytes = 1,
                           .by_vendor = TRUE,
-                          .hooks = &no_hooks};
+                          .is_truncated = &rank->mpi->is_out_of_step,
+                          .hooks = &no_hooks,
+                          .observer = ts_mpi_buffering_observer(rank)};
 }
 
-/* ---- Making one. SMPI's own messages cost nothing; a barrier and the agreement take the time. ---- */
-
-static void begin_making(TsProcessor *self)
+static void end_collective(TsProgramRank *rank)
 {
-    self->rank->mpe->clock_stopped++;
+    ts_process_switch(rank->execution, rank);
+    if (rank->mpi->is_out_of_step)
+        ts_fault(&rank->host, TS_ERROR_FAILED, "calls %s where another rank calls another collective",
+                 rank->mpi->call.name);
 }
 
-static int end_making(TsProcessor *self, int result, const MPI_Comm *made)
+void ts_mpi_comm_barrier(TsProgramRank *rank, TsMpiComm *comm)
 {
-    TsProgramRank *rank = self->rank;
-    rank->mpe->clock_stopped--;
-    if (result != MPI_SUCCESS || *made == MPI_COMM_NULL)
-        return result;
-    ts_mpe_wait_until(rank->mpe, TS_TIME_NETWORK, 0);
-    TsMpiComm *comm = add_comm(rank, *made, AGREEING_CONTEXT);
-    TsCollective call = ts_mpi_comm_collective(rank->mpe, comm);
-    ts_collective_allreduce(&call, TS_ALLREDUCE_VENDOR);
-    if (comm->me == 0)
-        comm->context = FIRST_FREE_CONTEXT + 2 * rank->execution->mpi_comms_made++;
-    call.data = (char *)&comm->context;
-    call.count = sizeof comm->context;
-    ts_collective_broadcast(&call, 0);
+    TsCollective call = ts_mpi_comm_collective(rank, comm);
+    ts_collective_barrier(&call);
+    end_collective(rank);
+}
+
+void ts_mpi_comm_broadcast(TsProgramRank *rank, TsMpiComm *comm, int root, gpointer data, gsize bytes)
+{
+    TsCollective call = ts_mpi_comm_collective(rank, comm);
+    call.data = data;
+    call.count = (gint64)bytes;
+    ts_collective_broadcast(&call, root);
+    end_collective(rank);
+}
+
+gpointer ts_mpi_comm_share(TsProgramRank *rank, TsMpiComm *comm, gsize bytes, void (*clear)(gpointer object))
+{
+    /* If the program has mixed up its collectives, other bytes arrive. */
+    const guint64 seal = 0x9e3779b97f4a7c15;
+    guint64 sealed[2] = {0};
+    if (ts_member_rank(&comm->everyone->members, 0) == rank->mpe->id) {
+        TsMpiObject *object = ts_mpi_object_new(bytes, clear);
+        object->references = (int)comm->everyone->members.size;
+        sealed[0] = (guint64)object;
+        sealed[1] = sealed[0] ^ seal;
+    }
+    ts_mpi_comm_broadcast(rank, comm, 0, sealed, sizeof sealed);
+    rank->mpi->is_out_of_step = (sealed[0] ^ seal) != sealed[1];
+    end_collective(rank);
+    return (gpointer)sealed[0];
+}
+
+/* ---- Questions ---- */
+
+static int get_size(TsProcessor *self, MPI_Comm handle, int *size)
+{
+    const TsMpiComm *comm = ts_mpi_comm(self->rank, handle);
+    TS_MPI_REQUIRE(comm != NULL, MPI_ERR_COMM);
+    *size = (int)comm->group->members.size;
     return MPI_SUCCESS;
 }
 
-static int duplicate(TsProcessor *self, MPI_Comm comm, MPI_Comm *made)
+static int get_rank(TsProcessor *self, MPI_Comm handle, int *member)
 {
-    begin_making(self);
-    return end_making(self, PMPI_Comm_dup(comm, made), made);
+    const TsMpiComm *comm = ts_mpi_comm(self->rank, handle);
+    TS_MPI_REQUIRE(comm != NULL, MPI_ERR_COMM);
+    *member = comm->me;
+    return MPI_SUCCESS;
 }
 
-static int duplicate_with_info(TsProcessor *self, MPI_Comm comm, MPI_Info info, MPI_Comm *made)
+static int get_group(TsProcessor *self, MPI_Comm handle, MPI_Group *group)
 {
-    begin_making(self);
-    return end_making(self, PMPI_Comm_dup_with_info(comm, info, made), made);
+    const TsMpiComm *comm = ts_mpi_comm(self->rank, handle);
+    TS_MPI_REQUIRE(comm != NULL, MPI_ERR_COMM);
+    *group = ts_mpi_group_hand_over(self->rank, ts_mpi_hold(comm->group));
+    return MPI_SUCCESS;
 }
 
-static int create(TsProcessor *self, MPI_Comm comm, MPI_Group group, MPI_Comm *made)
+static int ask_inter(TsProcessor *self, MPI_Comm handle, int *is_inter)
 {
-    begin_making(self);
-    return end_making(self, PMPI_Comm_create(comm, group, made), made);
+    const TsMpiComm *comm = ts_mpi_comm(self->rank, handle);
+    TS_MPI_REQUIRE(comm != NULL, MPI_ERR_COMM);
+    *is_inter = ts_mpi_comm_is_inter(comm);
+    return MPI_SUCCESS;
 }
 
-static int create_in_group(TsProcessor *self, MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made)
+static int get_remote_size(TsProcessor *self, MPI_Comm handle, int *size)
 {
-    begin_making(self);
-    return end_making(self, PMPI_Comm_create_group(comm, group, tag, made), made);
+    const TsMpiComm *comm = ts_mpi_comm(self->rank, handle);
+    TS_MPI_REQUIRE(comm != NULL && ts_mpi_comm_is_inter(comm), MPI_ERR_COMM);
+    *size = (int)comm->peers->members.size;
+    return MPI_SUCCESS;
 }
 
-static int split(TsProcessor *self, MPI_Comm comm, int color, int key, MPI_Comm *made)
+static int get_remote_group(TsProcessor *self, MPI_Comm handle, MPI_Group *group)
 {
-    begin_making(self);
-    return end_making(self, PMPI_Comm_split(comm, color, key, made), made);
+    const TsMpiComm *comm = ts_mpi_comm(self->rank, handle);
+    TS_MPI_REQUIRE(comm != NULL && ts_mpi_comm_is_inter(comm), MPI_ERR_COMM);
+    *group = ts_mpi_group_hand_over(self->rank, ts_mpi_hold(comm->peers));
+    return MPI_SUCCESS;
 }
 
-static int split_by_type(TsProcessor *self, MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *made)
+static int compare(TsProcessor *self, MPI_Comm first, MPI_Comm second, int *result)
 {
-    begin_making(self);
-    return end_making(self, PMPI_Comm_split_type(comm, type, key, info, made), made);
+    const TsMpiComm *a = ts_mpi_comm(self->rank, first), *b = ts_mpi_comm(self->rank, second);
+    TS_MPI_REQUIRE(a != NULL && b != NULL, MPI_ERR_COMM);
+    int own = ts_mpi_group_compare(a->group, b->group), peers = ts_mpi_group_compare(a->peers, b->peers);
+    *result = a == b ? MPI_IDENT : MAX(MPI_CONGRUENT, MAX(own, peers));
+    return MPI_SUCCESS;
 }
 
-static int create_grid(TsProcessor *self, MPI_Comm comm, int dimensions, const int *sizes,
-                       const int *periodic, int reorder, MPI_Comm *made)
+static int get_parent(TsProcessor *self G_GNUC_UNUSED, MPI_Comm *parent)
 {
-    begin_making(self);
-    return end_making(self, PMPI_Cart_create(comm, dimensions, sizes, periodic, reorder, made), made);
-}
-
-static int split_grid(TsProcessor *self, MPI_Comm comm, const int *kept, MPI_Comm *made)
-{
-    begin_making(self);
-    return end_making(self, PMPI_Cart_sub(comm, kept, made), made);
-}
-
-static int free_comm(TsProcessor *self, MPI_Comm *comm)
-{
-    MPI_Comm handle = comm != NULL ? *comm : MPI_COMM_NULL;
-    int result = PMPI_Comm_free(comm);
-    if (result == MPI_SUCCESS)
-        g_hash_table_remove(self->rank->mpi_comms, handle);
-    return result;
+    *parent = MPI_COMM_NULL;
+    return MPI_SUCCESS;
 }
 
 const TsImport ts_mpi_comm_imports[] = {
-    TS_IMPORT("MPI_Comm_dup", duplicate, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_dup_with_info", duplicate_with_info, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_create", create, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_create_group", create_in_group, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_split", split, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_split_type", split_by_type, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Cart_create", create_grid, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Cart_sub", split_grid, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_free", free_comm, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Comm_disconnect", free_comm, TS_SIDE_MPE),
+    TS_MPI_IMPORT(MPI_Comm_size, get_size),
+    TS_MPI_IMPORT(MPI_Comm_rank, get_rank),
+    TS_MPI_IMPORT(MPI_Comm_group, get_group),
+    TS_MPI_IMPORT(MPI_Comm_test_inter, ask_inter),
+    TS_MPI_IMPORT(MPI_Comm_remote_size, get_remote_size),
+    TS_MPI_IMPORT(MPI_Comm_remote_group, get_remote_group),
+    TS_MPI_IMPORT(MPI_Comm_compare, compare),
+    TS_MPI_IMPORT(MPI_Comm_get_parent, get_parent),
     {NULL},
 };

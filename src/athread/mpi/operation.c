@@ -1,169 +1,226 @@
-/* Copying a collective's buffers in and out, combining its elements, and running it. */
+/* Packing a collective's buffers, combining its elements, and running it. */
 #include "athread/mpi/operation.h"
-
-#include <string.h>
 
 /* A part of the array, and a buffer that it is copied from or to. */
 typedef struct {
     TsRange range;
     TsMpiBuffer buffer;
-    gboolean is_result;
+    TsMpiUse use;
 } Part;
 
-static void note(TsMpiOperation *operation, int result)
+static void append(GArray **array, gconstpointer element, gsize bytes)
 {
-    if (operation->result == MPI_SUCCESS)
-        operation->result = result;
+    if (*array == NULL)
+        *array = g_array_new(FALSE, FALSE, bytes);
+    g_array_append_vals(*array, element, 1);
 }
 
-static gboolean reduces(const TsMpiOperation *operation)
+static guint length_of(const GArray *array)
 {
-    return operation->op != MPI_OP_NULL;
+    return array != NULL ? array->len : 0;
 }
 
-TsMpiOperation *ts_mpi_operation_new(TsProcessor *self, MPI_Comm handle, int root)
+/* ---- As a request ---- */
+
+static void copy_parts(const TsMpiOperation *operation, TsMpiUse use)
 {
-    TsMpiComm *comm = ts_mpi_comm(self->rank, handle);
-    if (comm == NULL)
-        return NULL;
-    TsMpiOperation *operation = g_new(TsMpiOperation, 1);
-    *operation =
-        (TsMpiOperation){.request = {.rank = self->rank, .is_active = TRUE},
-                         .comm = g_rc_box_acquire(comm),
-                         .call = ts_mpi_comm_collective(self->rank->mpe, comm),
-                         .root = root,
-                         .result = root >= 0 && root < comm->members.size ? MPI_SUCCESS : MPI_ERR_ROOT,
-                         .op = MPI_OP_NULL,
-                         .parts = g_array_new(FALSE, FALSE, sizeof(Part)),
-                         .offsets = g_array_new(FALSE, TRUE, sizeof(gint64))};
-    g_array_set_size(operation->offsets, 1);
+    for (guint i = 0; i < length_of(operation->parts); i++) {
+        const Part *part = &g_array_index(operation->parts, Part, i);
+        char *place = operation->array + part->range.first * operation->call.host_bytes;
+        if (part->use == use && use == TS_MPI_READS)
+            ts_mpi_pack(&part->buffer, place);
+        else if (part->use == use)
+            ts_mpi_unpack(&part->buffer, place, part->range.size * operation->call.host_bytes);
+    }
+}
+
+static double ready_s(const TsMpiRequest *request)
+{
+    return ((const TsMpiOperation *)request)->background->done_s;
+}
+
+static int finish(TsMpiRequest *request, MPI_Status *status G_GNUC_UNUSED)
+{
+    TsMpiOperation *operation = (TsMpiOperation *)request;
+    if (operation->background != NULL)
+        ts_background_finish(operation->background);
+    copy_parts(operation, TS_MPI_WRITES);
+    if (!operation->is_truncated)
+        return MPI_SUCCESS;
+    return ts_mpi_explain(request->rank, MPI_ERR_TRUNCATE,
+                          "the ranks give different counts, or call different collectives");
+}
+
+static void clear_operation(TsMpiRequest *request)
+{
+    TsMpiOperation *operation = (TsMpiOperation *)request;
+    for (guint i = 0; i < length_of(operation->parts); i++)
+        ts_mpi_release(g_array_index(operation->parts, Part, i).buffer.type);
+    ts_mpi_release(operation->element);
+    g_clear_pointer(&operation->parts, g_array_unref);
+    g_clear_pointer(&operation->offsets, g_array_unref);
+    g_clear_pointer(&operation->exchanges, g_array_unref);
+    g_free(operation->array);
+    g_free(operation->background);
+}
+
+static TsMpiOperation *new_operation(TsProgramRank *rank, TsMpiComm *comm)
+{
+    static const TsMpiRequestKind kind = {ready_s, finish, .clear = clear_operation};
+    TsMpiOperation *operation = ts_mpi_request_new(rank, sizeof *operation, &kind, comm);
+    operation->comm = comm;
+    operation->call = ts_mpi_comm_collective(rank, comm);
     operation->call.is_truncated = &operation->is_truncated;
     operation->call.owner = operation;
     return operation;
 }
 
+TsMpiOperation *ts_mpi_operation_new(TsProgramRank *rank, MPI_Comm handle)
+{
+    TsMpiComm *comm = ts_mpi_comm(rank, handle);
+    return comm != NULL ? new_operation(rank, comm) : NULL;
+}
+
+void ts_mpi_operation_fail(TsMpiOperation *operation, int error)
+{
+    if (operation->error == MPI_SUCCESS)
+        operation->error = error;
+}
+
+gboolean ts_mpi_operation_set_root(TsMpiOperation *operation, int root)
+{
+    const TsMpiComm *comm = operation->comm;
+    operation->root = root;
+    if (!ts_mpi_comm_is_inter(comm) || (root != MPI_ROOT && root != MPI_PROC_NULL))
+        ts_mpi_operation_fail(operation,
+                              ts_mpi_comm_check_peer(operation->request.rank, comm, root, MPI_ERR_ROOT));
+    return root == (ts_mpi_comm_is_inter(comm) ? MPI_ROOT : comm->me);
+}
+
 /* ---- Reductions ---- */
 
-/* MPI's operations leave their result in the right operand. They get a copy of what has arrived, which is
- * not this rank's to change, and may be gone if the program's own function waits. */
+/* MPI's operations leave their result in the right operand, and what has arrived is not this rank's to
+ * change.
+ */
 static void combine(const TsCollective *call, const TsCollectiveStep *step, gpointer arrived)
 {
     const TsMpiOperation *operation = call->owner;
-    gsize bytes = step->received.size * call->host_bytes;
+    TsProgramRank *rank = operation->request.rank;
+    gint64 count = step->received.size, bytes = count * call->host_bytes;
+    if (call->data == NULL || arrived == NULL)
+        return;
     char *own = call->data + step->received.first * call->host_bytes;
-    g_autofree char *theirs = g_memdup2(arrived, bytes);
-    char *left = step->theirs_first ? theirs : own, *right = step->theirs_first ? own : theirs;
-    PMPI_Reduce_local(left - operation->lower_bytes, right - operation->lower_bytes, (int)step->received.size,
-                      operation->element.type, operation->op);
-    if (right != own)
-        memcpy(own, right, bytes);
+    if (step->theirs_first || operation->op.function == NULL) {
+        ts_mpi_op_apply(rank, &operation->op, operation->element, arrived, own, count);
+        return;
+    }
+    char *theirs = g_memdup2(arrived, bytes);
+    ts_mpi_op_apply(rank, &operation->op, operation->element, own, theirs, count);
+    ts_region_copy(ts_region(own, bytes), ts_region(theirs, bytes));
+    g_free(theirs);
 }
 
 void ts_mpi_operation_reduce(TsMpiOperation *operation, MPI_Datatype type, MPI_Op op)
 {
     static const TsCollectiveHooks hooks = {.combine = combine};
-    char unused[2] = {0};
-    TsMpiBuffer element = ts_mpi_buffer(unused, 1, type);
-    note(operation, ts_mpi_buffer_check(&element));
-    note(operation, PMPI_Reduce_local(unused, unused + 1, 0, type, op));
-    if (operation->result != MPI_SUCCESS)
+    TsProgramRank *rank = operation->request.rank;
+    TsMpiType *element = ts_mpi_type(rank, type);
+    ts_mpi_operation_fail(operation,
+                          element != NULL ? ts_mpi_op_find(rank, op, element, &operation->op) : MPI_ERR_TYPE);
+    if (operation->error != MPI_SUCCESS)
         return;
-    MPI_Aint lower, extent, true_lower, true_extent;
-    PMPI_Type_get_extent(type, &lower, &extent);
-    PMPI_Type_get_true_extent(type, &true_lower, &true_extent);
-    note(operation, true_extent <= extent ? MPI_SUCCESS : MPI_ERR_TYPE);
-    PMPI_Op_commutative(op, &operation->commutes);
-    operation->op = op;
-    operation->element = element;
-    operation->lower_bytes = true_lower;
-    operation->call.host_bytes = extent;
-    operation->call.charged_bytes = element.bytes;
+    operation->element = ts_mpi_hold(element);
+    operation->call.host_bytes = operation->call.charged_bytes = element->bytes;
     operation->call.hooks = &hooks;
 }
 
 /* ---- Parts ---- */
 
 /* In elements of the array. */
-static gint64 size_of(TsMpiOperation *operation, TsMpiBuffer *buffer)
+static gint64 size_of(TsMpiOperation *operation, const TsMpiBuffer *buffer)
 {
-    note(operation, ts_mpi_buffer_check(buffer));
-    if (operation->result != MPI_SUCCESS)
+    ts_mpi_operation_fail(operation, buffer->error);
+    if (operation->error != MPI_SUCCESS)
         return 0;
-    return reduces(operation) ? buffer->count : buffer->bytes;
+    return operation->element != NULL ? buffer->count : buffer->bytes;
 }
 
 TsRange ts_mpi_operation_add(TsMpiOperation *operation, TsMpiBuffer buffer)
 {
     TsRange part = {operation->call.count, size_of(operation, &buffer)};
     operation->call.count += part.size;
-    g_array_append_val(operation->offsets, operation->call.count);
+    return part;
+}
+
+TsRange ts_mpi_operation_add_member(TsMpiOperation *operation, TsMpiBuffer buffer)
+{
+    if (operation->offsets == NULL)
+        append(&operation->offsets, &operation->call.count, sizeof(gint64));
+    TsRange part = ts_mpi_operation_add(operation, buffer);
+    append(&operation->offsets, &operation->call.count, sizeof(gint64));
     return part;
 }
 
 static void add_copy(TsMpiOperation *operation, Part part)
 {
     gint64 size = size_of(operation, &part.buffer);
-    if (part.is_result ? part.range.size > size : size > part.range.size)
-        note(operation, MPI_ERR_TRUNCATE);
-    if (operation->result == MPI_SUCCESS && size > 0)
-        g_array_append_val(operation->parts, part);
+    gint64 sent = part.use == TS_MPI_READS ? size : part.range.size;
+    gint64 room = part.use == TS_MPI_READS ? part.range.size : size;
+    if (sent > room && operation->error == MPI_SUCCESS)
+        operation->error = ts_mpi_explain(operation->request.rank, MPI_ERR_TRUNCATE,
+                                          "it sends itself %s B, and has room for %s",
+                                          ts_text_count(sent).text, ts_text_count(room).text);
+    if (operation->error != MPI_SUCCESS || size == 0)
+        return;
+    ts_mpi_hold(part.buffer.type);
+    append(&operation->parts, &part, sizeof part);
 }
 
 void ts_mpi_operation_read(TsMpiOperation *operation, TsRange part, TsMpiBuffer buffer)
 {
-    add_copy(operation, (Part){part, buffer, FALSE});
+    add_copy(operation, (Part){part, buffer, TS_MPI_READS});
 }
 
 void ts_mpi_operation_write(TsMpiOperation *operation, TsRange part, TsMpiBuffer buffer)
 {
-    add_copy(operation, (Part){part, buffer, TRUE});
+    add_copy(operation, (Part){part, buffer, TS_MPI_WRITES});
 }
 
-static void copy_part(const TsMpiOperation *operation, const Part *part)
+/* ---- Exchanges ---- */
+
+void ts_mpi_operation_send(TsMpiOperation *operation, int peer, TsRange part)
 {
-    const TsMpiBuffer *buffer = &part->buffer;
-    char *place = operation->call.data + part->range.first * operation->call.host_bytes;
-    if (reduces(operation) && !buffer->is_packed) {
-        TsMpiBuffer laid_out = *buffer;
-        laid_out.data = place - operation->lower_bytes;
-        g_autofree char *packed = g_malloc(buffer->bytes);
-        ts_mpi_pack(part->is_result ? &laid_out : buffer, packed);
-        ts_mpi_unpack(part->is_result ? buffer : &laid_out, packed, buffer->bytes);
-    } else if (part->is_result) {
-        ts_mpi_unpack(buffer, place, part->range.size * operation->call.host_bytes);
-    } else {
-        ts_mpi_pack(buffer, place);
-    }
+    TsCollectiveStep step = {.to = peer, .sent = part, .from = TS_NOBODY};
+    if (peer != MPI_PROC_NULL)
+        append(&operation->exchanges, &step, sizeof step);
 }
 
-static void copy_parts(const TsMpiOperation *operation, gboolean results)
+void ts_mpi_operation_receive(TsMpiOperation *operation, int peer, TsRange part, gboolean is_combined)
 {
-    for (guint i = 0; i < operation->parts->len; i++)
-        if (g_array_index(operation->parts, Part, i).is_result == results)
-            copy_part(operation, &g_array_index(operation->parts, Part, i));
+    TsCollectiveStep step = {.to = TS_NOBODY, .from = peer, .received = part, .is_combined = is_combined};
+    if (peer != MPI_PROC_NULL)
+        append(&operation->exchanges, &step, sizeof step);
+}
+
+void ts_mpi_operation_exchange(TsMpiOperation *operation)
+{
+    operation->call.members = operation->comm->peers->members;
+    if (operation->exchanges != NULL)
+        ts_collective_steps_at_once(&operation->call, (TsCollectiveStep *)operation->exchanges->data,
+                                    operation->exchanges->len);
 }
 
 /* ---- Running ---- */
 
-static void for_each_buffer(TsMpiOperation *operation,
-                            void (*visit)(TsProgramRank *rank, const TsMpiBuffer *buffer))
+static void use_buffers(TsMpiOperation *operation, TsMpiUse use, gboolean holds)
 {
-    if (reduces(operation))
-        visit(operation->request.rank, &operation->element);
-    for (guint i = 0; i < operation->parts->len; i++)
-        visit(operation->request.rank, &g_array_index(operation->parts, Part, i).buffer);
-}
-
-static void free_operation(TsMpiRequest *request)
-{
-    TsMpiOperation *operation = (TsMpiOperation *)request;
-    if (operation->is_in_background)
-        for_each_buffer(operation, ts_mpi_buffer_release);
-    g_rc_box_release(operation->comm);
-    g_array_unref(operation->parts);
-    g_array_unref(operation->offsets);
-    g_free(operation->call.data);
-    g_free(operation);
+    for (guint i = 0; i < length_of(operation->parts); i++) {
+        const Part *part = &g_array_index(operation->parts, Part, i);
+        if (part->use == use && holds)
+            ts_mpi_request_hold(&operation->request, &part->buffer, use);
+        else if (part->use == use)
+            ts_mpi_buffer_use(operation->request.rank, &part->buffer, use);
+    }
 }
 
 static void take_steps(gpointer data)
@@ -172,44 +229,43 @@ static void take_steps(gpointer data)
     operation->steps(operation);
 }
 
-static double ready_s(const TsMpiRequest *request)
+static int launch(TsMpiOperation *operation, TsMpiSteps *steps, MPI_Request *request)
 {
-    return ((const TsMpiOperation *)request)->background.done_s;
-}
-
-static int finish(TsMpiRequest *request, MPI_Status *status G_GNUC_UNUSED)
-{
-    TsMpiOperation *operation = (TsMpiOperation *)request;
-    if (operation->is_in_background)
-        ts_background_finish(&operation->background);
-    copy_parts(operation, TRUE);
-    return operation->is_truncated ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
-}
-
-int ts_mpi_operation_run(TsMpiOperation *operation, void (*steps)(TsMpiOperation *operation),
-                         MPI_Request *request)
-{
-    static const TsMpiRequestKind kind = {.ready_s = ready_s, .finish = finish, .free = free_operation};
-    note(operation, request != NULL ? MPI_SUCCESS : MPI_ERR_REQUEST);
-    int result = operation->result;
-    if (result != MPI_SUCCESS) {
-        free_operation(&operation->request);
-        return result;
-    }
-    operation->steps = steps;
-    operation->call.data = g_malloc0(operation->call.count * operation->call.host_bytes + 1);
-    operation->call.offsets = (const gint64 *)operation->offsets->data;
-    copy_parts(operation, FALSE);
     if (request == TS_MPI_BLOCKING) {
         steps(operation);
-        result = finish(&operation->request, MPI_STATUS_IGNORE);
-        free_operation(&operation->request);
-        return result;
+        return ts_mpi_request_wait(&operation->request, MPI_STATUS_IGNORE);
     }
-    operation->request.kind = &kind;
-    operation->is_in_background = TRUE;
-    for_each_buffer(operation, ts_mpi_buffer_hold);
-    ts_background_start(&operation->background, operation->call.mpe, take_steps, operation);
-    operation->call.mpe = &operation->background.mpe;
+    operation->steps = steps;
+    operation->background = g_new(TsBackground, 1);
+    ts_background_start(operation->background, operation->call.mpe, take_steps, operation);
+    operation->call.mpe = &operation->background->mpe;
+    operation->call.observer = NULL;
     return ts_mpi_request_hand_over(&operation->request, request);
+}
+
+int ts_mpi_operation_run(TsMpiOperation *operation, TsMpiSteps *steps, MPI_Request *request)
+{
+    ts_mpi_operation_fail(operation, request != NULL ? MPI_SUCCESS : MPI_ERR_REQUEST);
+    int error = operation->error;
+    if (error != MPI_SUCCESS) {
+        ts_mpi_release(operation);
+        return error;
+    }
+    use_buffers(operation, TS_MPI_READS, request != TS_MPI_BLOCKING && !operation->is_in_place);
+    use_buffers(operation, TS_MPI_WRITES, request != TS_MPI_BLOCKING);
+    operation->call.data = operation->array =
+        g_malloc0(operation->call.count * operation->call.host_bytes + 1);
+    if (operation->offsets != NULL)
+        operation->call.offsets = (const gint64 *)operation->offsets->data;
+    copy_parts(operation, TS_MPI_READS);
+    return launch(operation, steps, request);
+}
+
+int ts_mpi_operation_run_on(TsProgramRank *rank, TsMpiComm *comm, gpointer data, gsize bytes,
+                            TsMpiSteps *steps, MPI_Request *request)
+{
+    TsMpiOperation *operation = new_operation(rank, comm);
+    operation->call.data = data;
+    operation->call.count = (gint64)bytes;
+    return launch(operation, steps, request);
 }

@@ -7,29 +7,32 @@ typedef struct {
     void *to;
     MPI_Datatype type;
     MPI_Op op;
-    MPI_Comm comm;
 } Reduction;
 
-static TsMpiOperation *begin(TsProcessor *self, Reduction *call, int root)
+static void begin(TsMpiOperation *operation, Reduction *call)
 {
-    TsMpiOperation *operation = ts_mpi_operation_new(self, call->comm, root);
-    if (operation != NULL)
-        ts_mpi_operation_reduce(operation, call->type, call->op);
+    ts_mpi_operation_reduce(operation, call->type, call->op);
     if (call->from == MPI_IN_PLACE)
         call->from = call->to;
-    return operation;
+    operation->is_in_place = call->from == call->to;
 }
 
-static void read_all(TsMpiOperation *operation, const Reduction *call, int count)
+static TsMpiBuffer buffer_of(const TsMpiOperation *operation, const Reduction *call, gconstpointer data,
+                             gint64 count)
 {
-    TsMpiBuffer buffer = ts_mpi_buffer(call->from, count, call->type);
+    return ts_mpi_buffer(operation->request.rank, data, count, call->type);
+}
+
+static void read_all(TsMpiOperation *operation, const Reduction *call, gint64 count)
+{
+    TsMpiBuffer buffer = buffer_of(operation, call, call->from, count);
     operation->own = ts_mpi_operation_add(operation, buffer);
     ts_mpi_operation_read(operation, operation->own, buffer);
 }
 
 static void write_result(TsMpiOperation *operation, const Reduction *call, TsRange part)
 {
-    ts_mpi_operation_write(operation, part, ts_mpi_buffer(call->to, (int)part.size, call->type));
+    ts_mpi_operation_write(operation, part, buffer_of(operation, call, call->to, part.size));
 }
 
 /* ---- The steps ---- */
@@ -37,7 +40,7 @@ static void write_result(TsMpiOperation *operation, const Reduction *call, TsRan
 static void reduce_at_root(TsMpiOperation *operation)
 {
     const TsCollective *call = &operation->call;
-    int top = operation->commutes ? operation->root : 0;
+    int top = operation->op.commutes ? operation->root : 0;
     ts_collective_reduce(call, top);
     if (top == operation->root)
         return;
@@ -50,12 +53,12 @@ static void reduce_at_root(TsMpiOperation *operation)
 static void reduce_everywhere(TsMpiOperation *operation)
 {
     ts_collective_allreduce(&operation->call,
-                            operation->commutes ? TS_ALLREDUCE_VENDOR : TS_ALLREDUCE_REDUCE_BROADCAST);
+                            operation->op.commutes ? TS_ALLREDUCE_VENDOR : TS_ALLREDUCE_REDUCE_BROADCAST);
 }
 
 static void reduce_into_parts(TsMpiOperation *operation)
 {
-    if (operation->commutes) {
+    if (operation->op.commutes) {
         ts_collective_reduce_scatter(&operation->call);
         return;
     }
@@ -81,81 +84,129 @@ static void scan_and_shift(TsMpiOperation *operation)
                                           .received = {call.count, call.count}});
 }
 
-/* ---- The calls ---- */
+/* ---- On an intercommunicator, a rank combines what all of the other side have ---- */
 
-static int reduce(TsProcessor *self, Reduction call, int count, int root, MPI_Request *request)
+static TsRange receive_from_all(TsMpiOperation *operation, TsMpiBuffer like)
 {
-    TsMpiOperation *operation = begin(self, &call, root);
-    if (operation == NULL)
-        return MPI_ERR_COMM;
-    read_all(operation, &call, count);
-    if (operation->comm->me == root)
-        write_result(operation, &call, operation->own);
-    return ts_mpi_operation_run(operation, reduce_at_root, request);
+    TsRange part = ts_mpi_operation_add(operation, like);
+    for (int peer = 0; peer < operation->comm->peers->members.size; peer++)
+        ts_mpi_operation_receive(operation, peer, part, peer > 0);
+    return part;
 }
 
-static int reduce_for_all(TsProcessor *self, Reduction call, int count,
-                          void (*steps)(TsMpiOperation *operation), MPI_Request *request)
+/* The result is `kept` of the `count` elements. */
+static int reduce_across(TsMpiOperation *operation, const Reduction *call, gint64 count, TsRange kept,
+                         MPI_Request *request)
 {
-    TsMpiOperation *operation = begin(self, &call, 0);
-    if (operation == NULL)
-        return MPI_ERR_COMM;
+    read_all(operation, call, count);
+    for (int peer = 0; peer < operation->comm->peers->members.size; peer++)
+        ts_mpi_operation_send(operation, peer, operation->own);
+    kept.first += receive_from_all(operation, buffer_of(operation, call, call->from, count)).first;
+    write_result(operation, call, kept);
+    return ts_mpi_operation_run(operation, ts_mpi_operation_exchange, request);
+}
+
+/* ---- The calls ---- */
+
+static int reduce(TsMpiOperation *operation, Reduction call, int count, int root, MPI_Request *request)
+{
+    gboolean is_root = ts_mpi_operation_set_root(operation, root);
+    if (root != MPI_PROC_NULL)
+        begin(operation, &call);
+    if (root >= 0)
+        read_all(operation, &call, count);
+    if (!ts_mpi_comm_is_inter(operation->comm)) {
+        if (is_root)
+            write_result(operation, &call, operation->own);
+        return ts_mpi_operation_run(operation, reduce_at_root, request);
+    }
+    if (is_root)
+        write_result(operation, &call,
+                     receive_from_all(operation, buffer_of(operation, &call, call.to, count)));
+    else
+        ts_mpi_operation_send(operation, root, operation->own);
+    return ts_mpi_operation_run(operation, ts_mpi_operation_exchange, request);
+}
+
+static int reduce_for_all(TsMpiOperation *operation, Reduction call, int count, MPI_Request *request)
+{
+    begin(operation, &call);
+    if (ts_mpi_comm_is_inter(operation->comm))
+        return reduce_across(operation, &call, count, (TsRange){0, count}, request);
     read_all(operation, &call, count);
-    if (steps != scan_and_shift)
+    write_result(operation, &call, operation->own);
+    return ts_mpi_operation_run(operation, reduce_everywhere, request);
+}
+
+static int reduce_prefixes(TsMpiOperation *operation, Reduction call, int count, gboolean has_own,
+                           MPI_Request *request)
+{
+    if (ts_mpi_comm_is_inter(operation->comm))
+        ts_mpi_operation_fail(operation, MPI_ERR_COMM);
+    begin(operation, &call);
+    read_all(operation, &call, count);
+    if (has_own)
         write_result(operation, &call, operation->own);
     else if (operation->comm->me > 0)
         write_result(operation, &call,
-                     ts_mpi_operation_add(operation, ts_mpi_buffer(call.to, count, call.type)));
-    return ts_mpi_operation_run(operation, steps, request);
+                     ts_mpi_operation_add(operation, buffer_of(operation, &call, call.to, count)));
+    return ts_mpi_operation_run(operation, has_own ? scan_up : scan_and_shift, request);
 }
 
 /* Without `counts`, each member has `count`. */
-static int reduce_scatter(TsProcessor *self, Reduction call, const int *counts, int count,
+static int reduce_scatter(TsMpiOperation *operation, Reduction call, const int *counts, int count,
                           MPI_Request *request)
 {
-    TsMpiOperation *operation = begin(self, &call, 0);
-    if (operation == NULL)
-        return MPI_ERR_COMM;
-    for (gint64 member = 0; member < operation->comm->members.size; member++) {
-        TsRange part = ts_mpi_operation_add(
-            operation, ts_mpi_buffer(call.from, counts != NULL ? counts[member] : count, call.type));
-        if (member == operation->comm->me)
-            operation->own = part;
-    }
-    TsRange all = {0, operation->call.count};
-    ts_mpi_operation_read(operation, all, ts_mpi_buffer(call.from, (int)all.size, call.type));
-    write_result(operation, &call, operation->own);
+    const TsMpiComm *comm = operation->comm;
+    gint64 size = comm->group->members.size, total = size * count;
+    TsRange own = {(gint64)comm->me * count, count};
+    for (gint64 member = 0; counts != NULL && member < size; total += counts[member++])
+        if (member == comm->me)
+            own = (TsRange){total, counts[member]};
+    begin(operation, &call);
+    if (ts_mpi_comm_is_inter(comm))
+        return reduce_across(operation, &call, total, own, request);
+
+    TsMpiBuffer all = buffer_of(operation, &call, call.from, total);
+    for (gint64 member = 0; counts != NULL && member < size; member++)
+        ts_mpi_operation_add_member(operation, buffer_of(operation, &call, call.from, counts[member]));
+    if (counts == NULL)
+        ts_mpi_operation_add(operation, all);
+    operation->call.part_size = count;
+    operation->own = own;
+    ts_mpi_operation_read(operation, (TsRange){0, total}, all);
+    write_result(operation, &call, own);
     return ts_mpi_operation_run(operation, reduce_into_parts, request);
 }
 
 #define PARAMETERS(size) const void *from, void *to, size, MPI_Datatype type, MPI_Op op
-#define CALL ((Reduction){from, to, type, op, comm})
+#define CALL ((Reduction){from, to, type, op})
 
-TS_MPI_BOTH_FORMS(rooted, reduce(self, CALL, count, root, request), PARAMETERS(int count), int root,
+TS_MPI_BOTH_FORMS(rooted, reduce(operation, CALL, count, root, request), PARAMETERS(int count), int root,
                   MPI_Comm comm)
-TS_MPI_BOTH_FORMS(allreduce, reduce_for_all(self, CALL, count, reduce_everywhere, request),
-                  PARAMETERS(int count), MPI_Comm comm)
-TS_MPI_BOTH_FORMS(scan, reduce_for_all(self, CALL, count, scan_up, request), PARAMETERS(int count),
+TS_MPI_BOTH_FORMS(allreduce, reduce_for_all(operation, CALL, count, request), PARAMETERS(int count),
                   MPI_Comm comm)
-TS_MPI_BOTH_FORMS(exscan, reduce_for_all(self, CALL, count, scan_and_shift, request), PARAMETERS(int count),
+TS_MPI_BOTH_FORMS(scan, reduce_prefixes(operation, CALL, count, TRUE, request), PARAMETERS(int count),
                   MPI_Comm comm)
-TS_MPI_BOTH_FORMS(even_parts, reduce_scatter(self, CALL, NULL, count, request), PARAMETERS(int count),
+TS_MPI_BOTH_FORMS(exscan, reduce_prefixes(operation, CALL, count, FALSE, request), PARAMETERS(int count),
                   MPI_Comm comm)
-TS_MPI_BOTH_FORMS(uneven_parts, reduce_scatter(self, CALL, counts, 0, request), PARAMETERS(const int *counts),
+TS_MPI_BOTH_FORMS(even_parts, reduce_scatter(operation, CALL, NULL, count, request), PARAMETERS(int count),
                   MPI_Comm comm)
+TS_MPI_BOTH_FORMS(uneven_parts, reduce_scatter(operation, CALL, counts, 0, request),
+                  PARAMETERS(const int *counts), MPI_Comm comm)
 
 const TsImport ts_mpi_reduction_imports[] = {
-    TS_IMPORT("MPI_Reduce", rooted, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Ireduce", start_rooted, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Allreduce", allreduce, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Iallreduce", start_allreduce, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Scan", scan, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Iscan", start_scan, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Exscan", exscan, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Iexscan", start_exscan, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Reduce_scatter_block", even_parts, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Ireduce_scatter_block", start_even_parts, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Reduce_scatter", uneven_parts, TS_SIDE_MPE),
-    TS_IMPORT("MPI_Ireduce_scatter", start_uneven_parts, TS_SIDE_MPE),
+    TS_MPI_IMPORT(MPI_Reduce, rooted),
+    TS_MPI_IMPORT(MPI_Ireduce, start_rooted),
+    TS_MPI_IMPORT(MPI_Allreduce, allreduce),
+    TS_MPI_IMPORT(MPI_Iallreduce, start_allreduce),
+    TS_MPI_IMPORT(MPI_Scan, scan),
+    TS_MPI_IMPORT(MPI_Iscan, start_scan),
+    TS_MPI_IMPORT(MPI_Exscan, exscan),
+    TS_MPI_IMPORT(MPI_Iexscan, start_exscan),
+    TS_MPI_IMPORT(MPI_Reduce_scatter_block, even_parts),
+    TS_MPI_IMPORT(MPI_Ireduce_scatter_block, start_even_parts),
+    TS_MPI_IMPORT(MPI_Reduce_scatter, uneven_parts),
+    TS_MPI_IMPORT(MPI_Ireduce_scatter, start_uneven_parts),
     {NULL},
 };

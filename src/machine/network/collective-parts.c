@@ -6,7 +6,7 @@ static gint64 offset_of(const TsCollective *call, gint64 member)
     if (call->offsets != NULL)
         return call->offsets[member];
     if (call->row_size == 0)
-        return 0;
+        return member * call->part_size;
     return ts_share(call->count / call->row_size, call->members.size, member).first * call->row_size;
 }
 

@@ -25,6 +25,7 @@ static TsMessageEnd end_of(const TsCollective *call, gint64 peer, TsRange part, 
                           .bytes = MAX(part.size, padded_size) * call->charged_bytes,
                           .payload = ts_region(data, part.size * call->host_bytes),
                           .form = call->form != 0 ? call->form + part.size * odd : 0,
+                          .mark = call->observer != NULL ? call->observer->mark : 0,
                           .blocking = TRUE};
 }
 
@@ -66,6 +67,8 @@ static void complete(const TsCollective *call, Exchange *exchange)
         ts_message_wait(&exchange->send);
     if (exchange->step.from != TS_NOBODY)
         ts_message_wait(receive);
+    if (exchange->step.from != TS_NOBODY && call->observer != NULL)
+        call->observer->heard(call->observer, receive->peer, receive->mark);
     if (call->hooks->stepped != NULL)
         call->hooks->stepped(call, receive->payload.bytes > 0 ? receive->payload.data : NULL);
 
@@ -116,14 +119,31 @@ void ts_collective_flush(const TsCollective *call)
     g_array_set_size(call->deferred, 0);
 }
 
+static void name_ranks(const TsCollective *call, TsCollectiveStep *step)
+{
+    step->to = step->to != TS_NOBODY ? ts_member_rank(&call->members, step->to) : TS_NOBODY;
+    step->from = step->from != TS_NOBODY ? ts_member_rank(&call->members, step->from) : TS_NOBODY;
+}
+
+void ts_collective_steps_at_once(const TsCollective *call, const TsCollectiveStep *steps, guint count)
+{
+    g_autofree Exchange *exchanges = g_new(Exchange, count);
+    for (guint i = 0; i < count; i++) {
+        TsCollectiveStep step = steps[i];
+        name_ranks(call, &step);
+        post(call, &exchanges[i], &step);
+    }
+    for (guint i = 0; i < count; i++)
+        complete(call, &exchanges[i]);
+}
+
 void ts_collective_step(const TsCollective *call, TsCollectiveStep step)
 {
     if (call->hooks->replace_step != NULL) {
         call->hooks->replace_step(call, &step);
         return;
     }
-    step.to = step.to != TS_NOBODY ? ts_member_rank(&call->members, step.to) : TS_NOBODY;
-    step.from = step.from != TS_NOBODY ? ts_member_rank(&call->members, step.from) : TS_NOBODY;
+    name_ranks(call, &step);
     if (call->deferred == NULL) {
         Exchange exchange;
         post(call, &exchange, &step);

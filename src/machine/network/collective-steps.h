@@ -42,6 +42,13 @@ typedef struct {
     void (*replace_step)(const TsCollective *call, const TsCollectiveStep *step);
 } TsCollectiveHooks;
 
+/* Follows who has waited for whom. Each of a rank's messages carries its `mark`. */
+typedef struct TsCollectiveObserver TsCollectiveObserver;
+struct TsCollectiveObserver {
+    guint64 mark;
+    void (*heard)(TsCollectiveObserver *observer, gint64 rank, guint64 mark);
+};
+
 struct TsCollective {
     const TsMachine *machine;
     TsMpe *mpe;
@@ -54,9 +61,9 @@ struct TsCollective {
     gint64 count;
     gint64 host_bytes, charged_bytes; /* of an element */
     /* Where each member's part begins, and the last one ends. If it is NULL, each has its ts_share() of the
-     * rows, which are `row_size` elements long. */
+     * rows, which are `row_size` elements long; or without rows, `part_size` elements. */
     const gint64 *offsets;
-    gint64 row_size;
+    gint64 row_size, part_size;
 
     gboolean by_vendor;     /* its library combines, at no more than mpi-add-bandwidth */
     gboolean *is_truncated; /* without a form: set if a message does not fit its part */
@@ -64,10 +71,13 @@ struct TsCollective {
      * another, so the rank's actor is woken once and not for each. The hooks must then wait for nothing. */
     GArray *deferred;
     const TsCollectiveHooks *hooks;
+    TsCollectiveObserver *observer; /* optional */
     gpointer owner;
 };
 
 void ts_collective_step(const TsCollective *call, TsCollectiveStep step);
+/* Posts them all, and then completes them in their order. None is deferred or replaced. */
+void ts_collective_steps_at_once(const TsCollective *call, const TsCollectiveStep *steps, guint count);
 /* Returns once the deferred steps have been taken. */
 void ts_collective_flush(const TsCollective *call);
 /* The least time that combining so many elements takes. */

@@ -203,6 +203,13 @@ void ts_collective_allreduce(const TsCollective *call, TsAllreduce algorithm)
     }
 }
 
+void ts_collective_barrier(const TsCollective *call)
+{
+    TsCollective empty = *call;
+    empty.count = 0;
+    recursive_doubling(&empty);
+}
+
 /* After each step a rank has combined twice as many of those before it. */
 void ts_collective_scan(const TsCollective *call)
 {

@@ -9,8 +9,10 @@
 void ts_collective_broadcast(const TsCollective *call, gint64 root);
 /* To root 0, it combines in the order of the members. */
 void ts_collective_reduce(const TsCollective *call, gint64 root);
-/* Only TS_ALLREDUCE_REDUCE_BROADCAST keeps that order. Of no elements, it is a barrier. */
+/* Only TS_ALLREDUCE_REDUCE_BROADCAST keeps that order. */
 void ts_collective_allreduce(const TsCollective *call, TsAllreduce algorithm);
+/* It leaves the array alone. */
+void ts_collective_barrier(const TsCollective *call);
 /* Each gets what those up to itself combine to, in their order. */
 void ts_collective_scan(const TsCollective *call);
 

@@ -37,6 +37,7 @@ void ts_mpe_catch_up(TsMpe *mpe)
 
 void ts_mpe_tell(TsMpe *mpe)
 {
+    mpe->news++;
     if (mpe->awaits_news)
         wake(mpe);
 }

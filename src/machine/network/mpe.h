@@ -45,6 +45,7 @@ typedef struct {
     GQueue unexpected, posted; /* the messages to this rank, and its receives, that are not matched yet */
     TsSignal wake;
     gboolean awaits_news;
+    guint news;             /* calls of ts_mpe_tell() so far */
     const char *collective; /* that it is in, or NULL */
     const char *waiting;    /* how it is blocked, for a deadlock's message */
     gint64 waiting_for;     /* a rank, or -1 for all */

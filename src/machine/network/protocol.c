@@ -12,9 +12,9 @@ struct TsMessage {
     GList link;             /* in the receiver's queue, while it is unmatched */
     TsMpe *receiver;
     gint64 source;
-    guint64 context, form;
+    guint64 context, form, mark;
     int tag, users;
-    gboolean is_eager, is_delivered;
+    gboolean is_eager, is_matched, is_delivered;
     TsMessageEnd *send, *receive; /* between their posts and their waits */
     double arrival_s;
 
@@ -138,6 +138,7 @@ static void learn(TsMessageEnd *receive, const TsMessage *message)
 {
     receive->peer = message->source;
     receive->tag = message->tag;
+    receive->mark = message->mark;
     receive->bytes = message->transfer.bytes;
 }
 
@@ -148,6 +149,7 @@ static void match(TsMessage *message, TsMessageEnd *receive)
     learn(receive, message);
     receive->message = message;
     message->receive = receive;
+    message->is_matched = TRUE;
     if (message->is_eager)
         return;
     message->transfer.start_s = fmax(message->transfer.start_s, receive->posted_s);
@@ -194,6 +196,11 @@ static void reach_receiver(TsMessage *message, TsMessageEnd *receive)
 
 /* ---- The two ends ---- */
 
+gboolean ts_message_is_eager(const TsMachine *machine, const TsMessageEnd *send)
+{
+    return send->bytes <= machine->mpi_eager_limit_bytes && !send->synchronous;
+}
+
 /* While its sender's clock stands, a message only moves its payload. */
 static void post_send(TsMpe *mpe, TsMessageEnd *send)
 {
@@ -210,10 +217,10 @@ static void post_send(TsMpe *mpe, TsMessageEnd *send)
         .source = mpe->id,
         .context = send->context,
         .form = send->form,
+        .mark = send->mark,
         .tag = send->tag,
         .users = 3,
-        .is_eager =
-            mpe->clock_stopped || (send->bytes <= machine->mpi_eager_limit_bytes && !send->synchronous),
+        .is_eager = mpe->clock_stopped || ts_message_is_eager(machine, send),
         .send = send,
         .arrival_s = INFINITY,
         .payload = send->payload,
@@ -318,8 +325,18 @@ double ts_message_probe_s(const TsMpe *mpe, TsMessageEnd *end)
 
 gboolean ts_message_cancel(TsMessageEnd *end)
 {
-    if (end->sending || end->message != NULL)
+    TsMessage *message = end->message;
+    if (message == NULL) {
+        g_queue_unlink(&end->mpe->posted, &end->link);
+        return TRUE;
+    }
+    if (message->is_matched)
         return FALSE;
-    g_queue_unlink(&end->mpe->posted, &end->link);
+    g_queue_unlink(&message->receiver->unexpected, &message->link);
+    message->send = NULL;
+    end->message = NULL;
+    /* It will have no receive, and only a short one has set out on the links. */
+    message->users -= message->is_eager ? 1 : 2;
+    drop(message);
     return TRUE;
 }

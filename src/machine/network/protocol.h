@@ -36,6 +36,7 @@ typedef struct {
     /* Stands for a type and a shape. Unless it is 0, the run ends if the ends differ in it or in their sizes.
      */
     guint64 form;
+    guint64 mark; /* a send's, which its receive learns. It is no part of the payload */
 
     gboolean synchronous; /* a send that waits for its receiver, however short it is */
     gboolean blocking;    /* the rank will do nothing else before it waits */
@@ -54,6 +55,9 @@ typedef struct {
     GList link;
 } TsMessageEnd;
 
+/* Whether a send ends without its receiver. */
+gboolean ts_message_is_eager(const TsMachine *machine, const TsMessageEnd *send);
+
 void ts_message_post(TsMpe *mpe, TsMessageEnd *end);
 void ts_message_wait(TsMessageEnd *end);
 
@@ -65,7 +69,7 @@ gboolean ts_message_known_or_call(TsMessageEnd *end, TsCallback *callback, gpoin
 /* For a receive that is not posted: when the message that it would match is known to be coming. If
  * the time is finite, `end` has learnt of that message. */
 double ts_message_probe_s(const TsMpe *mpe, TsMessageEnd *end);
-/* In place of the wait, for a receive that has no message yet. FALSE if it is too late. */
+/* In place of the wait, for an end that has not met the other yet. FALSE if it is too late. */
 gboolean ts_message_cancel(TsMessageEnd *end);
 
 G_END_DECLS
