@@ -12,10 +12,8 @@ def main() -> None:
     headline = taihusim("tune", "kmeans", *HEADLINE, "--json")
     report("tuning the headline job", headline.seconds, 90, " s")
     result = headline.json()
-    print(
-        f"  {result['speedup']:.1f} times as fast as {result['baseline']['strategy']}, and"
-        f" {result['pessimistic']['speedup']:.1f} times with the assumed constants four times worse"
-    )
+    low, high = result["speedup_interval"]
+    print(f"  {low:.3g} to {high:.3g} times as fast as {result['baseline']['strategy']}")
     for job in SMALL:
         picked, best = (
             taihusim("tune", "kmeans", *job, "--json", *more).json()["best"]["iteration_s"]

@@ -15,11 +15,10 @@ enum {
     COUNTS
 };
 
-#define TILE 4 /* samples that a CPE takes at a time */
-
 /* One CPE's program: Level 1 of the paper. It sees the arrays' shapes, and records steps. */
-static void assign(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
+static void assign(TsCpe *cpe, gconstpointer sizes)
 {
+    gint64 tile_rows = *(const gint64 *)sizes;
     TsBlock centroids = ts_argument(cpe, CENTROIDS);
     gint64 k = centroids.rows.size, d = centroids.columns.size;
     TsSpan own = ts_span(ts_share(ts_argument(cpe, SAMPLES).rows.size, TS_CPES, ts_cpe_id(cpe)));
@@ -29,15 +28,15 @@ static void assign(TsCpe *cpe, gconstpointer sizes G_GNUC_UNUSED)
     TsBlock c = ts_ldm_reserve(cpe, "centroids", centroids.type, k, d, TS_BUFFER_SINGLE);
     TsBlock sums = ts_ldm_reserve(cpe, "sums", TS_WIDE, k, d, TS_BUFFER_SINGLE);
     TsBlock counts = ts_ldm_reserve(cpe, "counts", TS_WIDE, k, 1, TS_BUFFER_SINGLE);
-    TsBlock tile = ts_ldm_reserve(cpe, "samples", samples.type, TILE, d, TS_BUFFER_DOUBLE);
-    TsBlock winners = ts_ldm_reserve(cpe, "nearest", TS_BEST, TILE, 1, TS_BUFFER_SINGLE);
+    TsBlock tile = ts_ldm_reserve(cpe, "samples", samples.type, tile_rows, d, TS_BUFFER_DOUBLE);
+    TsBlock winners = ts_ldm_reserve(cpe, "nearest", TS_BEST, tile_rows, 1, TS_BUFFER_SINGLE);
 
     TsGroup mesh = ts_cpe_group(cpe, 1, TS_CPES);
     ts_dma_broadcast(cpe, mesh, c, centroids);
     ts_compute(cpe, &ts_op_clear, sums);
     ts_compute(cpe, &ts_op_clear, counts);
 
-    TS_FOR_TILES (cpe, rows, own.size, TILE) {
+    TS_FOR_TILES (cpe, rows, own.size, tile_rows) {
         TsBlock x = ts_dma_get(cpe, tile, ts_rows(samples, rows)), best = ts_corner(winners, rows.size, 1);
         ts_compute(cpe, &ts_op_clear, best);
         ts_compute(cpe, &ts_op_nearest, x, c, best, centroids);
@@ -69,7 +68,7 @@ static TsRange choose_batch(TsRank *rank, const TsProblem *problem, gint64 held,
 /* One CG's program. Without data its arrays are only shapes, and the same steps only charge time. */
 static void run(TsRank *rank, const TsProblem *problem)
 {
-    gint64 k = problem->k, d = problem->d;
+    gint64 k = problem->k, d = problem->d, tile = (gint64)ts_option_number(problem, "tile");
     TsRange own = ts_share(problem->n, problem->ranks, ts_rank_id(rank));
     TsArray samples = ts_samples(rank, own, (TsRange){0, d});
     TsArray centroids = ts_allocate(rank, problem->real, k, d);
@@ -83,8 +82,9 @@ static void run(TsRank *rank, const TsProblem *problem)
     ts_iterations_begin(rank);
     for (gint64 iteration = 0; iteration < problem->max_iter; iteration++) {
         TsRange batch = choose_batch(rank, problem, own.size, iteration);
-        ts_run(rank, &(TsLaunch){&assign_kernel, .arrays = {ts_array_rows(samples, batch), centroids,
-                                                            ts_array_rows(nearest, batch), sums, counts}});
+        ts_run(rank, &(TsLaunch){&assign_kernel, TS_SIZES(tile),
+                                 .arrays = {ts_array_rows(samples, batch), centroids,
+                                            ts_array_rows(nearest, batch), sums, counts}});
         ts_allreduce(rank, ts_world(rank), TS_ALLREDUCE_AUTO, &ts_op_add, table);
         ts_apply(rank, TS_ON_EITHER, &ts_op_add, history, table);
         ts_apply(rank, TS_ON_EITHER, &ts_op_mean, centroids, ts_array_reshape(history, 0, k, d),
@@ -93,7 +93,8 @@ static void run(TsRank *rank, const TsProblem *problem)
     ts_iterations_end(rank, problem->max_iter, FALSE);
 
     /* One pass over everything, for the labels. */
-    ts_run(rank, &(TsLaunch){&assign_kernel, .arrays = {samples, centroids, nearest, sums, counts}});
+    ts_run(rank, &(TsLaunch){&assign_kernel, TS_SIZES(tile),
+                             .arrays = {samples, centroids, nearest, sums, counts}});
     nearest.first_row = own.first;
     ts_output(rank, "labels", problem->n, 1, nearest, 0);
     if (ts_rank_id(rank) == 0)
@@ -109,6 +110,7 @@ static gboolean check(TsProblem *problem, GError **error)
 
 static const TsOption options[] = {
     {"batch", TS_OPTION_INTEGER, "B", "1024", "Samples an iteration, over all CGs", 1, 1e12},
+    {"tile", TS_OPTION_INTEGER, "T", "4", "Samples that a CPE takes at a time", 1, 1024},
     TS_OPTION_INIT,
     {NULL},
 };
@@ -120,6 +122,7 @@ static const TsAlgorithm minibatch = {
     .options = options,
     .check = check,
     .run = run,
+    .choices = (const char *const[]){"tile=1|2|4|8|16|32|64|128", NULL},
 };
 
 TS_PLUGIN(minibatch);

@@ -494,6 +494,9 @@ typedef struct {
     /* Optional. The keys that it adds to the result, as "depth|phases_s.split|inputs.*", by which an
      * experiment's misspelt key is found before any point runs. */
     const char *result_keys;
+    /* Optional. What `taihusim tune` may choose: options that change the time, and not the result. Each is
+     * "OPTION=a|b|c", or "OPTION=KEY=a|b|c" for a TS_OPTION_LIST. Ends with NULL. */
+    const char *const *choices;
 } TsAlgorithm;
 
 /* The row of `options` that ts_kmeans_start() needs. */

@@ -20,10 +20,12 @@ def environment(tmp_path_factory):
 
 @pytest.fixture
 def run_with(environment, tmp_path):
-    def run(source, *arguments, status=0):
-        (tmp_path / "plugin.c").write_text(source)
-        build_plugin(tmp_path / "plugin.c", tmp_path / "plugin.so", environment)
-        command = ["taihusim", "run", *map(str, arguments), "--plugin", "plugin.so", "--json"]
+    def run(source, *arguments, status=0, verb="run"):
+        path = tmp_path / "plugin.c"
+        if not path.exists() or path.read_text() != source:
+            path.write_text(source)
+            build_plugin(path, tmp_path / "plugin.so", environment)
+        command = ["taihusim", verb, *map(str, arguments), "--plugin", "plugin.so", "--json"]
         done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == status, done.stderr
         return done.stderr if status else json.loads(done.stdout)
@@ -73,17 +75,48 @@ def test_verify_catches_a_strategy_that_skips_samples(run_with, tmp_path):
 @pytest.mark.parametrize(
     "change, status, message",
     [
-        (("#define TILE 4", "#define TILE 4000"), 3, "does not fit the 65,536 B LDM"),
+        (('"T", "4"', '"T", "1000"'), 3, "does not fit the 65,536 B LDM"),
         (("ts_dma_broadcast(cpe, mesh, c, centroids);", "ts_mesh_send(cpe, 9, c);"), 1, "CPE 9 diagonally"),
         (("ts_allreduce(", "if (ts_rank_id(rank) != 2) ts_allreduce("), 1, "from rank 2 in an allreduce"),
         (("ts_iterations_begin(rank);", "__builtin_abort();"), 1, "ended early"),
         (("TS_PLUGIN(minibatch);", "const TsAlgorithm *other = &minibatch;"), 2, "no TS_PLUGIN"),
-        (("#define TILE", "#undef TS_PLUGIN_FORMAT\n#define TS_PLUGIN_FORMAT 1\n#define TILE"), 2, "again"),
+        (("enum {", "#undef TS_PLUGIN_FORMAT\n#define TS_PLUGIN_FORMAT 1\nenum {"), 2, "again"),
         (('.name = "minibatch"', '.name = "kmeans"'), 2, "another algorithm has its name"),
     ],
 )
 def test_a_faulty_plugin_gets_a_clear_error(run_with, change, status, message):
     assert message in run_with(edited(change), "minibatch", "--shape", "1000x20", "-k", 4, status=status)
+
+
+TUNED = ["minibatch", "--shape", "100000x200", "-k", 4, "--batch", 50000]
+
+
+def test_the_tuner_finds_the_fastest_of_a_plugins_choices(run_with):
+    report = run_with(edited(), *TUNED, "--top=9", verb="tune")
+    # Two tiles of 64 samples are 100 KiB.
+    times = {f"--tile={tile}": None for tile in (1, 2, 4, 8, 16, 32)}
+    for option in times:
+        times[option] = run_with(edited(), *TUNED, option)["time"]["iteration_s"]
+    assert {entry["options"]: entry["iteration_s"] for entry in report["ranking"] if entry["options"]} == times
+    assert report["best"]["iteration_s"] == min(times.values()) < times["--tile=4"]
+    assert report["speedup"] == times["--tile=4"] / min(times.values()) == report["steps"][0]["speedup"]
+    assert report["rejected"]["refused"] == 2
+    assert [entry["options"] for entry in run_with(edited(), *TUNED, "--tile=2", verb="tune")["ranking"]] == [""]
+
+
+def test_many_choices_are_searched_one_at_a_time(run_with):
+    idle = "".join(f'"{name}=' + "|".join(map(str, range(1, 7))) + '", ' for name in ("seed", "threads"))
+    report = run_with(edited(('{"tile=', "{" + idle + '"tile=')), *TUNED, "--top=1", verb="tune")
+    assert report["rejected"]["by_simulation"] < 40
+    assert report["best"]["iteration_s"] == run_with(edited(), *TUNED, verb="tune")["best"]["iteration_s"]
+
+
+@pytest.mark.parametrize(
+    "choice, message", [("tile=0|1", "--tile"), ("tiles=1|2", "no option 'tiles'"), ("tile", "OPTION=a|b|c")]
+)
+def test_a_faulty_choice_is_named(run_with, choice, message):
+    error = run_with(edited(("tile=1|2|4|8|16|32|64|128", choice)), *TUNED, verb="tune", status=2)
+    assert message in error and choice in error
 
 
 def test_the_installed_program_finds_its_platforms(environment, tmp_path):

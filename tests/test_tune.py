@@ -2,11 +2,19 @@
 
 import itertools
 import json
+import math
+import random
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from lloyd import STRATEGIES, blobs, check_against_lloyd
-from program import large, refusal, run, taihusim
+from program import PROGRAM, large, refusal, run, taihusim
 
 JOB = ["kmeans", "--shape", "1500x40", "-k", 24, "--precision", "f64"]
 
@@ -73,16 +81,83 @@ def test_no_point_of_a_grid_beats_the_tuner(tuned):
 
 
 @large
-def test_the_gain_is_accounted_for_and_within_the_bounds(tuned):
-    report = tuned[0]
-    gain = 1
+def test_each_choice_is_worth_what_the_winner_loses_without_it(tuned):
+    report, path = tuned
+    baseline = report["baseline"]
+    assert baseline["iteration_s"] == iteration_s("--strategy", baseline["strategy"])
+    assert len(report["steps"]) >= 3
     for step in report["steps"]:
-        gain *= step["speedup"]
-    assert gain == pytest.approx(report["speedup"])
-    assert report["baseline"]["iteration_s"] == iteration_s("--strategy", report["baseline"]["strategy"])
-    assert report["pessimistic"]["iteration_s"] > report["best"]["iteration_s"]
+        keys = [change.split("=")[0] for change in step["changes"].split()]
+        without = ["--strategy", path, *(f"--schedule={key}={baseline['schedule'][key]}" for key in keys)]
+        if step["speedup"] is None:
+            refusal("run", *JOB, *without, status=3)
+        else:
+            assert step["speedup"] == pytest.approx(iteration_s(*without) / report["best"]["iteration_s"])
     for entry in report["ranking"]:
         assert entry["iteration_s"] >= max(entry["bounds_s"].values())
+
+
+@large
+def test_the_intervals_hold_machines_drawn_within_the_errors(tuned):
+    report, path = tuned
+    nominal = dict(line.split("=") for line in taihusim("platform", "--keys").stdout.split())
+    draws = random.Random(0)
+    for _ in range(12):
+        changes = []
+        for group in report["errors"]:
+            slower = group["factor"] ** draws.uniform(-1, 1)
+            for key in group["constants"]:
+                number, unit = re.fullmatch(r"([\d.]+)(\D*)", nominal[key]).groups()
+                value = float(number) / slower if unit.endswith("Bps") or not unit else float(number) * slower
+                changes.append(f"--set={key}={value if unit else min(value, 1)}{unit}")
+        best, baseline = (iteration_s("--strategy", s, *changes) for s in (path, report["baseline"]["strategy"]))
+        for value, (low, high) in [
+            (best, report["best"]["interval_s"]),
+            (baseline, report["baseline"]["interval_s"]),
+            (baseline / best, report["speedup_interval"]),
+        ]:
+            assert low < value < high
+    least = [f"--set={change}" for change in report["pessimistic"]["changes"].split()]
+    assert iteration_s("--strategy", path, *least) == report["pessimistic"]["iteration_s"]
+    assert all("interval_s" in entry for entry in report["ranking"])
+
+
+@large
+def test_a_groups_error_covers_nine_in_ten_of_its_benchmark(tuned):
+    measured = [group for group in tuned[0]["errors"] if group["origin"] in ("dma", "spawn", "mpi", "allreduce")]
+    assert len(measured) == 4
+    for group in measured:
+        rows = json.loads(taihusim("probe", group["origin"], "--json").stdout)["rows"]
+        ratios = [abs(math.log1p(row["error"])) for row in rows if row.get("bytes_per_cpe", 1024) >= 1024]
+        assert math.exp(np.quantile(ratios, 0.9)) <= group["factor"], group["group"]
+
+
+def test_the_copies_of_the_samples_and_the_start_are_timed(tmp_path):
+    job = ["kmeans", "--shape", "400000x100", "-k", 8, "--nodes", 2]
+    pins = ["--schedule=cg-split=4:2:1", "--schedule=placement=spread", "--schedule=cpe-split=64:1:1"]
+    report = json.loads(taihusim("tune", *job, *pins, "--top=1", "--save", tmp_path / "s.ini", "--json").stdout)
+    outlay = report["best"]["outlay"]
+    # Every CG swaps 20 MB with its partner on the other node, whose two directions carry 10.2 GB/s.
+    assert outlay["sample_copies"] == 2 and outlay["copy_s"] == pytest.approx(8 * 20e6 / 10.2e9, rel=0.02)
+    started = run(*job, "--strategy", tmp_path / "s.ini", "--init=kmeans++")
+    assert outlay["start_s"] == started["phases_s"]["start"] > 0
+    assert report["baseline"]["outlay"]["copy_s"] == 0
+
+
+def test_an_interrupted_search_prints_its_best_so_far(tmp_path):
+    command = [PROGRAM, "tune", *map(str, JOB), "--exhaustive", "--threads=1", "--save", tmp_path / "s.ini"]
+    tuner = subprocess.Popen([*command, "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    # The first few children check the job and time the baselines.
+    children = set()
+    while len(children) < 8 and tuner.poll() is None:
+        children.update(Path(f"/proc/{tuner.pid}/task/{tuner.pid}/children").read_text().split())
+        time.sleep(0.002)
+    tuner.send_signal(signal.SIGINT)
+    output, errors = tuner.communicate()
+    assert tuner.returncode == 1 and "best so far" in errors and not (tmp_path / "s.ini").exists()
+    report = json.loads(output)
+    keys = [f"--schedule={key}={value}" for key, value in report["best"]["schedule"].items()]
+    assert report["interrupted"] and iteration_s("--strategy=level1", *keys) == report["best"]["iteration_s"]
 
 
 def test_no_kernel_beats_the_published_rate():

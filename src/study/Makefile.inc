@@ -1,9 +1,6 @@
 libcore_la_SOURCES += \
 	src/study/emit.c src/study/emit.h \
-	src/study/pool.c src/study/pool.h \
-	src/study/tune/trials.c src/study/tune/trials.h \
-	src/study/tune/tune.c src/study/tune/tune.h \
-	src/study/tune/tune-study.c src/study/tune/tune-study.h
+	src/study/pool.c src/study/pool.h
 
 taihusim_SOURCES += \
 	src/cli/calibrate.c \
@@ -12,9 +9,9 @@ taihusim_SOURCES += \
 	src/cli/probe.c \
 	src/cli/studies.c src/cli/studies.h \
 	src/cli/sweep.c \
-	src/cli/tune.c \
 	src/cli/validate.c
 
 include src/study/accuracy/Makefile.inc
 include src/study/page/Makefile.inc
 include src/study/sweep/Makefile.inc
+include src/study/tune/Makefile.inc

@@ -100,17 +100,27 @@ static gboolean start(const Batch *batch, Worker *worker, GError **error)
     return ts_command_start(&worker->process, command, error);
 }
 
+static gboolean is_interrupted(const TsPool *pool)
+{
+    return pool->interrupted != NULL && *pool->interrupted;
+}
+
 /* Takes out a worker that has ended, and leaves the reaping to the caller. */
-static Worker await_any(GArray *running)
+static gboolean await_any(const TsPool *pool, GArray *running, Worker *worker, GError **error)
 {
     siginfo_t ended = {0};
-    TEMP_FAILURE_RETRY(waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT));
+    while (!is_interrupted(pool) && waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT) < 0 && errno == EINTR)
+        continue;
+    if (is_interrupted(pool)) {
+        g_set_error_literal(error, TS_ERROR, TS_ERROR_FAILED, "interrupted");
+        return FALSE;
+    }
     guint i = running->len - 1;
     while (i > 0 && g_array_index(running, Worker, i).process.pid != ended.si_pid)
         i--;
-    Worker worker = g_array_index(running, Worker, i);
+    *worker = g_array_index(running, Worker, i);
     g_array_remove_index(running, i);
-    return worker;
+    return TRUE;
 }
 
 static gboolean run(const TsPool *pool, const char *what, const Batch *batch, GError **error)
@@ -126,9 +136,10 @@ static gboolean run(const TsPool *pool, const char *what, const Batch *batch, GE
             if (going)
                 g_array_append_val(running, worker);
         } else {
-            Worker worker = await_any(running);
-            g_autoptr(TsExit) exit = ts_process_finish(&worker.process);
-            going = batch->on_exit(worker.index, exit, batch->data, error);
+            Worker worker;
+            going = await_any(pool, running, &worker, error);
+            g_autoptr(TsExit) exit = going ? ts_process_finish(&worker.process) : NULL;
+            going = going && batch->on_exit(worker.index, exit, batch->data, error);
         }
     }
     for (guint i = 0; i < running->len; i++) {

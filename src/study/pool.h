@@ -2,6 +2,8 @@
  * nothing. */
 #pragma once
 
+#include <signal.h>
+
 #include "base/json.h"
 #include "base/process.h"
 
@@ -10,6 +12,8 @@
 typedef struct {
     guint workers; /* 0 is one for each host core */
     void (*on_progress)(const char *what, gint64 done, gint64 most);
+    /* Optional. Once a signal's handler has set it, the pool ends its processes and fails. */
+    const volatile sig_atomic_t *interrupted;
 } TsPool;
 
 /* A command is its arguments after the program's name. */
