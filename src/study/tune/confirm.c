@@ -37,7 +37,7 @@ static char *time_side(guint side, gpointer data, GError **error)
         ts_command_add(job->changes, "%s", *change);
     ts_command_add(job->options, "--ranks=%" G_GINT64_FORMAT, tuning->job->problem.ranks);
     ts_command_add(job->options, "--timing-only");
-    g_ptr_array_extend_and_steal(job->arguments, ts_command_new("-", "/dev/null", "1", NULL));
+    g_ptr_array_extend_and_steal(job->arguments, ts_command_new("-", "-", "1", NULL));
 
     g_autoptr(JsonObject) result = ts_compiled_time(job, error);
     return result != NULL ? ts_json_format(result) : NULL;
