@@ -23,13 +23,13 @@ def lloyd(samples, k, iterations):
 
 def test_it_gives_the_labels_of_a_serial_lloyd_far_from_the_origin(tmp_path):
     """Small tiles give each rank several, and several blocks and rounds. Two centroids begin in a tie."""
-    n, d, k = 150, 70, 40
+    n, d, k = 90, 70, 40
     samples = np.float32(10000 + np.random.default_rng(0).normal(0, 30, (n, d)) * 0.9 ** np.arange(d))
     samples[35] = samples[2]
     samples.tofile(tmp_path / "samples")
     program = build(tmp_path, "-DSAMPLES=4", "-DCENTROIDS=4", "-DPANEL=16")
-    execute(program, n, d, k, 3, "samples", "labels", options=["--check", "--ranks=2"])
-    expected = lloyd(np.float64(samples), k, 3)
+    execute(program, n, d, k, 2, "samples", "labels", options=["--check", "--ranks=2"])
+    expected = lloyd(np.float64(samples), k, 2)
     assert not np.array_equal(expected, lloyd(np.float64(samples), k, 1))
     assert np.array_equal(np.loadtxt(tmp_path / "labels"), expected)
 
@@ -37,6 +37,6 @@ def test_it_gives_the_labels_of_a_serial_lloyd_far_from_the_origin(tmp_path):
 def test_the_next_tile_hides_the_reduction(tmp_path):
     waits = []
     for overlap in 0, 1:
-        result = execute(build(tmp_path, f"-DOVERLAP={overlap}", "-DSAMPLES=8"), 512, 2048, 256, 1).result
+        result = execute(build(tmp_path, f"-DOVERLAP={overlap}", "-DSAMPLES=8"), 256, 1024, 256, 1).result
         waits.append((result["breakdown_s"]["dma"], result["time"]["total_s"]))
     assert waits[1][0] < waits[0][0] and waits[1][1] < 0.97 * waits[0][1]

@@ -1,5 +1,6 @@
-/* The CPEs label the samples, a tile at a time, and add each to its centroid's sum. Those additions wait for
- * main memory, so they are spread over the steps of the next tile, whose arithmetic hides them. */
+/* A launch labels one tile of samples, and reduces the tile before it into the centroids' sums. Those
+ * additions wait for main memory, so they are spread over the steps of the search, whose arithmetic hides
+ * them. */
 #include <float.h>
 #include <simd.h>
 
@@ -20,53 +21,67 @@ __thread_local floatv4 nearest[SAMPLES];            /* lane 0 is a distance, and
 
 /* ---- The reduction of a labelled tile. Each CPE adds its own slice of the dimensions. ---- */
 
-typedef struct {
-    long first;
-    int count, done;
-    int labels[TILE];
-    floatv4 *sample, *sum;
-    float *counts;
-    Transfers transfers;
-} Reduction;
-
-__thread_local Reduction reduction;
+__thread_local int labels[TILE], added;
+__thread_local floatv4 *sample, *sum;
+__thread_local Transfers slices;
 
 static float *own_slice(float *rows, long row)
 {
     return rows + row * job.d + _MYID * (job.d / CPES);
 }
 
+static void begin_reduction(void)
+{
+    sample = ldm_malloc(4 * job.d / CPES);
+    sum = ldm_malloc(4 * job.d / CPES);
+    added = slices.reply = slices.started = 0;
+    if (job.count_to_add > 0)
+        get(labels, job.labels + job.first_to_add, job.count_to_add);
+}
+
 static void begin_addition(void)
 {
-    int width = job.d / CPES, i = reduction.done;
-    if (i == reduction.count)
+    int width = job.d / CPES;
+    if (added == job.count_to_add)
         return;
-    wait_for(&reduction.transfers); /* the last sample may have had the same sum */
-    start_get(&reduction.transfers, reduction.sample, own_slice(job.samples, reduction.first + i), 1, width,
-              width);
-    start_get(&reduction.transfers, reduction.sum, own_slice(job.sums, reduction.labels[i]), 1, width, width);
+    wait_for(&slices); /* the last sample may have had the same sum */
+    start_get(&slices, sample, own_slice(job.samples, job.first_to_add + added), 1, width, width);
+    start_get(&slices, sum, own_slice(job.sums, labels[added]), 1, width, width);
 }
 
 static void end_addition(void)
 {
     int width = job.d / CPES;
-    if (reduction.done == reduction.count)
+    if (added == job.count_to_add)
         return;
-    int label = reduction.labels[reduction.done++];
-    wait_for(&reduction.transfers);
+    wait_for(&slices);
     for (int v = 0; v < width / 4; v++)
-        reduction.sum[v] += reduction.sample[v];
-    reduction.counts[label]++;
-    start_put(&reduction.transfers, own_slice(job.sums, label), reduction.sum, width);
+        sum[v] += sample[v];
+    start_put(&slices, own_slice(job.sums, labels[added++]), sum, width);
 }
 
-static void finish_reduction(void)
+static void count_labels(void)
 {
-    while (reduction.done < reduction.count) {
+    float *counts = ldm_malloc(4 * job.k);
+    get(counts, job.counts, job.k);
+    for (int i = 0; i < job.count_to_add; i++)
+        counts[labels[i]]++;
+    put(job.counts, counts, job.k);
+    ldm_free(counts, 4 * job.k);
+}
+
+/* It adds the samples that no step has taken. */
+static void end_reduction(void)
+{
+    while (added < job.count_to_add) {
         begin_addition();
         end_addition();
     }
-    wait_for(&reduction.transfers);
+    wait_for(&slices);
+    if (_MYID == 0)
+        count_labels();
+    ldm_free(sum, 4 * job.d / CPES);
+    ldm_free(sample, 4 * job.d / CPES);
 }
 
 /* ---- SUMMA ---- */
@@ -164,8 +179,11 @@ static void search_tile(long first_sample)
     long rounds_a_block = job.d / (SIDE * PANEL), rounds = round_up(job.k, BLOCK) / BLOCK * rounds_a_block;
     Transfers transfers = {0, 0};
     fetch_round(&transfers, first_sample, 0);
-    for (int i = 0; i < SAMPLES; i++)
+    for (int i = 0; i < SAMPLES; i++) {
         nearest[i] = simd_set_floatv4(FLT_MAX, 0, 0, 0);
+        for (int j = 0; j < CENTROIDS; j++)
+            squares[i][j] = 0;
+    }
     for (long round = 0; round < rounds; round++) {
         wait_for(&transfers);
         if (round + 1 < rounds)
@@ -181,56 +199,37 @@ static void search_tile(long first_sample)
     }
 }
 
-/* ---- The labels ---- */
-
 /* Each sample's nearest centroid moves left along its row, and the first column writes it down. */
 static void label_tile(long first_sample)
 {
-    int labels[SAMPLES];
+    int own[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
         floatv4 best = nearest[i], other;
         if (_COL < SIDE - 1)
             best = nearer(best, simd_getr(other));
         if (_COL > 0)
             simd_putr(best, _COL - 1);
-        labels[i] = simd_vextf1(best);
+        own[i] = simd_vextf1(best);
     }
     if (_COL == 0)
-        put(job.labels + first_sample + _ROW * SAMPLES, labels, SAMPLES);
-    athread_syn(ARRAY_SCOPE, 0xffff);
-
-    get(reduction.labels, job.labels + first_sample, TILE);
-    reduction.first = first_sample;
-    reduction.count = job.n - first_sample < TILE ? job.n - first_sample : TILE;
-    reduction.done = 0;
+        put(job.labels + first_sample + _ROW * SAMPLES, own, SAMPLES);
 }
+
+/* ---- The kernels ---- */
 
 void assign(const Job *shared)
 {
     get(&job, shared, sizeof job / 4);
-    long slice_bytes = 4 * job.d / CPES;
-    reduction.sample = ldm_malloc(slice_bytes);
-    reduction.sum = ldm_malloc(slice_bytes);
-    reduction.counts = ldm_malloc(4 * job.k);
-    reduction.count = reduction.done = reduction.transfers.reply = reduction.transfers.started = 0;
-    for (int j = 0; j < job.k; j++)
-        reduction.counts[j] = 0;
-    for (int i = 0; i < SAMPLES; i++)
-        for (int j = 0; j < CENTROIDS; j++)
-            squares[i][j] = 0;
+    begin_reduction();
+    search_tile(job.first_to_label);
+    label_tile(job.first_to_label);
+    end_reduction();
+}
 
-    for (long first = 0; first < job.n; first += TILE) {
-        search_tile(first);
-        finish_reduction(); /* of the tile before, if it has more samples than a tile has steps */
-        label_tile(first);
-        if (!OVERLAP)
-            finish_reduction();
-    }
-    finish_reduction();
-
-    if (_MYID == 0)
-        put(job.counts, reduction.counts, job.k);
-    ldm_free(reduction.counts, 4 * job.k);
-    ldm_free(reduction.sum, slice_bytes);
-    ldm_free(reduction.sample, slice_bytes);
+/* For a tile that has no next one. */
+void reduce(const Job *shared)
+{
+    get(&job, shared, sizeof job / 4);
+    begin_reduction();
+    end_reduction();
 }

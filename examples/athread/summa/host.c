@@ -9,7 +9,7 @@
 
 #include "summa.h"
 
-extern void SLAVE_FUN(assign)(), SLAVE_FUN(move_to_means)();
+extern void SLAVE_FUN(assign)(), SLAVE_FUN(reduce)(), SLAVE_FUN(move_to_means)();
 
 static int rank, ranks;
 
@@ -33,14 +33,14 @@ static long first_sample(long n, int of_rank)
     return n * of_rank / ranks;
 }
 
-static Job make_job(long n, long d, long k)
+static Job make_job(long own, long d, long k)
 {
-    Job job = {.n = first_sample(n, rank + 1) - first_sample(n, rank), .k = k};
+    Job job = {.k = k};
     job.d = round_up(d, 4 * CPES);
     while (job.d % (SIDE * PANEL) != 0)
         job.d += 4 * CPES;
-    job.samples = zeros(round_up(job.n, TILE) * job.d);
-    job.labels = zeros(round_up(job.n, TILE));
+    job.samples = zeros(round_up(own, TILE) * job.d);
+    job.labels = zeros(round_up(own, TILE));
     job.centroids = zeros(round_up(k, BLOCK) * job.d);
     job.sums = zeros(k * job.d + k);
     job.counts = job.sums + k * job.d;
@@ -59,13 +59,13 @@ static void read_rows(const char *path, long d, long first, long count, float *r
 }
 
 /* The ranks take turns. */
-static void write_labels(const char *path, const Job *job)
+static void write_labels(const char *path, const int *labels, long own)
 {
     for (int writer = 0; writer < ranks; writer++) {
         if (rank == writer) {
             FILE *file = fopen(path, rank == 0 ? "w" : "a");
-            for (long i = 0; file != NULL && i < job->n; i++)
-                fprintf(file, "%d\n", job->labels[i]);
+            for (long i = 0; file != NULL && i < own; i++)
+                fprintf(file, "%d\n", labels[i]);
             if (file == NULL || fclose(file) != 0)
                 give_up("cannot write", path);
         }
@@ -73,10 +73,20 @@ static void write_labels(const char *path, const Job *job)
     }
 }
 
-static void iterate(Job *job)
+static void iterate(Job *job, long own)
 {
-    athread_spawn(assign, job);
-    athread_join();
+    for (long first = 0; first < own; first += TILE) {
+        job->first_to_label = first;
+        athread_spawn(assign, job);
+        athread_join();
+        job->first_to_add = first;
+        job->count_to_add = own - first < TILE ? own - first : TILE;
+        if (!OVERLAP || first + TILE >= own) {
+            athread_spawn(reduce, job);
+            athread_join();
+            job->count_to_add = 0;
+        }
+    }
     MPI_Allreduce(MPI_IN_PLACE, job->sums, job->k * job->d + job->k, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
     athread_spawn(move_to_means, job);
     athread_join();
@@ -93,10 +103,11 @@ int main(int argc, char **argv)
     long n = atol(argv[1]), d = atol(argv[2]), k = atol(argv[3]);
     if (d < 1 || k < 1 || k > n)
         give_up("D must be at least 1, and K", "from 1 to N");
+    long first = first_sample(n, rank), own = first_sample(n, rank + 1) - first;
     static Job job;
-    job = make_job(n, d, k);
+    job = make_job(own, d, k);
     if (argc == 7) {
-        read_rows(argv[5], d, first_sample(n, rank), job.n, job.samples, job.d);
+        read_rows(argv[5], d, first, own, job.samples, job.d);
         read_rows(argv[5], d, 0, k, job.centroids, job.d);
     }
     athread_init();
@@ -104,13 +115,13 @@ int main(int argc, char **argv)
     MPI_Barrier(MPI_COMM_WORLD);
     for (int iteration = 1; iteration <= atoi(argv[4]); iteration++) {
         double began = MPI_Wtime();
-        iterate(&job);
+        iterate(&job, own);
         if (rank == 0)
             printf("iteration %d %.6g\n", iteration, MPI_Wtime() - began);
     }
 
     if (argc == 7)
-        write_labels(argv[6], &job);
+        write_labels(argv[6], job.labels, own);
     athread_halt();
     MPI_Finalize();
     return 0;

@@ -1,5 +1,5 @@
-/* The end of an iteration: each centroid moves to the mean of its samples, and its sum goes back to 0. One
- * that has no samples stays. */
+/* The end of an iteration: each centroid moves to the mean of its samples, and its sum and count go back to
+ * 0. One that has no samples stays. */
 #include <simd.h>
 
 #include "summa.h"
@@ -24,5 +24,6 @@ void move_to_means(const Job *shared)
             put(job.centroids + place, centroid, PIECE);
             put(job.sums + place, sums, PIECE);
         }
+        job.counts[j] = 0;
     }
 }

@@ -28,10 +28,12 @@
 /* One CG's part. Zeros fill the samples and labels to whole tiles, the centroids to whole blocks, and each
  * row to `d` values, which are whole panels for a side of the mesh and whole vectors for each CPE. */
 typedef struct {
-    long n, k, d;
+    long k, d;
     float *samples, *centroids;
     float *sums, *counts; /* one table, for MPI */
     int *labels;
+    long first_to_label;             /* the tile of this launch */
+    long first_to_add, count_to_add; /* an earlier tile, which is labelled and not yet in the sums */
 } Job;
 
 static inline long round_up(long count, long unit)
