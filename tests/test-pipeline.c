@@ -194,15 +194,15 @@ static void test_a_name_carries_its_last_value_to_the_next_round(void **state G_
 
 static double vector_distance(const TsMachine *chip, double length)
 {
-    return ts_price_cycles(chip, TS_F32, TS_ARITHMETIC_VECTOR,
+    return ts_price_cycles(chip, &chip->prices_f32, TS_ARITHMETIC_VECTOR,
                            (TsCost){.rows = 1, .columns = 1, .length = length});
 }
 
 /* Unrolled, four loads and two merges put the first difference at 8, and its square at 15; three more follow.
- * What is left over takes the plain loop, and values that fill no vector a missed branch too. */
+ * A vector that is left over takes those 16 alone, and values that fill no vector a missed branch too. */
 static void test_the_price_of_a_distance(void **state G_GNUC_UNUSED)
 {
-    assert_close(vector_distance(&machine, 20) - vector_distance(&machine, 16), 13, 1e-12);
+    assert_close(vector_distance(&machine, 20) - vector_distance(&machine, 16), 16, 1e-12);
     assert_close(vector_distance(&machine, 32) - vector_distance(&machine, 16), 16 + 3 * 7, 1e-12);
     assert_close(vector_distance(&machine, 17) - vector_distance(&machine, 16), 13 + 13, 1e-12);
 }
@@ -217,9 +217,30 @@ static void test_a_price_that_is_given_replaces_the_derived_one(void **state G_G
     given.register_overhead_cycles = 5;
     ts_prices_derive(&given);
     assert_close(vector_distance(&given, 20), 100 + 4 * 10 + 20, 0);
-    assert_close(ts_price_combine_cycles(&given, FALSE, TRUE), 15, 0);
-    assert_close(ts_price_combine_cycles(&given, TRUE, TRUE),
-                 ts_price_combine_cycles(&given, TRUE, FALSE) + 5, 0);
+    assert_close(given.released_f32.register_combine, 15, 0);
+    assert_close(given.released_f32.vector_distance, 100, 0);
+}
+
+static void test_the_fitted_overheads_are_the_released_codes_alone(void **state G_GNUC_UNUSED)
+{
+    TsMachine slower = machine;
+    slower.loop_overhead_cycles += 10;
+    slower.scalar_overhead_cycles += 20;
+    slower.register_overhead_cycles += 30;
+    ts_prices_derive(&slower);
+    assert_memory_equal(&slower.prices_f32, &machine.prices_f32, sizeof(TsPrices));
+    assert_close(slower.released_f32.vector_distance, machine.released_f32.vector_distance + 10, 1e-12);
+    assert_close(slower.released_f32.scalar_stream, machine.released_f32.scalar_stream + 20, 1e-12);
+    assert_close(slower.released_f32.register_combine, machine.released_f32.register_combine + 30, 1e-12);
+}
+
+/* A term is two float instructions, so half of peak is the most. The best published kernel of k-means reaches
+ * 348.1 of a CG's 742.4 Gflop/s (Li et al., JCST 2019), in assembly; nothing here is fitted to that. */
+static void test_the_blocked_kernel_is_near_the_published_one(void **state G_GNUC_UNUSED)
+{
+    const double published = 348.1 / 742.4;
+    assert_true(machine.prices_f32.blocked_efficiency < 0.5);
+    assert_close(machine.prices_f32.blocked_efficiency, published, 0.2);
 }
 
 /* 100 vectors of each distance, at a tenth of a float instruction a cycle. A lone sample needs two for each.
@@ -231,7 +252,8 @@ static void test_the_ceiling_holds_every_form_of_the_blocked_loop(void **state G
     const double cases[][3] = {{4, 4, 16 * 1000}, {1, 4, 4 * 2000}, {1, 1, 2000}};
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         TsCost cost = {.rows = cases[i][0], .columns = cases[i][1], .length = 400};
-        assert_close(ts_price_cycles(&capped, TS_F32, TS_ARITHMETIC_BLOCKED, cost), cases[i][2], 1e-12);
+        assert_close(ts_price_cycles(&capped, &capped.prices_f32, TS_ARITHMETIC_BLOCKED, cost), cases[i][2],
+                     1e-12);
     }
 }
 
@@ -249,6 +271,8 @@ int main(void)
         cmocka_unit_test(test_a_name_carries_its_last_value_to_the_next_round),
         cmocka_unit_test(test_the_price_of_a_distance),
         cmocka_unit_test(test_a_price_that_is_given_replaces_the_derived_one),
+        cmocka_unit_test(test_the_fitted_overheads_are_the_released_codes_alone),
+        cmocka_unit_test(test_the_blocked_kernel_is_near_the_published_one),
         cmocka_unit_test(test_the_ceiling_holds_every_form_of_the_blocked_loop),
     };
     return cmocka_run_group_tests(tests, read_machine, NULL);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <taihusim/host.h>
+#include <taihusim/loops.h>
 
 #include "base/array.h"
 
@@ -107,7 +108,15 @@ static void least(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
     for_runs(&operands[0], &operands[1], least_run);
 }
 
-const TsOp ts_op_least = {.name = "least", .cost = stream_cost, .run = least, .access = "ur"};
+/* A value that is not negative and its index compare as one integer. */
+static TsCost least_cost(const TsArray *operands)
+{
+    static const TsLoop keep = {
+        "a = load-integer; b = load-integer; t = integer a b; a = integer t a b; store a"};
+    return (TsCost){.cycles = ts_loop_cycles(&keep, (double)operands[0].rows * operands[0].columns)};
+}
+
+const TsOp ts_op_least = {.name = "least", .cost = least_cost, .run = least, .access = "ur"};
 
 static void changes(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 {
@@ -118,7 +127,14 @@ static void changes(const TsArray *operands, const double *scalars G_GNUC_UNUSED
     ts_wide_add(operands[2].data, (double)count);
 }
 
-const TsOp ts_op_changes = {.name = "changes", .cost = stream_cost, .run = changes, .access = "rrt"};
+static TsCost changes_cost(const TsArray *operands)
+{
+    static const TsLoop count = {
+        "a = load-integer; b = load-integer; t = integer a b; COUNT = integer COUNT t", .ways = 4};
+    return (TsCost){.cycles = ts_loop_cycles(&count, (double)operands[0].rows)};
+}
+
+const TsOp ts_op_changes = {.name = "changes", .cost = changes_cost, .run = changes, .access = "rrt"};
 
 static TsCost mean_cost(const TsArray *operands)
 {

@@ -1,5 +1,26 @@
-/* The instructions of the loops that several algorithms have. */
+/* The instructions of the loops that several algorithms have, and cycles that belong to no operation. */
+#include <math.h>
 #include <taihusim/loops.h>
+
+#include "replay/cost.h"
+#include "replay/recorder.h"
+
+void ts_cpe_spend(TsCpe *cpe, const char *name, double cycles)
+{
+    static const TsOp nothing = {.name = "nothing", .access = ""};
+    if (!(cycles >= 0 && isfinite(cycles)))
+        TS_MISUSE(cpe, "'%s' has a cost that is negative or not a number", name);
+    if (cycles == 0)
+        return;
+    name = g_intern_string(name);
+    ts_cost_note_origin(cpe->session, __builtin_return_address(0), name, cycles);
+    TsStep step = {.site = {name},
+                   .kind = TS_STEP_COMPUTE,
+                   .flags = TS_STEP_CHARGE_ONLY,
+                   .op = &nothing,
+                   .cycles = cycles};
+    ts_record_step(cpe, step, NULL, 0);
+}
 
 /* A counter is mixed by shifts and two multiplications, and its upper bits become a float. */
 const TsLoop ts_loop_random = {

@@ -14,7 +14,8 @@ gint64 ts_charged_bytes(const TsProblem *problem, TsType type)
 
 double ts_cost_cycles(const TsProblem *problem, TsArithmetic arithmetic, TsCost cost)
 {
-    return ts_price_cycles(&ts_session_of(problem)->system.machine, problem->real, arithmetic, cost);
+    const TsMachine *machine = &ts_session_of(problem)->system.machine;
+    return ts_price_cycles(machine, ts_prices_of(machine, problem->real), arithmetic, cost);
 }
 
 gint64 ts_array_charged_bytes(const TsProblem *problem, const TsArray *array)

@@ -182,6 +182,13 @@ void ts_memory_store(TsCpe *cpe, TsBlock memory, TsBlock buffer)
 
 /* ---- Arithmetic ---- */
 
+static const TsPrices *prices_for(const TsCpe *cpe)
+{
+    const TsMachine *machine = &cpe->session->system.machine;
+    TsType real = cpe->session->problem.real;
+    return cpe->as_released ? ts_released_prices_of(machine, real) : ts_prices_of(machine, real);
+}
+
 TsStep ts_describe_compute(TsCpe *cpe, const TsOp *op, const TsBlock *operands)
 {
     TsArray shapes[TS_MAX_OPERANDS] = {0};
@@ -197,7 +204,7 @@ TsStep ts_describe_compute(TsCpe *cpe, const TsOp *op, const TsBlock *operands)
         is_empty |= block->rows.size == 0 || block->columns.size == 0;
     }
     TsCost cost = op->cost(shapes);
-    double cycles = ts_cost_cycles(&cpe->session->problem, cpe->arithmetic, cost);
+    double cycles = ts_price_cycles(&cpe->session->system.machine, prices_for(cpe), cpe->arithmetic, cost);
     if (!(cycles >= 0 && isfinite(cycles)))
         TS_MISUSE(cpe, "'%s' has a cost that is negative or not a number", op->name);
     if (!is_empty || cycles > 0)
@@ -227,12 +234,23 @@ static void check_group(const TsCpe *cpe, TsGroup group, int root)
                   ts_group_first(group & ~TS_CPE_BIT(cpe->id)));
 }
 
+/* Floats that are to be combined travel as a register holds them: on the SW26010, each in 8 B. */
+static gint64 widened(const TsCpe *cpe, TsType type, gint64 bytes)
+{
+    const TsMachine *machine = &cpe->session->system.machine;
+    if (type == TS_I32 || type == TS_F64 || cpe->session->problem.real != TS_F32)
+        return bytes;
+    return bytes * (gint64)ts_vector_bytes(machine) / (gint64)(sizeof(float) * machine->lanes_f32);
+}
+
 static void add_register_step(TsCpe *cpe, TsStep step, TsBlock block)
 {
     check_group(cpe, step.group, step.root);
     if (block.place != TS_IN_LDM)
         TS_MISUSE(cpe, "a register %s needs a block of LDM", step.site.name);
     step.bytes = bytes_of(cpe, &block);
+    if (step.flags & TS_STEP_REDUCE)
+        step.bytes = widened(cpe, block.type, step.bytes);
     if (ts_group_size(step.group) > 1 && step.bytes > 0)
         ts_record_step(cpe, step, &block, 1);
 }
@@ -244,12 +262,12 @@ static int first_of(TsGroup group)
 
 void ts_mesh_reduce(TsCpe *cpe, TsGroup group, const TsOp *combine, TsBlock block)
 {
-    const TsMachine *machine = &cpe->session->system.machine;
+    const TsPrices *prices = prices_for(cpe);
     TsStep step = {.site = {"reduce"},
                    .kind = TS_STEP_EXCHANGE,
                    .flags = TS_STEP_REDUCE,
                    .op = combine,
-                   .cycles = ts_price_combine_cycles(machine, block.type == TS_BEST, cpe->as_released),
+                   .cycles = block.type == TS_BEST ? prices->register_compare : prices->register_combine,
                    .group = group,
                    .root = first_of(group)};
     add_register_step(cpe, step, block);

@@ -31,16 +31,13 @@ static inline void add_values(float *to, const float *from, long count)
         to[i] += from[i];
 }
 
-/* In a tie the lower number wins. */
-static inline void keep_nearest(Nearest *restrict to, const Nearest *restrict from, long count)
+static inline void keep_nearest(Nearest *to, const Nearest *from, long count)
 {
-    for (long i = 0; i < count; i++) {
-        Nearest own = to[i], other = from[i];
-        int wins = (other.distance < own.distance) |
-                   ((other.distance == own.distance) & (other.number < own.number));
-        to[i].distance = wins ? other.distance : own.distance;
-        to[i].number = wins ? other.number : own.number;
-    }
+    NearestBits *own = (NearestBits *)to;
+    const NearestBits *other = (const NearestBits *)from;
+#pragma nounroll
+    for (long i = 0; i < count; i++)
+        own[i] = MIN(own[i], other[i]);
 }
 
 static inline long count_changes(const Nearest *now, const Nearest *earlier, long count)
@@ -70,17 +67,17 @@ static inline void pick_nearest(Nearest *best, const float *distances, long firs
  * in the data's own coordinates, so the choice of the origin does not show. */
 static inline void move_to_mean(float *centroid, const float *sum, float count, const float *origin, long d)
 {
-    double is_empty = count == 0, divisor = count + is_empty;
+    double is_empty = count == 0, share = 1 / (count + is_empty);
     long u = 0;
 #pragma nounroll
     for (; u < (d & ~3); u += 4) {
         floatv4 zero_at = load_vector(origin + u, 0), mean;
         doublev4 total = load_vector(sum + u, 0), earlier = load_vector(centroid + u, 0),
                  wide_zero_at = zero_at;
-        mean = wide_zero_at + (total + is_empty * earlier) / divisor;
+        mean = wide_zero_at + (total + is_empty * earlier) * share;
         store_vector(mean - zero_at, centroid + u, 0);
     }
 #pragma nounroll
     for (; u < d; u++)
-        centroid[u] = (float)(origin[u] + (sum[u] + is_empty * centroid[u]) / divisor) - origin[u];
+        centroid[u] = (float)(origin[u] + (sum[u] + is_empty * centroid[u]) * share) - origin[u];
 }

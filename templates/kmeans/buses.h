@@ -124,8 +124,8 @@ typedef enum {
 /* Of two candidates in each vector. In a tie the lower number wins, so that all members agree. */
 #define NEARER(a, b)                                                                                \
     ({                                                                                              \
-        __typeof__(a) excess = (b) - (a), of_distance = simd_vshff(excess, excess, 0xa0);           \
-        simd_vsellt(simd_vseleq(of_distance, simd_vshff(excess, excess, 0xf5), of_distance), b, a); \
+        __typeof__(a) excess = (b) - (a), of_distance = simd_vshff(excess, excess, 0xf5);           \
+        simd_vsellt(simd_vseleq(of_distance, simd_vshff(excess, excess, 0xa0), of_distance), b, a); \
     })
 
 /* The released code takes each message through the LDM. */

@@ -73,14 +73,16 @@ INLINE Sixteen measure_block(int height, int is_aligned, const float *x, long ro
 #pragma nounroll /* a round already fills the registers */
     for (long u = 0; u < whole; u += 4) {
 #define LOAD(i) floatv4 b##i = load_vector(c##i + u, is_aligned);
-#define ACCUMULATE(i)                                                                   \
-    if (i < height) {                                                                   \
-        floatv4 a = load_vector(x##i + u, is_aligned);                                  \
-        floatv4 t0 = a - b0, t1 = a - b1, t2 = a - b2, t3 = a - b3;                     \
-        s##i##0 += t0 * t0, s##i##1 += t1 * t1, s##i##2 += t2 * t2, s##i##3 += t3 * t3; \
-    }
+#define SUBTRACT(i)                                                     \
+    floatv4 a##i = i < height ? load_vector(x##i + u, is_aligned) : b0; \
+    floatv4 t##i##0 = a##i - b0, t##i##1 = a##i - b1, t##i##2 = a##i - b2, t##i##3 = a##i - b3;
+#define SQUARE(i)                                                                                 \
+    if (i < height)                                                                               \
+        s##i##0 += t##i##0 * t##i##0, s##i##1 += t##i##1 * t##i##1, s##i##2 += t##i##2 * t##i##2, \
+            s##i##3 += t##i##3 * t##i##3;
         FOR_FOUR(LOAD)
-        FOR_FOUR(ACCUMULATE)
+        /* One sample's differences fill the wait for those of the one before. */
+        SUBTRACT(0) SUBTRACT(1) SQUARE(0) SUBTRACT(2) SQUARE(1) SUBTRACT(3) SQUARE(2) SQUARE(3)
     }
 
     Sixteen sums;
@@ -127,7 +129,7 @@ INLINE void search_blocks(int height, int is_aligned, Nearest *best, const float
     if (i < height) {                                                                      \
         FOLD_LANES(least##i, number##i, 0x4e);                                             \
         FOLD_LANES(least##i, number##i, 0xb1);                                             \
-        best[MIN(i, rows - 1)] = (Nearest){simd_vextf0(least##i), simd_vextf0(number##i)}; \
+        best[MIN(i, rows - 1)] = (Nearest){simd_vextf0(number##i), simd_vextf0(least##i)}; \
     }
     FOR_FOUR(END_SEARCH)
 }

@@ -125,7 +125,7 @@ static void update(void)
     }
 
     if (COLLECTIVE != REDUCE_BROADCAST || n_team.me == 0) {
-        on_table(MOVE_TO_MEANS, (Order){.count = cg->k * cg->d});
+        on_table(MOVE_TO_MEANS, (Order){.count = cg->k});
         CHANGES_SENT = cg->counts[cg->k];
     }
     if (COLLECTIVE == REDUCE_BROADCAST)

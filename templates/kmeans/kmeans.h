@@ -54,13 +54,15 @@ static inline Share share_of(unsigned long whole, unsigned long parts, unsigned 
 
 /* A centroid, and how far it is. Its number is a float too, so that a vector holds two of these. */
 typedef struct {
-    float distance, number;
-} Nearest;
+    float number, distance;
+} __attribute__((aligned(8))) Nearest;
 
-#define NO_CENTROID ((Nearest){FLT_MAX, 0})
+#define NO_CENTROID ((Nearest){0, FLT_MAX})
 
 /* Floats that are not negative have the order of their bits, which compare in one cycle and not in seven. */
 typedef int __attribute__((may_alias)) FloatBits;
+/* So the lesser of two of these is the nearer, or in a tie the lower number. */
+typedef long __attribute__((may_alias)) NearestBits;
 
 /* One CG's part of the job. All its rows have its own `d` dimensions only. */
 typedef struct {

@@ -66,13 +66,17 @@ INLINE void accumulate(Nearest *labels, Share samples, void (*add)(long j, Share
     float from = own.first, to = own.first + own.size;
     unsigned lowest = *(FloatBits *)&from, range = *(FloatBits *)&to - lowest;
     Share counts = own_counts();
-    for (long i = 0; i < samples.size; i++) {
-        if (*(FloatBits *)&labels[i].number - lowest >= range)
-            continue;
-        long j = (long)labels[i].number - own.first;
-        if ((unsigned long)(j - counts.first) < counts.size)
-            COUNTS[j - counts.first]++;
-        add(j, samples, i);
+    /* A test of each label by a branch would mostly be mispredicted. */
+    for (long first = 0; first < samples.size; first += 64) {
+        unsigned long matches = 0;
+        for (long i = MIN(first + 64, samples.size) - 1; i >= first; i--)
+            matches = 2 * matches + (*(FloatBits *)&labels[i].number - lowest < range);
+        for (; matches != 0; matches &= matches - 1) {
+            long i = first + __builtin_ctzl(matches), j = (long)labels[i].number - own.first;
+            if (D_PARTS == 1 || (unsigned long)(j - counts.first) < counts.size)
+                COUNTS[j - counts.first]++;
+            add(j, samples, i);
+        }
     }
 }
 

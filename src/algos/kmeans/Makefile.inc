@@ -40,6 +40,8 @@ libcore_la_SOURCES += \
 	src/algos/kmeans/schedule/search.h \
 	src/algos/kmeans/schedule/strategy.c \
 	src/algos/kmeans/schedule/strategy.h \
+	src/algos/kmeans/steps/bookkeeping.c \
+	src/algos/kmeans/steps/bookkeeping.h \
 	src/algos/kmeans/steps/cg.c \
 	src/algos/kmeans/steps/cg.h \
 	src/algos/kmeans/steps/cpe.c \

@@ -16,25 +16,28 @@
 
 void ts_level3_sum_distances(const TsPart *part, TsTile x, TsSpan centroids, const TsBlock *c)
 {
-    TsCpe *cpe = part->cpe;
     const TsSchedule *schedule = &part->plan->schedule;
+    gboolean by_pair = schedule->exchange == TS_EXCHANGE_PAIR;
     gint64 samples_at_once = schedule->exchange == TS_EXCHANGE_TILE ? x.best.rows.size : 1;
-    gint64 centroids_at_once = schedule->exchange == TS_EXCHANGE_PAIR ? 1 : centroids.size;
-    TS_FOR_TILES (cpe, i, x.best.rows.size, samples_at_once) {
-        TS_FOR_TILES (cpe, j, centroids.size, centroids_at_once) {
+    TS_FOR_TILES (part->cpe, i, x.best.rows.size, samples_at_once) {
+        ts_part_spend(part, ts_cycles_for_tile());
+        TS_FOR_TILES (part->cpe, j, centroids.size, by_pair ? 1 : centroids.size) {
             TsBlock partial = part->ldm[TS_LDM_DISTANCES];
             if (c == NULL) {
                 partial = ts_columns(ts_rows(partial, i), j);
             } else {
                 partial = ts_corner(partial, i.size, j.size);
-                ts_compute(cpe, &ts_op_distances, ts_rows(x.values, i), ts_rows(*c, j), partial);
+                ts_part_spend(part,
+                              ts_cycles_for_distances(schedule->kernel, by_pair ? TS_KEEP_ONE : TS_STORE_ALL,
+                                                      i.size, j.size));
+                ts_compute(part->cpe, &ts_op_distances, ts_rows(x.values, i), ts_rows(*c, j), partial);
             }
-            ts_mesh_reduce(cpe, part->d_group, &ts_op_add, partial);
+            ts_part_reduce(part, part->d_group, &ts_op_add, partial);
             if (schedule->cg.d == 1)
-                ts_compute(cpe, &ts_op_pick, partial, ts_rows(x.best, i),
-                           ts_rows(ts_rows(part->centroids, centroids), j));
+                ts_part_compute(part, by_pair ? &ts_op_pick : &ts_op_pick_rows, partial, ts_rows(x.best, i),
+                                ts_rows(ts_rows(part->centroids, centroids), j));
             else if (part->place.d == 0)
-                ts_dma_put(cpe, ts_columns(ts_columns(ts_rows(x.distances, i), centroids), j), partial);
+                ts_part_put(part, ts_columns(ts_columns(ts_rows(x.distances, i), centroids), j), partial);
         }
     }
 }
@@ -45,7 +48,7 @@ static void find_nearest(const TsPart *part, TsTile x)
         ts_find_nearest(part, x);
         return;
     }
-    ts_compute(part->cpe, &ts_op_clear, x.best);
+    ts_part_compute(part, &ts_op_clear, x.best);
     TS_FOR_CENTROIDS (part, centroids) {
         TsBlock c = ts_bring_centroids(part, centroids);
         ts_level3_sum_distances(part, x, centroids, &c);
@@ -102,9 +105,9 @@ static void add(TsCpe *cpe, gconstpointer plan)
     TsPart part = ts_part_new(cpe, plan);
     TsTile x = ts_tile_at(&part, ts_span((TsRange){0, part.samples.rows.size}));
     TsGroup same_samples = ts_cpe_group(cpe, 1, part.split.k * part.split.d);
-    ts_dma_broadcast(cpe, same_samples, x.best, x.nearest);
+    ts_part_get_for(&part, same_samples, x.best, x.nearest);
     if (part.plan->weighted)
-        ts_dma_broadcast(cpe, same_samples, x.w, x.weights);
+        ts_part_get_for(&part, same_samples, x.w, x.weights);
     ts_accumulate(&part, x);
 }
 
@@ -131,7 +134,7 @@ static void assign_in_group(const TsCg *cg, TsRange rows)
         ts_cg_run(cg, &distances_kernel, rows);
         ts_cg_allreduce(cg, cg->d_comm, TS_ALLREDUCE_AUTO, &ts_op_add, ts_cg_distances(cg, rows));
         ts_cg_apply(cg, TS_ON_MPE, &ts_op_clear, nearest);
-        ts_cg_apply(cg, TS_ON_MPE, &ts_op_pick, ts_cg_distances(cg, rows), nearest, cg->centroids);
+        ts_cg_apply(cg, TS_ON_MPE, &ts_op_pick_rows, ts_cg_distances(cg, rows), nearest, cg->centroids);
     }
     ts_cg_allreduce(cg, cg->k_comm, TS_ALLREDUCE_AUTO, &ts_op_least, nearest); /* 11: a(i) = min a(i)' */
     ts_cg_run(cg, &add_kernel, rows);                                          /* 12, 13 */

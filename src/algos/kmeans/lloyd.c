@@ -118,7 +118,7 @@ static void update(const TsLloyd *lloyd)
     add_tables(lloyd);
     if (gets_table(cg)) {
         TsCg whole = with_totals(lloyd);
-        ts_cg_apply(cg, ts_cg_table_place(cg), &ts_op_mean, cg->centroids, whole.sums, whole.counts);
+        ts_cg_apply(cg, ts_cg_table_place(cg), &ts_op_move_to_means, cg->centroids, whole.sums, whole.counts);
         ts_cg_apply(cg, TS_ON_MPE, &ts_op_copy, cg->verdict, cg->changes);
     }
     if (updates_at_root(cg))

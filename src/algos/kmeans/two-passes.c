@@ -11,10 +11,13 @@
 static void measure_by_dimension_tiles(const TsPart *part, TsTile x, TsSpan centroids)
 {
     TsBlock partial = ts_corner(part->ldm[TS_LDM_DISTANCES], x.best.rows.size, centroids.size);
-    ts_compute(part->cpe, &ts_op_clear, partial);
+    ts_part_compute(part, &ts_op_clear, partial);
     TS_FOR_TILES (part->cpe, u, part->centroids.columns.size, part->tiles.dimensions) {
         TsBlock values = ts_get_samples(part, ts_columns(x.samples, u));
         TsBlock c = ts_get_centroids(part, ts_columns(ts_rows(part->centroids, centroids), u));
+        ts_part_spend(part,
+                      ts_cycles_for_tile() + ts_cycles_for_distances(part->plan->schedule.kernel, TS_ADD_ALL,
+                                                                     x.best.rows.size, centroids.size));
         ts_compute(part->cpe, &ts_op_add_distances, values, c, partial);
     }
     ts_level3_sum_distances(part, x, centroids, NULL);
@@ -22,7 +25,7 @@ static void measure_by_dimension_tiles(const TsPart *part, TsTile x, TsSpan cent
 
 static void label_by_dimension_tiles(const TsPart *part, TsTile x)
 {
-    ts_compute(part->cpe, &ts_op_clear, x.best);
+    ts_part_compute(part, &ts_op_clear, x.best);
     TS_FOR_CENTROIDS (part, centroids)
         measure_by_dimension_tiles(part, x, centroids);
 
@@ -57,7 +60,7 @@ static void pick(TsCpe *cpe, gconstpointer sizes)
         TsBlock best = ts_corner(nearest, i.size, 1);
         ts_compute(cpe, &ts_op_clear, best);
         TS_FOR_TILES (cpe, j, centroids.rows.size, columns)
-            ts_compute(cpe, &ts_op_pick,
+            ts_compute(cpe, &ts_op_pick_rows,
                        ts_dma_get(cpe, distances, ts_columns(ts_rows(ts_rows(all, own), i), j)), best,
                        ts_rows(centroids, j));
         ts_dma_put(cpe, ts_rows(ts_rows(ts_argument(cpe, TS_ARG_NEAREST), own), i), best);
@@ -97,9 +100,9 @@ static void gather(TsCpe *cpe, gconstpointer plan)
     ts_clear_sums(&part);
     TS_FOR_TILES (cpe, rows, part.samples.rows.size, part.tiles.samples) {
         TsTile x = ts_tile_at(&part, rows);
-        TsBlock stored = x.nearest, labels = ts_dma_broadcast(cpe, mesh, x.best, stored);
+        TsBlock stored = x.nearest, labels = ts_part_get_for(&part, mesh, x.best, stored);
         if (part.plan->weighted)
-            ts_dma_broadcast(cpe, mesh, x.w, x.weights);
+            ts_part_get_for(&part, mesh, x.w, x.weights);
         for (gint64 column = 0; column < labels.columns.size; column++) {
             x.best = ts_columns(labels, ts_span((TsRange){column, 1}));
             x.nearest = ts_columns(stored, ts_span((TsRange){column, 1}));

@@ -1,8 +1,9 @@
 /* The instructions of the common loops, and the sums that make their prices into the cost of an operation.
  *
- * The scalar and the vector kernels are those of the k-means paper's code, as the vendor's compiler seems to
- * leave them: it vectorises a sum, and unrolls it by four. Its own bookkeeping is not known instruction by
- * instruction, and the platform's three overheads stand for it. */
+ * The three kernels are those of templates/kmeans/distances.h, as the vendor's compiler seems to leave them:
+ * it vectorises a sum, and unrolls it by four. The first two are also the loops of the code that the k-means
+ * paper's authors released. What that does round them is not known instruction by instruction, and the
+ * platform's three overheads stand for it, in the schedules that follow that code and nowhere else. */
 #include "machine/mesh/prices.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@
 #define UNROLLED 4
 #define BLOCK_SIDE 4
 #define BLOCK_DISTANCES (BLOCK_SIDE * BLOCK_SIDE)
-#define LONE_FLOATS 2 /* for a term of one sample alone: a difference and a multiply-add */
+#define TERM_FLOATS 2 /* a difference and a multiply-add */
 
 /* ---- One distance at a time ---- */
 
@@ -20,11 +21,16 @@
 static const char unrolled_term[] = "x = load; high = load; x = shuffle x high;"
                                     "c = load; high = load; c = shuffle c high;"
                                     "t = float x c; SUM = float t t SUM";
-/* What is left over, a vector or a value at a time. Fitted to the paper's timings, such a vector takes 13.9
- * cycles: this loop takes 13, and the one above would take 16. */
+/* The values that are left over. The released code's vectors that are left over take this loop too: fitted to
+ * the paper's timings they take 13.9 cycles, where this takes 13 and the one above 16. */
 static const char single_term[] = "x = load; c = load; t = float x c; SUM = float t t SUM";
 static const char stream[] = "x = load; y = load; y = float x y; store y";
 static const char compare_with_best[] = "t = float sum BEST; branch t";
+
+/* Round the loops of a distance: their addresses and bounds, and the ends of two of them. A block has one. */
+static const char entry[] = "p = integer p; q = integer q; n = integer; branch n; n = integer n; branch n;"
+                            "n = integer n; branch n; n = integer n; branch n";
+#define ENDED_LOOPS 2
 
 static char *repeated(const char *before, const char *middle, int times, const char *after)
 {
@@ -40,15 +46,16 @@ static int halvings(int lanes)
     return lanes > 1 ? (int)g_bit_storage(lanes - 1) : 0;
 }
 
-/* From the last multiply-add on. The compiler adds its own lanes by shuffles. */
-static double scalar_finish_cycles(const TsMachine *machine, int lanes)
+/* From the last multiply-add on. In the released code, the compiler seems to add its own lanes by shuffles.
+ */
+static double released_scalar_finish_cycles(const TsMachine *machine, int lanes)
 {
     g_autofree char *text = repeated("sum = float;", "other = shuffle sum; sum = float sum other;",
                                      halvings(lanes), compare_with_best);
     return ts_text_block_cycles(machine, text, 1);
 }
 
-/* The same where the source stores the vector and adds its lanes one by one. */
+/* The same where the lanes are added one by one. */
 static double vector_finish_cycles(const TsMachine *machine, int lanes)
 {
     g_autofree char *text = repeated("lanes = float; store lanes;", "lane = load; sum = float sum lane;",
@@ -56,32 +63,56 @@ static double vector_finish_cycles(const TsMachine *machine, int lanes)
     return ts_text_block_cycles(machine, text, 1);
 }
 
-/* ---- A block of 4 x 4 distances, in the expanded form |c|^2 - 2 x.c ---- */
+/* ---- A block of 4 x 4 distances ----
+ *
+ * It squares differences, as the other kernels do and as --verify does. The expanded form |c|^2 - 2 x.c has
+ * half the float instructions, but in f32 it mislabels data that lies far from the origin. */
 
-static const char blocked_step[] =
-    "x0 = load; x1 = load; x2 = load; x3 = load; c0 = load; c1 = load; c2 = load; c3 = load;"
-    "s00 = float x0 c0 s00; s10 = float x1 c0 s10; s20 = float x2 c0 s20; s30 = float x3 c0 s30;"
-    "s01 = float x0 c1 s01; s11 = float x1 c1 s11; s21 = float x2 c1 s21; s31 = float x3 c1 s31;"
-    "s02 = float x0 c2 s02; s12 = float x1 c2 s12; s22 = float x2 c2 s22; s32 = float x3 c2 s32;"
-    "s03 = float x0 c3 s03; s13 = float x1 c3 s13; s23 = float x2 c3 s23; s33 = float x3 c3 s33;"
-    "samples = integer samples; centroids = integer centroids";
+static void append_load(GString *text, char name, int number, gboolean is_aligned)
+{
+    g_string_append_printf(text, "%c%d = load;", name, number);
+    if (!is_aligned)
+        g_string_append_printf(text, "high = load; %c%d = shuffle %c%d high;", name, number, name, number);
+}
 
-/* One sample alone takes differences, as it has no other to share the centroids' lengths with. */
-static const char lone_step[] =
-    "x = load; c0 = load; c1 = load; c2 = load; c3 = load;"
-    "c0 = float x c0; c1 = float x c1; c2 = float x c2; c3 = float x c3;"
-    "s0 = float c0 c0 s0; s1 = float c1 c1 s1; s2 = float c2 c2 s2; s3 = float c3 c3 s3";
+/* A vector of each distance. One sample's differences fill the wait for those of the one before. */
+static double blocked_step_cycles(const TsMachine *machine, int samples, gboolean is_aligned)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int j = 0; j < BLOCK_SIDE; j++)
+        append_load(text, 'c', j, is_aligned);
+    for (int i = 0; i <= samples; i++) {
+        if (i < samples)
+            append_load(text, 'x', i, is_aligned);
+        for (int j = 0; i < samples && j < BLOCK_SIDE; j++)
+            g_string_append_printf(text, "t%d%d = float x%d c%d;", i, j, i, j);
+        for (int j = 0; i > 0 && j < BLOCK_SIDE; j++)
+            g_string_append_printf(text, "s%d%d = float t%d%d s%d%d;", i - 1, j, i - 1, j, i - 1, j);
+    }
+    for (int row = 0; row < samples + BLOCK_SIDE; row++)
+        g_string_append(text, "integer;"); /* its address */
+    return ts_text_loop_cycles(machine, text->str, 1);
+}
 
-/* For each sample, the lanes of four sums are added into one vector of four products. That becomes distances,
- * of which each lane keeps its least and the number of that. The sums are cleared for the next block. */
+/* A value that fills no vector: those of the four centroids are gathered into one. */
+static double blocked_value_cycles(const TsMachine *machine, int samples)
+{
+    g_autofree char *gather = repeated("C = load;", "value = load; C = shuffle value C;", BLOCK_SIDE - 1, "");
+    g_autoptr(GString) text = g_string_new(gather);
+    for (int i = 0; i < samples; i++)
+        g_string_append_printf(text, "x = load; x = shuffle x; t = float x C; s%d = float t s%d;", i, i);
+    return ts_text_loop_cycles(machine, text->str, 1);
+}
+
+/* For each sample, the lanes of four sums are added into one vector of four distances, of which each lane
+ * keeps its least and the number of that. The sums are cleared for the next block. */
 static double blocked_finish_cycles(const TsMachine *machine, int lanes, int samples)
 {
     g_autofree char *text = repeated(
         "p = shuffle a b; a = shuffle a b; p = float p a; b = shuffle c d; c = shuffle c d; b = float b c;"
         "a = shuffle p b; p = shuffle p b; p = float p a;",
         "a = shuffle p; p = float p a;", halvings(lanes) - halvings(BLOCK_SIDE),
-        "a = load; p = float p a; b = shuffle; c = shuffle; d = shuffle;"
-        "a = float p least; least = shuffle a p least; number = shuffle a NUMBERS number; a = shuffle");
+        "a = float p least; least = shuffle a p least; number = shuffle a NUMBERS number");
     return ts_text_block_cycles(machine, text, samples);
 }
 
@@ -101,7 +132,10 @@ static double blocked_rows_cycles(const TsMachine *machine)
 /* ---- A reduction over the register buses: for each message that arrives ---- */
 
 static const char combine[] = "part = message; sum = float sum part";
-static const char compare[] = "part = message; store part; value = load; t = float value least; branch t";
+static const char compare[] = "part = message; t = float part least; by_value = shuffle t; t = shuffle t;"
+                              "t = shuffle by_value t; least = shuffle t part least";
+static const char released_compare[] =
+    "part = message; store part; value = load; t = float value least; branch t";
 
 /* ---- The prices ---- */
 
@@ -110,39 +144,72 @@ static double unless_given(double given, double derived)
     return given == TS_DERIVED ? derived : given;
 }
 
+static TsBlockPrices derive_block(const TsMachine *machine, int samples)
+{
+    double step = blocked_step_cycles(machine, samples, TRUE);
+    return (TsBlockPrices){.step = step,
+                           .unaligned_excess = blocked_step_cycles(machine, samples, FALSE) - step,
+                           .value = blocked_value_cycles(machine, samples)};
+}
+
 static TsPrices derive(const TsMachine *machine, double lanes)
 {
-    double loop = machine->loop_overhead_cycles;
+    double loops = ts_text_block_cycles(machine, entry, 1) + ENDED_LOOPS * machine->branch_miss_cycles;
+    double one_loop = loops - machine->branch_miss_cycles;
     double unrolled = ts_text_loop_cycles(machine, unrolled_term, UNROLLED) / UNROLLED;
-    double rolled = ts_text_loop_cycles(machine, single_term, 1);
+    double rolled = ts_text_loop_cycles(machine, unrolled_term, 1);
+    TsBlockPrices full = derive_block(machine, BLOCK_SIDE);
     return (TsPrices){
         .lanes = lanes,
-        .scalar_stream = unless_given(machine->scalar_stream_cycles, ts_text_loop_cycles(machine, stream, 1) +
-                                                                         machine->scalar_overhead_cycles),
+        .scalar_stream = unless_given(machine->scalar_stream_cycles, ts_text_loop_cycles(machine, stream, 1)),
         .vector_stream = unless_given(machine->vector_stream_cycles,
                                       ts_text_loop_cycles(machine, stream, UNROLLED) / UNROLLED),
         .scalar_term = unless_given(machine->scalar_term_cycles, unrolled / lanes),
         .scalar_distance =
-            unless_given(machine->scalar_distance_cycles, scalar_finish_cycles(machine, (int)lanes) + loop),
+            unless_given(machine->scalar_distance_cycles, vector_finish_cycles(machine, (int)lanes) + loops),
         .vector_term = unless_given(machine->vector_term_cycles, unrolled),
         .vector_tail = unless_given(machine->vector_tail_cycles, rolled),
         .vector_distance =
-            unless_given(machine->vector_distance_cycles, vector_finish_cycles(machine, (int)lanes) + loop),
-        .blocked_efficiency = unless_given(machine->blocked_efficiency,
-                                           BLOCK_DISTANCES / ts_text_loop_cycles(machine, blocked_step, 1)),
-        .blocked_distance =
-            unless_given(machine->blocked_distance_cycles,
-                         (blocked_finish_cycles(machine, (int)lanes, BLOCK_SIDE) + loop) / BLOCK_DISTANCES),
+            unless_given(machine->vector_distance_cycles, vector_finish_cycles(machine, (int)lanes) + loops),
+        .blocked_efficiency = unless_given(machine->blocked_efficiency, BLOCK_DISTANCES / full.step),
+        .blocked_distance = unless_given(machine->blocked_distance_cycles,
+                                         (blocked_finish_cycles(machine, (int)lanes, BLOCK_SIDE) + one_loop) /
+                                             BLOCK_DISTANCES),
         .register_combine =
             unless_given(machine->register_combine_cycles, ts_text_loop_cycles(machine, combine, 1)),
         .register_compare =
             unless_given(machine->register_compare_cycles, ts_text_loop_cycles(machine, compare, 1)),
+        .loops = loops,
         .rolled_excess = rolled - unrolled,
-        .value_term = rolled,
+        .value_term = ts_text_loop_cycles(machine, single_term, 1),
+        .full = full,
+        .lone = derive_block(machine, 1),
         .blocked_rows = blocked_rows_cycles(machine),
-        .lone_step = ts_text_loop_cycles(machine, lone_step, 1),
-        .lone_block = blocked_finish_cycles(machine, (int)lanes, 1) + loop,
+        .lone_block = blocked_finish_cycles(machine, (int)lanes, 1) + one_loop,
     };
+}
+
+/* The released code's overheads take the place of what is known of the loops here. */
+static TsPrices as_released(const TsMachine *machine, TsPrices prices)
+{
+    double more = machine->loop_overhead_cycles - prices.loops;
+    double rolled = prices.value_term,
+           unrolled = ts_text_loop_cycles(machine, unrolled_term, UNROLLED) / UNROLLED;
+    prices.scalar_stream =
+        unless_given(machine->scalar_stream_cycles, prices.scalar_stream + machine->scalar_overhead_cycles);
+    prices.scalar_distance = unless_given(machine->scalar_distance_cycles,
+                                          released_scalar_finish_cycles(machine, (int)prices.lanes) +
+                                              machine->loop_overhead_cycles);
+    prices.vector_distance = unless_given(machine->vector_distance_cycles, prices.vector_distance + more);
+    prices.vector_tail = unless_given(machine->vector_tail_cycles, rolled);
+    prices.rolled_excess = rolled - unrolled;
+    prices.loops = 0;
+    prices.register_combine = unless_given(machine->register_combine_cycles,
+                                           prices.register_combine + machine->register_overhead_cycles);
+    prices.register_compare =
+        unless_given(machine->register_compare_cycles,
+                     ts_text_loop_cycles(machine, released_compare, 1) + machine->register_overhead_cycles);
+    return prices;
 }
 
 void ts_prices_derive(TsMachine *machine)
@@ -150,9 +217,17 @@ void ts_prices_derive(TsMachine *machine)
     machine->prices_f32 = derive(machine, machine->lanes_f32);
     machine->prices_f64 =
         machine->lanes_f64 == machine->lanes_f32 ? machine->prices_f32 : derive(machine, machine->lanes_f64);
+    machine->released_f32 = as_released(machine, machine->prices_f32);
+    machine->released_f64 = as_released(machine, machine->prices_f64);
 }
 
 /* ---- Costs ---- */
+
+/* Whether a distance is too short for the loops over vectors, in code whose loops are known. */
+static gboolean skips_vectors(const TsPrices *prices, double length)
+{
+    return length < prices->lanes && prices->loops > 0;
+}
 
 /* The terms of one distance, where a vector costs `unrolled` in the main loop and `rolled` in the one after
  * it. Values that fill no vector take a third loop, whose end is mispredicted. */
@@ -161,13 +236,16 @@ static double terms_cycles(const TsMachine *machine, const TsPrices *prices, dou
 {
     double vectors = floor(length / prices->lanes), values = length - vectors * prices->lanes;
     double left_over = fmod(vectors, UNROLLED);
-    return (vectors - left_over) * unrolled + left_over * rolled +
-           (values > 0 ? values * prices->value_term + machine->branch_miss_cycles : 0);
+    double third_end = values > 0 && !skips_vectors(prices, length) ? machine->branch_miss_cycles : 0;
+    return (vectors - left_over) * unrolled + left_over * rolled + values * prices->value_term + third_end;
 }
 
 static double scalar_distance_cycles(const TsMachine *machine, const TsPrices *prices, double length)
 {
     double unrolled = prices->lanes * prices->scalar_term;
+    /* With no lanes to add, only the comparison is left of its end. */
+    if (skips_vectors(prices, length) && machine->scalar_distance_cycles == TS_DERIVED)
+        return prices->loops + machine->float_latency_cycles + length * prices->value_term;
     return prices->scalar_distance +
            terms_cycles(machine, prices, length, unrolled, unrolled + prices->rolled_excess);
 }
@@ -178,25 +256,39 @@ static double vector_distance_cycles(const TsMachine *machine, const TsPrices *p
            terms_cycles(machine, prices, length, prices->vector_term, prices->vector_tail);
 }
 
-/* A block costs the same when it is partly empty, unless it has one sample only. Peak is one float
- * instruction a cycle, and the ceiling holds every form of the loop to its share of that. */
+/* The terms of one block. Rows that are no whole vectors do not begin on one, and end in a loop of values. */
+static double block_terms_cycles(const TsMachine *machine, const TsBlockPrices *block, double step,
+                                 double lanes, double length)
+{
+    double vectors = floor(length / lanes), values = length - vectors * lanes;
+    if (values == 0)
+        return vectors * step;
+    return vectors * (step + block->unaligned_excess) + values * block->value +
+           (vectors > 0 ? ENDED_LOOPS * machine->branch_miss_cycles : 0);
+}
+
+/* A block costs the same when it is partly empty, unless it has one sample only. Peak is one term of a vector
+ * a cycle, and a platform's ceiling holds the loop to a share of that; a lone sample's, to half as much. */
 static double blocked_cycles(const TsMachine *machine, const TsPrices *prices, TsCost cost)
 {
     double vectors = ceil(cost.length / prices->lanes), across = ceil(cost.columns / BLOCK_SIDE);
     double ceiling = machine->blocked_ceiling;
     if (cost.rows == 1 && cost.columns == 1)
-        return fmax(vector_distance_cycles(machine, prices, cost.length), vectors * LONE_FLOATS / ceiling);
+        return fmax(vector_distance_cycles(machine, prices, cost.length), vectors * TERM_FLOATS / ceiling);
     if (cost.rows == 1)
-        return across * fmax(vectors * prices->lone_step + prices->lone_block,
-                             BLOCK_SIDE * vectors * LONE_FLOATS / ceiling);
-    double distance = vectors / prices->blocked_efficiency + prices->blocked_distance;
-    double scheduled = across * BLOCK_DISTANCES * distance + (across > 0 ? prices->blocked_rows : 0);
+        return across * fmax(block_terms_cycles(machine, &prices->lone, prices->lone.step, prices->lanes,
+                                                cost.length) +
+                                 prices->lone_block,
+                             BLOCK_SIDE * vectors * TERM_FLOATS / ceiling);
+    double block = block_terms_cycles(machine, &prices->full, BLOCK_DISTANCES / prices->blocked_efficiency,
+                                      prices->lanes, cost.length) +
+                   BLOCK_DISTANCES * prices->blocked_distance;
+    double scheduled = across * block + (across > 0 ? prices->blocked_rows : 0);
     return ceil(cost.rows / BLOCK_SIDE) * fmax(scheduled, across * BLOCK_DISTANCES * vectors / ceiling);
 }
 
-double ts_price_cycles(const TsMachine *machine, TsType real, TsArithmetic arithmetic, TsCost cost)
+double ts_price_cycles(const TsMachine *machine, const TsPrices *prices, TsArithmetic arithmetic, TsCost cost)
 {
-    const TsPrices *prices = ts_prices_of(machine, real);
     double distances = cost.rows * cost.columns;
     if (arithmetic == TS_ARITHMETIC_SCALAR)
         return cost.cycles + ceil(cost.divided) * machine->divide_cycles +
@@ -207,13 +299,4 @@ double ts_price_cycles(const TsMachine *machine, TsType real, TsArithmetic arith
     if (arithmetic == TS_ARITHMETIC_BLOCKED)
         return cycles + blocked_cycles(machine, prices, cost);
     return cycles + distances * vector_distance_cycles(machine, prices, cost.length);
-}
-
-double ts_price_combine_cycles(const TsMachine *machine, gboolean compares, gboolean as_released)
-{
-    const TsPrices *prices = &machine->prices_f32;
-    double overhead = as_released ? machine->register_overhead_cycles : 0;
-    if (compares)
-        return unless_given(machine->register_compare_cycles, prices->register_compare + overhead);
-    return unless_given(machine->register_combine_cycles, prices->register_combine + overhead);
 }

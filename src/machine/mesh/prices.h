@@ -12,8 +12,12 @@ static inline const TsPrices *ts_prices_of(const TsMachine *machine, TsType real
     return real == TS_F32 ? &machine->prices_f32 : &machine->prices_f64;
 }
 
-/* The cycles of an operation with these counts, at a precision and in one of the three forms of loop. */
-double ts_price_cycles(const TsMachine *machine, TsType real, TsArithmetic arithmetic, TsCost cost);
-/* For each message that a reduction takes and adds, or `compares` with its best. Code `as_released` by the
- * paper's authors also pays register-overhead, unless the platform gives the whole price. */
-double ts_price_combine_cycles(const TsMachine *machine, gboolean compares, gboolean as_released);
+/* With the overheads that are fitted to the code that the k-means paper's authors released. */
+static inline const TsPrices *ts_released_prices_of(const TsMachine *machine, TsType real)
+{
+    return real == TS_F32 ? &machine->released_f32 : &machine->released_f64;
+}
+
+/* The cycles of an operation with these counts, in one of the three forms of loop. */
+double ts_price_cycles(const TsMachine *machine, const TsPrices *prices, TsArithmetic arithmetic,
+                       TsCost cost);

@@ -6,6 +6,12 @@
 /* In the field of a price that the platform leaves to the pipeline. */
 #define TS_DERIVED (-1.0)
 
+/* The cycles of a register block: for a vector of each of its distances, what that costs more if the rows do
+ * not begin on vectors, and for a value that fills no vector. */
+typedef struct {
+    double step, unaligned_excess, value;
+} TsBlockPrices;
+
 /* The cycles of the common loops, at one precision. prices.c works them out. */
 typedef struct {
     double lanes;
@@ -16,11 +22,12 @@ typedef struct {
     double blocked_efficiency, blocked_distance;
     double register_combine, register_compare;
     /* These are always the pipeline's. */
-    double rolled_excess; /* what a vector of terms costs more in a loop that is not unrolled */
-    double value_term;    /* one term, among those that fill no vector */
-    double blocked_rows;  /* the end of the blocks of 4 samples */
-    double lone_step,
-        lone_block; /* a vector of each distance, and the end of a block, for one sample and 4 centroids */
+    double rolled_excess;     /* what a vector of terms costs more in a loop that is not unrolled */
+    double value_term;        /* one term, among those that fill no vector */
+    double loops;             /* entering and leaving those of a distance or a block */
+    TsBlockPrices full, lone; /* of 4 centroids with 4 samples, and with one */
+    double blocked_rows;      /* the end of the blocks of 4 samples */
+    double lone_block;        /* the end of a block of one */
 } TsPrices;
 
 /* In bytes, seconds, cycles and their ratios. platforms/taihulight.xml explains each. */
@@ -28,7 +35,7 @@ typedef struct {
 #define TS_CONSTANT(field, ...) double field;
 #include "machine/platform/constant-list.h"
 #undef TS_CONSTANT
-    TsPrices prices_f32, prices_f64;
+    TsPrices prices_f32, prices_f64, released_f32, released_f64;
 } TsMachine;
 
 /* Of a CG's two pairs of data buses together. */

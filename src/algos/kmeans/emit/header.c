@@ -7,6 +7,7 @@
 #include <taihusim/text.h>
 
 #include "../schedule/strategy.h"
+#include "../steps/bookkeeping.h"
 
 #define MOST_CENTROIDS ((1 << 24) - 1) /* the program numbers them in floats */
 #define MESSAGE_BYTES 32               /* to which a buffer is aligned, and may be overrun by a reduction */
@@ -256,16 +257,15 @@ static void write_buffers(GString *text, const TsProblem *problem, const TsPlan 
     define(text, "LDM_BUFFER_BYTES", buffer_bytes(problem, plan));
 }
 
-/* The fewest elements for which a recorded operation goes to the CPEs. */
-static gint64 least_on_cpes(const TsProblem *problem, const TsPlan *plan, const TsOp *op, TsType type)
+/* The fewest rows of so many columns for which a recorded operation goes to the CPEs. */
+static gint64 least_on_cpes(const TsProblem *problem, const TsPlan *plan, const TsOp *op, TsType type,
+                            gint64 columns)
 {
     double launch_s = ts_estimate_launch_s(problem, plan->schedule.control == TS_CONTROL_RESIDENT);
     gint64 too_few = 0, enough = G_MAXINT32;
     while (enough - too_few > 1) {
         gint64 middle = too_few + (enough - too_few) / 2;
-        TsArray array = {.type = type, .rows = 1, .columns = middle, .stride = middle};
-        if (op == &ts_op_changes)
-            array = (TsArray){.type = type, .rows = middle, .columns = 1, .stride = 1};
+        TsArray array = {.type = type, .rows = middle, .columns = columns, .stride = columns};
         const TsArray operands[] = {array, array, {.type = TS_WIDE, .rows = 1, .columns = 1, .stride = 1}};
         if (ts_apply_repays_launch(problem, op, operands, launch_s))
             enough = middle;
@@ -277,12 +277,13 @@ static gint64 least_on_cpes(const TsProblem *problem, const TsPlan *plan, const 
 
 static void write_thresholds(GString *text, const TsProblem *problem, const TsPlan *plan)
 {
-    section(text, "The elements of an array from which a loop over it repays a launch.");
-    define(text, "CLEAR_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_clear, TS_WIDE));
-    define(text, "ADD_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_add, TS_WIDE));
-    define(text, "KEEP_NEAREST_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_least, TS_BEST));
-    define(text, "COUNT_CHANGES_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_changes, TS_BEST));
-    define(text, "MOVE_TO_MEANS_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_mean, TS_WIDE));
+    section(text, "The elements of an array, or the centroids, from which a loop over it repays a launch.");
+    define(text, "CLEAR_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_clear, TS_WIDE, 1));
+    define(text, "ADD_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_add, TS_WIDE, 1));
+    define(text, "KEEP_NEAREST_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_least, TS_BEST, 1));
+    define(text, "COUNT_CHANGES_ON_CPES_FROM", least_on_cpes(problem, plan, &ts_op_changes, TS_BEST, 1));
+    define(text, "MOVE_TO_MEANS_ON_CPES_FROM",
+           least_on_cpes(problem, plan, &ts_op_move_to_means, TS_WIDE, plan->cg_share.d));
 }
 
 char *ts_emit_header(const TsProblem *problem, const TsPlan *plan)

@@ -286,6 +286,14 @@ static gint64 choose_batch(const TsPlan *plan, gboolean by_tile)
     return MIN(ts_ceil_div(share.n, batches * round) * round, share.n);
 }
 
+/* CPEs that stay alive load an order, and those that are spawned get it by DMA with the sizes of their CG. */
+static gint64 order_cycles(const TsProblem *problem, const TsPlan *plan)
+{
+    if (plan->schedule.control == TS_CONTROL_RESIDENT || plan->flow == TS_FLOW_LOCKSTEP)
+        return (gint64)ts_machine_constant(problem, "memory-latency");
+    return (gint64)(ts_machine_constant(problem, "dma-latency") * ts_machine_constant(problem, "cpe-clock"));
+}
+
 /* With the splits settled. */
 static gboolean lay_out(const TsProblem *problem, TsPlan *plan)
 {
@@ -311,6 +319,7 @@ static gboolean lay_out(const TsProblem *problem, TsPlan *plan)
     }
 
     plan->batch = choose_batch(plan, by_tile);
+    plan->order_cycles = order_cycles(problem, plan);
     if (plan->flow != TS_FLOW_PASSES)
         return fits(plan, plan->tiles, k_l);
     choose_gather(plan);

@@ -29,6 +29,7 @@ typedef struct {
     TsSchedule schedule;             /* its splits are numbers */
     TsSplit written_cg, written_cpe; /* as they were before */
     gint64 flow, real, real_bytes, budget_bytes;
+    gint64 order_cycles;         /* in which CPE 0 fetches what the MPE wants of a kernel */
     gint64 weighted;             /* each sample comes with a weight */
     TsSplit cg_share, cpe_share; /* the largest n, k and d that a CG holds, and a CPE */
     TsTiles tiles;               /* of the CPE with the largest share */

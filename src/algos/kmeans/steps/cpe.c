@@ -1,6 +1,8 @@
 /* The steps of cpe.h. A group of one CPE exchanges nothing, and what stays in LDM is not read again. */
 #include "cpe.h"
 
+#include <taihusim/loops.h>
+
 #include "sums.h"
 
 #define VALUES_PER_EXCHANGE 4 /* of the sums, unless the schedule exchanges whole tiles */
@@ -43,6 +45,7 @@ static TsPart cut(TsCpe *cpe, const TsPlan *plan, TsSplit split)
     part.centroids = ts_columns(ts_rows(centroids, part.own_k), part.own_d);
     ts_cpe_arithmetic(cpe, plan->schedule.kernel);
     ts_cpe_released_overheads(cpe, plan->schedule.released_overheads != 0);
+    ts_part_spend(&part, (double)plan->order_cycles + ts_cycles_for_broadcast(ts_cpe_group(cpe, 1, TS_CPES)));
     return part;
 }
 
@@ -102,20 +105,65 @@ TsTile ts_tile_rows(const TsPart *part, TsTile x, TsSpan rows)
     return x;
 }
 
+/* ---- Steps with their bookkeeping ---- */
+
+void ts_part_spend(const TsPart *part, double cycles)
+{
+    if (!part->plan->schedule.released_overheads)
+        ts_cpe_spend(part->cpe, "bookkeeping", cycles);
+}
+
+static gint64 values_in(TsBlock block)
+{
+    return block.rows.size * block.columns.size;
+}
+
+TsBlock ts_part_get(const TsPart *part, TsBlock buffer, TsBlock memory)
+{
+    return ts_part_get_for(part, (TsGroup)1 << ts_cpe_id(part->cpe), buffer, memory);
+}
+
+TsBlock ts_part_get_for(const TsPart *part, TsGroup group, TsBlock buffer, TsBlock memory)
+{
+    if (values_in(memory) > 0)
+        ts_part_spend(part, ts_cycles_for_dma() + ts_cycles_for_broadcast(group));
+    return ts_dma_broadcast(part->cpe, group, buffer, memory);
+}
+
+void ts_part_put(const TsPart *part, TsBlock memory, TsBlock buffer)
+{
+    if (values_in(memory) > 0)
+        ts_part_spend(part, ts_cycles_for_dma());
+    ts_dma_put(part->cpe, memory, buffer);
+}
+
+void ts_part_reduce(const TsPart *part, TsGroup group, const TsOp *combine, TsBlock block)
+{
+    ts_part_spend(part, ts_cycles_for_reduction(group, values_in(block) * (block.type == TS_BEST ? 2 : 1)));
+    ts_mesh_reduce(part->cpe, group, combine, block);
+}
+
+void ts_part_compute_blocks(const TsPart *part, const TsOp *op, const TsBlock *operands)
+{
+    ts_cpe_arithmetic(part->cpe, TS_ARITHMETIC_VECTOR);
+    ts_compute_blocks(part->cpe, op, operands);
+    ts_cpe_arithmetic(part->cpe, part->plan->schedule.kernel);
+}
+
 /* ---- Loading ---- */
 
 TsBlock ts_get_samples(const TsPart *part, TsBlock memory)
 {
     if (part->plan->schedule.sample_load == TS_LOAD_SHARED)
-        return ts_dma_broadcast(part->cpe, part->k_group, part->ldm[TS_LDM_SAMPLES], memory);
-    return ts_dma_get(part->cpe, part->ldm[TS_LDM_SAMPLES], memory);
+        return ts_part_get_for(part, part->k_group, part->ldm[TS_LDM_SAMPLES], memory);
+    return ts_part_get(part, part->ldm[TS_LDM_SAMPLES], memory);
 }
 
 TsBlock ts_get_centroids(const TsPart *part, TsBlock memory)
 {
     if (part->plan->schedule.centroid_load == TS_LOAD_SHARED)
-        return ts_dma_broadcast(part->cpe, part->n_group, part->ldm[TS_LDM_CENTROIDS], memory);
-    return ts_dma_get(part->cpe, part->ldm[TS_LDM_CENTROIDS], memory);
+        return ts_part_get_for(part, part->n_group, part->ldm[TS_LDM_CENTROIDS], memory);
+    return ts_part_get(part, part->ldm[TS_LDM_CENTROIDS], memory);
 }
 
 void ts_load_centroids(const TsPart *part)
@@ -127,6 +175,7 @@ void ts_load_centroids(const TsPart *part)
 TsBlock ts_bring_centroids(const TsPart *part, TsSpan centroids)
 {
     TsBlock memory = ts_rows(part->centroids, centroids);
+    ts_part_spend(part, ts_cycles_for_tile());
     return part->tiles.centroids_stay ? held(part, TS_LDM_CENTROIDS, memory) : ts_get_centroids(part, memory);
 }
 
@@ -136,10 +185,11 @@ void ts_for_each_sample(const TsPart *part, void (*assign)(const TsPart *part, T
     gboolean one_by_one = part->tiles.centroids_stay && part->split.k > 1 && !by_tile(part);
     TS_FOR_TILES (part->cpe, rows, part->samples.rows.size, part->split.n * part->tiles.samples) {
         TsTile x = ts_tile_at(part, rows);
+        ts_part_spend(part, ts_cycles_for_tile());
         if (part->holds_rows)
             ts_get_samples(part, x.samples);
         if (part->plan->weighted && part->plan->flow == TS_FLOW_FUSED)
-            ts_dma_get(part->cpe, x.w, x.weights);
+            ts_part_get(part, x.w, x.weights);
 
         if (one_by_one) {
             TS_FOR_TILES (part->cpe, i, x.best.rows.size, 1)
@@ -148,7 +198,7 @@ void ts_for_each_sample(const TsPart *part, void (*assign)(const TsPart *part, T
             assign(part, x);
         }
         if (!finds_distances(part) && part->place.k == 0 && part->place.d == 0)
-            ts_dma_put(part->cpe, x.nearest, x.best);
+            ts_part_put(part, x.nearest, x.best);
     }
 }
 
@@ -156,10 +206,13 @@ void ts_for_each_sample(const TsPart *part, void (*assign)(const TsPart *part, T
 
 void ts_find_nearest(const TsPart *part, TsTile x)
 {
-    ts_compute(part->cpe, &ts_op_clear, x.best);
-    TS_FOR_CENTROIDS (part, centroids)
-        ts_compute(part->cpe, &ts_op_nearest, x.values, ts_bring_centroids(part, centroids), x.best,
-                   ts_rows(part->centroids, centroids));
+    ts_part_compute(part, &ts_op_clear, x.best);
+    TS_FOR_CENTROIDS (part, centroids) {
+        TsBlock c = ts_bring_centroids(part, centroids);
+        ts_part_spend(part, ts_cycles_for_distances(part->plan->schedule.kernel, TS_KEEP_NEAREST,
+                                                    x.best.rows.size, centroids.size));
+        ts_compute(part->cpe, &ts_op_nearest, x.values, c, x.best, ts_rows(part->centroids, centroids));
+    }
 }
 
 gint64 ts_samples_per_exchange(const TsPart *part)
@@ -170,7 +223,7 @@ gint64 ts_samples_per_exchange(const TsPart *part)
 void ts_agree_on_nearest(const TsPart *part, TsTile x, TsSpan rows)
 {
     if (!finds_distances(part))
-        ts_mesh_reduce(part->cpe, part->k_group, &ts_op_least, ts_rows(x.best, rows));
+        ts_part_reduce(part, part->k_group, &ts_op_least, ts_rows(x.best, rows));
 }
 
 /* ---- Sums ---- */
@@ -190,8 +243,8 @@ static TsBlock own_counts(const TsPart *part)
 void ts_clear_sums(const TsPart *part)
 {
     if (part->tiles.sums_stay)
-        ts_compute(part->cpe, &ts_op_clear, held(part, TS_LDM_SUMS, own_sums(part)));
-    ts_compute(part->cpe, &ts_op_clear, held(part, TS_LDM_COUNTS, own_counts(part)));
+        ts_part_compute(part, &ts_op_clear, held(part, TS_LDM_SUMS, own_sums(part)));
+    ts_part_compute(part, &ts_op_clear, held(part, TS_LDM_COUNTS, own_counts(part)));
 }
 
 /* `values` are these dimensions of the sample that `won`. */
@@ -199,11 +252,12 @@ static void add_to_sum(const TsPart *part, const TsTile *x, TsMatch won, TsSpan 
 {
     TsBlock memory = ts_columns(ts_rows(own_sums(part), won.target), dimensions);
     TsBlock sum = part->tiles.sums_stay ? ts_columns(ts_rows(part->ldm[TS_LDM_SUMS], won.target), dimensions)
-                                        : ts_dma_get(part->cpe, part->ldm[TS_LDM_SUMS], memory);
+                                        : ts_part_get(part, part->ldm[TS_LDM_SUMS], memory);
+    ts_part_spend(part, ts_cycles_for_sum(part->plan->schedule.kernel, dimensions.size));
     ts_compute(part->cpe, x->leaves ? &ts_op_subtract_sample : &ts_op_add_sample, sum, values,
                part->plan->weighted ? ts_rows(x->w, won.row) : x->w);
     if (!part->tiles.sums_stay)
-        ts_dma_put(part->cpe, memory, sum);
+        ts_part_put(part, memory, sum);
 }
 
 /* By shape, the samples are taken to fall evenly on the CGs and on the CPEs that have centroids. */
@@ -222,8 +276,12 @@ void ts_accumulate(const TsPart *part, TsTile x)
 {
     TsCpe *cpe = part->cpe;
     TsBlock counts = own_counts(part);
-    ts_compute(cpe, x.leaves ? &ts_op_uncount_samples : &ts_op_count_samples,
-               held(part, TS_LDM_COUNTS, counts), x.best, counts, x.w);
+    const TsOp *count = x.leaves ? &ts_op_uncount_samples : &ts_op_count_samples;
+    ts_part_spend(part, ts_cycles_for_labels(x.best.rows.size));
+    if (part->plan->schedule.released_overheads)
+        ts_compute(cpe, count, held(part, TS_LDM_COUNTS, counts), x.best, counts, x.w);
+    else
+        ts_part_compute(part, count, held(part, TS_LDM_COUNTS, counts), x.best, counts, x.w);
     TS_FOR_STORED_MATCHES (cpe, won, x.best, x.nearest, part->centroids, expected_wins(part, &x)) {
         if (part->holds_rows) {
             add_to_sum(part, &x, won, ts_span((TsRange){0, part->own_d.size}), ts_rows(x.values, won.row));
@@ -231,7 +289,7 @@ void ts_accumulate(const TsPart *part, TsTile x)
             TS_FOR_TILES (cpe, u, part->own_d.size, part->tiles.dimensions)
                 add_to_sum(
                     part, &x, won, u,
-                    ts_dma_get(cpe, part->ldm[TS_LDM_SAMPLES], ts_columns(ts_rows(x.samples, won.row), u)));
+                    ts_part_get(part, part->ldm[TS_LDM_SAMPLES], ts_columns(ts_rows(x.samples, won.row), u)));
         }
     }
 }
@@ -246,9 +304,9 @@ static void reduce_and_put(const TsPart *part, int buffer, TsBlock memory)
     }
     TS_FOR_TILES (part->cpe, rows, own.rows.size, rows_at_once)
         TS_FOR_TILES (part->cpe, columns, own.columns.size, columns_at_once)
-            ts_mesh_reduce(part->cpe, part->n_group, &ts_op_add, ts_columns(ts_rows(own, rows), columns));
+            ts_part_reduce(part, part->n_group, &ts_op_add, ts_columns(ts_rows(own, rows), columns));
     if (part->place.n == 0)
-        ts_dma_put(part->cpe, memory, own);
+        ts_part_put(part, memory, own);
 }
 
 void ts_reduce_sums(const TsPart *part)

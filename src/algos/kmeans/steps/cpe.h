@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../schedule/plan.h"
+#include "bookkeeping.h"
 
 /* One CPE's part of its CG's work. */
 typedef struct {
@@ -33,6 +34,18 @@ typedef struct {
 /* Where this CPE's share of `rows` stands. Nothing is loaded. */
 TsTile ts_tile_at(const TsPart *part, TsSpan rows);
 TsTile ts_tile_rows(const TsPart *part, TsTile x, TsSpan rows);
+
+/* ---- Steps of taihusim.h, with their bookkeeping. The released code has fitted overheads instead. ---- */
+
+void ts_part_spend(const TsPart *part, double cycles);
+TsBlock ts_part_get(const TsPart *part, TsBlock buffer, TsBlock memory);
+TsBlock ts_part_get_for(const TsPart *part, TsGroup group, TsBlock buffer, TsBlock memory);
+void ts_part_put(const TsPart *part, TsBlock memory, TsBlock buffer);
+void ts_part_reduce(const TsPart *part, TsGroup group, const TsOp *combine, TsBlock block);
+/* For operations that are not the distance loop, and so have vectors whatever its kernel. */
+#define ts_part_compute(part, op, ...) \
+    ts_part_compute_blocks(part, op, (const TsBlock[TS_MAX_OPERANDS]){__VA_ARGS__})
+void ts_part_compute_blocks(const TsPart *part, const TsOp *op, const TsBlock *operands);
 
 /* ---- Loading ---- */
 
