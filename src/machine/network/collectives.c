@@ -19,6 +19,7 @@ static void receive_all(const TsCollective *call, gint64 from, gboolean is_combi
                   .to = TS_NOBODY, .from = from, .received = {0, call->count}, .is_combined = is_combined});
 }
 
+/* The vendor's library copies what arrives. A program's own exchange receives it where it is needed. */
 static void trade(const TsCollective *call, gint64 partner, TsRange sent, TsRange received,
                   gboolean is_combined)
 {
@@ -27,7 +28,7 @@ static void trade(const TsCollective *call, gint64 partner, TsRange sent, TsRang
                                                 .from = partner,
                                                 .received = received,
                                                 .is_combined = is_combined,
-                                                .is_copied = TRUE});
+                                                .is_copied = call->by_vendor});
 }
 
 /* ---- Binomial trees ---- */
