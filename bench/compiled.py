@@ -1,5 +1,6 @@
 """Compiled programs: a nearest-centroid kernel of 1e9 terms against the same C on the host, both by
-clang -O2; the same under --check against Oclgrind with its checks; register messages; and many ranks.
+clang -O2; the same under --check against Oclgrind with its checks; serial loops on the MPE against
+the host; register messages; and many ranks.
 
 Each time is the whole process's, and the least of three. Oclgrind runs a thousandth of the terms, on one
 thread as taihusim does, and its start is taken off.
@@ -63,6 +64,20 @@ def nearest(folder: Path) -> None:
     report_least(f"with --check, in {checked_s:.1f} s: times as fast as Oclgrind", theirs_s / checked_s, 100)
 
 
+def serial_loops(folder: Path) -> None:
+    """Each program's start, which is its time without an argument, is taken off."""
+    source, program, native = SOURCES / "serial.c", folder / "serial", folder / "serial-native"
+    taihusim("cc", "-host", "-O2", source, "-o", program)
+    subprocess.run(["clang", "-O2", source, "-o", native], check=True)
+    native_start_s, start_s = quickest([native]).seconds, quickest([PROGRAM, "exec", program]).seconds
+    for loop in "triad", "stencil", "rows", "columns", "nearest":
+        theirs, ours = quickest([native, loop]), quickest([PROGRAM, "exec", program, loop])
+        if theirs.output != ours.output:
+            sys.exit(f"the two programs give different answers for {loop}")
+        native_s = theirs.seconds - native_start_s
+        report(f"{loop} on the MPE, over the native {native_s:.2f} s", (ours.seconds - start_s) / native_s, 3)
+
+
 def exchanges(folder: Path) -> None:
     rounds = 20000
     seconds = quickest([PROGRAM, "exec", build(folder, "exchange", f"-DROUNDS={rounds}")]).seconds
@@ -74,4 +89,5 @@ def exchanges(folder: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         nearest(Path(scratch))
+        serial_loops(Path(scratch))
         exchanges(Path(scratch))

@@ -26,14 +26,38 @@
     <prop id="multiply-latency" value="5cycles"/>
     <prop id="load-latency" value="4cycles"/>
     <prop id="integer-load-latency" value="3cycles"/>
-    <!-- A CPE's branch that goes against the static prediction (derived: swCandle's logs
-         show 13 to 17), and, for a compiled program, the MPE's second-level cache (published). -->
+    <!-- A branch that goes against the prediction (derived: swCandle's logs show 13 to 17). -->
     <prop id="branch-miss" value="13cycles"/>
-    <prop id="mpe-cache" value="256KiB"/>
     <!-- A load from main memory without DMA (published), and the controller's time for it (derived: 64 CPEs
          reach at most 3 GB/s, 32 B at a time). -->
     <prop id="memory-latency" value="177cycles"/>
     <prop id="memory-gap" value="10.7ns"/>
+
+    <!-- The MPE, for compiled programs. The instructions that it keeps up in a cycle (fitted to programs.csv); how
+         many can be under way (derived: its products share one wait among the 4 to 8 lines of a page, and STREAM
+         none among its lines); a float addition or multiply-add (derived: a log has 6.5 cycles for a round). -->
+    <prop id="mpe-issue" value="2.2"/>
+    <prop id="mpe-window" value="36"/>
+    <prop id="mpe-float-latency" value="6cycles"/>
+    <!-- Its two caches (published), and the wait for the second (fitted to programs.csv). Beyond that it also waits
+         memory-latency. -->
+    <prop id="mpe-first-cache" value="32KiB"/>
+    <prop id="mpe-cache" value="512KiB"/>
+    <prop id="mpe-cache-latency" value="13cycles"/>
+    <!-- A page (a power of two), and the pages in each TLB (derived: the products' time grows with the stride up to 8 KiB, and has a
+         step beyond 256 KiB and beyond 4 MiB). The wait for the second TLB, and for the page table (fitted to
+         programs.csv). -->
+    <prop id="mpe-page" value="8KiB"/>
+    <prop id="mpe-first-tlb" value="32"/>
+    <prop id="mpe-second-tlb" value="512"/>
+    <prop id="mpe-tlb-latency" value="28cycles"/>
+    <prop id="mpe-walk" value="46cycles"/>
+    <!-- The first touch of a page (assumed: its entry comes from memory. No log shows a page fault). -->
+    <prop id="mpe-first-touch" value="177cycles"/>
+    <!-- What qsort() spends beside each comparison (fitted to programs.csv), and reading a clock of the system
+         (published: a GPTL log). -->
+    <prop id="sort-step" value="112cycles"/>
+    <prop id="system-call" value="1.1us"/>
 
     <!-- What the vendor's compiler adds to the instructions that a built-in loop must have: for entering and
          leaving the loops of a distance, for the addresses of each value in scalar code, and for each message of a

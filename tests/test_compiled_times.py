@@ -1,5 +1,6 @@
 """The times of compiled programs, against hand calculations from the published latencies."""
 
+import functools
 import json
 
 import pytest
@@ -51,8 +52,8 @@ def test_a_message_there_and_back_takes_two_latencies_and_a_few_instructions(pro
 
 
 def test_one_overloaded_cpe_holds_up_the_join(program):
-    done = execute(program, "overloaded", options=["--set", "spawn=20us"])
-    assert done.result["time"]["total_s"] == approx(20e-6 + 100_000 * 7 / CLOCK_HZ, rel=0.01)
+    done = execute(program, "overloaded", options=["--set", "spawn=20us", "--set", "system-call=0s"])
+    assert printed(done)["rtc"] == approx(20e-6 + 100_000 * 7 / CLOCK_HZ, rel=0.01)
     assert done.result["imbalance"] == approx(10 / (73 / 64), rel=0.01)
     on_cpes = [line for line in done.result["lines"] if line["processor"] == "cpe"]
     assert on_cpes[0]["line"] == line_of("times.c", "overloaded")
@@ -63,7 +64,8 @@ def test_one_overloaded_cpe_holds_up_the_join(program):
 def test_every_clock_shows_simulated_time(program):
     done = execute(program, "overloaded")
     clocks = ["rtc", "day", "monotonic", "processor", "mpi"]
-    assert printed(done) == approx(dict.fromkeys(clocks, done.result["time"]["total_s"]), rel=0.01)
+    kernel_s = 22e-6 + 100_000 * 7 / CLOCK_HZ  # and three of the system's clocks are read meanwhile
+    assert printed(done) == approx(dict.fromkeys(clocks, kernel_s + 3 * 1.1e-6), rel=0.01)
 
 
 def test_runs_repeat_with_or_without_checks_and_views(program, tmp_path):
@@ -81,7 +83,7 @@ def test_runs_repeat_with_or_without_checks_and_views(program, tmp_path):
 @pytest.mark.parametrize(
     "kernel, cpes, mark, words",
     [
-        ("memory", 1, "memory", "10,002 loads and stores of main memory"),
+        ("memory", 1, "memory", "10,003 loads and stores of main memory"),
         ("short_dma", 64, "fetch", "6,400 DMA requests that are short, 16 B each"),
         ("unaligned_dma", 64, "fetch", "6,400 DMA requests that are unaligned"),
     ],
@@ -100,3 +102,80 @@ def test_long_aligned_dma_gets_no_hint_and_is_counted_by_line(program):
     assert [(o["storage"], o["bytes"]) for o in result["ldm"]["objects"] if o["name"] == "buffer"] == [
         ("stack", 2048)
     ]
+
+
+# ---- The MPE and the C library ----
+
+MIB_LINES = 2**20 // 128
+
+
+@pytest.fixture(scope="module")
+def on_mpe(tmp_path_factory):
+    """The cycles of each piece of work, under some changes to the machine."""
+    program = build(tmp_path_factory.mktemp("mpe"), "mpe.c")
+    return functools.cache(lambda *options: printed(execute(program, options=options)))
+
+
+def waits(on_mpe, key):
+    """How often each piece of work waits for a constant."""
+    quick, slow = (on_mpe(f"--set={key}={cycles}cycles") for cycles in (100, 1100))
+    return {name: (slow[name] - quick[name]) / 1000 for name in quick}
+
+
+def test_misses_share_a_wait_only_within_a_page_and_a_window(on_mpe):
+    found = waits(on_mpe, "memory-latency")
+    assert found["stream"] == approx(4 * MIB_LINES, rel=0.02)
+    assert (found["pages"], found["half_pages"]) == approx((2048, 2048), rel=0.02)
+    assert (found["first_cache"], found["second_cache"]) == approx((0, 0), abs=1)
+    found = waits(on_mpe, "mpe-cache-latency")
+    assert (found["first_cache"], found["second_cache"]) == approx((0, 1024), abs=2)
+
+
+def test_only_the_first_touch_of_a_page_pays_for_it(on_mpe):
+    found = waits(on_mpe, "mpe-first-touch")
+    assert (found["first_touches"], found["pages"], found["stream"]) == approx((2048, 0, 0), abs=2)
+
+
+def test_a_chain_on_the_mpe_takes_its_latency(on_mpe):
+    assert on_mpe()["chain"] == approx(6 * 10_000, rel=0.01)
+    assert on_mpe()["sines"] > 100 * 1000
+
+
+def test_the_library_waits_for_each_line_that_it_reads(on_mpe):
+    found = waits(on_mpe, "memory-latency")
+    lines = {"strlen": 1, "memchr": 1, "strcpy": 1, "strcmp": 2, "memcmp": 2}  # a copy's two blocks share
+    assert {name: found[name] / (4 * MIB_LINES) for name in lines} == approx(lines, rel=0.02)
+    assert on_mpe()["early_difference"] < 1000 < on_mpe()["strlen"] / (4 * MIB_LINES) * 10
+    assert on_mpe()["sprintf_float"] > 2 * on_mpe()["sprintf_int"] > 200
+
+
+def test_qsort_sorts_and_pays_for_each_comparison(on_mpe):
+    assert on_mpe()["misplaced"] == 0
+    assert waits(on_mpe, "sort-step")["qsort"] == approx(on_mpe()["comparisons"])
+
+
+def test_checking_changes_no_time_on_the_mpe(on_mpe):
+    assert on_mpe("--check") == on_mpe()
+
+
+def test_a_static_array_begins_on_a_line_only_if_it_says_so(on_mpe):
+    assert on_mpe()["aligned_offset"] == 0 and on_mpe()["early_offset"] != 0
+
+
+# ---- What the compiler may assume ----
+
+
+def test_the_vendors_flags_change_times_and_no_result(tmp_path):
+    def rounds(*flags):
+        return printed(execute(build(tmp_path, "assumed.c", *flags), options=["--cpes", 1]))
+
+    loads = approx(190, rel=0.1)  # main memory, once a round
+    careful, plain = rounds("-fno-strict-aliasing", "-OPT:IEEE_arith=2"), rounds()
+    bold = rounds("-OPT:alias=disjoint:IEEE_arithmetic=3")
+    assert careful["volatile"] < 15
+    assert careful["other_type"] == loads and plain["other_type"] < 15
+    assert plain["same_type"] == loads and bold["same_type"] < 15
+    assert careful["sum"] == approx(7, rel=0.1) and bold["sum"] < 3
+    expected = {"volatile": 499_500, "other_type": 999, "same_type": 499.5, "sum": 249_750, "cast": 7}
+    for found in careful, plain, bold:
+        assert {name: found[f"{name}_result"] for name in expected} == expected

@@ -28,6 +28,8 @@ OTHER_VALUES = {
     "dma-bus-pair": "1",
     "dma-queue": "1",
     "mpe-cache": "1KiB",
+    "mpe-first-tlb": "1",
+    "mpe-second-tlb": "1",
     "network-duplex": "1",
     "register-message": "64B",
     "register-queue": "1",

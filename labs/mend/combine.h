@@ -4,7 +4,7 @@
 #include "cpe.h"
 #include "lab.h"
 
-static float parts[64][K * D];
+static float parts[64][K * D] __attribute__((aligned(128)));
 
 /* All 64 CPEs call it, and CPE 0 gets the sums of their values. */
 static inline void add_over_cpes(float *values, int count)

@@ -10,7 +10,8 @@
 #define TILE 64
 #define JUDGED (TILE / 8) /* the samples of a tile that each of the first 8 CPEs labels */
 
-static float parts[N / TILE][64][TILE][K]; /* in main memory: each CPE's part of each distance */
+/* In main memory: each CPE's part of each distance. */
+static float parts[N / TILE][64][TILE][K] __attribute__((aligned(128)));
 
 static __thread_local float c[K][SLICE], distances[TILE][K], gathered[64][JUDGED][K];
 

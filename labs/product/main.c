@@ -3,7 +3,9 @@
 
 #include "lab.h"
 
-float a[N][N], b[N][N], c[N][N];
+#define ON_A_LINE __attribute__((aligned(128))) /* DMA is quickest for whole lines */
+
+float a[N][N] ON_A_LINE, b[N][N] ON_A_LINE, c[N][N] ON_A_LINE;
 
 extern void SLAVE_FUN(kernel)(void);
 

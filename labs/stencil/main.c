@@ -3,7 +3,9 @@
 
 #include "lab.h"
 
-float grid[H + 2][W + 2], smooth[H][W];
+#define ON_A_LINE __attribute__((aligned(128))) /* DMA is quickest for whole lines */
+
+float grid[H + 2][W + 2] ON_A_LINE, smooth[H][W] ON_A_LINE;
 
 extern void SLAVE_FUN(kernel)(void);
 

@@ -16,6 +16,7 @@ libcore_la_SOURCES += \
 	src/athread/imports.c src/athread/imports.h \
 	src/athread/ldm.c src/athread/ldm.h \
 	src/athread/libc.c src/athread/libc.h \
+	src/athread/library.c src/athread/library.h \
 	src/athread/listing.c src/athread/listing.h \
 	src/athread/loader.c src/athread/loader.h \
 	src/athread/mpi/attributes.c src/athread/mpi/attributes.h \
@@ -44,6 +45,7 @@ libcore_la_SOURCES += \
 	src/athread/mpi/types.c src/athread/mpi/types.h \
 	src/athread/mpi/windows.c src/athread/mpi/windows.h \
 	src/athread/places.c src/athread/places.h \
+	src/athread/prices.c src/athread/prices.h \
 	src/athread/process.c src/athread/process.h \
 	src/athread/profile.c \
 	src/athread/registers.c \

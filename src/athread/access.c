@@ -12,7 +12,6 @@
 #include "athread/ldm.h"
 
 #define WORD_BYTES 8 /* what the C library copies at a time */
-#define UNMATCHABLE ((gsize)1 << 63)
 
 /* ---- On a CPE ---- */
 
@@ -116,33 +115,12 @@ static void touch_block(TsProcessor *self, const char *address, gsize bytes, gbo
 
 /* ---- On the MPE ---- */
 
-static void wait_for_memory(TsProcessor *self, double seconds)
+/* The code calls for a line that may not be in the first cache, and under --check for all. */
+static void access_from_mpe(TsProcessor *self, const char *address, const char *base)
 {
-    double began_s = ts_clock_begin_wait(self);
-    ts_mpe_spend(self->rank->mpe, TS_TIME_COMPUTE, seconds * self->rank->mpe->slowdown);
-    ts_clock_end_wait(self, TS_DELAY_MEMORY, began_s);
-}
-
-/* The code calls again once it leaves the line that is stored in `last_line`. Under --check that matches
- * none. */
-static void access_from_mpe(TsProcessor *self, const char *address, const char *base, gsize *last_line)
-{
-    TsProgramRank *rank = self->rank;
-    gsize line = (gsize)address >> TS_CACHE_LINE_SHIFT;
-    double wait_s = *last_line != (line | UNMATCHABLE) ? ts_cache_touch(rank->cache, address) : 0;
-    *last_line = rank->execution->settings.check ? line | UNMATCHABLE : line;
-    if (wait_s > 0)
-        wait_for_memory(self, wait_s);
+    ts_cache_access(self, address);
     if (self->registers.checks)
         ts_check_access(self, address, base);
-}
-
-static double stream_block(TsProcessor *self, const char *address, gsize bytes)
-{
-    double wait_s = 0;
-    for (gsize done = 0; done < bytes; done += 1 << TS_CACHE_LINE_SHIFT)
-        wait_s += ts_cache_touch(self->rank->cache, address + done);
-    return wait_s;
 }
 
 /* ---- On both ---- */
@@ -152,7 +130,7 @@ void ts_access_block(TsProcessor *self, const char *address, gsize bytes, gboole
     if (self->core != NULL)
         touch_block(self, address, bytes, writes);
     else
-        wait_for_memory(self, stream_block(self, address, bytes));
+        ts_cache_wait(self, ts_cache_sweep(self->rank->cache, address, bytes));
     ts_check_range(self, address, bytes, writes);
 }
 
@@ -164,8 +142,8 @@ static void check_block(TsProcessor *self, const char *to, const char *from, gsi
         ts_check_copy(self, to, from, bytes);
 }
 
-/* A copy, or a fill if there is no source. The MPE's library moves vectors, and overlaps that with its
- * misses. */
+/* A copy, or a fill if there is no source. The MPE reaches its copy bandwidth within its first cache.
+ */
 static void move_block(TsProcessor *self, const char *to, const char *from, gsize bytes)
 {
     const TsLibraryPrices *prices = &self->rank->execution->prices;
@@ -183,11 +161,12 @@ static void move_block(TsProcessor *self, const char *to, const char *from, gsiz
         ts_clock_execute(self, ceil((double)bytes / WORD_BYTES) * round_cycles);
         return;
     }
-    double cycles = ceil((double)bytes / (double)ts_vector_bytes(ts_machine_of(self))) * round_cycles;
-    double wait_s = (from != NULL ? stream_block(self, from, bytes) : 0) + stream_block(self, to, bytes);
+    const TsMpe *mpe = self->rank->mpe;
+    gint64 read_ticks = from != NULL ? ts_cache_sweep(self->rank->cache, from, bytes) : 0;
+    gint64 write_ticks = ts_cache_sweep(self->rank->cache, to, bytes);
+    ts_cache_wait(self, MAX(read_ticks, write_ticks));
     check_block(self, to, from, bytes);
-    ts_clock_execute(self, cycles);
-    wait_for_memory(self, fmax(wait_s - cycles / self->rank->mpe->clock_hz, 0));
+    ts_clock_execute(self, (double)bytes / mpe->copy_bandwidth * mpe->clock_hz / (from != NULL ? 1 : 2));
 }
 
 const TsImport ts_access_imports[] = {

@@ -1,11 +1,24 @@
-/* The MPE's data cache. */
+/* The MPE's memory system: two levels of cache, two of address translation, and the first touch of a page. */
 #pragma once
 
 #include "athread/runtime.h"
 
-TsCache *ts_cache_new(TsExecution *execution);
-/* Touches the line of an address, and returns the seconds that the MPE waits for it. */
-double ts_cache_touch(TsCache *cache, gconstpointer address);
-/* Takes bytes for ones that were never touched, so that it does not matter whether malloc() has used them
- * before. */
-void ts_cache_forget(TsCache *cache, gconstpointer address, gsize bytes);
+/* Also points the MPE's registers at the lines that need no call. */
+TsCache *ts_cache_new(TsProgramRank *rank);
+
+/* Makes the code report each line anew. It changes no time. */
+void ts_cache_forget_hits(TsExecution *execution);
+
+/* Each gives some of the host's memory its address on the machine. No two blocks may share a line. */
+void ts_cache_place(TsCache *cache, gconstpointer block, gsize bytes);
+void ts_cache_place_globals(TsProgramRank *rank);
+void ts_cache_place_stack(TsProgramRank *rank);
+/* The next block of that size will have its address, and so its lines. */
+void ts_cache_release(TsCache *cache, gconstpointer block);
+
+/* The MPE loads or stores at an address, and waits for it if it must. */
+void ts_cache_access(TsProcessor *self, gconstpointer address);
+/* Brings in the lines of a block one after another, as the C library's loops do. Returns the ticks that this
+ * takes, which the caller spends by ts_cache_wait(): a copy waits for its two blocks at once. */
+gint64 ts_cache_sweep(TsCache *cache, gconstpointer address, gsize bytes);
+void ts_cache_wait(TsProcessor *self, gint64 ticks);

@@ -35,7 +35,7 @@ double ts_clock_now_s(const TsProcessor *self)
                               : rank->mpe->now_s;
 }
 
-static double cycle_s(const TsProcessor *self)
+double ts_clock_cycle_s(const TsProcessor *self)
 {
     return self->core != NULL ? self->core->cycle_s : 1 / self->rank->mpe->clock_hz;
 }
@@ -54,8 +54,9 @@ static void set_due(TsProcessor *self)
         left_s = MIN(left_s, self->core->next_landing_s - self->core->now_s);
     const double never_s = 1e6;
     self->registers.due_ticks =
-        left_s > never_s ? G_MAXINT64
-                         : self->charged_ticks + (gint64)(left_s / cycle_s(self) * TS_TICKS_PER_CYCLE) + 1;
+        left_s > never_s
+            ? G_MAXINT64
+            : self->charged_ticks + (gint64)(left_s / ts_clock_cycle_s(self) * TS_TICKS_PER_CYCLE) + 1;
 }
 
 /* A trace shows a CPE's cycles at `site`, or if that is NULL at the call that the CPE is in. */
@@ -91,9 +92,16 @@ void ts_clock_charge(TsProcessor *self)
 void ts_clock_execute(TsProcessor *self, double cycles)
 {
     spend_cycles(self, cycles, NULL);
-    ts_site_of(self)->compute_s += cycles * cycle_s(self);
+    ts_site_of(self)->compute_s += cycles * ts_clock_cycle_s(self);
     ts_site_of(self)->on_cpe = self->core != NULL;
     ts_clock_charge(self);
+}
+
+void ts_clock_count(TsProcessor *self, double cycles)
+{
+    self->registers.ticks += llround(cycles * TS_TICKS_PER_CYCLE);
+    ts_site_of(self)->compute_s += cycles * ts_clock_cycle_s(self);
+    ts_site_of(self)->on_cpe = self->core != NULL;
 }
 
 double ts_clock_begin_wait(TsProcessor *self)
@@ -129,7 +137,7 @@ static double read_clock_s(TsProcessor *self)
 
 static gint64 read_cycles(TsProcessor *self)
 {
-    return llround(read_clock_s(self) / cycle_s(self));
+    return llround(read_clock_s(self) / ts_clock_cycle_s(self));
 }
 
 static struct timespec split_seconds(double seconds)
@@ -211,7 +219,7 @@ static int get_usage(TsProcessor *self, int who G_GNUC_UNUSED, struct rusage *us
 
 static int sleep_for(TsProcessor *self, double seconds)
 {
-    ts_clock_execute(self, seconds / cycle_s(self));
+    ts_clock_execute(self, seconds / ts_clock_cycle_s(self));
     return 0;
 }
 

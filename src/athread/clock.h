@@ -10,6 +10,10 @@ void ts_clock_charge(TsProcessor *self);
 double ts_clock_now_s(const TsProcessor *self);
 /* Charges work that the vendor's library does. */
 void ts_clock_execute(TsProcessor *self, double cycles);
+/* The same among the instructions, which is quicker, for a call after which the code loads its count again.
+ */
+void ts_clock_count(TsProcessor *self, double cycles);
+double ts_clock_cycle_s(const TsProcessor *self);
 
 /* A call that may wait begins by this, which charges first, */
 double ts_clock_begin_wait(TsProcessor *self);

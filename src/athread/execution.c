@@ -27,10 +27,10 @@ TsExecution *ts_execution_new(const TsExecutionSettings *settings)
         .ranks = g_new0(TsProgramRank, settings->ranks),
         .blocks = ts_heap_new_index(),
         .freed = g_hash_table_new(NULL, NULL),
-        .cache_pages = g_hash_table_new(NULL, NULL),
         .findings = g_ptr_array_new(),
         .warnings = g_ptr_array_new_with_free_func(g_free),
     };
+    ts_cache_forget_hits(execution);
     return execution;
 }
 
@@ -47,10 +47,11 @@ void ts_execution_leave(TsExecution *execution)
 static void open_rank(TsExecution *execution, TsMpe *mpe)
 {
     TsProgramRank *rank = &execution->ranks[mpe->id];
-    *rank = (TsProgramRank){
-        .execution = execution, .mpe = mpe, .host.rank = rank, .cache = ts_cache_new(execution)};
+    *rank = (TsProgramRank){.execution = execution, .mpe = mpe, .host.rank = rank};
+    rank->cache = ts_cache_new(rank);
     ts_loader_copy(rank);
     ts_heap_add_globals(rank);
+    ts_cache_place_globals(rank);
     ts_spawn_open(rank);
     ts_process_open(rank);
     ts_libc_open(rank);
@@ -63,6 +64,7 @@ static void run_rank(gpointer data)
     TsExecution *execution = rank->execution;
     ts_process_switch(execution, rank);
     rank->host.host_stack_top = __builtin_frame_address(0);
+    ts_cache_place_stack(rank);
     ts_crashes_catch(execution);
     ts_clock_charge(&rank->host);
     for (const TsFunction *constructor = rank->constructors; *constructor != NULL; constructor++)

@@ -165,8 +165,7 @@ static gpointer allocate_unlisted(TsProcessor *self, gsize alignment, gsize byte
         return NULL;
     }
     clear(block, bytes + slack_bytes);
-    /* With the lines on each side, which decide whether the first access is part of a stream. */
-    ts_cache_forget(self->rank->cache, (char *)block - LINE_BYTES, bytes + (gsize)2 * LINE_BYTES);
+    ts_cache_place(self->rank->cache, block, bytes);
     return block;
 }
 
@@ -267,6 +266,7 @@ void ts_heap_release(TsProcessor *self, gpointer address)
         return;
     }
     rank->heap_bytes -= (gint64)block->bytes;
+    ts_cache_release(rank->cache, address);
     if (self->registers.checks)
         ts_check_freeing(self, ts_region(address, (gint64)block->bytes));
     if (self->registers.checks && rank->spawn.function != NULL)

@@ -24,6 +24,7 @@ typedef struct {
     char *stack;                          /* in the LDM; it grows down */
     char *stack_limit;                    /* a frame below this needs a call */
     char *private_data;                   /* the __thread variables */
+    const gsize *cache_hits;              /* of an MPE: lines that need no call, each in its slot */
     guint32 site;                         /* of the latest call */
     guint32 checks;                       /* under --check */
     guint32 depth;                        /* how many of the program's functions it is in */
@@ -46,6 +47,17 @@ static inline gsize ts_ldm_alignment(const TsMachine *machine)
 
 #define TS_SPARE_BYTES (1 << 20) /* after the last global, for programs that run a little beyond it */
 #define TS_CACHE_LINE_SHIFT 7    /* the MPE has lines of 128 bytes */
+
+/* The slot of a line of the host's memory, by Fibonacci's hash: so arrays that lie a power of two apart
+ * seldom meet in one. */
+#define TS_CACHE_HIT_BITS 11
+#define TS_CACHE_HITS (1 << TS_CACHE_HIT_BITS)
+#define TS_CACHE_HIT_FACTOR G_GUINT64_CONSTANT(0x9e3779b97f4a7c15)
+
+static inline gsize ts_cache_hit_slot(gsize line)
+{
+    return line * TS_CACHE_HIT_FACTOR >> (64 - TS_CACHE_HIT_BITS);
+}
 
 /* What the shared object exports, beside main(). */
 #define TS_SYMBOL_CURRENT "ts_program_current"           /* TsRegisters *: who runs the code */
@@ -93,6 +105,7 @@ typedef struct {
     guint32 first, context, count;
     guint32 rounds;       /* how often the segment stands among the `count` */
     guint32 mispredicted; /* whether the branch into it goes against the static prediction */
+    guint32 on_cpe;
 } TsImagePath;
 
 /* The part of a segment's time that belongs to a line. */

@@ -3,45 +3,15 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "machine/mesh/loop-text.h"
-
-/* ---- Prices ---- */
-
-/* The cycles from the issue of the context's last instruction to that of the segment's. */
-static double price_path(const TsMachine *machine, const TsImage *image, const TsImagePath *path)
-{
-    int count = (int)(path->context + path->count);
-    double miss_cycles = path->mispredicted ? machine->branch_miss_cycles : 0;
-    if (path->count == 0)
-        return miss_cycles;
-    const TsInstruction *first = TS_IMAGE_ROW(image, TS_TABLE_INSTRUCTIONS, TsInstruction, path->first);
-    g_autofree TsIssue *issues = g_new(TsIssue, count);
-    ts_pipeline_block_cycles(machine, first, count, issues);
-    double began = path->context > 0 ? issues[path->context - 1].cycle : -1;
-    double cycles = (issues[count - 1].cycle - began) / path->rounds;
-    if (!path->mispredicted)
-        return cycles;
-    /* Earlier results go on through their latencies while the pipeline refills. */
-    ts_pipeline_block_cycles(machine, first + path->context, (int)path->count, issues);
-    return fmax(cycles, miss_cycles + issues[path->count - 1].cycle + 1);
-}
-
-/* The vendor's loops are taken to be unrolled by four, like those that it compiles. */
-static double price_library_loop(const TsMachine *machine, const char *body)
-{
-    const int copies = 4;
-    return ts_text_loop_cycles(machine, body, copies) / copies;
-}
+#include "athread/prices.h"
 
 void ts_loader_prepare(TsExecution *execution)
 {
     const TsImage *image = execution->settings.image;
-    const TsMachine *machine = &execution->system.machine;
     execution->sites = g_new0(TsProgramSite, image->tables[TS_TABLE_SITES]->len);
     for (guint i = 0; i < image->tables[TS_TABLE_SITES]->len; i++) {
         const TsImageSite *row = TS_IMAGE_ROW(image, TS_TABLE_SITES, TsImageSite, i);
@@ -49,13 +19,7 @@ void ts_loader_prepare(TsExecution *execution)
         g_autofree char *name = g_strdup_printf("%s:%u", file, row->line);
         execution->sites[i] = (TsProgramSite){.site.name = g_intern_string(name), .row = row};
     }
-    execution->costs = g_new(gint64, image->tables[TS_TABLE_PATHS]->len + 1);
-    for (guint i = 0; i < image->tables[TS_TABLE_PATHS]->len; i++)
-        execution->costs[i] =
-            llround(TS_TICKS_PER_CYCLE *
-                    price_path(machine, image, TS_IMAGE_ROW(image, TS_TABLE_PATHS, TsImagePath, i)));
-    execution->prices = (TsLibraryPrices){.fill_cycles = price_library_loop(machine, "store ZERO"),
-                                          .copy_cycles = price_library_loop(machine, "x = load; store x")};
+    ts_prices_prepare(execution);
 }
 
 /* ---- Copies ---- */

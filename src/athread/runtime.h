@@ -31,7 +31,8 @@ typedef struct {
     const TsImageSite *row;
     gboolean on_cpe;
     double compute_s, delay_s[TS_DELAYS];
-    gint64 accesses; /* of main memory, by a CPE */
+    gint64 window_ticks; /* that the MPE takes over a window of this loop's instructions; 0 outside one */
+    gint64 accesses;     /* of main memory, by a CPE */
     struct {
         gint64 requests, blocks, bytes, unaligned;
         double lost_s; /* of the controller, beyond what the bytes alone would take */
@@ -121,6 +122,7 @@ struct TsExecution {
     TsProgramSite *sites;
     gint64 *costs; /* in ticks, of each path */
     TsLibraryPrices prices;
+    double mpe_tick_s;
     char *code_path; /* where the shared object can be read */
     gboolean mpe_reaches_ldm;
 
@@ -132,9 +134,9 @@ struct TsExecution {
         GArray *blocks, *locals; /* likewise */
     } fullest;                   /* of the CPE that has come nearest to the capacity */
 
-    GTree *blocks;           /* of main memory, by address */
-    GHashTable *freed;       /* the addresses of blocks that were among them */
-    GHashTable *cache_pages; /* cache.c's record of each line */
+    GTree *blocks;                   /* of main memory, by address */
+    GHashTable *freed;               /* the addresses of blocks that were among them */
+    gsize cache_hits[TS_CACHE_HITS]; /* some of the lines in the MPEs' first caches */
     gint64 memory_peak_bytes, heap_changes;
     GHashTable *places; /* a set of TsProgramPlace */
     GPtrArray *findings, *warnings;
@@ -162,4 +164,4 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 /* Each list ends with a NULL name. */
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
-    ts_process_imports[];
+    ts_library_imports[], ts_process_imports[];

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/studies.h"
 #include "study/accuracy/accuracy.h"
+#include "study/accuracy/logged-programs.h"
 
 JsonObject *ts_cli_validate(const TsStudyOptions *options, GError **error)
 {
@@ -36,6 +37,11 @@ gboolean ts_command_validate(int argc, char **argv, GError **error)
     puts("One iteration of k-means, in seconds.\n");
     ts_cli_table(json_object_get_array_member(result, TS_TIMINGS), NULL);
     puts("");
+    if (json_object_has_member(result, TS_PROGRAMS)) {
+        puts("Compiled programs, in seconds.\n");
+        ts_cli_table(json_object_get_array_member(result, TS_PROGRAMS), "use");
+        puts("");
+    }
     ts_cli_table(json_object_get_array_member(result, "summary"), "name");
     puts("\n'taihusim probe' lists the values of each microbenchmark.");
     return TRUE;

@@ -5,6 +5,7 @@ endif
 taihusim_cc_SOURCES = \
 	src/cli/cc-main.c \
 	src/compiler/accesses.c \
+	src/compiler/aliases.c src/compiler/aliases.h \
 	src/compiler/assembly.c src/compiler/assembly.h \
 	src/compiler/callers.c \
 	src/compiler/calls.c \
@@ -30,8 +31,10 @@ taihusim_cc_SOURCES = \
 	src/compiler/select.c src/compiler/select.h \
 	src/compiler/signals.c src/compiler/signals.h \
 	src/compiler/storage.c \
+	src/compiler/sums.c src/compiler/sums.h \
 	src/compiler/symbols.c \
 	src/compiler/target.c src/compiler/target.h \
-	src/compiler/timing.c
+	src/compiler/timing.c \
+	src/compiler/volatiles.c src/compiler/volatiles.h
 taihusim_cc_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 taihusim_cc_LDADD = libcore.la -lstdc++ $(LLVM_LIBS)

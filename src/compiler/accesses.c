@@ -4,10 +4,11 @@
  * pointer that the address is derived from lies in the LDM. In a loop of one block the comparisons are made
  * once, before it, and the host's compiler then makes a copy of the loop that has no calls.
  *
- * On the MPE they are the accesses that may miss the cache. Each remembers the line that it touched last, and
- * calls only for another. */
+ * On the MPE they are the accesses that may miss the cache. Each looks its line up in a table of the
+ * runtime's, and calls only if it is not there. */
 #include "compiler/early-loads.h"
 #include "compiler/intents.h"
+#include "compiler/linear.h"
 #include "compiler/origins.h"
 #include "compiler/passes.h"
 #include "compiler/signals.h"
@@ -120,30 +121,47 @@ static gboolean is_always_cached(const TsLoweredFunction *function, LLVMValueRef
            ts_ir_size(function->program->module, LLVMGetAllocatedType(base)) <= MOST_CACHED_FRAME_BYTES;
 }
 
-/* The copies of an access in an unrolled loop share their memory of the last line. */
-static void instrument_cached(TsLoweredFunction *function, const Access *access, GHashTable *last_lines)
+/* Whether one of the block's earlier addresses stands for this one's line. In a loop that walks an array,
+ * each comes to every line in turn. If none does, the address is added. */
+static gboolean shares_line(const TsLoweredFunction *function, const Access *access, GArray *addresses)
 {
-    g_autofree char *key = g_strdup_printf("%u %u %p", access->site,
-                                           LLVMGetDebugLocColumn(access->instruction), (void *)access->base);
-    LLVMValueRef last = g_hash_table_lookup(last_lines, key);
-    if (last == NULL) {
-        last = LLVMAddGlobal(function->program->module, LLVMInt64Type(), "ts.line");
-        LLVMSetLinkage(last, LLVMInternalLinkage);
-        LLVMSetInitializer(last, ts_ir_int64(-1));
-        g_hash_table_insert(last_lines, g_steal_pointer(&key), last);
+    const gint64 line_bytes = 1 << TS_CACHE_LINE_SHIFT;
+    const TsFlowBlock *block = ts_flow_block(function->flow, LLVMGetInstructionParent(access->instruction));
+    if (block == NULL)
+        return TRUE; /* it cannot be reached */
+    TsLinear own = ts_linear_of(access->address, block->ir);
+    gint64 stride = ts_block_is_loop(block) ? ts_stride_of(access->address, block->ir) : 0;
+    gboolean walks = stride != 0 && stride >= -line_bytes && stride <= line_bytes;
+    for (guint i = 0; i < addresses->len; i++) {
+        const TsLinear *other = &g_array_index(addresses, TsLinear, i);
+        if (ts_linear_parallel(&own, other) &&
+            ABS(own.constant - other->constant) < (walks ? line_bytes : TS_LEAST_VECTOR_BYTES))
+            return TRUE;
     }
+    g_array_append_val(addresses, own);
+    return FALSE;
+}
+
+/* It works out ts_cache_hit_slot(). */
+static void instrument_cached(TsLoweredFunction *function, const Access *access, LLVMValueRef hits)
+{
     g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
     LLVMValueRef line =
         LLVMBuildLShr(builder, LLVMBuildPtrToInt(builder, access->address, LLVMInt64Type(), ""),
                       ts_ir_int64(TS_CACHE_LINE_SHIFT), "");
-    LLVMValueRef is_new =
-        LLVMBuildICmp(builder, LLVMIntNE, line, LLVMBuildLoad2(builder, LLVMInt64Type(), last, ""), "");
-    LLVMValueRef arguments[] = {access->address, access->bound, last};
-    ts_lowering_call_if(function, builder, is_new, "ts.cache", access->site, arguments, 3);
+    LLVMValueRef slot =
+        LLVMBuildLShr(builder, LLVMBuildMul(builder, line, ts_ir_int64((gint64)TS_CACHE_HIT_FACTOR), ""),
+                      ts_ir_int64(64 - TS_CACHE_HIT_BITS), "");
+    LLVMValueRef hit = LLVMBuildLoad2(builder, LLVMInt64Type(),
+                                      LLVMBuildGEP2(builder, LLVMInt64Type(), hits, &slot, 1, ""), "");
+    LLVMValueRef arguments[] = {access->address, access->bound};
+    ts_lowering_call_if(function, builder, LLVMBuildICmp(builder, LLVMIntNE, line, hit, ""), "ts.cache",
+                        access->site, arguments, 2);
 }
 
-/* A small local variable costs nothing, but the CPEs may be given its address. */
-static void instrument_local(TsLoweredFunction *function, const Access *access)
+/* For an access that costs nothing: in a line that another has brought, or of a small local variable whose
+ * address the CPEs may be given. */
+static void instrument_free(TsLoweredFunction *function, const Access *access)
 {
     g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
     LLVMValueRef arguments[] = {access->address, access->bound};
@@ -181,7 +199,9 @@ void ts_instrument_accesses(TsLoweredFunction *function)
     g_autoptr(GHashTable) early = ts_check_early_loads(function);
     g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(function->body);
     LLVMValueRef plain_bytes = TS_LOAD_REGISTER(builder, function->processor, plain_bytes, LLVMInt64Type());
-    g_autoptr(GHashTable) last_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    LLVMValueRef hits =
+        TS_LOAD_REGISTER(builder, function->processor, cache_hits, LLVMPointerType(LLVMInt64Type(), 0));
+    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(TsLinear));
     g_autoptr(GArray) accesses = g_array_new(FALSE, FALSE, sizeof(Access));
     for (guint i = 0; i < function->instructions->len; i++) {
         LLVMValueRef instruction = function->instructions->pdata[i];
@@ -192,11 +212,13 @@ void ts_instrument_accesses(TsLoweredFunction *function)
             relax(function, &access);
             if (function->slave)
                 g_array_append_val(accesses, access);
-            else if (!is_always_cached(function, access.base))
-                instrument_cached(function, &access, last_lines);
-            else if (g_hash_table_contains(escaping, access.base))
-                instrument_local(function, &access);
+            else if (!is_always_cached(function, access.base) && !shares_line(function, &access, addresses))
+                instrument_cached(function, &access, hits);
+            else if (!is_always_cached(function, access.base) || g_hash_table_contains(escaping, access.base))
+                instrument_free(function, &access);
         }
+        if (LLVMIsATerminatorInst(instruction))
+            g_array_set_size(addresses, 0);
         if (LLVMIsATerminatorInst(instruction) && accesses->len > 0) {
             instrument_block(function, ts_flow_block(function->flow, LLVMGetInstructionParent(instruction)),
                              (Access *)accesses->data, accesses->len, plain_bytes);

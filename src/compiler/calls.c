@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "athread/imports.h"
+#include "athread/library.h"
 #include "compiler/passes.h"
 #include "compiler/select.h"
 
@@ -88,13 +89,49 @@ static void announce_block(const Call *call, gboolean fills)
                                         LLVMGetEnumAttributeKindForName("align", strlen("align")));
 }
 
-/* The C library may fill a buffer, where --check does not see it. */
+/* A float, or the result of a function that has none, is 0. */
+static LLVMValueRef as_long(LLVMBuilderRef builder, LLVMValueRef value)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
+    if (kind == LLVMPointerTypeKind)
+        return LLVMBuildPtrToInt(builder, value, LLVMInt64Type(), "");
+    return kind == LLVMIntegerTypeKind ? LLVMBuildIntCast2(builder, value, LLVMInt64Type(), TRUE, "")
+                                       : ts_ir_int64(0);
+}
+
+/* Tells the runtime what the C library has just done. All calls pass their arguments in one array. */
+static void price_library_call(const Call *call, guint32 row)
+{
+    LLVMModuleRef module = call->function->program->module;
+    LLVMValueRef array = LLVMGetNamedGlobal(module, "ts.arguments");
+    if (array == NULL) {
+        LLVMTypeRef type = LLVMArrayType(LLVMInt64Type(), TS_LIBRARY_ARGUMENTS);
+        array = LLVMAddGlobal(module, type, "ts.arguments");
+        LLVMSetLinkage(array, LLVMInternalLinkage);
+        LLVMSetInitializer(array, LLVMConstNull(type));
+    }
+    array = LLVMConstPointerCast(array, ts_ir_pointer_type());
+    unsigned count =
+        ts_library_takes_arguments(row) ? MIN(LLVMGetNumArgOperands(call->call), TS_LIBRARY_ARGUMENTS) : 0;
+    if (g_regex_match_simple("^(__isoc\\d+_)?v\\w*(printf|scanf)$", call->name, G_REGEX_RAW, 0) && count > 0)
+        count--; /* a va_list */
+    for (unsigned i = 0; i < count; i++)
+        LLVMBuildStore(call->after, as_long(call->after, LLVMGetOperand(call->call, i)),
+                       ts_ir_offset(call->after, array, i * (gint64)sizeof(gint64), LLVMInt64Type()));
+    LLVMValueRef arguments[] = {ts_ir_int32(row), as_long(call->after, call->call), array,
+                                ts_ir_int32(count)};
+    call_runtime(call, call->after, "ts.library", LLVMVoidType(), arguments, G_N_ELEMENTS(arguments));
+}
+
+/* A function that the runtime knows nothing of may fill a buffer, where --check does not see it. */
 static void announce_library_call(const Call *call)
 {
     if (g_strv_contains(output_functions, call->name)) {
         call_runtime(call, call->before, "ts.output", LLVMVoidType(), NULL, 0);
         return;
     }
+    if (ts_library_takes_arguments(ts_library_row(call->name)))
+        return;
     for (unsigned i = 0; call->function->slave && i < LLVMGetNumArgOperands(call->call); i++) {
         LLVMValueRef argument = LLVMGetOperand(call->call, i);
         if (LLVMGetTypeKind(LLVMTypeOf(argument)) == LLVMPointerTypeKind)
@@ -156,6 +193,9 @@ static void lower_external(Call *call)
         LLVMValueRef arguments[] = {LLVMGetOperand(call->call, 0), call->call};
         call_runtime(call, call->after, "ts.printed", LLVMVoidType(), arguments, 2);
     }
+    /* The runtime's own functions charge for themselves, unless they stand in for one that is listed. */
+    if (ts_library_row(call->name) != 0 || ts_import_find(call->name) == NULL)
+        price_library_call(call, ts_library_row(call->name));
     if (ts_import_find(call->name) != NULL)
         lower_import(call);
     else
@@ -205,7 +245,8 @@ static void fuse(LLVMValueRef call)
 /* What the optimiser knew of a function no longer holds, now that it counts its time. */
 static void forget_effects(LLVMValueRef call)
 {
-    static const char *const effects[] = {"readnone", "readonly", "writeonly", "argmemonly", "memory"};
+    static const char *const effects[] = {
+        "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblememonly", "memory"};
     for (gsize i = 0; i < G_N_ELEMENTS(effects); i++) {
         unsigned kind = LLVMGetEnumAttributeKindForName(effects[i], strlen(effects[i]));
         if (kind == 0)

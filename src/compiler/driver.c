@@ -25,7 +25,7 @@ static const char *const provided_libraries[] = {"m",       "c",    "m_slave",  
                                                  "stdc++",  "swlu", "swlu_mpi", "gptl",    NULL};
 
 /* sw5cc takes the GNU C of about 2006, and programs lean on it. */
-static const char *const language_flags[] = {"-fno-strict-aliasing",
+static const char *const language_flags[] = {"-fstrict-aliasing", /* for aliases.c alone */
                                              "-fno-math-errno",
                                              "-fsigned-char", /* which it is not on every host */
                                              "-ffp-contract=on",
@@ -527,8 +527,9 @@ gboolean ts_compile(char **arguments, const char *simulator, GPtrArray *warnings
     g_autoptr(TsTarget) target = ts_target_new(options->platform, (char **)options->changes->pdata, error);
     if (target == NULL)
         return FALSE;
-    /* A loop stays a loop, as with sw5cc. On the host, a loop is worth a copy without the runtime's calls. */
-    static const char *const llvm_flags[] = {"taihusim", "-disable-loop-idiom-all",
+    /* A loop stays a loop, as with sw5cc, and is vectorised only when asked: LLVM 14's own pipeline would do
+     * that to loops of short integers. On the host, a loop is worth a copy without the runtime's calls. */
+    static const char *const llvm_flags[] = {"taihusim", "-disable-loop-idiom-all", "-vectorize-loops=false",
                                              "-unswitch-threshold=2000"};
     LLVMParseCommandLineOptions(G_N_ELEMENTS(llvm_flags), llvm_flags, NULL);
     LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), note_diagnostic, warnings);

@@ -199,6 +199,7 @@ static LLVMTargetMachineRef host_machine(LLVMModuleRef module)
 
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
+    LLVMInitializeNativeAsmParser();
     LLVMTargetRef target;
     char *fault = NULL, *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
     if (LLVMGetTargetFromTriple(LLVMGetTarget(module), &target, &fault))

@@ -10,10 +10,13 @@
 #include <string.h>
 
 #include "athread/image.h"
+#include "compiler/aliases.h"
 #include "compiler/assembly.h"
 #include "compiler/flow.h"
 #include "compiler/intents.h"
 #include "compiler/linear.h"
+#include "compiler/sums.h"
+#include "compiler/volatiles.h"
 
 #define UNROLL_COUNT 4
 #define MOST_UNROLLED_OPERATIONS 32 /* in the body of a loop */
@@ -122,6 +125,7 @@ static void reload_in_spins(LLVMValueRef function)
  * and keeps the reads of a buffer behind the wait for it. */
 static void mark_polls(const TsMachine *machine, LLVMValueRef function)
 {
+    g_autoptr(TsFlow) flow = ts_flow_new(function);
     g_autoptr(GPtrArray) instructions = ts_ir_instructions(function);
     for (guint i = 0; i < instructions->len; i++) {
         LLVMValueRef access = instructions->pdata[i], address = ts_ir_address(access);
@@ -130,7 +134,9 @@ static void mark_polls(const TsMachine *machine, LLVMValueRef function)
         g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access);
         LLVMValueRef arguments[] = {LLVMBuildPointerCast(builder, address, ts_ir_pointer_type(), ""),
                                     ts_ir_int32(LLVMIsAStoreInst(access) != NULL)};
-        ts_ir_call(builder, "ts.poll", LLVMVoidType(), arguments, 2);
+        LLVMValueRef poll = ts_ir_call(builder, "ts.poll", LLVMVoidType(), arguments, 2);
+        if (!ts_poll_may_signal(flow, access))
+            ts_poll_let_memory_pass(poll);
     }
 }
 
@@ -147,7 +153,8 @@ static gboolean stands_alone(LLVMValueRef store, LLVMBasicBlockRef loop)
 {
     TsLinear own = ts_linear_of(ts_ir_address(store), loop);
     TS_FOR_INSTRUCTIONS (other, loop) {
-        if (ts_ir_address(other) == NULL || ts_accesses_are_apart(store, other))
+        if (ts_ir_address(other) == NULL || ts_accesses_are_apart(store, other) ||
+            ts_aliases_assumed_apart(store, other))
             continue;
         TsLinear theirs = ts_linear_of(ts_ir_address(other), loop);
         if (!ts_linear_parallel(&own, &theirs) || own.constant != theirs.constant)
@@ -315,6 +322,30 @@ static void prepare_function(const TsMachine *machine, LLVMModuleRef module, LLV
     keep_stored_vectors(machine, function);
 }
 
+static void note_assumptions(const TsCompilerOptions *options, LLVMValueRef function)
+{
+    if (LLVMIsDeclaration(function))
+        return;
+    ts_aliases_set_rule(function, options->optimisation >= 2 ? options->alias_rule : TS_ALIAS_ANY);
+    if (options->splits_sums && options->optimisation >= 2)
+        LLVMAddTargetDependentFunctionAttr(function, TS_SPLITS_SUMS_ATTRIBUTE, "");
+}
+
+/* A pointer that has left a loop names its array there, so the rule is applied twice. */
+static void shape_loops(const TsMachine *machine, LLVMModuleRef module, const TsCompilerOptions *options)
+{
+    for (int round = 0; round < 2; round++) {
+        ts_aliases_declare(module);
+        ts_ir_run_passes(
+            module,
+            "function(loop-mssa(licm),early-cse,loop(indvars,loop-deletion),instcombine,simplifycfg)");
+    }
+    if (options->optimisation == 3 && options->simd)
+        vectorise(machine, module, options->reorders_sums);
+    unroll(module);
+    ts_aliases_take_back(module);
+}
+
 gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, const TsMachine *machine,
                      gboolean slave, GError **error)
 {
@@ -326,8 +357,10 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
         if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
             !g_str_has_prefix(ts_ir_name(global), "llvm."))
             align_array(machine, module, global, LLVMGlobalGetValueType(global));
-    TS_FOR_FUNCTIONS (function, module)
+    TS_FOR_FUNCTIONS (function, module) {
         prepare_function(machine, module, function, slave);
+        note_assumptions(options, function);
+    }
 
     /* At -O0, clang has marked all but the headers' intrinsics as not to be optimised. */
     ts_ir_run_passes(module, "function(sroa),always-inline,function(sroa,instsimplify,simplifycfg)");
@@ -337,10 +370,8 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
     }
     if (options->optimisation > 0)
         ts_ir_run_passes(module, options->optimisation == 1 ? "default<O1>" : "default<O2>");
-    if (options->optimisation == 3 && options->simd)
-        vectorise(machine, module, options->reorders_sums);
     if (options->optimisation >= 2)
-        unroll(module);
+        shape_loops(machine, module, options);
     if (slave)
         add_slave_prefix(module);
     return TRUE;

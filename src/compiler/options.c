@@ -48,11 +48,26 @@ static void take_with_value(TsCompilerOptions *options, char *flag, char *value)
     }
 }
 
-/* Open64 may reorder a sum from IEEE_arithmetic=2 on. Any start of that name will do. */
-static gboolean allows_reordering(const char *flag)
+/* Whether a flag such as -OPT:a=1:b=2 has a setting. */
+static gboolean has_setting(const char *flag, const char *setting)
 {
-    return g_regex_match_simple("^-OPT:(.*:)?(IEEE_a\\w*|ro(undoff)?)=[23]", flag, G_REGEX_CASELESS, 0) ||
-           g_str_equal(flag, "-ffast-math") || g_str_equal(flag, "-Ofast");
+    g_autofree char *pattern = g_strdup_printf("^-OPT:(.*:)?(%s)(:|$)", setting);
+    return g_regex_match_simple(pattern, flag, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* What the program lets the optimiser assume. Any start of the name IEEE_arithmetic will do. At its level 2,
+ * the k-means paper's timings show sums in one register. */
+static void take_assumptions(TsCompilerOptions *options, const char *flag)
+{
+    options->splits_sums |= has_setting(flag, "IEEE_a\\w*=3|ro(undoff)?=[23]|Ofast") ||
+                            g_str_equal(flag, "-ffast-math") || g_str_equal(flag, "-Ofast");
+    options->reorders_sums |= options->splits_sums || has_setting(flag, "IEEE_a\\w*=2");
+    if (has_setting(flag, "alias=(disjoint|restrict)"))
+        options->alias_rule = TS_ALIAS_DISJOINT;
+    else if (has_setting(flag, "alias=(any|no_typed)") || g_str_equal(flag, "-fno-strict-aliasing"))
+        options->alias_rule = TS_ALIAS_ANY;
+    else if (has_setting(flag, "alias=typed") || g_str_equal(flag, "-fstrict-aliasing"))
+        options->alias_rule = MAX(options->alias_rule, TS_ALIAS_TYPED);
 }
 
 static int optimisation_of(const char *level)
@@ -73,7 +88,7 @@ static void take_passed_dependences(TsCompilerOptions *options, char *flag)
 /* FALSE for a flag that is not known. */
 static gboolean take_flag(TsCompilerOptions *options, char *flag)
 {
-    options->reorders_sums |= allows_reordering(flag);
+    take_assumptions(options, flag);
     options->allows_duplicates |=
         g_regex_match_simple("^-Wl,.*(muldefs|allow-multiple-definition)", flag, 0, 0);
     options->debugs |= g_regex_match_simple("^-g(gdb)?[23]?$", flag, 0, 0);
@@ -137,6 +152,7 @@ TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
     *options = (TsCompilerOptions){
         .side = TS_SIDE_BOTH,
         .optimisation = 2,
+        .alias_rule = TS_ALIAS_TYPED,
         .changes = g_ptr_array_new(),
         .inputs = g_ptr_array_new(),
         .library_paths = g_ptr_array_new(),

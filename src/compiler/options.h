@@ -10,11 +10,21 @@ typedef enum {
     TS_STOP_AFTER_PREPROCESSING, /* -E, -M or -MM */
 } TsStop;
 
+/* Which accesses by different pointers are taken to be of different bytes. */
+typedef enum {
+    TS_ALIAS_ANY,      /* none */
+    TS_ALIAS_TYPED,    /* those of different types */
+    TS_ALIAS_DISJOINT, /* also those by different variables or arguments */
+} TsAliasRule;
+
 typedef struct {
     TsStop stop;
     TsSide side; /* TS_SIDE_BOTH if neither -host nor -slave was given */
     int optimisation;
-    gboolean simd, reorders_sums, allows_duplicates, cxx, warns, writes_dependences;
+    TsAliasRule alias_rule;
+    gboolean reorders_sums; /* into the lanes of a vector */
+    gboolean splits_sums;   /* also among registers */
+    gboolean simd, allows_duplicates, cxx, warns, writes_dependences;
     gboolean debugs; /* -g */
     const char *output, *standard, *platform, *dependence_file;
     GPtrArray *changes;       /* of --set; ends with NULL */

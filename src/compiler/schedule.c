@@ -1,7 +1,11 @@
 /* Puts a segment to the machine's scheduler, with what the IR says of its addresses. */
 #include "compiler/schedule.h"
 
+#include <string.h>
+
+#include "compiler/aliases.h"
 #include "compiler/linear.h"
+#include "compiler/sums.h"
 #include "machine/mesh/scheduler.h"
 
 typedef struct {
@@ -26,7 +30,8 @@ static gboolean must_precede(gconstpointer accesses, int first, int second)
     if (a->kind != TS_INSTRUCTION_STORE && b->kind != TS_INSTRUCTION_STORE)
         return FALSE;
     if (!ts_linear_parallel(&earlier->address, &later->address))
-        return !ts_accesses_are_apart(a->origin, b->origin);
+        return !ts_accesses_are_apart(a->origin, b->origin) &&
+               !ts_aliases_assumed_apart(a->origin, b->origin);
     return earlier->address.constant < later->address.constant + bytes_of(b) &&
            later->address.constant < earlier->address.constant + bytes_of(a);
 }
@@ -48,6 +53,9 @@ static int register_of(GHashTable *registers, TsValue value)
 
 void ts_schedule(TsSegment *segment, const TsMachine *machine)
 {
+    if (LLVMGetStringAttributeAtIndex(LLVMGetBasicBlockParent(segment->block->ir), LLVMAttributeFunctionIndex,
+                                      TS_SPLITS_SUMS_ATTRIBUTE, strlen(TS_SPLITS_SUMS_ATTRIBUTE)) != NULL)
+        ts_split_sums(segment);
     GPtrArray *selected = segment->instructions;
     int count = (int)selected->len;
     if (count == 0)

@@ -12,7 +12,9 @@
 
 #include "compiler/linear.h"
 
-/* No figure is published for libm. A function is taken for a polynomial of this many dependent terms. */
+/* No figure is published for libm. A function is taken for a call, tests of its argument and a reduction of
+ * its range, in this many integer instructions; and then a polynomial of this many dependent terms. */
+#define REDUCTION_INSTRUCTIONS 40
 #define POLYNOMIAL_TERMS 16
 
 typedef struct {
@@ -247,6 +249,9 @@ gboolean ts_call_is_arithmetic(LLVMValueRef call)
         return FALSE;
     gboolean takes_floats =
         LLVMGetNumArgOperands(call) > 0 && ts_ir_is_floating(LLVMTypeOf(LLVMGetOperand(call, 0)));
+    /* Such as modf(), which writes through its second argument. */
+    for (unsigned i = 0; takes_floats && i < LLVMGetNumArgOperands(call); i++)
+        takes_floats = LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i))) != LLVMPointerTypeKind;
     return ts_ir_calls(call, "llvm.") || (takes_floats && ts_ir_is_floating(LLVMTypeOf(call)));
 }
 
@@ -255,20 +260,27 @@ static const struct {
     TsInstructionKind kind;
     int length;
 } arithmetic_calls[] = {
-    {"llvm.fmuladd.", TS_INSTRUCTION_FLOAT, 1},
-    {"llvm.fma.", TS_INSTRUCTION_FLOAT, 1},
-    {"llvm.sqrt.", TS_INSTRUCTION_DIVIDE, 1},
-    {"llvm.fabs.", TS_INSTRUCTION_SHUFFLE, 1},
-    {"llvm.copysign.", TS_INSTRUCTION_SHUFFLE, 1},
-    {"llvm.minnum.", TS_INSTRUCTION_FLOAT, 1},
-    {"llvm.maxnum.", TS_INSTRUCTION_FLOAT, 1},
-    {"llvm.floor.", TS_INSTRUCTION_FLOAT, 2},
-    {"llvm.ceil.", TS_INSTRUCTION_FLOAT, 2},
-    {"llvm.trunc.", TS_INSTRUCTION_FLOAT, 2},
-    {"llvm.rint.", TS_INSTRUCTION_FLOAT, 2},
-    {"llvm.round.", TS_INSTRUCTION_FLOAT, 2},
-    {"llvm.pow.", TS_INSTRUCTION_FLOAT, 2 * POLYNOMIAL_TERMS},
+    {"llvm.fmuladd.", TS_INSTRUCTION_FLOAT, 1},    {"llvm.fma.", TS_INSTRUCTION_FLOAT, 1},
+    {"llvm.sqrt.", TS_INSTRUCTION_DIVIDE, 1},      {"llvm.fabs.", TS_INSTRUCTION_SHUFFLE, 1},
+    {"llvm.copysign.", TS_INSTRUCTION_SHUFFLE, 1}, {"llvm.minnum.", TS_INSTRUCTION_FLOAT, 1},
+    {"llvm.maxnum.", TS_INSTRUCTION_FLOAT, 1},     {"llvm.floor.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.ceil.", TS_INSTRUCTION_FLOAT, 2},       {"llvm.trunc.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.rint.", TS_INSTRUCTION_FLOAT, 2},       {"llvm.round.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.nearbyint.", TS_INSTRUCTION_FLOAT, 2},
 };
+
+/* A power is a logarithm and an exponential. */
+static TsValue select_function(Selector *selector)
+{
+    TsValue value = emit_chain(selector, TS_INSTRUCTION_SHUFFLE, 0);
+    for (int round = 0; round <= ts_ir_calls(selector->origin, "llvm.pow."); round++) {
+        for (int i = 0; i < REDUCTION_INSTRUCTIONS; i++)
+            value = emit(selector, TS_INSTRUCTION_INTEGER, value, NULL, NULL);
+        for (int i = 0; i < POLYNOMIAL_TERMS; i++)
+            value = emit(selector, TS_INSTRUCTION_FLOAT, value, NULL, NULL);
+    }
+    return value;
+}
 
 static TsValue select_arithmetic_call(Selector *selector)
 {
@@ -281,7 +293,7 @@ static TsValue select_arithmetic_call(Selector *selector)
         if (ts_ir_calls(selector->origin, arithmetic_calls[i].prefix))
             return emit_chain(selector, arithmetic_calls[i].kind, arithmetic_calls[i].length - 1);
     if (ts_ir_is_floating(type))
-        return emit_chain(selector, TS_INSTRUCTION_FLOAT, POLYNOMIAL_TERMS - 1);
+        return select_function(selector);
     return emit_chain(selector, simple_kind(type), 1); /* a minimum, say: a comparison and a select */
 }
 

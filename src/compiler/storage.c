@@ -9,7 +9,6 @@
 
 #include "compiler/passes.h"
 
-#define MAIN_ALIGNMENT 128 /* of a main-memory array: a DMA's time depends on it, and runs must repeat */
 #define LEAST_LISTED_FRAME_BYTES 256
 #define SAVED_REGISTER_BYTES 64 /* in the frame of a function that calls another */
 
@@ -157,12 +156,31 @@ static guint64 lay_out(TsLowering *program, GHashTable *marks, TsStorage storage
     return offset;
 }
 
+/* The vendor's linker packs variables in their order, each at its declared alignment, after its libraries'
+ * own. Those of swCandle's programs began 16 to 112 B past a line, and a DMA's time depends on that. So they
+ * have sections of their own, which begin as its strided copy's did. */
+static void open_main_memory(LLVMModuleRef module)
+{
+    static const char sections[] =
+        ".pushsection .data.program,\"aw\",%progbits\n.balign 128\n.zero 80\n.popsection\n"
+        ".pushsection .bss.program,\"aw\",%nobits\n.balign 128\n.zero 80\n.popsection\n";
+    LLVMAppendModuleInlineAsm(module, sections, strlen(sections));
+}
+
+static void place_in_main_memory(LLVMValueRef global)
+{
+    const char *section = LLVMGetSection(global);
+    if ((section == NULL || *section == '\0') && !LLVMIsThreadLocal(global))
+        LLVMSetSection(global, LLVMIsNull(LLVMGetInitializer(global)) ? ".bss.program" : ".data.program");
+}
+
 void ts_place_variables(TsLowering *program)
 {
     g_autoptr(GHashTable) marks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) listed = g_ptr_array_new(), groups = g_ptr_array_new();
     read_annotations(program->module, marks);
     mark_tables_of_addresses(program->module, marks);
+    open_main_memory(program->module);
 
     guint64 fixed_bytes = lay_out(program, marks, TS_STORAGE_LDM, NULL, sizeof(TsLdmHeader), listed);
     lay_out(program, marks, TS_STORAGE_PRIVATE, NULL, 0, listed);
@@ -178,8 +196,7 @@ void ts_place_variables(TsLowering *program)
             LLVMSetLinkage(global, LLVMInternalLinkage);
         } else if (mark->storage == TS_STORAGE_MAIN && !LLVMIsDeclaration(global) &&
                    !LLVMIsGlobalConstant(global) && !g_str_has_prefix(ts_ir_name(global), "llvm.")) {
-            if (ts_ir_size(program->module, LLVMGlobalGetValueType(global)) >= MAIN_ALIGNMENT)
-                LLVMSetAlignment(global, MAX(LLVMGetAlignment(global), MAIN_ALIGNMENT));
+            place_in_main_memory(global);
             add_variable(program, global, mark, 0, listed);
         }
     }

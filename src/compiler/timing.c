@@ -64,10 +64,30 @@ static void pass_phis(const Timer *timer, GHashTable *registers, const TsFlowBlo
         g_hash_table_insert(registers, phi, incoming->pdata[i]);
 }
 
+/* The address of an access, if it is the same in each round of the loop that the access may be in. */
+static LLVMValueRef steady_address(const TsSegment *segment, const TsSelected *selected)
+{
+    LLVMValueRef address = selected->accesses ? ts_ir_address(selected->origin) : NULL;
+    if (address == NULL || !LLVMIsAInstruction(address) || LLVMIsAAllocaInst(address))
+        return address;
+    return ts_block_is_loop(segment->block) && LLVMGetInstructionParent(address) != segment->block->ir
+               ? address
+               : NULL;
+}
+
+/* The MPE would run a load ahead of the store that it must wait for, so it is given that store's register. */
+static void follow_stores(GHashTable *stores, LLVMValueRef address, TsInstruction *instruction)
+{
+    if (instruction->kind == TS_INSTRUCTION_STORE)
+        g_hash_table_insert(stores, address, GINT_TO_POINTER(instruction->result));
+    else
+        instruction->sources[TS_MAX_SOURCES - 1] = GPOINTER_TO_INT(g_hash_table_lookup(stores, address));
+}
+
 /* Appends the segments' instructions to the image. Each result has a register of its own. */
 static void write_instructions(const Timer *timer, const GPtrArray *segments)
 {
-    g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL), stores = g_hash_table_new(NULL, NULL);
     int results = 0;
     for (guint i = 0; i < segments->len; i++) {
         const TsSegment *segment = segments->pdata[i];
@@ -79,6 +99,8 @@ static void write_instructions(const Timer *timer, const GPtrArray *segments)
             for (int source = 0; source < TS_MAX_SOURCES; source++)
                 instruction.sources[source] =
                     GPOINTER_TO_INT(g_hash_table_lookup(registers, selected->sources[source]));
+            if (!timer->function->slave && steady_address(segment, selected) != NULL)
+                follow_stores(stores, steady_address(segment, selected), &instruction);
             g_hash_table_insert(registers, (gpointer)selected, GINT_TO_POINTER(results));
             ts_image_add(timer->function->program->image, TS_TABLE_INSTRUCTIONS, &instruction);
             TsImageOrigin origin = ts_listing_origin(timer->function->program, timer->selection, selected);
@@ -94,7 +116,8 @@ static LLVMValueRef add_path(const Timer *timer, const TsSegment *before, const 
     TsLowering *program = timer->function->program;
     TsImagePath path = {.first = program->image->tables[TS_TABLE_INSTRUCTIONS]->len,
                         .rounds = before != NULL && before == segment ? LOOP_ROUNDS : 1,
-                        .mispredicted = mispredicted};
+                        .mispredicted = mispredicted,
+                        .on_cpe = timer->function->slave};
     g_autoptr(GPtrArray) segments = g_ptr_array_new();
     for (; before != NULL && path.context < CONTEXT_INSTRUCTIONS && segments->len < CONTEXT_SEGMENTS;
          before = usual_predecessor(timer, before)) {
@@ -110,10 +133,11 @@ static LLVMValueRef add_path(const Timer *timer, const TsSegment *before, const 
                            LLVMInt64Type());
 }
 
-/* The MPE has a dynamic predictor, which is taken to be right. */
+/* The MPE has a dynamic predictor, which is taken to be right but for the end of a loop. */
 static gboolean is_mispredicted(const Timer *timer, const TsFlowBlock *from, const TsFlowBlock *to)
 {
-    return timer->function->slave && ts_flow_predicted(timer->function->flow, from) != to;
+    return (timer->function->slave || to->depth < from->depth) &&
+           ts_flow_predicted(timer->function->flow, from) != to;
 }
 
 static LLVMValueRef add_edge_path(const Timer *timer, const TsFlowBlock *from, const TsFlowBlock *to)

@@ -49,8 +49,24 @@ void kernel(void)
 
 #else
 #include <mpi.h>
+#include <time.h>
 
 DECLARE(kernel)
+
+static int by_value(const void *a, const void *b)
+{
+    return *(const float *)a > *(const float *)b;
+}
+
+static void use_mpe(void)
+{
+    for (int i = 0; i < 4; i++)
+        memcpy(rows[4], rows[0], 4 * sizeof rows[0]);
+    for (int i = 0; i < 10 * rounds; i++)
+        total += rows[i % 64][0];
+    qsort(rows[0], 8, sizeof(float), by_value);
+    total += time(NULL) < 0;
+}
 
 int main(int argc, char **argv)
 {
@@ -64,8 +80,7 @@ int main(int argc, char **argv)
         athread_spawn(kernel, NULL);
         athread_join();
     }
-    for (int i = 0; i < 4; i++)
-        memcpy(rows[4], rows[0], 4 * sizeof rows[0]);
+    use_mpe();
     MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, rows, 8 * FLOATS, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
     int opposite = (rank + ranks / 2) % ranks;

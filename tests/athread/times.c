@@ -8,7 +8,7 @@
 
 double a, b, sink[64];
 int chain[64][32], rounds;
-char bytes[64][4096];
+char bytes[64][4096] __attribute__((aligned(128)));
 
 #ifdef __sw_slave__
 #define TIMED(step, result)                                 \

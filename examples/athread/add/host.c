@@ -5,7 +5,9 @@
 
 extern void SLAVE_FUN(add)(void);
 
-float a[N], b[N], c[N];
+#define ON_A_LINE __attribute__((aligned(128))) /* DMA is quickest for whole lines */
+
+float a[N] ON_A_LINE, b[N] ON_A_LINE, c[N] ON_A_LINE;
 
 static unsigned long cycles(void)
 {

@@ -6,7 +6,7 @@
 
 extern void SLAVE_FUN(one_buffer)(void), SLAVE_FUN(two_buffers)(void);
 
-double values[64][SHARE], sums[64];
+double values[64][SHARE] __attribute__((aligned(128))), sums[64];
 
 static int run(const char *name, void *kernel, int cpes)
 {

@@ -5,9 +5,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/paths.h"
 #include "io/output.h"
 #include "sim/job.h"
 #include "study/accuracy/accuracy.h"
+#include "study/accuracy/logged-programs.h"
 #include "study/accuracy/probes.h"
 
 #define MOST_CONSTANTS 10
@@ -42,6 +44,11 @@ static gboolean agrees_with_other_rows(JsonObject *row)
                                          ts_json_number(row, "block_bytes") >= line_bytes);
 }
 
+static gboolean is_to_fit(JsonObject *row)
+{
+    return g_str_equal(ts_json_text(row, "use"), "fit");
+}
+
 /* The hardware comes first, and the timings cannot move it. */
 static const Stage stages[] = {
     {.name = "dma",
@@ -58,6 +65,10 @@ static const Stage stages[] = {
     {.name = TS_TIMINGS,
      .sets = {TS_TIMINGS},
      .keys = {"loop-overhead", "scalar-overhead", "register-overhead", "mpi-local-bandwidth"}},
+    {.name = TS_PROGRAMS,
+     .sets = {TS_PROGRAMS},
+     .keys = {"mpe-issue", "mpe-cache-latency", "mpe-tlb-latency", "mpe-walk", "sort-step"},
+     .includes = is_to_fit},
     {.name = "pro-dma",
      .sets = {"pro-dma"},
      .keys = {"dma-bandwidth", "dma-port-bandwidth", "dma-latency", "dma-short-put-gap"},
@@ -362,7 +373,9 @@ static GArray *timings_to_fit(const GArray *timings)
 
 static gboolean is_chosen(const Stage *stage, const char *only)
 {
-    return only != NULL ? g_str_equal(only, stage->name) : !stage->only_by_name;
+    if (only != NULL)
+        return g_str_equal(only, stage->name);
+    return !stage->only_by_name && (!g_str_equal(stage->name, TS_PROGRAMS) || ts_compiler_check(NULL));
 }
 
 JsonArray *ts_calibrate(const TsBench *bench, const char *only, int rounds, const char *out, GError **error)

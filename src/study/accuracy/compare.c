@@ -4,13 +4,25 @@
 #include "base/paths.h"
 #include "io/output.h"
 #include "study/accuracy/accuracy.h"
+#include "study/accuracy/logged-programs.h"
 #include "study/accuracy/probes.h"
+#include "study/accuracy/row.h"
 
 #define FIT_HEADER "# taihusim fit, format 1. The measurements that `taihusim calibrate` used."
 
 TsPlatform *ts_bench_platform(const TsBench *bench, GError **error)
 {
-    return ts_platform_open(bench->platform, bench->changes, TS_JOBS_RECORDED, error);
+    return ts_platform_open(bench->platform, bench->changes, TS_JOBS_ALL, error);
+}
+
+/* A set gets the changes that its kind of job can feel. */
+static void add_change(GPtrArray *command, const TsTrial *trial, const char *change)
+{
+    g_autofree char *key = g_strndup(change, strcspn(change, "="));
+    const TsConstant *constant = ts_constant_find(key, NULL);
+    TsJobKinds kinds = g_str_equal(trial->set, TS_PROGRAMS) ? TS_JOBS_COMPILED : TS_JOBS_RECORDED;
+    if (constant == NULL || ts_constant_is_felt(constant, kinds))
+        ts_command_add(command, "--set=%s", change);
 }
 
 static void add_command(GPtrArray *commands, const TsBench *bench, const TsTrial *trial, GPtrArray *command)
@@ -18,9 +30,9 @@ static void add_command(GPtrArray *commands, const TsBench *bench, const TsTrial
     if (bench->platform != NULL && !trial->as_shipped)
         ts_command_add(command, "--platform=%s", bench->platform);
     for (char **change = bench->changes; !trial->as_shipped && change != NULL && *change != NULL; change++)
-        ts_command_add(command, "--set=%s", *change);
+        add_change(command, trial, *change);
     for (guint i = 0; trial->changes != NULL && i < trial->changes->len; i++)
-        ts_command_add(command, "--set=%s", (const char *)trial->changes->pdata[i]);
+        add_change(command, trial, trial->changes->pdata[i]);
     g_ptr_array_add(commands, command);
 }
 

@@ -5,6 +5,7 @@
 #include "io/tables/sheet.h"
 #include "sim/job.h"
 #include "study/accuracy/probes.h"
+#include "study/accuracy/row.h"
 
 #define FORMAT 1
 
@@ -95,21 +96,6 @@ static gboolean read_row(const TsProbe *probe, const TsSheet *sheet, guint index
     return ts_sheet_measure(sheet, index, probe->measured, &row->published, error);
 }
 
-static void set_number(JsonObject *object, const char *key, double value)
-{
-    if (isfinite(value))
-        json_object_set_double_member(object, key, value);
-    else
-        json_object_set_null_member(object, key);
-}
-
-void ts_row_compare(JsonObject *row, double published, double simulated)
-{
-    set_number(row, "published", published);
-    set_number(row, "simulated", simulated);
-    set_number(row, "error", simulated / published - 1);
-}
-
 static JsonObject *describe_row(const TsProbe *probe, const TsSheet *sheet, guint index, const Row *row)
 {
     JsonObject *object = json_object_new();
@@ -133,7 +119,7 @@ const TsProbe *ts_probe_find(const char *name)
     return ts_parse_choice("", name, TS_PROBE_NAMES, &choice, NULL) ? &ts_probes[choice] : NULL;
 }
 
-JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv changes, GError **error)
+static JsonArray *run_sheet(const TsProbe *probe, const char *platform, GStrv changes, GError **error)
 {
     g_autoptr(TsSheet) sheet = read_sheet(probe, error);
     if (sheet == NULL)
@@ -151,10 +137,19 @@ JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv chang
             return NULL;
         first = end;
     }
-    JsonObject *result = json_object_new();
     JsonArray *described = json_array_new();
     for (guint i = 0; i < count; i++)
         json_array_add_object_element(described, describe_row(probe, sheet, i, &rows[i]));
+    return described;
+}
+
+JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv changes, GError **error)
+{
+    JsonArray *described = probe->run != NULL ? probe->run(platform, changes, error)
+                                              : run_sheet(probe, platform, changes, error);
+    if (described == NULL)
+        return NULL;
+    JsonObject *result = json_object_new();
     json_object_set_int_member(result, "format", FORMAT);
     json_object_set_string_member(result, "probe", probe->name);
     json_object_set_string_member(result, "unit", probe->unit);

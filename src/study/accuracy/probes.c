@@ -2,6 +2,7 @@
 #include "study/accuracy/probes.h"
 
 #include "study/accuracy/address-probes.h"
+#include "study/accuracy/logged-programs.h"
 
 #define GB 1e9
 #define MIB 0x1p20
@@ -235,4 +236,5 @@ const TsProbe ts_probes[] = {
                 {"cpes", NULL, 1, TS_CPES, .fallback = "64"},
                 {"bytes", NULL, VALUE_BYTES, MIB},
                 {"offset_from_128", NULL, 0, 128, .fallback = "0"}}},
+    {.name = TS_PROGRAMS, .unit = "seconds", .run = ts_logged_programs_run},
 };

@@ -4,7 +4,7 @@
 
 #include "sim/job.h"
 
-#define TS_PROBE_NAMES "dma|register|mpi|stream|allreduce|strided|scatter|spawn|pro-dma"
+#define TS_PROBE_NAMES "dma|register|mpi|stream|allreduce|strided|scatter|spawn|pro-dma|programs"
 #define TS_PROBE_INPUTS 5
 
 typedef struct {
@@ -27,6 +27,8 @@ typedef struct {
      * inputs. */
     const char *group;
     const char *platform; /* that was measured, unless it is the TaihuLight */
+    /* For a probe that is no recorded program, in place of all but its name and unit: gives its rows. */
+    JsonArray *(*run)(const char *platform, GStrv changes, GError **error);
 } TsProbe;
 
 /* In the order of TS_PROBE_NAMES. */
@@ -36,6 +38,3 @@ const TsProbe *ts_probe_find(const char *name);
 
 /* As `probe --json` prints it. `platform` and `changes` are --platform and --set, and may be NULL. */
 JsonObject *ts_probe_run(const TsProbe *probe, const char *platform, GStrv changes, GError **error);
-
-/* Ends a row with "published", "simulated" and "error". A `published` of NaN is not known. */
-void ts_row_compare(JsonObject *row, double published, double simulated);

@@ -3,8 +3,10 @@
 
 #include <math.h>
 
+#include "base/paths.h"
 #include "sim/job.h"
 #include "study/accuracy/accuracy.h"
+#include "study/accuracy/logged-programs.h"
 #include "study/accuracy/probes.h"
 
 #define FORMAT 1
@@ -63,6 +65,8 @@ static const Subset subsets[] = {
     {"timings", TS_TIMINGS, "k-means timings"},
     {"timings-fitted", TS_TIMINGS, "k-means timings in the fit", is_fitted},
     {"timings-unfitted", TS_TIMINGS, "k-means timings outside the fit", is_fitted, .is_rest = TRUE},
+    {"programs", TS_PROGRAMS, "Compiled programs"},
+    {"programs-unfitted", TS_PROGRAMS, "Compiled programs outside the fit", is_fitted, .is_rest = TRUE},
     {"dma", "dma", "DMA, 1 and 64 CPEs", has_one_or_all_cpes},
     {"dma-partial", "dma", "DMA, 8 to 32 CPEs", has_some_cpes},
     {"dma-disputed", "dma", "DMA that whole programs contradict", ts_row_is_disputed},
@@ -131,13 +135,16 @@ static gboolean mark_used(const TsBench *bench, const TsTrial *trial, JsonArray 
 
 JsonObject *ts_validate(const TsBench *bench, GError **error)
 {
-    /* The longest single commands start first. */
-    static const TsTrial trials[] = {{"allreduce"}, {"mpi"},     {"scatter"}, {"dma"},
-                                     {"stream"},    {"strided"}, {"spawn"},   {"pro-dma", .as_shipped = TRUE},
-                                     {TS_TIMINGS}};
+    /* The longest single commands start first. Without a compiler, the very first is left out. */
+    static const TsTrial all[] = {{TS_PROGRAMS}, {"allreduce"}, {"mpi"},
+                                  {"scatter"},   {"dma"},       {"stream"},
+                                  {"strided"},   {"spawn"},     {"pro-dma", .as_shipped = TRUE},
+                                  {TS_TIMINGS}};
+    guint left_out = ts_compiler_check(NULL) ? 0 : 1;
+    const TsTrial *trials = all + left_out;
     g_autoptr(TsPlatform) platform = ts_bench_platform(bench, error);
     g_autoptr(GPtrArray) tables =
-        platform ? ts_compare(bench, "validate: run", trials, G_N_ELEMENTS(trials), error) : NULL;
+        platform ? ts_compare(bench, "validate: run", trials, G_N_ELEMENTS(all) - left_out, error) : NULL;
     if (tables == NULL)
         return NULL;
     for (guint i = 0; i < tables->len; i++)
@@ -151,6 +158,7 @@ JsonObject *ts_validate(const TsBench *bench, GError **error)
     for (guint i = tables->len; i-- > 0;)
         json_object_set_array_member(result, trials[i].set, json_array_ref(tables->pdata[i]));
     for (gsize i = 0; i < G_N_ELEMENTS(subsets); i++)
-        summarise(summary, &subsets[i], json_object_get_array_member(result, subsets[i].set));
+        if (json_object_has_member(result, subsets[i].set))
+            summarise(summary, &subsets[i], json_object_get_array_member(result, subsets[i].set));
     return result;
 }
