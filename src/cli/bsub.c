@@ -9,12 +9,12 @@
 #include "sim/program.h"
 
 static const char *const with_value[] = {
-    "-n",          "-N",         "-np",       "-cgsp",  "-host_stack", "-o",
-    "-sw3runarg",  "-q",         "-J",        "-m",     "-node",       "-share_size",
-    "-cross_size", "-priv_size", "-sw3run",   "-mpecg", "-cache_size", "-ro_size",
-    "-timelimit",  "-exclude",   "-swrunarg", NULL};
-static const char *const switches[] = {"-b",     "-I",     "-p", "-pr", "-perf", "-debug",
-                                       "-exclu", "-cross", "-k", "-l",  "-r",    NULL};
+    "-n",           "-N",           "-np",          "-cgsp",    "-host_stack", "-o",          "-sw3runarg",
+    "-q",           "-J",           "-m",           "-node",    "-share_size", "-cross_size", "-priv_size",
+    "-sw3run",      "-mpecg",       "-cache_size",  "-ro_size", "-timelimit",  "-exclude",    "-swrunarg",
+    "-host_stack0", "-share_size0", "-cross_size0", NULL};
+static const char *const switches[] = {"-b",     "-I", "-p", "-pr", "-perf",      "-debug", "-exclu",
+                                       "-cross", "-k", "-l", "-r",  "-allmaster", NULL};
 
 /* Fills `flags` from each flag to its value, and returns the program with its arguments. */
 static char **parse_flags(char **words, GHashTable *flags, GError **error)
@@ -44,11 +44,13 @@ static gboolean count_of(GHashTable *flags, const char *flag, gint64 *value, GEr
 
 static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **error)
 {
-    gint64 per_node = 0, nodes = 0, ranks = 0, cpes = TS_CPES, stack_mb = 0;
+    gint64 per_node = 0, nodes = 0, ranks = 0, cpes = TS_CPES, stack_mb = 0, first_stack_mb = 0;
     if (!count_of(flags, "-np", &per_node, error) || !count_of(flags, "-N", &nodes, error) ||
         !count_of(flags, "-n", &ranks, error) || !count_of(flags, "-cgsp", &cpes, error) ||
-        !count_of(flags, "-host_stack", &stack_mb, error))
+        !count_of(flags, "-host_stack", &stack_mb, error) ||
+        !count_of(flags, "-host_stack0", &first_stack_mb, error))
         return FALSE;
+    stack_mb = MAX(stack_mb, first_stack_mb);
     /* A node has one process in all-share mode, and under a bare -N. Otherwise each of its CGs has one. */
     const char *loader = g_hash_table_lookup(flags, "-sw3runarg");
     if (per_node == 0 && nodes > 0)

@@ -23,6 +23,16 @@ TsRange ts_collective_part(const TsCollective *call, gint64 member)
 
 /* ---- To and from a root, which takes the members in turn, as the vendor's measured scatter does ---- */
 
+/* The root copies at the rate at which the library copies a short message: the logs have 1.6 cycles a byte.
+ */
+static void copy_at_root(const TsCollective *call, gint64 count)
+{
+    ts_collective_flush(call);
+    double seconds = (double)(count * call->charged_bytes) / call->machine->mpi_eager_bandwidth;
+    ts_mpe_spend(call->mpe, TS_TIME_NETWORK, seconds * call->mpe->slowdown);
+}
+
+/* In the logs, MPI_Gather copies all the parts once more, and MPI_Gatherv only the root's own. */
 void ts_collective_gather(const TsCollective *call, gint64 root, TsRange own)
 {
     if (call->me != root) {
@@ -34,6 +44,8 @@ void ts_collective_gather(const TsCollective *call, gint64 root, TsRange own)
             ts_collective_step(call, (TsCollectiveStep){.to = TS_NOBODY,
                                                         .from = member,
                                                         .received = ts_collective_part(call, member)});
+    copy_at_root(call, call->offsets == NULL ? offset_of(call, call->members.size)
+                                             : ts_collective_part(call, root).size);
 }
 
 void ts_collective_scatter(const TsCollective *call, gint64 root, TsRange own)
@@ -42,6 +54,7 @@ void ts_collective_scatter(const TsCollective *call, gint64 root, TsRange own)
         ts_collective_step(call, (TsCollectiveStep){.to = TS_NOBODY, .from = root, .received = own});
         return;
     }
+    copy_at_root(call, ts_collective_part(call, root).size);
     for (gint64 member = 0; member < call->members.size; member++)
         if (member != root)
             ts_collective_step(call, (TsCollectiveStep){.to = member,

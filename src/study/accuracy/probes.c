@@ -162,14 +162,14 @@ static double measure_scatter(TsRank *rank, const TsProblem *problem, const doub
     double began_s = ts_rank_now_s(rank);
     TsArray part = ts_allocate(rank, TS_F32, 1, (gint64)inputs[1] / VALUE_BYTES);
     if (ts_comm_rank(rank, nodes) == 0) {
-        ts_apply(rank, TS_ON_MPE, &ts_op_copy, part, part);
         for (gint64 to = 1; to < nodes.size; to++)
             ts_send(rank, nodes, to, part);
     } else {
         ts_receive(rank, nodes, 0, part);
     }
     ts_release(rank, part);
-    return (ts_rank_now_s(rank) - began_s) * ts_machine_constant(problem, "mpe-clock");
+    double copy_s = inputs[1] / ts_machine_constant(problem, "mpi-eager-bandwidth");
+    return (copy_s + ts_rank_now_s(rank) - began_s) * ts_machine_constant(problem, "mpe-clock");
 }
 
 /* The one register value that is published is a message's latency, which is a constant of the platform. */
