@@ -193,10 +193,12 @@ static void test_one_corrupt_transfer_changes_the_result(void **state G_GNUC_UNU
     } jobs[] = {
         {&ts_kmeans, "init=first strategy=level1", "centroids"},
         {&ts_kmeans, "init=first strategy=level3", "centroids"},
-        {&ts_divisive, "nodes=1", "centroids"},
         {&ts_ecvq, "trials=1", "centroids"},
-        {&ts_fuzzy_minimals, "r-factor=rows no-structure=warn", "centroids"},
         {&ts_pic, "affinity=gaussian no-structure=warn", "embedding"},
+#ifndef __SANITIZE_ADDRESS__ /* these take hundreds of runs */
+        {&ts_divisive, "nodes=1", "centroids"},
+        {&ts_fuzzy_minimals, "r-factor=rows no-structure=warn", "centroids"},
+#endif
     };
     for (gsize i = 0; i < G_N_ELEMENTS(jobs); i++) {
         g_autoptr(GBytes) clean =
