@@ -126,6 +126,10 @@ def test_any_other_call_links_and_stops_the_run(program, case, name):
     assert f"messages.c:{line_of('messages.c', case)}: {name} is not supported" in message
 
 
+def test_a_spin_on_a_window_is_no_deadlock(program):
+    assert printed(execute(program, "watch", 1, options=["--ranks", 2])) == {"value": 7}
+
+
 def test_a_program_may_wrap_a_call(program):
     assert printed(execute(program, "profile", 1)) == {"barriers": 1, "value": 1}
 

@@ -8,6 +8,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
+#include "athread/mpi/calls.h"
 
 #define MOST_COUNTED_ROUNDS \
     100000                  /* a loop that counts its rounds is simulated for so many before it may sleep */
@@ -121,7 +122,10 @@ static void spin_on_mpe(TsProcessor *self)
                      fmax(next_s - ts_clock_kernel_s(rank), 0) * rank->mpe->slowdown);
         ts_mesh_run(rank->mesh, fmax(next_s, ts_clock_kernel_s(rank)));
     } else if (++self->futile_rounds > TS_CPES) {
-        ts_report_deadlock(rank, "spins on a value that nothing will change");
+        if (!ts_mpi_watch_windows(self))
+            ts_report_deadlock(rank, "spins on a value that nothing will change");
+        self->futile_rounds = 0;
+        return;
     }
     ts_clock_end_wait(self, TS_DELAY_JOIN, began_s);
 }

@@ -96,6 +96,23 @@ static void put(float *values, int count)
     MPI_Win_free(&window);
 }
 
+/* The last rank spins until rank 0 has put a value into its window. */
+static void watch(volatile float *value)
+{
+    MPI_Win window;
+    MPI_Win_create((float *)value, sizeof *value, sizeof *value, MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_lock_all(0, window);
+    for (double end_s = MPI_Wtime() + 1e-3; rank == 0 && MPI_Wtime() < end_s;)
+        ;
+    if (rank == 0)
+        MPI_Put(&(float){7}, 1, MPI_FLOAT, ranks - 1, 0, 1, MPI_FLOAT, window);
+    if (rank == ranks - 1)
+        while (*value != 7)
+            ;
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
 /* As a profiler would. */
 int MPI_Barrier(MPI_Comm comm)
 {
@@ -131,6 +148,8 @@ int main(int argc, char **argv)
         MPI_Session_finalize(NULL); /* newer */
     if (ASKED("put"))
         put(values, count);
+    if (ASKED("watch"))
+        watch(values);
     if (ASKED("profile"))
         MPI_Barrier(WORLD);
 

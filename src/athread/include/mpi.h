@@ -73,7 +73,7 @@ typedef struct MPI_Status {
 #define MPI_UNSIGNED __MPI_HANDLE(__MPI_TYPE, 10)
 #define MPI_LONG __MPI_HANDLE(__MPI_TYPE, 11)
 #define MPI_UNSIGNED_LONG __MPI_HANDLE(__MPI_TYPE, 12)
-#define MPI_LONG_LONG __MPI_HANDLE(__MPI_TYPE, 13)
+#define MPI_LONG_LONG_INT __MPI_HANDLE(__MPI_TYPE, 13)
 #define MPI_UNSIGNED_LONG_LONG __MPI_HANDLE(__MPI_TYPE, 14)
 #define MPI_FLOAT __MPI_HANDLE(__MPI_TYPE, 15)
 #define MPI_DOUBLE __MPI_HANDLE(__MPI_TYPE, 16)
@@ -87,7 +87,7 @@ typedef struct MPI_Status {
 #define MPI_UINT16_T __MPI_HANDLE(__MPI_TYPE, 24)
 #define MPI_UINT32_T __MPI_HANDLE(__MPI_TYPE, 25)
 #define MPI_UINT64_T __MPI_HANDLE(__MPI_TYPE, 26)
-#define MPI_C_FLOAT_COMPLEX __MPI_HANDLE(__MPI_TYPE, 27)
+#define MPI_C_COMPLEX __MPI_HANDLE(__MPI_TYPE, 27)
 #define MPI_C_DOUBLE_COMPLEX __MPI_HANDLE(__MPI_TYPE, 28)
 #define MPI_C_LONG_DOUBLE_COMPLEX __MPI_HANDLE(__MPI_TYPE, 29)
 #define MPI_AINT __MPI_HANDLE(__MPI_TYPE, 30)
@@ -125,9 +125,9 @@ typedef struct MPI_Status {
 #define MPI_2DOUBLE_PRECISION __MPI_HANDLE(__MPI_TYPE, 62)
 #define MPI_LB __MPI_HANDLE(__MPI_TYPE, 63)
 #define MPI_UB __MPI_HANDLE(__MPI_TYPE, 64)
-#define MPI_LONG_LONG_INT MPI_LONG_LONG
-#define MPI_C_COMPLEX MPI_C_FLOAT_COMPLEX
-#define MPI_INTEGER16 MPI_DATATYPE_NULL
+#define MPI_INTEGER16 __MPI_HANDLE(__MPI_TYPE, 65)
+#define MPI_LONG_LONG MPI_LONG_LONG_INT
+#define MPI_C_FLOAT_COMPLEX MPI_C_COMPLEX
 
 #define MPI_MAX __MPI_HANDLE(__MPI_OP, 1)
 #define MPI_MIN __MPI_HANDLE(__MPI_OP, 2)
@@ -157,26 +157,25 @@ typedef struct MPI_Status {
 #define MPI_WIN_CREATE_FLAVOR __MPI_HANDLE(__MPI_KEYVAL, 11)
 #define MPI_WIN_MODEL __MPI_HANDLE(__MPI_KEYVAL, 12)
 
-#define MPI_Comm_c2f(handle) ((int)(handle))
-#define MPI_Comm_f2c(handle) ((int)(handle))
-#define MPI_Group_c2f(handle) ((int)(handle))
-#define MPI_Group_f2c(handle) ((int)(handle))
-#define MPI_Type_c2f(handle) ((int)(handle))
-#define MPI_Type_f2c(handle) ((int)(handle))
-#define MPI_Op_c2f(handle) ((int)(handle))
-#define MPI_Op_f2c(handle) ((int)(handle))
-#define MPI_Errhandler_c2f(handle) ((int)(handle))
-#define MPI_Errhandler_f2c(handle) ((int)(handle))
-#define MPI_Info_c2f(handle) ((int)(handle))
-#define MPI_Info_f2c(handle) ((int)(handle))
-#define MPI_Request_c2f(handle) ((int)(handle))
-#define MPI_Request_f2c(handle) ((int)(handle))
-#define MPI_Message_c2f(handle) ((int)(handle))
-#define MPI_Message_f2c(handle) ((int)(handle))
-#define MPI_Win_c2f(handle) ((int)(handle))
-#define MPI_Win_f2c(handle) ((int)(handle))
-#define MPI_File_c2f(handle) ((int)(handle))
-#define MPI_File_f2c(handle) ((int)(handle))
+/* Fortran's handles are the same. */
+#define __MPI_SAME(name)                   \
+    static __inline__ int name(int handle) \
+    {                                      \
+        return handle;                     \
+    }
+#define __MPI_CONVERSIONS(kind)  \
+    __MPI_SAME(MPI_##kind##_c2f) \
+    __MPI_SAME(MPI_##kind##_f2c) __MPI_SAME(PMPI_##kind##_c2f) __MPI_SAME(PMPI_##kind##_f2c)
+__MPI_CONVERSIONS(Comm)
+__MPI_CONVERSIONS(Group)
+__MPI_CONVERSIONS(Type)
+__MPI_CONVERSIONS(Op)
+__MPI_CONVERSIONS(Errhandler)
+__MPI_CONVERSIONS(Info)
+__MPI_CONVERSIONS(Request)
+__MPI_CONVERSIONS(Message)
+__MPI_CONVERSIONS(Win)
+__MPI_CONVERSIONS(File)
 
 /* ---- Constants ---- */
 
@@ -492,6 +491,9 @@ __MPI_CALL(Type_create_subarray,
 __MPI_CALL(Type_create_darray, (int, int, int, const int *, const int *, const int *, const int *, int,
                                 MPI_Datatype, MPI_Datatype *));
 __MPI_CALL(Type_create_resized, (MPI_Datatype, MPI_Aint, MPI_Aint, MPI_Datatype *));
+__MPI_CALL(Type_create_f90_integer, (int, MPI_Datatype *));
+__MPI_CALL(Type_create_f90_real, (int, int, MPI_Datatype *));
+__MPI_CALL(Type_create_f90_complex, (int, int, MPI_Datatype *));
 __MPI_CALL(Type_dup, (MPI_Datatype, MPI_Datatype *));
 __MPI_CALL(Type_commit, (MPI_Datatype *));
 __MPI_CALL(Type_free, (MPI_Datatype *));
@@ -803,9 +805,6 @@ __MPI_CALL(Close_port, (const char *));
 __MPI_CALL(Publish_name, (const char *, MPI_Info, const char *));
 __MPI_CALL(Unpublish_name, (const char *, MPI_Info, const char *));
 __MPI_CALL(Lookup_name, (const char *, MPI_Info, char *));
-__MPI_CALL(Type_create_f90_integer, (int, MPI_Datatype *));
-__MPI_CALL(Type_create_f90_real, (int, int, MPI_Datatype *));
-__MPI_CALL(Type_create_f90_complex, (int, int, MPI_Datatype *));
 __MPI_CALL(Status_c2f, (const MPI_Status *, MPI_Fint *));
 __MPI_CALL(Status_f2c, (const MPI_Fint *, MPI_Status *));
 __MPI_CALL(Register_datarep, (const char *, MPI_Datarep_conversion_function *,

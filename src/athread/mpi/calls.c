@@ -23,6 +23,7 @@
  * that earlier code had set. */
 #define MOST_PURE_ROUNDS 4
 #define MOST_COUNTED_ROUNDS 100000
+#define MOST_CLOCK_LEAD_S 1e-4 /* over the engine, in a loop that only reads the clock */
 
 void ts_mpi_start(TsProgramRank *rank)
 {
@@ -61,6 +62,7 @@ static void enter(TsProcessor *self, guint32 name_offset)
         "MPI_Wtime", "MPI_Wtick",       "MPI_Abort",       "MPI_Get_library_version", NULL};
     TsProgramRank *rank = self->rank;
     const char *name = ts_image_string(rank->execution->settings.image, name_offset);
+    gboolean watches_clock = name == rank->mpi->call.name && g_str_equal(name, "MPI_Wtime");
     rank->mpi->call = (TsMpiCall){.name = name};
     if ((!rank->mpi_started || rank->mpi_ended) && !g_strv_contains(at_any_time, name) &&
         ts_mpi_import_find(name) != NULL)
@@ -69,7 +71,8 @@ static void enter(TsProcessor *self, guint32 name_offset)
     if (rank->mpi->is_combining)
         return;
     begin_wait(self);
-    ts_mpe_catch_up(rank->mpe);
+    if (!watches_clock || rank->mpe->now_s > ts_engine_now_s() + MOST_CLOCK_LEAD_S)
+        ts_mpe_catch_up(rank->mpe);
     ts_mpi_requests_progress(rank);
     ts_process_switch(rank->execution, rank);
 }
@@ -86,14 +89,14 @@ static void leave(TsProcessor *self, int result)
 }
 
 /* The compiler calls this in each round of a loop that only its polls can end. Once nothing changes, it
- * sleeps until something does; so if nothing can, that is a deadlock like any other. What other ranks put in
- * a window, and what the CPEs write, comes without news. */
+ * sleeps until something does; so if nothing can, that is a deadlock like any other. What other ranks store
+ * in a shared window, and what the CPEs write, comes without news. */
 static void go_round(TsProcessor *self, gboolean again, gboolean counts)
 {
     TsProgramRank *rank = self->rank;
     TsMpi *mpi = rank->mpi;
     gboolean is_futile = again && !mpi->polling.has_found && mpi->polling.news == rank->mpe->news &&
-                         mpi->windows == 0 && rank->spawn.function == NULL;
+                         mpi->shared_windows == 0 && rank->spawn.function == NULL;
     mpi->polling.futile_rounds = is_futile ? mpi->polling.futile_rounds + 1 : 0;
     if (mpi->polling.futile_rounds >= (counts ? MOST_COUNTED_ROUNDS : MOST_PURE_ROUNDS)) {
         begin_wait(self);
@@ -104,6 +107,23 @@ static void go_round(TsProcessor *self, gboolean again, gboolean counts)
     mpi->polling.has_found = FALSE;
     mpi->polling.news = rank->mpe->news;
     mpi->polling.next_s = INFINITY;
+}
+
+gboolean ts_mpi_watch_windows(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    if (rank->mpi->windows == 0)
+        return FALSE;
+    rank->mpi->call = (TsMpiCall){.name = "a loop that watches its memory"};
+    begin_wait(self);
+    if (rank->mpi->shared_windows > 0) {
+        ts_mpi_poll(rank, INFINITY);
+        ts_mpe_catch_up(rank->mpe);
+    } else {
+        ts_mpe_await_news(rank->mpe, INFINITY);
+    }
+    end_wait(self);
+    return TRUE;
 }
 
 void ts_mpi_report_deadlock(const TsExecution *execution)

@@ -93,6 +93,45 @@ static int duplicate(TsProcessor *self, MPI_Datatype handle, MPI_Datatype *made)
     return ts_mpi_attributes_copy(self->rank, &old->object, made);
 }
 
+/* ---- Fortran's kinds: the smallest type with so many decimal digits, and so large an exponent ---- */
+
+static int make_kind(TsProcessor *self, int combiner, int digits, int range, MPI_Datatype *made)
+{
+    static const struct {
+        int combiner, digits, range;
+        MPI_Datatype type;
+    } kinds[] = {
+        {MPI_COMBINER_F90_REAL, 6, 37, MPI_REAL4},       {MPI_COMBINER_F90_REAL, 15, 307, MPI_REAL8},
+        {MPI_COMBINER_F90_COMPLEX, 6, 37, MPI_COMPLEX8}, {MPI_COMBINER_F90_COMPLEX, 15, 307, MPI_COMPLEX16},
+        {MPI_COMBINER_F90_INTEGER, 0, 2, MPI_INTEGER1},  {MPI_COMBINER_F90_INTEGER, 0, 4, MPI_INTEGER2},
+        {MPI_COMBINER_F90_INTEGER, 0, 9, MPI_INTEGER4},  {MPI_COMBINER_F90_INTEGER, 0, 18, MPI_INTEGER8}};
+    for (gsize i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (kinds[i].combiner != combiner || kinds[i].digits < digits || kinds[i].range < range)
+            continue;
+        TsMpiType *type = combiner == MPI_COMBINER_F90_INTEGER ? NEW_TYPE(combiner, NULL, range)
+                                                               : NEW_TYPE(combiner, NULL, digits, range);
+        add_block(type, ts_mpi_type(self->rank, kinds[i].type), 0, 1);
+        type->is_committed = TRUE;
+        return hand_over(self, type, made);
+    }
+    return MPI_ERR_ARG;
+}
+
+static int make_real(TsProcessor *self, int digits, int range, MPI_Datatype *made)
+{
+    return make_kind(self, MPI_COMBINER_F90_REAL, digits, range, made);
+}
+
+static int make_complex(TsProcessor *self, int digits, int range, MPI_Datatype *made)
+{
+    return make_kind(self, MPI_COMBINER_F90_COMPLEX, digits, range, made);
+}
+
+static int make_integer(TsProcessor *self, int range, MPI_Datatype *made)
+{
+    return make_kind(self, MPI_COMBINER_F90_INTEGER, 0, range, made);
+}
+
 /* ---- Listed ones ---- */
 
 /* Each list has a value for each block. Where one is NULL, the member after it serves. */
@@ -385,6 +424,9 @@ const TsImport ts_mpi_type_imports[] = {
     TS_MPI_IMPORT(MPI_Type_hvector, make_hvector),
     TS_MPI_IMPORT(MPI_Type_create_resized, make_resized),
     TS_MPI_IMPORT(MPI_Type_dup, duplicate),
+    TS_MPI_IMPORT(MPI_Type_create_f90_real, make_real),
+    TS_MPI_IMPORT(MPI_Type_create_f90_complex, make_complex),
+    TS_MPI_IMPORT(MPI_Type_create_f90_integer, make_integer),
     TS_MPI_IMPORT(MPI_Type_indexed, make_indexed),
     TS_MPI_IMPORT(MPI_Type_create_hindexed, make_hindexed),
     TS_MPI_IMPORT(MPI_Type_hindexed, make_hindexed),

@@ -315,6 +315,28 @@ static int get_offset(TsProcessor *self, MPI_File handle, MPI_Offset position, M
 
 /* ---- Views ---- */
 
+typedef struct {
+    gboolean may_overlap, is_wrong;
+    gint64 least_offset; /* of the next piece */
+} Order;
+
+static void check_order(TsMpiWalk *walk, gint64 offset, gint64 bytes, const TsMpiType *type G_GNUC_UNUSED)
+{
+    Order *order = walk->data;
+    order->is_wrong |= offset < order->least_offset;
+    order->least_offset = order->may_overlap ? offset : offset + bytes;
+}
+
+static int check_pattern(TsProgramRank *rank, const TsMpiFile *file, const TsMpiType *pattern)
+{
+    Order order = {.may_overlap = (file->mode & MPI_MODE_RDONLY) != 0};
+    ts_mpi_type_walk(pattern, 0, 1,
+                     &(TsMpiWalk){.left_bytes = pattern->bytes, .visit = check_order, .data = &order});
+    if (order.is_wrong)
+        return ts_mpi_explain(rank, MPI_ERR_IO, "the displacements of a view's type must rise from 0 on");
+    return MPI_SUCCESS;
+}
+
 static int set_view(TsProcessor *self, MPI_File handle, MPI_Offset displacement,
                     MPI_Datatype elementary_handle, MPI_Datatype pattern_handle, const char *representation)
 {
@@ -324,6 +346,7 @@ static int set_view(TsProcessor *self, MPI_File handle, MPI_Offset displacement,
     TS_MPI_REQUIRE(file != NULL, MPI_ERR_FILE);
     TS_MPI_REQUIRE(elementary != NULL && pattern != NULL && pattern->is_committed, MPI_ERR_TYPE);
     TS_MPI_REQUIRE(pattern->bytes % MAX(elementary->bytes, 1) == 0, MPI_ERR_TYPE);
+    TS_MPI_TRY(check_pattern(self->rank, file, pattern));
     TS_MPI_REQUIRE(displacement >= 0 || displacement == MPI_DISPLACEMENT_CURRENT, MPI_ERR_ARG);
     TS_MPI_REQUIRE(representation != NULL, MPI_ERR_UNSUPPORTED_DATAREP);
     gboolean is_native = g_ascii_strcasecmp(representation, "native") == 0;

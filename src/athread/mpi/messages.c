@@ -1,6 +1,8 @@
 /* The calls between two ranks, on the machine's protocol. */
 #include "athread/mpi/messages.h"
 
+#include <math.h>
+
 #include "athread/mpi/buffering.h"
 #include "athread/mpi/communicators.h"
 #include "athread/mpi/requests.h"
@@ -33,8 +35,9 @@ struct Message {
     char *packed;       /* NULL if the program's buffer serves */
     gboolean is_posted; /* not for MPI_PROC_NULL, nor if a copy is */
     TsMessageEnd end;
-    Message *copy;
-    guint64 posted; /* for buffering.h */
+    Message *copy;         /* until the program has learnt that this has ended */
+    gint64 attached_bytes; /* that a copy takes up */
+    guint64 posted;        /* for buffering.h */
 };
 
 static TsMpiComm *comm_of(const Message *message)
@@ -119,13 +122,13 @@ static void end_post(Message *message)
 {
     g_clear_pointer(&message->packed, g_free);
     message->is_posted = FALSE;
-    if (message->mode == COPY)
-        message->request.rank->mpi->attached.used_bytes -= message->buffer.bytes;
+    message->request.rank->mpi->attached.used_bytes -= message->attached_bytes;
 }
 
 static int finish(TsMpiRequest *request, MPI_Status *status)
 {
     Message *message = (Message *)request;
+    g_clear_pointer(&message->copy, ts_mpi_release);
     if (!message->is_posted) {
         if (message->mode == RECEIVE)
             *status = status_of(NULL, NULL, 0);
@@ -150,6 +153,9 @@ static int finish(TsMpiRequest *request, MPI_Status *status)
 static double ready_s(const TsMpiRequest *request)
 {
     const Message *message = (const Message *)request;
+    /* A copy that takes up no room is kept for as long as it might be cancelled. */
+    if (message->mode == COPY && message->attached_bytes == 0 && request->object.references > 1)
+        return INFINITY;
     return message->is_posted ? ts_message_ready_s(&message->end) : 0;
 }
 
@@ -196,12 +202,14 @@ static int send_copy(Message *message)
     if (bytes > room)
         return ts_mpi_explain(rank, MPI_ERR_BUFFER, "the message has %s B, and MPI_Buffer_attach has left %s",
                               ts_text_count(bytes).text, ts_text_count(room).text);
-    rank->mpi->attached.used_bytes += bytes;
     ts_mpi_release(message->copy);
     message->copy = new_message(rank, comm_of(message), COPY, message->peer, message->tag, message->buffer);
     if (ts_mpi_buffer_in_one_piece(&message->buffer) != NULL)
         ts_mpi_charge_copy(rank, bytes);
     post(message->copy);
+    if (!ts_message_is_eager(ts_machine_of(&rank->host), &message->copy->end))
+        message->copy->attached_bytes = bytes;
+    rank->mpi->attached.used_bytes += message->copy->attached_bytes;
     ts_mpi_request_detach(ts_mpi_hold(message->copy));
     return MPI_SUCCESS;
 }

@@ -1,4 +1,6 @@
-/* Handles. Their numbers go on rising, so one that has been freed is an error and not another object. */
+/* Handles. Their numbers go on rising, so one that has been freed is an error and not another object.
+ * But a new datatype gets the handle of the one just freed, as in MPICH, where programs have come to rely on
+ * it. */
 #include "athread/mpi/objects.h"
 
 #include <string.h>
@@ -46,6 +48,10 @@ int ts_mpi_hand_over(TsProgramRank *rank, int kind, gpointer data)
     TsMpiObject *object = data;
     if (object->handed_over++ > 0)
         return object->handle;
+    if (object->handle == 0 && kind == __MPI_TYPE) {
+        object->handle = mpi->spare_type;
+        mpi->spare_type = MPI_DATATYPE_NULL;
+    }
     while (object->handle == 0 || ts_mpi_find(rank, kind, object->handle) != NULL) {
         mpi->last_number = MAX(TS_MPI_NUMBER(mpi->last_number + 1), TS_MPI_FIRST_NUMBER);
         object->handle = __MPI_HANDLE(kind, mpi->last_number);
@@ -68,6 +74,8 @@ void ts_mpi_take_back(TsProgramRank *rank, int *handle)
     TsMpiObject *object = ts_mpi_find(rank, TS_MPI_KIND(*handle), *handle);
     if (--object->handed_over == 0)
         g_hash_table_remove(rank->mpi->objects, GINT_TO_POINTER(*handle));
+    if (TS_MPI_KIND(*handle) == __MPI_TYPE && object->references == 1)
+        rank->mpi->spare_type = *handle;
     *handle = 0;
     ts_mpi_release(object);
 }

@@ -62,8 +62,9 @@ struct TsMpi {
 
     GHashTable *objects; /* by handle */
     int last_number;
-    guint64 contexts; /* that this rank has made */
-    int windows;      /* that are open */
+    MPI_Datatype spare_type;     /* the handle of the latest that has gone */
+    guint64 contexts;            /* that this rank has made */
+    int windows, shared_windows; /* that are open */
     GArray *errhandlers, *ops, *keyvals, *error_codes;
     int last_error_code;
     TsMpiObject null_file; /* which has an error handler */

@@ -33,6 +33,7 @@ static void take_effect(Access *access)
 {
     const TsMpiBuffer *target = &access->target;
     access->has_arrived = TRUE;
+    ts_mpe_tell(&access->trip.origin->system->mpes[access->trip.target]);
     if (access->result.type != NULL)
         access->fetched = ts_mpi_packed_copy(target);
     if (access->operand == NULL ||

@@ -34,6 +34,17 @@ static void copy_parts(const TsMpiOperation *operation, TsMpiUse use)
     }
 }
 
+/* Programs get away with sending less than the receiver expects, and the rest then stays as it was. */
+static void copy_old_results(const TsMpiOperation *operation)
+{
+    for (guint i = 0; operation->element == NULL && i < length_of(operation->parts); i++) {
+        Part part = g_array_index(operation->parts, Part, i);
+        part.buffer.bytes = part.range.size;
+        if (part.use == TS_MPI_WRITES)
+            ts_mpi_pack(&part.buffer, operation->array + part.range.first);
+    }
+}
+
 static double ready_s(const TsMpiRequest *request)
 {
     return ((const TsMpiOperation *)request)->background->done_s;
@@ -257,6 +268,7 @@ int ts_mpi_operation_run(TsMpiOperation *operation, TsMpiSteps *steps, MPI_Reque
         g_malloc0(operation->call.count * operation->call.host_bytes + 1);
     if (operation->offsets != NULL)
         operation->call.offsets = (const gint64 *)operation->offsets->data;
+    copy_old_results(operation);
     copy_parts(operation, TS_MPI_READS);
     return launch(operation, steps, request);
 }

@@ -24,10 +24,11 @@ typedef void Combine(MPI_Op op, gconstpointer left, gpointer right, gint64 count
 /* Integers wrap, as they do on the machine. */
 #define FIELD(Type, Wrapping) \
     CASE(Type, MPI_SUM, (Wrapping)a + (Wrapping)b) CASE(Type, MPI_PROD, (Wrapping)a *(Wrapping)b)
-#define ORDERED(Type)                                                     \
-    CASE(Type, MPI_MAX, MAX(a, b))                                        \
-    CASE(Type, MPI_MIN, MIN(a, b)) CASE(Type, MPI_LAND, a != 0 && b != 0) \
-        CASE(Type, MPI_LOR, a != 0 || b != 0) CASE(Type, MPI_LXOR, (a != 0) != (b != 0))
+#define ORDERED(Type)                      \
+    CASE(Type, MPI_MAX, MAX(a, b))         \
+    CASE(Type, MPI_MIN, MIN(a, b))         \
+    CASE(Type, MPI_LAND, a != 0 && b != 0) \
+    CASE(Type, MPI_LOR, a != 0 || b != 0) CASE(Type, MPI_LXOR, (a != 0) != (b != 0))
 #define BITWISE(Type) CASE(Type, MPI_BAND, a &b) CASE(Type, MPI_BOR, a | b) CASE(Type, MPI_BXOR, a ^ b)
 #define COMBINE(name, cases)                                                                \
     static void combine_##name(MPI_Op op, gconstpointer left, gpointer right, gint64 count) \
@@ -36,7 +37,7 @@ typedef void Combine(MPI_Op op, gconstpointer left, gpointer right, gint64 count
             cases                                                                           \
         }                                                                                   \
     }
-#define INTEGER(name, Type) COMBINE(name, FIELD(Type, guint64) ORDERED(Type) BITWISE(Type))
+#define INTEGER(name, Type) COMBINE(name, FIELD(Type, __uint128_t) ORDERED(Type) BITWISE(Type))
 #define REAL(name, Type) COMBINE(name, FIELD(Type, Type) ORDERED(Type))
 #define COMPLEX(name, Type) COMBINE(name, FIELD(Type, Type))
 
@@ -44,6 +45,7 @@ INTEGER(i8, gint8)
 INTEGER(i16, gint16)
 INTEGER(i32, gint32)
 INTEGER(i64, gint64)
+INTEGER(i128, __int128_t)
 INTEGER(u8, guint8)
 INTEGER(u16, guint16)
 INTEGER(u32, guint32)
@@ -60,7 +62,7 @@ static Combine *combiner_of(const TsMpiType *unit)
     /* By the binary logarithm of the size. */
     static Combine *const combiners[][6] = {
         [TS_MPI_BITS] = {combine_u8},
-        [TS_MPI_SIGNED] = {combine_i8, combine_i16, combine_i32, combine_i64},
+        [TS_MPI_SIGNED] = {combine_i8, combine_i16, combine_i32, combine_i64, combine_i128},
         [TS_MPI_UNSIGNED] = {combine_u8, combine_u16, combine_u32, combine_u64},
         [TS_MPI_REAL] = {[2] = combine_f32, combine_f64, combine_f128},
         [TS_MPI_COMPLEX] = {[3] = combine_c64, combine_c128, combine_c256}};

@@ -31,17 +31,15 @@ TsMpiType *ts_mpi_type_new(int combiner)
 /* `first` and `last` are the lowest and the highest address of an element of `part`. */
 static void widen_bounds(TsMpiType *type, const TsMpiType *part, gint64 first, gint64 last)
 {
-    gboolean is_empty = type->bytes == 0 && !type->has_lower && !type->has_upper;
-    if (part->bytes == 0 && !part->has_lower && !part->has_upper)
-        return;
-    if (is_empty || part->has_lower > type->has_lower)
-        type->lower = first + part->lower;
-    else if (part->has_lower == type->has_lower)
-        type->lower = MIN(type->lower, first + part->lower);
-    if (is_empty || part->has_upper > type->has_upper)
-        type->upper = last + part->upper;
-    else if (part->has_upper == type->has_upper)
-        type->upper = MAX(type->upper, last + part->upper);
+    gboolean moves_lower = part->has_lower || (part->bytes > 0 && !type->has_lower);
+    gboolean moves_upper = part->has_upper || (part->bytes > 0 && !type->has_upper);
+    /* The first bound replaces what there was, and so does the first that the program has set. */
+    gboolean keeps_lower = type->has_lower || (type->bytes > 0 && !part->has_lower);
+    gboolean keeps_upper = type->has_upper || (type->bytes > 0 && !part->has_upper);
+    if (moves_lower)
+        type->lower = keeps_lower ? MIN(type->lower, first + part->lower) : first + part->lower;
+    if (moves_upper)
+        type->upper = keeps_upper ? MAX(type->upper, last + part->upper) : last + part->upper;
     type->has_lower |= part->has_lower;
     type->has_upper |= part->has_upper;
 }
@@ -120,7 +118,7 @@ static const Predefined predefined[] = {
     BASIC(MPI_UNSIGNED, UNSIGNED, 4, 4),
     BASIC(MPI_LONG, SIGNED, 8, 4),
     BASIC(MPI_UNSIGNED_LONG, UNSIGNED, 8, 4),
-    BASIC(MPI_LONG_LONG, SIGNED, 8, 8),
+    BASIC(MPI_LONG_LONG_INT, SIGNED, 8, 8),
     BASIC(MPI_UNSIGNED_LONG_LONG, UNSIGNED, 8, 8),
     BASIC(MPI_FLOAT, REAL, 4, 4),
     BASIC(MPI_DOUBLE, REAL, 8, 8),
@@ -134,7 +132,7 @@ static const Predefined predefined[] = {
     BASIC(MPI_UINT16_T, UNSIGNED, 2, 2),
     BASIC(MPI_UINT32_T, UNSIGNED, 4, 4),
     BASIC(MPI_UINT64_T, UNSIGNED, 8, 8),
-    BASIC(MPI_C_FLOAT_COMPLEX, COMPLEX, 8, 8),
+    BASIC(MPI_C_COMPLEX, COMPLEX, 8, 8),
     BASIC(MPI_C_DOUBLE_COMPLEX, COMPLEX, 16, 16),
     BASIC(MPI_C_LONG_DOUBLE_COMPLEX, COMPLEX, 32, 0),
     BASIC(MPI_AINT, SIGNED, 8, 8),
@@ -151,6 +149,7 @@ static const Predefined predefined[] = {
     BASIC(MPI_INTEGER2, SIGNED, 2, 2),
     BASIC(MPI_INTEGER4, SIGNED, 4, 4),
     BASIC(MPI_INTEGER8, SIGNED, 8, 8),
+    BASIC(MPI_INTEGER16, SIGNED, 16, 16),
     BASIC(MPI_REAL, REAL, 4, 4),
     BASIC(MPI_REAL4, REAL, 4, 4),
     BASIC(MPI_REAL8, REAL, 8, 8),
@@ -202,7 +201,8 @@ static TsMpiType *new_pair(TsMpiType *value, TsMpiType *place)
 TsMpiType *ts_mpi_type(TsProgramRank *rank, MPI_Datatype handle)
 {
     TsMpiType *type = ts_mpi_find(rank, __MPI_TYPE, handle);
-    if (type != NULL || handle < MPI_CHAR || handle > MPI_UB)
+    if (type != NULL || handle < MPI_CHAR ||
+        handle >= __MPI_HANDLE(__MPI_TYPE, (int)G_N_ELEMENTS(predefined)))
         return type;
     const Predefined *row = &predefined[TS_MPI_NUMBER(handle)];
     type = row->arithmetic == TS_MPI_PAIR

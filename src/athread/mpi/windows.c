@@ -82,6 +82,7 @@ static int open_window(TsProcessor *self, int flavor, gpointer *base, MPI_Aint b
     *base = own_exposure(window)->base;
     add_attributes(window);
     rank->mpi->windows++;
+    rank->mpi->shared_windows += flavor == MPI_WIN_FLAVOR_SHARED;
     *made = ts_mpi_hand_over(rank, __MPI_WIN, window);
     return MPI_SUCCESS;
 }
@@ -154,11 +155,13 @@ static int free_window(TsProcessor *self, MPI_Win *handle)
                               "an epoch is still open; end it with a fence, an unlock, a complete or a wait");
     ts_mpi_comm_barrier(self->rank, window->comm);
     gpointer allocated = window->allocated;
+    gboolean is_shared = window->flavor == MPI_WIN_FLAVOR_SHARED;
     /* The program's functions may still ask for the predefined attributes, which go last. */
     TS_MPI_TRY(ts_mpi_attributes_free_owner(self->rank, handle));
     if (allocated != NULL)
         ts_heap_release(self, allocated);
     self->rank->mpi->windows--;
+    self->rank->mpi->shared_windows -= is_shared;
     return MPI_SUCCESS;
 }
 
