@@ -4,6 +4,7 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define EACH(i, count) for (int i = 0; i < (count); i++)
 
@@ -160,7 +161,10 @@ static void check_order_of_operands(void)
     EACH(i, rank == ranks - 1 ? 2 * count : 0) assert(out[i] == i % 2 * ranks);
     MPI_Scan(in, out, count, interval, op, comm);
     EACH(i, 2 * count) assert(out[i] == i % 2 * (rank + 1));
-    MPI_Allreduce(in, out, count, interval, op, comm);
+    MPI_Request request;
+    MPI_Iallreduce(in, out, count, interval, op, comm, &request);
+    usleep(1000); /* so that the operation runs while the rank is busy */
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     EACH(i, 2 * count) assert(out[i] == i % 2 * ranks);
 }
 

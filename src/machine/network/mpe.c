@@ -30,8 +30,9 @@ void ts_mpe_catch_up(TsMpe *mpe)
 {
     if (mpe->clock_stopped || mpe->now_s <= ts_engine_now_s())
         return;
-    ts_engine_at(mpe->now_s, wake, mpe);
-    while (ts_engine_now_s() < mpe->now_s)
+    double until_s = mpe->now_s; /* which a program's operation moves on, if it runs in the background */
+    ts_engine_at(until_s, wake, mpe);
+    while (ts_engine_now_s() < until_s)
         ts_signal_wait(&mpe->wake);
 }
 
