@@ -99,7 +99,10 @@ static void assign(void)
     nearest = spare;
     Order all = {0, cg->n, nearest, earlier};
     on_table(CLEAR, (Order){.count = TABLE_VALUES, .to = cg->sums});
-    if (FLOW == FUSED)
+    if (SAMPLES_A_LAUNCH > 0)
+        for (long first = 0; first < cg->n; first += SAMPLES_A_LAUNCH)
+            on_cpes(ASSIGN, (Order){first, MIN(SAMPLES_A_LAUNCH, cg->n - first), nearest + first});
+    else if (FLOW == FUSED)
         on_cpes(ASSIGN, all);
     else
         assign_by_batches(all);

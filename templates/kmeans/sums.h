@@ -22,7 +22,10 @@ static inline void clear_sums(void)
 {
     if (SUMS_STAY)
         clear(SUMS, part.k.size * part.d.size);
-    clear(COUNTS, own_counts().size);
+    if (SAMPLES_A_LAUNCH > 0) /* the counts go on from the last launch's */
+        get(COUNTS, run_of(cg.counts + part.k.first + own_counts().first, own_counts().size));
+    else
+        clear(COUNTS, own_counts().size);
 }
 
 /* `x` is these dimensions of a sample, whose centroid is this CPE's number j. */

@@ -211,6 +211,20 @@ static void write_choices(GString *text, const TsPlan *plan)
     define(text, "RELEASED_OVERHEADS", schedule->released_overheads);
 }
 
+/* --timing-only executes a launch whole, and only a few of those that are alike. The released levels are by
+ * far the slowest to execute. Where they keep nothing in LDM, they lose only a launch by stopping between
+ * tiles. */
+static gint64 samples_a_launch(const TsPlan *plan, TsTiles most, TsTiles fewer)
+{
+    const gint64 least_terms = 1 << 28; /* tens of milliseconds, against a launch's 22 us */
+    gboolean stays = most.centroids_stay || most.sums_stay || fewer.centroids_stay || fewer.sums_stay;
+    if (stays || !plan->schedule.released_overheads || plan->flow != TS_FLOW_FUSED ||
+        plan->schedule.cpe.n > 1)
+        return 0;
+    gint64 samples = most.samples * (least_terms / (most.samples * plan->cg_share.k * plan->cg_share.d) + 1);
+    return samples < plan->cg_share.n ? samples : 0;
+}
+
 static void write_tiles(GString *text, const TsPlan *plan)
 {
     TsTiles most = first_pass(plan, FALSE).tiles, fewer = first_pass(plan, TRUE).tiles;
@@ -225,6 +239,9 @@ static void write_tiles(GString *text, const TsPlan *plan)
         define(text, "SUMS_STAY", plan->gather_tiles.sums_stay);
     else
         define_by_share(text, plan, "SUMS_STAY", most.sums_stay, fewer.sums_stay);
+
+    section(text, "The samples that one launch of a fused schedule assigns, or 0 for all of a CG's.");
+    define_long(text, "SAMPLES_A_LAUNCH", samples_a_launch(plan, most, fewer));
 
     section(text, "The second pass, if there is one, cuts d into so many parts and k over the rest.");
     define(text, "SECOND_PASS_D", MAX(plan->gather_split.d, 1));
