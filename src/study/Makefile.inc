@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/study/compiled.c src/study/compiled.h \
 	src/study/emit.c src/study/emit.h \
 	src/study/pool.c src/study/pool.h
 

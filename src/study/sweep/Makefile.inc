@@ -1,5 +1,4 @@
 libcore_la_SOURCES += \
-	src/study/compiled.c src/study/compiled.h \
 	src/study/sweep/annotations.c src/study/sweep/annotations.h \
 	src/study/sweep/axis.c src/study/sweep/axis.h \
 	src/study/sweep/baseline.c src/study/sweep/baseline.h \
