@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from compiled import needs_compiler
 from program import ROOT, large, refusal, run, taihusim
 
 HEADER = "figure,level,dataset,n,d,k,nodes,seconds\n"
@@ -36,7 +37,7 @@ def small(tmp_path, monkeypatch):
     """A few rows of each microbenchmark."""
     monkeypatch.chdir(tmp_path)
     rows = {"dma": r"get,64,128,", "mpi": r"^one-way,64,", "stream": r"copy,8,", "micro": "^spawn-bcast"}
-    return data_folder(tmp_path, **rows, allreduce="^$", scatter="^$", strided="^$")
+    return data_folder(tmp_path, **rows, allreduce="^$", scatter="^$", strided="^$", programs="^$")
 
 
 def errors(rows):
@@ -100,6 +101,7 @@ def test_the_second_dip_is_as_deep_as_published(validated):
 @large
 def test_the_microbenchmarks_are_close(validated):
     assert np.median(errors(row for row in validated["dma"] if row["cpes"] in (1, 64))) <= 0.1
+    assert max(errors(validated["spawn"])) <= 0.15
     assert np.median(errors(validated["mpi"])) <= 0.1
     assert np.median(errors(validated["strided"])) <= 0.06
     assert np.median(errors(validated["stream"])) <= 0.15
@@ -197,3 +199,15 @@ def test_timings_as_a_spreadsheet_saves_them(small):
 def test_a_bad_timing_is_named(tmp_path, text, place):
     (tmp_path / "t.csv").write_text(text)
     assert place in refusal("validate", "--timings", tmp_path / "t.csv")
+
+
+@large
+@needs_compiler
+def test_compiled_programs_take_the_times_of_their_logs(validated):
+    rows = validated["programs"]
+    assert len(rows) == 42 and max(errors(rows)) <= 0.25 and np.median(errors(rows)) <= 0.1
+    assert [row["used_in_fit"] for row in rows] == [row["use"] == "fit" for row in rows]
+    with open(ROOT / "published" / "micro.csv") as file:
+        cycles = [float(row["value"]) for row in csv.DictReader(file) if row["group"] == "mpe-matmul"]
+    products = [row["published"] * 1.45e9 for row in rows if row["program"] == "short-product"]
+    assert products == pytest.approx(cycles, rel=1e-5)

@@ -154,6 +154,12 @@ def test_qsort_sorts_and_pays_for_each_comparison(on_mpe):
     assert waits(on_mpe, "sort-step")["qsort"] == approx(on_mpe()["comparisons"])
 
 
+def test_folding_hardly_changes_a_time(on_mpe):
+    folded, whole = on_mpe(), on_mpe("--no-fold")
+    assert folded == approx(whole, rel=0.01)
+    assert folded["columns"] != whole["columns"] and folded["long_stream"] != whole["long_stream"]
+
+
 def test_checking_changes_no_time_on_the_mpe(on_mpe):
     assert on_mpe("--check") == on_mpe()
 

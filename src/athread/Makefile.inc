@@ -52,6 +52,7 @@ libcore_la_SOURCES += \
 	src/athread/runtime.h \
 	src/athread/spawn.c src/athread/spawn.h \
 	src/athread/waits.c src/athread/waits.h \
+	src/athread/walks.c \
 	src/sim/program.c src/sim/program.h
 
 taihusim_SOURCES += \

@@ -331,22 +331,44 @@ void ts_cache_wait(TsProcessor *self, gint64 ticks)
     ts_site_of(self)->delay_s[TS_DELAY_MEMORY] += (double)ticks * self->rank->execution->mpe_tick_s;
 }
 
+gsize ts_cache_block_at(TsCache *cache, gsize address)
+{
+    const Block *block = block_of(cache, address >> TS_CACHE_LINE_SHIFT);
+    return block != NULL ? block->line : 0;
+}
+
+/* Where instructions wait for each other, the window holds more of their time, and that much of a miss passes
+ * while they drain. */
+static inline gint64 wait_for(TsCache *cache, Miss miss, gint64 now_ticks, gint64 window_ticks)
+{
+    window_ticks = MAX(window_ticks, cache->window_ticks);
+    gint64 fetch_ticks = MAX(miss.fetch_ticks - (window_ticks - cache->window_ticks), 0);
+    if (miss.translation_ticks > 0 || now_ticks - cache->miss_at_ticks > window_ticks) {
+        cache->miss_at_ticks = now_ticks;
+        cache->miss_ticks = 0;
+    }
+    gint64 unshared_ticks = MAX(fetch_ticks - cache->miss_ticks, 0);
+    cache->miss_ticks += unshared_ticks;
+    return miss.translation_ticks + unshared_ticks;
+}
+
+gint64 ts_cache_fetch(TsCache *cache, gsize address, gint64 now_ticks, gint64 window_ticks)
+{
+    gsize host_line = address >> TS_CACHE_LINE_SHIFT;
+    if (cache->hits[ts_cache_hit_slot(host_line)] == host_line)
+        return 0;
+    Miss miss = touch(cache, host_line);
+    return miss.fetch_ticks + miss.translation_ticks > 0 ? wait_for(cache, miss, now_ticks, window_ticks) : 0;
+}
+
 void ts_cache_access(TsProcessor *self, gconstpointer address)
 {
     TsCache *cache = self->rank->cache;
     Miss miss = touch(cache, line_of(address));
-    if (miss.fetch_ticks == 0)
+    if (miss.fetch_ticks + miss.translation_ticks == 0)
         return;
-    /* Where instructions wait for each other, the window holds more of their time, and that much of the miss
-     * passes while they drain. */
-    gint64 window_ticks = MAX(ts_site_of(self)->window_ticks, cache->window_ticks);
-    gint64 fetch_ticks = MAX(miss.fetch_ticks - (window_ticks - cache->window_ticks), 0);
-    if (miss.translation_ticks > 0 || self->registers.ticks - cache->miss_at_ticks > window_ticks) {
-        cache->miss_at_ticks = self->registers.ticks;
-        cache->miss_ticks = 0;
-    }
-    ts_cache_wait(self, miss.translation_ticks + MAX(fetch_ticks - cache->miss_ticks, 0));
-    cache->miss_ticks = MAX(cache->miss_ticks, fetch_ticks);
+    self->rank->lone_misses++;
+    ts_cache_wait(self, wait_for(cache, miss, self->registers.ticks, ts_site_of(self)->window_ticks));
 }
 
 static gint64 sweep_lines(TsCache *cache, gsize first, gsize count)

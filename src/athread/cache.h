@@ -18,6 +18,12 @@ void ts_cache_release(TsCache *cache, gconstpointer block);
 
 /* The MPE loads or stores at an address, and waits for it if it must. */
 void ts_cache_access(TsProcessor *self, gconstpointer address);
+/* The ticks that such an access waits, if it is made at `now_ticks` of instructions by a site with this
+ * window.
+ */
+gint64 ts_cache_fetch(TsCache *cache, gsize address, gint64 now_ticks, gint64 window_ticks);
+/* A number that tells the block of an address from the others. */
+gsize ts_cache_block_at(TsCache *cache, gsize address);
 /* Brings in the lines of a block one after another, as the C library's loops do. Returns the ticks that this
  * takes, which the caller spends by ts_cache_wait(): a copy waits for its two blocks at once. */
 gint64 ts_cache_sweep(TsCache *cache, gconstpointer address, gsize bytes);

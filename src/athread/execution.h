@@ -16,7 +16,7 @@ typedef struct {
     gsize host_stack_bytes;
     gboolean stack_is_cut; /* below --host-stack, to fit this computer */
     double max_time_s;
-    gboolean check, tracing, merges;
+    gboolean check, tracing, merges, folds;
 
     /* Called when the program has ended, with its exit status. It must not return. */
     void (*on_finished)(TsExecution *execution, int status, gpointer data);

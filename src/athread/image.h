@@ -59,6 +59,14 @@ static inline gsize ts_cache_hit_slot(gsize line)
     return line * TS_CACHE_HIT_FACTOR >> (64 - TS_CACHE_HIT_BITS);
 }
 
+/* An access of the MPE in a counted loop. */
+typedef struct {
+    gsize first; /* its address in the first round */
+    gint64 stride, site;
+} TsWalk;
+
+#define TS_MOST_WALKS 16 /* of one loop */
+
 /* What the shared object exports, beside main(). */
 #define TS_SYMBOL_CURRENT "ts_program_current"           /* TsRegisters *: who runs the code */
 #define TS_SYMBOL_IMPORTS "ts_program_imports"           /* the runtime's function for each import */

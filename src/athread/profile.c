@@ -145,7 +145,9 @@ static char *judge_dma(const TsMachine *machine, const TsProgramSite *line)
         return g_strdup_printf("in short blocks of %s B; lay the data out so that blocks have %d B or more",
                                ts_text_count(block_bytes).text,
                                (int)(SHORT_BLOCK_LINES * machine->dma_transaction_bytes));
-    if (request_bytes < SHORT_REQUEST_BYTES)
+    /* A request of whole lines loses more by its place than by its length. */
+    if (request_bytes < SHORT_REQUEST_BYTES &&
+        (line->dma.unaligned == 0 || request_bytes < machine->dma_transaction_bytes))
         return g_strdup_printf("that are short, %s B each; move %s B or more at a time",
                                ts_text_count(request_bytes).text, ts_text_count(SHORT_REQUEST_BYTES).text);
     if (line->dma.unaligned > 0)

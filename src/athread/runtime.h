@@ -12,6 +12,7 @@ typedef struct TsProgramRank TsProgramRank;
 typedef struct TsLdmSpace TsLdmSpace;
 typedef struct TsProgramPlace TsProgramPlace;
 typedef struct TsCache TsCache;
+typedef struct TsRepeats TsRepeats;
 typedef struct TsProcess TsProcess;
 typedef struct TsMpi TsMpi;
 
@@ -96,6 +97,8 @@ struct TsProgramRank {
     gsize quarantined_bytes;
 
     TsCache *cache;
+    TsRepeats *repeats; /* walks.c's */
+    gint64 lone_misses; /* of the cache, outside the loops that report their walks */
     gint64 heap_bytes;
 
     TsProcess *process;
@@ -164,4 +167,4 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 /* Each list ends with a NULL name. */
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
-    ts_library_imports[], ts_process_imports[];
+    ts_library_imports[], ts_walk_imports[], ts_process_imports[];

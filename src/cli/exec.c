@@ -118,6 +118,8 @@ gboolean ts_command_exec(int argc, char **argv, GError **error)
         {"host-stack", 0, 0, G_OPTION_ARG_STRING, &job.host_stack, "The stack of an MPE (default 256)", "MB"},
         {"check", 0, 0, G_OPTION_ARG_NONE, &job.check, "Look for hazards; any finding makes the status 1",
          NULL},
+        {"no-fold", 0, 0, G_OPTION_ARG_NONE, &job.no_fold, "Simulate every line that the MPE's loops come to",
+         NULL},
         {"no-merge", 0, 0, G_OPTION_ARG_NONE, &job.no_merge, "Make each long message a flow of its own",
          NULL},
         {"max-time", 0, 0, G_OPTION_ARG_STRING, &job.max_time, "Stop at this simulated time", "SECONDS"},

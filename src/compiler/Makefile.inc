@@ -35,6 +35,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/symbols.c \
 	src/compiler/target.c src/compiler/target.h \
 	src/compiler/timing.c \
-	src/compiler/volatiles.c src/compiler/volatiles.h
+	src/compiler/volatiles.c src/compiler/volatiles.h \
+	src/compiler/walks.c src/compiler/walks.h
 taihusim_cc_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 taihusim_cc_LDADD = libcore.la -lstdc++ $(LLVM_LIBS)

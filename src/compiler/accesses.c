@@ -5,13 +5,14 @@
  * once, before it, and the host's compiler then makes a copy of the loop that has no calls.
  *
  * On the MPE they are the accesses that may miss the cache. Each looks its line up in a table of the
- * runtime's, and calls only if it is not there. */
+ * runtime's, and calls only if it is not there; or its loop reports them all when it ends. */
 #include "compiler/early-loads.h"
 #include "compiler/intents.h"
 #include "compiler/linear.h"
 #include "compiler/origins.h"
 #include "compiler/passes.h"
 #include "compiler/signals.h"
+#include "compiler/walks.h"
 
 #define MOST_CACHED_FRAME_BYTES 1024 /* a local variable up to this size is taken to be in the cache */
 
@@ -143,29 +144,52 @@ static gboolean shares_line(const TsLoweredFunction *function, const Access *acc
 }
 
 /* It works out ts_cache_hit_slot(). */
-static void instrument_cached(TsLoweredFunction *function, const Access *access, LLVMValueRef hits)
+static LLVMValueRef may_miss(LLVMBuilderRef builder, LLVMValueRef address, LLVMValueRef hits)
 {
-    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
-    LLVMValueRef line =
-        LLVMBuildLShr(builder, LLVMBuildPtrToInt(builder, access->address, LLVMInt64Type(), ""),
-                      ts_ir_int64(TS_CACHE_LINE_SHIFT), "");
+    LLVMValueRef line = LLVMBuildLShr(builder, LLVMBuildPtrToInt(builder, address, LLVMInt64Type(), ""),
+                                      ts_ir_int64(TS_CACHE_LINE_SHIFT), "");
     LLVMValueRef slot =
         LLVMBuildLShr(builder, LLVMBuildMul(builder, line, ts_ir_int64((gint64)TS_CACHE_HIT_FACTOR), ""),
                       ts_ir_int64(64 - TS_CACHE_HIT_BITS), "");
     LLVMValueRef hit = LLVMBuildLoad2(builder, LLVMInt64Type(),
                                       LLVMBuildGEP2(builder, LLVMInt64Type(), hits, &slot, 1, ""), "");
-    LLVMValueRef arguments[] = {access->address, access->bound};
-    ts_lowering_call_if(function, builder, LLVMBuildICmp(builder, LLVMIntNE, line, hit, ""), "ts.cache",
-                        access->site, arguments, 2);
+    return LLVMBuildICmp(builder, LLVMIntNE, line, hit, "");
 }
 
-/* For an access that costs nothing: in a line that another has brought, or of a small local variable whose
- * address the CPEs may be given. */
-static void instrument_free(TsLoweredFunction *function, const Access *access)
+/* For an access that costs nothing here: in a line that another has brought, in a loop that reports it later,
+ * or of a small local variable whose address the CPEs may be given. */
+static void instrument_free(TsLoweredFunction *function, const Access *access, LLVMValueRef checks)
 {
     g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
     LLVMValueRef arguments[] = {access->address, access->bound};
-    ts_lowering_call_if(function, builder, function->checks, "ts.check", access->site, arguments, 2);
+    ts_lowering_call_if(function, builder, checks, "ts.check", access->site, arguments, 2);
+}
+
+/* `accesses` are those of one block that may miss. */
+static void instrument_cached(TsLoweredFunction *function, const TsFlowBlock *block, const Access *accesses,
+                              guint count, LLVMValueRef hits)
+{
+    g_autofree TsWalker *walkers = g_new(TsWalker, count);
+    for (guint i = 0; i < count; i++)
+        walkers[i] = (TsWalker){.address = accesses[i].address, .site = accesses[i].site};
+    LLVMValueRef is_reported = ts_walks_report(function, block, walkers, count), is_unreported = NULL,
+                 checks = NULL;
+    if (is_reported != NULL) {
+        g_auto(LLVMBuilderRef) builder =
+            ts_ir_builder_before(LLVMGetBasicBlockTerminator(ts_loop_preheader(block)->ir));
+        is_unreported = LLVMBuildNot(builder, is_reported, "");
+        checks = LLVMBuildAnd(builder, is_reported, function->checks, "");
+    }
+    for (const Access *access = accesses; access < accesses + count; access++) {
+        g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(access->instruction);
+        LLVMValueRef calls = may_miss(builder, access->address, hits),
+                     arguments[] = {access->address, access->bound};
+        if (is_reported != NULL) {
+            calls = LLVMBuildAnd(builder, is_unreported, calls, "");
+            instrument_free(function, access, checks);
+        }
+        ts_lowering_call_if(function, builder, calls, "ts.cache", access->site, arguments, 2);
+    }
 }
 
 static GHashTable *escaping_locals(const TsLoweredFunction *function)
@@ -210,19 +234,20 @@ void ts_instrument_accesses(TsLoweredFunction *function)
             Access access = describe(function, instruction,
                                      flags | (g_hash_table_contains(early, instruction) ? TS_SITE_EARLY : 0));
             relax(function, &access);
-            if (function->slave)
+            if (function->slave ||
+                (!is_always_cached(function, access.base) && !shares_line(function, &access, addresses)))
                 g_array_append_val(accesses, access);
-            else if (!is_always_cached(function, access.base) && !shares_line(function, &access, addresses))
-                instrument_cached(function, &access, hits);
             else if (!is_always_cached(function, access.base) || g_hash_table_contains(escaping, access.base))
-                instrument_free(function, &access);
+                instrument_free(function, &access, function->checks);
         }
-        if (LLVMIsATerminatorInst(instruction))
-            g_array_set_size(addresses, 0);
         if (LLVMIsATerminatorInst(instruction) && accesses->len > 0) {
-            instrument_block(function, ts_flow_block(function->flow, LLVMGetInstructionParent(instruction)),
-                             (Access *)accesses->data, accesses->len, plain_bytes);
+            const TsFlowBlock *block = ts_flow_block(function->flow, LLVMGetInstructionParent(instruction));
+            if (function->slave)
+                instrument_block(function, block, (Access *)accesses->data, accesses->len, plain_bytes);
+            else
+                instrument_cached(function, block, (Access *)accesses->data, accesses->len, hits);
             g_array_set_size(accesses, 0);
+            g_array_set_size(addresses, 0);
         }
     }
 }

@@ -269,12 +269,44 @@ static void vectorise(const TsMachine *machine, LLVMModuleRef module, gboolean r
         "function(loop-vectorize<interleave-forced-only;vectorize-forced-only>,instcombine,simplifycfg)");
 }
 
-static void unroll(LLVMModuleRef module)
+/* The rounds of a loop that counts from one constant to another, or 0. */
+static gint64 constant_rounds(LLVMBasicBlockRef loop)
+{
+    LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop));
+    TsLinear count = ts_linear_of(LLVMGetOperand(test, 0), loop),
+             end = ts_linear_of(LLVMGetOperand(test, 1), loop);
+    gint64 stride = ts_stride_of(LLVMGetOperand(test, 0), loop);
+    LLVMValueRef phi =
+        count.count == 1 && count.terms[0].factor == 1 ? LLVMIsAPHINode(count.terms[0].value) : NULL;
+    if (phi == NULL || LLVMCountIncoming(phi) != 2 || end.count != 0 || stride == 0 ||
+        stride == TS_STRIDE_UNKNOWN)
+        return 0;
+    TsLinear start = ts_linear_of(LLVMGetIncomingValue(phi, LLVMGetIncomingBlock(phi, 0) == loop), loop);
+    gboolean stops_at_end =
+        LLVMGetICmpPredicate(test) == LLVMIntEQ || LLVMGetICmpPredicate(test) == LLVMIntNE;
+    return start.count == 0 && stops_at_end ? (end.constant - start.constant - count.constant) / stride + 1
+                                            : 0;
+}
+
+/* LLVM leaves a known count of rounds in mid-loop, and not by a second loop. On the MPE a loop is worth more
+ * as one block, whose misses can be priced together. */
+static int copies_of(LLVMBasicBlockRef loop, gboolean slave)
+{
+    gint64 rounds = slave ? 0 : constant_rounds(loop);
+    int copies = UNROLL_COUNT;
+    while (rounds > UNROLL_COUNT && rounds % copies != 0)
+        copies--;
+    return copies;
+}
+
+static void unroll(LLVMModuleRef module, gboolean slave)
 {
     g_autoptr(GPtrArray) loops = counted_loops(module);
     for (guint i = 0; i < loops->len; i++)
         if (is_unrollable(loops->pdata[i]))
-            set_hints(loops->pdata[i], hint_of("llvm.loop.unroll.count", ts_ir_int32(UNROLL_COUNT)), NULL);
+            set_hints(loops->pdata[i],
+                      hint_of("llvm.loop.unroll.count", ts_ir_int32(copies_of(loops->pdata[i], slave))),
+                      NULL);
     ts_ir_run_passes(module, "function(loop-unroll,instcombine,simplifycfg,loop-mssa(licm),early-cse)");
 }
 
@@ -332,7 +364,8 @@ static void note_assumptions(const TsCompilerOptions *options, LLVMValueRef func
 }
 
 /* A pointer that has left a loop names its array there, so the rule is applied twice. */
-static void shape_loops(const TsMachine *machine, LLVMModuleRef module, const TsCompilerOptions *options)
+static void shape_loops(const TsMachine *machine, LLVMModuleRef module, const TsCompilerOptions *options,
+                        gboolean slave)
 {
     for (int round = 0; round < 2; round++) {
         ts_aliases_declare(module);
@@ -342,7 +375,7 @@ static void shape_loops(const TsMachine *machine, LLVMModuleRef module, const Ts
     }
     if (options->optimisation == 3 && options->simd)
         vectorise(machine, module, options->reorders_sums);
-    unroll(module);
+    unroll(module, slave);
     ts_aliases_take_back(module);
 }
 
@@ -371,7 +404,7 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
     if (options->optimisation > 0)
         ts_ir_run_passes(module, options->optimisation == 1 ? "default<O1>" : "default<O2>");
     if (options->optimisation >= 2)
-        shape_loops(machine, module, options);
+        shape_loops(machine, module, options, slave);
     if (slave)
         add_slave_prefix(module);
     return TRUE;

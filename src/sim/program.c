@@ -43,6 +43,7 @@ static gboolean parse_options(Run *run, const TsMachine *machine, GError **error
     settings->ranks_per_node = (gint64)machine->cgs_per_node;
     settings->max_time_s = INFINITY;
     settings->merges = !job->no_merge;
+    settings->folds = !job->no_fold;
     if (!parse_count("--ranks", job->ranks, MOST_RANKS, &settings->ranks, error) ||
         !parse_count("--ranks-per-node", job->ranks_per_node, (gint64)machine->cgs_per_node,
                      &settings->ranks_per_node, error) ||

@@ -11,7 +11,7 @@ typedef struct {
     char *ranks, *ranks_per_node, *cpes, *host_stack, *max_time;
     char *platform, **changes;
     char *result, *trace, *report;
-    gboolean check, no_merge, timing_only;
+    gboolean check, no_merge, no_fold, timing_only;
 } TsProgramJob;
 
 /* How a run ended. */

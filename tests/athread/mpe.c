@@ -66,6 +66,9 @@ static void time_memory(void)
     TIME("second_cache", sink = walk(block, 32768, 4));
     sink = walk(block, 4096, 4);
     TIME("first_cache", sink = walk(block, 4096, 4));
+    TIME("long_stream", sink = walk(block + 7, 4 * BYTES / 12 - 1, 12));
+    TIME("columns",
+         for (long column = 0; column < 1000; column++) sink = walk(block + 8 * column, 999, 8000));
     free((void *)block);
 }
 
