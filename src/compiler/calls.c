@@ -196,10 +196,12 @@ static void lower_external(Call *call)
     /* The runtime's own functions charge for themselves, unless they stand in for one that is listed. */
     if (ts_library_row(call->name) != 0 || ts_import_find(call->name) == NULL)
         price_library_call(call, ts_library_row(call->name));
-    if (ts_import_find(call->name) != NULL)
-        lower_import(call);
-    else
+    /* What both sides can call stands in for a library, and the rest is the machine's. */
+    const TsImport *import = ts_import_find(call->name);
+    if (import == NULL || (import->sides == TS_SIDE_BOTH && !g_str_has_prefix(call->name, "ts.")))
         announce_library_call(call);
+    if (import != NULL)
+        lower_import(call);
 }
 
 static void lower_timed_call(TsLoweredFunction *function, LLVMValueRef instruction)
