@@ -44,3 +44,18 @@ def line_of(name, mark):
 def printed(done):
     """The lines of the form "name number"."""
     return {name: float(value) for name, value in re.findall(r"^(\w+) (\S+)$", done.stdout, re.M)}
+
+
+def beside_full_run(program, ranks, *arguments):
+    """The result under --timing-only, once its time and traffic have been held to the full run's."""
+    full = execute(program, *arguments, options=["--ranks", ranks]).result
+    result = execute(program, *arguments, options=["--timing-only", "--ranks", ranks]).result
+    assert result["time"]["total_s"] == pytest.approx(full["time"]["total_s"], rel=0.03)
+    assert result["bytes"] == pytest.approx(full["bytes"], rel=0.03)
+    assert result["spawns"] == full["spawns"] and result["memory"] == full["memory"]
+    assert cpe_cycles(result) == pytest.approx(cpe_cycles(full), rel=0.03)
+    return result["timing_only"]
+
+
+def cpe_cycles(result):
+    return sum(line["cycles"] for line in result["lines"] if line["processor"] == "cpe")

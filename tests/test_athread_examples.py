@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from compiled import execute, needs_compiler
+from compiled import beside_full_run, execute, needs_compiler
 from program import ROOT, large, run, taihusim
 from sklearn.datasets import load_digits
 
@@ -89,3 +89,11 @@ def test_a_level_takes_the_time_of_its_recorded_schedule(folder, level, n, d, k,
     _, recorded_s = recorded(folder, level.replace("blocked", "level1"), k, 1, *schedule)
     print(f"\n{level}, {n} x {d}, k = {k}: {seconds / recorded_s - 1:+.1%}")
     assert seconds == pytest.approx(recorded_s, rel=0.1)
+
+
+def test_timing_only_gives_the_time_of_the_full_run(folder):
+    timing = beside_full_run(folder / "sum" / "sum", 16)
+    assert timing["spawns_charged"] > 0 and not timing["sampled"]
+    np.savetxt(folder / "kmeans" / "data.csv", digits(1500, 16), fmt="%d", delimiter=",")
+    timing = beside_full_run(folder / "kmeans" / "kmeans", 12, "level1", "data.csv", 16, "labels.txt", 3)
+    assert timing["spawns_charged"] > 0 and timing["sampled"]  # its loop ends once no centroid moves

@@ -50,7 +50,22 @@ libcore_la_SOURCES += \
 	src/athread/profile.c \
 	src/athread/registers.c \
 	src/athread/runtime.h \
+	src/athread/sites.c src/athread/sites.h \
 	src/athread/spawn.c src/athread/spawn.h \
+	src/athread/timing-only/cgs.c src/athread/timing-only/cgs.h \
+	src/athread/timing-only/globals.c src/athread/timing-only/globals.h \
+	src/athread/timing-only/inputs.c src/athread/timing-only/inputs.h \
+	src/athread/timing-only/loops.c \
+	src/athread/timing-only/memory.c src/athread/timing-only/memory.h \
+	src/athread/timing-only/messages.c src/athread/timing-only/messages.h \
+	src/athread/timing-only/report.c src/athread/timing-only/report.h \
+	src/athread/timing-only/samples.c src/athread/timing-only/samples.h \
+	src/athread/timing-only/spawns.c src/athread/timing-only/spawns.h \
+	src/athread/timing-only/start.c src/athread/timing-only/start.h \
+	src/athread/timing-only/state.h \
+	src/athread/timing-only/steering.c src/athread/timing-only/steering.h \
+	src/athread/timing-only/trial.c src/athread/timing-only/trial.h \
+	src/athread/timing-only/watch.c src/athread/timing-only/watch.h \
 	src/athread/waits.c src/athread/waits.h \
 	src/athread/walks.c \
 	src/sim/program.c src/sim/program.h

@@ -10,6 +10,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
+#include "athread/timing-only/watch.h"
 
 #define WORD_BYTES 8 /* what the C library copies at a time */
 
@@ -52,7 +53,7 @@ static void access_main_memory(TsProcessor *self, const char *address, gsize byt
     *self->rank->current = self; /* in case the access crashes */
 }
 
-static void access_from_cpe(TsProcessor *self, const char *address, const char *base)
+static void access_from_cpe(TsProcessor *self, const char *address, const char *base, guint32 node)
 {
     const TsImageSite *site = ts_site_of(self)->row;
     gboolean checks = self->registers.checks;
@@ -69,6 +70,8 @@ static void access_from_cpe(TsProcessor *self, const char *address, const char *
     }
     if (checks)
         ts_check_access(self, address, base);
+    else if (self->rank->execution->timing_only != NULL)
+        ts_watch_access(self, address, node);
 }
 
 static gint64 add_atomically(TsProcessor *self, char *address, int bytes, gint64 amount, gboolean waits)
@@ -79,6 +82,8 @@ static gint64 add_atomically(TsProcessor *self, char *address, int bytes, gint64
     access_main_memory(self, address, bytes, TRUE, TRUE);
     if (self->registers.checks)
         ts_check_addition(self, address, bytes, waits);
+    if (self->rank->execution->timing_only != NULL)
+        ts_watch_addition(self, address, bytes);
     if (bytes == sizeof(gint32))
         return __atomic_fetch_add((gint32 *)address, (gint32)amount, __ATOMIC_RELAXED);
     return __atomic_fetch_add((gint64 *)address, amount, __ATOMIC_RELAXED);
@@ -136,7 +141,9 @@ void ts_access_block(TsProcessor *self, const char *address, gsize bytes, gboole
 
 static void check_block(TsProcessor *self, const char *to, const char *from, gsize bytes)
 {
-    if (from == NULL)
+    if (self->rank->execution->timing_only != NULL)
+        ts_watch_block(self, to, from, bytes);
+    else if (from == NULL)
         ts_check_range(self, to, bytes, TRUE);
     else if (self->registers.checks)
         ts_check_copy(self, to, from, bytes);

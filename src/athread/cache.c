@@ -59,6 +59,7 @@ struct TsCache {
     GHashTable *freed; /* from a number of lines to a GArray of the lines at which such blocks began */
     Block recent[RECENT_BLOCKS];
     gsize next_line;
+    GArray *assumed; /* of Block: what loops that were skipped have touched; or NULL */
 
     gint64 second_ticks, memory_ticks, tlb_ticks, walk_ticks, first_touch_ticks, window_ticks;
     gint64 miss_at_ticks, miss_ticks; /* when the latest wait began, in ticks of instructions; its length */
@@ -211,6 +212,30 @@ void ts_cache_release(TsCache *cache, gconstpointer address)
     remove_block(cache, block);
 }
 
+void ts_cache_assume_touched(TsCache *cache, gconstpointer address, gsize bytes)
+{
+    const Block *block = block_before(cache, line_of(address));
+    if (block == NULL || line_of(address) - block->host_line >= block->lines)
+        return;
+    Block used = {.line = block->line + (line_of(address) - block->host_line),
+                  .lines = lines_of(address, bytes)};
+    if (cache->assumed == NULL)
+        cache->assumed = g_array_new(FALSE, FALSE, sizeof(Block));
+    for (guint i = 0; i < cache->assumed->len; i++)
+        if (memcmp(&g_array_index(cache->assumed, Block, i), &used, sizeof used) == 0)
+            return;
+    g_array_append_val(cache->assumed, used);
+}
+
+static gboolean is_assumed_touched(const TsCache *cache, gsize line)
+{
+    for (guint i = 0; cache->assumed != NULL && i < cache->assumed->len; i++)
+        if (line - g_array_index(cache->assumed, Block, i).line <
+            g_array_index(cache->assumed, Block, i).lines)
+            return TRUE;
+    return FALSE;
+}
+
 /* ---- Misses ---- */
 
 /* Sizes are mostly powers of two, and a division is slow. */
@@ -242,7 +267,7 @@ static gint64 translation_ticks(TsCache *cache, guint32 line)
     page->first_arrival = ++cache->first_misses;
     if (cache->second_misses - page->second_arrival < cache->second_entries)
         return cache->tlb_ticks;
-    gboolean is_new = page->second_arrival == 0;
+    gboolean is_new = page->second_arrival == 0 && !is_assumed_touched(cache, line);
     page->second_arrival = ++cache->second_misses;
     return cache->tlb_ticks + cache->walk_ticks + (is_new ? cache->first_touch_ticks : 0);
 }

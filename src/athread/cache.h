@@ -16,6 +16,9 @@ void ts_cache_place_stack(TsProgramRank *rank);
 /* The next block of that size will have its address, and so its lines. */
 void ts_cache_release(TsCache *cache, gconstpointer block);
 
+/* A loop that was skipped has paid for the first touch of these pages. */
+void ts_cache_assume_touched(TsCache *cache, gconstpointer address, gsize bytes);
+
 /* The MPE loads or stores at an address, and waits for it if it must. */
 void ts_cache_access(TsProcessor *self, gconstpointer address);
 /* The ticks that such an access waits, if it is made at `now_ticks` of instructions by a site with this

@@ -122,7 +122,7 @@ void ts_clock_end_wait(TsProcessor *self, TsDelay delay, double began_s)
 
 void ts_clock_catch_up_cpes(TsProgramRank *rank)
 {
-    if (rank->spawn.function != NULL && ts_clock_kernel_s(rank) >= 0)
+    if (rank->spawn.function != NULL && rank->mesh != NULL && ts_clock_kernel_s(rank) >= 0)
         ts_mesh_run(rank->mesh, ts_clock_kernel_s(rank));
     *rank->current = &rank->host;
 }

@@ -8,6 +8,7 @@
 #include "athread/heap.h"
 #include "athread/holds.h"
 #include "athread/ldm.h"
+#include "athread/timing-only/watch.h"
 
 #define UNIT_BYTES 4 /* addresses and sizes are multiples of this */
 #define NO_REPLY_OFFSET 0x7fffff
@@ -179,6 +180,8 @@ static int start(TsProcessor *self, Request request)
                             .pitch_bytes = dma.pitch_bytes};
     if (request.bytes > 0)
         check_memory_side(self, &request, ts_region_extent(dma.memory));
+    if (self->rank->execution->timing_only != NULL)
+        ts_watch_dma(self, &dma);
     profile(self, &dma, ts_core_dma(self->core, &dma));
     ts_holds_check(self, dma.memory, dma.put);
     ts_clock_end_wait(self, TS_DELAY_DMA, began_s);

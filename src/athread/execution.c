@@ -12,6 +12,8 @@
 #include "athread/mpi/calls.h"
 #include "athread/process.h"
 #include "athread/spawn.h"
+#include "athread/timing-only/report.h"
+#include "athread/timing-only/start.h"
 #include "machine/engine.h"
 
 TsExecution *ts_execution_new(const TsExecutionSettings *settings)
@@ -44,12 +46,26 @@ void ts_execution_leave(TsExecution *execution)
     ts_process_switch(execution, NULL);
 }
 
+char *ts_execution_explain(const TsExecution *execution, TsError code, const char *message)
+{
+    gboolean may_be_false = execution->timing_only != NULL && code == TS_ERROR_FAILED;
+    g_autofree char *lines = may_be_false ? ts_timing_only_explain(execution) : NULL;
+    return g_strconcat(message, lines, NULL);
+}
+
+int ts_execution_status(TsExecution *execution, int status)
+{
+    return execution->timing_only != NULL ? ts_timing_only_status(execution, status) : status;
+}
+
 static void open_rank(TsExecution *execution, TsMpe *mpe)
 {
     TsProgramRank *rank = &execution->ranks[mpe->id];
     *rank = (TsProgramRank){.execution = execution, .mpe = mpe, .host.rank = rank};
     rank->cache = ts_cache_new(rank);
     ts_loader_copy(rank);
+    if (execution->timing_only != NULL)
+        ts_timing_only_open(rank);
     ts_heap_add_globals(rank);
     ts_cache_place_globals(rank);
     ts_spawn_open(rank);
@@ -58,10 +74,19 @@ static void open_rank(TsExecution *execution, TsMpe *mpe)
     ts_mpi_start(rank);
 }
 
+/* MPI reads and writes a rank's buffers as soon as it wakes, and they may be globals. */
+static void resume_rank(gpointer data)
+{
+    TsProgramRank *rank = data;
+    ts_process_switch(rank->execution, rank);
+}
+
 static void run_rank(gpointer data)
 {
     TsProgramRank *rank = data;
     TsExecution *execution = rank->execution;
+    if (execution->timing_only != NULL)
+        ts_engine_on_waking(resume_rank, rank);
     ts_process_switch(execution, rank);
     rank->host.host_stack_top = __builtin_frame_address(0);
     ts_cache_place_stack(rank);
@@ -83,6 +108,9 @@ void ts_execution_run(TsExecution *execution)
     const TsExecutionSettings *settings = &execution->settings;
     ts_loader_prepare(execution);
     ts_ldm_measure(execution);
+    if (settings->timing_only)
+        ts_timing_only_new(execution);
+    ts_engine_expect_programs(settings->host_stack_bytes);
     /* The engine leaves Ctrl-C to a parent process, and here there is none. */
     struct sigaction on_interrupt;
     sigaction(SIGINT, NULL, &on_interrupt);

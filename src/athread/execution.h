@@ -16,7 +16,7 @@ typedef struct {
     gsize host_stack_bytes;
     gboolean stack_is_cut; /* below --host-stack, to fit this computer */
     double max_time_s;
-    gboolean check, tracing, merges, folds;
+    gboolean check, tracing, merges, folds, timing_only;
 
     /* Called when the program has ended, with its exit status. It must not return. */
     void (*on_finished)(TsExecution *execution, int status, gpointer data);
@@ -35,5 +35,9 @@ TsSystem *ts_execution_system(TsExecution *execution);
 /* What --check has found so far: a message for each kind of mistake at each line. The caller frees the array.
  */
 GPtrArray *ts_execution_findings(const TsExecution *execution);
+/* The message of a failure, with what --timing-only may have had to do with it. The caller frees it. */
+char *ts_execution_explain(const TsExecution *execution, TsError code, const char *message);
+/* The run's status, from the program's own. */
+int ts_execution_status(TsExecution *execution, int status);
 /* Adds ldm, spawns, lines, hints, findings and warnings to a result. */
 void ts_execution_report(TsExecution *execution, JsonObject *result);

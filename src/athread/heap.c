@@ -14,6 +14,7 @@
 #include "athread/check.h"
 #include "athread/faults.h"
 #include "athread/host-limits.h"
+#include "athread/timing-only/memory.h"
 
 #define LINE_BYTES (1 << TS_CACHE_LINE_SHIFT)
 /* Of a block whose pages cost the host nothing until they are touched. */
@@ -165,6 +166,8 @@ static gpointer allocate_unlisted(TsProcessor *self, gsize alignment, gsize byte
         return NULL;
     }
     clear(block, bytes + slack_bytes);
+    if (self->rank->execution->timing_only != NULL)
+        ts_set_uncomputed(self->rank, block, bytes, FALSE);
     ts_cache_place(self->rank->cache, block, bytes);
     return block;
 }
@@ -181,8 +184,25 @@ char **ts_heap_copy_arguments(TsProgramRank *rank)
     return copy;
 }
 
+/* Such a block is listed once, with no owner, as large as any rank has asked for. */
+static gpointer allocate_shared(TsProcessor *self, gsize bytes)
+{
+    TsProgramRank *rank = self->rank;
+    const TsSharedBlock *shared = ts_shared_borrow(self, bytes);
+    const TsMemoryBlock *listed = g_tree_lookup(rank->execution->blocks, shared->begin);
+    gsize most_bytes = listed != NULL ? MAX(listed->bytes, bytes) : bytes;
+    add_block(rank, (TsMemoryBlock){.begin = shared->begin, .bytes = bytes, .site = ts_place_of(self)->own});
+    TsMemoryBlock *block = g_tree_lookup(rank->execution->blocks, shared->begin);
+    block->owner = NULL;
+    block->bytes = most_bytes;
+    ts_cache_place(rank->cache, shared->begin, bytes);
+    return shared->begin;
+}
+
 static gpointer allocate_aligned(TsProcessor *self, gsize alignment, gsize bytes)
 {
+    if (ts_shared_takes(self->rank, alignment, bytes))
+        return allocate_shared(self, bytes);
     gpointer block = allocate_unlisted(self, alignment, bytes, TS_HEAP_SLACK_BYTES);
     if (block != NULL)
         add_block(self->rank,
@@ -258,6 +278,12 @@ void ts_heap_release(TsProcessor *self, gpointer address)
 {
     TsProgramRank *rank = self->rank;
     TsExecution *execution = rank->execution;
+    if (ts_shared_loan_bytes(rank, address) > 0) {
+        rank->heap_bytes -= (gint64)ts_shared_loan_bytes(rank, address);
+        ts_cache_release(rank->cache, address);
+        ts_shared_return(rank, address);
+        return;
+    }
     TsMemoryBlock *block = g_tree_lookup(execution->blocks, address);
     if (block == NULL || block->name != NULL || block->owner != rank || block->is_freed) {
         if (ts_heap_find(execution, address) != NULL || g_hash_table_contains(execution->freed, address))
@@ -279,7 +305,9 @@ static gpointer reallocate(TsProcessor *self, gpointer address, gsize bytes)
 {
     gpointer block = ts_heap_allocate(self, bytes);
     if (block != NULL && address != NULL) {
-        memcpy(block, address, MIN(bytes, malloc_usable_size(address)));
+        gsize loan_bytes = ts_shared_loan_bytes(self->rank, address);
+        ts_shared_copy(self->rank, block, address,
+                       MIN(bytes, loan_bytes > 0 ? loan_bytes : malloc_usable_size(address)));
         ts_heap_release(self, address);
     }
     return block;

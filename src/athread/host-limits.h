@@ -10,6 +10,11 @@
  */
 gboolean ts_host_limits_fit(TsExecutionSettings *settings, GError **error);
 
+/* Under --timing-only: the least that a block has which the ranks share. */
+gsize ts_host_limits_shared_bytes(const TsExecutionSettings *settings);
+/* Likewise, and often: ends the run before the host's memory does. */
+void ts_host_limits_watch(void);
+
 /* Ends the run with status 2 and the remedy. `what` ends the sentence "this computer has no memory left for".
  */
 G_GNUC_NORETURN void ts_host_limits_fail(const char *what);

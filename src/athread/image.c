@@ -24,6 +24,7 @@ static const guint row_bytes[TS_TABLES] = {
     [TS_TABLE_SOURCES] = sizeof(TsImageSource),
     [TS_TABLE_TARGET] = sizeof(TsImageTarget),
     [TS_TABLE_INPUTS] = sizeof(guint32),
+    [TS_TABLE_FLOWS] = sizeof(TsImageFlow),
     [TS_TABLE_CODE] = 1,
 };
 

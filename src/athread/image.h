@@ -7,7 +7,7 @@
 
 #include "machine/mesh/pipeline.h"
 
-#define TS_IMAGE_FORMAT 3
+#define TS_IMAGE_FORMAT 4
 
 /* Time is counted in whole ticks, so that the host's compiler can add up a loop by one multiplication. */
 #define TS_TICKS_PER_CYCLE 16
@@ -25,6 +25,8 @@ typedef struct {
     char *stack_limit;                    /* a frame below this needs a call */
     char *private_data;                   /* the __thread variables */
     const gsize *cache_hits;              /* of an MPE: lines that need no call, each in its slot */
+    gint64 skipped_rounds;                /* that the MPE's next loop leaves out; 0 without --timing-only */
+    guint32 watches;                      /* of an MPE: under --timing-only */
     guint32 site;                         /* of the latest call */
     guint32 checks;                       /* under --check */
     guint32 depth;                        /* how many of the program's functions it is in */
@@ -134,6 +136,23 @@ typedef struct {
     guint32 loop, loop_site; /* of the innermost. It is numbered by the row of its first stretch */
 } TsImageStretch;
 
+typedef enum {
+    TS_FLOW_FEEDS, /* `to` is another node. For the rest it is a site */
+    TS_FLOW_BRANCH,
+    TS_FLOW_CHOICE,    /* a branch whose ways meet again after a few instructions */
+    TS_FLOW_ENDS_LOOP, /* that branch can leave a loop of the MPE that makes calls */
+    TS_FLOW_ARGUMENT,  /* of a call whose time follows it */
+    TS_FLOW_ADDRESS,   /* of the MPE's load or store */
+    TS_FLOW_POINTER,   /* the node is the MPE's load of a pointer */
+    TS_FLOW_STATUS,    /* of the program */
+} TsFlowKind;
+
+/* An edge of the graph of values. Its nodes are the program's instructions and parameters, from 1 on. */
+typedef struct {
+    guint32 from, to;
+    guint32 kind; /* a TsFlowKind */
+} TsImageFlow;
+
 /* The machine that the program was built for. */
 typedef struct {
     guint32 lanes;     /* as ts_lanes_text() */
@@ -183,6 +202,7 @@ typedef enum {
     TS_TABLE_SOURCES,      /* TsImageSource */
     TS_TABLE_TARGET,       /* TsImageTarget: one */
     TS_TABLE_INPUTS,       /* guint32: the absolute path of each source and header that it was built from */
+    TS_TABLE_FLOWS,        /* TsImageFlow, by `from`. The last has the highest node */
     TS_TABLE_CODE,         /* guint8: the shared object */
     TS_TABLES,
 } TsTable;

@@ -289,6 +289,17 @@ static void heap_changed(TsProcessor *self)
     note_use(self);
 }
 
+const GArray *ts_ldm_heap(const TsProcessor *self)
+{
+    return self->ldm->blocks;
+}
+
+void ts_ldm_set_heap(TsProcessor *self, const TsLdmObject *blocks, guint count)
+{
+    g_array_append_vals(g_array_set_size(self->ldm->blocks, 0), blocks, count);
+    heap_changed(self);
+}
+
 static gpointer allocate(TsProcessor *self, gsize bytes)
 {
     TsLdmSpace *ldm = self->ldm;

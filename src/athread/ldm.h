@@ -26,6 +26,10 @@ static inline gboolean ts_ldm_holds(const TsProcessor *self, gconstpointer addre
  * NULL `address` asks only whether one has failed. */
 void ts_ldm_blame_allocation(const TsProcessor *self, gconstpointer address);
 
+/* The blocks of ldm_malloc(), as TsLdmObject by address. They may be replaced between two spawns. */
+const GArray *ts_ldm_heap(const TsProcessor *self);
+void ts_ldm_set_heap(TsProcessor *self, const TsLdmObject *blocks, guint count);
+
 /* What lies at an address, as "'buffer'" or "the block from slave.c:12". */
 char *ts_ldm_describe(const TsProcessor *self, gconstpointer address);
 

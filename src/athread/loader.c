@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "athread/prices.h"
+#include "athread/timing-only/start.h"
 
 void ts_loader_prepare(TsExecution *execution)
 {
@@ -58,14 +59,30 @@ static void bind_imports(TsExecution *execution, TsFunction *slots)
         const TsImport *import = ts_import_find(name);
         if (import == NULL)
             ts_fail(TS_ERROR_INPUT, "the program needs %s, which this taihusim lacks; link it again", name);
-        slots[i] = import->function;
+        slots[i] =
+            execution->timing_only != NULL ? ts_timing_only_import(execution, import) : import->function;
         execution->mpe_reaches_ldm |= g_str_equal(name, "__sw_ldm_address");
     }
+}
+
+static void share_copy(TsProgramRank *rank, const TsProgramRank *first)
+{
+    rank->main = first->main;
+    rank->current = first->current;
+    rank->spent_ticks = first->spent_ticks;
+    rank->variables = first->variables;
+    rank->kernels = first->kernels;
+    rank->constructors = first->constructors;
+    rank->destructors = first->destructors;
 }
 
 void ts_loader_copy(TsProgramRank *rank)
 {
     TsExecution *execution = rank->execution;
+    if (execution->timing_only != NULL && rank != execution->ranks) {
+        share_copy(rank, execution->ranks);
+        return;
+    }
     gpointer copy = open_copy(rank);
     bind_imports(execution, dlsym(copy, TS_SYMBOL_IMPORTS));
     memcpy(dlsym(copy, TS_SYMBOL_COSTS), execution->costs,

@@ -5,4 +5,5 @@
 
 /* Fills in the execution's sites, costs and prices. */
 void ts_loader_prepare(TsExecution *execution);
+/* Under --timing-only, all ranks get that of the first. */
 void ts_loader_copy(TsProgramRank *rank);

@@ -61,6 +61,14 @@ void ts_places_open(TsProgramRank *rank)
         return;
     const TsImage *image = rank->execution->settings.image;
     Places *places = g_new(Places, 1);
+    log->program = places;
+    log->locate = locate_mpe;
+    /* Ranks that share their code share its counts. */
+    if (rank->execution->timing_only != NULL && rank->mpe->id > 0) {
+        *places = *(const Places *)rank->execution->system.mpes->log->program;
+        places->rank = rank;
+        return;
+    }
     *places = (Places){.rank = rank,
                        .segments = g_array_new(FALSE, FALSE, sizeof(Segment)),
                        .gains = g_new0(double, image->tables[TS_TABLE_SITES]->len),
@@ -71,6 +79,4 @@ void ts_places_open(TsProgramRank *rank)
             g_array_append_vals(places->segments, &(Segment){.shares = share}, 1);
         g_array_index(places->segments, Segment, share->segment).count++;
     }
-    log->program = places;
-    log->locate = locate_mpe;
 }

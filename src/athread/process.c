@@ -1,6 +1,9 @@
 /* The C library's own functions work on the running rank's state, so none is written again here. Those that
  * change the kernel's state only pass through, to say that it is now worth swapping. */
 #include "athread/process.h"
+#include "athread/cache.h"
+#include "athread/host-limits.h"
+#include "athread/timing-only/globals.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -126,6 +129,11 @@ void ts_process_switch(TsExecution *execution, TsProgramRank *rank)
     from->error_number = errno;
     swap_library_state(from, to);
     swap_kernel_state(from, to, execution->simulator);
+    if (execution->timing_only != NULL && rank != NULL) {
+        ts_globals_switch(rank);
+        ts_cache_forget_hits(execution); /* the ranks have addresses in common */
+        ts_host_limits_watch();
+    }
     errno = to->error_number;
     execution->running = rank;
 }

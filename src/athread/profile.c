@@ -1,8 +1,8 @@
 /* What a finished program did, as keys of a result: its LDM, its cycles by source line, and hints. */
-#include <string.h>
-
 #include "athread/faults.h"
 #include "athread/ldm.h"
+#include "athread/sites.h"
+#include "athread/timing-only/report.h"
 
 #define LEAST_HINTED_SHARE 0.05 /* of the CPEs' time */
 #define MOST_HINTS 3            /* of each kind */
@@ -17,14 +17,6 @@ static const char *const delay_keys[TS_DELAYS] = {[TS_DELAY_MEMORY] = "memory_cy
 
 /* ---- Lines. Each is a TsProgramSite that sums those of one line and one kind of processor. ---- */
 
-static double total_s(const TsProgramSite *line)
-{
-    double seconds = line->compute_s;
-    for (TsDelay delay = 0; delay < TS_DELAYS; delay++)
-        seconds += line->delay_s[delay];
-    return seconds;
-}
-
 static TsProgramSite *line_of(GPtrArray *lines, GHashTable *by_name[2], const TsProgramSite *site,
                               gboolean on_cpe)
 {
@@ -36,19 +28,6 @@ static TsProgramSite *line_of(GPtrArray *lines, GHashTable *by_name[2], const Ts
         g_ptr_array_add(lines, line);
     }
     return line;
-}
-
-static void add_site(TsProgramSite *line, const TsProgramSite *site)
-{
-    line->compute_s += site->compute_s;
-    for (TsDelay delay = 0; delay < TS_DELAYS; delay++)
-        line->delay_s[delay] += site->delay_s[delay];
-    line->accesses += site->accesses;
-    line->dma.requests += site->dma.requests;
-    line->dma.blocks += site->dma.blocks;
-    line->dma.bytes += site->dma.bytes;
-    line->dma.unaligned += site->dma.unaligned;
-    line->dma.lost_s += site->dma.lost_s;
 }
 
 static double clock_hz(const TsExecution *execution, gboolean on_cpe)
@@ -63,8 +42,8 @@ static GPtrArray *gather_lines(const TsExecution *execution)
     g_autoptr(GHashTable) on_mpe = g_hash_table_new(NULL, NULL), on_cpe = g_hash_table_new(NULL, NULL);
     GHashTable *by_name[] = {on_mpe, on_cpe};
     for (guint i = 0; i < image->tables[TS_TABLE_SITES]->len; i++)
-        add_site(line_of(lines, by_name, &execution->sites[i], execution->sites[i].on_cpe),
-                 &execution->sites[i]);
+        ts_site_add(line_of(lines, by_name, &execution->sites[i], execution->sites[i].on_cpe),
+                    &execution->sites[i], 1);
     for (guint i = 0; i < image->tables[TS_TABLE_SHARES]->len; i++) {
         const TsImageShare *share = TS_IMAGE_ROW(image, TS_TABLE_SHARES, TsImageShare, i);
         line_of(lines, by_name, &execution->sites[share->site], share->on_cpe != 0)->compute_s +=
@@ -86,25 +65,15 @@ static void sort_lines(GPtrArray *lines, double (*measure)(const TsProgramSite *
     g_ptr_array_sort_with_data(lines, compare_lines, (gpointer)&measure);
 }
 
-/* Appends an object that has the site's file and line. */
-static JsonObject *add_place(JsonArray *array, const TsProgramSite *site)
-{
-    g_autofree char *file = g_strndup(site->site.name, strrchr(site->site.name, ':') - site->site.name);
-    JsonObject *object = ts_json_add_object(array);
-    ts_json_set_text(object, "file", file);
-    ts_json_set_count(object, "line", site->row->line);
-    return object;
-}
-
 static void report_lines(const TsExecution *execution, GPtrArray *lines, JsonArray *array)
 {
-    sort_lines(lines, total_s);
-    for (guint i = 0; i < lines->len && total_s(lines->pdata[i]) > 0; i++) {
+    sort_lines(lines, ts_site_total_s);
+    for (guint i = 0; i < lines->len && ts_site_total_s(lines->pdata[i]) > 0; i++) {
         const TsProgramSite *line = lines->pdata[i];
         double hz = clock_hz(execution, line->on_cpe);
-        JsonObject *object = add_place(array, line);
+        JsonObject *object = ts_site_add_to_list(array, line);
         ts_json_set_text(object, "processor", line->on_cpe ? "cpe" : "mpe");
-        ts_json_set_count(object, "cycles", total_s(line) * hz);
+        ts_json_set_count(object, "cycles", ts_site_total_s(line) * hz);
         ts_json_set_count(object, "compute_cycles", line->compute_s * hz);
         for (TsDelay delay = 0; delay < TS_DELAYS; delay++)
             ts_json_set_count(object, delay_keys[delay], line->delay_s[delay] * hz);
@@ -129,7 +98,7 @@ static double lost_dma_s(const TsProgramSite *line)
 /* Takes the text. */
 static void add_hint(JsonArray *hints, const TsProgramSite *line, const char *kind, char *text)
 {
-    JsonObject *hint = add_place(hints, line);
+    JsonObject *hint = ts_site_add_to_list(hints, line);
     ts_json_set_text(hint, "kind", kind);
     ts_json_set_text(hint, "message", text);
     g_free(text);
@@ -161,7 +130,7 @@ static void report_hints(const TsExecution *execution, GPtrArray *lines, JsonArr
     double cpes_s = 0, dma_s = 0;
     for (guint i = 0; i < lines->len; i++) {
         const TsProgramSite *line = lines->pdata[i];
-        cpes_s += line->on_cpe ? total_s(line) : 0;
+        cpes_s += line->on_cpe ? ts_site_total_s(line) : 0;
         dma_s += line->delay_s[TS_DELAY_DMA];
     }
     sort_lines(lines, memory_s);
@@ -196,7 +165,7 @@ static void add_calls(JsonArray *array, const TsProgramPlace *place)
 {
     if (place->caller != NULL)
         add_calls(array, place->caller);
-    add_place(array, place->line);
+    ts_site_add_to_list(array, place->line);
 }
 
 static void report_findings(const TsExecution *execution, JsonArray *array)
@@ -204,7 +173,7 @@ static void report_findings(const TsExecution *execution, JsonArray *array)
     for (guint i = 0; i < execution->findings->len; i++) {
         const TsFinding *finding = execution->findings->pdata[i];
         g_autofree char *message = g_utf8_make_valid(finding->message, -1);
-        JsonObject *object = add_place(array, finding->place->own);
+        JsonObject *object = ts_site_add_to_list(array, finding->place->own);
         add_calls(ts_json_add_list(object, "calls"), finding->place);
         ts_json_set_text(object, "kind", finding->kind);
         ts_json_set_text(object, "message", message);
@@ -216,7 +185,7 @@ static void report_objects(const GArray *objects, const char *storage, JsonArray
 {
     for (guint i = 0; i < objects->len; i++) {
         const TsLdmObject *held = &g_array_index(objects, TsLdmObject, i);
-        JsonObject *object = add_place(array, held->site);
+        JsonObject *object = ts_site_add_to_list(array, held->site);
         ts_json_set_text(object, "name", held->name != NULL ? held->name : "ldm_malloc");
         ts_json_set_text(object, "storage", storage);
         ts_json_set_count(object, "offset", held->begin);
@@ -254,6 +223,8 @@ void ts_execution_report(TsExecution *execution, JsonObject *result)
                        ts_text_bytes((double)execution->memory_peak_bytes).text,
                        ts_text_bytes(execution->system.machine.memory_bytes).text);
 
+    if (execution->timing_only != NULL)
+        ts_timing_only_report(execution, result);
     g_autoptr(GPtrArray) lines = gather_lines(execution);
     report_lines(execution, lines, ts_json_add_list(result, "lines"));
     report_hints(execution, lines, ts_json_add_list(result, "hints"));

@@ -14,6 +14,7 @@ typedef struct TsProgramPlace TsProgramPlace;
 typedef struct TsCache TsCache;
 typedef struct TsRepeats TsRepeats;
 typedef struct TsProcess TsProcess;
+typedef struct TsTimingOnly TsTimingOnly;
 typedef struct TsMpi TsMpi;
 
 /* What a CPE can wait for, beside its own instructions. */
@@ -143,6 +144,9 @@ struct TsExecution {
     gint64 memory_peak_bytes, heap_changes;
     GHashTable *places; /* a set of TsProgramPlace */
     GPtrArray *findings, *warnings;
+
+    TsTimingOnly *timing_only; /* NULL without that option */
+    double *charged_ticks;     /* with it: of each segment, in what was not executed */
 };
 
 static inline TsProgramSite *ts_site_of(const TsProcessor *self)
@@ -158,8 +162,9 @@ static inline const TsMachine *ts_machine_of(const TsProcessor *self)
 /* What all ranks have spent in a segment so far. */
 static inline double ts_segment_cycles(const TsExecution *execution, guint32 segment)
 {
-    double ticks = 0;
-    for (gint64 id = 0; id < execution->system.count; id++)
+    gboolean is_one_copy = execution->timing_only != NULL;
+    double ticks = is_one_copy ? execution->charged_ticks[segment] : 0;
+    for (gint64 id = 0; id < (is_one_copy ? 1 : execution->system.count); id++)
         ticks += (double)execution->ranks[id].spent_ticks[segment];
     return ticks / TS_TICKS_PER_CYCLE;
 }
@@ -167,4 +172,4 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 /* Each list ends with a NULL name. */
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
-    ts_library_imports[], ts_walk_imports[], ts_process_imports[];
+    ts_library_imports[], ts_walk_imports[], ts_process_imports[], ts_watch_imports[], ts_loop_imports[];

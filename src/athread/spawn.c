@@ -16,8 +16,9 @@
 #include "machine/mesh/mesh-log.h"
 
 #define TRACED_SPANS (1 << 20) /* of all kernels, shared among the ranks */
+#define EXECUTING_RANKS 64     /* about as many as ever do under --timing-only */
 
-void ts_spawn_open(TsProgramRank *rank)
+void ts_spawn_map_ldms(TsProgramRank *rank)
 {
     /* With a pitch to spare on each side, for stray accesses. */
     gsize pitch = rank->execution->ldm_pitch_bytes, bytes = (TS_CPES + 2) * pitch;
@@ -27,17 +28,18 @@ void ts_spawn_open(TsProgramRank *rank)
         ts_host_limits_fail("the LDMs");
     madvise(mapping, bytes, MADV_NOHUGEPAGE);
     rank->host.registers.ldm = rank->ldms = mapping + pitch;
+}
+
+void ts_spawn_open(TsProgramRank *rank)
+{
+    if (rank->execution->timing_only == NULL)
+        ts_spawn_map_ldms(rank);
     rank->host.registers.checks = rank->execution->settings.check;
     ts_places_open(rank);
 }
 
-static int initialise(TsProcessor *self)
+void ts_spawn_open_cpes(TsProgramRank *rank)
 {
-    TsProgramRank *rank = self->rank;
-    if (rank->initialised)
-        return 0;
-    rank->initialised = TRUE;
-    rank->spawned_cpes = rank->execution->settings.cpes;
     rank->mesh = ts_mesh_new(rank->execution->settings.platform, 0, TS_CPE_HOST_STACK_BYTES);
     if (rank->execution->settings.check)
         ts_check_open(rank);
@@ -47,6 +49,17 @@ static int initialise(TsProcessor *self)
         rank->cpes[id].core->id = id;
         ts_ldm_open(&rank->cpes[id], id);
     }
+}
+
+static int initialise(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    if (rank->initialised)
+        return 0;
+    rank->initialised = TRUE;
+    rank->spawned_cpes = rank->execution->settings.cpes;
+    if (rank->execution->timing_only == NULL)
+        ts_spawn_open_cpes(rank);
     return 0;
 }
 
@@ -80,8 +93,24 @@ static const char *kernel_name(TsProcessor *self, TsFunction function)
 /* A rank's first kernels are logged in detail, until it has used its share. */
 static TsMeshLog *new_log(const TsProgramRank *rank)
 {
-    gint64 share = TRACED_SPANS / rank->execution->system.count;
+    gint64 ranks = rank->execution->system.count;
+    gint64 share =
+        TRACED_SPANS / (rank->execution->timing_only != NULL ? MIN(ranks, EXECUTING_RANKS) : ranks);
     return rank->mpe->log != NULL && rank->logged_spans < share ? ts_mesh_log_new(share / 4) : NULL;
+}
+
+void ts_spawn_start(TsProgramRank *rank)
+{
+    TsMeshKernel kernel = {.name = rank->spawn.run.name,
+                           .program = run_cpe,
+                           .data = rank,
+                           .hazards = rank->hazards,
+                           .log = new_log(rank)};
+    if (kernel.log != NULL) {
+        rank->spawn.run.spans = kernel.log->spans;
+        ts_places_busiest(rank, TRUE); /* forgets what earlier kernels did beyond their logs */
+    }
+    ts_mesh_start(rank->mesh, &kernel);
 }
 
 static int spawn(TsProcessor *self, TsFunction function, gpointer argument)
@@ -97,21 +126,17 @@ static int spawn(TsProcessor *self, TsFunction function, gpointer argument)
                  rank->spawn.site->site.name);
     ts_clock_charge(self);
     const char *name = kernel_name(self, function);
-    TsMeshKernel kernel = {
-        .name = name, .program = run_cpe, .data = rank, .hazards = rank->hazards, .log = new_log(rank)};
     rank->spawn = (TsSpawn){.function = (void (*)(gpointer))function,
                             .argument = argument,
                             .site = ts_site_of(self),
                             .run = {.name = name,
                                     .launched_s = rank->mpe->now_s,
                                     .overhead_s = ts_machine_of(self)->spawn_s,
-                                    .identity = name,
-                                    .spans = kernel.log != NULL ? kernel.log->spans : NULL}};
-    if (kernel.log != NULL)
-        ts_places_busiest(rank, TRUE); /* forgets what earlier kernels did beyond their logs */
+                                    .identity = name}};
     rank->spawns++;
     self->futile_rounds = 0;
-    ts_mesh_start(rank->mesh, &kernel);
+    if (rank->mesh != NULL)
+        ts_spawn_start(rank);
     return 0;
 }
 
@@ -129,19 +154,29 @@ static void account(TsProgramRank *rank)
     *rank->current = &rank->host;
 }
 
-static int join(TsProcessor *self)
+void ts_spawn_finish(TsProgramRank *rank)
 {
-    TsProgramRank *rank = self->rank;
-    if (rank->spawn.function == NULL)
-        return 0;
-    double began_s = ts_clock_begin_wait(self);
     if (ts_mesh_run(rank->mesh, INFINITY) != TS_MESH_DONE)
         ts_report_deadlock(rank, "waits in athread_join");
     account(rank);
     rank->spawn.run.time = ts_mesh_time(rank->mesh);
+}
+
+void ts_spawn_end(TsProcessor *self, double began_s)
+{
+    TsProgramRank *rank = self->rank;
     ts_mpe_join(rank->mpe, &rank->spawn.run);
     rank->spawn.function = NULL;
     ts_clock_end_wait(self, TS_DELAY_JOIN, began_s);
+}
+
+static int join(TsProcessor *self)
+{
+    if (self->rank->spawn.function == NULL)
+        return 0;
+    double began_s = ts_clock_begin_wait(self);
+    ts_spawn_finish(self->rank);
+    ts_spawn_end(self, began_s);
     return 0;
 }
 
@@ -153,9 +188,10 @@ void ts_spawn_abandon(TsProgramRank *rank)
                    "%s: this spawn is never joined, and the CPEs' time is left out; call athread_join",
                    rank->spawn.site->site.name);
     /* CPEs that serve the MPE by flags may be meant to run for ever. */
-    if (!rank->spawn.shares_flags)
+    if (rank->mesh != NULL && !rank->spawn.shares_flags)
         ts_mesh_run(rank->mesh, INFINITY);
-    account(rank);
+    if (rank->mesh != NULL)
+        account(rank);
     rank->spawn.function = NULL;
 }
 

@@ -79,6 +79,7 @@ gboolean ts_command_env(int argc, char **argv, GError **error)
     const GOptionEntry entries[] = {
         {"check", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, pass_on,
          "As in exec, for each job that bsub runs", NULL},
+        {"timing-only", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, pass_on, "Likewise", NULL},
         {"max-time", 0, 0, G_OPTION_ARG_CALLBACK, pass_on, "Likewise", "SECONDS"},
         {"result", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise; the last job's stays", "FILE"},
         {"trace", 0, file, G_OPTION_ARG_CALLBACK, pass_on_file, "Likewise", "FILE"},

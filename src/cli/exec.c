@@ -65,6 +65,25 @@ static void print_lines(JsonObject *result, const char *processor, const char *t
     }
 }
 
+static void print_samples(JsonArray *list)
+{
+    for (guint i = 0; i < json_array_get_length(list); i++) {
+        JsonObject *item = json_array_get_object_element(list, i);
+        const char *name = ts_json_text(item, "name");
+        fprintf(stderr, "  %s:%d: %s: %s executed, %s charged\n", ts_json_text(item, "file"),
+                (int)ts_json_number(item, "line"), name != NULL ? name : "a loop of the MPE",
+                ts_cli_count(item, "executed").text, ts_cli_count(item, "charged").text);
+    }
+}
+
+static void print_timing_only(JsonObject *timing)
+{
+    fprintf(stderr, "Timing only%s: the values that the program has printed or written may be wrong.\n",
+            json_object_get_boolean_member(timing, "sampled") ? ", from a sample (see the warnings)" : "");
+    print_samples(ts_json_list(timing, "kernels"));
+    print_samples(ts_json_list(timing, "loops"));
+}
+
 static void print_summary(JsonObject *result)
 {
     print_time(result);
@@ -76,6 +95,8 @@ static void print_summary(JsonObject *result)
                 ts_cli_count(result, "ldm.buffers.variables").text,
                 ts_cli_count(result, "ldm.buffers.heap").text,
                 ts_cli_count(result, "ldm.buffers.stack").text);
+    if (ts_json_object(result, "timing_only") != NULL)
+        print_timing_only(ts_json_object(result, "timing_only"));
     JsonArray *hints = json_object_get_array_member(result, "hints");
     for (guint i = 0; i < json_array_get_length(hints); i++)
         fprintf(stderr, "taihusim: hint: %s\n",
@@ -118,6 +139,8 @@ gboolean ts_command_exec(int argc, char **argv, GError **error)
         {"host-stack", 0, 0, G_OPTION_ARG_STRING, &job.host_stack, "The stack of an MPE (default 256)", "MB"},
         {"check", 0, 0, G_OPTION_ARG_NONE, &job.check, "Look for hazards; any finding makes the status 1",
          NULL},
+        {"timing-only", 0, 0, G_OPTION_ARG_NONE, &job.timing_only,
+         "Leave most values out, to time up to 163,840 ranks", NULL},
         {"no-fold", 0, 0, G_OPTION_ARG_NONE, &job.no_fold, "Simulate every line that the MPE's loops come to",
          NULL},
         {"no-merge", 0, 0, G_OPTION_ARG_NONE, &job.no_merge, "Make each long message a flow of its own",
@@ -140,6 +163,7 @@ gboolean ts_command_exec(int argc, char **argv, GError **error)
     g_option_context_set_description(
         context, "Examples:\n"
                  "  taihusim exec --check ./program\n"
+                 "  taihusim exec --timing-only --ranks 16384 ./program\n"
                  "  taihusim exec --ranks 16 --set ldm=128KiB --report run.html ./program data.bin\n");
     g_option_context_set_strict_posix(context, TRUE);
     g_option_context_add_main_entries(context, entries, NULL);

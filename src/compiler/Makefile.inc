@@ -30,12 +30,15 @@ taihusim_cc_SOURCES = \
 	src/compiler/schedule.c src/compiler/schedule.h \
 	src/compiler/select.c src/compiler/select.h \
 	src/compiler/signals.c src/compiler/signals.h \
+	src/compiler/skips.c src/compiler/skips.h \
 	src/compiler/storage.c \
 	src/compiler/sums.c src/compiler/sums.h \
 	src/compiler/symbols.c \
 	src/compiler/target.c src/compiler/target.h \
 	src/compiler/timing.c \
+	src/compiler/values.c src/compiler/values.h \
 	src/compiler/volatiles.c src/compiler/volatiles.h \
-	src/compiler/walks.c src/compiler/walks.h
+	src/compiler/walks.c src/compiler/walks.h \
+	src/compiler/watches.c
 taihusim_cc_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS)
 taihusim_cc_LDADD = libcore.la -lstdc++ $(LLVM_LIBS)

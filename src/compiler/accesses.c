@@ -12,6 +12,7 @@
 #include "compiler/origins.h"
 #include "compiler/passes.h"
 #include "compiler/signals.h"
+#include "compiler/values.h"
 #include "compiler/walks.h"
 
 #define MOST_CACHED_FRAME_BYTES 1024 /* a local variable up to this size is taken to be in the cache */
@@ -109,8 +110,9 @@ static void instrument_block(TsLoweredFunction *function, const TsFlowBlock *blo
         LLVMValueRef condition = any != NULL && is_outside(access->base, block)
                                      ? any
                                      : needs_call(function, builder, plain_bytes, access->base);
-        LLVMValueRef arguments[] = {access->address, access->bound};
-        ts_lowering_call_if(function, builder, condition, "ts.access", access->site, arguments, 2);
+        LLVMValueRef arguments[] = {access->address, access->bound,
+                                    ts_ir_int32(ts_values_node(function->program, access->instruction))};
+        ts_lowering_call_if(function, builder, condition, "ts.access", access->site, arguments, 3);
     }
 }
 

@@ -15,6 +15,8 @@
 #include "compiler/listing.h"
 #include "compiler/origins.h"
 #include "compiler/passes.h"
+#include "compiler/skips.h"
+#include "compiler/values.h"
 
 #define MOST_NEAR_DATA_BYTES (1 << 30) /* beyond this, addresses need 64 bits */
 
@@ -125,6 +127,8 @@ static void begin_function(TsLoweredFunction *function)
         function->ticks = TS_REGISTER(builder, function->processor, ticks, LLVMInt64Type());
     function->checks = LLVMBuildIsNotNull(
         builder, TS_LOAD_REGISTER(builder, function->processor, checks, LLVMInt32Type()), "");
+    function->watches = LLVMBuildIsNotNull(
+        builder, TS_LOAD_REGISTER(builder, function->processor, watches, LLVMInt32Type()), "");
     function->ldm = TS_LOAD_REGISTER(builder, function->processor, ldm, pointer);
     function->body = LLVMBuildFreeze(builder, function->ldm, "body");
 }
@@ -138,11 +142,15 @@ static void lower_function(TsLowering *program, LLVMValueRef ir)
     g_autoptr(GPtrArray) instructions = ts_ir_instructions(ir);
     TsLoweredFunction function = {
         .program = program, .ir = ir, .slave = slave, .flow = flow, .instructions = instructions};
+    g_autoptr(GPtrArray) skips = ts_skips_find(&function);
     begin_function(&function);
     ts_add_timing(&function);
     ts_instrument_accesses(&function);
+    ts_skips_add(&function, skips);
+    ts_add_watches(&function);
     ts_track_callers(&function);
     ts_lower_calls(&function);
+    ts_shorten_moves(&function);
     ts_lower_storage(&function);
     if (is_for_debugger(program->module))
         ts_describe_ldm(&function);
@@ -160,8 +168,10 @@ static void lower_program(TsLowering *program)
     export_list(program, "llvm.global_dtors", TS_SYMBOL_DESTRUCTORS);
     export_kernels(program);
     ts_place_variables(program);
+    ts_values_list(program);
     for (guint i = 0; i < functions->len; i++)
         lower_function(program, functions->pdata[i]);
+    ts_values_finish(program);
     ts_define_import_thunks(program);
 
     /* Programs run a little beyond their last array, where the machine has its heap. */
@@ -255,7 +265,7 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) imports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL), nodes = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) intents = ts_intents_read(module), origins = ts_origins_find(module);
     TsLowering program = {.module = module,
                           .image = image,
@@ -264,6 +274,7 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
                           .sites = sites,
                           .imports = imports,
                           .placed = placed,
+                          .nodes = nodes,
                           .intents = intents,
                           .origins = origins};
     lower_program(&program);

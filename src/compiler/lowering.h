@@ -12,7 +12,8 @@ typedef struct {
     GHashTable *strings, *sites, *imports; /* each to its number in the image, plus 1 */
     GHashTable *placed; /* from a global that every CPE has a copy of, to its row of variables, plus 1 */
     GHashTable *intents, *origins; /* as in intents.h and origins.h */
-    guint32 segments;
+    GHashTable *nodes;             /* from a value to its node, as in values.h */
+    guint32 segments, node_count;
 } TsLowering;
 
 /* One of its functions. */
@@ -26,7 +27,8 @@ typedef struct {
     LLVMValueRef processor;  /* the TsRegisters of who runs it */
     LLVMValueRef ticks;      /* where it keeps its count */
     LLVMValueRef ldm;
-    LLVMValueRef checks; /* whether it runs under --check */
+    LLVMValueRef checks;  /* whether it runs under --check */
+    LLVMValueRef watches; /* whether it runs under --timing-only */
 } TsLoweredFunction;
 
 /* The name of a local variable that a pass adds, which takes no room in the LDM. */

@@ -25,10 +25,14 @@ void ts_place_variables(TsLowering *program);
 void ts_add_timing(TsLoweredFunction *function);
 /* accesses.c: has it tell the runtime of the loads and stores that take time or need checking. */
 void ts_instrument_accesses(TsLoweredFunction *function);
+/* watches.c: on the MPE, has it report them all under --timing-only. */
+void ts_add_watches(TsLoweredFunction *function);
 /* callers.c: has it keep the site of its call while it runs. */
 void ts_track_callers(TsLoweredFunction *function);
 /* calls.c: hands the count over at each call, and turns calls of the runtime into calls through its table. */
 void ts_lower_calls(TsLoweredFunction *function);
+/* watches.c: lets the runtime spare the host a long copy or fill. */
+void ts_shorten_moves(TsLoweredFunction *function);
 /* storage.c: moves its frame and its variables into the LDM of the CPE that runs it. */
 void ts_lower_storage(TsLoweredFunction *function);
 /* debug.c: tells a debugger where they then are. */

@@ -12,6 +12,8 @@
 /* What a rank of k-means by shape takes at least, with SimGrid's objects for it. */
 #define RANK_HEAP_BYTES 7000
 #define RANK_STACK_BYTES 6000
+/* A guard page is a mapping. Ranks are alike, so an overflow shows in these first. */
+#define GUARDED_STACKS 256
 
 static struct {
     char *heap, *stacks;
@@ -68,10 +70,9 @@ GThread *ts_actor_memory_prepare(gint64 ranks, gsize stack_bytes)
 
 char *ts_actor_stack_new(gsize bytes, gboolean guarded)
 {
-    if (prepared.taken < prepared.count && bytes == prepared.stack_bytes)
-        return prepared.stacks + prepared.taken++ * bytes;
-    char *stack = map_stacks(bytes);
-    if (guarded)
+    gboolean is_prepared = prepared.taken < prepared.count && bytes == prepared.stack_bytes;
+    char *stack = is_prepared ? prepared.stacks + prepared.taken++ * bytes : map_stacks(bytes);
+    if (guarded || (is_prepared && prepared.taken <= GUARDED_STACKS))
         mprotect(stack, sysconf(_SC_PAGESIZE), PROT_NONE);
     return stack;
 }

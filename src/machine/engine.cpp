@@ -21,7 +21,7 @@ constexpr gsize KIB = 1024;
 constexpr gint64 MOST_GUARDED_RANKS = 8000;
 constexpr unsigned SWITCHING_STACK_KIB = 2;
 
-static gsize rank_stack_bytes;
+static gsize rank_stack_bytes, program_stack_bytes;
 static bool guards_stacks;
 
 gsize ts_engine_stack_bytes(gint64 ranks, gboolean computes)
@@ -48,11 +48,16 @@ static std::vector<std::string> settings()
     return arguments;
 }
 
+void ts_engine_expect_programs(gsize stack_bytes)
+{
+    program_stack_bytes = stack_bytes;
+}
+
 char *ts_engine_start(const char *platform_xml, gint64 ranks, gboolean computes)
 {
     rank_stack_bytes = ts_engine_stack_bytes(ranks, computes);
-    GThread *preparing =
-        ranks > MOST_GUARDED_RANKS ? ts_actor_memory_prepare(ranks, rank_stack_bytes) : nullptr;
+    gsize stack_bytes = program_stack_bytes > 0 ? program_stack_bytes : rank_stack_bytes;
+    GThread *preparing = ranks > MOST_GUARDED_RANKS ? ts_actor_memory_prepare(ranks, stack_bytes) : nullptr;
     guards_stacks = preparing == nullptr;
     std::vector<std::string> arguments = settings();
     std::vector<char *> argv;
@@ -133,12 +138,23 @@ void ts_engine_at(double date_s, TsCallback *callback, gpointer data)
 
 /* ---- Actors ---- */
 
+static Call on_waking; // of the actor that runs
+
+void ts_engine_on_waking(TsCallback *callback, gpointer data)
+{
+    on_waking = {callback, data};
+}
+
 void ts_signal_wait(TsSignal *signal)
 {
     if (signal->semaphore == nullptr)
         signal->semaphore = sg_sem_init(0);
     signal->is_awaited = TRUE;
+    Call own = std::exchange(on_waking, {});
     signal->semaphore->acquire();
+    on_waking = own;
+    if (own.callback != nullptr)
+        own.callback(own.data);
 }
 
 static void release(gpointer semaphore)

@@ -16,6 +16,8 @@ typedef void TsCallback(gpointer data);
 
 /* The stack that each of so many ranks gets. `computes` asks for one on which it can do real arithmetic. */
 gsize ts_engine_stack_bytes(gint64 ranks, gboolean computes);
+/* Before the start, if the ranks are to be made by ts_engine_spawn_program(). */
+void ts_engine_expect_programs(gsize stack_bytes);
 /* NULL, or what SimGrid found wrong with the platform. */
 char *ts_engine_start(const char *platform_xml, gint64 ranks, gboolean computes);
 /* The run ends when an actor ends the process. If none can go on, it calls `on_deadlock`, which must. */
@@ -37,6 +39,8 @@ typedef struct {
 } TsSignal;
 
 void ts_signal_wait(TsSignal *signal);
+/* From now on, the actor that runs calls this at the end of each of its waits. */
+void ts_engine_on_waking(TsCallback *callback, gpointer data);
 /* Does nothing unless the actor waits. */
 void ts_signal_raise(TsSignal *signal);
 void ts_signal_clear(TsSignal *signal);

@@ -16,6 +16,7 @@
 #include "views/views.h"
 
 #define MOST_RANKS 4096 /* each takes several of the 65,530 mappings that Linux allows a process */
+#define MOST_TIMED_RANKS 163840
 #define DEFAULT_STACK_MB 256
 #define MOST_STACK_MB 4000
 
@@ -34,6 +35,20 @@ static gboolean parse_count(const char *option, const char *text, gint64 most, g
     return text == NULL || ts_parse_integer(option, text, 1, most, value, error);
 }
 
+static gboolean check_timing_only(const TsProgramJob *job, gint64 ranks, GError **error)
+{
+    if (job->timing_only && job->check)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "--check needs every value, and --timing-only leaves most out; check a smaller job");
+    else if (!job->timing_only && ranks > MOST_RANKS)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "--ranks: %s is more than the %s that can run with their values; add --timing-only",
+                    ts_text_count(ranks).text, ts_text_count(MOST_RANKS).text);
+    else
+        return TRUE;
+    return FALSE;
+}
+
 static gboolean parse_options(Run *run, const TsMachine *machine, GError **error)
 {
     const TsProgramJob *job = run->job;
@@ -44,7 +59,8 @@ static gboolean parse_options(Run *run, const TsMachine *machine, GError **error
     settings->max_time_s = INFINITY;
     settings->merges = !job->no_merge;
     settings->folds = !job->no_fold;
-    if (!parse_count("--ranks", job->ranks, MOST_RANKS, &settings->ranks, error) ||
+    if (!parse_count("--ranks", job->ranks, MOST_TIMED_RANKS, &settings->ranks, error) ||
+        !check_timing_only(job, settings->ranks, error) ||
         !parse_count("--ranks-per-node", job->ranks_per_node, (gint64)machine->cgs_per_node,
                      &settings->ranks_per_node, error) ||
         !parse_count("--cpes", job->cpes, TS_CPES, &cpes, error) ||
@@ -154,6 +170,7 @@ static GHashTable *options_of(const TsProgramJob *job, const TsImage *image)
         {"cpes", g_strdup(job->cpes)},
         {"platform", g_strdup(job->platform != NULL || *built_for == '\0' ? job->platform : built_for)},
         {"set", job->changes != NULL && job->changes[0] != NULL ? g_strjoinv("\n", job->changes) : NULL},
+        {"timing-only", job->timing_only ? g_strdup("true") : NULL},
         {"check", job->check ? g_strdup("true") : NULL},
     };
     GHashTable *options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -176,6 +193,7 @@ static void on_finished(TsExecution *execution, int status, gpointer data)
     const Run *run = data;
     const TsProgramJob *job = run->job;
     ts_execution_leave(execution);
+    status = ts_execution_status(execution, status);
     TsSystemUsage usage = ts_system_add_up(ts_execution_system(execution));
     JsonObject *result = describe(run, &usage, status);
     TsFinishedRun finished = {
@@ -200,8 +218,9 @@ static void on_failed(TsError code, const char *message, gpointer data)
 {
     const Run *run = data;
     ts_execution_leave(run->execution);
-    run->on_end(&(TsProgramEnd){
-        .status = code, .failure = message, .findings = ts_execution_findings(run->execution)});
+    run->on_end(&(TsProgramEnd){.status = code,
+                                .failure = ts_execution_explain(run->execution, code, message),
+                                .findings = ts_execution_findings(run->execution)});
 }
 
 gboolean ts_program_run(const TsProgramJob *job, void (*on_end)(const TsProgramEnd *end), GError **error)
@@ -216,6 +235,7 @@ gboolean ts_program_run(const TsProgramJob *job, void (*on_end)(const TsProgramE
                             .platform = platform,
                             .arguments = job->arguments,
                             .check = job->check,
+                            .timing_only = job->timing_only,
                             .tracing = job->trace != NULL || job->report != NULL,
                             .on_finished = on_finished,
                             .data = &run}};

@@ -6,6 +6,7 @@
 #include "athread/mpi/buffering.h"
 #include "athread/mpi/communicators.h"
 #include "athread/mpi/requests.h"
+#include "athread/timing-only/messages.h"
 
 typedef enum {
     RECEIVE,
@@ -68,10 +69,16 @@ static TsMessageEnd end_of(const TsMpiComm *comm, int peer, int tag)
 static void attach_payload(Message *message)
 {
     const TsMpiBuffer *buffer = &message->buffer;
-    char *data = message->mode != COPY ? ts_mpi_buffer_in_one_piece(buffer) : NULL;
+    const TsProgramRank *rank = message->request.rank;
+    message->end.is_uncomputed = message->mode != RECEIVE && ts_buffer_is_uncomputed(rank, buffer);
+    if (ts_buffer_is_hollow(rank, buffer))
+        return;
+    /* Under --timing-only, a global holds another rank's value while this one waits. */
+    gboolean copies = message->mode == COPY || rank->execution->timing_only != NULL;
+    char *data = !copies ? ts_mpi_buffer_in_one_piece(buffer) : NULL;
     if (data == NULL)
         data = message->packed =
-            message->mode == RECEIVE ? g_malloc(buffer->bytes) : ts_mpi_packed_copy(buffer);
+            message->mode == RECEIVE ? g_malloc0(buffer->bytes) : ts_mpi_packed_copy(buffer);
     message->end.payload = ts_region(data, buffer->bytes);
 }
 
@@ -110,6 +117,7 @@ static int take_payload(Message *message, MPI_Status *status)
     gint64 bytes = MIN(end->bytes, message->buffer.bytes);
     if (message->packed != NULL)
         ts_mpi_unpack(&message->buffer, message->packed, bytes);
+    ts_buffer_set_uncomputed(message->request.rank, &message->buffer, bytes, end->is_uncomputed);
     *status = status_of(comm_of(message), end, bytes);
     if (end->bytes == bytes)
         return MPI_SUCCESS;

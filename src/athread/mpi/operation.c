@@ -1,5 +1,6 @@
 /* Packing a collective's buffers, combining its elements, and running it. */
 #include "athread/mpi/operation.h"
+#include "athread/timing-only/messages.h"
 
 /* A part of the array, and a buffer that it is copied from or to. */
 typedef struct {
@@ -24,7 +25,7 @@ static guint length_of(const GArray *array)
 
 static void copy_parts(const TsMpiOperation *operation, TsMpiUse use)
 {
-    for (guint i = 0; i < length_of(operation->parts); i++) {
+    for (guint i = 0; operation->array != NULL && i < length_of(operation->parts); i++) {
         const Part *part = &g_array_index(operation->parts, Part, i);
         char *place = operation->array + part->range.first * operation->call.host_bytes;
         if (part->use == use && use == TS_MPI_READS)
@@ -37,11 +38,39 @@ static void copy_parts(const TsMpiOperation *operation, TsMpiUse use)
 /* Programs get away with sending less than the receiver expects, and the rest then stays as it was. */
 static void copy_old_results(const TsMpiOperation *operation)
 {
-    for (guint i = 0; operation->element == NULL && i < length_of(operation->parts); i++) {
+    for (guint i = 0;
+         operation->array != NULL && operation->element == NULL && i < length_of(operation->parts); i++) {
         Part part = g_array_index(operation->parts, Part, i);
         part.buffer.bytes = part.range.size;
         if (part.use == TS_MPI_WRITES)
             ts_mpi_pack(&part.buffer, operation->array + part.range.first);
+    }
+}
+
+/* Under --timing-only. Returns whether it goes without an array. */
+static gboolean note_inputs(const TsMpiOperation *operation)
+{
+    const TsProgramRank *rank = operation->request.rank;
+    gboolean is_hollow = FALSE, is_uncomputed = FALSE;
+    for (guint i = 0; i < length_of(operation->parts); i++) {
+        const Part *part = &g_array_index(operation->parts, Part, i);
+        is_hollow |= ts_buffer_is_hollow(rank, &part->buffer);
+        is_uncomputed |= part->use == TS_MPI_READS && ts_buffer_is_uncomputed(rank, &part->buffer);
+    }
+    if (is_hollow || is_uncomputed)
+        ts_collective_spoil(rank, operation->call.context, operation->call.tag);
+    return is_hollow;
+}
+
+static void note_results(const TsMpiOperation *operation)
+{
+    const TsProgramRank *rank = operation->request.rank;
+    gboolean is_spoilt = ts_collective_is_spoilt(rank, operation->call.context, operation->call.tag);
+    for (guint i = 0; i < length_of(operation->parts); i++) {
+        const Part *part = &g_array_index(operation->parts, Part, i);
+        if (part->use == TS_MPI_WRITES)
+            ts_buffer_set_uncomputed(rank, &part->buffer, part->range.size * operation->call.host_bytes,
+                                     is_spoilt);
     }
 }
 
@@ -56,6 +85,7 @@ static int finish(TsMpiRequest *request, MPI_Status *status G_GNUC_UNUSED)
     if (operation->background != NULL)
         ts_background_finish(operation->background);
     copy_parts(operation, TS_MPI_WRITES);
+    note_results(operation);
     if (!operation->is_truncated)
         return MPI_SUCCESS;
     return ts_mpi_explain(request->rank, MPI_ERR_TRUNCATE,
@@ -264,8 +294,9 @@ int ts_mpi_operation_run(TsMpiOperation *operation, TsMpiSteps *steps, MPI_Reque
     }
     use_buffers(operation, TS_MPI_READS, request != TS_MPI_BLOCKING && !operation->is_in_place);
     use_buffers(operation, TS_MPI_WRITES, request != TS_MPI_BLOCKING);
-    operation->call.data = operation->array =
-        g_malloc0(operation->call.count * operation->call.host_bytes + 1);
+    if (!note_inputs(operation))
+        operation->call.data = operation->array =
+            g_malloc0(operation->call.count * operation->call.host_bytes + 1);
     if (operation->offsets != NULL)
         operation->call.offsets = (const gint64 *)operation->offsets->data;
     copy_old_results(operation);

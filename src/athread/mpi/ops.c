@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "athread/mpi/buffers.h"
+#include "athread/timing-only/messages.h"
 
 typedef struct {
     MPI_User_function *function;
@@ -224,6 +225,8 @@ static int reduce_locally(TsProcessor *self, const void *from, void *to, int cou
     g_autofree char *operand = ts_mpi_packed_copy(&left), *result = ts_mpi_packed_copy(&right);
     ts_mpi_op_apply(rank, &op, left.type, operand, result, count);
     ts_mpi_unpack(&right, result, right.bytes);
+    if (ts_buffer_is_uncomputed(rank, &left))
+        ts_buffer_set_uncomputed(rank, &right, right.bytes, TRUE);
     ts_mpe_spend(rank->mpe, TS_TIME_NETWORK,
                  left.bytes / ts_machine_of(self)->mpi_add_bandwidth * rank->mpe->slowdown);
     return MPI_SUCCESS;

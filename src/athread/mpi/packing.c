@@ -3,6 +3,7 @@
 
 #include "athread/mpi/buffers.h"
 #include "athread/mpi/communicators.h"
+#include "athread/timing-only/messages.h"
 
 /* Checks the `bytes` at `position` in the packed buffer of a program. */
 static int take_room(TsProgramRank *rank, gconstpointer packed, gint64 room, gint64 position, gint64 bytes,
@@ -36,6 +37,8 @@ static int pack(TsProcessor *self, const void *data, int count, MPI_Datatype typ
     TS_MPI_TRY(take_room(self->rank, packed, room, *position, buffer.bytes, TS_MPI_WRITES));
     use_for_copy(self->rank, &buffer, TS_MPI_READS);
     ts_mpi_pack(&buffer, packed + *position);
+    TsMpiBuffer result = ts_mpi_buffer(self->rank, packed + *position, buffer.bytes, MPI_BYTE);
+    ts_buffer_set_uncomputed(self->rank, &result, result.bytes, ts_buffer_is_uncomputed(self->rank, &buffer));
     *position += (int)buffer.bytes;
     return MPI_SUCCESS;
 }
@@ -49,6 +52,8 @@ static int unpack(TsProcessor *self, const char *packed, int room, int *position
     TS_MPI_TRY(take_room(self->rank, packed, room, *position, buffer.bytes, TS_MPI_READS));
     use_for_copy(self->rank, &buffer, TS_MPI_WRITES);
     ts_mpi_unpack(&buffer, packed + *position, buffer.bytes);
+    TsMpiBuffer source = ts_mpi_buffer(self->rank, packed + *position, buffer.bytes, MPI_BYTE);
+    ts_buffer_set_uncomputed(self->rank, &buffer, buffer.bytes, ts_buffer_is_uncomputed(self->rank, &source));
     *position += (int)buffer.bytes;
     return MPI_SUCCESS;
 }

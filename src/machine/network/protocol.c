@@ -14,7 +14,7 @@ struct TsMessage {
     gint64 source;
     guint64 context, form, mark;
     int tag, users;
-    gboolean is_eager, is_matched, is_delivered;
+    gboolean is_eager, is_matched, is_delivered, is_uncomputed;
     TsMessageEnd *send, *receive; /* between their posts and their waits */
     double arrival_s;
 
@@ -139,6 +139,7 @@ static void learn(TsMessageEnd *receive, const TsMessage *message)
     receive->peer = message->source;
     receive->tag = message->tag;
     receive->mark = message->mark;
+    receive->is_uncomputed = message->is_uncomputed;
     receive->bytes = message->transfer.bytes;
 }
 
@@ -218,6 +219,7 @@ static void post_send(TsMpe *mpe, TsMessageEnd *send)
         .context = send->context,
         .form = send->form,
         .mark = send->mark,
+        .is_uncomputed = send->is_uncomputed,
         .tag = send->tag,
         .users = 3,
         .is_eager = mpe->clock_stopped || ts_message_is_eager(machine, send),

@@ -36,7 +36,8 @@ typedef struct {
     /* Stands for a type and a shape. Unless it is 0, the run ends if the ends differ in it or in their sizes.
      */
     guint64 form;
-    guint64 mark; /* a send's, which its receive learns. It is no part of the payload */
+    guint64 mark;           /* a send's, which its receive learns. It is no part of the payload */
+    gboolean is_uncomputed; /* likewise: the payload stands in for values that nobody has worked out */
 
     gboolean synchronous; /* a send that waits for its receiver, however short it is */
     gboolean blocking;    /* the rank will do nothing else before it waits */

@@ -1,0 +1,211 @@
+/* An image has the variables and the heap of each LDM. The stack is dead between spawns. */
+#include "athread/timing-only/cgs.h"
+
+#include <string.h>
+
+#include "athread/faults.h"
+#include "athread/ldm.h"
+#include "athread/spawn.h"
+
+#define MOST_OWN_CGS 1024
+#define WATCHED_OWN_CGS 2
+
+struct TsLdmImage {
+    struct {
+        GBytes *ldm, *private_data, *blocks; /* the last of TsLdmObject */
+    } cpes[TS_CPES];
+    gint64 heap_bytes;
+};
+
+struct TsCgs {
+    TsMesh *mesh; /* these three are the lent CG */
+    TsProcessor *cpes;
+    char *ldms;
+    const TsLdmImage *first; /* as the program begins */
+    GHashTable *contents;    /* of all images, so that like ones are held once */
+    gint64 own;
+};
+
+/* ---- Images ---- */
+
+static GBytes *keep(TsCgs *cgs, gconstpointer data, gsize bytes)
+{
+    g_autoptr(GBytes) wanted = g_bytes_new_static(data, bytes);
+    GBytes *kept = g_hash_table_lookup(cgs->contents, wanted);
+    if (kept == NULL) {
+        kept = g_bytes_new(data, bytes);
+        g_hash_table_add(cgs->contents, kept);
+    }
+    return kept;
+}
+
+static const TsLdmImage *take_image(TsCgs *cgs, const TsExecution *execution)
+{
+    TsLdmImage *image = g_new0(TsLdmImage, 1);
+    for (int id = 0; id < TS_CPES; id++) {
+        const TsProcessor *cpe = &cgs->cpes[id];
+        const GArray *blocks = ts_ldm_heap(cpe);
+        gsize end = blocks->len > 0 ? g_array_index(blocks, TsLdmObject, blocks->len - 1).end
+                                    : execution->static_bytes;
+        image->cpes[id].ldm = keep(cgs, cpe->registers.ldm, (end + 7) / 8 * 8);
+        image->cpes[id].private_data = keep(cgs, cpe->registers.private_data, execution->private_bytes);
+        image->cpes[id].blocks = keep(cgs, blocks->data, blocks->len * sizeof(TsLdmObject));
+        image->heap_bytes += (gint64)(end - execution->static_bytes);
+    }
+    return image;
+}
+
+static void put_back(gpointer to, GBytes *from)
+{
+    if (g_bytes_get_size(from) > 0)
+        memcpy(to, g_bytes_get_data(from, NULL), g_bytes_get_size(from));
+}
+
+static void lay_image(const TsProgramRank *rank, const TsLdmImage *image)
+{
+    for (int id = 0; id < TS_CPES; id++) {
+        TsProcessor *cpe = &rank->cpes[id];
+        put_back(cpe->registers.ldm, image->cpes[id].ldm);
+        put_back(cpe->registers.private_data, image->cpes[id].private_data);
+        ts_ldm_set_heap(cpe, g_bytes_get_data(image->cpes[id].blocks, NULL),
+                        g_bytes_get_size(image->cpes[id].blocks) / sizeof(TsLdmObject));
+        ((TsLdmHeader *)cpe->registers.ldm)->cg =
+            (char)(rank->mpe->id % rank->execution->settings.ranks_per_node);
+    }
+}
+
+static gboolean word_has_changed(const TsCgs *cgs, const TsLdmImage *image, int id, gsize word)
+{
+    gsize first_bytes = 0, bytes = 0;
+    const guint32 *first = g_bytes_get_data(cgs->first->cpes[id].ldm, &first_bytes),
+                  *words = g_bytes_get_data(image->cpes[id].ldm, &bytes);
+    if (word * TS_WORD_BYTES < sizeof(TsLdmHeader) || word * TS_WORD_BYTES >= bytes)
+        return FALSE;
+    return word * TS_WORD_BYTES >= first_bytes || words[word] != first[word];
+}
+
+gint64 ts_ldm_image_heap_bytes(const TsLdmImage *image)
+{
+    return image != NULL ? image->heap_bytes : 0;
+}
+
+gboolean ts_ldm_image_has_changed(const TsTimingOnly *timing, const TsLdmImage *image, const GArray *words)
+{
+    for (guint i = 0; image != NULL && i < words->len; i++)
+        if (word_has_changed(timing->cgs, image, 0, g_array_index(words, guint32, i)))
+            return TRUE;
+    return FALSE;
+}
+
+/* ---- Trials ---- */
+
+/* Every access of this CPE then calls the runtime. What an image has brought is data. */
+static void watch(TsProgramRank *rank, int id, const TsLdmImage *image)
+{
+    const TsExecution *execution = rank->execution;
+    gsize words = execution->ldm_bytes / TS_WORD_BYTES;
+    guint8 *states = ts_timing_rank(rank)->trial->ldm_states[id] = g_new0(guint8, words);
+    memset(states, TS_LDM_FIRST_VALUE, execution->static_bytes / TS_WORD_BYTES);
+    for (gsize word = 0; image != NULL && word < words; word++)
+        if (word_has_changed(execution->timing_only->cgs, image, id, word))
+            states[word] = TS_LDM_DATA;
+    rank->cpes[id].registers.plain_bytes = 0;
+}
+
+/* CPE 0 often has a part of its own, so another is watched too. */
+static void begin_trial(TsProgramRank *rank, gboolean records, gboolean watches, guint turn)
+{
+    TsTimingRank *own = ts_timing_rank(rank);
+    g_clear_pointer(&own->trial, ts_timing_trial_free);
+    own->trial = ts_timing_trial_new(rank, records);
+    for (int id = 0; id < TS_CPES; id++)
+        rank->cpes[id].registers.plain_bytes = rank->execution->ldm_bytes;
+    if (watches)
+        watch(rank, 0, own->ldm);
+    if (watches && rank->spawned_cpes > 1)
+        watch(rank, rank->spawned_cpes - 1 - (int)(turn * (TS_MESH_SIDE + 2) % (rank->spawned_cpes - 1)),
+              own->ldm);
+}
+
+/* ---- The lent CG ---- */
+
+static TsCgs *cgs_of(TsProgramRank *rank)
+{
+    TsTimingOnly *timing = ts_timing_of(rank);
+    if (timing->cgs != NULL)
+        return timing->cgs;
+    ts_spawn_map_ldms(rank);
+    ts_spawn_open_cpes(rank);
+    TsCgs *cgs = timing->cgs = g_new(TsCgs, 1);
+    *cgs = (TsCgs){.mesh = rank->mesh,
+                   .cpes = rank->cpes,
+                   .ldms = rank->ldms,
+                   .contents = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+    cgs->first = take_image(cgs, rank->execution);
+    return cgs;
+}
+
+void ts_cg_borrow(TsProgramRank *rank, guint turn)
+{
+    const TsCgs *cgs = cgs_of(rank);
+    const TsLdmImage *image = ts_timing_rank(rank)->ldm;
+    rank->mesh = cgs->mesh;
+    rank->cpes = cgs->cpes;
+    rank->ldms = cgs->ldms;
+    for (int id = 0; id < TS_CPES; id++)
+        rank->cpes[id].rank = rank;
+    lay_image(rank, image != NULL ? image : cgs->first);
+    begin_trial(rank, TRUE, TRUE, turn);
+    ts_spawn_start(rank);
+}
+
+void ts_cg_return(TsProgramRank *rank)
+{
+    TsTimingRank *own = ts_timing_rank(rank);
+    own->ldm = take_image(ts_timing_of(rank)->cgs, rank->execution);
+    g_clear_pointer(&own->trial, ts_timing_trial_free);
+    rank->mesh = NULL;
+    rank->cpes = NULL;
+}
+
+/* ---- CGs of their own ---- */
+
+/* An image's pointers into the LDM are those of the lent CG. */
+static void relocate(const TsProgramRank *rank, const TsCgs *cgs, const TsLdmImage *image)
+{
+    for (int id = 0; id < TS_CPES; id++) {
+        char **words = (char **)rank->cpes[id].registers.ldm;
+        for (gsize i = 0; i < g_bytes_get_size(image->cpes[id].ldm) / sizeof *words; i++) {
+            gsize offset = (gsize)words[i] - (gsize)cgs->ldms;
+            if (offset < TS_CPES * rank->execution->ldm_pitch_bytes)
+                words[i] = rank->ldms + offset;
+        }
+    }
+}
+
+void ts_cg_give(TsProcessor *self)
+{
+    TsProgramRank *rank = self->rank;
+    TsCgs *cgs = cgs_of(rank);
+    if (++cgs->own > MOST_OWN_CGS)
+        ts_fault(
+            self, TS_ERROR_INPUT,
+            "looks at its CPEs, or uses a volatile, before it has joined the spawn at %s. --timing-only must "
+            "execute such a spawn on every rank, and does so on at most %s; spawn and join for each step",
+            rank->spawn.site->site.name, ts_text_count(MOST_OWN_CGS).text);
+    ts_spawn_map_ldms(rank);
+    ts_spawn_open_cpes(rank);
+    const TsLdmImage *image = ts_timing_rank(rank)->ldm;
+    if (image == NULL)
+        return;
+    lay_image(rank, image);
+    relocate(rank, cgs, image);
+}
+
+void ts_cg_begin_trial(TsProgramRank *rank)
+{
+    gint64 id = rank->mpe->id;
+    gboolean watches =
+        ts_timing_of(rank)->cgs->own <= WATCHED_OWN_CGS || id == 0 || id == rank->execution->system.count - 1;
+    begin_trial(rank, FALSE, watches, (guint)rank->spawns);
+}
