@@ -107,9 +107,18 @@ TsTile ts_tile_rows(const TsPart *part, TsTile x, TsSpan rows)
 
 /* ---- Steps with their bookkeeping ---- */
 
+/* The fitted overheads stand for all the bookkeeping of a kernel that is built as the released code's are. */
+static gboolean is_as_released(const TsPlan *plan)
+{
+    const TsSchedule *schedule = &plan->schedule;
+    return schedule->released_overheads && plan->flow == TS_FLOW_FUSED &&
+           schedule->exchange != TS_EXCHANGE_TILE && schedule->kernel != TS_ARITHMETIC_BLOCKED &&
+           schedule->sample_load == TS_LOAD_OWN && schedule->centroid_load == TS_LOAD_OWN;
+}
+
 void ts_part_spend(const TsPart *part, double cycles)
 {
-    if (!part->plan->schedule.released_overheads)
+    if (!is_as_released(part->plan))
         ts_cpe_spend(part->cpe, "bookkeeping", cycles);
 }
 
@@ -278,7 +287,7 @@ void ts_accumulate(const TsPart *part, TsTile x)
     TsBlock counts = own_counts(part);
     const TsOp *count = x.leaves ? &ts_op_uncount_samples : &ts_op_count_samples;
     ts_part_spend(part, ts_cycles_for_labels(x.best.rows.size));
-    if (part->plan->schedule.released_overheads)
+    if (is_as_released(part->plan))
         ts_compute(cpe, count, held(part, TS_LDM_COUNTS, counts), x.best, counts, x.w);
     else
         ts_part_compute(part, count, held(part, TS_LDM_COUNTS, counts), x.best, counts, x.w);
