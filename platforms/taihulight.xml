@@ -59,14 +59,14 @@
     <prop id="sort-step" value="112cycles"/>
     <prop id="system-call" value="1.1us"/>
 
-    <!-- What the vendor's compiler adds to the instructions that a built-in loop must have: for entering and
+    <!-- What the paper's released code adds to the instructions that its loops must have: for entering and
          leaving the loops of a distance, for the addresses of each value in scalar code, and for each message of a
-         reduction in the paper's released code (fitted to the k-means timings). -->
+         reduction. Only the released strategies pay these (fitted to the k-means timings). -->
     <prop id="loop-overhead" value="41.5cycles"/>
     <prop id="scalar-overhead" value="6.56cycles"/>
     <prop id="register-overhead" value="7.75cycles"/>
-    <!-- The share of peak that register-blocked loops are held to (published: the best k-means kernel's). -->
-    <prop id="blocked-ceiling" value="0.469"/>
+    <!-- The share of peak that register-blocked loops are held to (assumed: no limit beyond their instructions). -->
+    <prop id="blocked-ceiling" value="1"/>
     <!-- The prices of built-in loops (derived: their instructions are scheduled for the pipeline). A number, such as
          9cycles, overrides one. 'taihusim platform' with its option keys prints them as they stand. -->
     <prop id="scalar-term" value="derived"/>

@@ -142,9 +142,9 @@ def of_prediction(m):
         },
         "buses": {
             "32 B": m["register-bandwidth"] / hz, "1.45 GHz": hz, "11 cycles": m["register-latency"],
-            "2.8 us": work, "4,096 B": 1024 * 4, "9.9 us": each, "318 ms": 25000 * (each + work),
+            "3.1 us": work, "4,096 B": 1024 * 4, "9.9 us": each, "325 ms": 25000 * (each + work),
             "10.8 GB/s": port, "0.36 us": latency, "0.74 us": read, "0.55 us": trips,
-            "103 ms": 25000 * (read + trips + work), "0.39 us": label + latency,
+            "110 ms": 25000 * (read + trips + work), "0.39 us": label + latency,
             "9.7 ms": 25000 * (label + latency), "18 times": each / trips, "12 cycles": burst,
         },
         "ldm": {
@@ -164,9 +164,10 @@ def of_prediction(m):
             "26.5 ms": inside + node / 2, "53 ms": 2 * inside + node,
         },
         "schedule": {
-            "1.85 s": measured("3", "4096"), "742 Gflop/s": peak, "47%": m["blocked-ceiling"], "10%": 0.1,
+            "1.85 s": measured("3", "4096"), "742 Gflop/s": peak, "40%": m["blocked-efficiency"], "10%": 0.1,
             "20.7 Tflop": flops, "55 ms": flops / 512 / peak, "64 times": 64,
-            "116 ms": flops / 512 / peak / m["blocked-ceiling"],
+            "137 ms": flops / 512 / peak / m["blocked-efficiency"],
+            "164 ms": 1.2 * flops / 512 / peak / m["blocked-efficiency"],
         },
     }
 

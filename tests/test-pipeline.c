@@ -235,7 +235,7 @@ static void test_the_fitted_overheads_are_the_released_codes_alone(void **state 
 }
 
 /* A term is two float instructions, so half of peak is the most. The best published kernel of k-means reaches
- * 348.1 of a CG's 742.4 Gflop/s (Li et al., JCST 2019), in assembly; nothing here is fitted to that. */
+ * 348.1 of a CG's 742.4 Gflop/s (Li et al., JCST 2019); nothing here is fitted to that. */
 static void test_the_blocked_kernel_is_near_the_published_one(void **state G_GNUC_UNUSED)
 {
     const double published = 348.1 / 742.4;

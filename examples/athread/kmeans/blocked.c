@@ -1,8 +1,8 @@
 /* Level 1 with a register-blocked kernel. Four samples meet four centroids in 16 accumulators, so eight loads
- * feed 16 multiply-adds, of which none waits for another.
+ * feed 16 differences and 16 multiply-adds. d is a multiple of 4.
  *
- * It ranks centroids by |c|^2 - 2 x.c. In f32 that can mislabel data that lie far from the origin. d is a
- * multiple of 4. */
+ * Ranking centroids by |c|^2 - 2 x.c would save the differences, but in f32 it mislabels data that lie far
+ * from the origin. */
 #include "cpe.h"
 
 #define FOR_FOUR(step) step(0) step(1) step(2) step(3)
@@ -30,7 +30,7 @@ static int least_lane(floatv4 scores, floatv4 numbers)
 }
 
 /* Labels up to four samples from `first` on. A block that is not full repeats its last sample or centroid. */
-static void label_block(const Ldm *ldm, const float *norms, int first, int count)
+static void label_block(const Ldm *ldm, int first, int count)
 {
     int k = ldm->k, d = ldm->d;
     floatv4 numbers = simd_set_floatv4(0, 1, 2, 3);
@@ -50,15 +50,16 @@ static void label_block(const Ldm *ldm, const float *norms, int first, int count
     floatv4 a##i, b##i;        \
     simd_load(a##i, x##i + u); \
     simd_load(b##i, c##i + u);
-#define MULTIPLY(i) s##i##0 += a##i * b0, s##i##1 += a##i * b1, s##i##2 += a##i * b2, s##i##3 += a##i * b3;
+#define ADD_SQUARES(i)                                                          \
+    s##i##0 += (a##i - b0) * (a##i - b0), s##i##1 += (a##i - b1) * (a##i - b1), \
+        s##i##2 += (a##i - b2) * (a##i - b2), s##i##3 += (a##i - b3) * (a##i - b3);
             FOR_FOUR(LOAD)
-            FOR_FOUR(MULTIPLY)
+            FOR_FOUR(ADD_SQUARES)
         }
-        floatv4 norm, score;
-        simd_load(norm, norms + j);
-#define KEEP_LEAST(i)                                                  \
-    score = norm - 2 * add_across(s##i##0, s##i##1, s##i##2, s##i##3); \
-    number##i = simd_vsellt(score - least##i, numbers, number##i);     \
+        floatv4 score;
+#define KEEP_LEAST(i)                                              \
+    score = add_across(s##i##0, s##i##1, s##i##2, s##i##3);        \
+    number##i = simd_vsellt(score - least##i, numbers, number##i); \
     least##i = simd_vsellt(score - least##i, score, least##i);
         FOR_FOUR(KEEP_LEAST)
     }
@@ -66,19 +67,6 @@ static void label_block(const Ldm *ldm, const float *norms, int first, int count
     if (i < count) \
         ldm->labels[first + i] = least_lane(least##i, number##i);
     FOR_FOUR(LABEL)
-}
-
-/* |c|^2 of each centroid, and beyond the last a value that never wins. */
-static float *measure_norms(const Ldm *ldm)
-{
-    float *norms = zeros(ldm->k);
-    for (int j = 0; j < whole_vectors(ldm->k); j++) {
-        float sum = j < ldm->k ? 0 : FLT_MAX;
-        for (int u = 0; j < ldm->k && u < ldm->d; u++)
-            sum += ldm->centroids[j * ldm->d + u] * ldm->centroids[j * ldm->d + u];
-        norms[j] = sum;
-    }
-    return norms;
 }
 
 /* Every row begins on a vector here, which the compiler cannot know. */
@@ -99,13 +87,12 @@ void blocked(const Job *shared)
     Share own = share_of(job.n, CPES, _MYID);
     Ldm ldm = reserve(k, d, fit > 4 ? fit / 4 * 4 : fit);
     get(ldm.centroids, job.centroids, k, d, d);
-    float *norms = measure_norms(&ldm);
 
     for (int done = 0; done < own.size; done += ldm.tile) {
         int first = own.first + done, count = MIN(ldm.tile, own.size - done);
         get(ldm.samples, job.samples + (long)first * d, count, d, d);
         for (int i = 0; i < count; i += 4)
-            label_block(&ldm, norms, i, MIN(4, count - i));
+            label_block(&ldm, i, MIN(4, count - i));
         for (int i = 0; i < count; i++) {
             add_vectors(ldm.sums + ldm.labels[i] * d, ldm.samples + i * d, d);
             ldm.counts[ldm.labels[i]]++;
@@ -119,6 +106,5 @@ void blocked(const Job *shared)
         put(job.sums, ldm.sums, k, d, d);
         put(job.counts, ldm.counts, k, 1, 1);
     }
-    ldm_free(norms, 4 * whole_vectors(k));
     release(ldm);
 }
