@@ -12,6 +12,9 @@
 #include "replay/launch.h"
 #include "replay/recorder.h"
 
+/* Recorded programs have no cache. The MPE's would not keep more than this, and would then be far slower. */
+#define MOST_BYTES_ON_MPE (256 << 10)
+
 static void spend(TsRank *rank, double seconds)
 {
     ts_mpe_spend(rank->mpe, TS_TIME_COMPUTE, seconds * rank->mpe->slowdown);
@@ -53,8 +56,10 @@ gboolean ts_apply_repays_launch(const TsProblem *problem, const TsOp *op, const 
 {
     const TsMachine *machine = &ts_session_of(problem)->system.machine;
     double requests_s = TS_CPES * (strlen(op->access) + 1) * machine->dma_request_gap_s;
-    double cpes_s = launch_s + requests_s + ts_apply_bytes(problem, op, operands) / machine->dma_bandwidth;
-    return cpes_s < mpe_s(problem, op, operands, machine->mpe_clock_hz, machine->mpe_copy_bandwidth);
+    double bytes = ts_apply_bytes(problem, op, operands);
+    double cpes_s = launch_s + requests_s + bytes / machine->dma_bandwidth;
+    return bytes > MOST_BYTES_ON_MPE ||
+           cpes_s < mpe_s(problem, op, operands, machine->mpe_clock_hz, machine->mpe_copy_bandwidth);
 }
 
 static gboolean repays_launch(const TsRank *rank, const TsOp *op, const TsArray *operands)

@@ -112,7 +112,7 @@ static void least(const TsArray *operands, const double *scalars G_GNUC_UNUSED)
 static TsCost least_cost(const TsArray *operands)
 {
     static const TsLoop keep = {
-        "a = load-integer; b = load-integer; t = integer a b; a = integer t a b; store a"};
+        "a = load-integer; b = load-integer; t = integer a b; a = integer t a b; store a", .ways = 4};
     return (TsCost){.cycles = ts_loop_cycles(&keep, (double)operands[0].rows * operands[0].columns)};
 }
 

@@ -12,6 +12,7 @@
 #include "collectives.h"
 
 #define LINE_BYTES 128
+#define MOST_WARMED_BYTES (256 << 10)
 
 __attribute__((noreturn, format(printf, 1, 2))) static void give_up(const char *format, ...)
 {
@@ -31,7 +32,11 @@ CALLED void *allocate(long bytes)
     char *block = calloc(bytes + LINE_BYTES, 1);
     if (block == NULL)
         give_up("a CG has no room for %ld B more; use more nodes, or another cg-split", bytes);
-    return block + -(unsigned long)block % LINE_BYTES;
+    block += -(unsigned long)block % LINE_BYTES;
+    /* The MPE works on short arrays itself, and the first iteration is not to pay for their first use. */
+    if (bytes <= MOST_WARMED_BYTES)
+        memset(block, 0, bytes);
+    return block;
 }
 
 static void check_files(const char *samples_path, const char *labels_path)

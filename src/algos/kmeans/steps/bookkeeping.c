@@ -119,13 +119,14 @@ static void pick(const TsArray *operands, const double *scalars)
 
 const TsOp ts_op_pick_rows = {.name = "pick", .cost = pick_cost, .run = pick, .access = "rui"};
 
-/* A division for each centroid, and then a chain of four operations for each vector, or value left over. */
+/* A division for each centroid, and then a chain of four operations for each vector, or value left over. The
+ * MPE runs two such chains at once; the CPEs wait for their DMA in any case. */
 static TsCost mean_cost(const TsArray *operands)
 {
     gint64 d = operands[0].columns, rounds = d / BLOCK + d % BLOCK;
     double rows = d > 0 ? (double)operands[0].rows : 0;
     return (TsCost){.divided = BLOCK * rows,
-                    .cycles = rows * cycles(10 + 9 * (double)rounds, 2 + 4 * (double)rounds, 0)};
+                    .cycles = rows * (cycles(10, 0, 1) + (double)rounds * cycles(9, 4, 0) / 2)};
 }
 
 static void mean(const TsArray *operands, const double *scalars)
