@@ -2,6 +2,7 @@
 python_tests += \
 	tests/test_athread_examples.py \
 	tests/test_compiled_chip.py \
+	tests/test_compiled_hazards.py \
 	tests/test_compiled_library.py \
 	tests/test_compiled_memory.py \
 	tests/test_compiled_mistakes.py \
@@ -12,4 +13,4 @@ python_tests += \
 	tests/test_course.py \
 	tests/test_emit.py \
 	tests/test_timing_only.py
-EXTRA_DIST += tests/compiled.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))
+EXTRA_DIST += tests/compiled.py tests/hazard_programs.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))

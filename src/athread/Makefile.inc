@@ -1,6 +1,7 @@
 # Compiled programs: their runtime, and the commands that build and run them. None of this needs LLVM.
 libcore_la_SOURCES += \
 	src/athread/access.c src/athread/access.h \
+	src/athread/blocks.c src/athread/blocks.h \
 	src/athread/cache.c src/athread/cache.h \
 	src/athread/callers.c src/athread/callers.h \
 	src/athread/check.c src/athread/check.h \

@@ -1,8 +1,8 @@
 /* Tells the machine's checker what a program does, and puts what it finds into the program's terms. */
 #include "athread/check.h"
 
+#include "athread/blocks.h"
 #include "athread/faults.h"
-#include "athread/heap.h"
 #include "athread/holds.h"
 #include "athread/ldm.h"
 
@@ -51,7 +51,7 @@ static void report_hazard(const TsHazard *hazard, gpointer data)
         return;
     }
     g_autofree char *object = hazard->in_ldm ? ts_ldm_describe(self, hazard->address)
-                                             : ts_heap_describe(rank->execution, hazard->address);
+                                             : ts_block_describe(rank->execution, hazard->address);
     if (hazard->kind == TS_HAZARD_UNWRITTEN)
         ts_find_at(self, place_of(access), "unwritten LDM",
                    "reads %s where nothing has written it; fill it first, or give it an initialiser", object);
@@ -88,7 +88,6 @@ void ts_check_open(TsProgramRank *rank)
 void ts_check_end_spawn(TsProgramRank *rank)
 {
     ts_hazards_end_kernel(rank->hazards);
-    ts_heap_empty_quarantine(rank);
 }
 
 /* ---- Main memory ---- */
@@ -127,7 +126,7 @@ static void note_store_from_mpe(const TsProgramRank *rank, TsRegion bytes)
 
 static void check_memory(TsProcessor *self, TsRegion bytes, const char *base, TsSiteFlags flags)
 {
-    if (base != NULL && !ts_heap_check_bounds(self, bytes, base, (flags & TS_SITE_EXACT_BASE) != 0))
+    if (base != NULL && !ts_block_check_bounds(self, bytes, base, (flags & TS_SITE_EXACT_BASE) != 0))
         return;
     if (self->rank->execution->mpe_reaches_ldm && (flags & TS_SITE_WRITES))
         note_store_from_mpe(self->rank, bytes);
@@ -243,4 +242,33 @@ void ts_check_copy(TsProcessor *self, const char *to, const char *from, gsize by
     ts_check_range(self, to, bytes, TRUE);
     ts_hazards_copy_written(self->rank->hazards, self->core->id, to, from, bytes);
     copy->has_members = TRUE;
+}
+
+/* ---- Holds ---- */
+
+TsHold *ts_check_hold(TsProcessor *self, const char *call, gboolean writes)
+{
+    return self->rank->execution->settings.check ? ts_hold_new(self, call, writes) : NULL;
+}
+
+void ts_check_hold_range(TsHold *hold, gconstpointer address, gsize bytes)
+{
+    if (hold == NULL || bytes == 0)
+        return;
+    hold->is_growing = TRUE;
+    ts_check_range(hold->holder, address, bytes, hold->writes);
+    hold->is_growing = FALSE;
+    ts_hold_add(hold, ts_region(address, (gint64)bytes));
+}
+
+void ts_check_release(TsHold *hold)
+{
+    if (hold == NULL)
+        return;
+    const TsProgramRank *rank = hold->holder->rank;
+    /* The CPEs are simulated late, so those of a kernel that has begun meanwhile may be yet to come. */
+    TsAccess access = {.cpe = TS_MPE_ID, .site = &hold->place->site, .writes = hold->writes};
+    for (guint i = 0; rank->spawn.function != NULL && i < hold->pieces->len; i++)
+        ts_hazards_use_memory(rank->hazards, access, g_array_index(hold->pieces, TsRegion, i));
+    ts_hold_free(hold);
 }

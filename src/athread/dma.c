@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "athread/blocks.h"
 #include "athread/clock.h"
 #include "athread/faults.h"
-#include "athread/heap.h"
 #include "athread/holds.h"
 #include "athread/ldm.h"
 #include "athread/timing-only/watch.h"
@@ -99,7 +99,7 @@ static void check_memory_side(TsProcessor *self, const Request *request, gint64 
         ts_fault(self, TS_ERROR_FAILED,
                  "starts a DMA that is out of range: both of its addresses are in LDM; copy with a loop or "
                  "memcpy");
-    const TsMemoryBlock *block = ts_heap_find(execution, request->memory);
+    const TsMemoryBlock *block = ts_block_at(execution, request->memory);
     gint64 first = block != NULL ? request->memory - block->begin : 0,
            excess = block != NULL ? first + extent - (gint64)block->bytes : 0;
     if (block != NULL && excess <= 0)
@@ -116,7 +116,7 @@ static void check_memory_side(TsProcessor *self, const Request *request, gint64 
                          : "its address in main memory belongs to no variable and no block");
         return;
     }
-    g_autofree char *name = ts_heap_describe(execution, request->memory);
+    g_autofree char *name = ts_block_describe(execution, request->memory);
     g_autofree char *text = g_strdup_printf(
         "%s bytes %s to %s of %s, which has %s", request->put ? "writes" : "reads", ts_text_count(first).text,
         ts_text_count(first + extent - 1).text, name, ts_text_count((gint64)block->bytes).text);

@@ -9,6 +9,7 @@
 #include "athread/check.h"
 #include "athread/clock.h"
 #include "athread/faults.h"
+#include "athread/heap.h"
 #include "athread/host-limits.h"
 #include "athread/ldm.h"
 #include "athread/places.h"
@@ -151,6 +152,7 @@ static void account(TsProgramRank *rank)
         rank->logged_spans += rank->spawn.run.spans->len;
     if (rank->hazards != NULL)
         ts_check_end_spawn(rank);
+    ts_heap_empty_quarantine(rank);
     *rank->current = &rank->host;
 }
 

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "athread/heap.h"
+#include "athread/blocks.h"
 #include "athread/timing-only/memory.h"
 
 #define RELATIVE \
@@ -19,7 +19,7 @@ TsObject ts_object_at(const TsProgramRank *rank, gconstpointer address)
     const char *stack = rank->host.host_stack_top - stack_bytes;
     if ((gsize)address - (gsize)stack < stack_bytes)
         return (TsObject){TS_OBJECT_STACK, stack, stack_bytes};
-    const TsMemoryBlock *block = ts_heap_find(rank->execution, address);
+    const TsMemoryBlock *block = ts_block_at(rank->execution, address);
     if (block == NULL)
         return (TsObject){.kind = TS_OBJECT_UNLISTED};
     TsObject object = {TS_OBJECT_BLOCK, block->begin, block->bytes};
