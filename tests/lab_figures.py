@@ -58,9 +58,10 @@ def of_code(m, start, solved):
     grid, block = 1024 * 512 * 4, 32 * 32 * 4
     return {
         "cores": {
-            "1.45 GHz": hz, "64 KiB": m["ldm"], "4 B": 4, "7 cycles": latency,
+            "1.45 GHz": hz, "64 KiB": m["ldm"], "4 B": 4, "6 cycles": m["mpe-float-latency"],
             "177 cycles": m["memory-latency"],
-            "10.7 ns": load, "2.1 million": terms, "10.1 ms": terms * latency / hz, "4.2 million": 2 * terms,
+            "10.7 ns": load, "2.1 million": terms, "4.2 million": 2 * terms,
+            "8.7 ms": terms * m["mpe-float-latency"] / hz,
             "8 ms": 2 * terms / 64 * m["memory-latency"] / hz, "45 ms": 2 * terms * load,
             "1.42 ms": 64 * 2080 * load, "22 us": spawn, "0.2 ms": spent(solved["cores"], "compute"),
         },
@@ -81,7 +82,7 @@ def of_code(m, start, solved):
             "92 us": spent(solved["vectors"], "memory"),
         },
         "reduce": {
-            "11 cycles": m["register-latency"], "5 cycles": adding, "233 us": 64 * 1056 * adding / hz,
+            "11 cycles": m["register-latency"], "8 cycles": adding, "373 us": 64 * 1056 * adding / hz,
             "50 cycles": 50, "10 us": (264 + 14) * 50 / hz,  # the question supposes it
         },
         "overlap": {
@@ -92,10 +93,10 @@ def of_code(m, start, solved):
         "mend": {"65,536 B": m["ldm"]},
         "mpi": {
             "24.8 kB": table, "6 GB/s": link, "2 KiB": m["mpi-eager-limit"], "10 us": message, "150 us": own,
-            "7 us": add, "4 us": table / link, "0.87 ms": 62 * (message + table / link),
-            "1.24 ms": 62 * (message + table / link) + 31 * add + own, "397 kB": 16 * table,
+            "6 us": add, "4 us": table / link, "0.87 ms": 62 * (message + table / link),
+            "1.21 ms": 62 * (message + table / link) + 31 * add + own, "397 kB": 16 * table,
             "66 us": 16 * table / link, "776 B": table / 32, "12 kB": 16 * table / 32,
-            "238 times": solved["mpi"]["terms_per_s"] / start["cores"]["terms_per_s"],
+            "155 times": solved["mpi"]["terms_per_s"] / start["cores"]["terms_per_s"],
         },
         "stencil": {
             "2.1 MB": grid, "26.5 GB/s": bandwidth, "65,536 B": m["ldm"], "8.4 MB": 4 * grid, "22 us": spawn,
@@ -106,7 +107,7 @@ def of_code(m, start, solved):
         "product": {
             "128 B": 32 * 4, "4.8 ns": line, "1.45 GHz": hz, "4.46 MB": 64 * 17 * block,
             "168 us": 64 * 17 * 32 * line, "30 us": 64 * 3 * 32 * line, "786 kB": 64 * 3 * block,
-            "45 us": 32 * 32 * 256 / m["lanes-f32"] / hz, "92 us": spent(solved["product"], "compute"),
+            "45 us": 32 * 32 * 256 / m["lanes-f32"] / hz, "75 us": spent(solved["product"], "compute"),
         },
     }
 
