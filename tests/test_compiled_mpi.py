@@ -15,7 +15,7 @@ pytestmark = needs_compiler
 
 PATTERNS = ["ping-pong", "ring", "gather", "broadcast", "allreduce"]
 COUNTS = [32, 512, 2000, 60000]  # floats: 128 B, the longest eager message, 8 kB and 240 kB
-CASES = int(os.environ.get("TAIHUSIM_CASES", 1 if SANITIZED else 3))  # random programs, on each number of ranks
+CASES = int(os.environ.get("TAIHUSIM_CASES", 1 if SANITIZED else 3))  # random programs for each size
 needs_mpich = pytest.mark.skipif(shutil.which("mpicc.mpich") is None, reason="MPICH is not installed")
 
 
@@ -28,7 +28,8 @@ def build(folder, name):
 def run_under_mpich(folder, name, ranks, *arguments):
     peer = folder / f"{name}-mpich"
     if not peer.exists():
-        subprocess.run(["mpicc.mpich", SOURCES / f"{name}.c", SOURCES / "mpich-yields.c", "-o", peer], check=True)
+        sources = SOURCES / f"{name}.c", SOURCES / "mpich-yields.c"
+        subprocess.run(["mpicc.mpich", "-w", *sources, "-o", peer], check=True)
     command = ["mpiexec.mpich", "-launcher", "fork", "-n", str(ranks), peer, *map(str, arguments)]
     return subprocess.check_output(command, cwd=folder, stdin=subprocess.DEVNULL, text=True)
 
@@ -80,9 +81,9 @@ def test_random_programs_get_what_they_get_from_mpich(tmp_path):
         done = execute(program, "ours", steps, *seeds, options=["--ranks", ranks, *options])
         assert any("the time leaves out MPI-IO" in warning for warning in done.result["warnings"])
         for rank in range(ranks):
-            ours, theirs = ((tmp_path / f"{name}.{rank}").read_text().splitlines() for name in ("ours", "theirs"))
+            ours = (tmp_path / f"ours.{rank}").read_text().splitlines()
             assert len(ours) == steps * CASES
-            assert ours == theirs
+            assert ours == (tmp_path / f"theirs.{rank}").read_text().splitlines()
 
 
 @pytest.mark.parametrize("ranks", [4, 7])
@@ -150,7 +151,8 @@ def hazards(tmp_path_factory):
 
 
 def test_a_right_program_has_no_finding_and_the_same_time(hazards):
-    checked, plain = (execute(hazards, "right", options=["--ranks=3", *more]).result for more in (["--check"], []))
+    checked = execute(hazards, "right", options=["--ranks=3", "--check"]).result
+    plain = execute(hazards, "right", options=["--ranks=3"]).result
     assert checked["findings"] == []
     assert checked["time"]["total_s"] == pytest.approx(plain["time"]["total_s"], rel=1e-9)
 

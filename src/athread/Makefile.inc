@@ -44,6 +44,7 @@ libcore_la_SOURCES += \
 	src/athread/mpi/splitting.c src/athread/mpi/splitting.h \
 	src/athread/mpi/topologies.c \
 	src/athread/mpi/types.c src/athread/mpi/types.h \
+	src/athread/mpi/waiting.c src/athread/mpi/waiting.h \
 	src/athread/mpi/windows.c src/athread/mpi/windows.h \
 	src/athread/places.c src/athread/places.h \
 	src/athread/prices.c src/athread/prices.h \

@@ -10,6 +10,7 @@
 #include "athread/libc.h"
 #include "athread/loader.h"
 #include "athread/mpi/calls.h"
+#include "athread/mpi/waiting.h"
 #include "athread/process.h"
 #include "athread/spawn.h"
 #include "athread/timing-only/report.h"

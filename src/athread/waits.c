@@ -8,7 +8,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
-#include "athread/mpi/calls.h"
+#include "athread/mpi/waiting.h"
 
 #define MOST_COUNTED_ROUNDS \
     100000                  /* a loop that counts its rounds is simulated for so many before it may sleep */

@@ -139,9 +139,10 @@ int main(int argc, char **argv)
         MPI_Recv(values, count, MPI_FLOAT, last - rank, 0, WORLD, MPI_STATUS_IGNORE); /* deadlock */
     if (ASKED("bad_rank"))
         MPI_Send(values, count, MPI_FLOAT, ranks, 0, WORLD); /* bad_rank */
-    if (ASKED("truncated"))
-        MPI_Sendrecv(values, count, MPI_FLOAT, rank, 0, &last, 1, MPI_INT, rank, 0, WORLD,
-                     NULL); /* truncated */
+    if (ASKED("truncated")) {
+        MPI_Isend(values, count, MPI_FLOAT, rank, 0, WORLD, &(MPI_Request){0});
+        MPI_Recv(&last, 1, MPI_FLOAT, rank, 0, WORLD, MPI_STATUS_IGNORE); /* truncated */
+    }
     if (ASKED("spawn"))
         MPI_Comm_spawn("a", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, WORLD, &(MPI_Comm){0}, NULL); /* spawn */
     if (ASKED("newer"))

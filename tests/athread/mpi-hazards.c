@@ -54,9 +54,8 @@ static void use_buffers(char **argv)
 
 static void use_kernel(char **argv)
 {
-    int *block;
-    MPI_Alloc_mem((ASKED("beyond_block") ? COUNT - 1 : COUNT) * sizeof *block, MPI_INFO_NULL,
-                  &block); /* block */
+    int *block, count = ASKED("beyond_block") ? COUNT - 1 : COUNT;
+    MPI_Alloc_mem(count * sizeof *block, MPI_INFO_NULL, &block); /* block */
     athread_init();
     athread_spawn(fill, block);
     MPI_Allreduce(in, out, 8, MPI_INT, MPI_SUM, WORLD);

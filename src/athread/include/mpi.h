@@ -16,7 +16,12 @@ typedef int MPI_Comm, MPI_Group, MPI_Datatype, MPI_Op, MPI_Errhandler, MPI_Info,
     MPI_Win, MPI_File, MPI_Fint;
 typedef long MPI_Aint;
 typedef long long MPI_Offset, MPI_Count;
+
+/* ROMIO's older names. */
+#define MPIO_USES_MPI_REQUEST
 #define MPIO_Request MPI_Request
+#define MPIO_Wait MPI_Wait
+#define MPIO_Test MPI_Test
 
 typedef struct MPI_Status {
     int MPI_SOURCE, MPI_TAG, MPI_ERROR;

@@ -4,10 +4,7 @@
  * see what the other ranks have done by then. */
 #include "athread/mpi/calls.h"
 
-#include <math.h>
-
 #include "athread/callers.h"
-#include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/heap.h"
 #include "athread/libc.h"
@@ -16,13 +13,9 @@
 #include "athread/mpi/errors.h"
 #include "athread/mpi/messages.h"
 #include "athread/mpi/requests.h"
+#include "athread/mpi/waiting.h"
 #include "athread/process.h"
 
-#define MOST_LINES 8 /* in a deadlock's message */
-/* A loop that polls in vain is simulated for so many rounds before it sleeps. The first may have seen flags
- * that earlier code had set. */
-#define MOST_PURE_ROUNDS 4
-#define MOST_COUNTED_ROUNDS 100000
 #define MOST_CLOCK_LEAD_S 1e-4 /* over the engine, in a loop that only reads the clock */
 
 void ts_mpi_start(TsProgramRank *rank)
@@ -36,24 +29,6 @@ void ts_mpi_start(TsProgramRank *rank)
 }
 
 /* ---- Around every call ---- */
-
-static void begin_wait(TsProcessor *self)
-{
-    TsProgramRank *rank = self->rank;
-    rank->mpi->call.began_s = ts_clock_begin_wait(self);
-    ts_clock_catch_up_cpes(rank);
-    rank->mpe->waiting_for = -1;
-}
-
-static void end_wait(TsProcessor *self)
-{
-    TsProgramRank *rank = self->rank;
-    ts_process_switch(rank->execution, rank);
-    ts_mpi_requests_progress(rank);
-    ts_mpe_wait_until(rank->mpe, TS_TIME_NETWORK, 0);
-    ts_clock_end_wait(self, TS_DELAY_MPI, rank->mpi->call.began_s);
-    ts_clock_catch_up_cpes(rank);
-}
 
 static void enter(TsProcessor *self, guint32 name_offset)
 {
@@ -70,7 +45,7 @@ static void enter(TsProcessor *self, guint32 name_offset)
                  rank->mpi_ended ? "after MPI_Finalize" : "before MPI_Init");
     if (rank->mpi->is_combining)
         return;
-    begin_wait(self);
+    ts_mpi_begin_wait(self);
     if (!watches_clock || rank->mpe->now_s > ts_engine_now_s() + MOST_CLOCK_LEAD_S)
         ts_mpe_catch_up(rank->mpe);
     ts_mpi_requests_progress(rank);
@@ -85,72 +60,7 @@ static void leave(TsProcessor *self, int result)
         ts_mpi_raise(self, result);
     g_clear_pointer(&mpi->explanation, g_free);
     if (!mpi->is_combining)
-        end_wait(self);
-}
-
-/* The compiler calls this in each round of a loop that only its polls can end. Once nothing changes, it
- * sleeps until something does; so if nothing can, that is a deadlock like any other. What other ranks store
- * in a shared window, and what the CPEs write, comes without news. */
-static void go_round(TsProcessor *self, gboolean again, gboolean counts)
-{
-    TsProgramRank *rank = self->rank;
-    TsMpi *mpi = rank->mpi;
-    gboolean is_futile = again && !mpi->polling.has_found && mpi->polling.news == rank->mpe->news &&
-                         mpi->shared_windows == 0 && rank->spawn.function == NULL;
-    mpi->polling.futile_rounds = is_futile ? mpi->polling.futile_rounds + 1 : 0;
-    if (mpi->polling.futile_rounds >= (counts ? MOST_COUNTED_ROUNDS : MOST_PURE_ROUNDS)) {
-        begin_wait(self);
-        ts_mpe_await_news(rank->mpe, mpi->polling.next_s);
-        end_wait(self);
-        mpi->polling.futile_rounds = 0;
-    }
-    mpi->polling.has_found = FALSE;
-    mpi->polling.news = rank->mpe->news;
-    mpi->polling.next_s = INFINITY;
-}
-
-gboolean ts_mpi_watch_windows(TsProcessor *self)
-{
-    TsProgramRank *rank = self->rank;
-    if (rank->mpi->windows == 0)
-        return FALSE;
-    rank->mpi->call = (TsMpiCall){.name = "a loop that watches its memory"};
-    begin_wait(self);
-    if (rank->mpi->shared_windows > 0) {
-        ts_mpi_poll(rank, INFINITY);
-        ts_mpe_catch_up(rank->mpe);
-    } else {
-        ts_mpe_await_news(rank->mpe, INFINITY);
-    }
-    end_wait(self);
-    return TRUE;
-}
-
-void ts_mpi_report_deadlock(const TsExecution *execution)
-{
-    GString *text = g_string_new(NULL);
-    int waiting = 0;
-    double end_s = 0;
-    for (const TsProgramRank *rank = execution->ranks; rank < execution->ranks + execution->system.count;
-         rank++) {
-        const TsMpe *mpe = rank->mpe;
-        end_s = MAX(end_s, mpe->now_s);
-        if (mpe->finished || waiting++ >= MOST_LINES)
-            continue;
-        g_string_append_printf(text, "\n  %s: rank %d waits in %s", ts_where(&rank->host), (int)mpe->id,
-                               rank->mpi->call.name);
-        if (mpe->waiting_for >= 0)
-            g_string_append_printf(text, " for rank %d%s", (int)mpe->waiting_for,
-                                   execution->system.mpes[mpe->waiting_for].finished ? ", which has ended"
-                                                                                     : "");
-    }
-    if (waiting > MOST_LINES)
-        g_string_append_printf(text, "\n  and %d more", waiting - MOST_LINES);
-    if (execution->finished_ranks > 0)
-        g_string_append_printf(text, "\n  %d of the %d ranks have ended", (int)execution->finished_ranks,
-                               (int)execution->system.count);
-    ts_fail(TS_ERROR_FAILED, "deadlock after %s of simulated time:%s", ts_text_seconds(end_s).text,
-            text->str);
+        ts_mpi_end_wait(self);
 }
 
 /* ---- Starting and ending ---- */
@@ -267,7 +177,7 @@ const TsImport ts_mpi_unsupported = TS_IMPORT("any other", refuse, TS_SIDE_MPE);
 static const TsImport run_imports[] = {
     TS_IMPORT("ts.enter_mpi", enter, TS_SIDE_MPE),
     TS_IMPORT("ts.leave_mpi", leave, TS_SIDE_MPE),
-    TS_IMPORT("ts.mpi_round", go_round, TS_SIDE_MPE),
+    TS_IMPORT("ts.mpi_round", ts_mpi_go_round, TS_SIDE_MPE),
     TS_MPI_IMPORT(MPI_Init, initialise),
     TS_MPI_IMPORT(MPI_Init_thread, initialise_threads),
     TS_MPI_IMPORT(MPI_Finalize, finalise),

@@ -1,4 +1,6 @@
 /* Grids and graphs. No rank is ever renumbered. */
+#include <math.h>
+
 #include "athread/mpi/splitting.h"
 
 #define INTS(array) ((int *)(array)->data)
@@ -61,6 +63,13 @@ static int get_kind(TsProcessor *self, MPI_Comm handle, int *kind)
 
 /* ---- Choosing a grid's sizes ---- */
 
+/* Whether the factors after `at` can be small enough to follow it, and large enough to beat the best. */
+static gboolean may_be_best(int ranks, int at, int count, const int *tried, const int *best)
+{
+    int left = ranks / tried[at], least = best[0] > 0 ? MAX(tried[0] - (best[0] - best[count - 1]), 1) : 1;
+    return pow(tried[at], count - 1 - at) >= left && pow(least, count - 1 - at) <= left;
+}
+
 /* Tries the falling factors of `ranks` from `at` on, and keeps in `best` those that differ least. Of two that
  * tie, that with the larger small factors wins. */
 static void try_factors(int ranks, int at, int count, int *tried, int *best)
@@ -80,7 +89,7 @@ static void try_factors(int ranks, int at, int count, int *tried, int *best)
         const int factors[] = {small, ranks / small};
         for (int i = 0; ranks % small == 0 && i < (factors[0] != factors[1] ? 2 : 1); i++) {
             tried[at] = factors[i];
-            if (at == 0 || tried[at] <= tried[at - 1])
+            if ((at == 0 || tried[at] <= tried[at - 1]) && may_be_best(ranks, at, count, tried, best))
                 try_factors(ranks / tried[at], at + 1, count, tried, best);
         }
     }
