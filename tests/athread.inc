@@ -12,5 +12,6 @@ python_tests += \
 	tests/test_constants.py \
 	tests/test_course.py \
 	tests/test_emit.py \
+	tests/test_llvm_versions.py \
 	tests/test_timing_only.py
 EXTRA_DIST += tests/compiled.py tests/hazard_programs.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))
