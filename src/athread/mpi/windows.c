@@ -35,9 +35,10 @@ static int allocate_together(TsProcessor *self, TsMpiWindow *window)
                        MPI_ERR_RMA_SHARED);
     char *next = window->allocated = window->comm->me == 0 ? ts_heap_allocate(self, bytes) : NULL;
     for (gint64 member = 0; next != NULL && member < ranks->size; next += members[member++].bytes)
-        members[member].base = next;
+        members[member].base = members[member].bytes > 0 ? next : NULL;
     ts_mpi_comm_barrier(self->rank, window->comm);
-    return own_exposure(window)->base != NULL ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+    const TsMpiExposure *own = own_exposure(window);
+    return own->base != NULL || own->bytes == 0 ? MPI_SUCCESS : MPI_ERR_NO_MEM;
 }
 
 static void add_attributes(TsMpiWindow *window)
