@@ -166,12 +166,13 @@ static gboolean ends_long_loop(const TsFlow *flow, const TsFlowBlock *block)
     return FALSE;
 }
 
-/* Where a short block without calls goes on to; or else the block itself. */
+/* Where a short block goes on to; or else the block itself. A store that is left out could not be followed.
+ */
 static LLVMBasicBlockRef beyond(const TsFlow *flow, LLVMBasicBlockRef block)
 {
     int count = 0;
     TS_FOR_INSTRUCTIONS (instruction, block)
-        if (++count > MOST_CHOSEN_INSTRUCTIONS ||
+        if (++count > MOST_CHOSEN_INSTRUCTIONS || LLVMIsAStoreInst(instruction) ||
             (LLVMIsACallInst(instruction) && !ts_call_is_arithmetic(instruction)))
             return block;
     LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
@@ -188,10 +189,6 @@ static gboolean list_choice(TsLowering *program, const TsFlow *flow, LLVMValueRe
     if (meeting != beyond(flow, LLVMGetSuccessor(branch, 1)))
         return FALSE;
     LLVMValueRef condition = LLVMGetCondition(branch);
-    for (unsigned way = 0; way < 2; way++)
-        if (LLVMGetSuccessor(branch, way) != meeting)
-            TS_FOR_INSTRUCTIONS (instruction, LLVMGetSuccessor(branch, way))
-                feed_if_varies(program, condition, instruction);
     for (LLVMValueRef phi = LLVMGetFirstInstruction(meeting); LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi))
         if (LLVMCountIncoming(phi) != 2 || LLVMGetIncomingValue(phi, 0) != LLVMGetIncomingValue(phi, 1))

@@ -370,6 +370,13 @@ static void poll(TsProcessor *self, gconstpointer address, gboolean writes)
     plain(self, address, writes);
 }
 
+static void spin(TsProcessor *self, gboolean again, gboolean counts)
+{
+    void (*plain)(TsProcessor *, gboolean, gboolean) = (gpointer)ts_timing_of(self->rank)->plain.spin;
+    stop_deferring(self);
+    plain(self, again, counts);
+}
+
 static TsGroup idle_cpes(TsProcessor *self)
 {
     TsGroup (*plain)(TsProcessor *) = (gpointer)ts_timing_of(self->rank)->plain.idle;
@@ -386,6 +393,7 @@ TsFunction ts_spawns_wrap(TsTimingOnly *timing, const char *name, TsFunction pla
         {"__real_athread_spawn", (TsFunction)spawn, &timing->plain.spawn},
         {"athread_join", (TsFunction)join, &timing->plain.join},
         {"ts.poll", (TsFunction)poll, &timing->plain.poll},
+        {"ts.spin", (TsFunction)spin, &timing->plain.spin},
         {"athread_idle", (TsFunction)idle_cpes, &timing->plain.idle},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
