@@ -41,7 +41,7 @@ def test_uneven_shares_are_each_executed_and_charged_to_their_like(program):
 
 @pytest.mark.parametrize("case", ["outlier", "kept", "talk"])
 def test_a_time_is_right_with_no_doubt(program, case):
-    """One rank has other sizes; a kernel uses a block that another left in the LDM; the MPE answers its CPEs."""
+    """One rank has other sizes; a kernel uses what another left in the LDM; the MPE answers its CPEs."""
     timing = beside_full_run(program, 40, case)
     assert not timing["sampled"] and (timing["spawns_charged"] == 0) == (case == "talk")
 
