@@ -1,4 +1,4 @@
-"""The peak memory of exec --check, against that of the same run without it: on many ranks, and on a long stream.
+"""The peak memory of exec --check, over that of the same run without it: on many ranks, and on a stream.
 
 Each is run with short tiles, which make many requests, and with long ones, which use more of the LDM.
 """

@@ -545,7 +545,7 @@ def source_of(number: int, draw: Draw, case: Case) -> list[str]:
 
 
 def generate(seed: int, right_copies: int = 1) -> tuple[str, list[Placed]]:
-    """A program for two ranks that has every hazard once, among right kernels. It includes HELPERS as cpe.h."""
+    """A program for two ranks with every hazard once, among right kernels. It includes HELPERS as cpe.h."""
     plan = [(maker, hazard) for maker, hazards in MAKERS for hazard in [""] * right_copies + list(hazards)]
     random.Random(seed).shuffle(plan)
     lines = ["#ifdef __sw_slave__", '#include "cpe.h"', "#else", "#include <athread.h>", "#include <mpi.h>"]
