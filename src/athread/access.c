@@ -62,6 +62,9 @@ static void access_from_cpe(TsProcessor *self, const char *address, const char *
             self, "unaligned vector",
             "uses a vector of %u B at an address that is no multiple of that; use simd_loadu and simd_storeu",
             site->bytes);
+    if (checks && (site->flags & TS_SITE_VOLATILE) == 0 &&
+        ts_ldm_is_plainly_right(self, address, site->bytes, base))
+        return;
     if (!ts_ldm_holds(self, address, site->bytes) && (site->flags & TS_SITE_KNOWN_BASE) == 0) {
         if (is_on_host_stack(self, address))
             return;

@@ -10,10 +10,14 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 
-#define RECENT_OBJECTS 16
+#define RECENT_OBJECTS 8
 #define LOW_ADDRESSES (1 << 20) /* what a null pointer and an index can reach */
 #define MOST_IMPLICIT_ZEROS \
     32 /* a larger variable with no initialiser is a buffer, and counts as unwritten */
+
+typedef struct {
+    gsize begin, bytes;
+} Extent;
 
 struct TsLdmSpace {
     GArray *blocks; /* of TsLdmObject: the heap, by address */
@@ -23,10 +27,9 @@ struct TsLdmSpace {
     gsize failed_bytes;
 
     /* Under --check. */
-    const guint8 *states; /* of each byte */
-    struct {
-        guint32 begin, end;
-    } recent[RECENT_OBJECTS]; /* the object that a site has used last, by the site's number */
+    const guint8 *states;          /* of each byte */
+    Extent recent[RECENT_OBJECTS]; /* the objects that it has used last */
+    guint objects_used;
 };
 
 static gsize round_up(const TsExecution *execution, gsize bytes)
@@ -83,6 +86,7 @@ static void set_written(TsProcessor *self, const TsLdmObject *object, gboolean w
 static void forget_recent_objects(TsProcessor *self)
 {
     memset(self->ldm->recent, 0, sizeof self->ldm->recent);
+    self->ldm->objects_used = 0;
 }
 
 /* `order` is 1 if they are sorted by rising address, and -1 if by falling. */
@@ -134,22 +138,31 @@ char *ts_ldm_describe(const TsProcessor *self, gconstpointer address)
     return g_strdup("LDM");
 }
 
-gboolean ts_ldm_is_plainly_right(const TsProcessor *self, const char *address, gsize bytes, const char *base)
+/* NULL if the address is in no object. */
+static inline const Extent *extent_at(const TsProcessor *self, const char *address)
 {
     TsLdmSpace *ldm = self->ldm;
-    gsize offset = (gsize)address - (gsize)self->registers.ldm,
-          base_offset = (gsize)base - (gsize)self->registers.ldm;
-    guint slot = self->registers.site % RECENT_OBJECTS;
-    gboolean is_popped = base_offset >= ldm->heap_end && base < self->registers.stack;
-    if (base_offset < ldm->recent[slot].begin || base_offset >= ldm->recent[slot].end || is_popped) {
-        const TsLdmObject *object = ts_ldm_object_at(self, base);
-        if (object == NULL)
-            return FALSE;
-        ldm->recent[slot].begin = object->begin;
-        ldm->recent[slot].end = object->end;
-    }
-    return offset >= ldm->recent[slot].begin && offset < ldm->recent[slot].end &&
-           bytes <= ldm->recent[slot].end - offset && ts_ldm_bytes_are_settled(ldm->states + offset, bytes);
+    gsize offset = (gsize)address - (gsize)self->registers.ldm;
+    if (offset >= ldm->heap_end && address < self->registers.stack)
+        return NULL;
+    for (const Extent *extent = ldm->recent; extent < ldm->recent + RECENT_OBJECTS; extent++)
+        if (offset - extent->begin < extent->bytes)
+            return extent;
+    const TsLdmObject *object = ts_ldm_object_at(self, address);
+    if (object == NULL)
+        return NULL;
+    Extent *extent = &ldm->recent[ldm->objects_used++ % RECENT_OBJECTS];
+    *extent = (Extent){.begin = object->begin, .bytes = object->end - object->begin};
+    return extent;
+}
+
+gboolean ts_ldm_is_plainly_right(const TsProcessor *self, const char *address, gsize bytes, const char *base)
+{
+    const Extent *extent = extent_at(self, base);
+    gsize offset = (gsize)address - (gsize)self->registers.ldm;
+    return extent != NULL && offset - extent->begin < extent->bytes &&
+           offset + bytes <= extent->begin + extent->bytes &&
+           ts_ldm_bytes_are_settled(self->ldm->states + offset, bytes);
 }
 
 /* A pointer that the compiler cannot trace may lie anywhere, as in p = buffer - first. So it binds an access
