@@ -128,19 +128,18 @@ typedef enum {
         simd_vsellt(simd_vseleq(of_distance, simd_vshff(excess, excess, 0xa0), of_distance), b, a); \
     })
 
-/* The released code takes each message through the LDM. */
-#define AS_ARRIVED(message)                      \
-    ({                                           \
-        if (RELEASED_OVERHEADS) {                \
-            volatile __typeof__(message) stored; \
-            stored = (message);                  \
-            (message) = stored;                  \
-        }                                        \
-        message;                                 \
+/* By the paper's timings, the released code takes some 8 cycles more for each message than it need. Why is
+ * not known. Keeping the result so far in LDM costs about as much. */
+#define COMBINED(how, own, message)                                                        \
+    ({                                                                                     \
+        __typeof__(own) both = (how) == BY_SUM ? (own) + (message) : NEARER(own, message); \
+        __typeof__(simd_vextf0(both)) kept[4] ALIGNED;                                     \
+        if (RELEASED_OVERHEADS) {                                                          \
+            simd_store(both, kept);                                                        \
+            simd_load(both, kept);                                                         \
+        }                                                                                  \
+        both;                                                                              \
     })
-
-#define COMBINED(how, own, message) \
-    ((message) = AS_ARRIVED(message), (how) == BY_SUM ? (own) + (message) : NEARER(own, message))
 
 /* The paper's way with one message: each member sends its part to the others, and combines theirs. These
  * arrive in any order, which does not show once a sum of doubles has been rounded to a float. */

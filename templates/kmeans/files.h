@@ -29,7 +29,7 @@ __attribute__((noreturn, format(printf, 1, 2))) static void give_up(const char *
 /* Zeros, which begin on a line of main memory. */
 CALLED void *allocate(long bytes)
 {
-    char *block = calloc(bytes + LINE_BYTES, 1);
+    char *volatile block = calloc(bytes + LINE_BYTES, 1); /* or the compiler would drop the memset() */
     if (block == NULL)
         give_up("a CG has no room for %ld B more; use more nodes, or another cg-split", bytes);
     block += -(unsigned long)block % LINE_BYTES;
