@@ -5,10 +5,12 @@ TAIHUSIM_CASES=200 runs more programs, and TAIHUSIM_FIRST_CASE other ones.
 
 import os
 import re
+from pathlib import Path
+from typing import Any, Iterator
 
 import pytest
 from compiled import build, execute, needs_compiler
-from hazard_programs import HELPERS, generate
+from hazard_programs import HELPERS, Placed, generate
 from program import SANITIZED
 
 pytestmark = needs_compiler
@@ -18,12 +20,12 @@ CASES = int(os.environ.get("TAIHUSIM_CASES", 2 if SANITIZED else 4))
 FIRST = int(os.environ.get("TAIHUSIM_FIRST_CASE", 0))
 
 
-def lines_named(finding):
+def lines_named(finding: dict[str, Any]) -> set[int]:
     """Both sides of a race, and the calls that lead to each."""
     return {int(line) for line in re.findall(r"\bcases\.c:(\d+)", finding["message"])}
 
 
-def misjudged(case, findings):
+def misjudged(case: Placed, findings: list[dict[str, Any]]) -> Iterator[str]:
     own = [finding for finding in findings if finding["line"] in case.lines]
     for line, kind in case.hazards.items():
         if not any(finding["kind"] == kind and line in lines_named(finding) for finding in own):
@@ -34,7 +36,7 @@ def misjudged(case, findings):
 
 
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES))
-def test_check_finds_what_is_planted_and_nothing_else(tmp_path, seed):
+def test_check_finds_what_is_planted_and_nothing_else(tmp_path: Path, seed: int) -> None:
     source, cases = generate(seed)
     (tmp_path / "cases.c").write_text(source)
     (tmp_path / "cpe.h").write_text(HELPERS)

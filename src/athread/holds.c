@@ -53,7 +53,7 @@ TsHold *ts_hold_new(TsProcessor *self, const char *call, gboolean writes)
 /* Adds a block to a piece, if it has the size and the pitch of those before it. */
 static gboolean lengthen(TsRegion *piece, TsRegion block)
 {
-    gint64 blocks = ts_region_blocks(*piece), distance = block.data - piece->data;
+    gint64 blocks = piece->bytes / piece->block_bytes, distance = block.data - piece->data;
     if (block.bytes != piece->block_bytes ||
         (blocks == 1 ? distance < block.bytes : distance != blocks * piece->pitch_bytes))
         return FALSE;

@@ -169,7 +169,9 @@ static void follow(Trace *trace, LLVMValueRef value)
         return;
     if (g_hash_table_size(trace->seen) > MOST_FOLLOWED_VALUES) {
         trace->is_lost = TRUE;
-    } else if (LLVMIsAGlobalVariable(value) || LLVMIsAAllocaInst(value)) {
+        return;
+    }
+    if (LLVMIsAGlobalVariable(value) || LLVMIsAAllocaInst(value)) {
         reach(trace, value);
     } else if (is_cast(value)) {
         follow(trace, LLVMGetOperand(value, 0));
