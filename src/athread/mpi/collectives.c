@@ -21,11 +21,14 @@ static TsMpiBuffer block_of(const TsMpiOperation *operation, const Blocks *block
                       blocks->types != NULL ? blocks->types[place] : blocks->type);
     if (block.bytes == 0)
         return block;
-    if (blocks->types != NULL)
-        block.address += blocks->offsets_bytes != NULL ? blocks->offsets_bytes[place] : blocks->places[place];
+    if (is_even)
+        block.address += place * blocks->count * ts_mpi_extent(block.type);
+    else if (blocks->offsets_bytes != NULL)
+        block.address += blocks->offsets_bytes[place];
+    else if (blocks->places != NULL)
+        block.address += blocks->places[place] * (blocks->types != NULL ? 1 : ts_mpi_extent(block.type));
     else
-        block.address +=
-            (is_even ? place * blocks->count : blocks->places[place]) * ts_mpi_extent(block.type);
+        block.error = MPI_ERR_ARG;
     return block;
 }
 
@@ -281,14 +284,14 @@ static int alltoall(TsMpiOperation *operation, Blocks sent, Blocks received, MPI
 
 /* ---- Their many signatures. A list of parameters has a macro that makes it into one argument. ---- */
 
-#define ONE(name) void *name, int name##_count, MPI_Datatype name##_type
+#define ONE(name) gpointer name, int name##_count, MPI_Datatype name##_type
 #define EVEN(name) ((Blocks){name, name##_count, name##_type})
 
-#define MANY(name) void *name, const int *name##_counts, const int *name##_places, MPI_Datatype name##_type
+#define MANY(name) gpointer name, const int *name##_counts, const int *name##_places, MPI_Datatype name##_type
 #define UNEVEN(name) ((Blocks){name, 0, name##_type, name##_counts, name##_places})
 
 #define ANY(name, Place) \
-    void *name, const int *name##_counts, const Place *name##_places, const MPI_Datatype *name##_types
+    gpointer name, const int *name##_counts, const Place *name##_places, const MPI_Datatype *name##_types
 #define MIXED(name) ((Blocks){name, 0, MPI_DATATYPE_NULL, name##_counts, name##_places, name##_types})
 #define WIDE(name) ((Blocks){name, 0, MPI_DATATYPE_NULL, name##_counts, NULL, name##_types, name##_places})
 

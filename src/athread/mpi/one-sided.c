@@ -192,7 +192,7 @@ static int begin(TsProcessor *self, Call call, MPI_Request *request)
 
 /* ---- The calls ---- */
 
-#define ONE(name) void *name, int name##_count, MPI_Datatype name##_type
+#define ONE(name) gpointer name, int name##_count, MPI_Datatype name##_type
 #define BUFFER(name) ts_mpi_buffer(self->rank, name, name##_count, name##_type)
 #define TARGET int member, MPI_Aint displacement, int count, MPI_Datatype type
 #define CALL(operation, ...) \

@@ -164,11 +164,11 @@ int ts_mpi_op_find(TsProgramRank *rank, MPI_Op handle, const TsMpiType *type, Ts
         *op = (TsMpiOp){handle, own->function, own->commutes != 0};
         return MPI_SUCCESS;
     }
+    *op = (TsMpiOp){handle, NULL, TRUE};
     TS_MPI_REQUIRE(handle >= MPI_MAX && handle <= MPI_MAXLOC, MPI_ERR_OP);
     if (type->bytes > 0 && (type->unit == NULL || !is_defined_on(handle, type->unit)))
         return ts_mpi_explain(rank, MPI_ERR_OP, "the operation is not defined on %s",
                               type->unit != NULL ? type->unit->object.name : "a mixture of types");
-    *op = (TsMpiOp){handle, NULL, TRUE};
     return MPI_SUCCESS;
 }
 

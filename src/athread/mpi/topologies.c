@@ -127,7 +127,10 @@ static gint64 ranks_in(const int *sizes, int dimensions)
 /* Between neighbours in that dimension. */
 static int stride_of(const TsMpiTopology *grid, int dimension)
 {
-    return (int)ranks_in(INTS(grid->sizes) + dimension + 1, (int)grid->sizes->len - dimension - 1);
+    int stride = 1;
+    for (int inner = dimension + 1; inner < (int)grid->sizes->len; inner++)
+        stride *= INTS(grid->sizes)[inner];
+    return stride;
 }
 
 static int coordinate_of(const TsMpiTopology *grid, int member, int dimension)
