@@ -40,3 +40,10 @@ def test_the_next_tile_hides_the_reduction(tmp_path):
         result = execute(build(tmp_path, f"-DOVERLAP={overlap}", "-DSAMPLES=8"), 256, 1024, 256, 1).result
         waits.append((result["breakdown_s"]["dma"], result["time"]["total_s"]))
     assert waits[1][0] < waits[0][0] and waits[1][1] < 0.97 * waits[0][1]
+
+
+def test_the_guide_has_a_valid_experiment_and_quotes_it(tmp_path):
+    experiment = ROOT / "examples/athread/summa/scaling.ini"
+    assert taihusim("sweep", experiment, "--out", tmp_path, "--list").stdout.count("\n") == 19
+    quoted = (ROOT / "docs/guide.md").read_text().split("```ini\n")[1].split("```")[0]
+    assert quoted in experiment.read_text()

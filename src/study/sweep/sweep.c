@@ -321,7 +321,9 @@ static gboolean on_point_done(guint index, const TsExit *exit, gpointer data, GE
 static char *run_compiled(guint index, gpointer data, GError **error)
 {
     const Batch *batch = data;
-    signal(SIGINT, SIG_DFL); /* the sweep itself says that it was interrupted */
+    /* The sweep itself says that it was interrupted. */
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
     return ts_program_point_run(batch->sweep->store, batch->points->pdata[index], error);
 }
 
