@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from compiled import needs_compiler
-from program import PROGRAM, taihusim
+from program import PROGRAM, ROOT, large, taihusim
 from sweeps import HEAD, column, rows, sweep, words
 
 HOST = r"""#include <mpi.h>
@@ -128,3 +128,25 @@ def test_a_source_that_does_not_compile_fails_with_its_line():
 def test_a_mistake_is_named_before_any_point_runs(text, place):
     assert f"e.ini, {place}" in sweep(text, status=2).stderr
     assert not Path("out").exists()
+
+
+@pytest.mark.skipif(Path("/usr/local/libexec/taihusim").exists(), reason="an installed compiler is found")
+def test_without_a_compiler_its_points_are_skipped():
+    shutil.copy(PROGRAM, "alone")
+    command = ["./alone", "sweep", "figure9-emitted", "--out", "out"]
+    done = subprocess.run([*command, "--gather"], env={**os.environ, "TAIHUSIM_DATA_DIR": str(ROOT)},
+                          text=True, capture_output=True)
+    assert "skipped: this taihusim was built without its compiler" in done.stderr
+    assert {row["status"] for row in rows("figure9-emitted") if row["command"] == "exec"} == {"skipped"}
+
+
+@large
+@needs_compiler
+def test_an_emitted_program_takes_the_time_of_its_schedule():
+    sweep(HEAD + "[job]\nalgorithm = kmeans\nn = 8192\nd = 32\nk = 16\nnodes = 2\nstrategy = level2\n"
+          "[series recorded]\n[series emitted]\ncommand = exec\ntiming-only = true\n"
+          "[series large]\ncommand = exec\nstrategy = level1\nd = 9000\n[plot]\nkind = bars\nx = series\n")
+    assert column("status") == ["ok", "ok", "does-not-fit"]
+    recorded_s, emitted_s = map(float, column("time.iteration_s")[:2])
+    assert emitted_s == pytest.approx(recorded_s, rel=0.1) and emitted_s != recorded_s
+    assert any(text.startswith("Timing only") for text in words("out/e.svg"))
