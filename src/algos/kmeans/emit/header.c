@@ -11,7 +11,7 @@
 
 #define MOST_CENTROIDS ((1 << 24) - 1) /* the program numbers them in floats */
 #define MESSAGE_BYTES 32               /* to which a buffer is aligned, and may be overrun by a reduction */
-#define FIXED_LDM_BYTES 640            /* the program's variables and stack */
+#define FIXED_LDM_BYTES 768            /* the program's variables and stack */
 
 /* ---- The LDM ---- */
 
@@ -61,7 +61,7 @@ static Places second_pass(const TsPlan *plan)
 /* Long arrays are streamed through half of the LDM. */
 static gint64 stream_bytes(const TsProblem *problem)
 {
-    const gint64 unit = 4 * MESSAGE_BYTES; /* it is cut into up to four buffers */
+    const gint64 unit = 4 * (gint64)MESSAGE_BYTES; /* it is cut into up to four buffers */
     return MAX(problem->ldm_bytes / 2 / unit, 1) * unit;
 }
 
@@ -123,10 +123,11 @@ gboolean ts_emit_plan(const TsProblem *problem, const char *name, const TsSchedu
     }
     if (!ts_strategy_plan_schedule(problem, name, schedule, plan, error))
         return FALSE;
-    if (!leaves_room(problem, plan)) {
-        TsSchedule roomier = *schedule;
-        roomier.ldm_reserve_bytes = TS_PROGRAM_LDM_BYTES;
-        g_autofree char *with_stack = g_strdup_printf("%s, with room for a compiled program's stack,", name);
+    g_autofree char *with_stack = g_strdup_printf("%s, with room for a compiled program's stack,", name);
+    TsSchedule roomier = *schedule;
+    while (!leaves_room(problem, plan)) {
+        roomier.ldm_reserve_bytes =
+            MAX(problem->ldm_bytes - plan->budget_bytes + MESSAGE_BYTES, TS_PROGRAM_LDM_BYTES);
         if (!ts_strategy_plan_schedule(problem, with_stack, &roomier, plan, error))
             return FALSE;
     }

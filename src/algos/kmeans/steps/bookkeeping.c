@@ -99,8 +99,9 @@ double ts_cycles_for_sum(TsArithmetic kernel, gint64 values)
     double for_label = cycles(14, 2, 0);
     if (kernel == TS_ARITHMETIC_SCALAR)
         return for_label + cycles(4, 0, 1);
-    double sixteens = floor((double)values / 16), alone = (double)(values % 16 / BLOCK + values % BLOCK);
-    return for_label + cycles(14 + sixteens * (values % BLOCK != 0 ? 10 : 2) + 5 * alone, alone, 3);
+    gint64 sixteens = values / 16, rounds_left = values % 16 / BLOCK + values % BLOCK;
+    double alone = (double)rounds_left;
+    return for_label + cycles(14 + (double)sixteens * (values % BLOCK != 0 ? 10 : 2) + 5 * alone, alone, 3);
 }
 
 /* ---- On whole arrays ---- */
