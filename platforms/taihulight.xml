@@ -36,11 +36,11 @@
     <!-- The MPE, for compiled programs. The instructions that it keeps up in a cycle (fitted to programs.csv); how
          many can be under way (derived: its products share one wait among the 4 to 8 lines of a page, and STREAM
          none among its lines); a float addition or multiply-add (derived: a log has 6.5 cycles for a round). -->
-    <prop id="mpe-issue" value="2.2"/>
+    <prop id="mpe-issue" value="2.15"/>
     <prop id="mpe-window" value="36"/>
     <prop id="mpe-float-latency" value="6cycles"/>
-    <!-- Its two caches (published), and the wait for the second (fitted to programs.csv). Beyond that it also waits
-         memory-latency. -->
+    <!-- Its two caches (published), and the wait for the second (derived: STREAM within it asks for 12 cycles, and
+         the product of n = 256 for over 20). Beyond that it also waits memory-latency. -->
     <prop id="mpe-first-cache" value="32KiB"/>
     <prop id="mpe-cache" value="512KiB"/>
     <prop id="mpe-cache-latency" value="13cycles"/>
@@ -50,13 +50,13 @@
     <prop id="mpe-page" value="8KiB"/>
     <prop id="mpe-first-tlb" value="32"/>
     <prop id="mpe-second-tlb" value="512"/>
-    <prop id="mpe-tlb-latency" value="28cycles"/>
-    <prop id="mpe-walk" value="46cycles"/>
+    <prop id="mpe-tlb-latency" value="22.9cycles"/>
+    <prop id="mpe-walk" value="47cycles"/>
     <!-- The first touch of a page (assumed: its entry comes from memory. No log shows a page fault). -->
     <prop id="mpe-first-touch" value="177cycles"/>
     <!-- What qsort() spends beside each comparison (fitted to programs.csv), and reading a clock of the system
          (published: a GPTL log). -->
-    <prop id="sort-step" value="112cycles"/>
+    <prop id="sort-step" value="111cycles"/>
     <prop id="system-call" value="1.1us"/>
 
     <!-- What the paper's released code adds to the instructions that its loops must have: for entering and

@@ -31,7 +31,9 @@ struct TsRepeats {
             gsize block;
         } walks[TS_MOST_WALKS];
     } shape;
-    gint64 runs;                                        /* since the cache began to be warmed */
+    gint64 runs; /* since the cache began to be warmed */
+    gint64 stretch_runs;
+    gsize firsts[TS_MOST_WALKS];                        /* of the first of those runs */
     gint64 lone_misses;                                 /* the rank's, then */
     double stretch_ticks[2], wait_ticks[TS_MOST_WALKS]; /* of the two stretches; of each walk in both */
 };
@@ -123,6 +125,18 @@ static gboolean repeats_last(TsProgramRank *rank, const Loop *loop)
     return FALSE;
 }
 
+/* A walk down a column comes to new lines only once in so many runs, of which this is the second. */
+static gint64 period_of(const TsRepeats *repeats, const Loop *loop)
+{
+    const gint64 line_bytes = 1 << TS_CACHE_LINE_SHIFT;
+    gint64 period = 1;
+    for (int i = 0; i < loop->count; i++)
+        while (ABS(loop->walks[i].stride) > line_bytes &&
+               (loop->walks[i].first - repeats->firsts[i]) * period % line_bytes != 0)
+            period *= 2;
+    return period;
+}
+
 static void simulate_or_repeat(TsProgramRank *rank, const Loop *loop, double *wait_ticks)
 {
     double stretch_lines =
@@ -132,11 +146,10 @@ static void simulate_or_repeat(TsProgramRank *rank, const Loop *loop, double *wa
         simulate(rank, loop, 0, loop->rounds, wait_ticks);
         return;
     }
-    gint64 stretch_runs = (gint64)ceil(stretch_lines / run_lines);
     if (!repeats_last(rank, loop))
         start_again(rank);
     TsRepeats *repeats = rank->repeats;
-    gint64 stretch = repeats->runs / stretch_runs;
+    gint64 stretch = repeats->runs > 1 ? repeats->runs / repeats->stretch_runs : 0;
     if (stretch >= 3) {
         gboolean agree = fabs(repeats->stretch_ticks[1] / repeats->stretch_ticks[0] - 1) <= MOST_DIFFERENCE;
         gboolean is_alone = (double)(rank->lone_misses - repeats->lone_misses) <=
@@ -144,13 +157,20 @@ static void simulate_or_repeat(TsProgramRank *rank, const Loop *loop, double *wa
         if (agree && is_alone && stretch < 3 + SKIPPED_STRETCHES) {
             repeats->runs++;
             for (int i = 0; i < loop->count; i++)
-                wait_ticks[i] = repeats->wait_ticks[i] / (double)(2 * stretch_runs);
+                wait_ticks[i] = repeats->wait_ticks[i] / (double)(2 * repeats->stretch_runs);
             return;
         }
         start_again(rank);
         stretch = 0;
     }
 
+    for (int i = 0; repeats->runs == 0 && i < loop->count; i++)
+        repeats->firsts[i] = loop->walks[i].first;
+    if (repeats->runs == 1) {
+        gint64 period = period_of(repeats, loop);
+        repeats->stretch_runs = period * (gint64)ceil(stretch_lines / run_lines / (double)period);
+        stretch = repeats->runs / repeats->stretch_runs;
+    }
     repeats->runs++;
     simulate_folded(rank, loop, (gint64)ceil(stretch_lines / round_lines), wait_ticks);
     if (stretch == 0)
