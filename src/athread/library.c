@@ -314,7 +314,7 @@ static gsize scan(Call *call, int first)
     gsize bytes = touch_string(call, format, FALSE);
     gint64 left = call->result.number;
     Conversion conversion;
-    for (int next = first + 1; next_conversion(&format, &conversion);) {
+    for (int next = first + 1; format != NULL && next_conversion(&format, &conversion);) {
         if (conversion.stars == 0 && conversion.letter != 'n')
             left--;
         if (left < 0)
