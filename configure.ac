@@ -47,8 +47,7 @@ helpers=$(test "x$prefix" != xNONE || prefix=$ac_default_prefix; test "x$exec_pr
           eval "folder=$libexecdir"; eval "echo $folder/$PACKAGE")
 AC_DEFINE_UNQUOTED([TS_PKGLIBEXECDIR], ["$helpers"], [Where the compiler and the stand-ins are installed.])
 AC_DEFINE_UNQUOTED([TS_CLANG], ["$llvm_clang"], [The clang that goes with the LLVM that is linked.])
-AC_DEFINE_UNQUOTED([TS_SIMGRID_INCLUDEDIR], ["$($PKG_CONFIG --variable=includedir simgrid)"], [For programs that use MPI.])
-AC_DEFINE_UNQUOTED([TS_SIMGRID_LIBDIR], ["$($PKG_CONFIG --variable=libdir simgrid)"], [Likewise.])
+AC_DEFINE_UNQUOTED([TS_SIMGRID_PREFIX], ["$($PKG_CONFIG --variable=prefix simgrid)"], [Which a sandbox must show.])
 
 dnl The tests and benchmarks need a Python that has NumPy and scikit-learn. The product does not.
 AC_ARG_VAR([PYTHON], [Python 3 with NumPy and scikit-learn, for make check and make bench])

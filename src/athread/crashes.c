@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "athread/faults.h"
 #include "athread/host-limits.h"
@@ -99,6 +100,16 @@ static const char *explain(const TsProcessor *self, const siginfo_t *signal_info
 
 static void on_crash(int number G_GNUC_UNUSED, siginfo_t *signal_info, void *context)
 {
+    /* The message takes memory from the heap, which a wild write may have ruined. */
+    static volatile sig_atomic_t is_explaining;
+    static const char ruined[] = "taihusim: the program has crashed, and has damaged the simulator's memory; "
+                                 "--check may find its write beyond an array\n";
+    if (is_explaining) {
+        (void)!write(STDERR_FILENO, ruined, sizeof ruined - 1);
+        _exit(TS_ERROR_FAILED);
+    }
+    is_explaining = TRUE;
+
     const TsProgramRank *rank = running->running;
     const TsProcessor *self = *rank->current;
     gboolean has_no_memory = is_out_of_memory(signal_info);
@@ -122,7 +133,7 @@ void ts_crashes_catch(TsExecution *execution)
     if (reserve == NULL)
         reserve = mmap(NULL, RESERVE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
-    struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     for (gsize i = 0; i < G_N_ELEMENTS(crashes); i++)
         sigaction(crashes[i], &action, NULL);
 }

@@ -180,8 +180,7 @@ static char *editor_flags(void)
 {
     g_autofree char *path = ts_data_path("src/athread/include"),
                     *headers = g_canonicalize_filename(path, NULL);
-    return g_strdup_printf("-xc\n-std=gnu99\n-D__sw_64__\n-D__taihusim__\n-I%s\n-include\n%s/sunway.h\n"
-                           "-idirafter\n" TS_SIMGRID_INCLUDEDIR "\n",
+    return g_strdup_printf("-xc\n-std=gnu99\n-D__sw_64__\n-D__taihusim__\n-I%s\n-include\n%s/sunway.h\n",
                            headers, headers);
 }
 

@@ -90,8 +90,6 @@ typedef struct {
 TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma);
 void ts_core_dma_wait(TsCore *core, TsDmaTicket ticket);
 void ts_core_dma_wait_all(TsCore *core);
-/* Reads a reply word now. The requests that have raised it are no longer in flight. */
-guint32 ts_core_read_reply(TsCore *core, const guint32 *reply);
 
 /* The time that the controller spends on a request, by the lines that it touches, if it stands alone. */
 double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma);

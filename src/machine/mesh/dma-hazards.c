@@ -137,8 +137,3 @@ void ts_hazards_await_reply(TsHazards *hazards, const TsCore *core, const guint3
         raised_to--;
     }
 }
-
-void ts_hazards_read_reply(TsHazards *hazards, const TsCore *core, const guint32 *reply)
-{
-    ts_hazards_await_reply(hazards, core, reply, G_MAXINT64);
-}

@@ -191,14 +191,6 @@ void ts_core_dma_wait_all(TsCore *core)
         ts_hazards_end_dma(core->mesh->kernel.hazards, core, 0, G_MAXUINT64);
 }
 
-guint32 ts_core_read_reply(TsCore *core, const guint32 *reply)
-{
-    ts_core_observe(core);
-    if (core->mesh->kernel.hazards != NULL)
-        ts_hazards_read_reply(core->mesh->kernel.hazards, core, reply);
-    return *reply;
-}
-
 /* ---- Loads and stores ---- */
 
 /* The access is made when the CPE has its answer. A store is no quicker, as nothing published says how many a

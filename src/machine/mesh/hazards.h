@@ -130,8 +130,6 @@ void ts_hazards_touch_memory(TsHazards *hazards, const TsCore *core, TsRegion me
 void ts_hazards_start_dma(TsHazards *hazards, const TsCore *core, const TsDma *dma, TsDmaTicket ticket);
 /* The CPE has waited for its requests from serial `first` to `last`. */
 void ts_hazards_end_dma(TsHazards *hazards, const TsCore *core, guint64 first, guint64 last);
-/* The same for those that have raised this word by now. */
-void ts_hazards_read_reply(TsHazards *hazards, const TsCore *core, const guint32 *reply);
 void ts_hazards_barrier(TsHazards *hazards, TsGroup group);
 /* What a message carries from one CPE to another. The caller frees it. */
 TsVectorClock *ts_hazards_send(TsHazards *hazards, const TsCore *core);
