@@ -39,6 +39,11 @@ def test_uneven_shares_are_each_executed_and_charged_to_their_like(program):
     assert not timing["sampled"] and timing["doubts"] == []
 
 
+def test_like_launches_of_one_rank_are_charged_too(program):
+    timing = beside_full_run(program, 2, "batches")
+    assert timing["spawns_executed"] <= 12 and not timing["sampled"]
+
+
 @pytest.mark.parametrize("case", ["outlier", "kept", "talk"])
 def test_a_time_is_right_with_no_doubt(program, case):
     """One rank has other sizes; a kernel uses what another left in the LDM; the MPE answers its CPEs."""

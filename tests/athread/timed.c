@@ -202,6 +202,11 @@ int main(int argc, char **argv)
         job.rounds = ASKED("ramp") ? 20000 + 2000 * rank : rank == 37 ? 9000 : 100;
         RUN(add, &job); /* ramp */
     }
+    for (int batch = 0; ASKED("batches") && batch < 100; batch++) {
+        job.first = batch;
+        job.rows = 64;
+        RUN(add, &job);
+    }
     if (ASKED("follow_rank"))
         RUN(follow_rank, &job); /* follow_rank */
     if (ASKED("follow_data")) {

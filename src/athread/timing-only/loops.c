@@ -48,7 +48,7 @@ static gboolean take_up(TsProcessor *self, guint32 node, const gint64 *values, g
     g_array_append_val(arguments, rank->mpe->id);
     g_auto(TsReading) reading = {0};
     ts_inputs_read(&sampler->inputs, rank, (const gint64 *)arguments->data, &reading);
-    TsSample *sample = ts_sampler_match(sampler, &reading, rank->mpe->id < rank->execution->system.count - 1);
+    TsSample *sample = ts_sampler_match(sampler, rank, &reading);
     if (sample != NULL ? !is_worth_charging(sample, rank) : sampler->samples->len == MOST_SAMPLES) {
         sampler->executed++;
         return FALSE;

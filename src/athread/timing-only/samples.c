@@ -220,7 +220,15 @@ static Fit fit_of(const Class *class, const TsSample *member, const gint64 *valu
     return fit;
 }
 
-TsSample *ts_sampler_match(const TsSampler *sampler, const TsReading *reading, gboolean may_reach)
+static gboolean may_reach(const Class *class, const TsProgramRank *rank)
+{
+    gboolean may = rank->mpe->id < rank->execution->system.count - 1;
+    for (guint i = 0; !may && i < class->members->len; i++)
+        may = ((const TsSample *)class->members->pdata[i])->rank == rank->mpe->id;
+    return may;
+}
+
+TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading)
 {
     TsSample *best = NULL;
     Fit best_fit = FIT_NONE;
@@ -232,6 +240,8 @@ TsSample *ts_sampler_match(const TsSampler *sampler, const TsReading *reading, g
             Fit fit = fit_of(class, member, reading->values, reading->count);
             if (fit == FIT_SAME)
                 return member;
+            if (fit == FIT_NEAR && !may_reach(class, rank))
+                continue;
             if (fit > best_fit) {
                 best = member;
                 best_fit = fit;
@@ -241,7 +251,7 @@ TsSample *ts_sampler_match(const TsSampler *sampler, const TsReading *reading, g
             }
         }
     }
-    return is_disputed || (best_fit == FIT_NEAR && !may_reach) ? NULL : best;
+    return is_disputed ? NULL : best;
 }
 
 double *ts_sampler_spans(const TsSampler *sampler, const TsReading *const *readings, guint count)

@@ -53,9 +53,10 @@ void ts_sample_end(TsSample *sample, TsSampler *sampler, const TsTimingTrial *tr
 
 /* ---- Using one ---- */
 
-/* NULL if none can stand for these inputs. With `may_reach`, an index may lie beyond those of a class, by as
- * much again as they span. */
-TsSample *ts_sampler_match(const TsSampler *sampler, const TsReading *reading, gboolean may_reach);
+/* NULL if none can stand for this rank's inputs. An index may lie beyond those of a class, by as much again
+ * as they span. But the last rank is often unlike the others, so it must first have shown that it is of the
+ * class. */
+TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading);
 /* How far apart the values of each input lie, in the samples and in these readings. The caller frees it. */
 double *ts_sampler_spans(const TsSampler *sampler, const TsReading *const *readings, guint count);
 /* The sample whose inputs differ least from these, each as a share of its span. NULL only if there is none.

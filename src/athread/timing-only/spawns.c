@@ -25,7 +25,6 @@
 #define MOST_EXECUTIONS 16
 #define MOST_SHORT_EXECUTIONS 256
 #define SHORT_S 5e-3
-#define FIRST_SPAWNS 4
 
 enum {
     ARGUMENT,
@@ -124,13 +123,10 @@ static void read_inputs(Join *join)
     ts_inputs_read(&join->sampler->inputs, join->rank, arguments, &join->reading);
 }
 
-/* The last rank is often unlike those before it, which its first spawns show. After those it reaches as the
- * others do, or it would execute every tile of a share that is launched tile by tile. */
 static void match(Join *join)
 {
     read_inputs(join);
-    gboolean is_last = join->rank->mpe->id == join->rank->execution->system.count - 1;
-    join->sample = ts_sampler_match(join->sampler, &join->reading, !is_last || join->round >= FIRST_SPAWNS);
+    join->sample = ts_sampler_match(join->sampler, join->rank, &join->reading);
 }
 
 /* ---- Executing ---- */
