@@ -160,9 +160,12 @@ def test_an_interrupted_search_prints_its_best_so_far(tmp_path):
     assert report["interrupted"] and iteration_s("--strategy=level1", *keys) == report["best"]["iteration_s"]
 
 
-def test_no_kernel_beats_the_published_rate():
+def test_auto_comes_near_the_blocked_loops_rate_and_not_beyond():
+    """The loop takes 40 cycles for 16 vectors of 4 terms. The best published kernel reaches 348 Gflop/s."""
+    loop_flops_per_s = 2 * 16 * 4 / 40 * 64 * 1.45e9
     result = run("kmeans", "--shape", "400000x2048", "-k", 2048, "--precision", "f64")
-    assert 250e9 < 2 * 400000 * 2048 * 2048 / result["time"]["iteration_s"] / 4 <= 348.1e9
+    flops_per_s = 2 * 400000 * 2048 * 2048 / result["time"]["iteration_s"] / 4
+    assert 0.72 * loop_flops_per_s < flops_per_s <= loop_flops_per_s <= 348.1e9
 
 
 @large
