@@ -161,13 +161,12 @@ def test_a_shape_costs_what_even_data_does(tmp_path):
 
 def test_control_changes_launches_and_subtrees_change_messages():
     job = ["divisive", "--shape", "16384x3", "-k", 4, "--max-iter", 3, "--set", "spawn=30us"]
+    job += ["--schedule", "partition=mpe"]  # which would else follow the cost of a launch
     mpe, concurrent = run(*job), run(*job, *RESIDENT)
     serial = run(*job, *RESIDENT, "--schedule", "subtrees=serial")
     # Two launches for the root; two seeds, three iterations and the errors for each split.
     assert mpe["breakdown_s"]["other"] == pytest.approx((2 + 3 * 6) * 30e-6)
-    assert serial["breakdown_s"]["other"] < 2 * 30e-6
-    # Cheap launches draw short loops to the CPEs. With two signals as dear as a spawn, the same bytes move.
-    assert run(*job, *RESIDENT, "--schedule=subtrees=serial", "--set=signal=21750cycles")["bytes"] == mpe["bytes"]
+    assert serial["breakdown_s"]["other"] < 2 * 30e-6 and serial["bytes"] == mpe["bytes"]
     # Of each half, all but the eighth of the samples that is on the right CG moves, with its numbers.
     assert concurrent["bytes"]["network"] == pytest.approx(16384 * 3 / 4 * (3 + 1) * 4, rel=0.03)
 

@@ -329,6 +329,8 @@ def test_the_replay_and_the_timeline_have_one_clock(page: Page, made: Made) -> N
 def test_the_replay_plays(page: Page, made: Made) -> None:
     page.open(made(SMALL)[0])
     page.set(".slider", 0)
+    assert "64 CPEs: bookkeeping" in page.text(".doing")
+    page.click(".step")
     assert "64 CPEs: get centroids, 128 B" in page.text(".doing")  # 4 x 8 values of 4 bytes
     first, deadline = page.text(".clock"), time.monotonic() + 60
     page.click(".play")
@@ -430,7 +432,7 @@ def test_each_kind_has_its_share_of_the_pixels(
 def test_folded_rounds_have_no_order_and_leave_no_cpe_idle(page: Page, made: Made) -> None:
     path, result = made(FOLDED)
     page.open(path)
-    assert " of the 100 kernel launches" in page.text(".left-out")
+    assert " of the 200 kernel launches" in page.text(".left-out")  # to assign, and to count changes
     assert advice(page) == {"short"}  # each request is one sample of 32 B
     assert total_s(f"{FOLDED} --schedule sample-tile=64") < 0.5 * result["time"]["total_s"]
     page.hover(page.point_in(".track.strong"))

@@ -38,7 +38,8 @@ typedef struct {
  * checked or run. A body that cannot be read ends the run. It is scheduled only once. */
 TS_API double ts_loop_cycles(const TsLoop *loop, double values);
 
-/* In a CPE's program: cycles that belong to no operation, such as those of the loops round them. */
+/* In a CPE's program: cycles that belong to no operation, such as those of the loops round them. Without
+ * a name, views show them as part of the arithmetic next to them. */
 TS_API void ts_cpe_spend(TsCpe *cpe, const char *name, double cycles);
 
 TS_API extern const TsLoop ts_loop_random;      /* ts_random() */

@@ -3,6 +3,8 @@
 
 #define MOST_SPANS 32768
 
+const char ts_incidental_work[] = "bookkeeping";
+
 TsMeshLog *ts_mesh_log_new(gint64 limit)
 {
     TsMeshLog *log = g_new(TsMeshLog, 1);
@@ -10,11 +12,34 @@ TsMeshLog *ts_mesh_log_new(gint64 limit)
     return log;
 }
 
+static gboolean is_arithmetic(const TsMeshSpan *span)
+{
+    return span->site != NULL && span->kind == TS_TIME_COMPUTE;
+}
+
+/* Makes one span of two, if one of them is incidental to the other. */
+static gboolean join(TsMeshSpan *last, TsMeshSpan span)
+{
+    if (!is_arithmetic(last) || !is_arithmetic(&span) || last->part != span.part ||
+        last->end_s != span.start_s)
+        return FALSE;
+    if (span.site->name == ts_incidental_work) {
+        last->end_s = span.end_s;
+        return TRUE;
+    }
+    if (last->site->name != ts_incidental_work)
+        return FALSE;
+    span.start_s = last->start_s;
+    *last = span;
+    return TRUE;
+}
+
 static void append(TsMeshLog *log, TsMeshSpan span)
 {
-    if (log->spans->len > log->limit)
+    guint count = log->spans->len;
+    if (count > log->limit || (count > 0 && join(&g_array_index(log->spans, TsMeshSpan, count - 1), span)))
         return;
-    if (log->spans->len == log->limit)
+    if (count == log->limit)
         span = (TsMeshSpan){.origin = TS_SPAN_LEFT_OUT};
     g_array_append_val(log->spans, span);
 }

@@ -50,6 +50,9 @@ struct TsMeshLog {
     guint limit;
 };
 
+/* The name, by its address, of work that is shown as part of the arithmetic next to it, if there is any. */
+extern const char ts_incidental_work[];
+
 /* With room for at most `limit` spans, and never more than a view could show. */
 TsMeshLog *ts_mesh_log_new(gint64 limit);
 

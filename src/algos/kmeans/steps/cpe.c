@@ -119,7 +119,7 @@ static gboolean is_as_released(const TsPlan *plan)
 void ts_part_spend(const TsPart *part, double cycles)
 {
     if (!is_as_released(part->plan))
-        ts_cpe_spend(part->cpe, "bookkeeping", cycles);
+        ts_cpe_spend(part->cpe, NULL, cycles);
 }
 
 static gint64 values_in(TsBlock block)
