@@ -467,7 +467,7 @@ def test_what_is_chosen_stays_chosen_and_a_projector_gets_large_type(page: Page,
     assert min(sizes) > 20
 
     # The mouse passes other spans on its way to the button.
-    page.click(page.point_in(track("CPE 5"), 0.5))
+    page.click(page.point_in(track("CPE 5"), 0.25))
     chosen = page.readout()
     page.hover(page.point_in(".track.strong", 0.1))
     assert page.readout() != chosen

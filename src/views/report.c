@@ -6,7 +6,7 @@
 #include "views/timeline.h"
 
 /* These keep the page under 2 MB, and quick to write. An event is 32 characters. */
-static const TsTimelineBudget budget = {.ranks = 8, .rank_events = 6000, .events = 25000};
+static const TsTimelineBudget budget = {.ranks = 8, .rank_events = 6000, .events = 30000};
 #define MOST_POINTS 2000
 #define LEAST_POINTS 200
 #define PROJECTED_VALUES 400000 /* long samples get fewer points, or projecting would outlast a short run */
