@@ -96,13 +96,12 @@ void ask(void)
 #else
 #include <mpi.h>
 
-DECLARE(add)
-DECLARE(follow_data)
-DECLARE(follow_rank) DECLARE(count) DECLARE(allocate) DECLARE(use_kept) DECLARE(remember) DECLARE(ask)
+extern void SLAVE_FUN(add)(), SLAVE_FUN(follow_data)(), SLAVE_FUN(follow_rank)(), SLAVE_FUN(count)(),
+    SLAVE_FUN(allocate)(), SLAVE_FUN(use_kept)(), SLAVE_FUN(remember)(), SLAVE_FUN(ask)();
 
 #define RUN(kernel, job) (athread_spawn(kernel, job), athread_join())
 
-    extern __thread int calls;
+extern __thread int calls;
 static int rank, ranks, from_left;
 
 static void add_everywhere(void *values, int count, MPI_Datatype type)
