@@ -10,6 +10,7 @@ from compiled import needs_compiler
 from program import PROGRAM, ROOT
 
 PEER = os.environ.get("TAIHUSIM_PEER")
+LEVELS = ["level1", "level2", "level3", "blocked"]
 pytestmark = [needs_compiler, pytest.mark.skipif(not PEER, reason="TAIHUSIM_PEER names no other build")]
 
 
@@ -30,7 +31,7 @@ def builds(tmp_path_factory):
 @pytest.mark.parametrize(
     "command",
     ["add/add", "overlap/overlap", "sum/sum", "summa/summa 256 256 64 1"]
-    + [f"kmeans/kmeans {level} blobs.csv 16 labels.txt 1" for level in ("level1", "level2", "level3", "blocked")],
+    + [f"kmeans/kmeans {level} blobs.csv 16 labels.txt 1" for level in LEVELS],
 )
 def test_an_example_takes_the_same_time(builds, command):
     times = []

@@ -97,11 +97,13 @@ def test_the_tuner_finds_the_fastest_of_a_plugins_choices(run_with):
     times = {f"--tile={tile}": None for tile in (1, 2, 4, 8, 16, 32)}
     for option in times:
         times[option] = run_with(edited(), *TUNED, option)["time"]["iteration_s"]
-    assert {entry["options"]: entry["iteration_s"] for entry in report["ranking"] if entry["options"]} == times
+    listed = {entry["options"]: entry["iteration_s"] for entry in report["ranking"]}
+    assert listed == {**times, "": times["--tile=4"]}
     assert report["best"]["iteration_s"] == min(times.values()) < times["--tile=4"]
     assert report["speedup"] == times["--tile=4"] / min(times.values()) == report["steps"][0]["speedup"]
     assert report["rejected"]["refused"] == 2
-    assert [entry["options"] for entry in run_with(edited(), *TUNED, "--tile=2", verb="tune")["ranking"]] == [""]
+    pinned = run_with(edited(), *TUNED, "--tile=2", verb="tune")
+    assert [entry["iteration_s"] for entry in pinned["ranking"]] == [times["--tile=2"]]
 
 
 def test_many_choices_are_searched_one_at_a_time(run_with):

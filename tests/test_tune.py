@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from compiled import needs_compiler
 from lloyd import STRATEGIES, blobs, check_against_lloyd
 from program import PROGRAM, large, refusal, run, taihusim
 
@@ -110,7 +111,8 @@ def test_the_intervals_hold_machines_drawn_within_the_errors(tuned):
                 number, unit = re.fullmatch(r"([\d.]+)(\D*)", nominal[key]).groups()
                 value = float(number) / slower if unit.endswith("Bps") or not unit else float(number) * slower
                 changes.append(f"--set={key}={value if unit else min(value, 1)}{unit}")
-        best, baseline = (iteration_s("--strategy", s, *changes) for s in (path, report["baseline"]["strategy"]))
+        best = iteration_s("--strategy", path, *changes)
+        baseline = iteration_s("--strategy", report["baseline"]["strategy"], *changes)
         for value, (low, high) in [
             (best, report["best"]["interval_s"]),
             (baseline, report["baseline"]["interval_s"]),
@@ -124,7 +126,8 @@ def test_the_intervals_hold_machines_drawn_within_the_errors(tuned):
 
 @large
 def test_a_groups_error_covers_nine_in_ten_of_its_benchmark(tuned):
-    measured = [group for group in tuned[0]["errors"] if group["origin"] in ("dma", "spawn", "mpi", "allreduce")]
+    probes = "dma", "spawn", "mpi", "allreduce"
+    measured = [group for group in tuned[0]["errors"] if group["origin"] in probes]
     assert len(measured) == 4
     for group in measured:
         rows = json.loads(taihusim("probe", group["origin"], "--json").stdout)["rows"]
@@ -135,13 +138,26 @@ def test_a_groups_error_covers_nine_in_ten_of_its_benchmark(tuned):
 def test_the_copies_of_the_samples_and_the_start_are_timed(tmp_path):
     job = ["kmeans", "--shape", "400000x100", "-k", 8, "--nodes", 2]
     pins = ["--schedule=cg-split=4:2:1", "--schedule=placement=spread", "--schedule=cpe-split=64:1:1"]
-    report = json.loads(taihusim("tune", *job, *pins, "--top=1", "--save", tmp_path / "s.ini", "--json").stdout)
+    pins += ["--top=1", "--save", tmp_path / "s.ini"]
+    report = json.loads(taihusim("tune", *job, *pins, "--json").stdout)
     outlay = report["best"]["outlay"]
     # Every CG swaps 20 MB with its partner on the other node, whose two directions carry 10.2 GB/s.
     assert outlay["sample_copies"] == 2 and outlay["copy_s"] == pytest.approx(8 * 20e6 / 10.2e9, rel=0.02)
     started = run(*job, "--strategy", tmp_path / "s.ini", "--init=kmeans++")
     assert outlay["start_s"] == started["phases_s"]["start"] > 0
     assert report["baseline"]["outlay"]["copy_s"] == 0
+
+
+@large
+@needs_compiler
+def test_the_winner_and_the_baseline_are_confirmed_as_compiled_programs():
+    job = ["kmeans", "--shape", "8000x64", "-k", 64, "--nodes", 2, "--top=1", "--schedule=cpe-split=64:1:1"]
+    report = json.loads(taihusim("tune", *job, "--confirm", "--json").stdout)
+    confirmed = report["confirmed"]
+    for side in "best", "baseline":
+        assert confirmed[side]["iteration_s"] == pytest.approx(report[side]["iteration_s"], rel=0.1)
+        assert confirmed[side]["iteration_s"] != report[side]["iteration_s"]
+    assert confirmed["agrees"] and confirmed["speedup"] > 2
 
 
 def test_an_interrupted_search_prints_its_best_so_far(tmp_path):
