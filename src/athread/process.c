@@ -20,6 +20,7 @@
 
 struct TsProcess {
     int error_number, next_option;
+    const int *live_errno; /* where it last ran, which is a thread of its own if actors are threads */
     char **environment;
     char *random;            /* the state of rand() and random(), which may be the program's own array */
     gint32 first_random[32]; /* as large as glibc's, so that the numbers are the same */
@@ -126,7 +127,8 @@ void ts_process_switch(TsExecution *execution, TsProgramRank *rank)
         return;
     TsProcess *from = execution->running != NULL ? execution->running->process : execution->simulator,
               *to = rank != NULL ? rank->process : execution->simulator;
-    from->error_number = errno;
+    if (from->live_errno != NULL)
+        from->error_number = *from->live_errno;
     swap_library_state(from, to);
     swap_kernel_state(from, to, execution->simulator);
     if (execution->timing_only != NULL && rank != NULL) {
@@ -135,6 +137,7 @@ void ts_process_switch(TsExecution *execution, TsProgramRank *rank)
         ts_host_limits_watch();
     }
     errno = to->error_number;
+    to->live_errno = &errno;
     execution->running = rank;
 }
 
