@@ -141,8 +141,9 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
     else if (g_str_has_prefix(flag, "-W")) {
         options->warns = TRUE;
         g_ptr_array_add(options->compiler_flags, flag);
-    } else
+    } else {
         return FALSE;
+    }
     return TRUE;
 }
 

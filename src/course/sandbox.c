@@ -190,7 +190,7 @@ static void show(GPtrArray *command, const char *folder, const char *name)
 
 static GPtrArray *bwrap_command(const char *bwrap, const char *compiler, const char *data)
 {
-    static const char *const prefixes[] = {"/", "/usr", "/usr/local", TS_CLANG "/../..", TS_SIMGRID_PREFIX};
+    static const char *const prefixes[] = {"/", "/usr", "/usr/local", (TS_CLANG "/../.."), TS_SIMGRID_PREFIX};
     static const char *const parts[] = {"bin", "lib", "lib64", "libexec", "include"};
     g_autofree char *program = ts_program_path();
     GPtrArray *command =

@@ -147,7 +147,7 @@ GArray *ts_names_find(GStrv wanted, GStrv names, const char **lacking)
  */
 static gboolean mark_like(TsColumns *columns, const TsDataset *like, const TsSource *source, GError **error)
 {
-    const char *lacking = NULL;
+    const char *lacking = "";
     if (like->column_names != NULL && columns->names != NULL)
         columns->order = ts_names_find(like->column_names, columns->names, &lacking);
     else if (like->features != NULL && like->file_columns == columns->count &&
