@@ -25,8 +25,7 @@ static void dialects_read_as_the_clean_file(G_GNUC_UNUSED void **state)
         "# it's 5\" long, \"open\n\n1.5,-2,30 # note\n,,\n   \n#7,8,9\n4,0.25,6000\n\n",
         "% from Octave\n1.5,-2,30\n% 2 of 2\n4,0.25,6000\n",
         "% fat,b,c\n1.5,-2,30\n4,0.25,6000\n",
-        "1,5;-2;30\n4;0,25;6\xa0"
-        "000\n",
+        "1,5;-2;30\n4;0,25;6\240000\n",
         "sep=;\na;b;c\n1,5;-2;30\n4;0,25;6000\n",
         "Survey of 2024, part 1\nRows,2\n\na,b,c\ncm,kg,s\n1.5,-2,30\n4,0.25,6000\n",
         "2,3,benign,malignant,\n1.5,-2,30\n4,0.25,6000\n",

@@ -35,7 +35,10 @@ static void try_schedule(const char *path, GError **error)
         return;
     TsLayout layout = ts_plan_layout(&plan, plan.tiles, plan.cpe_share.k);
     g_assert_true(plan.tiles.samples > 0 && plan.tiles.centroids > 0 && plan.tiles.dimensions > 0);
-    g_assert_true(plan.batch > 0 && ts_layout_bytes(&plan, &layout, -1) <= problem->ldm_bytes);
+    double bytes = 0;
+    for (int i = 0; i < TS_LDM_BUFFERS; i++)
+        bytes += ts_plan_buffer_bytes(&plan, &layout.buffers[i]);
+    g_assert_true(plan.batch > 0 && bytes <= problem->ldm_bytes);
 }
 
 static void try_platform(const char *path, GError **error)

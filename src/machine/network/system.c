@@ -90,7 +90,7 @@ static void place_mpe(TsSystem *system, gint64 id, gint64 ranks_per_node)
 void ts_system_place(TsSystem *system, gint64 ranks_per_node)
 {
     gint64 nodes = (system->count + ranks_per_node - 1) / ranks_per_node;
-    system->hosts = g_new(sg_host_t, nodes);
+    system->hosts = g_new0(sg_host_t, nodes);
     for (gint64 node = 0; node < nodes; node++)
         system->hosts[node] = node_host(system, node);
     slow_down_uplinks(system, nodes);
