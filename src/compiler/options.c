@@ -136,13 +136,11 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
         g_ptr_array_add(options->compiler_flags, flag);
     else if (g_str_has_prefix(flag, "-Wl,-rpath"))
         g_ptr_array_add(options->linker_flags, flag);
-    else if (matches(flag, ignored))
-        return TRUE;
-    else if (g_str_has_prefix(flag, "-W")) {
+    else if (g_str_has_prefix(flag, "-W") && !matches(flag, ignored)) {
         options->warns = TRUE;
         g_ptr_array_add(options->compiler_flags, flag);
     } else {
-        return FALSE;
+        return matches(flag, ignored);
     }
     return TRUE;
 }
