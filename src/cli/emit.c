@@ -50,7 +50,7 @@ gboolean ts_command_emit(int argc, char **argv, GError **error)
         return ts_job_refuse(error, "name the folder to write: add --out DIR");
 
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    if (!ts_emit(job, NULL, folder, notes, error))
+    if (!ts_emit(job, folder, notes, error))
         return FALSE;
     for (guint i = 0; i < notes->len; i++)
         ts_cli_note("%s", (const char *)notes->pdata[i]);

@@ -44,9 +44,8 @@ static gboolean choose_schedule(TsJob *job, const TsProblem *problem, TsSchedule
         return FALSE;
     if (schedule->centroids != TS_CENTROIDS_ROTATE || !g_str_equal(ts_job_get(job, "strategy"), "auto"))
         return TRUE;
-    if (notes != NULL)
-        g_ptr_array_add(notes, g_strdup("auto would rotate the centroids, which an emitted program cannot; "
-                                        "this is its choice with --schedule centroids=stay"));
+    g_ptr_array_add(notes, g_strdup("auto would rotate the centroids, which an emitted program cannot; "
+                                    "this is its choice with --schedule centroids=stay"));
     g_autoptr(TsJob) staying = by_shape(job, "centroids=stay", error);
     return staying != NULL && ts_strategy_schedule(ts_job_problem(staying), schedule, error);
 }
@@ -169,24 +168,20 @@ static gboolean write_folder(const char *folder, GHashTable *files, GError **err
     return write_file(folder, MANIFEST, manifest->str, error);
 }
 
-gboolean ts_emit(TsJob *job, const TsSchedule *schedule, const char *folder, GPtrArray *notes, GError **error)
+gboolean ts_emit(TsJob *job, const char *folder, GPtrArray *notes, GError **error)
 {
     g_autoptr(TsJob) shaped = by_shape(job, NULL, error);
     if (shaped == NULL)
         return FALSE;
     const TsProblem *problem = ts_job_problem(shaped);
-    const char *name = schedule != NULL ? "the schedule" : ts_job_get(shaped, "strategy");
     TsSchedule asked;
-    if (schedule == NULL && !choose_schedule(job, problem, &asked, notes, error))
-        return FALSE;
-    if (schedule != NULL)
-        asked = *schedule;
     TsPlan plan;
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    if (!ts_emit_plan(problem, name, &asked, &plan, error) || !read_templates(files, error))
+    if (!choose_schedule(job, problem, &asked, notes, error) ||
+        !ts_emit_plan(problem, ts_job_get(shaped, "strategy"), &asked, &plan, error) ||
+        !read_templates(files, error))
         return FALSE;
     add_plan(files, problem, &plan);
-    if (notes != NULL)
-        add_notes(problem, &asked, &plan, notes);
+    add_notes(problem, &asked, &plan, notes);
     return write_folder(folder, files, error);
 }

@@ -40,10 +40,7 @@ static GPtrArray *start_own_runs(TsRank *rank, const TsProblem *problem)
         TsProblem its_problem = ts_runs_problem(runs, problem, number);
         Run run = {.number = number,
                    .lloyd.cg = {.rank = rank, .problem = its_problem, .plan = plan, .team = comm}};
-        ts_cg_take_place(&run.lloyd.cg);
-        if (ts_kmeans_start_is_timed(problem) || plan->schedule.control == TS_CONTROL_RESIDENT)
-            ts_phase(rank, "start");
-        ts_kmeans_start_in(rank, &its_problem, comm, run.lloyd.cg.centroids, run.lloyd.cg.dimensions.first);
+        ts_lloyd_start(&run.lloyd);
         g_ptr_array_add(own, g_memdup2(&run, sizeof run));
     }
     return own;

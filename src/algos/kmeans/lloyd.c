@@ -3,6 +3,7 @@
 #include "lloyd.h"
 
 #include <taihusim/estimate.h>
+#include <taihusim/start.h>
 
 #include "levels.h"
 
@@ -150,6 +151,15 @@ static State iterate(TsLloyd *lloyd)
     ts_iteration_done(cg->rank);
     lloyd->iterations++;
     return state;
+}
+
+void ts_lloyd_start(TsLloyd *lloyd)
+{
+    TsCg *cg = &lloyd->cg;
+    ts_cg_take_place(cg);
+    if (ts_kmeans_start_is_timed(&cg->problem) || cg->plan->schedule.control == TS_CONTROL_RESIDENT)
+        ts_phase(cg->rank, "start");
+    ts_kmeans_start_in(cg->rank, &cg->problem, cg->team, cg->centroids, cg->dimensions.first);
 }
 
 void ts_lloyd_begin(TsLloyd *lloyd)

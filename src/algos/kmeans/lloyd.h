@@ -16,6 +16,8 @@ typedef struct {
     gboolean table_is_stale; /* the samples were labelled again after it was added up */
 } TsLloyd;
 
+/* Gives the CG its place and its first centroids. It needs the fields of `cg` down to `team`. */
+void ts_lloyd_start(TsLloyd *lloyd);
 /* Loads the samples of a CG that has its first centroids. */
 void ts_lloyd_begin(TsLloyd *lloyd);
 void ts_lloyd_iterate(TsLloyd *lloyd);

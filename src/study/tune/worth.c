@@ -14,7 +14,13 @@ static TsTrial *add_without(const TsTuning *tuning, const char *topic, GPtrArray
             options[i] = tuning->baseline->options[i];
     if (g_strv_equal((const char *const *)options, (const char *const *)best))
         return NULL;
-    return ts_trial_add(trials, options);
+    TsTrial *trial = ts_trial_add(trials, options);
+    /* If they differ in this topic alone, that is the baseline. */
+    if (g_strv_equal((const char *const *)options, (const char *const *)tuning->baseline->options)) {
+        trial->done = TRUE;
+        trial->iteration_s = tuning->baseline->iteration_s;
+    }
+    return trial;
 }
 
 /* The winner's own choices that `without` lacks, such as "kernel=vector". */
