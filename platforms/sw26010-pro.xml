@@ -14,6 +14,7 @@
   </config>
   <zone id="sw26010-pro" routing="Full">
     <prop id="format" value="1"/>
+    <prop id="generation" value="2"/>
     <!-- Reported: these four. -->
     <prop id="ldm" value="256KiB"/>
     <prop id="memory" value="16GiB"/>

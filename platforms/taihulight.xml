@@ -16,6 +16,9 @@
     <prop id="ldm" value="64KiB"/>
     <prop id="memory" value="8GiB"/>
 
+    <!-- The programmer's interface: 1 is the SW26010's, with register buses; 2 is the SW26010-Pro's, with RMA. -->
+    <prop id="generation" value="1"/>
+
     <!-- Values in a vector, and the cycles of a division (published). -->
     <prop id="lanes-f32" value="4"/>
     <prop id="lanes-f64" value="4"/>

@@ -64,14 +64,15 @@ def test_a_program_runs_on_the_platform_that_it_was_built_for(built_for):
 )
 def test_other_lanes_are_refused_with_the_remedy(built_for, lanes, option):
     message = refusal("exec", option, built_for[lanes], "loops")
-    assert f"was built for lanes-f32={lanes} " in message and "compile it again" in message
+    assert "was built for the SW26010" in message and f"(lanes-f32={lanes} " in message
+    assert "compile it again" in message
 
 
 def test_objects_for_different_chips_are_not_linked(built_for, tmp_path):
     host, slave = built_for[4].with_name("host.o"), built_for[16].with_name("slave.o")
-    assert "chip.c was compiled for lanes-f32=4 " in refusal("cc", host, slave, cwd=tmp_path)
+    assert "chip.c was compiled for the SW26010 (lanes-f32=4 " in refusal("cc", host, slave, cwd=tmp_path)
     assert "the same --platform" in refusal("cc", built_for[1].with_name("host.o"), slave, cwd=tmp_path)
-    assert "this program is for lanes-f32=8 " in refusal(
+    assert "this program is for the SW26010 (lanes-f32=8 " in refusal(
         "cc", "--set=lanes-f32=8", host, host.with_name("slave.o"), cwd=tmp_path
     )
     assert "a power of two" in refusal("cc", "--set=lanes-f32=6", SOURCES / "chip.c", cwd=tmp_path)

@@ -27,6 +27,7 @@ OTHER_VALUES = {
     "blocked-efficiency": "0.2",
     "dma-bus-pair": "1",
     "dma-queue": "1",
+    "generation": "2",
     "mpe-cache": "1KiB",
     "mpe-first-tlb": "1",
     "mpe-second-tlb": "1",
@@ -76,7 +77,7 @@ def refused_and_unfelt(probes):
             plain, changed = outcome(*probe(MACHINE)), outcome(*probe([*MACHINE, f"--set={change}"]))
             assert isinstance(plain, dict), plain
             if isinstance(changed, str):
-                assert f"--set {key} would have no effect" in changed or "was built for lanes" in changed
+                assert f"--set {key} would have no effect" in changed or "was built for the" in changed
                 refused.add(key)
             if changed != plain:
                 break

@@ -81,6 +81,7 @@ taihusim_SOURCES += \
 
 nobase_dist_pkgdata_DATA += \
 	src/athread/include/athread.h \
+	src/athread/include/crts.h \
 	src/athread/include/dma.h \
 	src/athread/include/ldm.h \
 	src/athread/include/mpi.h \
@@ -88,7 +89,8 @@ nobase_dist_pkgdata_DATA += \
 	src/athread/include/slave.h \
 	src/athread/include/sunway.h \
 	src/athread/include/swlu.h \
-	src/athread/include/swperf.h
+	src/athread/include/swperf.h \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/src/athread/include/pro/*.h))
 
 nobase_dist_pkgdata_DATA += \
 	examples/athread/Makefile \
@@ -111,7 +113,9 @@ nobase_dist_pkgdata_DATA += \
 	examples/athread/sum/slave.c
 
 # What `taihusim env` puts on the PATH: links to the program, under the names of the machine's tools.
-stand_ins = taihusim sw5cc sw5cc.new sw5cc.old sw5CC sw5f90 sw5ar sw5ranlib mpicc mpiCC mpicxx mpif90 bsub
+stand_ins = taihusim sw5cc sw5cc.new sw5cc.old sw5CC sw5f90 sw5ar sw5ranlib \
+	sw9gcc sw9g++ sw9gfortran sw9ar sw9ranlib swgcc swg++ swgfortran swar swranlib \
+	mpicc mpiCC mpicxx mpic++ mpif90 bsub
 link_stand_ins = $(MKDIR_P) '$1' && for name in $(stand_ins); do ln -sfr '$2' '$1'/$$name || exit; done
 
 all-local: stand-ins/bsub

@@ -155,7 +155,7 @@ typedef struct {
 
 /* The machine that the program was built for. */
 typedef struct {
-    guint32 lanes;     /* as ts_lanes_text() */
+    guint32 chip;      /* as ts_chip_text() */
     guint32 name, xml; /* both empty for the default platform */
 } TsImageTarget;
 

@@ -72,6 +72,8 @@ gboolean ts_command_cc(int argc, char **argv, GError **error)
         return FALSE;
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(command, g_steal_pointer(&simulator));
+    g_autofree char *driver = g_path_get_basename(argv[0]);
+    g_ptr_array_add(command, g_strconcat("--driver=", driver, NULL));
     if (!ts_cli_add_passed(command, TS_MACHINE_OPTIONS_VARIABLE, error))
         return FALSE;
     for (int i = 1; i <= argc; i++)

@@ -5,15 +5,6 @@
 #include "base/paths.h"
 #include "cli/programs.h"
 
-static gboolean run_cxx(int argc, char **argv, GError **error)
-{
-    g_autofree char **arguments = g_new(char *, argc + 2);
-    arguments[0] = argv[0];
-    arguments[1] = "-xc++";
-    memcpy(arguments + 2, argv + 1, argc * sizeof *argv);
-    return ts_command_cc(argc + 1, arguments, error);
-}
-
 static gboolean run_ar(int argc G_GNUC_UNUSED, char **argv, GError **error)
 {
     argv[0] = g_str_has_suffix(argv[0], "ranlib") ? "ranlib" : "ar";
@@ -27,10 +18,8 @@ TsCommand *ts_cli_stand_in(const char *name)
         const char *pattern;
         TsCommand *run;
     } stand_ins[] = {
-        {"sw5cc*", ts_command_cc}, {"mpicc", ts_command_cc}, {"sw5f90", ts_command_cc},
-        {"mpif90", ts_command_cc}, {"sw5CC*", run_cxx},      {"mpiCC", run_cxx},
-        {"mpicxx", run_cxx},       {"sw5ar", run_ar},        {"sw5ranlib", run_ar},
-        {"bsub", ts_command_bsub},
+        {"sw*ar", run_ar},       {"sw*ranlib", run_ar},     {"sw*", ts_command_cc},
+        {"mpi*", ts_command_cc}, {"bsub", ts_command_bsub},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(stand_ins); i++)
         if (g_pattern_match_simple(stand_ins[i].pattern, name))
@@ -92,11 +81,13 @@ gboolean ts_command_env(int argc, char **argv, GError **error)
     };
     g_autoptr(GOptionContext) context = g_option_context_new("COMMAND [ARGUMENTS...]");
     g_option_context_set_summary(
-        context, "Runs a command with stand-ins for sw5cc, mpicc and bsub on its PATH, so that a Sunway\n"
-                 "project's own Makefile and scripts build and run on the simulator.");
+        context,
+        "Runs a command with stand-ins for sw5cc, sw9gcc, mpicc, bsub and their kin on its PATH, so\n"
+        "that a Sunway project's own Makefile and scripts build and run on the simulator.");
     g_option_context_set_description(context, "Examples:\n"
                                               "  taihusim env make run\n"
-                                              "  taihusim env --check sh run.sh\n");
+                                              "  taihusim env --check sh run.sh\n"
+                                              "  taihusim env --platform sw26010-pro make run\n");
     g_option_context_set_strict_posix(context, TRUE);
     g_option_context_set_main_group(context, g_option_group_new(NULL, NULL, NULL, options, NULL));
     g_option_context_add_main_entries(context, entries, NULL);

@@ -117,6 +117,11 @@ static gboolean is_source(const char *path)
     return has_suffix(path, "c|i|cpp|cc|cxx|C|c\\+\\+");
 }
 
+static gboolean is_for_pro(const Build *build)
+{
+    return ts_has_pro_interface(ts_platform_machine(build->target->platform));
+}
+
 /* Those that clang's parser needs. Every standard gets its GNU form, as programs write asm whichever they
  * name. */
 static GPtrArray *parser_flags(const Build *build, const char *path)
@@ -125,6 +130,8 @@ static GPtrArray *parser_flags(const Build *build, const char *path)
     GPtrArray *flags = g_ptr_array_new_with_free_func(g_free);
     gboolean cxx = is_cxx(build, path);
     const char *standard = cxx ? "++11" : "99";
+    if (is_for_pro(build))
+        standard = cxx ? "++14" : "11"; /* gcc 7's */
     if (options->standard != NULL && (strstr(options->standard, "++") != NULL) == cxx)
         standard = options->standard + strspn(options->standard, "cgnu");
     g_ptr_array_add(flags, g_strconcat("-std=gnu", standard, NULL));
@@ -160,7 +167,7 @@ static gboolean is_vendor_header(const char *path)
 /* Has clang read ours in the place of each of the vendor's headers that a project keeps in this folder. */
 static void replace_vendor_headers(const Build *build, GPtrArray *command, const char *folder)
 {
-    static const char *const names[] = {"athread.h", "slave.h", "simd.h", "dma.h"};
+    static const char *const names[] = {"athread.h", "slave.h", "simd.h", "dma.h", "crts.h"};
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *theirs = g_build_filename(folder, names[i], NULL);
         if (!is_vendor_header(theirs))
@@ -218,12 +225,16 @@ static GString *preprocess(const Build *build, const char *path, gboolean slave,
                            GError **error)
 {
     g_autofree char *headers = ts_data_path(TS_HEADER_FOLDER),
+                    *pro_headers = g_build_filename(headers, "pro", NULL),
                     *prelude = g_build_filename(headers, "sunway.h", NULL);
     g_autoptr(GPtrArray) command = parser_flags(build, path);
     ADD(command, "-E", "-x", is_cxx(build, path) ? "c++" : "c", "-D__sw_64__", "-D__taihusim__",
-        slave ? "-D__sw_slave__" : "-D__sw_host__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE", "-I", headers,
-        "-include", prelude);
+        slave ? "-D__sw_slave__" : "-D__sw_host__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
+    if (is_for_pro(build))
+        ADD(command, "-I", pro_headers);
+    ADD(command, "-I", headers, "-include", prelude);
     const TsMachine *machine = ts_platform_machine(build->target->platform);
+    g_ptr_array_add(command, g_strdup_printf("-D__taihusim_generation__=%d", (int)machine->generation));
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f32__=%d", (int)machine->lanes_f32));
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f64__=%d", (int)machine->lanes_f64));
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_ldm_bytes__=%d", (int)machine->ldm_bytes));
@@ -459,8 +470,6 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
 {
     const TsCompilerOptions *options = build->options;
     const char *output = options->output != NULL ? options->output : "a.out";
-    if (*build->target->xml == '\0' && !inherit_target(build, error))
-        return FALSE;
     g_autoptr(TsObjects) objects = ts_objects_new(options->allows_duplicates);
     for (guint i = 0; i < options->inputs->len; i++)
         if (!add_input(build, objects, options->inputs->pdata[i], error))
@@ -474,7 +483,9 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
         return FALSE;
 
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
-    ADD(command, "-shared", "-Wl,-z,defs,-Bsymbolic", object, "-o", library);
+    /* The output is named to the linker alone: after a failure clang would try to remove it. */
+    ADD(command, "-shared", "-Wl,-z,defs,-Bsymbolic", object, "-o", "/dev/null", "-Xlinker", "-o", "-Xlinker",
+        library);
     for (guint i = 0; i < options->library_paths->len; i++)
         ADD(command, "-L", options->library_paths->pdata[i]);
     add_array(command, options->linker_flags);
@@ -539,7 +550,10 @@ gboolean ts_compile(char **arguments, const char *simulator, GPtrArray *warnings
     for (guint i = 0; i < options->inputs->len; i++)
         ts_build_note_input(files, options->inputs->pdata[i]);
     Build build = {.options = options, .target = target, .files = files, .warnings = warnings};
-    gboolean done = options->stop == TS_STOP_AFTER_LINKING ? link_program(&build, simulator, error)
-                                                           : compile_each(&build, error);
+    gboolean links = options->stop == TS_STOP_AFTER_LINKING;
+    if ((links && *target->xml == '\0' && !inherit_target(&build, error)) ||
+        !ts_compiler_options_settle(options, ts_platform_machine(target->platform), error))
+        return FALSE;
+    gboolean done = links ? link_program(&build, simulator, error) : compile_each(&build, error);
     return done && ts_build_commit(files, error);
 }

@@ -85,6 +85,16 @@ static void take_passed_dependences(TsCompilerOptions *options, char *flag)
     g_ptr_array_add(options->preprocessor_flags, g_str_has_prefix(flag, "-Wp,-MMD") ? "-MMD" : "-MD");
 }
 
+static void take_driver(TsCompilerOptions *options, const char *name)
+{
+    options->driver_name = name;
+    if (g_str_has_prefix(name, "mpi"))
+        options->driver = TS_DRIVER_MPI;
+    else if (g_regex_match_simple("^sw9?g", name, G_REGEX_RAW, 0))
+        options->driver = TS_DRIVER_GCC;
+    options->cxx = g_regex_match_simple("CC|cxx|\\+\\+", name, G_REGEX_RAW, 0);
+}
+
 /* FALSE for a flag that is not known. */
 static gboolean take_flag(TsCompilerOptions *options, char *flag)
 {
@@ -110,6 +120,8 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
         options->simd = TRUE;
     else if (g_str_has_prefix(flag, "--platform="))
         options->platform = flag + strlen("--platform=");
+    else if (g_str_has_prefix(flag, "--driver="))
+        take_driver(options, flag + strlen("--driver="));
     else if (g_str_has_prefix(flag, "--set="))
         g_ptr_array_add(options->changes, flag + strlen("--set="));
     else if (g_str_equal(flag, "-xc++"))
@@ -150,7 +162,7 @@ TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
     g_autoptr(TsCompilerOptions) options = g_new(TsCompilerOptions, 1);
     *options = (TsCompilerOptions){
         .side = TS_SIDE_BOTH,
-        .optimisation = 2,
+        .optimisation = -1,
         .alias_rule = TS_ALIAS_TYPED,
         .changes = g_ptr_array_new(),
         .inputs = g_ptr_array_new(),
@@ -179,7 +191,27 @@ TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
         }
     }
     g_ptr_array_add(options->changes, NULL);
+    if (options->driver == TS_DRIVER_GCC && options->platform == NULL)
+        options->platform = "sw26010-pro";
     return g_steal_pointer(&options);
+}
+
+gboolean ts_compiler_options_settle(TsCompilerOptions *options, const TsMachine *machine, GError **error)
+{
+    gboolean is_pro = ts_has_pro_interface(machine);
+    if (options->driver == TS_DRIVER_GCC && !is_pro) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "%s compiles for the SW26010-Pro, and the platform has %s; use sw5cc, or a platform "
+                    "whose generation is 2, such as sw26010-pro",
+                    options->driver_name, ts_chip_text(machine));
+        return FALSE;
+    }
+    gboolean is_gcc = is_pro && options->driver != TS_DRIVER_SW5CC;
+    if (options->optimisation < 0)
+        options->optimisation = is_gcc ? 0 : 2;
+    if (is_gcc && options->side == TS_SIDE_BOTH)
+        options->side = TS_SIDE_MPE;
+    return TRUE;
 }
 
 void ts_compiler_options_free(TsCompilerOptions *options)

@@ -1,7 +1,8 @@
-/* sw5cc's command line. */
+/* The command line of sw5cc, and of the SW26010-Pro's gcc. */
 #pragma once
 
 #include "athread/imports.h"
+#include "machine/platform/constants.h"
 
 typedef enum {
     TS_STOP_AFTER_LINKING,
@@ -17,10 +18,19 @@ typedef enum {
     TS_ALIAS_DISJOINT, /* also those by different variables or arguments */
 } TsAliasRule;
 
+/* The machine's tool that the compiler stands in for. */
+typedef enum {
+    TS_DRIVER_SW5CC,
+    TS_DRIVER_GCC, /* the SW26010-Pro's */
+    TS_DRIVER_MPI, /* which wraps the compiler of the platform */
+} TsDriver;
+
 typedef struct {
+    TsDriver driver;
+    const char *driver_name;
     TsStop stop;
-    TsSide side; /* TS_SIDE_BOTH if neither -host nor -slave was given */
-    int optimisation;
+    TsSide side;      /* TS_SIDE_BOTH if neither -host nor -slave was given */
+    int optimisation; /* -1 until ts_compiler_options_settle(), if no -O was given */
     TsAliasRule alias_rule;
     gboolean reorders_sums; /* into the lanes of a vector */
     gboolean splits_sums;   /* also among registers */
@@ -35,5 +45,7 @@ typedef struct {
 
 /* The options point into `arguments`, which ends with NULL. */
 TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error);
+/* Fills in the defaults that depend on the chip. Refuses a driver that it does not have. */
+gboolean ts_compiler_options_settle(TsCompilerOptions *options, const TsMachine *machine, GError **error);
 void ts_compiler_options_free(TsCompilerOptions *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsCompilerOptions, ts_compiler_options_free)

@@ -14,7 +14,7 @@ static const struct {
     {"lcong48", "all ranks would share its multiplier; use srand48 or seed48"},
     {"fork", "a rank cannot start a process; use MPI ranks"},
     {"athread_*", "only the calls that athread.h and slave.h declare are; start the CPEs with athread_spawn"},
-    {"CRTS_*", "it belongs to the SW26010-Pro; use the calls of athread.h and slave.h"},
+    {"CRTS_*", "only the calls that crts.h declares are; include it, and compile for --platform sw26010-pro"},
     {"GPTL*", "its timers do nothing here; read a clock, or the time of each line in exec's result"},
     {"simd_*", "it is not in simd.h; use the operators, or a loop over the lanes"},
 };

@@ -6,14 +6,14 @@
 
 enum {
     FIELD_SOURCE,
-    FIELD_LANES,
+    FIELD_CHIP,
     FIELD_NAME,
     FIELD_XML,
 };
 
-static TsText lanes_of(const TsTarget *target)
+static const char *chip_of(const TsTarget *target)
 {
-    return ts_lanes_text(ts_platform_machine(target->platform));
+    return ts_chip_text(ts_platform_machine(target->platform));
 }
 
 static gboolean is_vector_width(double lanes)
@@ -39,7 +39,7 @@ TsTarget *ts_target_new(const char *path, char **changes, GError **error)
     const TsMachine *machine = ts_platform_machine(target->platform);
     if (!is_vector_width(machine->lanes_f32) || !is_vector_width(machine->lanes_f64)) {
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                    "cannot compile for %s; give each a power of two, up to %d", lanes_of(target).text,
+                    "cannot compile for %s; give the lanes a power of two, up to %d", chip_of(target),
                     MOST_LANES);
         return NULL;
     }
@@ -60,8 +60,8 @@ void ts_target_free(TsTarget *target)
 void ts_target_mark(const TsTarget *target, LLVMModuleRef module)
 {
     size_t length;
-    TsText lanes = lanes_of(target);
-    const char *row[] = {LLVMGetSourceFileName(module, &length), lanes.text, target->name, target->xml, NULL};
+    const char *row[] = {LLVMGetSourceFileName(module, &length), chip_of(target), target->name, target->xml,
+                         NULL};
     ts_ir_add_row(module, TARGET_METADATA, row);
 }
 
@@ -96,12 +96,12 @@ gboolean ts_target_check(const TsTarget *target, LLVMModuleRef module, GError **
     g_autoptr(GPtrArray) rows = ts_ir_rows(module, TARGET_METADATA);
     for (guint i = 0; i < rows->len; i++) {
         char **row = rows->pdata[i];
-        if (g_str_equal(row[FIELD_LANES], lanes_of(target).text))
+        if (g_str_equal(row[FIELD_CHIP], chip_of(target)))
             continue;
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
                     "%s was compiled for %s, and this program is for %s; compile all files with the same "
-                    "--platform and --set",
-                    row[FIELD_SOURCE], row[FIELD_LANES], lanes_of(target).text);
+                    "--platform and --set, which 'taihusim env' takes too",
+                    row[FIELD_SOURCE], row[FIELD_CHIP], chip_of(target));
         return FALSE;
     }
     return TRUE;
@@ -110,7 +110,7 @@ gboolean ts_target_check(const TsTarget *target, LLVMModuleRef module, GError **
 void ts_target_list(const TsTarget *target, TsImage *image)
 {
     TsImageTarget row;
-    row.lanes = ts_image_add_string(image, lanes_of(target).text);
+    row.chip = ts_image_add_string(image, chip_of(target));
     row.name = ts_image_add_string(image, target->name);
     row.xml = ts_image_add_string(image, target->xml);
     ts_image_add(image, TS_TABLE_TARGET, &row);

@@ -20,7 +20,7 @@ void ts_target_mark(const TsTarget *target, LLVMModuleRef module);
 /* For a link that asks for no platform: takes the one that a module's sources asked for, if any. Refuses a
  * second one. */
 gboolean ts_target_inherit(TsTarget *target, LLVMModuleRef module, GError **error);
-/* Refuses a module with code for other lanes. */
+/* Refuses a module with code for another chip. */
 gboolean ts_target_check(const TsTarget *target, LLVMModuleRef module, GError **error);
 /* Notes the target in a program. */
 void ts_target_list(const TsTarget *target, TsImage *image);

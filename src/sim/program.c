@@ -78,20 +78,20 @@ static gboolean parse_options(Run *run, const TsMachine *machine, GError **error
 static TsPlatform *open_platform(const TsProgramJob *job, const TsImage *image, GError **error)
 {
     const TsImageTarget *target = TS_IMAGE_ROW(image, TS_TABLE_TARGET, TsImageTarget, 0);
-    const char *xml = ts_image_string(image, target->xml), *lanes = ts_image_string(image, target->lanes);
+    const char *xml = ts_image_string(image, target->xml), *chip = ts_image_string(image, target->chip);
     g_autoptr(TsPlatform) platform = job->platform == NULL && *xml != '\0'
                                          ? ts_platform_parse(ts_image_string(image, target->name), xml, error)
                                          : ts_platform_read(job->platform, error);
     if (platform == NULL || !ts_platform_change(platform, job->changes, TS_JOBS_COMPILED, error))
         return NULL;
-    TsText own_lanes = ts_lanes_text(ts_platform_machine(platform));
-    if (g_str_equal(lanes, own_lanes.text))
+    const char *own_chip = ts_chip_text(ts_platform_machine(platform));
+    if (g_str_equal(chip, own_chip))
         return g_steal_pointer(&platform);
     g_set_error(
         error, TS_ERROR, TS_ERROR_INPUT,
         "%s was built for %s, and this machine has %s; compile it again, and give the same --platform "
         "and --set to 'taihusim cc' or 'taihusim env'",
-        job->arguments[0], lanes, own_lanes.text);
+        job->arguments[0], chip, own_chip);
     return NULL;
 }
 

@@ -12,6 +12,7 @@ TS_CONSTANT(cpe_clock_hz, "cpe-clock", CLOCK, .xpath = MESH "/@speed")
 TS_CONSTANT(mpe_clock_hz, "mpe-clock", CLOCK, .xpath = "//host[contains(@id,'-mpe')]/@speed")
 TS_CONSTANT(mpe_copy_bandwidth, "mpe-copy-bandwidth", BANDWIDTH,
             .xpath = "//link[contains(@id,'-mpe-copy')]/@bandwidth")
+TS_CONSTANT(generation, "generation", TS_UNIT_COUNT, 1, 2, .optional = TRUE, COMPILED_ONLY)
 TS_CONSTANT(lanes_f32, "lanes-f32", TS_UNIT_COUNT, 1, 1024)
 TS_CONSTANT(lanes_f64, "lanes-f64", TS_UNIT_COUNT, 1, 1024)
 TS_CONSTANT(divide_cycles, "divide", CYCLES)

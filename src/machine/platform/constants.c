@@ -37,12 +37,12 @@ gboolean ts_constant_is_felt(const TsConstant *constant, TsJobKinds kinds)
     return kinds == TS_JOBS_ALL || constant->felt_by == TS_JOBS_ALL || constant->felt_by == kinds;
 }
 
-TsText ts_lanes_text(const TsMachine *machine)
+const char *ts_chip_text(const TsMachine *machine)
 {
-    TsText lanes;
-    g_snprintf(lanes.text, sizeof lanes.text, "lanes-f32=%d lanes-f64=%d", (int)machine->lanes_f32,
-               (int)machine->lanes_f64);
-    return lanes;
+    g_autofree char *text = g_strdup_printf("the %s (lanes-f32=%d lanes-f64=%d)",
+                                            ts_has_pro_interface(machine) ? "SW26010-Pro" : "SW26010",
+                                            (int)machine->lanes_f32, (int)machine->lanes_f64);
+    return g_intern_string(text);
 }
 
 double ts_constant_value(const TsConstant *constant, const TsMachine *machine)

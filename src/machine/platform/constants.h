@@ -50,8 +50,15 @@ static inline gsize ts_vector_bytes(const TsMachine *machine)
     return MAX(sizeof(float) * (gsize)machine->lanes_f32, sizeof(double) * (gsize)machine->lanes_f64);
 }
 
-/* Such as "lanes-f32=4 lanes-f64=4". Code that was compiled for one such text runs on no other. */
-TsText ts_lanes_text(const TsMachine *machine);
+/* Whether programs have the SW26010-Pro's headers and calls, with RMA in place of register buses. */
+static inline gboolean ts_has_pro_interface(const TsMachine *machine)
+{
+    return machine->generation >= 2;
+}
+
+/* Such as "the SW26010 (lanes-f32=4 lanes-f64=4)". Code that was compiled for one such text runs on no other.
+ * The string is interned. */
+const char *ts_chip_text(const TsMachine *machine);
 
 typedef enum {
     TS_JOBS_ALL,
