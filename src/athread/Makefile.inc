@@ -118,11 +118,12 @@ stand_ins = taihusim sw5cc sw5cc.new sw5cc.old sw5CC sw5f90 sw5ar sw5ranlib \
 	mpicc mpiCC mpicxx mpic++ mpif90 bsub
 link_stand_ins = $(MKDIR_P) '$1' && for name in $(stand_ins); do ln -sfr '$2' '$1'/$$name || exit; done
 
-all-local: stand-ins/bsub
-stand-ins/bsub: Makefile | taihusim$(EXEEXT)
-	$(AM_V_GEN)$(call link_stand_ins,stand-ins,taihusim$(EXEEXT))
+# A link has the age of the program, so a stamp tells make when the list has changed.
+all-local: stand-ins.stamp
+stand-ins.stamp: Makefile | taihusim$(EXEEXT)
+	$(AM_V_GEN)$(call link_stand_ins,stand-ins,taihusim$(EXEEXT)) && touch $@
 install-exec-hook:
 	$(call link_stand_ins,$(DESTDIR)$(pkglibexecdir)/stand-ins,$(DESTDIR)$(bindir)/taihusim$(EXEEXT))
 uninstall-hook:
 	rm -f $(addprefix '$(DESTDIR)$(pkglibexecdir)/stand-ins'/,$(stand_ins))
-CLEANFILES += $(addprefix stand-ins/,$(stand_ins))
+CLEANFILES += stand-ins.stamp $(addprefix stand-ins/,$(stand_ins))
