@@ -22,10 +22,11 @@ typedef struct {
     /* With keep_sparse, a square sparse matrix as TS_F64 rows of (row, column, value), numbered from 0 and
      * sorted; `samples` then has a row for each of its rows, and no columns. Otherwise NULL. */
     TsArray *entries;
-    TsArray *scaling;   /* the means and deviations that were applied, as in scaling.h; or NULL */
-    GArray *dropped;    /* of gint64: the rows left out for a missing value, rising, from 0 */
-    GStrv column_names; /* one for each column of `samples`, in UTF-8; or NULL */
-    GArray *features;   /* of gint64: where the file has each of those columns, from 0; or NULL */
+    TsArray *scaling;        /* the means and deviations that were applied, as in scaling.h; or NULL */
+    GArray *dropped;         /* of gint64: the rows left out for a missing value, rising, from 0 */
+    gboolean labels_dropped; /* those rows keep their places among the labels, as -1 */
+    GStrv column_names;      /* one for each column of `samples`, in UTF-8; or NULL */
+    GArray *features;        /* of gint64: where the file has each of those columns, from 0; or NULL */
     gint64 file_columns;
     TsArray *truth;                       /* n x 1 TS_I32, numbered from 0; or NULL */
     GPtrArray *notices;                   /* of char *: what the reader decided, which the user should know */
@@ -46,7 +47,7 @@ typedef struct {
     TsAnswer header,
         totals;          /* whether the first line is a header; whether rows named or summed as totals are */
     char decimal_mark;   /* '.', ',' or 0 */
-    const char *missing; /* NULL, "error", "drop", "mean" or "keep" */
+    const char *missing; /* NULL, "error", "skip", "drop", "mean" or "keep" */
     const char *truth_column; /* holds each sample's class, and is no feature */
     const char *truth_path;   /* a file of one class a sample, counting those that --missing drops */
     int patch;                /* a sample is a block of patch x patch pixels; 0 or 1 for a pixel */

@@ -23,7 +23,7 @@ static gboolean check_options(const char *path, const TsReadOptions *options, in
         return FALSE;
     }
     return options->missing == NULL ||
-           ts_parse_choice("--missing", options->missing, "error|drop|mean|keep", missing, error);
+           ts_parse_choice("--missing", options->missing, "error|skip|drop|mean|keep", missing, error);
 }
 
 static gboolean read_samples(TsReader *reader, GError **error)

@@ -153,9 +153,14 @@ static void keep_exact_row(TsReader *reader)
     memcpy(ts_array_at(exact, slot, 0), reader->values, exact->columns * sizeof(double));
 }
 
+static gboolean drops_gaps(const TsReader *reader)
+{
+    return reader->missing == TS_MISSING_SKIP || reader->missing == TS_MISSING_DROP;
+}
+
 static gboolean allows_gaps(const TsReader *reader)
 {
-    return reader->missing == TS_MISSING_DROP || reader->missing == TS_MISSING_MEAN;
+    return drops_gaps(reader) || reader->missing == TS_MISSING_MEAN;
 }
 
 /* Counts the row's missing values, and refuses any other that is not finite. */
@@ -186,9 +191,11 @@ static gboolean add_values(TsReader *reader, gint64 place, gint32 class, GError 
         return FALSE;
     if (!store(reader) && !count_gaps(reader, place, &gaps, error))
         return FALSE;
-    if (reader->missing == TS_MISSING_DROP && (gaps > 0 || lacks_class)) {
+    if (drops_gaps(reader) && (gaps > 0 || lacks_class)) {
         gint64 row = samples->rows + reader->dataset->dropped->len;
         g_array_append_val(reader->dataset->dropped, row);
+        reader->dataset->labels_dropped =
+            reader->missing == TS_MISSING_SKIP || reader->dataset->image_width > 0;
         return TRUE;
     }
     if (lacks_class)
@@ -418,7 +425,7 @@ gboolean ts_reader_finish(TsReader *reader, GError **error)
                          dataset->image_width > 0 ? "no data" : "a missing value",
                          ts_text_count(dataset->dropped->len).text,
                          ts_text_count(dataset->dropped->len + dataset->samples->rows).text,
-                         dataset->image_width > 0 ? "; their label is -1" : "");
+                         dataset->labels_dropped ? "; their label is -1" : "");
     dataset->features = g_array_ref(reader->features);
     dataset->file_columns = reader->columns.count;
     if (reader->columns.names != NULL)

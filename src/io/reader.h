@@ -11,6 +11,7 @@
 
 typedef enum {
     TS_MISSING_ERROR,
+    TS_MISSING_SKIP, /* as TS_MISSING_DROP, and such a row has the label -1 */
     TS_MISSING_DROP,
     TS_MISSING_MEAN,
     TS_MISSING_KEEP, /* as TS_MISSING_ERROR, and what an image declares to be no data counts as data */
@@ -68,4 +69,6 @@ void ts_reader_notice(TsReader *reader, const char *format, ...) G_GNUC_PRINTF(2
 gboolean ts_reader_fail(const TsReader *reader, gint64 place, gint64 column, GError **error,
                         const char *format, ...) G_GNUC_PRINTF(5, 6);
 
-#define TS_MISSING_REMEDY "--missing drop leaves such rows out, and --missing mean fills them in"
+#define TS_MISSING_REMEDY                                                                                \
+    "--missing drop leaves such rows out, --missing skip also labels them -1, and --missing mean fills " \
+    "them in"

@@ -66,9 +66,9 @@ gboolean ts_job_check_files(const TsJob *job, const TsFileUse *others, gsize cou
     return ts_views_check(ts_job_get(job, "trace"), ts_job_get(job, "report"), error);
 }
 
-/* An image has a label for each of its blocks, and -1 for one of no data. */
-static gboolean save_image_labels(const char *path, const TsArray *labels, const GArray *dropped,
-                                  GError **error)
+/* With -1 in the place of each row that was left out. */
+static gboolean save_all_labels(const char *path, const TsArray *labels, const GArray *dropped,
+                                GError **error)
 {
     g_autoptr(TsArray) all = ts_matrix_new(TS_I32, labels->rows + dropped->len, 1, error);
     for (gint64 row = 0, skipped = 0; all != NULL && row < all->rows; row++) {
@@ -82,8 +82,8 @@ static gboolean save_image_labels(const char *path, const TsArray *labels, const
 static gboolean save_array(const TsDataset *dataset, const char *name, const char *path, const TsArray *array,
                            GError **error)
 {
-    if (g_str_equal(name, "labels") && dataset->image_width > 0 && dataset->dropped->len > 0)
-        return save_image_labels(path, array, dataset->dropped, error);
+    if (g_str_equal(name, "labels") && dataset->labels_dropped)
+        return save_all_labels(path, array, dataset->dropped, error);
     g_autofree char *legend = g_str_equal(name, "centroids") ? ts_legend_of(dataset) : NULL;
     return ts_centroids_write(path, array, legend, error);
 }

@@ -96,9 +96,10 @@ const TsOption ts_job_options[] = {
      .help = "The decimal mark, where 1.200 or 1,200 could be either"},
     {.name = "missing",
      .kind = TS_OPTION_CHOICE,
-     .argument = "error|drop|mean|keep",
+     .argument = "error|skip|drop|mean|keep",
      .fallback = "error",
-     .help = "What to do with empty or ? cells; keep clusters an image's no-data value"},
+     .help = "What to do with empty or ? cells; skip labels their rows -1, and keep clusters an image's "
+             "no-data value"},
     {.name = "standardize",
      .kind = TS_OPTION_FLAG,
      .help = "Give each column a mean of 0 and a deviation of 1"},
