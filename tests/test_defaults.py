@@ -135,6 +135,14 @@ def test_no_data_pixels_are_left_out_and_black(dtype, level, declared):
     assert np.isnan(level) or run("kmeans", path, "-k", 2, "--missing", "keep")["n"] == 6
 
 
+def test_skipped_rows_keep_their_places_among_the_labels(clean):
+    path = table([NAMES, *ROWS[:7], [1, "NA", 2, 3], *ROWS[7:], ["", 1, 2, 3]])
+    assert "--missing skip" in refusal("run", "kmeans", path, "-k", 3)
+    labels, _ = labels_of("kmeans", path, "-k", 3, "--missing", "skip")
+    assert labels.tolist() == [*clean[:7], -1, *clean[7:], -1]
+    assert np.array_equal(labels_of("kmeans", path, "-k", 3, "--missing", "drop")[0], clean)
+
+
 def test_masked_and_transparent_pixels_are_no_data():
     levels, mask = np.array([[[9], [0], [50]]], "u1"), np.array([[[255], [0], [255]]], "u1")
     as_mask = {tiffs.SUBFILE_TYPE: [4], tiffs.PHOTOMETRIC: [4]}
@@ -244,6 +252,27 @@ def test_pic_is_as_good_as_spectral_clustering(name):
 def test_fuzzy_minimals_finds_the_classes(name, options):
     samples, truth = SETS[name]()
     assert index_of("fuzzy-minimals", samples, truth, *options) > 0.6
+
+
+def test_fuzzy_minimals_merges_basins_that_no_valley_parts():
+    """At the first r with three minima, two are the halves of setosa."""
+    assert index_of("fuzzy-minimals", scale(IRIS), SPECIES, "-k", 3) > 0.6
+
+
+@large
+def test_fuzzy_minimals_follows_valleys_round_a_bend():
+    taihusim("generate", "moons", "--out", "moons.npy", "--labels", "truth.npy")
+    assert index_of("fuzzy-minimals", np.load("moons.npy"), np.load("truth.npy"), "-k", 2) > 0.9
+
+
+@pytest.mark.parametrize("job", [["fuzzy-minimals"], ["fuzzy-minimals", "-k", 3], ["pic", "-k", 3]])
+@pytest.mark.parametrize("noise", ["random", "normal"])
+def test_a_cloud_in_the_plane_is_no_structure(job, noise):
+    cloud = getattr(np.random.default_rng(0), noise)(size=(120, 2))
+    np.save("data.npy", cloud)
+    assert "no structure found" in refusal("run", *job, "data.npy", status=1)
+    truth = np.arange(120) % 3
+    assert index_of(job[0], cloud + 8 * cloud.std() * truth[:, None], truth, "-k", 3) == 1
 
 
 def test_fuzzy_minimals_takes_a_constant_column():

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/algos/fuzzy/basins.c \
 	src/algos/fuzzy/descent-ops.c \
 	src/algos/fuzzy/descent.c \
 	src/algos/fuzzy/factor-ops.c \

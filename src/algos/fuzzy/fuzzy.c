@@ -104,8 +104,10 @@ static void find_clusters(TsShard *shard, double r, Tally *tally)
 {
     TsFuzzyFinding found = find_prototypes(shard, r);
     ts_phase(shard->rank, "linkage");
-    TsFuzzyOutcome outcome = {
-        .r = found.r, .converged = found.converged, .prototypes = found.prototypes.rows};
+    TsFuzzyOutcome outcome = {.r = found.r,
+                              .converged = found.converged,
+                              .is_one_cloud = found.is_one_cloud,
+                              .prototypes = found.prototypes.rows};
     classify(shard, found.prototypes, tally->clusters, &outcome);
     tally->clusters += outcome.clusters;
     tally->steps += found.steps;

@@ -43,11 +43,28 @@ TsArray ts_fuzzy_prototypes(const TsShard *shard, TsArray minima, double r);
 /* On every rank: how many samples have each of k labels, as wide values. */
 TsArray ts_fuzzy_sizes(const TsShard *shard, TsArray labels, gint64 k);
 
+/* The samples that descend to one minimum. Every rank has all basins. */
+typedef struct {
+    TsArray means, sizes;
+} TsBasins;
+
+/* Where the samples thin out between basins. */
+typedef enum {
+    TS_PARTED_NONE,
+    TS_PARTED_SOME,
+    TS_PARTED_ALL, /* at each cut that single linkage would make for k groups */
+} TsParting;
+
+/* Of two or more basins. */
+TsParting ts_fuzzy_parting(const TsShard *shard, const TsBasins *basins);
+/* Leaves k, by Ward's rule. */
+void ts_fuzzy_merge_basins(const TsShard *shard, TsBasins *basins, gint64 k);
+
 typedef struct {
     double r;
     gint64 steps;
-    gboolean converged;
-    TsArray prototypes; /* the caller releases them */
+    gboolean converged, is_one_cloud; /* no valley parts any of the prototypes */
+    TsArray prototypes;               /* the caller releases them */
 } TsFuzzyFinding;
 
 /* Tries `r` and others, and keeps the prototypes of the one that shows the clusters best. A trial costs what
@@ -56,7 +73,7 @@ TsFuzzyFinding ts_fuzzy_search(const TsShard *shard, double r);
 
 typedef struct {
     double r;
-    gboolean converged;
+    gboolean converged, is_one_cloud;
     gint64 prototypes, clusters;
     gint64 largest; /* the samples of the largest cluster */
 } TsFuzzyOutcome;

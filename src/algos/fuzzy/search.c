@@ -19,7 +19,7 @@
 
 typedef struct {
     TsFuzzyFinding finding; /* with all the minima */
-    TsArray centres;        /* the means of the basins that count */
+    TsBasins basins;        /* those that count */
     gint64 scattered;       /* samples in no such basin, or alone in theirs */
 } Trial;
 
@@ -46,6 +46,7 @@ static gboolean is_far(const TsArray *means, const TsArray *sizes, gint64 basin,
 static void choose_centres(const TsShard *shard, TsArray means, TsArray sizes, Trial *trial)
 {
     TsArray centres = ts_shard_array(shard, means.type, means.rows, means.columns);
+    TsArray members = ts_shard_array(shard, sizes.type, sizes.rows, 1);
     gint64 least = least_basin(shard), count = 0, large = 0, tested = 0;
     gboolean has_data = shard->problem->has_data;
     for (gint64 j = 0; has_data && j < means.rows; j++)
@@ -56,6 +57,8 @@ static void choose_centres(const TsShard *shard, TsArray means, TsArray sizes, T
         gboolean counts = size >= least || (is_tested && is_far(&means, &sizes, j, least, trial->finding.r));
         tested += is_tested;
         trial->scattered += counts && size > 1 ? 0 : size;
+        if (counts && has_data)
+            ts_array_set(&members, count, 0, size);
         if (counts)
             ts_apply(shard->rank, TS_ON_MPE, &ts_op_copy, ts_array_rows(centres, (TsRange){count++, 1}),
                      ts_array_rows(means, (TsRange){j, 1}));
@@ -63,7 +66,8 @@ static void choose_centres(const TsShard *shard, TsArray means, TsArray sizes, T
     ts_mpe_work(
         shard->rank,
         (TsCost){.streamed = 2.0 * means.rows, .rows = tested, .columns = large, .length = means.columns});
-    trial->centres = ts_array_rows(centres, (TsRange){0, count});
+    trial->basins =
+        (TsBasins){ts_array_rows(centres, (TsRange){0, count}), ts_array_rows(members, (TsRange){0, count})};
 }
 
 /* Each rank knows only of its own descents, and all must take the same turn. */
@@ -109,39 +113,72 @@ static double next_factor(Bracket *bracket, gint64 clusters)
     return clusters > 1 ? bracket->below * LARGE_STEP : 0;
 }
 
-/* With a k, the first r that has k clusters is taken. Without, r rises while that adds a cluster. */
+/* With a k, the first r that has k clusters is taken. But k basins that valleys do not part may be the halves
+ * of one cluster, while two others share a basin; then more are sought, to be merged. */
+static gboolean has_enough(const TsShard *shard, gint64 basins, TsParting parting)
+{
+    gint64 k = shard->problem->k;
+    return basins > k || (basins == k && parting == TS_PARTED_ALL);
+}
+
+/* Single linkage follows the valleys, which suits clusters of any shape. Where there are none to follow it
+ * would cut off outliers, so the basins are merged here. */
+static TsFuzzyFinding conclude(const TsShard *shard, Trial *best, TsParting parting, gint64 steps)
+{
+    gint64 k = shard->problem->k;
+    if (k > 0 && best->basins.means.rows > k && parting != TS_PARTED_ALL)
+        ts_fuzzy_merge_basins(shard, &best->basins, k);
+    const TsArray *means = &best->basins.means;
+    TsFuzzyFinding finding = {.r = best->finding.r,
+                              .steps = steps,
+                              .converged = best->finding.converged,
+                              .is_one_cloud = parting == TS_PARTED_NONE,
+                              .prototypes =
+                                  ts_allocate(shard->rank, means->type, means->rows, means->columns)};
+    ts_apply(shard->rank, TS_ON_MPE, &ts_op_copy, finding.prototypes, *means);
+    return finding;
+}
+
+/* Without a k, r rises while that adds a cluster. */
 TsFuzzyFinding ts_fuzzy_search(const TsShard *shard, double r)
 {
-    gint64 k = shard->problem->k, steps = 0;
+    gint64 k = shard->problem->k, steps = 0, most = 0;
     Bracket bracket = {.above = INFINITY};
     Trial best = {0};
+    TsParting parting = TS_PARTED_ALL;
+    gboolean has_seen_valley = FALSE;
     for (int trials = 0; trials < MOST_TRIALS && r > 0; trials++) {
         Trial trial = try_factor(shard, r);
         steps += trial.finding.steps;
         /* Descents that have not ended tell nothing of r. */
-        if (!trial.finding.converged && shard->problem->has_data && best.centres.rows == 0) {
+        if (!trial.finding.converged && shard->problem->has_data && most == 0) {
             trial.finding.steps = steps;
             return trial.finding;
         }
         ts_release(shard->rank, trial.finding.prototypes);
-        gboolean has_clusters = best.centres.rows > 1;
+        gboolean has_clusters = most > 1;
         gboolean is_too_large = trial.scattered * (k == 0 && has_clusters ? 4 : 2) > shard->n && shard->n > 1;
-        gboolean is_better = !is_too_large && trial.centres.rows > best.centres.rows;
-        if (is_better)
+        gboolean is_better = !is_too_large && trial.basins.means.rows > most;
+        if (is_better) {
             best = trial;
-        if (!shard->problem->has_data || (k > 0 ? best.centres.rows >= k : has_clusters && !is_better))
+            most = trial.basins.means.rows;
+        }
+        if (is_better && most > 1 && k != 1) {
+            parting = ts_fuzzy_parting(shard, &best.basins);
+            has_seen_valley = has_seen_valley || parting != TS_PARTED_NONE;
+            parting = has_seen_valley ? MAX(parting, TS_PARTED_SOME) : parting;
+        }
+        if (!shard->problem->has_data ||
+            (k > 0 ? has_enough(shard, most, parting) : has_clusters && !is_better))
             break;
         if (is_too_large)
             bracket.above = r;
         else
             bracket.below = r;
-        r = next_factor(&bracket, best.centres.rows);
+        r = next_factor(&bracket, most);
     }
-    if (best.centres.rows == 0)
+    if (most == 0)
         best = (Trial){.finding = {.r = bracket.above, .converged = TRUE},
-                       .centres = ts_shard_centre(shard).mean};
-    TsFuzzyFinding finding = {.r = best.finding.r, .steps = steps, .converged = best.finding.converged};
-    finding.prototypes = ts_allocate(shard->rank, best.centres.type, best.centres.rows, best.centres.columns);
-    ts_apply(shard->rank, TS_ON_MPE, &ts_op_copy, finding.prototypes, best.centres);
-    return finding;
+                       .basins.means = ts_shard_centre(shard).mean};
+    return conclude(shard, &best, parting, steps);
 }

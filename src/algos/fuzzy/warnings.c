@@ -81,6 +81,12 @@ void ts_fuzzy_warn(const TsShard *shard, const TsFuzzyOutcome *outcome)
     if (!ts_shard_is_root(shard))
         return;
     gint64 fewest = problem->k > 0 ? problem->k : MIN(shard->n, 2);
+    if (outcome->is_one_cloud) {
+        ts_no_structure(problem,
+                        "the samples thin out between none of the prototypes by more than chance, so they "
+                        "are one cloud; if the columns have different units, try --standardize");
+        return;
+    }
     /* Each prototype of the search has a basin of many samples, so only merging them can go wrong. */
     if (plan->factor == TS_FACTOR_AUTO && outcome->prototypes >= fewest &&
         outcome->clusters == outcome->prototypes)

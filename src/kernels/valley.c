@@ -1,0 +1,104 @@
+/* Whether two clusters are more than a cut through one cloud: the samples must thin out between them.
+ *
+ * The test counts samples in a tube round the line through the two centres. The clusters' own members would
+ * not do, since a cell round a centre narrows towards its border, and even noise would seem to thin out
+ * there. */
+#include <math.h>
+#include <stdlib.h>
+
+#include <taihusim/host.h>
+
+#define LEAST_EXAMINED 5000
+#define EXAMINED_PER_CENTRE 40
+#define TUBE_SHARE 0.75 /* of the two clusters' sizes; a wider tube takes in their neighbours */
+#define LEAST_IN_TUBE 20
+#define WIDEST_PEAK (1.0 / 3) /* to each side of a centre, where the centres are 1 apart */
+#define PEAK_WIDTHS 6         /* each half the last, for clusters that are tight */
+#define ON_THE_LINE 1e-12     /* a squared distance that is only rounding, as all are in one dimension */
+/* The log of the odds that one valley needs. Of the cuts through small clouds of noise, some in ten pass. */
+#define LEAST_EVIDENCE 2
+
+/* Where a sample lies, if the centres are at 0 and 1 along the line. */
+typedef struct {
+    double along, squared_off;
+} Place;
+
+gint64 ts_host_valley_samples(gint64 samples, gint64 centres)
+{
+    return MIN(samples, MAX(LEAST_EXAMINED, EXAMINED_PER_CENTRE * centres));
+}
+
+/* One of each stretch, at random: even steps would meet only one class of a file whose classes take turns. */
+static gint64 examined_row(gint64 i, gint64 count, gint64 rows)
+{
+    gint64 first = i * rows / count, end = (i + 1) * rows / count;
+    return first + (gint64)(ts_random(0, 0, i) * (double)(end - first));
+}
+
+static Place place_of(const TsArray *samples, gint64 row, const double *origin, const double *line)
+{
+    double product = 0, square = 0, length = 0;
+    for (gint64 u = 0; u < samples->columns; u++) {
+        double offset = ts_array_get(samples, row, u) - origin[u];
+        product += offset * line[u];
+        square += offset * offset;
+        length += line[u] * line[u];
+    }
+    double along = product / length;
+    return (Place){along, fmax(square / length - along * along, ON_THE_LINE)};
+}
+
+static int by_distance_from_line(gconstpointer first, gconstpointer second)
+{
+    double a = ((const Place *)first)->squared_off, b = ((const Place *)second)->squared_off;
+    return (a > b) - (a < b);
+}
+
+static void keep_tube(GArray *places, guint count)
+{
+    g_array_sort(places, by_distance_from_line);
+    while (count < places->len && by_distance_from_line(&g_array_index(places, Place, count),
+                                                        &g_array_index(places, Place, count - 1)) == 0)
+        count++;
+    g_array_set_size(places, MIN(count, places->len));
+}
+
+/* The log of the likelihood ratio: the lower peak is denser than the valley, against one density for both. */
+static double evidence(const GArray *tube, double half_width)
+{
+    double first = 0, second = 0, valley = 0;
+    for (guint i = 0; i < tube->len; i++) {
+        double along = g_array_index(tube, Place, i).along;
+        first += fabs(along) < half_width;
+        second += fabs(along - 1) < half_width;
+        valley += along >= half_width && along <= 1 - half_width;
+    }
+    double peak = fmin(first, second), expected = (peak + valley) * 2 * half_width;
+    if (peak <= expected)
+        return 0;
+    return peak * log(peak / expected) + (valley > 0 ? valley * log(valley / (peak + valley - expected)) : 0);
+}
+
+gboolean ts_host_has_valley(const TsArray *samples, const TsArray *centres, gint64 a, gint64 b, double share)
+{
+    g_autofree double *origin = g_malloc0_n(samples->columns, sizeof *origin);
+    g_autofree double *line = g_malloc0_n(samples->columns, sizeof *line);
+    for (gint64 u = 0; u < samples->columns; u++) {
+        origin[u] = ts_array_get(centres, a, u);
+        line[u] = ts_array_get(centres, b, u) - origin[u];
+    }
+    gint64 count = ts_host_valley_samples(samples->rows, centres->rows);
+    g_autoptr(GArray) tube = g_array_new(FALSE, FALSE, sizeof(Place));
+    for (gint64 i = 0; i < count; i++) {
+        Place place = place_of(samples, examined_row(i, count, samples->rows), origin, line);
+        if (place.along > -WIDEST_PEAK && place.along < 1 + WIDEST_PEAK)
+            g_array_append_val(tube, place);
+    }
+    keep_tube(tube, (guint)fmax(TUBE_SHARE * share * (double)count, LEAST_IN_TUBE));
+    /* More centres have more pairs, of which one may pass by chance. */
+    double needed = LEAST_EVIDENCE + log((double)centres->rows - 1);
+    for (int halvings = 0; halvings < PEAK_WIDTHS; halvings++)
+        if (evidence(tube, ldexp(WIDEST_PEAK, -halvings)) > needed)
+            return TRUE;
+    return FALSE;
+}
