@@ -36,6 +36,14 @@
     <prop id="memory-latency" value="177cycles"/>
     <prop id="memory-gap" value="10.7ns"/>
 
+    <!-- A process of several CGs (all three assumed: no measurement was found). What the memory of another CG adds
+         to a latency; the share of the bandwidth that reaches it; and the time to start a thread. -->
+    <prop id="cross-latency" value="60ns"/>
+    <prop id="cross-speed" value="0.9"/>
+    <prop id="thread-start" value="50us"/>
+    <!-- A load or store of shared LDM, on a chip that has it (assumed: half of an awaited RMA on the SW26010-Pro). -->
+    <prop id="shared-ldm-latency" value="57cycles"/>
+
     <!-- The MPE, for compiled programs. The instructions that it keeps up in a cycle (fitted to programs.csv); how
          many can be under way (derived: its products share one wait among the 4 to 8 lines of a page, and STREAM
          none among its lines); a float addition or multiply-add (derived: a log has 6.5 cycles for a round). -->

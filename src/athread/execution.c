@@ -62,7 +62,7 @@ int ts_execution_status(TsExecution *execution, int status)
 static void open_rank(TsExecution *execution, TsMpe *mpe)
 {
     TsProgramRank *rank = &execution->ranks[mpe->id];
-    *rank = (TsProgramRank){.execution = execution, .mpe = mpe, .host.rank = rank};
+    *rank = (TsProgramRank){.execution = execution, .mpe = mpe, .host.rank = rank, .first = rank};
     rank->cache = ts_cache_new(rank);
     ts_loader_copy(rank);
     if (execution->timing_only != NULL)

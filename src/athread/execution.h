@@ -12,7 +12,13 @@ typedef struct {
     const TsPlatform *platform; /* cut to size */
     char **arguments;           /* of main(), from the program's name on */
     gint64 ranks, ranks_per_node;
-    int cpes; /* of each CG */
+    int cgs;      /* that each rank is given, with their memory */
+    int used_cgs; /* those, or 1 if the program has no way to start the others */
+    int cpes;     /* of each CG */
+    struct {
+        int mode, cpes; /* as bsub numbers it; and how many then share, or 0 */
+        gsize bytes;    /* that each gives */
+    } shared_ldm;
     gsize host_stack_bytes;
     gboolean stack_is_cut; /* below --host-stack, to fit this computer */
     double max_time_s;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "athread/imports.h"
 #include "taihusim.h"
 
 #define MAGIC "#!/bin/sh\n# A Sunway program for taihusim, format "
@@ -58,6 +59,16 @@ guint32 ts_image_add_string(TsImage *image, const char *text)
 const char *ts_image_string(const TsImage *image, guint32 offset)
 {
     return image->tables[TS_TABLE_STRINGS]->data + offset;
+}
+
+gboolean ts_image_uses_several_cgs(const TsImage *image)
+{
+    for (guint row = 0; row < image->tables[TS_TABLE_IMPORTS]->len; row++) {
+        const char *name = ts_image_string(image, *TS_IMAGE_ROW(image, TS_TABLE_IMPORTS, guint32, row));
+        if (g_str_has_prefix(name, TS_THREADED_PREFIX) || g_str_equal(name, "__sw_spawn_cgs"))
+            return TRUE;
+    }
+    return FALSE;
 }
 
 static char *checksum_of(GVariant *tables)

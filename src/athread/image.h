@@ -24,6 +24,7 @@ typedef struct {
     char *stack;                          /* in the LDM; it grows down */
     char *stack_limit;                    /* a frame below this needs a call */
     char *private_data;                   /* the __thread variables */
+    char *shared_data;                    /* the __thread_local_share variables */
     const gsize *cache_hits;              /* of an MPE: lines that need no call, each in its slot */
     gint64 skipped_rounds;                /* that the MPE's next loop leaves out; 0 without --timing-only */
     guint32 watches;                      /* of an MPE: under --timing-only */
@@ -168,6 +169,7 @@ typedef enum {
     TS_STORAGE_LDM,
     TS_STORAGE_OVERLAY, /* in the LDM, where other kernels' variables lie too */
     TS_STORAGE_PRIVATE,
+    TS_STORAGE_SHARED, /* in the LDM that a group of CPEs shares */
     TS_STORAGE_STACK,
     TS_STORAGE_MAIN,
 } TsStorage;
@@ -221,6 +223,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsImage, ts_image_free)
 guint32 ts_image_add(TsImage *image, TsTable table, gconstpointer row);
 guint32 ts_image_add_string(TsImage *image, const char *text);
 const char *ts_image_string(const TsImage *image, guint32 offset);
+
+/* Whether the program can start a thread, or spawn on several CGs at once. */
+gboolean ts_image_uses_several_cgs(const TsImage *image);
 
 /* Of an executable file, which starts `simulator` when it is run by itself. */
 GString *ts_image_contents(const TsImage *image, const char *simulator);

@@ -7,6 +7,9 @@
 
 #include <glib.h>
 
+/* Before the name of a function that the runtime answers only in a program that starts threads. */
+#define TS_THREADED_PREFIX "threaded."
+
 typedef enum {
     TS_SIDE_MPE = 1 << 0,
     TS_SIDE_CPE = 1 << 1,

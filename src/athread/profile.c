@@ -9,11 +9,10 @@
 #define SHORT_BLOCK_LINES 2     /* a shorter block wastes much of its lines */
 #define SHORT_REQUEST_BYTES 1024
 
-static const char *const delay_keys[TS_DELAYS] = {[TS_DELAY_MEMORY] = "memory_cycles",
-                                                  [TS_DELAY_DMA] = "dma_cycles",
-                                                  [TS_DELAY_REGISTER] = "register_cycles",
-                                                  [TS_DELAY_JOIN] = "join_cycles",
-                                                  [TS_DELAY_MPI] = "mpi_cycles"};
+static const char *const delay_keys[TS_DELAYS] = {
+    [TS_DELAY_MEMORY] = "memory_cycles",     [TS_DELAY_DMA] = "dma_cycles",
+    [TS_DELAY_REGISTER] = "register_cycles", [TS_DELAY_JOIN] = "join_cycles",
+    [TS_DELAY_MPI] = "mpi_cycles",           [TS_DELAY_THREAD] = "thread_cycles"};
 
 /* ---- Lines. Each is a TsProgramSite that sums those of one line and one kind of processor. ---- */
 

@@ -16,6 +16,7 @@ typedef struct TsRepeats TsRepeats;
 typedef struct TsProcess TsProcess;
 typedef struct TsTimingOnly TsTimingOnly;
 typedef struct TsMpi TsMpi;
+typedef struct TsTeam TsTeam;
 
 /* What a CPE can wait for, beside its own instructions. */
 typedef enum {
@@ -24,6 +25,7 @@ typedef enum {
     TS_DELAY_REGISTER,
     TS_DELAY_JOIN,
     TS_DELAY_MPI,
+    TS_DELAY_THREAD,
     TS_DELAYS,
 } TsDelay;
 
@@ -69,11 +71,19 @@ typedef struct {
     gboolean shares_flags; /* the MPE has read or written a volatile meanwhile */
 } TsSpawn;
 
-/* An MPI rank: one MPE, its CPEs, and its own copy of the program. */
+/* An MPI rank on one CG: an MPE, its CPEs, and the rank's copy of the program. A rank of several CGs has one
+ * of these for each. They point to the same copy, process and MPI, and the first counts for the whole rank.
+ */
 struct TsProgramRank {
     TsExecution *execution;
     TsMpe *mpe;
     TsProcessor host;
+
+    /* cgs/ */
+    TsProgramRank *first;
+    int cg;       /* among the rank's */
+    TsTeam *team; /* NULL unless the program can use several */
+    guint32 node_lock;
 
     /* loader.c */
     int (*main)(int argc, char **argv, char **environment);
@@ -87,7 +97,8 @@ struct TsProgramRank {
     int spawned_cpes;
     TsMesh *mesh;
     TsProcessor *cpes;
-    char *ldms; /* all 64, at ldm_pitch_bytes */
+    char *ldms;        /* all 64, at ldm_pitch_bytes */
+    char *shared_ldms; /* of each group, at shared_pitch_bytes */
     TsSpawn spawn;
     gint64 spawns, logged_spans;
 
@@ -130,7 +141,7 @@ struct TsExecution {
     char *code_path; /* where the shared object can be read */
     gboolean mpe_reaches_ldm;
 
-    gsize ldm_bytes, ldm_pitch_bytes, static_bytes, private_bytes;
+    gsize ldm_bytes, ldm_pitch_bytes, static_bytes, private_bytes, shared_pitch_bytes;
     GArray *ldm_variables; /* of TsLdmObject */
     GArray *ldm_objects;   /* likewise, by address: with the header, and the overlays as one */
     struct {
@@ -157,6 +168,12 @@ static inline TsProgramSite *ts_site_of(const TsProcessor *self)
 static inline const TsMachine *ts_machine_of(const TsProcessor *self)
 {
     return &self->rank->execution->system.machine;
+}
+
+/* The rank's CG of this number. The first CGs of all ranks come first, then their second, and so on. */
+static inline TsProgramRank *ts_cg_of(const TsProgramRank *rank, int cg)
+{
+    return rank->first + cg * rank->execution->system.count;
 }
 
 /* What all ranks have spent in a segment so far. */

@@ -1,4 +1,5 @@
 /* The stand-in for bsub: runs the job at once, as `taihusim exec`. */
+#include <errno.h>
 #include <gio/gio.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,13 +9,38 @@
 #include "io/output.h"
 #include "sim/program.h"
 
-static const char *const with_value[] = {
-    "-n",           "-N",           "-np",          "-cgsp",    "-host_stack", "-o",          "-sw3runarg",
-    "-q",           "-J",           "-m",           "-node",    "-share_size", "-cross_size", "-priv_size",
-    "-sw3run",      "-mpecg",       "-cache_size",  "-ro_size", "-timelimit",  "-exclude",    "-swrunarg",
-    "-host_stack0", "-share_size0", "-cross_size0", NULL};
-static const char *const switches[] = {"-b",     "-I", "-p", "-pr", "-perf",      "-debug", "-exclu",
-                                       "-cross", "-k", "-l", "-r",  "-allmaster", NULL};
+static const char *const with_value[] = {"-n",
+                                         "-N",
+                                         "-np",
+                                         "-cgsp",
+                                         "-host_stack",
+                                         "-o",
+                                         "-sw3runarg",
+                                         "-q",
+                                         "-J",
+                                         "-m",
+                                         "-node",
+                                         "-share_size",
+                                         "-cross_size",
+                                         "-priv_size",
+                                         "-sw3run",
+                                         "-mpecg",
+                                         "-cache_size",
+                                         "-ro_size",
+                                         "-timelimit",
+                                         "-exclude",
+                                         "-swrunarg",
+                                         "-host_stack0",
+                                         "-share_size0",
+                                         "-cross_size0",
+                                         "-i",
+                                         "-PARSE",
+                                         "-ldm_share_mode",
+                                         "-ldm_share_size",
+                                         NULL};
+static const char *const switches[] = {"-b",     "-I",         "-p",      "-pr",      "-perf",
+                                       "-debug", "-exclu",     "-cross",  "-k",       "-l",
+                                       "-r",     "-allmaster", "-shared", "-xmalloc", NULL};
 
 /* Fills `flags` from each flag to its value, and returns the program with its arguments. */
 static char **parse_flags(char **words, GHashTable *flags, GError **error)
@@ -42,6 +68,14 @@ static gboolean count_of(GHashTable *flags, const char *flag, gint64 *value, GEr
     return text == NULL || ts_parse_integer(what, text, 1, G_MAXINT, value, error);
 }
 
+/* exec judges its value. */
+static void pass_on(GPtrArray *command, GHashTable *flags, const char *flag, const char *option)
+{
+    const char *value = g_hash_table_lookup(flags, flag);
+    if (value != NULL)
+        g_ptr_array_add(command, g_strconcat(option, "=", value, NULL));
+}
+
 static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **error)
 {
     gint64 per_node = 0, nodes = 0, ranks = 0, cpes = TS_CPES, stack_mb = 0, first_stack_mb = 0;
@@ -51,12 +85,17 @@ static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **erro
         !count_of(flags, "-host_stack0", &first_stack_mb, error))
         return FALSE;
     stack_mb = MAX(stack_mb, first_stack_mb);
-    /* A node has one process in all-share mode, and under a bare -N. Otherwise each of its CGs has one. */
     const char *loader = g_hash_table_lookup(flags, "-sw3runarg");
+    gboolean is_all_share = loader != NULL && strstr(loader, "-a 1") != NULL;
+    if (g_hash_table_contains(flags, "-mpecg"))
+        pass_on(command, flags, "-mpecg", "--cgs");
+    else
+        g_ptr_array_add(command, g_strdup(is_all_share ? "--cgs=all" : "--cgs=1"));
+    pass_on(command, flags, "-ldm_share_mode", "--ldm-share-mode");
+    pass_on(command, flags, "-ldm_share_size", "--ldm-share-size");
+    /* A node has one process under a bare -N. Otherwise it has as many as its CGs allow. */
     if (per_node == 0 && nodes > 0)
         per_node = MAX((ranks + nodes - 1) / nodes, 1);
-    else if (per_node == 0 && loader != NULL && strstr(loader, "-a 1") != NULL)
-        per_node = 1;
     if (ranks == 0)
         ranks = MAX(nodes * per_node, 1);
     g_ptr_array_add(command, g_strdup_printf("--ranks=%d", (int)MIN(ranks, G_MAXINT)));
@@ -67,6 +106,14 @@ static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **erro
     g_ptr_array_add(command, g_strdup_printf("--host-stack=%d", (int)CLAMP(stack_mb, 256, 4000)));
     return ts_cli_add_passed(command, TS_MACHINE_OPTIONS_VARIABLE, error) &&
            ts_cli_add_passed(command, TS_EXEC_OPTIONS_VARIABLE, error);
+}
+
+static gboolean open_input(const char *path, GError **error)
+{
+    if (path == NULL || freopen(path, "r", stdin) != NULL)
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "bsub's -i: cannot read %s: %s", path, g_strerror(errno));
+    return FALSE;
 }
 
 static gboolean check_log(const char *path, char **program, GError **error)
@@ -112,7 +159,8 @@ gboolean ts_command_bsub(int argc G_GNUC_UNUSED, char **argv, GError **error)
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(command, g_file_read_link("/proc/self/exe", NULL));
     g_ptr_array_add(command, g_strdup("exec"));
-    if (program == NULL || !add_options(command, flags, error))
+    if (program == NULL || !add_options(command, flags, error) ||
+        !open_input(g_hash_table_lookup(flags, "-i"), error))
         return FALSE;
     const char *log = g_hash_table_lookup(flags, "-o");
     if (log != NULL && !check_log(log, program, error))

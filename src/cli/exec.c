@@ -29,7 +29,8 @@ static const char *main_cost(JsonObject *line)
                  {"dma_cycles", "waits for DMA"},
                  {"register_cycles", "waits for other CPEs"},
                  {"join_cycles", "waits for the CPEs"},
-                 {"mpi_cycles", "MPI"}};
+                 {"mpi_cycles", "MPI"},
+                 {"thread_cycles", "waits for other threads"}};
     gsize most = 0;
     for (gsize i = 0; i < G_N_ELEMENTS(costs); i++)
         if (ts_json_number(line, costs[i].key) > ts_json_number(line, costs[most].key))
@@ -130,10 +131,15 @@ gboolean ts_command_exec(int argc, char **argv, GError **error)
 {
     static TsProgramJob job; /* it lasts as long as the process */
     const GOptionEntry entries[] = {
-        {"ranks", 0, 0, G_OPTION_ARG_STRING, &job.ranks, "MPI ranks, one for each CG in use (default 1)",
-         "N"},
+        {"ranks", 0, 0, G_OPTION_ARG_STRING, &job.ranks, "MPI ranks (default 1)", "N"},
         {"ranks-per-node", 0, 0, G_OPTION_ARG_STRING, &job.ranks_per_node,
-         "CGs in use on each node (default all)", "M"},
+         "Ranks on each node (default as many as its CGs allow)", "M"},
+        {"cgs", 0, 0, G_OPTION_ARG_STRING, &job.cgs,
+         "CGs of each rank, as bsub -mpecg (default 1, or all if it has threads)", "N|all"},
+        {"ldm-share-mode", 0, 0, G_OPTION_ARG_STRING, &job.ldm_share_mode,
+         "Which CPEs share LDM, as bsub -ldm_share_mode", "MODE"},
+        {"ldm-share-size", 0, 0, G_OPTION_ARG_STRING, &job.ldm_share_size,
+         "What each CPE gives to it, as bsub -ldm_share_size", "KIB"},
         {"cpes", 0, 0, G_OPTION_ARG_STRING, &job.cpes, "CPEs that a spawn starts, as bsub -cgsp (default 64)",
          "N"},
         {"host-stack", 0, 0, G_OPTION_ARG_STRING, &job.host_stack, "The stack of an MPE (default 256)", "MB"},

@@ -49,20 +49,79 @@ static gboolean check_timing_only(const TsProgramJob *job, gint64 ranks, GError 
     return FALSE;
 }
 
+/* By default a program that can use several CGs gets as many as the ranks of its node leave it. */
+static gboolean divide_nodes(const TsProgramJob *job, TsExecutionSettings *settings, gint64 node_cgs,
+                             GError **error)
+{
+    gboolean uses_several = ts_image_uses_several_cgs(settings->image);
+    gboolean takes_all = job->cgs != NULL ? g_str_equal(job->cgs, "all") : uses_several;
+    gint64 per_node = 1, cgs = 1;
+    if (!parse_count("--ranks-per-node", job->ranks_per_node, node_cgs, &per_node, error) ||
+        (!takes_all && !parse_count("--cgs", job->cgs, node_cgs, &cgs, error)))
+        return FALSE;
+    settings->cgs = (int)(takes_all ? node_cgs / per_node : cgs);
+    settings->used_cgs = uses_several ? settings->cgs : 1;
+    settings->ranks_per_node = job->ranks_per_node != NULL ? per_node : node_cgs / settings->cgs;
+    if (settings->ranks_per_node * settings->cgs > node_cgs)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "%d ranks of %d CGs each do not fit a node of %d CGs; lower --ranks-per-node or --cgs "
+                    "(bsub's -np or -mpecg)",
+                    (int)per_node, settings->cgs, (int)node_cgs);
+    else if (uses_several && job->timing_only)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "--timing-only cannot follow threads or athread_spawn_cgs, which %s has; leave it out",
+                    job->arguments[0]);
+    else if (uses_several && settings->ranks * settings->cgs > MOST_RANKS)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "--ranks: %s ranks of %d CGs each are more than the %s CGs that can run; use fewer",
+                    ts_text_count(settings->ranks).text, settings->cgs, ts_text_count(MOST_RANKS).text);
+    else
+        return TRUE;
+    return FALSE;
+}
+
+static gboolean share_ldm(const TsProgramJob *job, TsExecutionSettings *settings, const TsMachine *machine,
+                          GError **error)
+{
+    static const int cpes_by_mode[] = {4, 8, 16, 0, TS_CPES, TS_CPES};
+    gint64 mode = 0, kib = 0;
+    if (job->ldm_share_size != NULL &&
+        !ts_parse_integer("--ldm-share-size", job->ldm_share_size, 0, G_MAXINT, &kib, error))
+        return FALSE;
+    if (job->ldm_share_mode == NULL)
+        return TRUE;
+    if (!ts_parse_integer("--ldm-share-mode", job->ldm_share_mode, 0, G_N_ELEMENTS(cpes_by_mode) - 1, &mode,
+                          error))
+        return FALSE;
+    settings->shared_ldm.mode = (int)mode;
+    settings->shared_ldm.cpes = cpes_by_mode[mode];
+    settings->shared_ldm.bytes = (gsize)kib << 10;
+    if (!ts_has_pro_interface(machine))
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "--ldm-share-mode: only the SW26010-Pro has shared LDM; leave the option out");
+    else if (cpes_by_mode[mode] == 0)
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                    "--ldm-share-mode: what %d does is not known; use 0, 1 or 2 for groups of 4, 8 or 16 "
+                    "CPEs, or 4 or 5 for all",
+                    (int)mode);
+    else
+        return TRUE;
+    return FALSE;
+}
+
 static gboolean parse_options(Run *run, const TsMachine *machine, GError **error)
 {
     const TsProgramJob *job = run->job;
     TsExecutionSettings *settings = &run->settings;
     gint64 cpes = TS_CPES, stack_mb = DEFAULT_STACK_MB;
     settings->ranks = 1;
-    settings->ranks_per_node = (gint64)machine->cgs_per_node;
     settings->max_time_s = INFINITY;
     settings->merges = !job->no_merge;
     settings->folds = !job->no_fold;
     if (!parse_count("--ranks", job->ranks, MOST_TIMED_RANKS, &settings->ranks, error) ||
         !check_timing_only(job, settings->ranks, error) ||
-        !parse_count("--ranks-per-node", job->ranks_per_node, (gint64)machine->cgs_per_node,
-                     &settings->ranks_per_node, error) ||
+        !divide_nodes(job, settings, (gint64)machine->cgs_per_node, error) ||
+        !share_ldm(job, settings, machine, error) ||
         !parse_count("--cpes", job->cpes, TS_CPES, &cpes, error) ||
         !parse_count("--host-stack", job->host_stack, MOST_STACK_MB, &stack_mb, error) ||
         (job->max_time != NULL &&
@@ -145,7 +204,7 @@ static JsonObject *describe(const Run *run, const TsSystemUsage *usage, int stat
     ts_json_set_text(result, "program", name);
     ts_json_set_count(result, "status", status);
     ts_json_set_count(result, "nodes", (double)run->nodes);
-    ts_json_set_count(result, "cgs", (double)run->settings.ranks);
+    ts_json_set_count(result, "cgs", (double)(run->settings.ranks * run->settings.used_cgs));
     json_object_set_boolean_member(result, "prediction", TRUE);
     ts_usage_report(result, ts_execution_system(run->execution), usage, TS_F64);
     json_object_remove_member(result, "flops"); /* they are not counted */
@@ -167,7 +226,10 @@ static GHashTable *options_of(const TsProgramJob *job, const TsImage *image)
     } given[] = {
         {"arguments", job->arguments[1] != NULL ? g_strjoinv(" ", job->arguments + 1) : NULL},
         {"ranks-per-node", g_strdup(job->ranks_per_node)},
+        {"cgs", g_strcmp0(job->cgs, "1") != 0 ? g_strdup(job->cgs) : NULL},
         {"cpes", g_strdup(job->cpes)},
+        {"ldm-share-mode", g_strdup(job->ldm_share_mode)},
+        {"ldm-share-size", g_strdup(job->ldm_share_size)},
         {"platform", g_strdup(job->platform != NULL || *built_for == '\0' ? job->platform : built_for)},
         {"set", job->changes != NULL && job->changes[0] != NULL ? g_strjoinv("\n", job->changes) : NULL},
         {"timing-only", job->timing_only ? g_strdup("true") : NULL},

@@ -9,6 +9,7 @@
 typedef struct {
     char **arguments; /* the program's path, and its arguments */
     char *ranks, *ranks_per_node, *cpes, *host_stack, *max_time;
+    char *cgs, *ldm_share_mode, *ldm_share_size;
     char *platform, **changes;
     char *result, *trace, *report;
     gboolean check, no_merge, no_fold, timing_only;

@@ -65,8 +65,8 @@ void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemU
     ts_json_set_number(result, "energy_j", nodes * node_watts_of(system) * usage->total_s);
     double lanes = real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
     ts_json_set_number(result, "peak.flops_per_s",
-                       2 * lanes * machine->cpe_clock_hz * TS_CPES * system->count);
-    ts_json_set_number(result, "peak.dma_bytes_per_s", machine->dma_bandwidth * system->count);
+                       2 * lanes * machine->cpe_clock_hz * TS_CPES * ts_system_cgs(system));
+    ts_json_set_number(result, "peak.dma_bytes_per_s", machine->dma_bandwidth * ts_system_cgs(system));
 }
 
 char *ts_result_bottleneck(JsonObject *json)

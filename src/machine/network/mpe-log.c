@@ -14,11 +14,11 @@ gint64 ts_system_chosen_rank(const TsSystem *system, gint64 index)
 
 void ts_system_open_logs(TsSystem *system)
 {
-    TsMpeLog *logs = g_new(TsMpeLog, system->count);
-    for (gint64 id = 0; id < system->count; id++) {
+    TsMpeLog *logs = g_new(TsMpeLog, ts_system_cgs(system));
+    for (gint64 id = 0; id < ts_system_cgs(system); id++) {
         logs[id] = (TsMpeLog){.spans = g_array_new(FALSE, FALSE, sizeof(TsRankSpan)),
                               .launches = g_array_new(FALSE, FALSE, sizeof(TsKernelRun)),
-                              .limit = MIN(SHORT_LOGS / system->count, LONG_LOG)};
+                              .limit = MIN(SHORT_LOGS / ts_system_cgs(system), LONG_LOG)};
         system->mpes[id].log = &logs[id];
     }
     for (gint64 i = 0; i < MIN(system->count, TS_TRACE_RANKS); i++)

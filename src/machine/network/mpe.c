@@ -21,6 +21,22 @@ void ts_mpe_wait_until(TsMpe *mpe, TsTimeKind kind, double until_s)
     ts_mpe_spend(mpe, kind, MAX(MAX(until_s, ts_engine_now_s()) - mpe->now_s, 0));
 }
 
+void ts_mpe_wait_for_cg(TsMpe *mpe, const double *spent_s)
+{
+    double more_s[TS_TIME_KINDS], all_more_s = 0, wait_s = -mpe->now_s;
+    for (int kind = 0; kind < TS_TIME_KINDS; kind++) {
+        more_s[kind] = fmax(spent_s[kind] - mpe->ledger.spent_s[kind], 0);
+        all_more_s += more_s[kind];
+        wait_s += spent_s[kind];
+    }
+    for (int kind = 0; wait_s > 0 && kind < TS_TIME_KINDS; kind++) {
+        if (more_s[kind] == 0)
+            continue;
+        ts_mpe_log_operation(mpe, "wait for another CG");
+        ts_mpe_spend(mpe, kind, wait_s * more_s[kind] / all_more_s);
+    }
+}
+
 static void wake(gpointer mpe)
 {
     ts_signal_raise(&((TsMpe *)mpe)->wake);

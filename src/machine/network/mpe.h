@@ -61,7 +61,8 @@ struct TsSystem {
     gboolean merges;   /* like messages between two nodes share a flow */
     gboolean tracing;
     gint64 count;
-    TsMpe *mpes;
+    int other_cgs;                     /* of each rank, beside its first */
+    TsMpe *mpes;                       /* the first of each rank; then the second of each, and so on */
     sg_host_t *hosts;                  /* of the nodes */
     const char *phases[TS_MAX_PHASES]; /* all NULL if the program names none */
     gboolean start_is_named;
@@ -70,10 +71,18 @@ struct TsSystem {
     TsLinks *links;
 };
 
+static inline gint64 ts_system_cgs(const TsSystem *system)
+{
+    return system->count * (1 + system->other_cgs);
+}
+
 /* All of these do nothing while the clock is stopped. */
 void ts_mpe_spend(TsMpe *mpe, TsTimeKind kind, double seconds);
 /* Puts the time until `until_s`, or until the engine's present if that is later, down to `kind`. */
 void ts_mpe_wait_until(TsMpe *mpe, TsTimeKind kind, double until_s);
+/* Waits for another CG of its rank, whose time until then is `spent_s`, by kinds. The wait counts as what
+ * that one has done more of, so that the ledger follows the critical path. */
+void ts_mpe_wait_for_cg(TsMpe *mpe, const double *spent_s);
 /* Sleeps until the engine has caught up with the MPE. */
 void ts_mpe_catch_up(TsMpe *mpe);
 

@@ -95,9 +95,11 @@ void ts_system_place(TsSystem *system, gint64 ranks_per_node)
         system->hosts[node] = node_host(system, node);
     slow_down_uplinks(system, nodes);
     system->links = ts_links_new(&system->machine, system->hosts, nodes, system->merges);
-    system->mpes = g_new(TsMpe, system->count);
+    system->mpes = g_new(TsMpe, ts_system_cgs(system));
     for (gint64 id = 0; id < system->count; id++)
         place_mpe(system, id, ranks_per_node);
+    for (gint64 cg = system->count; cg < ts_system_cgs(system); cg++)
+        system->mpes[cg] = system->mpes[cg % system->count];
     if (system->tracing)
         ts_system_open_logs(system);
 }
@@ -112,13 +114,13 @@ static double busy_s(const TsMpe *mpe)
 static double imbalance_of(const TsSystem *system)
 {
     double most = 0, all = 0;
-    for (const TsMpe *mpe = system->mpes; mpe < system->mpes + system->count; mpe++) {
+    for (const TsMpe *mpe = system->mpes; mpe < system->mpes + ts_system_cgs(system); mpe++) {
         for (int id = 0; id < TS_CPES; id++) {
             most = MAX(most, mpe->ledger.cpe_cycles[id]);
             all += mpe->ledger.cpe_cycles[id];
         }
     }
-    return all > 0 ? most * TS_CPES * system->count / all : NAN;
+    return all > 0 ? most * TS_CPES * ts_system_cgs(system) / all : NAN;
 }
 
 TsSystemUsage ts_system_add_up(TsSystem *system)
@@ -130,6 +132,8 @@ TsSystemUsage ts_system_add_up(TsSystem *system)
         if (busy_s(mpe) > busy_s(busiest) * (1 + 1e-9))
             busiest = mpe;
         usage.total_s = fmax(usage.total_s, mpe->now_s);
+    }
+    for (const TsMpe *mpe = system->mpes; mpe < system->mpes + ts_system_cgs(system); mpe++) {
         all.flops += mpe->ledger.flops;
         for (int kind = 0; kind < TS_TRAFFIC_KINDS; kind++)
             all.bytes[kind] += mpe->ledger.bytes[kind];
