@@ -15,12 +15,17 @@
   <zone id="sw26010-pro" routing="Full">
     <prop id="format" value="1"/>
     <prop id="generation" value="2"/>
-    <!-- Reported: these four. -->
+    <!-- Reported: these four. The vector of f32 has 8 lanes in the vendor's headers, so its peak is that of f64. -->
     <prop id="ldm" value="256KiB"/>
     <prop id="memory" value="16GiB"/>
-    <prop id="lanes-f32" value="16"/>
+    <prop id="lanes-f32" value="8"/>
     <prop id="lanes-f64" value="8"/>
     <prop id="divide" value="34cycles"/>
+    <!-- The part of each LDM that is a data cache, unless bsub is given -cache_size; its ways; and what a hit takes
+         beyond an access of the LDM (all assumed). -->
+    <prop id="cpe-cache" value="32KiB"/>
+    <prop id="cpe-cache-ways" value="4"/>
+    <prop id="cpe-cache-hit" value="0cycles"/>
     <prop id="scalar-term" value="derived"/>
     <prop id="scalar-distance" value="derived"/>
     <prop id="vector-term" value="derived"/>

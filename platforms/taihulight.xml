@@ -35,6 +35,10 @@
          reach at most 3 GB/s, 32 B at a time). -->
     <prop id="memory-latency" value="177cycles"/>
     <prop id="memory-gap" value="10.7ns"/>
+    <!-- The CPEs have no data cache (published). sw26010-pro.xml explains these. -->
+    <prop id="cpe-cache" value="0B"/>
+    <prop id="cpe-cache-ways" value="4"/>
+    <prop id="cpe-cache-hit" value="0cycles"/>
 
     <!-- A process of several CGs (all three assumed: no measurement was found). What the memory of another CG adds
          to a latency; the share of the bandwidth that reaches it; and the time to start a thread. -->

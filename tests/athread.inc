@@ -9,6 +9,7 @@ python_tests += \
 	tests/test_compiled_mpi.py \
 	tests/test_compiled_times.py \
 	tests/test_compiled_tools.py \
+	tests/test_compiled_vectors.py \
 	tests/test_constants.py \
 	tests/test_course.py \
 	tests/test_emit.py \

@@ -10,12 +10,13 @@ from pytest import approx
 
 pytestmark = needs_compiler
 VECTORISE = ["-O3", "-msimd"]
+WIDE = ["--platform=sw26010-pro", "--set=generation=1", "--set=lanes-f32=16"]
 
 
 @pytest.fixture(scope="module")
 def built_for(tmp_path_factory):
     """The program for each count of f32 lanes. Only the widest has more than 4 of f64."""
-    options = {1: ["--set", "lanes-f32=1"], 4: [], 16: ["--platform=sw26010-pro"]}
+    options = {1: ["--set", "lanes-f32=1"], 4: [], 16: WIDE}
     return {n: build(tmp_path_factory.mktemp("chip"), "chip.c", *VECTORISE, *options[n]) for n in options}
 
 
@@ -54,7 +55,7 @@ def test_a_program_runs_on_the_platform_that_it_was_built_for(built_for):
     seen = printed(done)
     assert (seen["lanes"], seen["ldm"], seen["cgs"], seen["misaligned"]) == (16, 262144, 6, 0)
     assert done.result["nodes"] == 2
-    assert execute(built_for[16], "sizes", options=[*options, "--platform=sw26010-pro"]).result == done.result
+    assert execute(built_for[16], "sizes", options=[*options, *WIDE]).result == done.result
     smaller = printed(execute(built_for[16], "sizes", options=[*options, "--set=ldm=128KiB"]))
     assert seen["free"] - smaller["free"] == 131072
 

@@ -88,6 +88,7 @@ nobase_dist_pkgdata_DATA += \
 	src/athread/include/simd.h \
 	src/athread/include/slave.h \
 	src/athread/include/sunway.h \
+	src/athread/include/sw-vectors.h \
 	src/athread/include/swlu.h \
 	src/athread/include/swperf.h \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/src/athread/include/pro/*.h))

@@ -20,7 +20,8 @@ typedef struct {
         gsize bytes;    /* that each gives */
     } shared_ldm;
     gsize host_stack_bytes;
-    gboolean stack_is_cut; /* below --host-stack, to fit this computer */
+    gboolean stack_is_cut;     /* below --host-stack, to fit this computer */
+    gboolean stacks_in_memory; /* the CPEs', and not in their LDMs */
     double max_time_s;
     gboolean check, tracing, merges, folds, timing_only;
 

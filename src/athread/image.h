@@ -32,6 +32,7 @@ typedef struct {
     guint32 checks;                       /* under --check */
     guint32 depth;                        /* how many of the program's functions it is in */
     guint32 callers[TS_MOST_CALLERS + 1]; /* where each was called. Deeper ones share the last */
+    char *reached; /* on the Pro: where the access that has just called is to be made */
 } TsRegisters;
 
 /* The start of every LDM. The program's variables follow it. */
@@ -178,7 +179,8 @@ typedef struct {
     guint32 name, site;
     guint32 storage;     /* a TsStorage */
     guint16 initialised; /* the source gives it a value */
-    guint16 has_members; /* it is a structure, or an array of them */
+    guint8 has_members;  /* it is a structure, or an array of them */
+    guint8 is_uncached;
     guint64 offset, bytes;
 } TsImageVariable;
 

@@ -12,6 +12,7 @@ typedef struct TsProgramRank TsProgramRank;
 typedef struct TsLdmSpace TsLdmSpace;
 typedef struct TsProgramPlace TsProgramPlace;
 typedef struct TsCache TsCache;
+typedef struct TsDataCache TsDataCache;
 typedef struct TsRepeats TsRepeats;
 typedef struct TsProcess TsProcess;
 typedef struct TsTimingOnly TsTimingOnly;
@@ -51,8 +52,9 @@ typedef struct {
 typedef struct {
     TsRegisters registers;
     TsProgramRank *rank;
-    TsCore *core;    /* NULL on the MPE */
-    TsLdmSpace *ldm; /* likewise */
+    TsCore *core;            /* NULL on the MPE */
+    TsLdmSpace *ldm;         /* likewise */
+    TsDataCache *data_cache; /* NULL until a CPE that has one uses it */
     gint64 charged_ticks;
     const char *host_stack_top; /* of the stack on which the host runs it */
 
@@ -69,6 +71,7 @@ typedef struct {
     const TsProgramSite *site;
     TsKernelRun run;
     gboolean shares_flags; /* the MPE has read or written a volatile meanwhile */
+    gboolean keeps_caches; /* it is a _noflush one */
 } TsSpawn;
 
 /* An MPI rank on one CG: an MPE, its CPEs, and the rank's copy of the program. A rank of several CGs has one

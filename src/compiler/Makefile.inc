@@ -15,6 +15,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/early-loads.c src/compiler/early-loads.h \
 	src/compiler/files.c src/compiler/files.h \
 	src/compiler/flow.c src/compiler/flow.h \
+	src/compiler/halves.c src/compiler/halves.h \
 	src/compiler/intents.c src/compiler/intents.h \
 	src/compiler/ir.c src/compiler/ir.h \
 	src/compiler/linear.c src/compiler/linear.h \
@@ -29,6 +30,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/polling.c \
 	src/compiler/schedule.c src/compiler/schedule.h \
 	src/compiler/select.c src/compiler/select.h \
+	src/compiler/shuffles.c src/compiler/shuffles.h \
 	src/compiler/signals.c src/compiler/signals.h \
 	src/compiler/skips.c src/compiler/skips.h \
 	src/compiler/storage.c \

@@ -93,9 +93,10 @@ static const VectorType vector_types[] = {
     {"floatv4", "4 'float'", TRUE}, {"doublev4", "4 'double'", TRUE},
     {"intv8", "8 'int'", FALSE},    {"uintv8", "8 'unsigned int'", FALSE},
     {"int256", "4 'long'", FALSE},  {"uint256", "4 'unsigned long'", FALSE},
+    {"floatv8", "8 'float'", TRUE}, {"doublev8", "8 'double'", TRUE},
+    {"intv16", "16 'int'", FALSE},  {"uintv16", "16 'unsigned int'", FALSE},
+    {"int512", "8 'long'", FALSE},  {"uint512", "8 'unsigned long'", FALSE},
 };
-#define FLOATV4 (&vector_types[0])
-#define DOUBLEV4 (&vector_types[1])
 
 /* The first two types that a message quotes; NULL stands for one that is no vector. */
 static void parse_types(const char *message, const VectorType *types[2])
@@ -149,8 +150,8 @@ static void convert_operands(Translation *translation, CXDiagnostic diagnostic, 
     if (types[0] == NULL || types[1] == NULL || right.begin < left.end)
         return;
     gboolean assigns = memchr(translation->text->str + left.end, '=', right.begin - left.end) != NULL;
-    if (types[0] == FLOATV4 && !assigns)
-        convert(translation, left, FLOATV4, DOUBLEV4);
+    if (g_str_has_prefix(types[0]->name, "float") && !assigns)
+        convert(translation, left, types[0], types[1]);
     else
         convert(translation, right, types[1], types[0]);
 }
@@ -303,7 +304,8 @@ static gboolean is_int256(CXType type)
 {
     type = clang_getCanonicalType(type);
     enum CXTypeKind lane = clang_getElementType(type).kind;
-    return type.kind == CXType_ExtVector && (lane == CXType_Long || lane == CXType_ULong);
+    return type.kind == CXType_ExtVector && clang_getNumElements(type) == 4 &&
+           (lane == CXType_Long || lane == CXType_ULong);
 }
 
 /* `cast` is an implicit or a written one, to int256. */

@@ -137,6 +137,12 @@ static GPtrArray *parser_flags(const Build *build, const char *path)
     g_ptr_array_add(flags, g_strconcat("-std=gnu", standard, NULL));
     g_ptr_array_add(flags, g_strdup_printf("-O%d", options->optimisation));
     add_all(flags, language_flags);
+#ifdef __x86_64__
+    /* So that clang has _Float16, and passes 512 bits in registers. The link chooses the host's own features.
+     */
+    if (is_for_pro(build))
+        ADD(flags, "-mavx512fp16");
+#endif
     if (cxx)
         ADD(flags, "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal");
     else

@@ -103,7 +103,7 @@ LLVMTypeRef ts_ir_lane_type(LLVMTypeRef type)
 gboolean ts_ir_is_floating(LLVMTypeRef type)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(ts_ir_lane_type(type));
-    return kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
 }
 
 gboolean ts_ir_has_members(LLVMTypeRef type)
@@ -118,12 +118,19 @@ guint64 ts_ir_size(LLVMModuleRef module, LLVMTypeRef type)
     return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
 }
 
-unsigned ts_ir_lanes(const TsMachine *machine, LLVMTypeRef type)
+unsigned ts_ir_lanes(const TsMachine *machine, gboolean slave, LLVMTypeRef type)
 {
+    /* The Pro's MPE has the SW26010's vectors, and none of f16. */
+    const unsigned narrow_lanes = 4, narrow_bits = 256;
+    gboolean is_narrow = !slave && ts_has_pro_interface(machine);
+    if (type == LLVMHalfType())
+        return is_narrow ? 1 : ts_vector_bytes(machine) / 2;
+    if (ts_ir_is_floating(type) && is_narrow)
+        return narrow_lanes;
     if (ts_ir_is_floating(type))
         return (unsigned)(type == LLVMFloatType() ? machine->lanes_f32 : machine->lanes_f64);
     unsigned bits = LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 64;
-    return MAX(8 * ts_vector_bytes(machine) / bits, 1);
+    return MAX((is_narrow ? narrow_bits : 8 * ts_vector_bytes(machine)) / bits, 1);
 }
 
 /* ---- Memory ---- */

@@ -25,6 +25,8 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMModuleRef, LLVMDisposeModule, NULL)
 /* The function attribute that marks slave code. */
 #define TS_SLAVE_ATTRIBUTE "sunway-slave"
 #define TS_SLAVE_PREFIX "slave_"
+/* Of a function of the headers that is timed as one instruction: see sw-vectors.h. */
+#define TS_INSTRUCTION_PREFIX "ts.one."
 
 /* Of a floatv4. A smaller variable needs no alignment for vectors. */
 #define TS_LEAST_VECTOR_BYTES 16
@@ -58,8 +60,8 @@ gboolean ts_ir_is_floating(LLVMTypeRef type);
 /* Whether it is a structure or a union, or an array of them. */
 gboolean ts_ir_has_members(LLVMTypeRef type);
 guint64 ts_ir_size(LLVMModuleRef module, LLVMTypeRef type);
-/* The values of a scalar type that one of the machine's vector registers holds. */
-unsigned ts_ir_lanes(const TsMachine *machine, LLVMTypeRef type);
+/* The values of a scalar type that a vector register holds, of a CPE or else of the MPE. */
+unsigned ts_ir_lanes(const TsMachine *machine, gboolean slave, LLVMTypeRef type);
 
 /* ---- Memory ---- */
 

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "athread/imports.h"
+#include "compiler/halves.h"
 #include "compiler/intents.h"
 #include "compiler/listing.h"
 #include "compiler/origins.h"
@@ -156,12 +157,21 @@ static void lower_function(TsLowering *program, LLVMValueRef ir)
         ts_describe_ldm(&function);
 }
 
+/* A function that stands for an instruction is timed where it is called, and its body is only the host's. */
+static void inline_instruction(LLVMValueRef function)
+{
+    ts_ir_set_attribute(function, "noinline", FALSE);
+    ts_ir_set_attribute(function, "alwaysinline", TRUE);
+}
+
 static void lower_program(TsLowering *program)
 {
     ts_lowering_site(program, (TsSourceLine){.file = "?"}, 0, 0);
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     TS_FOR_FUNCTIONS (function, program->module)
-        if (!LLVMIsDeclaration(function))
+        if (g_str_has_prefix(ts_ir_name(function), TS_INSTRUCTION_PREFIX))
+            inline_instruction(function);
+        else if (!LLVMIsDeclaration(function))
             g_ptr_array_add(functions, function);
     ts_listing_list_sources(program);
     export_list(program, "llvm.global_ctors", TS_SYMBOL_CONSTRUCTORS);
@@ -228,6 +238,7 @@ static gboolean emit_object(LLVMModuleRef module, const char *path, GError **err
     LLVMVerifyModule(module, LLVMAbortProcessAction, NULL);
     LLVMTargetMachineRef machine = host_machine(module);
     ts_ir_run_passes_for(machine, module, is_for_debugger(module) ? "always-inline" : host_passes);
+    ts_round_halves(module);
 
     char *fault = NULL;
     gboolean failed = LLVMTargetMachineEmitToFile(machine, module, (char *)path, LLVMObjectFile, &fault);

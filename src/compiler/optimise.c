@@ -15,6 +15,7 @@
 #include "compiler/flow.h"
 #include "compiler/intents.h"
 #include "compiler/linear.h"
+#include "compiler/shuffles.h"
 #include "compiler/sums.h"
 #include "compiler/volatiles.h"
 
@@ -144,7 +145,7 @@ static void mark_polls(const TsMachine *machine, LLVMValueRef function)
 
 static gboolean calls_function(LLVMValueRef instruction)
 {
-    return LLVMIsACallInst(instruction) &&
+    return LLVMIsACallInst(instruction) && !ts_ir_calls(instruction, TS_INSTRUCTION_PREFIX) &&
            (!ts_ir_calls(instruction, "llvm.") || LLVMIsAMemIntrinsic(instruction));
 }
 
@@ -167,6 +168,7 @@ static gboolean stands_alone(LLVMValueRef store, LLVMBasicBlockRef loop)
  * it cannot be vectorised. */
 static unsigned vector_lanes(const TsMachine *machine, LLVMBasicBlockRef loop, gboolean reorders_sums)
 {
+    gboolean slave = ts_ir_is_slave(LLVMGetBasicBlockParent(loop));
     unsigned lanes = 0;
     TS_FOR_INSTRUCTIONS (instruction, loop) {
         LLVMTypeRef type = LLVMTypeOf(instruction);
@@ -183,8 +185,8 @@ static unsigned vector_lanes(const TsMachine *machine, LLVMBasicBlockRef loop, g
             return 0;
         if (LLVMIsAStoreInst(instruction) && !stands_alone(instruction, loop))
             return 0;
-        if (lanes == 0 || ts_ir_lanes(machine, type) < lanes)
-            lanes = ts_ir_lanes(machine, type);
+        if (lanes == 0 || ts_ir_lanes(machine, slave, type) < lanes)
+            lanes = ts_ir_lanes(machine, slave, type);
     }
     return lanes;
 }
@@ -382,6 +384,7 @@ static void shape_loops(const TsMachine *machine, LLVMModuleRef module, const Ts
 gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, const TsMachine *machine,
                      gboolean slave, GError **error)
 {
+    ts_shuffles_lower(module);
     if (!ts_assembly_lower(module, slave, error))
         return FALSE;
     if (slave)

@@ -36,6 +36,15 @@ static gboolean must_precede(gconstpointer accesses, int first, int second)
            later->address.constant < earlier->address.constant + bytes_of(a);
 }
 
+/* Addresses and counts are worked out in scalar registers, whatever they are for. */
+static gboolean is_on_vectors(gconstpointer accesses, int index)
+{
+    const TsSelected *instruction = ((const Access *)accesses)[index].instruction;
+    LLVMValueRef origin = instruction->origin;
+    return instruction->kind != TS_INSTRUCTION_INTEGER &&
+           ts_ir_is_vector(instruction->accesses ? ts_ir_accessed_type(origin) : LLVMTypeOf(origin));
+}
+
 /* A branch, a message or a call closes its segment. */
 static gboolean stays_last(const TsSelected *instruction)
 {
@@ -77,6 +86,7 @@ void ts_schedule(TsSegment *segment, const TsMachine *machine)
                            .is_closed = stays_last(selected->pdata[count - 1]),
                            .is_loop_body = ts_block_is_loop(segment->block),
                            .must_precede = must_precede,
+                           .is_on_vectors = is_on_vectors,
                            .data = accesses};
     g_autoptr(GArray) order = ts_schedule_code(machine, &code);
     g_ptr_array_set_size(selected, (int)order->len);

@@ -2,8 +2,8 @@
  * for.
  *
  * The machine is a RISC of Alpha's line. An address is a register and a displacement. Registers hold floats
- * in the double format, so widening is free, and branches and selects test against zero by themselves. In a
- * loop, an address that moves evenly is kept in a pointer of its own, as any compiler would keep it.
+ * in the double format, so widening an f32 is free, and branches and selects test against zero by themselves.
+ * In a loop, an address that moves evenly is kept in a pointer of its own, as any compiler would keep it.
  *
  * A vector with more lanes than the machine has is split into parts, each with instructions of its own. */
 #include "compiler/select.h"
@@ -19,6 +19,7 @@
 
 typedef struct {
     const TsMachine *machine;
+    gboolean slave;
     TsSelection *selection;
     GHashTable *needed; /* instructions that are more than part of an address or of another instruction */
     TsSegment *segment;
@@ -244,6 +245,8 @@ static TsValue select_reduction(Selector *selector)
 
 gboolean ts_call_is_arithmetic(LLVMValueRef call)
 {
+    if (ts_ir_calls(call, TS_INSTRUCTION_PREFIX))
+        return TRUE;
     LLVMValueRef callee = ts_ir_callee(call);
     if (callee == NULL || !LLVMIsDeclaration(callee) || LLVMIsAMemIntrinsic(call) || ts_ir_calls(call, "ts."))
         return FALSE;
@@ -260,13 +263,22 @@ static const struct {
     TsInstructionKind kind;
     int length;
 } arithmetic_calls[] = {
-    {"llvm.fmuladd.", TS_INSTRUCTION_FLOAT, 1},    {"llvm.fma.", TS_INSTRUCTION_FLOAT, 1},
-    {"llvm.sqrt.", TS_INSTRUCTION_DIVIDE, 1},      {"llvm.fabs.", TS_INSTRUCTION_SHUFFLE, 1},
-    {"llvm.copysign.", TS_INSTRUCTION_SHUFFLE, 1}, {"llvm.minnum.", TS_INSTRUCTION_FLOAT, 1},
-    {"llvm.maxnum.", TS_INSTRUCTION_FLOAT, 1},     {"llvm.floor.", TS_INSTRUCTION_FLOAT, 2},
-    {"llvm.ceil.", TS_INSTRUCTION_FLOAT, 2},       {"llvm.trunc.", TS_INSTRUCTION_FLOAT, 2},
-    {"llvm.rint.", TS_INSTRUCTION_FLOAT, 2},       {"llvm.round.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.fmuladd.", TS_INSTRUCTION_FLOAT, 1},
+    {"llvm.fma.", TS_INSTRUCTION_FLOAT, 1},
+    {"llvm.sqrt.", TS_INSTRUCTION_DIVIDE, 1},
+    {"llvm.fabs.", TS_INSTRUCTION_SHUFFLE, 1},
+    {"llvm.copysign.", TS_INSTRUCTION_SHUFFLE, 1},
+    {"llvm.minnum.", TS_INSTRUCTION_FLOAT, 1},
+    {"llvm.maxnum.", TS_INSTRUCTION_FLOAT, 1},
+    {"llvm.floor.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.ceil.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.trunc.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.rint.", TS_INSTRUCTION_FLOAT, 2},
+    {"llvm.round.", TS_INSTRUCTION_FLOAT, 2},
     {"llvm.nearbyint.", TS_INSTRUCTION_FLOAT, 2},
+    {TS_INSTRUCTION_PREFIX "float.", TS_INSTRUCTION_FLOAT, 1},
+    {TS_INSTRUCTION_PREFIX "divide.", TS_INSTRUCTION_DIVIDE, 1},
+    {TS_INSTRUCTION_PREFIX "shuffle.", TS_INSTRUCTION_SHUFFLE, 1},
 };
 
 /* A power is a logarithm and an exponential. */
@@ -344,7 +356,6 @@ static TsValue select_instruction(Selector *selector)
     case LLVMSExt:
     case LLVMZExt:
     case LLVMTrunc:
-    case LLVMFPExt:
     case LLVMFNeg:
     case LLVMBitCast:
     case LLVMPtrToInt:
@@ -353,6 +364,10 @@ static TsValue select_instruction(Selector *selector)
     case LLVMExtractValue:
     case LLVMInsertValue:
         return operand(selector, 0);
+    case LLVMFPExt:
+        return ts_ir_lane_type(LLVMTypeOf(LLVMGetOperand(origin, 0))) == LLVMHalfType()
+                   ? emit_chain(selector, TS_INSTRUCTION_FLOAT, 0)
+                   : operand(selector, 0);
     case LLVMLoad:
     case LLVMStore:
         return select_access(selector);
@@ -400,24 +415,25 @@ static TsValue select_instruction(Selector *selector)
     }
 }
 
-static guint registers_for(const TsMachine *machine, LLVMTypeRef type)
+static guint registers_for(const Selector *selector, LLVMTypeRef type)
 {
     if (!ts_ir_is_vector(type))
         return 1;
-    unsigned lanes = ts_ir_lanes(machine, ts_ir_lane_type(type));
+    unsigned lanes = ts_ir_lanes(selector->machine, selector->slave, ts_ir_lane_type(type));
     return (LLVMGetVectorSize(type) + lanes - 1) / lanes;
 }
 
 /* A store, a comparison or a conversion may read more registers than it writes. A lane is inserted into one
  * register, a message is one instruction, and a call passes each argument once. */
-static guint count_parts(const TsMachine *machine, LLVMValueRef instruction)
+static guint count_parts(const Selector *selector)
 {
+    LLVMValueRef instruction = selector->origin;
     if (LLVMIsAInsertElementInst(instruction) || LLVMIsATerminatorInst(instruction) ||
         (LLVMIsACallInst(instruction) && !ts_call_is_arithmetic(instruction)))
         return 1;
-    guint parts = registers_for(machine, LLVMTypeOf(instruction));
+    guint parts = registers_for(selector, LLVMTypeOf(instruction));
     if (LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction) || LLVMIsACastInst(instruction))
-        parts = MAX(parts, registers_for(machine, LLVMTypeOf(LLVMGetOperand(instruction, 0))));
+        parts = MAX(parts, registers_for(selector, LLVMTypeOf(LLVMGetOperand(instruction, 0))));
     return parts;
 }
 
@@ -425,7 +441,7 @@ static guint count_parts(const TsMachine *machine, LLVMValueRef instruction)
 static TsValue select_parts(Selector *selector)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    selector->parts = count_parts(selector->machine, selector->origin);
+    selector->parts = count_parts(selector);
     for (selector->part = 0; selector->part < selector->parts; selector->part++)
         g_ptr_array_add(values, (gpointer)select_instruction(selector));
     if (values->len > 1)
@@ -471,8 +487,13 @@ TsSelection *ts_select(const TsFlow *flow, const TsMachine *machine)
     g_autoptr(GHashTable) needed = find_needed(flow);
     g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(Address));
     g_autoptr(GHashTable) split = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    Selector selector = {
-        .machine = machine, .selection = selection, .needed = needed, .split = split, .addresses = addresses};
+    const TsFlowBlock *entry = flow->blocks->pdata[0];
+    Selector selector = {.machine = machine,
+                         .slave = ts_ir_is_slave(LLVMGetBasicBlockParent(entry->ir)),
+                         .selection = selection,
+                         .needed = needed,
+                         .split = split,
+                         .addresses = addresses};
     /* In this order, a value is selected before all its users but phis. */
     for (guint i = 0; i < flow->blocks->len; i++)
         g_ptr_array_add(selection->segments, select_block(&selector, flow->blocks->pdata[i]));

@@ -114,7 +114,7 @@ static void list_call(TsLowering *program, LLVMValueRef call, gboolean slave, gu
 {
     static const char *const exits[] = {"exit", "_exit", "_Exit", NULL};
     LLVMValueRef callee = ts_ir_callee(call);
-    gboolean is_own = callee != NULL && !LLVMIsDeclaration(callee);
+    gboolean is_own = callee != NULL && !LLVMIsDeclaration(callee) && !ts_call_is_arithmetic(call);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef argument = LLVMGetOperand(call, i);
         if (is_own && i < LLVMCountParams(callee))

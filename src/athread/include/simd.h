@@ -4,8 +4,6 @@
  * floatv4 and doublev4, between the integer vectors, from a vector to its lane 0, and to int256 by sign. */
 #pragma once
 
-#include <stdio.h>
-
 typedef double doublev4 __attribute__((ext_vector_type(4)));
 typedef float floatv4 __attribute__((ext_vector_type(4)));
 typedef int intv8 __attribute__((ext_vector_type(8)));
@@ -13,29 +11,14 @@ typedef unsigned uintv8 __attribute__((ext_vector_type(8)));
 typedef long int256 __attribute__((ext_vector_type(4)));
 typedef unsigned long uint256 __attribute__((ext_vector_type(4)));
 
-#define __SW_OVERLOAD __SW_INTRINSIC __attribute__((overloadable))
+typedef intv8 __sw_words;
+typedef uintv8 __sw_unsigned_words;
+#include "sw-vectors.h"
 
 __SW_INTRINSIC int256 __sw_extend(long value)
 {
     return (int256){value, value >> 63, value >> 63, value >> 63};
 }
-
-/* ---- Loads and stores. They take the vector variable, and choose the instruction by its type. ---- */
-
-#define simd_load(v, p) ((v) = *(__typeof__(v) *)(p))
-#define simd_store(v, p) (*(__typeof__(+(v)) *)(p) = (v))
-#define simd_loadu(v, p)                                              \
-    ({                                                                \
-        typedef __typeof__(v) __attribute__((aligned(4))) __sw_loose; \
-        (v) = *(__sw_loose *)(p);                                     \
-    })
-#define simd_storeu(v, p)                                                \
-    ({                                                                   \
-        typedef __typeof__(+(v)) __attribute__((aligned(4))) __sw_loose; \
-        *(__sw_loose *)(p) = (v);                                        \
-    })
-/* One element, copied to all lanes. */
-#define simd_loade(v, p) ((v) = __sw_copy_lane((__typeof__(+(v))){*(__typeof__((v)[0]) *)(p)}))
 
 /* ---- Lanes ---- */
 
@@ -122,95 +105,19 @@ __SW_OVERLOAD floatv4 __sw_copy_lane(float x)
 
 /* ---- Floating point ---- */
 
-/* `bits` is an integer vector with the lanes of `type`. A comparison gives 2.0 where it holds, and else 0.0.
- */
-#define __SW_FLOATING(type, suffix, bits, sign, exponent)                  \
-    __SW_INTRINSIC type simd_vadd##suffix(type a, type b)                  \
-    {                                                                      \
-        return a + b;                                                      \
-    }                                                                      \
-    __SW_INTRINSIC type simd_vsub##suffix(type a, type b)                  \
-    {                                                                      \
-        return a - b;                                                      \
-    }                                                                      \
-    __SW_INTRINSIC type simd_vmul##suffix(type a, type b)                  \
-    {                                                                      \
-        return a * b;                                                      \
-    }                                                                      \
-    __SW_INTRINSIC type simd_vdiv##suffix(type a, type b)                  \
-    {                                                                      \
-        return a / b;                                                      \
-    }                                                                      \
-    __SW_INTRINSIC type simd_vsqrt##suffix(type a)                         \
-    {                                                                      \
-        __asm__("vsqrt" #suffix " %1, %0" : "=r"(a) : "r"(a));             \
-        return a;                                                          \
-    }                                                                      \
-    __SW_INTRINSIC type simd_vabs##suffix(type a)                          \
-    {                                                                      \
-        return (type)((bits)a & ~(sign));                                  \
-    }                                                                      \
-    __SW_OVERLOAD type __sw_choose(bits where, type x, type y)             \
-    {                                                                      \
-        return (type)((where & (bits)x) | (~where & (bits)y));             \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vfcmpeq(type a, type b)                        \
-    {                                                                      \
-        return __sw_choose((bits)(a == b), (type)2, (type)0);              \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vfcmple(type a, type b)                        \
-    {                                                                      \
-        return __sw_choose((bits)(a <= b), (type)2, (type)0);              \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vfcmplt(type a, type b)                        \
-    {                                                                      \
-        return __sw_choose((bits)(a < b), (type)2, (type)0);               \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vfcmpun(type a, type b)                        \
-    {                                                                      \
-        return __sw_choose((bits)((a != a) | (b != b)), (type)2, (type)0); \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vseleq(type t, type x, type y)                 \
-    {                                                                      \
-        return __sw_choose((bits)(t == 0), x, y);                          \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vselne(type t, type x, type y)                 \
-    {                                                                      \
-        return __sw_choose((bits)(t != 0), x, y);                          \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vsellt(type t, type x, type y)                 \
-    {                                                                      \
-        return __sw_choose((bits)(t < 0), x, y);                           \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vselle(type t, type x, type y)                 \
-    {                                                                      \
-        return __sw_choose((bits)(t <= 0), x, y);                          \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vselgt(type t, type x, type y)                 \
-    {                                                                      \
-        return __sw_choose((bits)(t > 0), x, y);                           \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vselge(type t, type x, type y)                 \
-    {                                                                      \
-        return __sw_choose((bits)(t >= 0), x, y);                          \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vcpys(type a, type b)                          \
-    {                                                                      \
-        return __sw_choose((bits)(sign), a, b);                            \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vcpysn(type a, type b)                         \
-    {                                                                      \
-        return __sw_choose((bits)(sign), -a, b);                           \
-    }                                                                      \
-    __SW_OVERLOAD type simd_vcpyse(type a, type b)                         \
-    {                                                                      \
-        return __sw_choose((bits)((sign) | (exponent)), a, b);             \
-    }
-
 typedef unsigned long long __sw_double_bits __attribute__((ext_vector_type(4)));
 typedef unsigned __sw_float_bits __attribute__((ext_vector_type(4)));
 __SW_FLOATING(doublev4, d, __sw_double_bits, 1ULL << 63, 0x7ffULL << 52)
 __SW_FLOATING(floatv4, s, __sw_float_bits, 1U << 31, 0xffU << 23)
+
+#define __SW_ROOT(type, suffix)                                \
+    __SW_INTRINSIC type simd_vsqrt##suffix(type a)             \
+    {                                                          \
+        __asm__("vsqrt" #suffix " %1, %0" : "=r"(a) : "r"(a)); \
+        return a;                                              \
+    }
+__SW_ROOT(doublev4, d)
+__SW_ROOT(floatv4, s)
 
 #define simd_v4addd simd_vaddd
 #define simd_v4adds simd_vadds
@@ -219,56 +126,7 @@ __SW_FLOATING(floatv4, s, __sw_float_bits, 1U << 31, 0xffU << 23)
 #define simd_v4muld simd_vmuld
 #define simd_v4muls simd_vmuls
 
-#define __SW_FUSED(type, name, value)                \
-    __SW_INTRINSIC type name(type a, type b, type c) \
-    {                                                \
-        return value;                                \
-    }
-__SW_FUSED(doublev4, simd_vmad, (a * b) + c)
-__SW_FUSED(doublev4, simd_vmsd, (a * b) - c)
-__SW_FUSED(doublev4, simd_vnmad, c - (a * b))
-__SW_FUSED(doublev4, simd_vnmsd, (-a * b) - c)
-__SW_FUSED(floatv4, simd_vmas, (a * b) + c)
-__SW_FUSED(floatv4, simd_vmss, (a * b) - c)
-__SW_FUSED(floatv4, simd_vnmas, c - (a * b))
-__SW_FUSED(floatv4, simd_vnmss, (-a * b) - c)
-
 /* ---- Integers ---- */
-
-#define __SW_WORDS(name, value)                 \
-    __SW_INTRINSIC intv8 name(intv8 a, intv8 b) \
-    {                                           \
-        return (intv8)(value);                  \
-    }
-__SW_WORDS(simd_vaddw, (uintv8)a + (uintv8)b)
-__SW_WORDS(simd_vsubw, (uintv8)a - (uintv8)b)
-__SW_WORDS(simd_vandw, (a) & (b))
-__SW_WORDS(simd_vbisw, a | b)
-__SW_WORDS(simd_vxorw, a ^ b)
-__SW_WORDS(simd_vbicw, a & ~b)
-__SW_WORDS(simd_vornotw, a | ~b)
-__SW_WORDS(simd_veqvw, ~(a ^ b))
-__SW_WORDS(simd_vsllw, (uintv8)a << (b[0] & 31))
-__SW_WORDS(simd_vsrlw, (uintv8)a >> (b[0] & 31))
-__SW_WORDS(simd_vsraw, a >> (b[0] & 31))
-__SW_WORDS(simd_vrolw, (uintv8)a << (b[0] & 31) | (uintv8)a >> (-b[0] & 31))
-
-/* As on Alpha, a comparison gives 1 where it holds. A select gives x where t passes its test, and else y. */
-__SW_WORDS(simd_vcmpeqw, -(a == b))
-__SW_WORDS(simd_vcmplew, -(a <= b))
-__SW_WORDS(simd_vcmpltw, -(a < b))
-__SW_WORDS(simd_vcmpulew, -((uintv8)a <= (uintv8)b))
-__SW_WORDS(simd_vcmpultw, -((uintv8)a < (uintv8)b))
-
-#define __SW_SELECT_WORDS(name, test)                    \
-    __SW_INTRINSIC intv8 name(intv8 t, intv8 x, intv8 y) \
-    {                                                    \
-        return ((test)&x) | (~(test)&y);                 \
-    }
-__SW_SELECT_WORDS(simd_vseleqw, t == 0)
-__SW_SELECT_WORDS(simd_vsellew, t <= 0)
-__SW_SELECT_WORDS(simd_vselltw, t < 0)
-__SW_SELECT_WORDS(simd_vsellbcw, (t & 1) == 0)
 
 /* The ones, and the leading zeros, among all 256 bits. */
 __SW_INTRINSIC int simd_ctpopow(int256 v)
@@ -311,17 +169,6 @@ __SW_INTRINSIC int256 __sw_shift(int256 v, int by)
 #define simd_sllow(v, by) __sw_shift((int256)(v), -((by)&255))
 #define simd_srlow(v, by) __sw_shift((int256)(v), (by)&255)
 
-/* Each bit of the result is bit 4a + 2b + c of the table. */
-__SW_INTRINSIC intv8 simd_vlog(int table, intv8 a, intv8 b, intv8 c)
-{
-    intv8 result = 0;
-    int row;
-    for (row = 0; row < 8; row++)
-        if (table >> row & 1)
-            result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
-    return result;
-}
-
 /* ---- Register messages. A destination of 8 is the seven others of the row or column. ---- */
 
 #define __sw_put(instruction, v, to) ({ __asm__ volatile(instruction " %0, %1" : : "r"(v), "r"(to)); })
@@ -341,15 +188,6 @@ __SW_INTRINSIC intv8 simd_vlog(int table, intv8 a, intv8 b, intv8 c)
 
 /* ---- Printing, from the highest lane down ---- */
 
-#define __SW_PRINT(type, ...)                                  \
-    __SW_INTRINSIC void simd_fprint_##type(FILE *file, type v) \
-    {                                                          \
-        fprintf(file, __VA_ARGS__);                            \
-    }                                                          \
-    __SW_INTRINSIC void simd_print_##type(type v)              \
-    {                                                          \
-        simd_fprint_##type(stdout, v);                         \
-    }
 #define __SW_FOUR(f) "[ " f ", " f ", " f ", " f " ]\n", v[3], v[2], v[1], v[0]
 #define __SW_EIGHT(f)                                                                                   \
     "[ " f ", " f ", " f ", " f ", " f ", " f ", " f ", " f " ]\n", v[7], v[6], v[5], v[4], v[3], v[2], \

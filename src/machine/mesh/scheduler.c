@@ -1,16 +1,26 @@
 /* List scheduling, as sw5cc does within a block.
  *
  * In each step the instruction that can issue first goes next, and among those the one with the longest chain
- * after it. While the registers are full, the source's order holds. */
+ * after it. While a file of registers is full, the source's order holds. */
 #include "machine/mesh/scheduler.h"
 
 #include <math.h>
 
-#define FREE_REGISTERS 30   /* of 32, one is zero and one the stack pointer */
 #define MOST_SCHEDULED 2048 /* instructions; longer code stays in the source's order */
+
+/* The SW26010 has only the first, and keeps its vectors there too. */
+typedef enum {
+    FILE_SCALAR,
+    FILE_VECTOR,
+    FILES
+} RegisterFile;
+
+/* Of 32 in a file, one is zero. One of the scalar ones is the stack pointer. */
+static const int free_registers[FILES] = {[FILE_SCALAR] = 30, [FILE_VECTOR] = 31};
 
 typedef struct Node {
     TsInstructionKind kind;
+    RegisterFile file;
     struct Node *producers[TS_MAX_SOURCES]; /* NULL for a source from outside */
     GArray *successors;                     /* of Edge */
     int waits_for, readers;                 /* that are not yet placed */
@@ -26,7 +36,7 @@ typedef struct {
 typedef struct {
     const TsMachine *machine;
     Node *nodes;
-    int count, live;
+    int count, live[FILES];
     double pipe_free[2];
 } Graph;
 
@@ -39,14 +49,28 @@ static void add_edge(Node *from, Node *to, double delay)
     to->waits_for++;
 }
 
-/* Adds the code's next instruction. `inputs` collects the registers that it reads from outside. */
+static RegisterFile file_of(const Graph *graph, const TsStraightCode *code, int index)
+{
+    TsInstructionKind kind = code->instructions[index].kind;
+    if (!ts_has_pro_interface(graph->machine))
+        return FILE_SCALAR;
+    if (code->is_on_vectors != NULL)
+        return code->is_on_vectors(code->data, index) ? FILE_VECTOR : FILE_SCALAR;
+    gboolean is_on_integers = kind == TS_INSTRUCTION_INTEGER || kind == TS_INSTRUCTION_MULTIPLY ||
+                              kind == TS_INSTRUCTION_LOAD_INTEGER;
+    return is_on_integers ? FILE_SCALAR : FILE_VECTOR;
+}
+
+/* Adds the code's next instruction. `inputs` collects the registers that it reads from outside. Those hold
+ * their places throughout a loop; elsewhere they are free again after their last use. */
 static void add_node(Graph *graph, const TsStraightCode *code, GHashTable *inputs)
 {
     int index = graph->count++;
     const int *sources = code->instructions[index].sources;
     Node *node = &graph->nodes[index];
-    *node =
-        (Node){.kind = code->instructions[index].kind, .successors = g_array_new(FALSE, FALSE, sizeof(Edge))};
+    *node = (Node){.kind = code->instructions[index].kind,
+                   .file = file_of(graph, code, index),
+                   .successors = g_array_new(FALSE, FALSE, sizeof(Edge))};
     for (int before = 0; before < index; before++) {
         Node *earlier = &graph->nodes[before];
         for (int i = 0; i < TS_MAX_SOURCES; i++) {
@@ -59,9 +83,11 @@ static void add_node(Graph *graph, const TsStraightCode *code, GHashTable *input
         if (code->must_precede(code->data, before, index))
             add_edge(earlier, node, 1);
     }
-    for (int i = 0; i < TS_MAX_SOURCES; i++)
-        if (sources[i] != 0 && node->producers[i] == NULL)
-            g_hash_table_add(inputs, GINT_TO_POINTER(sources[i]));
+    gboolean has_address = node->kind == TS_INSTRUCTION_LOAD || node->kind == TS_INSTRUCTION_STORE;
+    for (int i = 0; code->is_loop_body && i < TS_MAX_SOURCES; i++)
+        if (sources[i] != 0 && node->producers[i] == NULL &&
+            g_hash_table_add(inputs, GINT_TO_POINTER(sources[i])))
+            graph->live[has_address && i == 0 ? FILE_SCALAR : node->file]++;
 }
 
 static void measure_heights(Graph *graph)
@@ -91,11 +117,13 @@ static double issue_cycle(const Graph *graph, const Node *node)
 
 static Node *choose(const Graph *graph)
 {
+    gboolean is_full = graph->live[FILE_SCALAR] >= free_registers[FILE_SCALAR] ||
+                       graph->live[FILE_VECTOR] >= free_registers[FILE_VECTOR];
     Node *best = NULL;
     for (Node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
         if (node->placed || node->waits_for > 0)
             continue;
-        if (graph->live >= FREE_REGISTERS)
+        if (is_full)
             return node;
         if (best == NULL || issue_cycle(graph, node) < issue_cycle(graph, best) ||
             (issue_cycle(graph, node) == issue_cycle(graph, best) && node->height > best->height))
@@ -111,9 +139,10 @@ static void place(Graph *graph, Node *node)
     graph->pipe_free[pipe] = cycle + 1;
     graph->pipe_free[!pipe] = fmax(graph->pipe_free[!pipe], cycle);
     node->placed = TRUE;
-    graph->live += node->readers > 0;
+    graph->live[node->file] += node->readers > 0;
     for (int i = 0; i < TS_MAX_SOURCES; i++)
-        graph->live -= node->producers[i] != NULL && --node->producers[i]->readers == 0;
+        if (node->producers[i] != NULL && --node->producers[i]->readers == 0)
+            graph->live[node->producers[i]->file]--;
     for (guint i = 0; i < node->successors->len; i++) {
         const Edge *edge = &g_array_index(node->successors, Edge, i);
         edge->to->waits_for--;
@@ -147,18 +176,20 @@ GArray *ts_schedule_code(const TsMachine *machine, const TsStraightCode *code)
         add_node(&graph, code, inputs);
     measure_heights(&graph);
 
-    /* Outside a loop, an input's register is free again after its last use. */
-    graph.live = code->is_loop_body ? (int)g_hash_table_size(inputs) : 0;
-    int most_live = 0;
+    int most_live[FILES] = {0};
     for (int i = 0; i < movable; i++) {
         Node *node = choose(&graph);
         place(&graph, node);
         g_array_unref(node->successors);
         g_array_index(order, int, i) = (int)(node - nodes);
-        most_live = MAX(most_live, graph.live);
+        for (int file = 0; file < FILES; file++)
+            most_live[file] = MAX(most_live[file], graph.live[file]);
     }
     /* Hoisting stops only once the registers are full, and the few that it then overshoots by are not spills.
      */
-    add_spills(order, most_live - FREE_REGISTERS - TS_MAX_SOURCES);
+    int spilt = 0;
+    for (int file = 0; file < FILES; file++)
+        spilt += MAX(most_live[file] - free_registers[file] - TS_MAX_SOURCES, 0);
+    add_spills(order, spilt);
     return order;
 }

@@ -12,6 +12,8 @@ typedef struct {
     gboolean is_loop_body; /* so a value from outside holds its register throughout */
     /* Whether two of them must keep their order, though the later does not read the earlier's result. */
     gboolean (*must_precede)(gconstpointer data, int earlier, int later);
+    /* Whether one works on vectors. Without this, all do but those on integers. */
+    gboolean (*is_on_vectors)(gconstpointer data, int index);
     gconstpointer data;
 } TsStraightCode;
 

@@ -12,6 +12,7 @@
 #define SHARE TS_UNIT_RATIO, 1e-3, 1
 #define RECORDED_ONLY .felt_by = TS_JOBS_RECORDED
 #define COMPILED_ONLY .felt_by = TS_JOBS_COMPILED
+#define PRO_ONLY .is_pro_only = TRUE
 #define PRICE(name) RECORDED_ONLY, .is_price = TRUE, .price_offset = offsetof(TsPrices, name)
 #define DERIVED_TEXT "derived"
 #define CLOCK TS_UNIT_CLOCK, 1e6, 1e12

@@ -56,6 +56,12 @@ static inline gboolean ts_has_pro_interface(const TsMachine *machine)
     return machine->generation >= 2;
 }
 
+/* The part of each LDM that is a data cache. */
+static inline gsize ts_cpe_cache_bytes(const TsMachine *machine)
+{
+    return ts_has_pro_interface(machine) ? (gsize)machine->cpe_cache_bytes : 0;
+}
+
 /* Such as "the SW26010 (lanes-f32=4 lanes-f64=4)". Code that was compiled for one such text runs on no other.
  * The string is interned. */
 const char *ts_chip_text(const TsMachine *machine);
@@ -74,8 +80,9 @@ typedef struct {
     const char *xpath; /* of its attributes; NULL for a <prop> named as the key, "" if part of the topology */
     gboolean optional; /* a file that lacks it takes the value of the shipped TaihuLight */
     TsJobKinds felt_by;
-    gboolean is_price;  /* it may be TS_DERIVED */
-    gsize price_offset; /* in TsPrices */
+    gboolean is_pro_only; /* no job feels it at generation 1 */
+    gboolean is_price;    /* it may be TS_DERIVED */
+    gsize price_offset;   /* in TsPrices */
 } TsConstant;
 
 /* Ends with a NULL key. */

@@ -223,6 +223,19 @@ static gboolean check_felt(const TsConstant *constant, TsJobKinds kinds, GError 
     return FALSE;
 }
 
+static gboolean check_chip_has(const TsPlatform *platform, const TsConstant *constant, TsJobKinds kinds,
+                               GError **error)
+{
+    const char *generation = ts_platform_text_at(platform, TS_XPATH_MACHINE "/prop[@id='generation']/@value");
+    if (!constant->is_pro_only || kinds == TS_JOBS_ALL || g_ascii_strtod(generation, NULL) >= 2)
+        return TRUE;
+    g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
+                "--set %s would have no effect here, as only the SW26010-Pro has that part; leave it out, or "
+                "give --platform sw26010-pro",
+                constant->key);
+    return FALSE;
+}
+
 static gboolean set_constant(TsPlatform *platform, const char *assignment, TsJobKinds kinds, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
@@ -237,6 +250,7 @@ static gboolean set_constant(TsPlatform *platform, const char *assignment, TsJob
     g_autofree char *what = g_strconcat("--set ", parts[0], NULL);
     double value = 0;
     if (constant == NULL || !check_felt(constant, kinds, error) ||
+        !check_chip_has(platform, constant, kinds, error) ||
         !ts_constant_parse(constant, what, g_strstrip(parts[1]), &value, error))
         return FALSE;
     warn_of_bits(platform, what, parts[1]);
