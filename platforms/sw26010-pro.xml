@@ -1,10 +1,8 @@
 <?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
-<!-- A machine of SW26010-Pro processors, for what-if studies. Only its DMA has been compared with
-     measurements, which are of the related SW39000.
-     "Reported" figures are from Chips and Cheese's report on SC23, which is not peer reviewed. Every other
-     constant is assumed to be the TaihuLight's, in cycles or seconds; see taihulight.xml.
-     Remote LDM access is modelled as register buses, with figures that one user measured on a related chip. -->
+<!-- A machine of SW26010-Pro processors. Only its DMA and its RMA have been compared with measurements, which are
+     of the related SW39000. "Reported" figures are from Chips and Cheese's report on SC23, which is not peer reviewed.
+     Every other constant is assumed to be the TaihuLight's, in cycles or seconds; see taihulight.xml. -->
 <platform version="4.1">
   <config>
     <prop id="network/model" value="CM02"/>
@@ -20,7 +18,16 @@
     <prop id="memory" value="16GiB"/>
     <prop id="lanes-f32" value="8"/>
     <prop id="lanes-f64" value="8"/>
+    <!-- No latency of an instruction has been measured on this chip (assumed: all are the TaihuLight's). -->
+    <prop id="latencies-assumed" value="1"/>
+    <prop id="float-latency" value="7cycles"/>
+    <prop id="multiply-latency" value="5cycles"/>
+    <prop id="load-latency" value="4cycles"/>
+    <prop id="integer-load-latency" value="3cycles"/>
+    <prop id="branch-miss" value="13cycles"/>
     <prop id="divide" value="34cycles"/>
+    <prop id="memory-latency" value="177cycles"/>
+    <prop id="barrier" value="14cycles"/>
     <!-- The part of each LDM that is a data cache, unless bsub is given -cache_size; its ways; and what a hit takes
          beyond an access of the LDM (all assumed). -->
     <prop id="cpe-cache" value="32KiB"/>
@@ -40,12 +47,32 @@
     <!-- One vector (assumed), and the latency of remote LDM (measured on a related chip). -->
     <prop id="register-message" value="64B"/>
     <prop id="register-latency" value="100cycles"/>
+
+    <!-- RMA: the rate of a CPE's port, each way; what a CPE spends on a request, with the vendor's software; the
+         way to a CPE of the same router, and each further router; and from a put's last byte to its local reply
+         (fitted to pro.csv). -->
+    <prop id="rma-bandwidth" value="57.6GBps"/>
+    <prop id="rma-issue" value="58cycles"/>
+    <prop id="rma-latency" value="40cycles"/>
+    <prop id="rma-hop" value="4cycles"/>
+    <prop id="rma-reply" value="56cycles"/>
+
+    <!-- A request is cut into lines (published). Only a whole line is written without being read first, and a line
+         whose two halves are written with an end inside a word is read twice (derived from micro.csv). -->
     <prop id="dma-transaction" value="128B"/>
-    <!-- 64 CPEs put single lines at the full rate, so requests and blocks have no least time (derived from micro.csv). -->
+    <prop id="dma-line-parts" value="1"/>
+    <prop id="dma-word" value="8B"/>
+    <!-- 64 CPEs put single lines at the full rate, so requests and blocks have no least time (derived from pro.csv). -->
     <prop id="dma-request-gap" value="0s"/>
     <prop id="dma-block-gap" value="0s"/>
-    <!-- Fitted to micro.csv. -->
-    <prop id="dma-short-put-gap" value="19.1ns"/>
+    <!-- The controller's time for each such read, and for starting a get; a put's share of dma-latency, as its reply
+         comes once it has left the LDM; and how many times longer a line of a put takes when all CPEs have requests
+         under way (fitted to pro.csv). -->
+    <prop id="dma-short-put-gap" value="17ns"/>
+    <prop id="dma-get-start" value="5ns"/>
+    <prop id="dma-put-latency" value="0.54"/>
+    <prop id="dma-put-crowd" value="1.37"/>
+
     <prop id="spawn" value="22us"/>
     <prop id="signal" value="177cycles"/>
     <prop id="mpi-send-overhead" value="2.38us"/>
@@ -63,8 +90,8 @@
     <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="6" topology="FAT_TREE" topo_parameters="2;256,160;1,48;1,1" bw="6GBps" lat="0s" loopback_bw="3.4GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
-      <!-- Reported: the clock. Fitted to micro.csv: bw, bb_bw and bb_lat. -->
-      <cluster id="cg0-mesh" prefix="cg0-cpe" suffix="" radical="0-63" speed="2.25Gf" sharing_policy="SHARED" bw="40GBps" lat="0s" bb_bw="42.6GBps" bb_lat="192ns"/>
+      <!-- Reported: the clock. Fitted to pro.csv: bw, bb_bw and bb_lat. -->
+      <cluster id="cg0-mesh" prefix="cg0-cpe" suffix="" radical="0-63" speed="2.25Gf" sharing_policy="SHARED" bw="41GBps" lat="0s" bb_bw="47.6GBps" bb_lat="192ns"/>
       <zone id="cg0-uncore" routing="Full">
         <!-- Published: the clock. -->
         <host id="cg0-mpe" speed="2.1Gf"/>
@@ -74,23 +101,24 @@
         <link id="cg0-data1" bandwidth="51.2GBps" latency="0s"/>
         <link id="cg0-data2" bandwidth="51.2GBps" latency="0s"/>
         <link id="cg0-data3" bandwidth="51.2GBps" latency="0s"/>
-        <!-- 24.5 B a cycle (measured on a related chip). -->
-        <link id="cg0-row0" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-row1" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-row2" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-row3" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-row4" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-row5" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-row6" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-row7" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column0" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column1" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column2" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column3" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column4" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column5" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column6" bandwidth="55.1GBps" latency="0s"/>
-        <link id="cg0-column7" bandwidth="55.1GBps" latency="0s"/>
+        <!-- register-bandwidth: the links between the routers of RMA. Numbers 2n and 2n + 1 are the two directions
+             of row or column n of the routers (assumed: as fast as a port). -->
+        <link id="cg0-row0" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row1" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row2" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row3" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row4" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row5" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row6" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row7" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column0" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column1" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column2" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column3" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column4" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column5" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column6" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-column7" bandwidth="57.6GBps" latency="0s"/>
       </zone>
     </zone>
   </zone>

@@ -29,6 +29,8 @@
     <prop id="multiply-latency" value="5cycles"/>
     <prop id="load-latency" value="4cycles"/>
     <prop id="integer-load-latency" value="3cycles"/>
+    <!-- 1 if nobody has measured those; each result then says so. -->
+    <prop id="latencies-assumed" value="0"/>
     <!-- A branch that goes against the prediction (derived: swCandle's logs show 13 to 17). -->
     <prop id="branch-miss" value="13cycles"/>
     <!-- A load from main memory without DMA (published), and the controller's time for it (derived: 64 CPEs
@@ -103,6 +105,13 @@
     <prop id="register-queue" value="4"/>
     <prop id="barrier" value="14cycles"/>
 
+    <!-- This chip has no RMA. These are the SW26010-Pro's, for a what-if with generation 2 (assumed). -->
+    <prop id="rma-bandwidth" value="57.6GBps"/>
+    <prop id="rma-issue" value="58cycles"/>
+    <prop id="rma-latency" value="40cycles"/>
+    <prop id="rma-hop" value="4cycles"/>
+    <prop id="rma-reply" value="56cycles"/>
+
     <!-- The unit in which memory is read and written (published). -->
     <prop id="dma-transaction" value="128B"/>
     <!-- The requests that a CPE can have under way: one being served, and three that wait (published). -->
@@ -115,6 +124,13 @@
     <prop id="dma-block-gap" value="9.08ns"/>
     <prop id="dma-short-put-gap" value="19.6ns"/>
     <prop id="dma-turn" value="1.58"/>
+    <!-- A line is written in two halves (derived from dma.csv). The other four describe what only the SW26010-Pro
+         shows, and do nothing at these values (assumed); see sw26010-pro.xml. -->
+    <prop id="dma-line-parts" value="2"/>
+    <prop id="dma-word" value="1B"/>
+    <prop id="dma-get-start" value="0s"/>
+    <prop id="dma-put-latency" value="1"/>
+    <prop id="dma-put-crowd" value="1"/>
     <!-- Two neighbouring data buses together carry this many times the bandwidth of one (fitted to dma.csv). -->
     <prop id="dma-bus-pair" value="1.15"/>
 

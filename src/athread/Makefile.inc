@@ -20,6 +20,7 @@ libcore_la_SOURCES += \
 	src/athread/library.c src/athread/library.h \
 	src/athread/listing.c src/athread/listing.h \
 	src/athread/loader.c src/athread/loader.h \
+	src/athread/meetings.c \
 	src/athread/mpi/attributes.c src/athread/mpi/attributes.h \
 	src/athread/mpi/buffering.c src/athread/mpi/buffering.h \
 	src/athread/mpi/buffers.c src/athread/mpi/buffers.h \
@@ -51,6 +52,7 @@ libcore_la_SOURCES += \
 	src/athread/process.c src/athread/process.h \
 	src/athread/profile.c \
 	src/athread/registers.c \
+	src/athread/rma.c \
 	src/athread/runtime.h \
 	src/athread/sites.c src/athread/sites.h \
 	src/athread/spawn.c src/athread/spawn.h \
@@ -68,6 +70,7 @@ libcore_la_SOURCES += \
 	src/athread/timing-only/steering.c src/athread/timing-only/steering.h \
 	src/athread/timing-only/trial.c src/athread/timing-only/trial.h \
 	src/athread/timing-only/watch.c src/athread/timing-only/watch.h \
+	src/athread/transfers.c src/athread/transfers.h \
 	src/athread/waits.c src/athread/waits.h \
 	src/athread/walks.c \
 	src/sim/program.c src/sim/program.h

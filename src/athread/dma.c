@@ -1,5 +1,5 @@
-/* DMA, by athread_get() and athread_put() or by a descriptor. A request that the hardware would refuse ends
- * the run. */
+/* DMA, by athread_get() and athread_put(), by a descriptor, or by the SW26010-Pro's calls. A request that the
+ * hardware would refuse ends the run. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -9,13 +9,15 @@
 #include "athread/holds.h"
 #include "athread/ldm.h"
 #include "athread/timing-only/watch.h"
+#include "athread/transfers.h"
 
-#define UNIT_BYTES 4 /* addresses and sizes are multiples of this */
+#define KIND "a DMA"
 #define NO_REPLY_OFFSET 0x7fffff
 
 enum {
     PE_MODE,
-    BCAST_MODE
+    BCAST_MODE,
+    COLUMN_MODE /* the SW26010-Pro's broadcast */
 };
 
 enum {
@@ -33,33 +35,29 @@ typedef struct {
 
 /* ---- Faults ---- */
 
-static void check_aligned(TsProcessor *self, const char *what, gint64 value)
+static void check_mode(TsProcessor *self, const Request *request)
 {
-    if (value % UNIT_BYTES != 0)
+    gboolean is_pro = ts_has_pro_interface(ts_machine_of(self));
+    if (request->mode != PE_MODE && (request->put || request->mode != (is_pro ? COLUMN_MODE : BCAST_MODE)))
         ts_fault(self, TS_ERROR_FAILED,
-                 "starts a misaligned DMA: its %s is %d beyond a multiple of %d B; round it up or down", what,
-                 (int)(value & (UNIT_BYTES - 1)), UNIT_BYTES);
+                 "starts a DMA in mode %d, which is not supported; use PE_MODE, with a stride for each CPE's "
+                 "share, or %s for a get",
+                 request->mode, is_pro ? "CRTS_dma_ibcast" : "BCAST_MODE");
 }
 
 static void check_fields(TsProcessor *self, const Request *request)
 {
-    if (request->mode != PE_MODE && (request->mode != BCAST_MODE || request->put))
-        ts_fault(self, TS_ERROR_FAILED,
-                 "starts a DMA in mode %d, which is not supported; use PE_MODE, with a stride for each CPE's "
-                 "share, or BCAST_MODE for a get",
-                 request->mode);
     if (request->bytes < 0 || request->gap_bytes < 0 || request->block_bytes < 0 ||
         (request->gap_bytes > 0 && request->block_bytes == 0))
         ts_fault(self, TS_ERROR_FAILED,
                  "starts a DMA that is out of range: %s B in blocks of %s B, with gaps of %s B",
                  ts_text_count(request->bytes).text, ts_text_count(request->block_bytes).text,
                  ts_text_count(request->gap_bytes).text);
-    check_aligned(self, "address in main memory", (gint64)request->memory);
-    check_aligned(self, "address in LDM", (gint64)request->ldm);
-    check_aligned(self, "reply word", (gint64)request->reply);
-    check_aligned(self, "length", request->bytes);
-    check_aligned(self, "block size", request->block_bytes);
-    check_aligned(self, "stride", request->gap_bytes);
+    ts_transfer_check_aligned(self, KIND, "address in main memory", (gint64)request->memory);
+    ts_transfer_check_aligned(self, KIND, "address in LDM", (gint64)request->ldm);
+    ts_transfer_check_aligned(self, KIND, "length", request->bytes);
+    ts_transfer_check_aligned(self, KIND, "block size", request->block_bytes);
+    ts_transfer_check_aligned(self, KIND, "stride", request->gap_bytes);
 }
 
 static void check_ldm_side(TsProcessor *self, const Request *request)
@@ -71,15 +69,9 @@ static void check_ldm_side(TsProcessor *self, const Request *request)
                  ts_ldm_holds(self, request->memory, 1)
                      ? "the two addresses are swapped"
                      : "declare the buffer __thread_local, or take it from ldm_malloc");
-    if (!ts_ldm_holds(self, request->ldm, request->bytes))
-        ts_fault(self, TS_ERROR_FAILED,
-                 "starts a DMA that is out of range: %s B at offset %s pass the end of the %s B LDM",
-                 ts_text_count(request->bytes).text, ts_text_count(request->ldm - self->registers.ldm).text,
-                 ts_text_count((gint64)self->rank->execution->ldm_bytes).text);
-    if (!ts_ldm_holds(self, request->reply, sizeof(guint32)))
-        ts_fault(self, TS_ERROR_FAILED,
-                 "starts a DMA whose reply word is not in the LDM; declare that word __thread_local or "
-                 "inside the function");
+    ts_transfer_check_end(self, KIND, request->ldm, request->bytes);
+    if (!ts_is_no_reply(request->reply) || request->mode == COLUMN_MODE)
+        ts_transfer_check_reply(self, KIND, "reply word", request->reply);
     if (self->rank->hazards != NULL && request->bytes > 0)
         ts_ldm_check_bounds(self, ts_region(request->ldm, request->bytes), request->ldm, TRUE);
 }
@@ -142,11 +134,13 @@ static void profile(TsProcessor *self, const TsDma *dma, TsDmaTicket ticket)
     site->dma.lost_s += ticket.controller_s - dma->bytes / machine->dma_bandwidth;
 }
 
-static TsGroup cpes_of_rows(int rows)
+static TsGroup receivers_of(const TsProcessor *self, const Request *request)
 {
+    if (request->mode == COLUMN_MODE)
+        return ts_line_members(self->core->id, TS_AXIS_COLUMN, TS_WHOLE_LINE);
     TsGroup group = 0;
-    for (int row = 0; row < TS_MESH_SIDE; row++)
-        if (rows >> row & 1)
+    for (int row = 0; request->mode == BCAST_MODE && row < TS_MESH_SIDE; row++)
+        if (request->rows >> row & 1)
             group |= (TsGroup)0xff << row * TS_MESH_SIDE;
     return group;
 }
@@ -155,12 +149,13 @@ static int start(TsProcessor *self, Request request)
 {
     double began_s = ts_clock_begin_wait(self);
     if (request.gap_bytes == 0)
-        request.block_bytes = MAX(request.bytes, UNIT_BYTES);
+        request.block_bytes = MAX(request.bytes, TS_TRANSFER_UNIT_BYTES);
     if (request.bytes == 0) {
         /* It only raises its reply, wherever its addresses point. */
         request.memory = request.ldm = self->registers.ldm;
-        request.block_bytes = UNIT_BYTES;
+        request.block_bytes = TS_TRANSFER_UNIT_BYTES;
     }
+    check_mode(self, &request);
     check_fields(self, &request);
     check_ldm_side(self, &request);
     TsDma dma = {
@@ -170,9 +165,10 @@ static int start(TsProcessor *self, Request request)
         .block_bytes = request.block_bytes,
         .pitch_bytes = request.block_bytes + request.gap_bytes,
         .ldm = ts_region(request.ldm, request.bytes),
-        .reply = (guint32 *)request.reply,
-        .receivers = request.mode == BCAST_MODE ? cpes_of_rows(request.rows) : 0,
+        .reply = ts_reply_word(request.reply),
+        .receivers = receivers_of(self, &request),
         .ldm_pitch_bytes = (gint64)self->rank->execution->ldm_pitch_bytes,
+        .tells_receivers = request.mode == COLUMN_MODE,
     };
     dma.memory = (TsRegion){.data = request.memory,
                             .bytes = dma.bytes,
@@ -182,8 +178,11 @@ static int start(TsProcessor *self, Request request)
         check_memory_side(self, &request, ts_region_extent(dma.memory));
     if (self->rank->execution->timing_only != NULL)
         ts_watch_dma(self, &dma);
-    profile(self, &dma, ts_core_dma(self->core, &dma));
+    TsDmaTicket ticket = ts_core_dma(self->core, &dma);
+    profile(self, &dma, ticket);
     ts_holds_check(self, dma.memory, dma.put);
+    if (dma.reply == NULL)
+        ts_core_dma_wait(self->core, ticket);
     ts_clock_end_wait(self, TS_DELAY_DMA, began_s);
     return 0;
 }
@@ -221,6 +220,34 @@ static void barrier(TsProcessor *self)
     ts_clock_end_wait(self, TS_DELAY_DMA, began_s);
 }
 
+/* ---- The SW26010-Pro's calls, as include/pro/sw-transfers.h makes them ---- */
+
+static int get_to(TsProcessor *self, char *ldm, char *memory, int bytes, int block, int gap, char *reply)
+{
+    ts_transfer_check_not_empty(self, KIND, bytes);
+    return get(self, PE_MODE, memory, ldm, bytes, reply, 0, gap, block);
+}
+
+static int get_to_column(TsProcessor *self, char *ldm, char *memory, int bytes, int block, int gap,
+                         char *reply)
+{
+    ts_transfer_check_not_empty(self, KIND, bytes);
+    return get(self, COLUMN_MODE, memory, ldm, bytes, reply, 0, gap, block);
+}
+
+static int put_to(TsProcessor *self, char *memory, char *ldm, int bytes, int block, int gap, char *reply)
+{
+    ts_transfer_check_not_empty(self, KIND, bytes);
+    return put(self, PE_MODE, ldm, memory, bytes, reply, gap, block);
+}
+
+static int await_reply(TsProcessor *self, const guint32 *word, int count)
+{
+    return ts_transfer_await(self, TS_DELAY_DMA, word, count);
+}
+
+/* ---- Descriptors ---- */
+
 /* The descriptor is in the message register. include/dma.h sets these fields. */
 static gint64 field(const TsProcessor *self, int first_bit, int bits)
 {
@@ -256,5 +283,9 @@ const TsImport ts_dma_imports[] = {
     TS_IMPORT("athread_put", put, TS_SIDE_CPE),
     TS_IMPORT("athread_dma_barrier", barrier, TS_SIDE_CPE),
     TS_IMPORT("ts.dma", start_by_descriptor, TS_SIDE_CPE),
+    TS_IMPORT("__sw_dma_get", get_to, TS_SIDE_CPE),
+    TS_IMPORT("__sw_dma_column", get_to_column, TS_SIDE_CPE),
+    TS_IMPORT("__sw_dma_put", put_to, TS_SIDE_CPE),
+    TS_IMPORT("__sw_dma_wait_value", await_reply, TS_SIDE_CPE),
     {NULL},
 };

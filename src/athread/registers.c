@@ -7,7 +7,8 @@
 enum {
     ROW_SCOPE,
     COLUMN_SCOPE,
-    ARRAY_SCOPE
+    ARRAY_SCOPE,
+    PAIR_SCOPE
 };
 
 enum {
@@ -21,9 +22,19 @@ enum {
     STATUS_SEND_QUEUE_FULL = 0x36,
 };
 
+/* Begins a call that needs the register buses. */
+static double begin_on_bus(TsProcessor *self)
+{
+    if (ts_has_pro_interface(ts_machine_of(self)))
+        ts_fault(
+            self, TS_ERROR_FAILED,
+            "uses the register buses, which the SW26010-Pro does not have; use RMA, such as CRTS_rma_iput");
+    return ts_clock_begin_wait(self);
+}
+
 static void put(TsProcessor *self, TsAxis axis, int to)
 {
-    double began_s = ts_clock_begin_wait(self);
+    double began_s = begin_on_bus(self);
     ts_core_put(self->core, axis, to & DESTINATION_MASK, self->registers.message,
                 sizeof self->registers.message);
     ts_clock_end_wait(self, TS_DELAY_REGISTER, began_s);
@@ -31,7 +42,7 @@ static void put(TsProcessor *self, TsAxis axis, int to)
 
 static void get(TsProcessor *self, TsAxis axis)
 {
-    double began_s = ts_clock_begin_wait(self);
+    double began_s = begin_on_bus(self);
     ts_core_get(self->core, axis, self->registers.message, sizeof self->registers.message);
     ts_clock_end_wait(self, TS_DELAY_REGISTER, began_s);
 }
@@ -47,15 +58,24 @@ static void meet(TsProcessor *self, TsAxis axis, int mask)
     ts_core_barrier(self->core, group);
 }
 
+static void meet_partner(TsProcessor *self, int partner)
+{
+    if (partner < 0 || partner >= TS_CPES)
+        ts_fault(self, TS_ERROR_FAILED, "comes to a barrier with CPE %d; give 0 to %d", partner, TS_CPES - 1);
+    ts_core_barrier(self->core, TS_CPE_BIT(self->core->id) | TS_CPE_BIT(partner));
+}
+
 static int barrier(TsProcessor *self, int scope, int mask)
 {
-    if (scope < ROW_SCOPE || scope > ARRAY_SCOPE)
+    if (scope < ROW_SCOPE || scope > (ts_has_pro_interface(ts_machine_of(self)) ? PAIR_SCOPE : ARRAY_SCOPE))
         ts_fault(self, TS_ERROR_FAILED,
                  "gives athread_syn the scope %d; use ROW_SCOPE, COL_SCOPE or ARRAY_SCOPE", scope);
     double began_s = ts_clock_begin_wait(self);
-    if (scope != ROW_SCOPE)
+    if (scope == PAIR_SCOPE)
+        meet_partner(self, mask);
+    if (scope == COLUMN_SCOPE || scope == ARRAY_SCOPE)
         meet(self, TS_AXIS_COLUMN, mask);
-    if (scope != COLUMN_SCOPE)
+    if (scope == ROW_SCOPE || scope == ARRAY_SCOPE)
         meet(self, TS_AXIS_ROW, scope == ARRAY_SCOPE ? mask >> TS_MESH_SIDE : mask);
     ts_clock_end_wait(self, TS_DELAY_REGISTER, began_s);
     return 0;
@@ -64,7 +84,7 @@ static int barrier(TsProcessor *self, int scope, int mask)
 static gboolean queue_status(TsProcessor *self, gint64 number)
 {
     TsCore *core = self->core;
-    double began_s = ts_clock_begin_wait(self);
+    double began_s = begin_on_bus(self);
     gboolean status;
     if (number == STATUS_SEND_QUEUE_FULL)
         status = !ts_core_can_put(core, TS_AXIS_ROW) || !ts_core_can_put(core, TS_AXIS_COLUMN);

@@ -28,8 +28,9 @@ static void describe_group(GString *text, const TsProcessor *cpe, int others)
     g_string_append_printf(text, "\n  %s: %s", ts_where(cpe), wait);
     if (ts_core_wait(cpe->core) == TS_WAIT_IDLE && cpe->polled != NULL && !cpe->polls_memory) {
         g_autofree char *word = ts_ldm_describe(cpe, (gconstpointer)cpe->polled);
-        g_string_append_printf(text, ": %s holds %d, and no DMA is under way",
-                               g_str_equal(word, "LDM") ? "the word" : word, (int)*cpe->polled);
+        g_string_append_printf(text, ": %s holds %d, and no %s is under way",
+                               g_str_equal(word, "LDM") ? "the word" : word, (int)*cpe->polled,
+                               ts_has_pro_interface(ts_machine_of(cpe)) ? "DMA or RMA" : "DMA");
     }
     if (others > 0)
         g_string_append_printf(text, " (%d more wait there)", others);
@@ -77,7 +78,9 @@ static void poll(TsProcessor *self, const guint32 *address, gboolean writes)
     if (self->core == NULL) {
         poll_from_mpe(self, writes);
     } else if (ts_ldm_holds(self, address, sizeof *address)) {
-        if (self->rank->execution->mpe_reaches_ldm || ++self->polls % POLLS_IN_A_TURN == 0)
+        gboolean is_shared =
+            self->rank->execution->mpe_reaches_ldm || ts_has_pro_interface(ts_machine_of(self));
+        if (is_shared || ++self->polls % POLLS_IN_A_TURN == 0)
             ts_core_synchronise(self->core);
         if (!writes && (gsize)address % sizeof *address == 0) {
             ts_core_observe(self->core);
@@ -92,7 +95,7 @@ static void spin_on_cpe(TsProcessor *self)
 {
     TsCore *core = self->core;
     double began_s = ts_clock_begin_wait(self);
-    gboolean waits_for_dma = core->next_landing_s != INFINITY || self->polls_memory;
+    gboolean waits_for_dma = ts_core_has_dma(core) || self->polls_memory;
     TsDelay delay = waits_for_dma ? TS_DELAY_DMA : TS_DELAY_REGISTER;
     ts_core_idle(core, waits_for_dma ? TS_TIME_DMA : TS_TIME_REGISTER, self->polls_memory);
     ts_clock_end_wait(self, self->polls_memory ? TS_DELAY_MEMORY : delay, began_s);
@@ -109,6 +112,12 @@ static TsTimeKind main_activity(const TsCore *core)
     return most;
 }
 
+void ts_wait_for_cpes(TsProgramRank *rank, double until_s)
+{
+    ts_mpe_spend(rank->mpe, main_activity(rank->cpes[0].core),
+                 fmax(until_s - ts_clock_kernel_s(rank), 0) * rank->mpe->slowdown);
+}
+
 /* The MPE looks again after each thing that the CPEs do. With nothing more to come, it may still be about to
  * leave this loop and a few like it. */
 static void spin_on_mpe(TsProcessor *self)
@@ -118,8 +127,7 @@ static void spin_on_mpe(TsProcessor *self)
     double next_s = rank->spawn.function != NULL ? ts_mesh_next_s(rank->mesh) : INFINITY;
     if (next_s != INFINITY) {
         self->futile_rounds = 0;
-        ts_mpe_spend(rank->mpe, main_activity(rank->cpes[0].core),
-                     fmax(next_s - ts_clock_kernel_s(rank), 0) * rank->mpe->slowdown);
+        ts_wait_for_cpes(rank, next_s);
         ts_mesh_run(rank->mesh, fmax(next_s, ts_clock_kernel_s(rank)));
     } else if (++self->futile_rounds > TS_CPES) {
         if (!ts_mpi_watch_windows(self))

@@ -13,6 +13,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/dialect.c src/compiler/dialect.h \
 	src/compiler/driver.c src/compiler/driver.h \
 	src/compiler/early-loads.c src/compiler/early-loads.h \
+	src/compiler/exposed.c src/compiler/exposed.h \
 	src/compiler/files.c src/compiler/files.h \
 	src/compiler/flow.c src/compiler/flow.h \
 	src/compiler/halves.c src/compiler/halves.h \

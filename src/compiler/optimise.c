@@ -12,6 +12,7 @@
 #include "athread/image.h"
 #include "compiler/aliases.h"
 #include "compiler/assembly.h"
+#include "compiler/exposed.h"
 #include "compiler/flow.h"
 #include "compiler/intents.h"
 #include "compiler/linear.h"
@@ -404,10 +405,13 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
         reload_in_spins(function);
         mark_polls(machine, function);
     }
+    if (options->optimisation > 0 && slave && ts_has_pro_interface(machine))
+        ts_exposed_mark(module);
     if (options->optimisation > 0)
         ts_ir_run_passes(module, options->optimisation == 1 ? "default<O1>" : "default<O2>");
     if (options->optimisation >= 2)
         shape_loops(machine, module, options, slave);
+    ts_exposed_unmark(module);
     if (slave)
         add_slave_prefix(module);
     return TRUE;

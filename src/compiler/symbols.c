@@ -13,6 +13,8 @@ static const struct {
      "a rank has one thread and one CG here; run one rank for each CG, in place of all-share mode"},
     {"lcong48", "all ranks would share its multiplier; use srand48 or seed48"},
     {"fork", "a rank cannot start a process; use MPI ranks"},
+    {"athread_rma_*",
+     "only the SW26010-Pro has RMA; include slave.h, and compile for --platform sw26010-pro"},
     {"athread_*", "only the calls that athread.h and slave.h declare are; start the CPEs with athread_spawn"},
     {"CRTS_*", "only the calls that crts.h declares are; include it, and compile for --platform sw26010-pro"},
     {"GPTL*", "its timers do nothing here; read a clock, or the time of each line in exec's result"},

@@ -2,20 +2,20 @@
 #include <math.h>
 #include <taihusim/loops.h>
 
-#include "machine/mesh/mesh-log.h"
 #include "replay/cost.h"
 #include "replay/recorder.h"
 
 void ts_cpe_spend(TsCpe *cpe, const char *name, double cycles)
 {
     static const TsOp nothing = {.name = "nothing", .access = ""};
-    name = name != NULL ? g_intern_string(name) : ts_incidental_work;
+    gboolean is_incidental = name == NULL;
+    name = is_incidental ? "bookkeeping" : g_intern_string(name);
     if (!(cycles >= 0 && isfinite(cycles)))
         TS_MISUSE(cpe, "'%s' has a cost that is negative or not a number", name);
     if (cycles == 0)
         return;
     ts_cost_note_origin(cpe->session, __builtin_return_address(0), name, cycles);
-    TsStep step = {.site = {name},
+    TsStep step = {.site = {name, is_incidental},
                    .kind = TS_STEP_COMPUTE,
                    .flags = TS_STEP_CHARGE_ONLY,
                    .op = &nothing,

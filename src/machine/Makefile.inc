@@ -23,6 +23,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/pipeline.c src/machine/mesh/pipeline.h \
 	src/machine/mesh/prices.c src/machine/mesh/prices.h \
 	src/machine/mesh/queues.c \
+	src/machine/mesh/rma.c \
 	src/machine/mesh/scheduler.c src/machine/mesh/scheduler.h \
 	src/machine/mesh/shadow.c src/machine/mesh/shadow.h \
 	src/machine/network/background.c src/machine/network/background.h \

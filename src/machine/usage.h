@@ -35,5 +35,6 @@ typedef struct {
 /* A place in a program: a recorded step, or a line of source. Its owner makes this the first member of
  * something larger, and gets it back in findings and deadlocks. */
 typedef struct {
-    const char *name; /* as a trace shows it */
+    const char *name;       /* as a trace shows it */
+    gboolean is_incidental; /* its work is shown as part of the arithmetic next to it, if there is any */
 } TsSite;

@@ -192,9 +192,15 @@ static void advance(Launch *launch, int part, double until_s, const Phrase *phra
 
 static Phrase mesh_phrase(const TsMeshSpan *span)
 {
-    static const char *const verbs[] = {
-        [TS_ACTION_PLAIN] = "",       [TS_ACTION_GET] = "get ",   [TS_ACTION_PUT] = "put ",
-        [TS_ACTION_SHARE] = "share ", [TS_ACTION_LOAD] = "load ", [TS_ACTION_STORE] = "store "};
+    static const char *const verbs[] = {[TS_ACTION_PLAIN] = "",
+                                        [TS_ACTION_GET] = "get ",
+                                        [TS_ACTION_PUT] = "put ",
+                                        [TS_ACTION_SHARE] = "share ",
+                                        [TS_ACTION_LOAD] = "load ",
+                                        [TS_ACTION_STORE] = "store ",
+                                        [TS_ACTION_RMA_GET] = "RMA get: ",
+                                        [TS_ACTION_RMA_PUT] = "RMA put: ",
+                                        [TS_ACTION_RMA_WAIT] = "wait for RMA: "};
     if (span->action == TS_ACTION_WAIT)
         return (Phrase){"", "wait for DMA", "", kinds[span->kind]};
     return (Phrase){verbs[span->action], span->site ? span->site->name : "", "", kinds[span->kind],
@@ -209,7 +215,10 @@ static Phrase program_phrase(const TsMeshSpan *span)
                                         [TS_ACTION_SHARE] = "share at ",
                                         [TS_ACTION_LOAD] = "load from main memory at ",
                                         [TS_ACTION_STORE] = "store to main memory at ",
-                                        [TS_ACTION_WAIT] = "wait for DMA at "};
+                                        [TS_ACTION_WAIT] = "wait for DMA at ",
+                                        [TS_ACTION_RMA_GET] = "RMA get at ",
+                                        [TS_ACTION_RMA_PUT] = "RMA put at ",
+                                        [TS_ACTION_RMA_WAIT] = "wait for RMA at "};
     static const char *const plain[TS_TIME_KINDS] = {[TS_TIME_COMPUTE] = "arithmetic, most of it at ",
                                                      [TS_TIME_DMA] = "wait for memory at ",
                                                      [TS_TIME_REGISTER] = "message or barrier at ",

@@ -382,6 +382,13 @@ static TsGroup idle_cpes(TsProcessor *self)
     return plain(self);
 }
 
+static void meet_cpes(TsProcessor *self)
+{
+    void (*plain)(TsProcessor *) = (gpointer)ts_timing_of(self->rank)->plain.meet;
+    stop_deferring(self);
+    plain(self);
+}
+
 TsFunction ts_spawns_wrap(TsTimingOnly *timing, const char *name, TsFunction plain)
 {
     const struct {
@@ -393,6 +400,7 @@ TsFunction ts_spawns_wrap(TsTimingOnly *timing, const char *name, TsFunction pla
         {"ts.poll", (TsFunction)poll, &timing->plain.poll},
         {"ts.spin", (TsFunction)spin, &timing->plain.spin},
         {"athread_idle", (TsFunction)idle_cpes, &timing->plain.idle},
+        {"__sw_meet_cpes", (TsFunction)meet_cpes, &timing->plain.meet},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
         if (g_str_equal(calls[i].name, name)) {

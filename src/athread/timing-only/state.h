@@ -61,7 +61,7 @@ struct TsTimingOnly {
 
     /* The runtime's own functions, for those that stand in front of them. */
     struct {
-        TsFunction poll, spin, spawn, join, idle;
+        TsFunction poll, spin, spawn, join, idle, meet;
     } plain;
 };
 

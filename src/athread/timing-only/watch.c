@@ -241,7 +241,8 @@ static void watch_transfer(TsProcessor *self, const TsDma *dma, gsize offset, Ts
 
 void ts_watch_dma(TsProcessor *self, TsDma *dma)
 {
-    write_ldm(trial_of(self), self->core->id, offset_in_ldm(self, dma->reply), sizeof *dma->reply, FALSE);
+    if (dma->reply != NULL)
+        write_ldm(trial_of(self), self->core->id, offset_in_ldm(self, dma->reply), sizeof *dma->reply, FALSE);
     gsize offset = offset_in_ldm(self, dma->ldm.data);
     const TsSharedBlock *large = ts_shared_find(ts_timing_of(self->rank), dma->memory.data);
     if (large == NULL) {
@@ -252,6 +253,18 @@ void ts_watch_dma(TsProcessor *self, TsDma *dma)
     watch_transfer(self, dma, offset, ts_region(dma->memory.data, dma->bytes));
     if (dma->put && large->is_hollow)
         dma->ldm.bytes = 0;
+}
+
+/* What comes from a CPE that is not followed may be data. */
+void ts_watch_rma(TsProcessor *self, const TsRma *rma)
+{
+    TsTimingTrial *trial = trial_of(self);
+    int sender = rma->get ? ts_group_first(rma->others) : self->core->id;
+    gsize from = offset_in_ldm(self, rma->get ? rma->remote.data : rma->local.data),
+          to = offset_in_ldm(self, rma->get ? rma->local.data : rma->remote.data);
+    gboolean is_data = trial->ldm_states[sender] == NULL || read_ldm(trial, sender, from, rma->bytes);
+    TS_FOR_MEMBERS (id, rma->get ? TS_CPE_BIT(self->core->id) : rma->others)
+        write_ldm(trial, (int)id, to, rma->bytes, is_data);
 }
 
 const TsImport ts_watch_imports[] = {

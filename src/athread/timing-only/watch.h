@@ -10,6 +10,7 @@ void ts_watch_addition(TsProcessor *self, const char *address, gsize bytes);
 void ts_watch_block(TsProcessor *self, const char *to, const char *from, gsize bytes);
 /* Before it starts. It may take the payload out of a put. */
 void ts_watch_dma(TsProcessor *self, TsDma *dma);
+void ts_watch_rma(TsProcessor *self, const TsRma *rma);
 
 /* This node of the MPE's code has got an uncomputed value. */
 void ts_watch_meet_uncomputed(TsTimingOnly *timing, const TsProcessor *self, guint32 node);

@@ -1,4 +1,5 @@
 /* How the CPEs of a group meet. They wait for each other, and the last to come serves them all. */
+#include <math.h>
 #include <string.h>
 
 #include "machine/mesh/parts.h"
@@ -40,7 +41,7 @@ void ts_core_release(TsCore *core, TsGroup group, double done_s, TsAction action
 {
     TsMesh *mesh = core->mesh;
     if (mesh->kernel.hazards != NULL)
-        ts_hazards_barrier(mesh->kernel.hazards, group);
+        ts_hazards_barrier(mesh->kernel.hazards, group, FALSE);
     TS_FOR_MEMBERS (id, group & ~TS_CPE_BIT(core->id)) {
         TsCore *member = &mesh->cpes[id].core;
         member->now_s = core->now_s;
@@ -63,4 +64,34 @@ void ts_core_barrier(TsCore *core, TsGroup group)
         return;
     double cycles = ts_barrier_cycles(&core->mesh->machine, group);
     ts_core_release(core, group, core->now_s + cycles * core->cycle_s, TS_ACTION_PLAIN, 0);
+}
+
+/* ---- With the MPE ---- */
+
+void ts_core_meet_mpe(TsCore *core, TsGroup group)
+{
+    ts_core_barrier(core, group);
+    core->mesh->awaiting_mpe |= TS_CPE_BIT(core->id);
+    ts_core_block(core, TS_WAIT_MPE);
+}
+
+/* Each side tells the other by a flag in main memory. */
+double ts_mesh_meet_cpes(TsMesh *mesh, double now_s)
+{
+    while (mesh->awaiting_mpe == 0 && ts_mesh_next_s(mesh) != INFINITY)
+        ts_mesh_run(mesh, ts_mesh_next_s(mesh));
+    TsGroup group = mesh->awaiting_mpe;
+    if (group == 0)
+        return INFINITY;
+    mesh->awaiting_mpe = 0;
+    const TsCore *first = &mesh->cpes[ts_group_first(group)].core;
+    double flag_s = mesh->machine.memory_latency_cycles * first->cycle_s;
+    double met_s = MAX(now_s, first->now_s + flag_s);
+    if (mesh->kernel.hazards != NULL)
+        ts_hazards_barrier(mesh->kernel.hazards, group, TRUE);
+    TS_FOR_MEMBERS (id, group) {
+        ts_core_spend(&mesh->cpes[id].core, TS_TIME_OTHER, met_s + flag_s, TS_ACTION_PLAIN, 0);
+        ts_core_resume(&mesh->cpes[id].core);
+    }
+    return met_s;
 }

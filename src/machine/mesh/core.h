@@ -21,7 +21,7 @@ typedef struct {
     double now_s, cycle_s;
     double spent_s[TS_TIME_KINDS]; /* a wait for a group counts as whatever its slowest member was doing */
     double cycles;                 /* of its own arithmetic */
-    double next_landing_s;         /* of a payload of its own; infinite if none is under way */
+    double next_landing_s;         /* of a DMA of its own, or an RMA that it has a part in; or infinite */
     TsMeshLog *log;                /* NULL unless the kernel is traced */
     TsMesh *mesh;
 } TsCore;
@@ -51,6 +51,9 @@ static inline void ts_core_synchronise(TsCore *core)
  * written there. It may return sooner. */
 void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean polls_memory);
 
+/* Waits until a reply word in its LDM, of DMA or of RMA, is at least `count`. */
+void ts_core_await_reply(TsCore *core, TsTimeKind kind, const guint32 *reply, gint64 count);
+
 /* Before the program reads or writes its LDM: lands the payloads that are due. */
 static inline void ts_core_observe(TsCore *core)
 {
@@ -75,6 +78,7 @@ typedef struct {
     /* A broadcast get also lands in these CPEs, whose LDMs lie `ldm_pitch_bytes` apart on the host. */
     TsGroup receivers;
     gint64 ldm_pitch_bytes;
+    gboolean tells_receivers; /* each one's copy of the reply gains 1 too */
 } TsDma;
 
 /* Names a request that has been started. */
@@ -91,8 +95,47 @@ TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma);
 void ts_core_dma_wait(TsCore *core, TsDmaTicket ticket);
 void ts_core_dma_wait_all(TsCore *core);
 
-/* The time that the controller spends on a request, by the lines that it touches, if it stands alone. */
+/* The time that the controller spends on a request, by the lines that it touches, if all CPEs make such. */
 double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma);
+
+/* Whether a payload of its own is still under way. */
+gboolean ts_core_has_dma(const TsCore *core);
+
+/* ---- RMA, on a chip that has it in place of register buses: rma.c ---- */
+
+typedef struct {
+    gboolean get;       /* from the one member of `others`. Else it is a put, to each of them */
+    TsGroup others;     /* which may hold the caller */
+    gint64 bytes;       /* as charged */
+    double call_cycles; /* of rma-issue, that the caller has spent on instructions of its own */
+
+    /* Without data, and without replies, the request only takes time. */
+    TsRegion local, remote;
+    guint32 *local_reply;  /* gains 1 when a put's bytes have left, or a get's have come; optional */
+    guint32 *remote_reply; /* gains 1 when a put's have come, or a get's have left. Without one, each receiver
+                            * of a put must call ts_core_rma_receive() */
+    /* `remote` and its reply are given as the caller's own. Those of CPE i lie (i - caller) times this far
+     * on.
+     */
+    gint64 ldm_pitch_bytes;
+} TsRma;
+
+typedef struct {
+    guint64 serial;
+    double done_s; /* of the caller's side */
+} TsRmaTicket;
+
+/* Starts a request, and returns once the CPE has spent rma-issue on that. */
+TsRmaTicket ts_core_rma(TsCore *core, const TsRma *rma);
+/* Waits for the caller's side: its buffer is free again, or full. */
+void ts_core_rma_wait(TsCore *core, TsRmaTicket ticket);
+/* Waits for both sides of all the requests that it has started. */
+void ts_core_rma_wait_all(TsCore *core);
+/* Waits for the oldest put from that CPE which has no remote reply, and which it has not waited for yet. */
+void ts_core_rma_receive(TsCore *core, int from);
+
+/* From the call of a put until it has arrived, on an idle mesh. */
+double ts_rma_cycles(const TsMachine *machine, int from, int to, double bytes);
 
 /* ---- Register messages: queues.c ---- */
 
@@ -111,6 +154,8 @@ gboolean ts_core_can_put(TsCore *core, TsAxis axis);
 /* ---- Groups: barrier.c and exchange.c. A group is some rows crossed with some columns; all call. ---- */
 
 void ts_core_barrier(TsCore *core, TsGroup group);
+/* A barrier of the group and the MPE, which comes by ts_mesh_meet_cpes(). */
+void ts_core_meet_mpe(TsCore *core, TsGroup group);
 /* After the last member has come: a barrier of the rows, and one of the columns. */
 double ts_barrier_cycles(const TsMachine *machine, TsGroup group);
 

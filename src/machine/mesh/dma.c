@@ -17,15 +17,31 @@ typedef struct {
 
 /* ---- The controller's time ---- */
 
-/* Memory is read and written in lines. A write that covers part of a half line has to read that line first.
- */
+/* The lines of a block that are written in part, and so must be read first. Memory can write 1 /
+ * dma-line-parts of a line by itself. An end inside a word makes it do the two halves of that line one after
+ * the other. */
+typedef struct {
+    gint64 lines, reads;
+} Partial;
+
+static Partial partial_lines(const TsMachine *machine, gint64 begin, gint64 end, gint64 lines)
+{
+    gint64 line = (gint64)machine->dma_transaction_bytes, half = line / 2;
+    gint64 part = MAX(line / (gint64)machine->dma_line_parts, 1), word = (gint64)machine->dma_word_bytes;
+    gboolean splits_first = begin % word != 0 && begin < half && end > half,
+             splits_last = end % word != 0 && end % line > half && (lines > 1 || begin < half);
+    gint64 partial = MIN((begin % part != 0) + (end % part != 0), lines);
+    return (Partial){.lines = partial, .reads = partial + MIN(splits_first + splits_last, partial)};
+}
+
+/* Memory is read and written in lines. */
 static double block_s(const TsMachine *machine, double line_s, gboolean put, guint32 offset, gint64 bytes)
 {
-    guint32 line = (guint32)machine->dma_transaction_bytes, half = MAX(line / 2, 1);
-    gint64 end = offset + bytes, lines = (end + line - 1) / line, partial = 0;
-    if (put)
-        partial = MIN((offset % half != 0) + (end % half != 0), lines);
-    double time_s = (lines - partial) * line_s + partial * MAX(machine->dma_short_put_gap_s, line_s);
+    guint32 line = (guint32)machine->dma_transaction_bytes;
+    gint64 end = offset + bytes, lines = (end + line - 1) / line;
+    Partial partial = put ? partial_lines(machine, offset, end, lines) : (Partial){0};
+    double time_s =
+        (lines - partial.lines) * line_s + partial.reads * MAX(machine->dma_short_put_gap_s, line_s);
     return bytes < line ? MAX(time_s, machine->dma_block_gap_s) : time_s;
 }
 
@@ -55,27 +71,51 @@ static double blocks_s(const TsMachine *machine, double line_s, const TsDma *dma
 }
 
 /* Memory `turns` between reading and writing for a put among gets, which slows each line and costs as much as
- * one more block. */
-static double request_s(const TsMachine *machine, double bandwidth, const TsDma *dma, gboolean turns)
+ * one more block. Other puts are slowed by the `crowd`: the share of the CPEs that have requests under way.
+ */
+static double request_s(const TsMachine *machine, double bandwidth, const TsDma *dma, gboolean turns,
+                        double crowd)
 {
-    double line_s = machine->dma_transaction_bytes / bandwidth;
-    double time_s = turns ? blocks_s(machine, line_s * machine->dma_turn, dma) + machine->dma_block_gap_s
-                          : blocks_s(machine, line_s, dma);
+    double line_s = machine->dma_transaction_bytes / bandwidth, time_s;
+    if (!dma->put)
+        time_s = blocks_s(machine, line_s, dma) + machine->dma_get_start_s;
+    else if (turns)
+        time_s = blocks_s(machine, line_s * machine->dma_turn, dma) + machine->dma_block_gap_s;
+    else
+        time_s = blocks_s(machine, line_s * (1 + (machine->dma_put_crowd - 1) * crowd), dma);
     return MAX(time_s, machine->dma_request_gap_s);
 }
 
 double ts_dma_controller_s(const TsMachine *machine, double bandwidth, const TsDma *dma)
 {
-    return request_s(machine, bandwidth, dma, FALSE);
+    return request_s(machine, bandwidth, dma, FALSE, 1);
+}
+
+/* A CPE's requests complete in order. */
+static double last_done_s(const TsCore *core)
+{
+    const TsCpeState *cpe = ts_state_of(core);
+    int latest = cpe->next_request > 0 ? cpe->next_request : (int)core->mesh->machine.dma_queue;
+    return cpe->requests_s[latest - 1];
+}
+
+static double crowd_of(const TsCore *core)
+{
+    int others = 0;
+    for (int id = 0; id < TS_CPES; id++)
+        others += id != core->id && last_done_s(&core->mesh->cpes[id].core) > core->now_s;
+    return others / (TS_CPES - 1.0);
 }
 
 /* The same, in the light of the CPE's last requests, among which this one then counts. */
 static double controller_s(TsCore *core, const TsDma *dma)
 {
     TsCpeState *cpe = ts_state_of(core);
+    const TsMachine *machine = &core->mesh->machine;
     gboolean turns = dma->put && cpe->recent_gets != 0;
     cpe->recent_gets = (cpe->recent_gets << 1 | !dma->put) % (1U << RECENT_REQUESTS);
-    return request_s(&core->mesh->machine, core->mesh->controller.bandwidth, dma, turns);
+    double crowd = dma->put && !turns && machine->dma_put_crowd > 1 ? crowd_of(core) : 0;
+    return request_s(machine, core->mesh->controller.bandwidth, dma, turns, crowd);
 }
 
 /* The controller takes requests in turn. One CPE's port is slower than the controller, so a request is still
@@ -98,15 +138,22 @@ static double serve(TsCore *core, const TsDma *dma, double busy_s)
         ts_mesh_log_add(core, TS_PART_DATA_BUS + bus_number, TS_TIME_DMA,
                         (TsInterval){bus->free_s - on_bus_s, bus->free_s}, action, dma->bytes);
     }
-    return MAX(MAX(controller->free_s, port_s), MAX(bus_s, pair_s)) + controller->latency_s;
+    double latency_s = controller->latency_s * (dma->put ? mesh->machine.dma_put_latency : 1);
+    double done_s = MAX(MAX(controller->free_s, port_s), MAX(bus_s, pair_s)) + latency_s;
+    return MAX(done_s, last_done_s(core));
 }
 
 /* ---- Payloads ---- */
 
-static void note_next_landing(TsCore *core)
+double ts_core_next_dma_s(const TsCore *core)
 {
     const Landing *next = g_queue_peek_head(&ts_state_of(core)->landings);
-    core->next_landing_s = next ? next->done_s : INFINITY;
+    return next ? next->done_s : INFINITY;
+}
+
+gboolean ts_core_has_dma(const TsCore *core)
+{
+    return ts_core_next_dma_s(core) != INFINITY;
 }
 
 static void land(gpointer data)
@@ -118,15 +165,18 @@ static void land(gpointer data)
     ts_region_copy(to, dma->put ? dma->ldm : dma->memory);
     ts_mesh_arrived(core->mesh, TS_TRAFFIC_DMA, landing->site, to);
     TS_FOR_MEMBERS (id, dma->receivers & ~TS_CPE_BIT(core->id)) {
+        gint64 shift_bytes = ((int)id - core->id) * dma->ldm_pitch_bytes;
         TsRegion copy = to;
-        copy.data += ((int)id - core->id) * dma->ldm_pitch_bytes;
+        copy.data += shift_bytes;
         ts_region_copy(copy, to);
+        if (dma->tells_receivers)
+            ++*(guint32 *)((char *)dma->reply + shift_bytes);
     }
     if (dma->reply != NULL)
         ++*dma->reply;
 
     g_queue_unlink(&ts_state_of(core)->landings, &landing->link);
-    note_next_landing(core);
+    ts_core_note_next_landing(core);
     ts_mesh_wake(core->mesh, dma->receivers | TS_CPE_BIT(core->id), landing->done_s);
     if (dma->put)
         ts_mesh_wake_pollers(core->mesh, landing->done_s);
@@ -139,12 +189,12 @@ TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma)
     TsCpeState *cpe = ts_state_of(core);
     TsMesh *mesh = core->mesh;
     double *oldest_s = &cpe->requests_s[cpe->next_request];
-    if (++cpe->next_request == (int)mesh->machine.dma_queue)
-        cpe->next_request = 0;
     ts_core_spend(core, TS_TIME_DMA, *oldest_s, dma->put ? TS_ACTION_PUT : TS_ACTION_GET, dma->bytes);
     ts_core_synchronise(core);
     double busy_s = controller_s(core, dma);
     *oldest_s = serve(core, dma, busy_s);
+    if (++cpe->next_request == (int)mesh->machine.dma_queue)
+        cpe->next_request = 0;
     mesh->bytes[TS_TRAFFIC_DMA] += dma->bytes;
 
     TsDmaTicket ticket = {.serial = ++cpe->serial,
@@ -159,7 +209,7 @@ TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma)
     Landing *landing = g_new(Landing, 1);
     *landing = (Landing){{landing}, core, core->site, *dma, ticket.done_s};
     g_queue_push_tail_link(&cpe->landings, &landing->link);
-    note_next_landing(core);
+    ts_core_note_next_landing(core);
     ts_agenda_add(&mesh->agenda, ticket.done_s, TS_TURN_PAYLOADS, land, landing);
     return ticket;
 }
@@ -169,14 +219,6 @@ void ts_core_dma_wait(TsCore *core, TsDmaTicket ticket)
     ts_core_spend(core, TS_TIME_DMA, ticket.done_s, ticket.put ? TS_ACTION_PUT : TS_ACTION_GET, ticket.bytes);
     if (core->mesh->kernel.hazards != NULL)
         ts_hazards_end_dma(core->mesh->kernel.hazards, core, ticket.serial, ticket.serial);
-}
-
-/* A CPE's requests complete in order, as they pass through the same servers. */
-static double last_done_s(const TsCore *core)
-{
-    const TsCpeState *cpe = ts_state_of(core);
-    int latest = cpe->next_request > 0 ? cpe->next_request : (int)core->mesh->machine.dma_queue;
-    return cpe->requests_s[latest - 1];
 }
 
 double ts_core_dma_backlog_s(const TsCore *core)

@@ -89,11 +89,15 @@ void ts_hazards_acquire(TsHazards *hazards, int cpe, const TsVectorClock *carrie
     g_clear_pointer(&hazards->processors[cpe].heard, g_rc_box_release);
 }
 
-void ts_hazards_barrier(TsHazards *hazards, TsGroup group)
+void ts_hazards_barrier(TsHazards *hazards, TsGroup group, gboolean with_mpe)
 {
     TsVectorClock all = {0};
     TS_FOR_MEMBERS (id, group)
         release(hazards, (int)id, &all);
+    if (with_mpe) {
+        release(hazards, TS_MPE_ID, &all);
+        ts_hazards_acquire(hazards, TS_MPE_ID, &all);
+    }
     TS_FOR_MEMBERS (id, group)
         ts_hazards_acquire(hazards, (int)id, &all);
 }

@@ -1,5 +1,5 @@
-/* Finds what makes a kernel's result depend on luck: a buffer used while a DMA has it, a race in main memory,
- * a read of unwritten LDM, and messages that nobody takes.
+/* Finds what makes a kernel's result depend on luck: a buffer used while a DMA or an RMA has it, a race in
+ * main memory or in an LDM, a read of unwritten LDM, and messages that nobody takes.
  *
  * A hazard is judged by what the program waited for, never by the timing of this run. A DMA is in flight
  * until its CPE has waited for it. Two accesses race unless barriers, messages or flags order them (Lamport's
@@ -15,15 +15,17 @@
 
 typedef enum {
     TS_HAZARD_IN_FLIGHT,     /* of LDM, or of main memory if both accesses are one CPE's */
-    TS_HAZARD_RACE,          /* in main memory */
+    TS_HAZARD_RACE,          /* in main memory, or of an RMA in an LDM */
     TS_HAZARD_UNWRITTEN,     /* of LDM */
     TS_HAZARD_LEFT_IN_QUEUE, /* the access is the sender's, and the other is the receiver */
 } TsHazardKind;
 
-/* How main memory is used. From TS_BY_FLAG on, accesses are meant to meet others, and are called signals. */
+/* How memory is used. From TS_BY_FLAG on, accesses are meant to meet others, and are called signals. */
 typedef enum {
     TS_BY_VALUE,
     TS_BY_FREEING,
+    TS_BY_RMA,   /* of the CPE that has started it, in any LDM */
+    TS_BY_REPLY, /* likewise, of its reply word */
     TS_BY_LONG_DMA,
     TS_BY_SHORT_DMA, /* which is also how a CPE sets or polls a flag */
     TS_BY_FLAG,      /* a volatile word */
@@ -57,7 +59,8 @@ typedef struct {
     /* Optional: the site by which to know what a CPE does now, in place of the core's. */
     const TsSite *(*locate)(const TsCore *core, gpointer data);
     gpointer data;
-    gboolean puts_padding; /* a put may carry unwritten bytes, if it has any that are written */
+    gboolean puts_padding;  /* a put may carry unwritten bytes, if it has any that are written */
+    gboolean watches_order; /* of all the accesses of LDM, to find their races with RMA. That is slower */
 } TsHazardSettings;
 
 TsHazards *ts_hazards_new(const TsHazardSettings *settings);
@@ -71,9 +74,10 @@ enum {
     TS_LDM_INCOMING = 1 << 1,  /* a get has it */
     TS_LDM_OUTGOING = 1 << 2,  /* a put has it, or it is a reply word */
     TS_LDM_BROADCAST = 1 << 3, /* another CPE's get has had it, and this one may not have heard of its end */
+    TS_LDM_REMOTE = 1 << 4,    /* an RMA has had it, and may still */
 };
 
-/* The states of a CPE's bytes. */
+/* The states of a CPE's bytes, for the test below. With `watches_order` none passes it. */
 const guint8 *ts_hazards_ldm_states(const TsHazards *hazards, int cpe);
 
 /* The commonest case: the bytes are written, and no DMA has them. Touching them would change nothing. */
@@ -98,6 +102,8 @@ typedef enum {
 /* The CPE reads or writes its LDM, at its present site. */
 void ts_hazards_read_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, TsNeed need);
 void ts_hazards_touch_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
+/* A read of a volatile word that it acts on, and which an RMA may be meant to change. */
+void ts_hazards_poll_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, TsNeed need);
 /* Makes part of it count as written, by something that is not watched; or as unwritten, as a fresh allocation
  * is. */
 void ts_hazards_set_written(TsHazards *hazards, int cpe, TsRegion ldm, gboolean written);
@@ -130,7 +136,24 @@ void ts_hazards_touch_memory(TsHazards *hazards, const TsCore *core, TsRegion me
 void ts_hazards_start_dma(TsHazards *hazards, const TsCore *core, const TsDma *dma, TsDmaTicket ticket);
 /* The CPE has waited for its requests from serial `first` to `last`. */
 void ts_hazards_end_dma(TsHazards *hazards, const TsCore *core, guint64 first, guint64 last);
-void ts_hazards_barrier(TsHazards *hazards, TsGroup group);
+
+/* What an RMA does in one LDM. */
+typedef struct {
+    int cpe;
+    gboolean writes;
+    TsRegion ldm;
+    guint32 *reply; /* optional */
+    double done_s;
+} TsRmaEnd;
+
+/* Serials count the mesh's requests. The last end is the CPE's own. */
+void ts_hazards_start_rma(TsHazards *hazards, const TsCore *core, guint64 serial, const TsRmaEnd *ends,
+                          int count);
+/* The CPE has waited for its own end of a request, or for every end of all that it has started. */
+void ts_hazards_end_rma(TsHazards *hazards, const TsCore *core, guint64 serial);
+void ts_hazards_end_all_rma(TsHazards *hazards, const TsCore *core);
+
+void ts_hazards_barrier(TsHazards *hazards, TsGroup group, gboolean with_mpe);
 /* What a message carries from one CPE to another. The caller frees it. */
 TsVectorClock *ts_hazards_send(TsHazards *hazards, const TsCore *core);
 void ts_hazards_acquire(TsHazards *hazards, int cpe, const TsVectorClock *carried);

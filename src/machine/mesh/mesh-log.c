@@ -3,8 +3,6 @@
 
 #define MOST_SPANS 32768
 
-const char ts_incidental_work[] = "bookkeeping";
-
 TsMeshLog *ts_mesh_log_new(gint64 limit)
 {
     TsMeshLog *log = g_new(TsMeshLog, 1);
@@ -23,11 +21,11 @@ static gboolean join(TsMeshSpan *last, TsMeshSpan span)
     if (!is_arithmetic(last) || !is_arithmetic(&span) || last->part != span.part ||
         last->end_s != span.start_s)
         return FALSE;
-    if (span.site->name == ts_incidental_work) {
+    if (span.site->is_incidental) {
         last->end_s = span.end_s;
         return TRUE;
     }
-    if (last->site->name != ts_incidental_work)
+    if (!last->site->is_incidental)
         return FALSE;
     span.start_s = last->start_s;
     *last = span;

@@ -29,6 +29,9 @@ typedef enum {
     TS_ACTION_LOAD,
     TS_ACTION_STORE,
     TS_ACTION_WAIT, /* for all DMA; it has no name */
+    TS_ACTION_RMA_GET,
+    TS_ACTION_RMA_PUT,
+    TS_ACTION_RMA_WAIT,
 } TsAction;
 
 typedef struct {
@@ -49,9 +52,6 @@ struct TsMeshLog {
     GArray *spans;
     guint limit;
 };
-
-/* The name, by its address, of work that is shown as part of the arithmetic next to it, if there is any. */
-extern const char ts_incidental_work[];
 
 /* With room for at most `limit` spans, and never more than a view could show. */
 TsMeshLog *ts_mesh_log_new(gint64 limit);

@@ -124,6 +124,7 @@ static void cpe_actor(gpointer data)
     TsMesh *mesh = core->mesh;
     mesh->kernel.program(core, mesh->kernel.data);
     ts_core_dma_wait_all(core);
+    ts_core_rma_wait_all(core);
     ts_core_synchronise(core);
     mesh->unfinished &= ~TS_CPE_BIT(core->id);
     ts_core_block(core, TS_WAIT_FINISHED);
@@ -168,6 +169,7 @@ TsMeshState ts_mesh_run(TsMesh *mesh, double until_s)
     if (mesh->unfinished != 0)
         return mesh->agenda.count > 0 ? TS_MESH_RUNNING : TS_MESH_STUCK;
     ts_mesh_clear_queues(mesh);
+    ts_mesh_clear_rma(mesh);
     return TS_MESH_DONE;
 }
 
@@ -220,11 +222,19 @@ static int absent_from(const TsCpeState *cpe)
     g_assert_not_reached();
 }
 
+static int awaited_by(const TsCpeState *cpe)
+{
+    if (cpe->wait == TS_WAIT_RMA)
+        return ts_group_first(cpe->wait_group);
+    return cpe->wait == TS_WAIT_PUT ? ts_core_blocked_by(&cpe->core) : absent_from(cpe);
+}
+
 char *ts_core_describe_wait(const TsCore *core)
 {
     static const char *const group_calls[] = {[TS_WAIT_BARRIER] = "a barrier",
                                               [TS_WAIT_TRANSFER] = "a register transfer",
-                                              [TS_WAIT_REDUCTION] = "a register reduction"};
+                                              [TS_WAIT_REDUCTION] = "a register reduction",
+                                              [TS_WAIT_RMA] = "an exchange by RMA"};
     const TsCpeState *cpe = ts_state_of(core);
     const char *axis = cpe->wait_axis == TS_AXIS_ROW ? "row" : "column";
     if (cpe->wait == TS_WAIT_IDLE)
@@ -233,7 +243,10 @@ char *ts_core_describe_wait(const TsCore *core)
         return g_strdup_printf("CPE %d waits for a message from its %s, and none is on its way", core->id,
                                axis);
 
-    int other = cpe->wait == TS_WAIT_PUT ? ts_core_blocked_by(core) : absent_from(cpe);
+    if (cpe->wait == TS_WAIT_MPE)
+        return g_strdup_printf("CPE %d waits in a barrier for the MPE", core->id);
+
+    int other = awaited_by(cpe);
     const char *state =
         core->mesh->cpes[other].wait == TS_WAIT_FINISHED ? "has finished" : "waits for something else";
     if (cpe->wait == TS_WAIT_PUT)
@@ -245,38 +258,33 @@ char *ts_core_describe_wait(const TsCore *core)
 
 /* ---- Skipping a steady stretch ---- */
 
-/* What lies in the past can hold nobody up any more. */
-static void describe_time(GArray *state, double time_s, double now_s)
-{
-    double ahead_s = MAX(time_s - now_s, 0);
-    g_array_append_val(state, ahead_s);
-}
-
 static void describe_queue(GArray *state, const TsQueue *queue, int depth, double now_s)
 {
-    describe_time(state, queue->count, 0);
+    ts_describe_time(state, queue->count, 0);
     for (int i = 0; i < queue->count; i++)
-        describe_time(state, queue->places[(queue->first + i) % depth].time_s, now_s);
+        ts_describe_time(state, queue->places[(queue->first + i) % depth].time_s, now_s);
 }
 
 void ts_mesh_describe(const TsMesh *mesh, double now_s, GArray *state)
 {
-    describe_time(state, mesh->controller.free_s, now_s);
+    ts_describe_time(state, mesh->controller.free_s, now_s);
     for (int i = 0; i < TS_DATA_BUSES; i++)
-        describe_time(state, mesh->data_buses[i].free_s, now_s);
+        ts_describe_time(state, mesh->data_buses[i].free_s, now_s);
     for (gsize i = 0; i < G_N_ELEMENTS(mesh->bus_pairs); i++)
-        describe_time(state, mesh->bus_pairs[i].free_s, now_s);
+        ts_describe_time(state, mesh->bus_pairs[i].free_s, now_s);
     for (TsAxis axis = 0; axis < TS_AXES; axis++)
         for (int i = 0; i < TS_MESH_SIDE; i++)
-            describe_time(state, mesh->buses[axis][i].free_s, now_s);
+            ts_describe_time(state, mesh->buses[axis][i].free_s, now_s);
+    if (ts_has_pro_interface(&mesh->machine))
+        ts_mesh_describe_rma(mesh, now_s, state);
 
     int requests = (int)mesh->machine.dma_queue, depth = (int)mesh->machine.register_queue;
     for (const TsCpeState *cpe = mesh->cpes; cpe < mesh->cpes + TS_CPES; cpe++) {
         double status[] = {cpe->wait, (double)(mesh->ready >> cpe->core.id & 1), cpe->recent_gets};
         g_array_append_vals(state, status, G_N_ELEMENTS(status));
-        describe_time(state, cpe->port.free_s, now_s);
+        ts_describe_time(state, cpe->port.free_s, now_s);
         for (int i = 0; i < requests; i++)
-            describe_time(state, cpe->requests_s[(cpe->next_request + i) % requests], now_s);
+            ts_describe_time(state, cpe->requests_s[(cpe->next_request + i) % requests], now_s);
         for (TsAxis axis = 0; axis < TS_AXES; axis++) {
             if (cpe->sending[axis].places != NULL)
                 describe_queue(state, &cpe->sending[axis], depth, now_s);

@@ -47,6 +47,10 @@ double ts_mesh_next_s(const TsMesh *mesh);
 /* The MPE has stored something, at this time: wakes the CPEs that are idle. */
 void ts_mesh_notify(TsMesh *mesh, double now_s);
 
+/* The MPE comes to a barrier with the CPEs at `now_s`, and the mesh runs until they have come too. Returns
+ * when the MPE goes on, which is never if they do not come. */
+double ts_mesh_meet_cpes(TsMesh *mesh, double now_s);
+
 /* These are for a kernel that is done. */
 TsMeshTime ts_mesh_time(const TsMesh *mesh);
 double ts_mesh_bytes(const TsMesh *mesh, TsTrafficKind traffic);
@@ -66,6 +70,8 @@ typedef enum {
     TS_WAIT_REDUCTION,
     TS_WAIT_GET,
     TS_WAIT_PUT,
+    TS_WAIT_RMA,
+    TS_WAIT_MPE,
 } TsWait;
 
 TsWait ts_core_wait(const TsCore *core);

@@ -1,5 +1,5 @@
-/* The inside of a mesh, for the files that make it up. core.c keeps its time; dma.c, queues.c, barrier.c and
- * exchange.c serve the CPEs' requests; mesh.c starts and runs it. */
+/* The inside of a mesh, for the files that make it up. core.c keeps its time; dma.c, rma.c, queues.c,
+ * barrier.c and exchange.c serve the CPEs' requests; mesh.c starts and runs it. */
 #pragma once
 
 #include "machine/mesh/agenda.h"
@@ -8,6 +8,7 @@
 #include "machine/mesh/mesh.h"
 
 #define TS_MAX_QUEUE 16 /* the most that dma-queue and register-queue can be */
+#define TS_ROUTERS 4    /* of RMA, along each side of the mesh */
 
 /* A link that serves its users in turn. */
 typedef struct {
@@ -48,6 +49,11 @@ typedef struct {
     guint recent_gets; /* which of its last requests were gets, as bits, the latest lowest */
     GQueue landings;   /* its payloads under way */
 
+    double sending_s, receiving_s; /* when its two RMA ports come free */
+    double rma_done_s;             /* of all the RMA that it has started */
+    GQueue rma_landings;           /* the ends of requests that are yet to complete here */
+    GArray *arrivals;              /* for ts_core_rma_receive(); made at first use */
+
     TsQueue sending[TS_AXES], received[TS_AXES];
     TsAxis wait_axis;
     TsGroup wait_group;
@@ -58,7 +64,9 @@ struct TsMesh {
     TsCpeState cpes[TS_CPES];
     TsMachine machine;
     TsServer controller, data_buses[TS_DATA_BUSES], buses[TS_AXES][TS_MESH_SIDE];
-    TsServer bus_pairs[TS_DATA_BUSES / 2]; /* what two neighbouring data buses share */
+    TsServer bus_pairs[TS_DATA_BUSES / 2];                      /* what two neighbouring data buses share */
+    double links_free_s[TS_AXES][TS_MESH_SIDE][TS_ROUTERS - 1]; /* with RMA, the parts of each bus */
+    guint64 rma_serial;
     char *stacks;
     gsize stack_pitch_bytes;
 
@@ -71,6 +79,7 @@ struct TsMesh {
     TsGroup changed, memory_changed; /* since each was last idle */
     TsGroup pollers;                 /* idle, and polling main memory */
     TsGroup gathered;                /* in a barrier or an exchange */
+    TsGroup awaiting_mpe;            /* that have all come to a barrier with it */
     TsGroup stalled[TS_AXES];        /* with messages that cannot leave their send queues */
     double bytes[TS_TRAFFIC_KINDS];
 };
@@ -92,6 +101,16 @@ void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s);
 /* Main memory has been written: wakes those that poll it. */
 void ts_mesh_wake_pollers(TsMesh *mesh, double now_s);
 
+/* After its lists of landings have changed. */
+void ts_core_note_next_landing(TsCore *core);
+
+/* For ts_mesh_describe(). What lies in the past can hold nobody up any more. */
+static inline void ts_describe_time(GArray *state, double time_s, double now_s)
+{
+    double ahead_s = MAX(time_s - now_s, 0);
+    g_array_append_val(state, ahead_s);
+}
+
 /* Moves the CPE's clock on, if `until_s` is later. */
 static inline void ts_core_spend(TsCore *core, TsTimeKind kind, double until_s, TsAction action, gint64 bytes)
 {
@@ -110,6 +129,15 @@ static inline void ts_mesh_arrived(const TsMesh *mesh, TsTrafficKind traffic, co
     if (mesh->kernel.on_arrival != NULL)
         mesh->kernel.on_arrival(mesh->kernel.data, traffic, site, payload);
 }
+
+/* ---- dma.c and rma.c ---- */
+
+/* When the next of its landings is; infinite if it has none. */
+double ts_core_next_dma_s(const TsCore *core);
+double ts_core_next_rma_s(const TsCore *core);
+/* Between kernels. */
+void ts_mesh_clear_rma(TsMesh *mesh);
+void ts_mesh_describe_rma(const TsMesh *mesh, double now_s, GArray *state);
 
 /* ---- barrier.c ---- */
 
