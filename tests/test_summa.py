@@ -1,8 +1,13 @@
 """The guide's example, examples/athread/summa."""
 
+import os
+import re
+
 import numpy as np
+import pytest
 from compiled import execute, needs_compiler
 from program import ROOT, large, taihusim
+from test_docs import faults
 
 pytestmark = [needs_compiler, large]
 
@@ -47,3 +52,11 @@ def test_the_guide_has_a_valid_experiment_and_quotes_it(tmp_path):
     assert taihusim("sweep", experiment, "--out", tmp_path, "--list").stdout.count("\n") == 19
     quoted = (ROOT / "docs/guide.md").read_text().split("```ini\n")[1].split("```")[0]
     assert quoted in experiment.read_text()
+
+
+@pytest.mark.skipif("TAIHUSIM_CASES" not in os.environ, reason="it takes a quarter of a minute")
+def test_the_guide_quotes_the_time_of_the_papers_job(tmp_path):
+    guide = (ROOT / "docs/guide.md").read_text()
+    command, quoted = re.search(r"(taihusim exec --timing-only .*)\n```\n\n((?:    .*\n)+)", guide).groups()
+    build(tmp_path)
+    assert not faults(command, quoted.splitlines(), tmp_path)

@@ -98,6 +98,17 @@ def test_a_built_program_on_many_machines():
 
 
 @needs_compiler
+@pytest.mark.skipif(shutil.which("parallel") is None, reason="GNU Parallel is not installed")
+def test_gnu_parallel_builds_and_runs_the_points():
+    text = EXEC + "arguments = 10\nranks = 1, 2\n"
+    commands = sweep(text, "--list").stdout
+    environment = {**os.environ, "PARALLEL_HOME": str(Path.cwd())}
+    subprocess.run(["parallel", "-j2"], input=commands, text=True, check=True, cwd="/", env=environment)
+    sweep(text, "--gather")
+    assert products() == [20, 20] and column("printed.ranks") == ["1", "2"]
+
+
+@needs_compiler
 def test_a_source_that_does_not_compile_fails_with_its_line():
     Path("include/factor.h").write_text("#define FACTOR missing\n")
     assert "Src/host.c:16" in sweep(EXEC + "arguments = 1\n", status=1).stderr
