@@ -88,6 +88,12 @@ def test_what_only_may_be_is_refused_and_the_options_settle_it():
     assert run("kmeans", table([*ROWS, SUMS]), "-k", 3, "--totals", "no")["n"] == 151
 
 
+def test_a_last_y_may_be_a_class_unless_there_is_an_x():
+    rows = [[*row, species] for row, species in zip(ROWS, SPECIES)]
+    assert "may be a class" in refusal("run", "kmeans", table([[*NAMES, "y"], *rows]), "-k", 3)
+    assert run("kmeans", table([[*"abcxy"], *rows]), "-k", 3)["d"] == 5
+
+
 def test_an_array_loses_nothing():
     numbered = np.column_stack([np.arange(150), IRIS])
     np.save("data.npy", np.vstack([numbered, numbered.sum(axis=0)]))

@@ -31,7 +31,7 @@ static const char *const patterns[] = {
     "_.]?(id|label|code|no))?$",
     "(?i)^(group|type|kind|outcome|gruppe|groupe|grupo)$",
     "[a-z]I[dD]$|(?i)^(|#|unnamed: ?[0-9]+|\\.\\.\\.1|row[ _.]?(names?|num(ber)?|no)|(.*[ "
-    "_.-])?(id|uid|identifier)|id[ _.-].*|"
+    "_.-])?(id|uid|identifier|identifiant|identificador|sku|id号)|id[ _.-].*|"
     "(case|row|user|customer|client|cust|sample|subject|patient|record|item|product|order|person|student|"
     "employee|"
     "passenger|account|movie|obj|object|f|p)id|.*(kennung|编号|序号))$",
@@ -102,6 +102,18 @@ static gboolean may_be_key(const Column *column)
         numbers->least >= six_digits && floor(log10(numbers->least)) == floor(log10(numbers->most));
     return column->is_first && column->variance_share >= nearly_all && (numbers->rises || has_fixed_length) &&
            !ts_summary_is_of_times(numbers);
+}
+
+/* Beside an x, y is a coordinate. After x1 and x2 it is what they predict. */
+static gboolean is_named_as_response(const TsColumns *columns, gint64 index)
+{
+    if (columns->names == NULL || index < 2 || index != columns->count - 1 ||
+        g_ascii_strcasecmp(columns->names[index], "y") != 0)
+        return FALSE;
+    for (gint64 i = 0; i < index; i++)
+        if (g_ascii_strcasecmp(columns->names[i], "x") == 0)
+            return FALSE;
+    return TRUE;
 }
 
 static Verdict judge_class(const Column *column, const char *name)
@@ -179,6 +191,8 @@ gboolean ts_leave_out_keys(TsReader *reader, const TsHead *head, GError **error)
             .is_first = seen == 1,
             .variance_share = summaries[i].variance / variance,
         };
+        if (is_named_as_response(columns, i))
+            column.name = NAME_OF_GROUP;
         Verdict verdict = judge(head, i, column, name);
         if (verdict != FEATURE && !act_on(reader, i, verdict, error))
             return FALSE;
