@@ -85,17 +85,7 @@ HOST = "#include <athread.h>\nextern SLAVE_FUN(f)();\nint main() { athread_spawn
 @pytest.mark.parametrize(
     "name, text, words",
     [
-        (
-            "k.S",
-            "/* A kernel. */\n.text\n  vmad $1, $2, $3, $4\n",
-            "k.S:3: Sunway assembly files are not supported",
-        ),
-        (
-            "k.c",
-            'void f() {\n asm("vmatch $1, $2, $3");\n}',
-            "k.c:2: 'vmatch' is not supported in inline assembly",
-        ),
-        ("k.c", 'void f() {\n asm("1: nop\\n br 1b");\n}', "k.c:2: labels are not supported"),
+        ("k.c", 'void f() {\n asm("vmatch $1, $2, $3");\n}', "k.c:2: there is no instruction 'vmatch'"),
         ("k.c", 'void f() {\n asm("putr $1");\n}', "k.c:2: cannot read the operands of 'putr'"),
         ("k.c", "void f() {\n int g() { return 1; }\n}", "k.c:2: a function inside another is not supported"),
         ("k.c", "void f() {\n MPI_Barrier(0);\n}", "k.c:2: a CPE cannot call MPI_Barrier"),

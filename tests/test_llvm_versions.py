@@ -30,7 +30,7 @@ def builds(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "command",
-    ["add/add", "overlap/overlap", "sum/sum", "summa/summa 256 256 64 1"]
+    ["add/add", "gemm/gemm", "overlap/overlap", "sum/sum", "summa/summa 256 256 64 1"]
     + [f"kmeans/kmeans {level} blobs.csv 16 labels.txt 1" for level in LEVELS],
 )
 def test_an_example_takes_the_same_time(builds, command):

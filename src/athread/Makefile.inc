@@ -100,6 +100,10 @@ nobase_dist_pkgdata_DATA += \
 	examples/athread/Makefile \
 	examples/athread/add/host.c \
 	examples/athread/add/slave.c \
+	examples/athread/gemm/gemm.h \
+	examples/athread/gemm/host.c \
+	examples/athread/gemm/slave.c \
+	examples/athread/gemm/tile.S \
 	examples/athread/kmeans/blocked.c \
 	examples/athread/kmeans/cpe.h \
 	examples/athread/kmeans/files-host.c \

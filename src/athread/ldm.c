@@ -278,6 +278,31 @@ static void enter_frame(TsProcessor *self, gsize row, gsize bytes)
     note_use(self);
 }
 
+/* Assembly moves the stack by itself. It saves registers that it never set, so its frames count as written.
+ */
+static void move_stack(TsProcessor *self, const char *pointer)
+{
+    const TsExecution *execution = self->rank->execution;
+    gint64 old_top = self->registers.stack - self->registers.ldm,
+           top = (gint64)(((gsize)pointer - (gsize)self->registers.ldm) & -round_up(execution, 1));
+    if (top > (gint64)execution->ldm_bytes || top < G_MININT32)
+        ts_fault(self, TS_ERROR_FAILED,
+                 "sets $sp to an address outside its LDM; keep that register for the stack");
+    self->registers.stack = self->registers.ldm + top;
+    if (top >= old_top)
+        return;
+    if (top < (gint64)self->ldm->heap_end)
+        overflow(self, ts_place_of(self),
+                 g_strdup_printf("a stack frame of %s B", ts_text_count(old_top - top).text),
+                 self->ldm->heap_end - execution->static_bytes);
+    drop_locals(self->ldm, old_top);
+    forget_recent_objects(self);
+    TsLdmObject frame = {.begin = top, .end = old_top, .name = "stack frame", .site = ts_place_of(self)->own};
+    g_array_append_val(self->ldm->locals, frame);
+    set_written(self, &frame, TRUE);
+    note_use(self);
+}
+
 /* ---- The heap ---- */
 
 static TsLdmObject *block_at(const TsProcessor *self, guint index)
@@ -517,6 +542,7 @@ static gsize offset_of(TsProcessor *self, const char *address)
 
 const TsImport ts_ldm_imports[] = {
     TS_IMPORT("ts.frame", enter_frame, TS_SIDE_CPE),
+    TS_IMPORT("ts.stack", move_stack, TS_SIDE_CPE),
     TS_IMPORT("ldm_malloc", allocate, TS_SIDE_CPE),
     TS_IMPORT("ts.ldm_malloc_untested", allocate_or_fail, TS_SIDE_CPE),
     TS_IMPORT("ldm_free", release, TS_SIDE_CPE),

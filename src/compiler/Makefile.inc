@@ -6,7 +6,19 @@ taihusim_cc_SOURCES = \
 	src/cli/cc-main.c \
 	src/compiler/accesses.c \
 	src/compiler/aliases.c src/compiler/aliases.h \
-	src/compiler/assembly.c src/compiler/assembly.h \
+	src/compiler/assembly/convention.c src/compiler/assembly/convention.h \
+	src/compiler/assembly/directives.c src/compiler/assembly/directives.h \
+	src/compiler/assembly/emitter.c src/compiler/assembly/emitter.h \
+	src/compiler/assembly/functions.c src/compiler/assembly/functions.h \
+	src/compiler/assembly/inline.c src/compiler/assembly/inline.h \
+	src/compiler/assembly/instructions.c src/compiler/assembly/instructions.h \
+	src/compiler/assembly/object.c src/compiler/assembly/object.h \
+	src/compiler/assembly/operands.c src/compiler/assembly/operands.h \
+	src/compiler/assembly/parse.c src/compiler/assembly/parse.h \
+	src/compiler/assembly/translate.c src/compiler/assembly/translate.h \
+	src/compiler/assembly/unit.c src/compiler/assembly/unit.h \
+	src/compiler/assembly/variables.c src/compiler/assembly/variables.h \
+	src/compiler/assembly/written.c src/compiler/assembly/written.h \
 	src/compiler/callers.c \
 	src/compiler/calls.c \
 	src/compiler/debug.c \

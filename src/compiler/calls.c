@@ -244,25 +244,10 @@ static void fuse(LLVMValueRef call)
     ts_ir_replace(call, ts_ir_call_intrinsic(builder, "llvm.fma", arguments, 3));
 }
 
-/* What the optimiser knew of a function no longer holds, now that it counts its time. */
-static void forget_effects(LLVMValueRef call)
-{
-    static const char *const effects[] = {
-        "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblememonly", "memory"};
-    for (gsize i = 0; i < G_N_ELEMENTS(effects); i++) {
-        unsigned kind = LLVMGetEnumAttributeKindForName(effects[i], strlen(effects[i]));
-        if (kind == 0)
-            continue;
-        if (LLVMIsAFunction(call))
-            LLVMRemoveEnumAttributeAtIndex(call, LLVMAttributeFunctionIndex, kind);
-        else
-            LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, kind);
-    }
-}
-
 void ts_lower_calls(TsLoweredFunction *function)
 {
-    forget_effects(function->ir);
+    /* What the optimiser knew of it no longer holds, now that it counts its time. */
+    ts_ir_forget_effects(function->ir);
     for (guint i = 0; i < function->instructions->len; i++) {
         LLVMValueRef instruction = function->instructions->pdata[i];
         if (LLVMIsAReturnInst(instruction)) {
@@ -274,7 +259,7 @@ void ts_lower_calls(TsLoweredFunction *function)
             fuse(instruction);
         } else if ((LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
                    !ts_call_is_arithmetic(instruction)) {
-            forget_effects(instruction);
+            ts_ir_forget_effects(instruction);
             lower_timed_call(function, instruction);
         }
     }
@@ -295,7 +280,7 @@ void ts_define_import_thunks(TsLowering *program)
         ts_ir_rename(function, thunk_name);
         LLVMSetLinkage(function, LLVMInternalLinkage);
         LLVMGlobalClearMetadata(function); /* that of a declaration is not valid on a definition */
-        forget_effects(function);
+        ts_ir_forget_effects(function);
         LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlock(function, ""));
         LLVMValueRef processor =
             LLVMBuildLoad2(builder, ts_ir_pointer_type(),

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/paths.h"
+#include "compiler/assembly/object.h"
 #include "compiler/dialect.h"
 #include "compiler/files.h"
 #include "compiler/link.h"
@@ -234,11 +235,15 @@ static GString *preprocess(const Build *build, const char *path, gboolean slave,
                     *pro_headers = g_build_filename(headers, "pro", NULL),
                     *prelude = g_build_filename(headers, "sunway.h", NULL);
     g_autoptr(GPtrArray) command = parser_flags(build, path);
-    ADD(command, "-E", "-x", is_cxx(build, path) ? "c++" : "c", "-D__sw_64__", "-D__taihusim__",
-        slave ? "-D__sw_slave__" : "-D__sw_host__", "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
+    if (has_suffix(path, "[sS]"))
+        ADD(command, "-x", "assembler-with-cpp", "-undef");
+    else
+        ADD(command, "-x", is_cxx(build, path) ? "c++" : "c", "-include", prelude);
+    ADD(command, "-E", "-D__sw_64__", "-D__taihusim__", slave ? "-D__sw_slave__" : "-D__sw_host__",
+        "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
     if (is_for_pro(build))
         ADD(command, "-I", pro_headers);
-    ADD(command, "-I", headers, "-include", prelude);
+    ADD(command, "-I", headers);
     const TsMachine *machine = ts_platform_machine(build->target->platform);
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_generation__=%d", (int)machine->generation));
     g_ptr_array_add(command, g_strdup_printf("-D__taihusim_lanes_f32__=%d", (int)machine->lanes_f32));
@@ -266,6 +271,30 @@ static GString *preprocess(const Build *build, const char *path, gboolean slave,
     if (*rules != '\0')
         ts_build_add_output(build->files, TS_BUILD_TEXT, dependence_file, g_string_new(rules));
     return read_whole(output, error);
+}
+
+static void note_origin(const Build *build, LLVMModuleRef module, const GPtrArray *inputs)
+{
+    for (guint i = 0; i < inputs->len; i++) {
+        g_autofree char *absolute = g_canonicalize_filename(inputs->pdata[i], NULL);
+        ts_ir_add_row(module, INPUTS_METADATA, (const char *const[]){absolute, NULL});
+    }
+    ts_target_mark(build->target, module);
+}
+
+/* With neither -host nor -slave, it is the CPEs'. */
+static LLVMModuleRef assemble(const Build *build, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(inputs, g_strdup(path));
+    gboolean slave = (build->options->side & TS_SIDE_CPE) != 0;
+    g_autoptr(GString) text =
+        has_suffix(path, "S") ? preprocess(build, path, slave, inputs, error) : read_whole(path, error);
+    const TsMachine *machine = ts_platform_machine(build->target->platform);
+    LLVMModuleRef module = text != NULL ? ts_asm_assemble(path, text, machine, slave, error) : NULL;
+    if (module != NULL)
+        note_origin(build, module, inputs);
+    return module;
 }
 
 static LLVMModuleRef compile_source(const Build *build, const char *path, GError **error)
@@ -306,7 +335,7 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
     ADD(command, "-Xclang", "-fsanitize-address-use-after-scope");
     if (!run_clang(command, "cannot compile", path, error))
         return NULL;
-    g_auto(LLVMModuleRef) module = ts_object_read_bitcode(bitcode, error);
+    g_auto(LLVMModuleRef) module = ts_object_read(bitcode, error);
     if (module == NULL)
         return NULL;
     LLVMSetSourceFileName(module, path, strlen(path));
@@ -314,11 +343,7 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
     if (debugs)
         LLVMAddNamedMetadataOperand(module, TS_DEBUG_MARK, LLVMMDNode(NULL, 0));
     ts_listing_keep_sources(module);
-    for (guint i = 0; i < inputs->len; i++) {
-        g_autofree char *absolute = g_canonicalize_filename(inputs->pdata[i], NULL);
-        ts_ir_add_row(module, INPUTS_METADATA, (const char *const[]){absolute, NULL});
-    }
-    ts_target_mark(build->target, module);
+    note_origin(build, module, inputs);
     if (!ts_optimise(module, build->options, ts_platform_machine(build->target->platform), slave, error))
         return NULL;
     return g_steal_pointer(&module);
@@ -335,7 +360,9 @@ static LLVMModuleRef compile_file(const Build *build, const char *path, GError *
                     path);
         return NULL;
     }
-    return is_source(path) ? compile_source(build, path, error) : ts_object_read_text(path, error);
+    if (is_source(path))
+        return compile_source(build, path, error);
+    return ts_object_is_text(path) ? ts_object_read(path, error) : assemble(build, path, error);
 }
 
 static gboolean needs_compiling(const char *input)

@@ -1,6 +1,7 @@
 /* A function's blocks and natural loops, from one depth-first search. */
 #include "compiler/flow.h"
 
+#include "compiler/assembly/written.h"
 #include "compiler/linear.h"
 
 static void free_block(gpointer data)
@@ -96,6 +97,8 @@ static guint64 rank_of_successor(const TsFlowBlock *block, const TsFlowBlock *ne
 TsFlowBlock *ts_flow_predicted(const TsFlow *flow, const TsFlowBlock *block)
 {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ir);
+    if (ts_is_written(branch) && LLVMGetNumSuccessors(branch) > 0)
+        return ts_flow_block(flow, LLVMGetSuccessor(branch, 0));
     TsFlowBlock *best = NULL;
     for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
         TsFlowBlock *next = ts_flow_block(flow, LLVMGetSuccessor(branch, i));
@@ -146,13 +149,21 @@ static gboolean is_carried(const TsFlow *flow, const TsFlowBlock *header, LLVMVa
     return FALSE;
 }
 
+static gboolean hands_on_values(const TsFlowBlock *header)
+{
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(header->ir); LLVMIsAPHINode(phi);
+         phi = LLVMGetNextInstruction(phi))
+        if (LLVMTypeOf(phi) != ts_written_token_type())
+            return TRUE;
+    return FALSE;
+}
+
 TsSpin ts_flow_spin(const TsFlow *flow, const TsFlowBlock *header)
 {
     if (header->loop == NULL)
         return TS_SPIN_NONE;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    gboolean counts = LLVMIsAPHINode(LLVMGetFirstInstruction(header->ir)) != NULL, stores = FALSE,
-             can_end = FALSE;
+    gboolean counts = hands_on_values(header), stores = FALSE, can_end = FALSE;
     for (guint i = 0; i < header->loop->len; i++) {
         const TsFlowBlock *block = header->loop->pdata[i];
         TS_FOR_INSTRUCTIONS (instruction, block->ir) {

@@ -216,6 +216,21 @@ void ts_ir_set_attribute(LLVMValueRef function, const char *name, gboolean on)
         LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, kind);
 }
 
+void ts_ir_forget_effects(LLVMValueRef call)
+{
+    static const char *const effects[] = {
+        "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblememonly", "memory"};
+    for (gsize i = 0; i < G_N_ELEMENTS(effects); i++) {
+        unsigned kind = LLVMGetEnumAttributeKindForName(effects[i], strlen(effects[i]));
+        if (kind == 0)
+            continue;
+        if (LLVMIsAFunction(call))
+            LLVMRemoveEnumAttributeAtIndex(call, LLVMAttributeFunctionIndex, kind);
+        else
+            LLVMRemoveCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, kind);
+    }
+}
+
 /* ---- Building ---- */
 
 LLVMBuilderRef ts_ir_builder_before(LLVMValueRef instruction)

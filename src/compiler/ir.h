@@ -80,6 +80,8 @@ gboolean ts_ir_calls(LLVMValueRef instruction, const char *prefix);
 gboolean ts_ir_is_slave(LLVMValueRef function);
 gboolean ts_ir_has_attribute(LLVMValueRef function, const char *name);
 void ts_ir_set_attribute(LLVMValueRef function, const char *name, gboolean on);
+/* Lets a call, or a function, read and write anything. */
+void ts_ir_forget_effects(LLVMValueRef call);
 
 /* ---- Building ---- */
 

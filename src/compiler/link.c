@@ -11,6 +11,8 @@
 #include <string.h>
 
 #include "athread/imports.h"
+#include "compiler/assembly/functions.h"
+#include "compiler/assembly/inline.h"
 #include "compiler/halves.h"
 #include "compiler/intents.h"
 #include "compiler/listing.h"
@@ -258,6 +260,8 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
                     "no host file defines main(); link the one that does, or give -c to compile only");
         return FALSE;
     }
+    if (!ts_asm_link_files(module, error) || !ts_asm_link_statements(module, error))
+        return FALSE;
     TS_FOR_FUNCTIONS (function, module) {
         hide(function, keeps_symbols);
         ts_ir_set_attribute(function, "optnone", FALSE);

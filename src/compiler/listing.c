@@ -2,6 +2,7 @@
 #include "compiler/listing.h"
 
 #include "base/paths.h"
+#include "compiler/assembly/written.h"
 
 #define SOURCES_METADATA "taihusim.sources"
 #define MOST_SOURCE_BYTES (1 << 20) /* a larger file is generated, and no page would hold it */
@@ -9,7 +10,7 @@
 /* ---- Sources ---- */
 
 /* A #line can name anything, such as a device. */
-static void keep_source(LLVMModuleRef module, const char *path)
+void ts_listing_keep_source(LLVMModuleRef module, const char *path)
 {
     g_autofree char *text = NULL;
     gsize size = 0;
@@ -30,7 +31,7 @@ void ts_listing_keep_sources(LLVMModuleRef module)
                 continue;
             const char *path = ts_ir_line(instructions->pdata[i]).file;
             if (g_hash_table_add(kept, (gpointer)path))
-                keep_source(module, path);
+                ts_listing_keep_source(module, path);
         }
     }
 }
@@ -92,6 +93,8 @@ static char *operation_of(const TsSelection *selection, const TsSelected *instru
 {
     LLVMValueRef origin = instruction->origin;
     const char *name = NULL;
+    if (ts_ir_calls(origin, TS_WRITTEN_ISSUE))
+        return ts_written_text(origin);
     if (instruction->accesses) {
         name = instruction->kind == TS_INSTRUCTION_STORE ? "store" : "load";
         return ts_ir_is_vector(ts_ir_accessed_type(origin)) ? g_strconcat("vector ", name, NULL) : NULL;

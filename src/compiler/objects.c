@@ -65,32 +65,16 @@ GString *ts_object_contents(LLVMModuleRef module, gboolean as_text)
     return contents;
 }
 
-LLVMModuleRef ts_object_read_bitcode(const char *path, GError **error)
+LLVMModuleRef ts_object_read(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = read_file(path, error);
     return bytes != NULL ? parse(bytes, path, error) : NULL;
 }
 
-LLVMModuleRef ts_object_read_text(const char *path, GError **error)
+gboolean ts_object_is_text(const char *path)
 {
-    g_autoptr(GBytes) bytes = read_file(path, error);
-    if (bytes == NULL)
-        return NULL;
-    if (begins_with(bytes, TEXT_MARK))
-        return parse(bytes, path, error);
-
-    /* The first line that looks like an instruction. */
-    g_auto(GStrv) lines = g_strsplit(g_bytes_get_data(bytes, NULL), "\n", -1);
-    guint line = 0;
-    while (lines[line] != NULL &&
-           !g_regex_match_simple("^\\s*(\\w+:)?\\s*[a-z]\\w*(\\s+[$\\w]|\\s*$)", lines[line], G_REGEX_RAW, 0))
-        line++;
-    g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
-                "%s:%u: Sunway assembly files are not supported; write the kernel in C with simd.h, or, if "
-                "sw5cc -S made "
-                "this file, remove it and make it again from its source",
-                path, lines[line] != NULL ? line + 1 : 1);
-    return NULL;
+    g_autoptr(GBytes) bytes = read_file(path, NULL);
+    return bytes != NULL && begins_with(bytes, TEXT_MARK);
 }
 
 gboolean ts_archive_has_bitcode(const char *path)

@@ -5,10 +5,10 @@
 
 /* `as_text` is for -S. */
 GString *ts_object_contents(LLVMModuleRef module, gboolean as_text);
-/* Reads what clang wrote. */
-LLVMModuleRef ts_object_read_bitcode(const char *path, GError **error);
-/* Reads what -S wrote, and refuses real assembly. */
-LLVMModuleRef ts_object_read_text(const char *path, GError **error);
+/* Reads what clang wrote, or -S. */
+LLVMModuleRef ts_object_read(const char *path, GError **error);
+/* Whether -S wrote it, so that it is no assembly. */
+gboolean ts_object_is_text(const char *path);
 
 /* Whether this compiler wrote any member. FALSE if there is no such file. */
 gboolean ts_archive_has_bitcode(const char *path);

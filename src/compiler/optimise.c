@@ -11,7 +11,8 @@
 
 #include "athread/image.h"
 #include "compiler/aliases.h"
-#include "compiler/assembly.h"
+#include "compiler/assembly/functions.h"
+#include "compiler/assembly/inline.h"
 #include "compiler/exposed.h"
 #include "compiler/flow.h"
 #include "compiler/intents.h"
@@ -386,10 +387,12 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
                      gboolean slave, GError **error)
 {
     ts_shuffles_lower(module);
-    if (!ts_assembly_lower(module, slave, error))
+    if (!ts_asm_prepare_statements(module, slave, error))
         return FALSE;
-    if (slave)
+    if (slave) {
         ts_intents_note(module);
+        ts_asm_note_prototypes(module);
+    }
     TS_FOR_GLOBALS (global, module)
         if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
             !g_str_has_prefix(ts_ir_name(global), "llvm."))

@@ -10,6 +10,7 @@
 
 #include <string.h>
 
+#include "compiler/assembly/written.h"
 #include "compiler/linear.h"
 
 /* No figure is published for libm. A function is taken for a call, tests of its argument and a reduction of
@@ -449,6 +450,21 @@ static TsValue select_parts(Selector *selector)
     return values->pdata[0];
 }
 
+/* Assembly has only the instructions that its marks name. */
+static TsValue select_written(Selector *selector)
+{
+    selector->part = 0;
+    selector->parts = 1;
+    if (ts_ir_calls(selector->origin, TS_WRITTEN_PASS))
+        return operand(selector, 1);
+    if (!ts_ir_calls(selector->origin, TS_WRITTEN_ISSUE))
+        return NULL;
+    TsSelected *instruction = emit(selector, ts_written_kind(selector->origin), operand(selector, 1),
+                                   operand(selector, 2), operand(selector, 3));
+    instruction->overwrites = operand(selector, 0);
+    return instruction;
+}
+
 static void free_segment(gpointer data)
 {
     TsSegment *segment = data;
@@ -463,16 +479,21 @@ static GPtrArray *select_block(Selector *selector, const TsFlowBlock *block)
     LLVMValueRef previous = NULL;
     for (LLVMValueRef instruction = ts_ir_first_after_phis(block->ir); instruction != NULL;
          previous = instruction, instruction = LLVMGetNextInstruction(instruction)) {
-        if (previous == NULL || ends_segment(previous)) {
+        gboolean is_written = ts_is_written(instruction);
+        if (previous == NULL || ends_segment(previous) || is_written != selector->segment->is_written) {
             selector->segment = g_new(TsSegment, 1);
             *selector->segment = (TsSegment){.block = block,
                                              .first = instruction,
                                              .instructions = g_ptr_array_new_with_free_func(g_free),
-                                             .follows_call = previous != NULL && is_subroutine(previous)};
+                                             .follows_call = previous != NULL && is_subroutine(previous),
+                                             .is_written = is_written};
             g_ptr_array_add(segments, selector->segment);
         }
         selector->origin = instruction;
-        if (g_hash_table_contains(selector->needed, instruction))
+        if (is_written)
+            g_hash_table_insert(selector->selection->producers, instruction,
+                                (gpointer)select_written(selector));
+        else if (g_hash_table_contains(selector->needed, instruction))
             g_hash_table_insert(selector->selection->producers, instruction,
                                 (gpointer)select_parts(selector));
     }

@@ -10,6 +10,7 @@ typedef gconstpointer TsValue;
 typedef struct {
     TsInstructionKind kind;
     TsValue sources[TS_MAX_SOURCES];
+    TsValue overwrites;  /* in assembly, what the register of its result held */
     LLVMValueRef origin; /* the IR that it stands for */
     gboolean accesses;   /* the origin is a load or a store, and this carries it out */
     gboolean is_fence;   /* no access moves across it */
@@ -21,6 +22,7 @@ typedef struct {
     LLVMValueRef first;      /* in the IR */
     GPtrArray *instructions; /* of TsSelected */
     gboolean follows_call;   /* so no earlier result is still under way */
+    gboolean is_written;     /* in assembly, and so issued in its order */
 } TsSegment;
 
 typedef struct {

@@ -4,6 +4,7 @@
  * in is a path: the segment's instructions, after those that lead up to it. The runtime prices the paths when
  * it loads the program, and the code adds the price of the one that it took. A counted loop of one block adds
  * a constant in each round, which the host's compiler turns into one multiplication. */
+#include "compiler/assembly/written.h"
 #include "compiler/linear.h"
 #include "compiler/listing.h"
 #include "compiler/passes.h"
@@ -11,6 +12,7 @@
 
 #define CONTEXT_INSTRUCTIONS 40 /* enough to cover the latency of a division */
 #define CONTEXT_SEGMENTS 12
+#define WRITTEN_CONTEXT_INSTRUCTIONS 200
 #define LOOP_ROUNDS 2 /* a steady loop may take an odd and an even time by turns */
 
 typedef struct {
@@ -84,7 +86,7 @@ static void follow_stores(GHashTable *stores, LLVMValueRef address, TsInstructio
         instruction->sources[TS_MAX_SOURCES - 1] = GPOINTER_TO_INT(g_hash_table_lookup(stores, address));
 }
 
-/* Appends the segments' instructions to the image. Each result has a register of its own. */
+/* Appends the segments' instructions to the image. A compiled result has a register of its own. */
 static void write_instructions(const Timer *timer, const GPtrArray *segments)
 {
     g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL), stores = g_hash_table_new(NULL, NULL);
@@ -95,18 +97,34 @@ static void write_instructions(const Timer *timer, const GPtrArray *segments)
             pass_phis(timer, registers, ((TsSegment *)segments->pdata[i - 1])->block, segment->block);
         for (guint j = 0; j < segment->instructions->len; j++) {
             const TsSelected *selected = segment->instructions->pdata[j];
-            TsInstruction instruction = {.kind = selected->kind, .result = ++results};
+            int reused = GPOINTER_TO_INT(g_hash_table_lookup(registers, selected->overwrites));
+            TsInstruction instruction = {.kind = selected->kind, .result = reused != 0 ? reused : ++results};
             for (int source = 0; source < TS_MAX_SOURCES; source++)
                 instruction.sources[source] =
                     GPOINTER_TO_INT(g_hash_table_lookup(registers, selected->sources[source]));
             if (!timer->function->slave && steady_address(segment, selected) != NULL)
                 follow_stores(stores, steady_address(segment, selected), &instruction);
-            g_hash_table_insert(registers, (gpointer)selected, GINT_TO_POINTER(results));
+            g_hash_table_insert(registers, (gpointer)selected, GINT_TO_POINTER(instruction.result));
             ts_image_add(timer->function->program->image, TS_TABLE_INSTRUCTIONS, &instruction);
             TsImageOrigin origin = ts_listing_origin(timer->function->program, timer->selection, selected);
             ts_image_add(timer->function->program->image, TS_TABLE_ORIGINS, &origin);
         }
     }
+}
+
+/* Whether a context, of these segments so far, takes in the one `before` them too. Assembly may fill both
+ * pipes in every cycle, and which of its instructions pair is only sure from the start of a block. */
+static gboolean extends_context(const Timer *timer, const TsSegment *before, const GPtrArray *segments,
+                                guint instructions)
+{
+    if (before->is_written && before->instructions->len > 0)
+        return instructions < (before == last_segment(timer, before->block) ? CONTEXT_INSTRUCTIONS
+                                                                            : WRITTEN_CONTEXT_INSTRUCTIONS);
+    guint compiled = 0;
+    for (guint i = 0; i < segments->len; i++)
+        compiled += !((TsSegment *)segments->pdata[i])->is_written;
+    return instructions < CONTEXT_INSTRUCTIONS && compiled < CONTEXT_SEGMENTS &&
+           segments->len < WRITTEN_CONTEXT_INSTRUCTIONS;
 }
 
 /* Lists the path into `segment` from `before`, which may be NULL, and returns the address of its price. */
@@ -119,7 +137,7 @@ static LLVMValueRef add_path(const Timer *timer, const TsSegment *before, const 
                         .mispredicted = mispredicted,
                         .on_cpe = timer->function->slave};
     g_autoptr(GPtrArray) segments = g_ptr_array_new();
-    for (; before != NULL && path.context < CONTEXT_INSTRUCTIONS && segments->len < CONTEXT_SEGMENTS;
+    for (; before != NULL && extends_context(timer, before, segments, path.context);
          before = usual_predecessor(timer, before)) {
         g_ptr_array_insert(segments, 0, (gpointer)before);
         path.context += before->instructions->len;
@@ -353,14 +371,17 @@ void ts_add_timing(TsLoweredFunction *function)
     for (guint i = 0; i < blocks->len; i++) {
         const GPtrArray *segments = segments_of(&timer, blocks->pdata[i]);
         for (guint j = 0; j < segments->len; j++)
-            ts_schedule(segments->pdata[j], function->program->machine);
+            if (!((TsSegment *)segments->pdata[j])->is_written)
+                ts_schedule(segments->pdata[j], function->program->machine);
         firsts[i] = LLVMGetFirstInstruction(((TsFlowBlock *)blocks->pdata[i])->ir);
         spins[i] = ts_flow_spin(function->flow, blocks->pdata[i]);
         counted[i] = is_counted_loop(&timer, blocks->pdata[i]);
     }
     /* The entry block begins with code that is not the program's. */
-    ((TsSegment *)segments_of(&timer, blocks->pdata[0])->pdata[0])->first =
-        LLVMGetNextInstruction(function->body);
+    TsSegment *entry = segments_of(&timer, blocks->pdata[0])->pdata[0];
+    entry->first = LLVMGetNextInstruction(function->body);
+    if (ts_written_label(function->ir) != NULL)
+        g_ptr_array_set_size(entry->instructions, 0);
 
     for (guint i = 0; i < blocks->len; i++) {
         const TsFlowBlock *block = blocks->pdata[i];
