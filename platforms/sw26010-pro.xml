@@ -44,9 +44,9 @@
     <prop id="blocked-distance" value="derived"/>
     <prop id="register-combine" value="derived"/>
     <prop id="register-compare" value="derived"/>
-    <!-- One vector (assumed), and the latency of remote LDM (measured on a related chip). -->
+    <!-- It has no buses. A recorded kernel's single messages are puts of one vector each (assumed). -->
     <prop id="register-message" value="64B"/>
-    <prop id="register-latency" value="100cycles"/>
+    <prop id="register-latency" value="0cycles"/>
 
     <!-- RMA: the rate of a CPE's port, each way; what a CPE spends on a request, with the vendor's software; the
          way to a CPE of the same router, and each further router; and from a put's last byte to its local reply

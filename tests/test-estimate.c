@@ -92,6 +92,9 @@ static void test_whole_iterations(void **state G_GNUC_UNUSED)
         "shape=2000x4096 k=64 strategy=level3-released",
         /* The data buses bind here, and not the controller. */
         "shape=2000x2048 k=64 strategy=level2 set=dma-bandwidth=400GBps",
+        "shape=60000x784 k=256 platform=sw26010-pro",
+        "shape=20000x4096 k=500 nodes=2 platform=sw26010-pro",
+        "shape=2000x4096 k=64 strategy=level3-released platform=sw26010-pro",
     };
     for (gsize i = 0; i < G_N_ELEMENTS(jobs); i++) {
         g_autoptr(TsJob) job = job_of(&ts_kmeans, jobs[i]);

@@ -53,6 +53,7 @@ static TsExchange reduction(TsGroup group, gint64 messages)
     TsExchange exchange = broadcast(group, messages);
     exchange.reduces = TRUE;
     exchange.combine_cycles = COMBINE;
+    exchange.vector_bytes = MESSAGE_BYTES;
     return exchange;
 }
 
@@ -156,6 +157,49 @@ static void test_the_shortcut_where_groups_share_a_bus(void **state G_GNUC_UNUSE
     }
 }
 
+/* ---- The same by RMA ---- */
+
+#define ISSUE 60
+#define WAY 40
+#define REPLY 30
+
+/* A port or a link moves 32 B a cycle, and distance costs nothing. */
+static TsMachine with_rma(void)
+{
+    TsMachine machine = plain;
+    machine.generation = 2;
+    machine.register_latency_cycles = 0;
+    machine.rma_bandwidth = machine.register_bandwidth;
+    machine.rma_issue_cycles = ISSUE;
+    machine.rma_latency_cycles = WAY;
+    machine.rma_reply_cycles = REPLY;
+    return machine;
+}
+
+/* A barrier, a request, the bytes and the way. Part of a line takes a request for each member. */
+static void test_a_broadcast_by_rma(void **state G_GNUC_UNUSED)
+{
+    TsMachine machine = with_rma();
+    check_exchange(&machine, broadcast(FIRST_ROW, 13), 14 + ISSUE + 13 + WAY, 13);
+    check_exchange(&machine, broadcast(FIRST_ROW, 5000), 14 + ISSUE + 5000 + WAY, 5000);
+    check_exchange(&machine, broadcast(0xf0, 1), 14 + 3 * ISSUE + 1 + WAY, 3);
+
+    /* Along the first row, and then down the columns, of which two share each link. */
+    TsExchange to_all = broadcast(TS_ALL_CPES, 13);
+    Outcome outcome = run(&machine, (TsMeshKernel){.program = exchange_once, .data = &to_all});
+    assert_close(outcome.cycles, 2 * (14 + ISSUE + WAY) + 13 + 2 * 13, 1e-9);
+}
+
+static void test_a_reduction_by_rma(void **state G_GNUC_UNUSED)
+{
+    TsMachine machine = with_rma();
+    /* Seven vectors queue at each port. */
+    check_exchange(&machine, reduction(FIRST_ROW, 1), 14 + ISSUE + 7 + WAY + 7 * COMBINE, 8);
+    /* Each of two gets its half in three slots of eight vectors, there and back, and then puts it. */
+    double slot = ISSUE + WAY + 8 + WAY + 8 * COMBINE;
+    check_exchange(&machine, reduction(0x3, 48), 14 + 3 * slot + ISSUE + 24 + WAY, 2 * 48);
+}
+
 /* ---- Single messages ---- */
 
 static void pass_round_a_square(TsCore *core, gpointer data)
@@ -179,6 +223,13 @@ static void test_a_message_carries_its_payload_along_rows_and_columns(void **sta
     assert_close(run(&plain, (TsMeshKernel){.program = pass_round_a_square, .data = &token}).cycles, 4 * 12,
                  1e-9);
     assert_int_equal(token, 1052116);
+
+    TsMachine machine = with_rma();
+    token = 2;
+    Outcome by_rma = run(&machine, (TsMeshKernel){.program = pass_round_a_square, .data = &token});
+    assert_close(by_rma.cycles, 4 * (ISSUE + 1 + WAY), 1e-9);
+    assert_close(by_rma.register_bytes, 4 * MESSAGE_BYTES, 0);
+    assert_int_equal(token, 2052116);
 }
 
 /* ---- DMA ---- */
@@ -251,6 +302,8 @@ int main(void)
         cmocka_unit_test(test_a_long_reduction_goes_along_a_chain),
         cmocka_unit_test(test_short_queues_do_not_deadlock_a_reduction),
         cmocka_unit_test(test_the_shortcut_where_groups_share_a_bus),
+        cmocka_unit_test(test_a_broadcast_by_rma),
+        cmocka_unit_test(test_a_reduction_by_rma),
         cmocka_unit_test(test_a_message_carries_its_payload_along_rows_and_columns),
         cmocka_unit_test(test_the_controller_serves_in_turn),
         cmocka_unit_test(test_the_fifth_request_waits_for_the_first),

@@ -85,7 +85,7 @@ def run_with_labels(job, folder, *options):
     return None if done.returncode else json.loads(done.stdout) | {"labels": np.load(folder / "labels.npy")}
 
 
-def draw_job(seed, folder):
+def draw_job(seed, folder, machine):
     chance = random.Random(seed)
     algorithm = [kmeans, divisive, ecvq, fuzzy_minimals, pic, kmeans, kmeans, kmeans][seed % 8]
     while True:
@@ -101,14 +101,20 @@ def draw_job(seed, folder):
             "--threads=1",
         ]
         job += chance.choice([[], [], ["--set=ldm=8KiB"], ["--set=ldm=2KiB"]])
+        job += machine
         result = run_with_labels(job, folder)
         if result is not None:
             return job, result
 
 
-@pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES))
-def test_every_acceleration_agrees_with_the_literal_run(tmp_path, seed):
-    job, usual = draw_job(seed, tmp_path)
+# The first eight seeds have each algorithm.
+@pytest.mark.parametrize(
+    "seed, platform",
+    [(seed, "taihulight") for seed in range(FIRST, FIRST + CASES)]
+    + [(seed, "sw26010-pro") for seed in range(FIRST, FIRST + (CASES + 2) // 4)],
+)
+def test_every_acceleration_agrees_with_the_literal_run(tmp_path, seed, platform):
+    job, usual = draw_job(seed, tmp_path, [f"--platform={platform}"])
     literal = run_with_labels(job, tmp_path, "--check" if seed % 5 == 0 else "--literal")
     others = [
         usual,

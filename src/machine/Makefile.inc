@@ -14,7 +14,9 @@ libcore_la_SOURCES += \
 	src/machine/mesh/group.h \
 	src/machine/mesh/hazards.c src/machine/mesh/hazards.h src/machine/mesh/hazard-parts.h \
 	src/machine/mesh/dma-hazards.c src/machine/mesh/ldm-hazards.c src/machine/mesh/memory-hazards.c \
+	src/machine/mesh/line.h \
 	src/machine/mesh/line-exchange.c src/machine/mesh/line-exchange.h \
+	src/machine/mesh/rma-exchange.c src/machine/mesh/rma-exchange.h \
 	src/machine/mesh/loop-prices.c src/machine/mesh/loop-prices.h \
 	src/machine/mesh/loop-text.c src/machine/mesh/loop-text.h \
 	src/machine/mesh/mesh.c src/machine/mesh/mesh.h \

@@ -234,11 +234,13 @@ static void check_group(const TsCpe *cpe, TsGroup group, int root)
                   ts_group_first(group & ~TS_CPE_BIT(cpe->id)));
 }
 
-/* Floats that are to be combined travel as a register holds them: on the SW26010, each in 8 B. */
+/* Floats that are to be combined travel as a register holds them: on the SW26010, each in 8 B. RMA takes them
+ * from the LDM as they are. */
 static gint64 widened(const TsCpe *cpe, TsType type, gint64 bytes)
 {
     const TsMachine *machine = &cpe->session->system.machine;
-    if (type == TS_I32 || type == TS_F64 || cpe->session->problem.real != TS_F32)
+    if (type == TS_I32 || type == TS_F64 || cpe->session->problem.real != TS_F32 ||
+        ts_has_pro_interface(machine))
         return bytes;
     return bytes * (gint64)ts_vector_bytes(machine) / (gint64)(sizeof(float) * machine->lanes_f32);
 }
@@ -268,6 +270,7 @@ void ts_mesh_reduce(TsCpe *cpe, TsGroup group, const TsOp *combine, TsBlock bloc
                    .flags = TS_STEP_REDUCE,
                    .op = combine,
                    .cycles = block.type == TS_BEST ? prices->register_compare : prices->register_combine,
+                   .block_bytes = (gint64)prices->lanes * ts_charged_bytes(&cpe->session->problem, TS_WIDE),
                    .group = group,
                    .root = first_of(group)};
     add_register_step(cpe, step, block);

@@ -45,9 +45,9 @@ typedef struct {
     TsStepKind kind;
     TsStepFlags flags;
     const TsOp *op;
-    double cycles; /* in a reduction, for each part that arrives */
-    double terms;  /* of distances */
-    gint64 bytes, block_bytes, pitch_bytes;
+    double cycles;                          /* in a reduction, for each part that arrives */
+    double terms;                           /* of distances */
+    gint64 bytes, block_bytes, pitch_bytes; /* in a reduction, a block is a vector */
 
     /* Of a loop. If it follows the data, `rounds` are those of a run by shape. */
     gint64 rounds, most_rounds;
@@ -162,6 +162,7 @@ static inline TsExchange ts_step_exchange(const TsStep *step)
     return (TsExchange){.group = step->group,
                         .root = step->root,
                         .bytes = step->bytes,
+                        .vector_bytes = step->block_bytes,
                         .reduces = (step->flags & TS_STEP_REDUCE) != 0,
                         .relays = (step->flags & TS_STEP_RELAY) != 0,
                         .combine_cycles = step->cycles};

@@ -32,7 +32,11 @@ static TsTally tally_step(const TsMachine *machine, int cpe, const TsStep *step)
         double messages = ceil(step->bytes / machine->register_message_bytes);
         if (step->flags & TS_STEP_PUT)
             tally.bytes[TS_TRAFFIC_REGISTER] = messages * machine->register_message_bytes;
-        tally.alone_s = (machine->register_latency_cycles + messages) / machine->cpe_clock_hz;
+        double cycles = machine->register_latency_cycles + messages;
+        if (ts_has_pro_interface(machine))
+            cycles = ts_rma_cycles(machine, cpe, step->root, 0) + (messages - 1) * machine->rma_issue_cycles +
+                     messages;
+        tally.alone_s = cycles / machine->cpe_clock_hz;
         return tally;
     }
     case TS_STEP_BARRIER:

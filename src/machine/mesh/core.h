@@ -160,14 +160,15 @@ void ts_core_meet_mpe(TsCore *core, TsGroup group);
 double ts_barrier_cycles(const TsMachine *machine, TsGroup group);
 
 /* A broadcast or a reduction of a whole block, along the rows and then along the columns. It is made of puts,
- * gets and barriers. */
+ * gets and barriers, on the register buses or by RMA. */
 typedef struct {
     TsGroup group;
     int root;     /* of a broadcast; in a reduction, the first member */
     gint64 bytes; /* as charged */
     gboolean reduces;
     gboolean relays;       /* the root has just read the block by DMA */
-    double combine_cycles; /* in a reduction, for each part that arrives */
+    double combine_cycles; /* in a reduction, for each part that arrives: a message, or with RMA a vector */
+    gint64 vector_bytes;
 
     TsRegion payload;
     /* In a reduction with a payload: folds the block of CPE `from` into the root's. `data` is the kernel's.

@@ -1,7 +1,8 @@
 /* Broadcasts and reductions of a block over a group: along its rows, and then along its columns.
  *
  * The members meet, and the last to come moves the payloads. Each then makes its puts and gets, as
- * line-exchange.c has them. As a shortcut, the last charges the whole group the time that those take. */
+ * line-exchange.c and rma-exchange.c have them. As a shortcut, the last charges the whole group the time that
+ * those take. */
 #include <math.h>
 
 #include "machine/mesh/line-exchange.h"
@@ -21,9 +22,15 @@ static Phase phase_of(const TsMachine *machine, const TsExchange *exchange, TsAx
     Phase phase = {.line = {.axis = axis,
                             .places = axis == TS_AXIS_ROW ? columns : rows,
                             .root = axis == TS_AXIS_ROW ? root_column : root_row,
-                            .messages = (gint64)ceil(exchange->bytes / machine->register_message_bytes),
+                            .bytes = exchange->bytes,
+                            .part_bytes = exchange->vector_bytes,
                             .reduces = exchange->reduces,
                             .combine_cycles = exchange->combine_cycles}};
+    if (!ts_has_pro_interface(machine)) {
+        phase.line.part_bytes = (gint64)machine->register_message_bytes;
+        phase.line.bytes =
+            phase.line.part_bytes * (gint64)ceil(exchange->bytes / machine->register_message_bytes);
+    }
     if (ts_group_size(phase.line.places) == 1)
         return phase;
     if (axis == TS_AXIS_COLUMN)
@@ -42,7 +49,7 @@ TsExchangeCost ts_exchange_cost(const TsMachine *machine, const TsExchange *exch
             continue;
         TsLineCost cost = ts_line_exchange_cost(machine, &phase.line);
         all.cycles += cost.cycles;
-        all.bus_bytes += ts_group_size(phase.buses) * cost.bus_messages * machine->register_message_bytes;
+        all.bus_bytes += ts_group_size(phase.buses) * cost.bytes;
     }
     return all;
 }
@@ -70,10 +77,10 @@ static double charge_phase(const TsCore *root, const TsExchange *exchange, TsAxi
     if (phase.buses == 0)
         return began_s;
     TsLineCost cost = ts_line_exchange_cost(&mesh->machine, &phase.line);
-    double bytes = cost.bus_messages * mesh->machine.register_message_bytes;
     double done_s = began_s + cost.cycles * root->cycle_s;
     TS_FOR_MEMBERS (line, phase.buses) {
-        double arrival_s = ts_bus_carry(root, axis, (int)line, bytes, began_s, action_of(exchange)).end_s;
+        double arrival_s =
+            ts_bus_carry(root, axis, (int)line, cost.bytes, began_s, action_of(exchange)).end_s;
         done_s = MAX(done_s, arrival_s);
     }
     return done_s;
@@ -122,10 +129,17 @@ static void move_payload(TsMesh *mesh, TsCpeState *root)
 
 /* ---- A member's call ---- */
 
+/* With RMA, neighbouring lines share links, and the root of a broadcast goes on before the others. Neither
+ * shows in the reduction of one vector, which is also the only exchange that comes often enough to matter. */
+static gboolean has_shortcut(const TsMachine *machine, const TsExchange *exchange)
+{
+    return !ts_has_pro_interface(machine) || (exchange->reduces && exchange->bytes <= exchange->vector_bytes);
+}
+
 void ts_core_exchange(TsCore *core, const TsExchange *exchange)
 {
     TsMesh *mesh = core->mesh;
-    gboolean is_literal = mesh->kernel.literal_exchanges;
+    gboolean is_literal = mesh->kernel.literal_exchanges || !has_shortcut(&mesh->machine, exchange);
     if (ts_core_gather(core, exchange->group, exchange,
                        exchange->reduces ? TS_WAIT_REDUCTION : TS_WAIT_TRANSFER)) {
         check_calls(mesh, exchange);

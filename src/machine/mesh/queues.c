@@ -1,5 +1,8 @@
 /* Single register messages. Each CPE has a send queue and a receive queue for its row, and the same for its
- * column. The oldest message of a send queue crosses the bus as soon as all its receivers have room. */
+ * column. The oldest message of a send queue crosses the bus as soon as all its receivers have room.
+ *
+ * A chip with RMA has no buses. There a message is a put of its own, and the queues are a ring in the
+ * receiver's LDM. */
 #include <string.h>
 
 #include "machine/mesh/parts.h"
@@ -88,8 +91,10 @@ static double cross(TsCore *sender, TsAxis axis, const TsMessage *message)
         double room_s = place_in(mesh, queue, queue->count)->time_s;
         leaves_s = MAX(leaves_s, room_s);
     }
-    TsInterval way = ts_bus_carry(sender, axis, ts_line_of(sender->id, axis),
-                                  mesh->machine.register_message_bytes, leaves_s, TS_ACTION_PLAIN);
+    TsInterval way = {leaves_s, leaves_s};
+    if (!ts_has_pro_interface(&mesh->machine))
+        way = ts_bus_carry(sender, axis, ts_line_of(sender->id, axis), mesh->machine.register_message_bytes,
+                           leaves_s, TS_ACTION_PLAIN);
     TS_FOR_MEMBERS (id, receivers)
         deliver(&mesh->cpes[id], axis, message, way.end_s);
     return way.start_s;
@@ -112,6 +117,16 @@ static void drain(TsCpeState *sender, TsAxis axis)
         mesh->stalled[axis] |= TS_CPE_BIT(sender->core.id);
 }
 
+/* Returns when it has arrived. The receiver waits for that in its queue, and not for the reply. */
+static double put_by_rma(TsCore *core, TsGroup receivers)
+{
+    static guint32 unread;
+    ts_core_rma(core, &(TsRma){.others = receivers,
+                               .bytes = (gint64)core->mesh->machine.register_message_bytes,
+                               .remote_reply = &unread});
+    return ts_state_of(core)->rma_done_s;
+}
+
 void ts_core_put(TsCore *core, TsAxis axis, int to, gconstpointer payload, gsize size)
 {
     TsCpeState *cpe = ts_state_of(core);
@@ -122,9 +137,11 @@ void ts_core_put(TsCore *core, TsAxis axis, int to, gconstpointer payload, gsize
         ts_core_block(core, TS_WAIT_PUT);
     ts_core_spend(core, TS_TIME_REGISTER, place_in(mesh, queue, queue->count)->time_s, TS_ACTION_PLAIN, 0);
     ts_core_synchronise(core);
+    double ready_s = ts_has_pro_interface(&mesh->machine) ? put_by_rma(core, reached_from(core->id, axis, to))
+                                                          : core->now_s;
 
     TsMessage *message = place_in(mesh, queue, queue->count++);
-    message->time_s = core->now_s;
+    message->time_s = ready_s;
     message->site = core->site;
     message->from = core->id;
     message->to = to;
