@@ -117,8 +117,11 @@ static void print_errors(JsonArray *errors)
     puts("\nWhat the intervals rest on         may be out by   which slows the best, and the baseline, by");
     for (guint i = 0; i < json_array_get_length(errors); i++) {
         JsonObject *group = json_array_get_object_element(errors, i);
-        printf("  %-32s x%-14.3g %+6.1f%% %+7.1f%%\n", ts_json_text(group, "group"),
-               ts_json_number(group, "factor"), 100 * (ts_json_number(group, "best_ratio") - 1),
+        double slow = ts_json_number(group, "factor"), fast = ts_json_number(group, "fast_factor");
+        g_autofree char *factors =
+            fast == slow ? g_strdup_printf("x%.3g", slow) : g_strdup_printf("x%.3g or /%.3g", slow, fast);
+        printf("  %-32s %-15s %+6.1f%% %+7.1f%%\n", ts_json_text(group, "group"), factors,
+               100 * (ts_json_number(group, "best_ratio") - 1),
                100 * (ts_json_number(group, "baseline_ratio") - 1));
     }
 }

@@ -8,31 +8,71 @@
 
 #include "study/tune/analysis.h"
 
-/* Capacities, clocks, lanes and the pipeline's latencies are published, and taken as exact. A factor that
+typedef enum {
+    BOTH_CHIPS,
+    SW26010,
+    PRO,
+} Chips;
+
+#define LOOP_RATES                              \
+    {                                           \
+        "blocked-efficiency", "blocked-ceiling" \
+    }
+#define LOOP_COSTS                                                                    \
+    {                                                                                 \
+        "scalar-term", "vector-term", "vector-tail", "scalar-stream", "vector-stream" \
+    }
+#define MPI_COSTS                                                                       \
+    {                                                                                   \
+        "network-latency", "mpi-send-overhead", "mpi-receive-overhead", "mpi-handshake" \
+    }
+
+/* Capacities, clocks, lanes and the SW26010's latencies are published, and taken as exact. A factor that
  * names a benchmark covers nine in ten of its values in `validate`, and tests/test_tune.py holds it to that.
  */
 static const struct {
+    Chips chips;
     const char *name, *origin;
     double factor;
-    const char *rates[5], *costs[7]; /* of which more is faster, and slower */
+    double fast_factor;              /* if it is another */
+    const char *rates[5], *costs[8]; /* of which more is faster, and slower */
 } groups[] = {
-    {"DMA", "dma", 1.2, /* of its requests from 1 KiB on */
+    {SW26010, "DMA", "dma", 1.2, /* of its requests from 1 KiB on */
      .rates = {"dma-bandwidth", "dma-port-bandwidth", "dma-bus-bandwidth"},
      .costs = {"dma-latency", "dma-block-gap", "dma-short-put-gap"}},
     /* The logs of whole programs have 11 ns for one, and that benchmark 80. */
-    {"short DMA requests", "disputed", 7, .costs = {"dma-request-gap"}},
-    {"spawns and signals", "spawn", 1.15, .costs = {"spawn", "signal"}},
-    {"MPI between nodes", "mpi", 1.15, .rates = {"network-bandwidth", "mpi-eager-bandwidth"},
-     .costs = {"network-latency", "mpi-send-overhead", "mpi-receive-overhead", "mpi-handshake"}},
-    {"the vendor's allreduce", "allreduce", 2.2, .rates = {"mpi-add-bandwidth"}},
+    {SW26010, "short DMA requests", "disputed", 7, .costs = {"dma-request-gap"}},
+    {SW26010, "spawns and signals", "spawn", 1.15, .costs = {"spawn", "signal"}},
+    {SW26010, "MPI between nodes", "mpi", 1.15, .rates = {"network-bandwidth", "mpi-eager-bandwidth"},
+     .costs = MPI_COSTS},
+    {SW26010, "the vendor's allreduce", "allreduce", 2.2, .rates = {"mpi-add-bandwidth"}},
+
+    /* Of this chip only DMA and single puts have been measured. For the rest it has the SW26010's values. */
+    {PRO, "DMA", "pro-dma", 1.2, .rates = {"dma-bandwidth", "dma-port-bandwidth", "dma-bus-bandwidth"},
+     .costs = {"dma-latency", "dma-get-start", "dma-short-put-gap"}},
+    {PRO, "RMA and barriers", "assumed", 2, .rates = {"rma-bandwidth", "register-bandwidth"},
+     .costs = {"rma-issue", "rma-latency", "rma-hop", "rma-reply", "barrier"}},
+    {PRO, "spawns, signals and main memory", "assumed", 2, .rates = {"mpe-copy-bandwidth"},
+     .costs = {"spawn", "signal", "memory-latency"}},
+    /* It will hardly be slower than the TaihuLight's 6 GB/s a port, and Chips and Cheese suppose 56. */
+    {PRO, "the network's bandwidth", "assumed", 1.15, 9.4, .rates = {"network-bandwidth"}},
+    {PRO, "MPI's software", "assumed", 2.2, .rates = {"mpi-eager-bandwidth", "mpi-add-bandwidth"},
+     .costs = MPI_COSTS},
+    /* A sister chip's multiply-add takes 5 cycles, and not 7. */
+    {PRO, "the latencies of instructions", "assumed", 1.4,
+     .costs = {"float-latency", "multiply-latency", "load-latency", "integer-load-latency", "divide",
+               "branch-miss"}},
+
     /* No microbenchmark has measured this; only the paper's timings are fitted by it. */
-    {"messages inside a node", "assumed", 4, .rates = {"mpi-local-bandwidth"}},
+    {BOTH_CHIPS, "messages inside a node", "assumed", 4, .rates = {"mpi-local-bandwidth"}},
     /* The fit to the paper's timings knows only what these add to the loops of the paper's code. */
-    {"the compiler's overheads", "assumed", 2,
+    {BOTH_CHIPS, "the compiler's overheads", "assumed", 2,
      .costs = {"loop-overhead", "scalar-overhead", "register-overhead"}},
     /* The vendor's compiler is known only by the times of whole programs. */
-    {"arithmetic loops", "programs", 1.25, .rates = {"blocked-efficiency", "blocked-ceiling"},
-     .costs = {"scalar-term", "vector-term", "vector-tail", "scalar-stream", "vector-stream"}},
+    {SW26010, "arithmetic loops", "programs", 1.25, .rates = LOOP_RATES, .costs = LOOP_COSTS},
+    /* A price that is set no longer follows the latencies, so it takes their factor. At the fast end the
+       blocked loop already fills the pipe. */
+    {PRO, "arithmetic loops", "assumed", 1.4, 1.25, .rates = LOOP_RATES, .costs = LOOP_COSTS},
 };
 
 #define GROUPS G_N_ELEMENTS(groups)
@@ -42,6 +82,17 @@ typedef enum {
     AS_IT_IS,
     SLOW,
 } End;
+
+static gboolean applies(const TsJob *job, gsize group)
+{
+    Chips own = ts_has_pro_interface(ts_platform_machine(job->platform)) ? PRO : SW26010;
+    return groups[group].chips == BOTH_CHIPS || groups[group].chips == own;
+}
+
+static double fast_factor_of(gsize group)
+{
+    return groups[group].fast_factor > 0 ? groups[group].fast_factor : groups[group].factor;
+}
 
 char *ts_tune_scaled(const TsJob *job, const TsConstant *constant, double factor)
 {
@@ -68,10 +119,11 @@ static char *machine_at(const TsJob *job, const End ends[GROUPS])
 {
     GString *changes = g_string_new(NULL);
     for (gsize i = 0; i < GROUPS; i++) {
-        if (ends[i] == AS_IT_IS)
+        if (ends[i] == AS_IT_IS || !applies(job, i))
             continue;
-        scale_all(job, groups[i].rates, pow(groups[i].factor, -ends[i]), changes);
-        scale_all(job, groups[i].costs, pow(groups[i].factor, ends[i]), changes);
+        double factor = ends[i] == FAST ? fast_factor_of(i) : groups[i].factor;
+        scale_all(job, groups[i].rates, pow(factor, -ends[i]), changes);
+        scale_all(job, groups[i].costs, pow(factor, ends[i]), changes);
     }
     return g_string_free(changes, FALSE);
 }
@@ -148,6 +200,7 @@ static void describe_group(JsonObject *entry, gsize group, Pair slow, Pair usual
     ts_json_set_texts(entry, "constants", keys);
     ts_json_set_text(entry, "origin", groups[group].origin);
     ts_json_set_number(entry, "factor", groups[group].factor);
+    ts_json_set_number(entry, "fast_factor", fast_factor_of(group));
     ts_json_set_number(entry, "best_ratio", slow.best->iteration_s / usual.best->iteration_s);
     ts_json_set_number(entry, "baseline_ratio", slow.baseline->iteration_s / usual.baseline->iteration_s);
 }
@@ -171,7 +224,7 @@ static gboolean bound_gain(const TsTuning *tuning, JsonObject *report, GError **
     for (gsize i = 0; i < GROUPS; i++) {
         End ends[GROUPS] = {AS_IT_IS};
         ends[i] = SLOW;
-        alone[i] = add_pair(tuning, ends, trials);
+        alone[i] = applies(tuning->job, i) ? add_pair(tuning, ends, trials) : usual;
     }
     if (!ts_trials_run(tuning, trials, "the interval of the gain, trial", error))
         return FALSE;
@@ -193,7 +246,7 @@ static gboolean bound_gain(const TsTuning *tuning, JsonObject *report, GError **
             least = pair;
         if (gain_of(pair) > gain_of(most))
             most = pair;
-        if (i < GROUPS)
+        if (i < GROUPS && applies(tuning->job, i))
             describe_group(ts_json_add_object(errors), i, pair, usual);
     }
     describe_end(report, "pessimistic", least);
