@@ -21,13 +21,13 @@ def random_split(chance, total):
     return ":".join(map(str, parts))
 
 
-def random_schedule(chance, nodes):
+def random_schedule(chance, nodes, cgs_per_node=4):
     def pick(words):
         return chance.choice(words.split())
 
     schedule = {
         "cpe-split": random_split(chance, 64),
-        "cg-split": chance.choice(["*:1:1", random_split(chance, 4 * nodes)]),
+        "cg-split": chance.choice(["*:1:1", random_split(chance, cgs_per_node * nodes)]),
         "sample-tile": pick("1 2 3 7 fill fill all"),
         "centroid-tile": pick("1 2 5 all fill fill equal"),
         "dimension-tile": pick("3 16 all all fill fill"),

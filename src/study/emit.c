@@ -1,4 +1,5 @@
-/* An emitted folder: the sources of templates/kmeans as they are, and three files that follow the plan. */
+/* An emitted folder: the sources of templates/kmeans and of one chip's folder in it, as they are, and three
+ * files that follow the plan. */
 #include "study/emit.h"
 
 #include <errno.h>
@@ -13,6 +14,17 @@
 #define TEMPLATES "templates/kmeans"
 #define MANIFEST ".emitted" /* the checksums of what was written, as sha256sum lists them */
 #define SPARE_HEAP_MB 64    /* for MPI and the C library */
+
+typedef struct {
+    const char *name, *templates;
+    int lanes; /* of its CPEs' vectors of floats */
+} Chip;
+
+static Chip chip_of(const TsPlan *plan)
+{
+    return plan->by_rma ? (Chip){"SW26010-Pro", TEMPLATES "/sw26010-pro", 8}
+                        : (Chip){"SW26010", TEMPLATES "/sw26010", 4};
+}
 
 /* ---- The job ---- */
 
@@ -62,16 +74,18 @@ static void add_notes(const TsProblem *problem, const TsSchedule *schedule, cons
         g_ptr_array_add(notes, g_strdup_printf("a CG needs %s of main memory and has %s; use more nodes",
                                                ts_text_bytes(ts_plan_memory_bytes(plan)).text,
                                                ts_text_bytes(memory_bytes).text));
-    if (ts_machine_constant(problem, "lanes-f32") != 4)
-        g_ptr_array_add(notes, g_strdup("the program has the SW26010's vectors of 4 floats, so on this "
-                                        "machine it will not take the time that 'taihusim run' gives"));
+    Chip chip = chip_of(plan);
+    if (ts_machine_constant(problem, "lanes-f32") != chip.lanes)
+        g_ptr_array_add(notes, g_strdup_printf("the program has the %s's vectors of %d floats, so on this "
+                                               "machine it will not take the time that 'taihusim run' gives",
+                                               chip.name, chip.lanes));
 }
 
 /* ---- The files, as a table from names to texts ---- */
 
-static gboolean read_templates(GHashTable *files, GError **error)
+static gboolean read_templates(const char *templates, GHashTable *files, GError **error)
 {
-    g_autofree char *folder = ts_data_path(TEMPLATES);
+    g_autofree char *folder = ts_data_path(templates);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, error);
     if (listing == NULL)
         return FALSE;
@@ -100,6 +114,7 @@ static void add_plan(GHashTable *files, const TsProblem *problem, const TsPlan *
     fill_in(makefile, "@RANKS@", (double)problem->ranks);
     fill_in(makefile, "@CGS_PER_NODE@", ts_machine_constant(problem, "cgs-per-node"));
     fill_in(makefile, "@HEAP_MB@", ceil(ts_plan_memory_bytes(plan) / (1 << 20)) + SPARE_HEAP_MB);
+    fill_in(makefile, "@CACHE_KIB@", ts_machine_constant(problem, "cpe-cache") / (1 << 10));
     TsSchedule schedule = plan->schedule;
     schedule.cg = plan->written_cg;
     schedule.cpe = plan->written_cpe;
@@ -179,7 +194,7 @@ gboolean ts_emit(TsJob *job, const char *folder, GPtrArray *notes, GError **erro
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if (!choose_schedule(job, problem, &asked, notes, error) ||
         !ts_emit_plan(problem, ts_job_get(shaped, "strategy"), &asked, &plan, error) ||
-        !read_templates(files, error))
+        !read_templates(TEMPLATES, files, error) || !read_templates(chip_of(&plan).templates, files, error))
         return FALSE;
     add_plan(files, problem, &plan);
     add_notes(problem, &asked, &plan, notes);

@@ -4,13 +4,14 @@
 #include "vectors.h"
 
 /* All the loads of a round come before its stores, which the compiler could not know to be safe. */
-INLINE void add_sixteens(float *to, const float *from, long count, int is_aligned)
+INLINE void add_four_vectors(float *to, const float *from, long count, int is_aligned)
 {
 #pragma nounroll
-    for (long i = 0; i < count; i += 16) {
+    for (long i = 0; i < count; i += 4 * LANES) {
 #define ADD_VECTORS(n) \
-    floatv4 sum##n = load_vector(to + i + 4 * n, is_aligned) + load_vector(from + i + 4 * n, is_aligned);
-#define STORE_SUM(n) store_vector(sum##n, to + i + 4 * n, is_aligned);
+    Floats sum##n =    \
+        load_vector(to + i + LANES * n, is_aligned) + load_vector(from + i + LANES * n, is_aligned);
+#define STORE_SUM(n) store_vector(sum##n, to + i + LANES * n, is_aligned);
         FOR_FOUR(ADD_VECTORS)
         FOR_FOUR(STORE_SUM)
     }
@@ -18,13 +19,13 @@ INLINE void add_sixteens(float *to, const float *from, long count, int is_aligne
 
 static inline void add_values(float *to, const float *from, long count)
 {
-    long i = count & ~15;
-    if (((long)to | (long)from) % sizeof(floatv4) == 0)
-        add_sixteens(to, from, i, 1);
+    long i = count & -(4 * LANES);
+    if (((long)to | (long)from) % sizeof(Floats) == 0)
+        add_four_vectors(to, from, i, 1);
     else
-        add_sixteens(to, from, i, 0);
+        add_four_vectors(to, from, i, 0);
 #pragma nounroll
-    for (; i < (count & ~3); i += 4)
+    for (; i < (count & -LANES); i += LANES)
         store_vector(load_vector(to + i, 0) + load_vector(from + i, 0), to + i, 0);
 #pragma nounroll
     for (; i < count; i++)
@@ -70,11 +71,10 @@ static inline void move_to_mean(float *centroid, const float *sum, float count, 
     double is_empty = count == 0, share = 1 / (count + is_empty);
     long u = 0;
 #pragma nounroll
-    for (; u < (d & ~3); u += 4) {
-        floatv4 zero_at = load_vector(origin + u, 0), mean;
-        doublev4 total = load_vector(sum + u, 0), earlier = load_vector(centroid + u, 0),
-                 wide_zero_at = zero_at;
-        mean = wide_zero_at + (total + is_empty * earlier) * share;
+    for (; u < (d & -LANES); u += LANES) {
+        Floats zero_at = load_vector(origin + u, 0);
+        Doubles total = WIDEN(load_vector(sum + u, 0)), earlier = WIDEN(load_vector(centroid + u, 0));
+        Floats mean = NARROW(WIDEN(zero_at) + (total + is_empty * earlier) * share);
         store_vector(mean - zero_at, centroid + u, 0);
     }
 #pragma nounroll

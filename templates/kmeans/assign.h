@@ -114,9 +114,9 @@ INLINE void complete_distances(Tile x, Share centroids, float *distances)
 }
 
 /* The same for one distance, which stays in a register. */
-INLINE void complete_distance(Tile x, long centroid, floatv4 distances)
+INLINE void complete_distance(Tile x, long centroid, Floats distances)
 {
-    float sum = simd_vextf0(reduce_vector(D_GROUP, BY_SUM, distances));
+    float sum = FIRST_LANE(reduce_vector(D_GROUP, BY_SUM, distances));
     if (CG_D == 1) {
         offer(x.best, sum, cg.first_centroid + centroid);
     } else if (leads(D_GROUP)) {

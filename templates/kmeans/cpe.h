@@ -52,8 +52,7 @@ static inline long values_in(Block block)
 static inline void start_get(void *to, Block from, volatile int *reply)
 {
     *reply = 0;
-    athread_get(PE_MODE, from.first, to, 4 * values_in(from), (void *)reply, 0,
-                4 * (from.pitch - from.columns), 4 * from.columns);
+    START_GET(to, from.first, 4 * values_in(from), 4 * from.columns, 4 * (from.pitch - from.columns), reply);
 }
 
 static inline void wait_for(volatile int *reply)
@@ -78,15 +77,15 @@ static inline void put(Block to, const void *from)
     if (values_in(to) == 0)
         return;
     blocking_reply = 0;
-    athread_put(PE_MODE, (void *)from, to.first, 4 * values_in(to), (void *)&blocking_reply,
-                4 * (to.pitch - to.columns), 4 * to.columns);
+    START_PUT(to.first, (void *)from, 4 * values_in(to), 4 * to.columns, 4 * (to.pitch - to.columns),
+              &blocking_reply);
     wait_for(&blocking_reply);
 }
 
 /* Rounds up to a whole vector. */
 static inline void clear(float *values, long count)
 {
-    floatv4 zeros = 0;
-    for (long i = 0; i < count; i += 4)
+    Floats zeros = 0;
+    for (long i = 0; i < count; i += LANES)
         simd_store(zeros, values + i);
 }

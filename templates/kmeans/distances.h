@@ -19,16 +19,16 @@ INLINE float distance(const float *x, const float *c, long d)
 {
     if (KERNEL == SCALAR)
         return add_squares(0, x, c, 0, d);
-    floatv4 squares = 0, a, b;
-    long whole = d & ~3;
-    for (long u = 0; u < whole; u += 4) {
+    Floats squares = 0, a, b;
+    long whole = d & -LANES;
+    for (long u = 0; u < whole; u += LANES) {
         simd_loadu(a, x + u);
         simd_loadu(b, c + u);
         squares += (a - b) * (a - b);
     }
-    float lanes[4] ALIGNED;
+    float lanes[LANES] ALIGNED;
     simd_store(squares, lanes);
-    float sum = lanes[0] + lanes[1] + lanes[2] + lanes[3];
+    float sum = SUM_OF_LANES(lanes);
 #pragma nounroll
     for (long u = whole; u < d; u++)
         sum += (x[u] - c[u]) * (x[u] - c[u]);
@@ -46,19 +46,19 @@ INLINE void offer(Nearest *best, float sum, float number)
  *
  * Four samples meet four centroids in 16 accumulators, so eight loads feed 32 operations, of which none need
  * wait for another. A block that is not full repeats its last sample or centroid, unless it has one sample
- * only: then `height` is 1. */
+ * only: then `height` is 1. Four distances fill four lanes, which a wider vector repeats. */
 
 /* For each sample, its distances to the four centroids. */
 typedef struct {
-    floatv4 of0, of1, of2, of3;
+    Floats of0, of1, of2, of3;
 } Sixteen;
 
 /* One vector of the sums of the lanes of four. */
-INLINE floatv4 add_across(floatv4 a, floatv4 b, floatv4 c, floatv4 d)
+INLINE Floats add_across(Floats a, Floats b, Floats c, Floats d)
 {
-    floatv4 ab = simd_vshff(b, a, 0x88) + simd_vshff(b, a, 0xdd);
-    floatv4 cd = simd_vshff(d, c, 0x88) + simd_vshff(d, c, 0xdd);
-    return simd_vshff(cd, ab, 0x88) + simd_vshff(cd, ab, 0xdd);
+    Floats ab = SHUFFLE(b, a, 0x88) + SHUFFLE(b, a, 0xdd);
+    Floats cd = SHUFFLE(d, c, 0x88) + SHUFFLE(d, c, 0xdd);
+    return add_fours(SHUFFLE(cd, ab, 0x88) + SHUFFLE(cd, ab, 0xdd));
 }
 
 INLINE Sixteen measure_block(int height, int is_aligned, const float *x, long rows, const float *c,
@@ -66,16 +66,16 @@ INLINE Sixteen measure_block(int height, int is_aligned, const float *x, long ro
 {
 #define BEGIN(i)                                                                       \
     const float *x##i = x + MIN(i, rows - 1) * d, *c##i = c + MIN(i, columns - 1) * d; \
-    floatv4 s##i##0 = 0, s##i##1 = 0, s##i##2 = 0, s##i##3 = 0;
+    Floats s##i##0 = 0, s##i##1 = 0, s##i##2 = 0, s##i##3 = 0;
     FOR_FOUR(BEGIN)
 
-    long whole = d & ~3;
+    long whole = d & -LANES;
 #pragma nounroll /* a round already fills the registers */
-    for (long u = 0; u < whole; u += 4) {
-#define LOAD(i) floatv4 b##i = load_vector(c##i + u, is_aligned);
-#define SUBTRACT(i)                                                     \
-    floatv4 a##i = i < height ? load_vector(x##i + u, is_aligned) : b0; \
-    floatv4 t##i##0 = a##i - b0, t##i##1 = a##i - b1, t##i##2 = a##i - b2, t##i##3 = a##i - b3;
+    for (long u = 0; u < whole; u += LANES) {
+#define LOAD(i) Floats b##i = load_vector(c##i + u, is_aligned);
+#define SUBTRACT(i)                                                    \
+    Floats a##i = i < height ? load_vector(x##i + u, is_aligned) : b0; \
+    Floats t##i##0 = a##i - b0, t##i##1 = a##i - b1, t##i##2 = a##i - b2, t##i##3 = a##i - b3;
 #define SQUARE(i)                                                                                 \
     if (i < height)                                                                               \
         s##i##0 += t##i##0 * t##i##0, s##i##1 += t##i##1 * t##i##1, s##i##2 += t##i##2 * t##i##2, \
@@ -90,10 +90,10 @@ INLINE Sixteen measure_block(int height, int is_aligned, const float *x, long ro
     FOR_FOUR(ADD_LANES)
 #pragma nounroll
     for (long u = whole; !is_aligned && u < d; u++) {
-        floatv4 b = simd_set_floatv4(c0[u], c1[u], c2[u], c3[u]), a;
+        Floats b = FOUR(c0[u], c1[u], c2[u], c3[u]), a;
 #define ADD_VALUE(i)                     \
     if (i < height) {                    \
-        simd_loade(a, x##i + u);         \
+        a = spread(x##i + u);            \
         sums.of##i += (a - b) * (a - b); \
     }
         FOR_FOUR(ADD_VALUE)
@@ -101,35 +101,35 @@ INLINE Sixteen measure_block(int height, int is_aligned, const float *x, long ro
     return sums;
 }
 
-/* Leaves the least of the four lanes in all of them, with its number. In a tie the lower number wins. */
-#define FOLD_LANES(least, number, mask)                                                         \
-    do {                                                                                        \
-        floatv4 other = simd_vshff(least, least, mask), its = simd_vshff(number, number, mask); \
-        floatv4 excess = simd_vseleq(other - least, its - number, other - least);               \
-        least = simd_vsellt(excess, other, least);                                              \
-        number = simd_vsellt(excess, its, number);                                              \
+/* Leaves the least of four lanes in all of them, with its number. In a tie the lower number wins. */
+#define FOLD_LANES(least, number, mask)                                                  \
+    do {                                                                                 \
+        Floats other = SHUFFLE(least, least, mask), its = SHUFFLE(number, number, mask); \
+        Floats excess = IF_ZERO(other - least, its - number, other - least);             \
+        least = IF_NEGATIVE(excess, other, least);                                       \
+        number = IF_NEGATIVE(excess, its, number);                                       \
     } while (0)
 
 /* Each lane keeps the nearest of every fourth centroid. */
 INLINE void search_blocks(int height, int is_aligned, Nearest *best, const float *x, long rows,
                           const float *c, Share centroids, long d)
 {
-    floatv4 numbers = simd_set_floatv4(0, 1, 2, 3) + (float)centroids.first;
+    Floats numbers = FOUR(0, 1, 2, 3) + (float)centroids.first;
 #define BEGIN_SEARCH(i) \
-    floatv4 least##i = best[MIN(i, rows - 1)].distance, number##i = best[MIN(i, rows - 1)].number;
+    Floats least##i = best[MIN(i, rows - 1)].distance, number##i = best[MIN(i, rows - 1)].number;
     FOR_FOUR(BEGIN_SEARCH)
     for (long j = 0; j < centroids.size; j += 4, numbers += 4) {
         Sixteen sums = measure_block(height, is_aligned, x, rows, c + j * d, centroids.size - j, d);
 #define KEEP_LEAST(i)                                                   \
-    number##i = simd_vsellt(sums.of##i - least##i, numbers, number##i); \
-    least##i = simd_vsellt(sums.of##i - least##i, sums.of##i, least##i);
+    number##i = IF_NEGATIVE(sums.of##i - least##i, numbers, number##i); \
+    least##i = IF_NEGATIVE(sums.of##i - least##i, sums.of##i, least##i);
         FOR_FOUR(KEEP_LEAST)
     }
-#define END_SEARCH(i)                                                                      \
-    if (i < height) {                                                                      \
-        FOLD_LANES(least##i, number##i, 0x4e);                                             \
-        FOLD_LANES(least##i, number##i, 0xb1);                                             \
-        best[MIN(i, rows - 1)] = (Nearest){simd_vextf0(number##i), simd_vextf0(least##i)}; \
+#define END_SEARCH(i)                                                                    \
+    if (i < height) {                                                                    \
+        FOLD_LANES(least##i, number##i, 0x4e);                                           \
+        FOLD_LANES(least##i, number##i, 0xb1);                                           \
+        best[MIN(i, rows - 1)] = (Nearest){FIRST_LANE(number##i), FIRST_LANE(least##i)}; \
     }
     FOR_FOUR(END_SEARCH)
 }
@@ -141,14 +141,14 @@ INLINE void store_blocks(int height, int is_aligned, int adds, float *to, const 
 {
     for (long j = (columns - 1) & ~3; j >= 0; j -= 4) {
         Sixteen sums = measure_block(height, is_aligned, x, rows, c + j * d, columns - j, d);
-        floatv4 beyond = simd_set_floatv4(0, 1, 2, 3) - (float)(columns - j), zeros = 0, earlier;
+        Floats beyond = FOUR(0, 1, 2, 3) - (float)(columns - j), zeros = 0, earlier;
 #define STORE(i)                                                           \
     if (i < height && i < rows) {                                          \
         if (adds) {                                                        \
             simd_loadu(earlier, to + i * columns + j);                     \
-            sums.of##i = earlier + simd_vsellt(beyond, sums.of##i, zeros); \
+            sums.of##i = earlier + IF_NEGATIVE(beyond, sums.of##i, zeros); \
         }                                                                  \
-        simd_storeu(sums.of##i, to + i * columns + j);                     \
+        store_four(sums.of##i, to + i * columns + j);                      \
     }
         FOR_FOUR(STORE)
     }
@@ -158,11 +158,11 @@ INLINE void store_blocks(int height, int is_aligned, int adds, float *to, const 
 #define BY_BLOCKS(function, rows, d, ...)    \
     do {                                     \
         long i = 0;                          \
-        if (rows == 1 && d % 4 == 0)         \
+        if (rows == 1 && d % LANES == 0)     \
             function(1, 1, __VA_ARGS__);     \
         else if (rows == 1)                  \
             function(1, 0, __VA_ARGS__);     \
-        else if (d % 4 == 0)                 \
+        else if (d % LANES == 0)             \
             for (; i < rows; i += 4)         \
                 function(4, 1, __VA_ARGS__); \
         else                                 \

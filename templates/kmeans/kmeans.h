@@ -7,6 +7,8 @@
 
 #include <float.h>
 
+#include "chip.h"
+
 /* The values of those constants. */
 enum {
     FUSED,    /* one kernel labels each tile of samples and adds it up */
@@ -39,7 +41,6 @@ enum {
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define MEMORY_FENCE() __asm__ volatile("memb" ::: "memory")
-#define ALIGNED __attribute__((aligned(32)))
 
 typedef struct {
     long first, size;
@@ -52,7 +53,7 @@ static inline Share share_of(unsigned long whole, unsigned long parts, unsigned 
     return (Share){part * size + MIN(part, extra), size + (part < extra)};
 }
 
-/* A centroid, and how far it is. Its number is a float too, so that a vector holds two of these. */
+/* A centroid, and how far it is. Its number is a float too, so that a vector can hold these. */
 typedef struct {
     float number, distance;
 } __attribute__((aligned(8))) Nearest;

@@ -7,7 +7,7 @@
 
 extern void SLAVE_FUN(serve)();
 
-static Mailbox mailbox;
+static UNCACHED Mailbox mailbox;
 static int stays, is_ldm_kept;
 
 static void post(Step step, Order order)

@@ -22,7 +22,7 @@ static void wait_for_order(Mailbox *mailbox)
         while ((step = mailbox->step) == IDLE)
             continue;
         MEMORY_FENCE();
-        int256 order;
+        Words order;
         simd_load(order, &mailbox->order);
         simd_store(order, &own_mailbox.order);
         own_mailbox.step = step;
@@ -39,7 +39,7 @@ void serve(Mailbox *mailbox)
         carry_out(own_mailbox.step, own_mailbox.order);
         if (!stays)
             return;
-        athread_syn(ARRAY_SCOPE, 0xffff);
+        meet_whole_mesh();
         if (leads(WHOLE_MESH))
             mailbox->step = IDLE;
         wait_for_order(mailbox);

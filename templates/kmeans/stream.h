@@ -3,7 +3,7 @@
 #pragma once
 
 #include "arrays.h"
-#include "buses.h"
+#include "exchanges.h"
 
 #define STREAM_VALUES (LDM_STREAM_BYTES / 4)
 
@@ -42,8 +42,8 @@ INLINE long stream_two(Step step, Order order, long width)
 
 static void total_changes(Order order)
 {
-    floatv4 changes = (float)stream_two(COUNT_CHANGES, order, 2);
-    ldm[0] = simd_vextf0(reduce_vector(WHOLE_MESH, BY_SUM, changes));
+    Floats changes = (float)stream_two(COUNT_CHANGES, order, 2);
+    ldm[0] = FIRST_LANE(reduce_vector(WHOLE_MESH, BY_SUM, changes));
     if (leads(WHOLE_MESH))
         put(run_of(cg.counts + cg.k, 1), ldm);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arrays.h"
-#include "buses.h"
+#include "exchanges.h"
 
 #define SUMS BUFFER(LDM_SUMS)
 #define COUNTS BUFFER(LDM_COUNTS)

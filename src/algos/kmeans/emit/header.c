@@ -58,11 +58,12 @@ static Places second_pass(const TsPlan *plan)
     return place_buffers(plan, ts_plan_gather_layout(plan, plan->gather_tiles));
 }
 
-/* Long arrays are streamed through half of the LDM. */
+/* Long arrays are streamed through half of the LDM, if a data cache leaves that. */
 static gint64 stream_bytes(const TsProblem *problem)
 {
     const gint64 unit = 4 * (gint64)MESSAGE_BYTES; /* it is cut into up to four buffers */
-    return MAX(problem->ldm_bytes / 2 / unit, 1) * unit;
+    gint64 bytes = MIN(problem->ldm_bytes / 2, ts_plan_usable_ldm_bytes(problem) - TS_PROGRAM_LDM_BYTES);
+    return MAX(bytes / unit, 1) * unit;
 }
 
 static gint64 buffer_bytes(const TsProblem *problem, const TsPlan *plan)
@@ -73,7 +74,7 @@ static gint64 buffer_bytes(const TsProblem *problem, const TsPlan *plan)
 
 static gboolean leaves_room(const TsProblem *problem, const TsPlan *plan)
 {
-    return buffer_bytes(problem, plan) + FIXED_LDM_BYTES <= problem->ldm_bytes;
+    return buffer_bytes(problem, plan) + FIXED_LDM_BYTES <= ts_plan_usable_ldm_bytes(problem);
 }
 
 /* ---- What can be emitted ---- */
@@ -115,10 +116,11 @@ gboolean ts_emit_plan(const TsProblem *problem, const char *name, const TsSchedu
 {
     if (!is_covered(problem, schedule, error))
         return FALSE;
-    if (problem->ldm_bytes < 2 * (gint64)TS_PROGRAM_LDM_BYTES) {
+    gint64 taken_bytes = problem->ldm_bytes - ts_plan_usable_ldm_bytes(problem);
+    gint64 least_bytes = taken_bytes + 2 * (gint64)TS_PROGRAM_LDM_BYTES;
+    if (problem->ldm_bytes < least_bytes) {
         g_set_error(error, TS_ERROR, TS_ERROR_FIT, "an emitted program needs an LDM of %s B, and this has %s",
-                    ts_text_count(2 * (gint64)TS_PROGRAM_LDM_BYTES).text,
-                    ts_text_count(problem->ldm_bytes).text);
+                    ts_text_count(least_bytes).text, ts_text_count(problem->ldm_bytes).text);
         return FALSE;
     }
     if (!ts_strategy_plan_schedule(problem, name, schedule, plan, error))
@@ -127,7 +129,7 @@ gboolean ts_emit_plan(const TsProblem *problem, const char *name, const TsSchedu
     TsSchedule roomier = *schedule;
     while (!leaves_room(problem, plan)) {
         roomier.ldm_reserve_bytes =
-            MAX(problem->ldm_bytes - plan->budget_bytes + MESSAGE_BYTES, TS_PROGRAM_LDM_BYTES);
+            MAX(problem->ldm_bytes - plan->budget_bytes + MESSAGE_BYTES, taken_bytes + TS_PROGRAM_LDM_BYTES);
         if (!ts_strategy_plan_schedule(problem, with_stack, &roomier, plan, error))
             return FALSE;
     }
@@ -273,6 +275,8 @@ static void write_buffers(GString *text, const TsProblem *problem, const TsPlan 
     define(text, "SECOND_PASS_LDM_LABELS", second.offsets[TS_LDM_NEAREST]);
     define(text, "LDM_STREAM_BYTES", stream_bytes(problem));
     define(text, "LDM_BUFFER_BYTES", buffer_bytes(problem, plan));
+    if (plan->by_rma)
+        define(text, "LDM_INBOX_BYTES", TS_INBOX_BYTES);
 }
 
 /* The fewest rows of so many columns for which a recorded operation goes to the CPEs. */

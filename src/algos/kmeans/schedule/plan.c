@@ -286,12 +286,17 @@ static gint64 choose_batch(const TsPlan *plan, gboolean by_tile)
     return MIN(ts_ceil_div(share.n, batches * round) * round, share.n);
 }
 
-/* CPEs that stay alive load an order, and those that are spawned get it by DMA with the sizes of their CG. */
+/* CPEs that stay alive load an order, and those that are spawned get it by DMA with the sizes of their CG. By
+ * RMA it then takes a barrier and a request to go along a row, and again to go down the columns. */
 static gint64 order_cycles(const TsProblem *problem, const TsPlan *plan)
 {
+    double cycles = ts_machine_constant(problem, "dma-latency") * ts_machine_constant(problem, "cpe-clock");
     if (plan->schedule.control == TS_CONTROL_RESIDENT || plan->flow == TS_FLOW_LOCKSTEP)
-        return (gint64)ts_machine_constant(problem, "memory-latency");
-    return (gint64)(ts_machine_constant(problem, "dma-latency") * ts_machine_constant(problem, "cpe-clock"));
+        cycles = ts_machine_constant(problem, "memory-latency");
+    if (plan->by_rma)
+        cycles += 2 * (ts_machine_constant(problem, "barrier") + ts_machine_constant(problem, "rma-issue") +
+                       ts_machine_constant(problem, "rma-latency"));
+    return (gint64)cycles;
 }
 
 /* With the splits settled. */
@@ -326,10 +331,22 @@ static gboolean lay_out(const TsProblem *problem, TsPlan *plan)
     return fits(plan, plan->tiles, k_l) && gather_fits(plan, plan->gather_tiles);
 }
 
+static gboolean has_rma(const TsProblem *problem)
+{
+    return ts_machine_constant(problem, "generation") > 1;
+}
+
+gint64 ts_plan_usable_ldm_bytes(const TsProblem *problem)
+{
+    if (!has_rma(problem))
+        return problem->ldm_bytes;
+    return problem->ldm_bytes - (gint64)ts_machine_constant(problem, "cpe-cache") - TS_INBOX_BYTES;
+}
+
 static gboolean lay_out_with_room(const TsProblem *problem, TsPlan *plan)
 {
     TsPlan roomy = *plan;
-    roomy.budget_bytes = problem->ldm_bytes - TS_PROGRAM_LDM_BYTES;
+    roomy.budget_bytes = ts_plan_usable_ldm_bytes(problem) - TS_PROGRAM_LDM_BYTES;
     if (roomy.budget_bytes <= 0 || roomy.budget_bytes >= plan->budget_bytes || !lay_out(problem, &roomy))
         return lay_out(problem, plan);
     *plan = roomy;
@@ -423,6 +440,7 @@ static TsPlan begin_plan(const TsProblem *problem, const TsSchedule *schedule, T
                    .written_cg = schedule->cg,
                    .written_cpe = schedule->cpe,
                    .real = problem->real,
+                   .by_rma = has_rma(problem),
                    .weighted = ts_option(problem, "weights") != NULL,
                    .real_bytes = ts_charged_bytes(problem, problem->real),
                    .budget_bytes = problem->ldm_bytes - schedule->ldm_reserve_bytes};

@@ -14,9 +14,10 @@ typedef enum {
 
 #define TS_LARGE_RING_BLOCK 16 /* centroids, beside which one more or less hardly shows */
 
-/* Of the LDM, for a compiled program's stack and variables, and the gaps between its buffers. A plan leaves
- * that much free, unless it would then not fit. */
+/* Of the LDM, for a compiled program's stack and variables, and the gaps between its buffers. */
 #define TS_PROGRAM_LDM_BYTES 1024
+/* Where its reductions receive, on a chip with RMA. */
+#define TS_INBOX_BYTES 2048
 
 /* Sizes on one CPE. */
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     TsSplit written_cg, written_cpe; /* as they were before */
     gint64 flow, real, real_bytes, budget_bytes;
     gint64 order_cycles;         /* in which CPE 0 fetches what the MPE wants of a kernel */
+    gint64 by_rma;               /* the CPEs are the SW26010-Pro's, which exchange so */
     gint64 weighted;             /* each sample comes with a weight */
     TsSplit cg_share, cpe_share; /* the largest n, k and d that a CG holds, and a CPE */
     TsTiles tiles;               /* of the CPE with the largest share */
@@ -67,6 +69,10 @@ typedef struct {
 gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPlan *plan, GError **error);
 /* Why the schedule does not fit, and what would. */
 char *ts_plan_explain_misfit(const TsProblem *problem, const char *name, const TsSchedule *schedule);
+
+/* The LDM that a compiled program's buffers, stack and variables share: all but any data cache and inbox. A
+ * plan leaves TS_PROGRAM_LDM_BYTES of that free, unless it would then not fit. */
+gint64 ts_plan_usable_ldm_bytes(const TsProblem *problem);
 
 /* The tiles of a CPE that holds k_l centroids, the buffers of the first or only pass, and those of the
  * second. */

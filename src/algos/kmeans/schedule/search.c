@@ -80,7 +80,7 @@ static void consider_tiles(Search *search, TsSchedule schedule)
     TsPlan plan;
     if (ts_schedule_change(&schedule, search->pinned, NULL) &&
         ts_plan_make(search->problem, &schedule, &plan, NULL) &&
-        plan.budget_bytes > search->problem->ldm_bytes - TS_PROGRAM_LDM_BYTES)
+        plan.budget_bytes > ts_plan_usable_ldm_bytes(search->problem) - TS_PROGRAM_LDM_BYTES)
         search->result.over_ldm++;
     else
         consider(search, schedule);

@@ -1,40 +1,19 @@
-/* Broadcasts and reductions over the register buses: along a group's rows, and then along its columns.
+/* Broadcasts and reductions along one row or column of the SW26010, over its register buses.
  *
  * A message names no sender. So the members of a line meet at a barrier, after which none of them expects any
  * earlier message. */
 #pragma once
 
-#include "cpe.h"
-
-/* A group is the CPEs whose numbers differ only in some neighbouring bits, and is given by those bits. */
-#define D_GROUP (CPE_D - 1)
-#define K_GROUP ((CPE_K - 1) * CPE_D)
-#define N_GROUP ((CPE_N - 1) * CPE_K * CPE_D)
-#define WHOLE_MESH (CPES - 1)
-
-#define WHOLE_LINE 8 /* as a size, and as a destination */
-
-/* Its members in this CPE's row or column: `size` of them, `step` apart. */
-typedef struct {
-    int is_row, size, step;
-    int own, first, last;
-} Line;
-
-INLINE Line line_of(int is_row, int bits, int own)
-{
-    int step = bits != 0 ? bits & -bits : 1;
-    return (Line){is_row, bits / step + 1, step, own, own & ~bits, own | bits};
-}
-
-#define ROW_OF(group) line_of(1, (group) % 8, _COL)
-#define COLUMN_OF(group) line_of(0, (group) / 8, _ROW)
+#include "groups.h"
 
 INLINE void meet(Line line)
 {
-    int members = 0;
-    for (int i = 0; i < line.size; i++)
-        members |= 1 << i * line.step;
-    athread_syn(line.is_row ? ROW_SCOPE : COL_SCOPE, members << line.first);
+    athread_syn(line.is_row ? ROW_SCOPE : COL_SCOPE, members_of(line));
+}
+
+INLINE void meet_whole_mesh(void)
+{
+    athread_syn(ARRAY_SCOPE, 0xffff);
 }
 
 #define SEND(line, vector, to)     \
@@ -85,61 +64,13 @@ INLINE void relay(Line line, int root, float *values, long count)
     }
 }
 
-INLINE int leads(int group)
+INLINE void broadcast_along(Line line, float *values, long count)
 {
-    return (_MYID & group) == 0;
-}
-
-/* From the start of a buffer of the group's first CPE. */
-INLINE void broadcast(int group, void *values, long count)
-{
-    Line row = ROW_OF(group), column = COLUMN_OF(group);
-    if (count == 0)
-        return;
-    if (row.size > 1 && column.own == column.first) {
-        meet(row);
-        relay(row, row.first, values, count);
-    }
-    if (column.size > 1) {
-        meet(column);
-        relay(column, column.first, values, count);
-    }
-}
-
-/* One read for the whole group. */
-INLINE void get_for(int group, void *to, Block from)
-{
-    if (leads(group))
-        get(to, from);
-    broadcast(group, to, values_in(from));
+    meet(line);
+    relay(line, line.first, values, count);
 }
 
 /* ---- Reductions, four values in a message ---- */
-
-typedef enum {
-    BY_SUM,
-    BY_NEAREST
-} Combine;
-
-/* Of two candidates in each vector. In a tie the lower number wins, so that all members agree. */
-#define NEARER(a, b)                                                                                \
-    ({                                                                                              \
-        __typeof__(a) excess = (b) - (a), of_distance = simd_vshff(excess, excess, 0xf5);           \
-        simd_vsellt(simd_vseleq(of_distance, simd_vshff(excess, excess, 0xa0), of_distance), b, a); \
-    })
-
-/* By the paper's timings, the released code takes some 8 cycles more for each message than it need. Why is
- * not known. Keeping the result so far in LDM costs about as much. */
-#define COMBINED(how, own, message)                                                        \
-    ({                                                                                     \
-        __typeof__(own) both = (how) == BY_SUM ? (own) + (message) : NEARER(own, message); \
-        __typeof__(simd_vextf0(both)) kept[4] ALIGNED;                                     \
-        if (RELEASED_OVERHEADS) {                                                          \
-            simd_store(both, kept);                                                        \
-            simd_load(both, kept);                                                         \
-        }                                                                                  \
-        both;                                                                              \
-    })
 
 /* The paper's way with one message: each member sends its part to the others, and combines theirs. These
  * arrive in any order, which does not show once a sum of doubles has been rounded to a float. */
@@ -206,13 +137,10 @@ INLINE void reduce_along_chain(Line line, Combine how, float *values, long count
     relay(line, line.last, values, count);
 }
 
-/* All members get the result. What follows the values is kept, and up to seven before them are not. */
-INLINE void reduce(int group, Combine how, float *values, long count)
+/* It may overwrite the vector after the values, and up to seven before them. */
+INLINE void reduce_block(int group, Combine how, float *values, long count)
 {
-    if (group == 0 || count == 0)
-        return;
-    floatv4 after, further, own;
-    simd_loadu(after, values + count);
+    floatv4 further, own;
     if (count <= 4) {
         simd_loadu(own, values);
         simd_storeu(reduce_vector(group, how, own), values);
@@ -223,5 +151,4 @@ INLINE void reduce(int group, Combine how, float *values, long count)
         reduce_along_chain(COLUMN_OF(group), how, values - before, before + count);
         simd_storeu(further, values + count + 4);
     }
-    simd_storeu(after, values + count);
 }
