@@ -10,7 +10,7 @@ sanitized_tests = $(check_PROGRAMS) $(filter tests/test_compiled_% $(patsubst %,
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(PYTHON) -B -m pytest -q -p no:cacheprovider
 # A plug-in links libtaihusim, whose symbols the program's own copy overrides; the sanitizer must allow that.
-# A compiled program's `new` takes a block by posix_memalign, which libstdc++'s `delete` hands to free.
+# The program's `delete` calls free, also for a block from the sanitizer's own forms of `new`.
 # With OpenMP's policy set, the program need not start again to set it.
 AM_TESTS_ENVIRONMENT = export OMP_WAIT_POLICY=passive TAIHUSIM='$(abs_builddir)/taihusim' TAIHUSIM_DATA_DIR='$(abs_srcdir)' \
 	$(if $(SANITIZER_FLAGS),TAIHUSIM_SANITIZED=1 ASAN_OPTIONS=detect_odr_violation=0:alloc_dealloc_mismatch=0);

@@ -2,6 +2,7 @@
 python_tests += \
 	tests/test_athread_examples.py \
 	tests/test_compiled_chip.py \
+	tests/test_compiled_cxx.py \
 	tests/test_compiled_hazards.py \
 	tests/test_compiled_library.py \
 	tests/test_compiled_memory.py \
@@ -15,4 +16,4 @@ python_tests += \
 	tests/test_emit.py \
 	tests/test_llvm_versions.py \
 	tests/test_timing_only.py
-EXTRA_DIST += tests/compiled.py tests/hazard_programs.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch]))
+EXTRA_DIST += tests/compiled.py tests/hazard_programs.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch] $(srcdir)/tests/athread/*.cpp))

@@ -7,6 +7,8 @@ libcore_la_SOURCES += \
 	src/athread/check.c src/athread/check.h \
 	src/athread/clock.c src/athread/clock.h \
 	src/athread/crashes.c src/athread/crashes.h \
+	src/athread/cxx.c src/athread/cxx.h \
+	src/athread/cxx-library.cpp src/athread/cxx-library.h \
 	src/athread/dma.c \
 	src/athread/execution.c src/athread/execution.h \
 	src/athread/faults.c src/athread/faults.h \
@@ -56,6 +58,7 @@ libcore_la_SOURCES += \
 	src/athread/runtime.h \
 	src/athread/sites.c src/athread/sites.h \
 	src/athread/spawn.c src/athread/spawn.h \
+	src/athread/system-headers.h \
 	src/athread/timing-only/cgs.c src/athread/timing-only/cgs.h \
 	src/athread/timing-only/globals.c src/athread/timing-only/globals.h \
 	src/athread/timing-only/inputs.c src/athread/timing-only/inputs.h \
@@ -80,6 +83,7 @@ taihusim_SOURCES += \
 	src/cli/cc.c \
 	src/cli/env.c \
 	src/cli/exec.c \
+	src/cli/operators.cpp \
 	src/cli/programs.h
 
 nobase_dist_pkgdata_DATA += \
@@ -91,6 +95,7 @@ nobase_dist_pkgdata_DATA += \
 	src/athread/include/simd.h \
 	src/athread/include/slave.h \
 	src/athread/include/sunway.h \
+	src/athread/include/sw-cxx.h \
 	src/athread/include/sw-vectors.h \
 	src/athread/include/swlu.h \
 	src/athread/include/swperf.h \
@@ -104,6 +109,10 @@ nobase_dist_pkgdata_DATA += \
 	examples/athread/gemm/host.c \
 	examples/athread/gemm/slave.c \
 	examples/athread/gemm/tile.S \
+	examples/athread/halo/Makefile \
+	examples/athread/halo/halo.h \
+	examples/athread/halo/host.cpp \
+	examples/athread/halo/slave.c \
 	examples/athread/kmeans/blocked.c \
 	examples/athread/kmeans/cpe.h \
 	examples/athread/kmeans/files-host.c \
@@ -123,7 +132,7 @@ nobase_dist_pkgdata_DATA += \
 # What `taihusim env` puts on the PATH: links to the program, under the names of the machine's tools.
 stand_ins = taihusim sw5cc sw5cc.new sw5cc.old sw5CC sw5f90 sw5ar sw5ranlib \
 	sw9gcc sw9g++ sw9gfortran sw9ar sw9ranlib swgcc swg++ swgfortran swar swranlib \
-	mpicc mpiCC mpicxx mpic++ mpif90 bsub
+	swacc swaCC swafort mpicc mpiCC mpicxx mpic++ mpif90 bsub
 link_stand_ins = $(MKDIR_P) '$1' && for name in $(stand_ins); do ln -sfr '$2' '$1'/$$name || exit; done
 
 # A link has the age of the program, so a stamp tells make when the list has changed.

@@ -10,10 +10,7 @@ const TsMemoryBlock *ts_block_at(const TsExecution *execution, gconstpointer add
     const TsMemoryBlock *block = node != NULL ? g_tree_node_value(node) : NULL;
     if (block == NULL)
         return NULL;
-    return (gsize)((const char *)address - block->begin) <
-                   block->bytes + (block->name == NULL ? TS_HEAP_SLACK_BYTES : 0)
-               ? block
-               : NULL;
+    return (gsize)((const char *)address - block->begin) < block->bytes + block->slack_bytes ? block : NULL;
 }
 
 static char *describe(const TsMemoryBlock *block)
@@ -55,7 +52,7 @@ static void remember_gap(const TsExecution *execution, TsProgramSite *site, cons
     GTreeNode *above = g_tree_upper_bound(execution->blocks, address);
     GTreeNode *below = above != NULL ? g_tree_node_previous(above) : g_tree_node_last(execution->blocks);
     const TsMemoryBlock *before = below != NULL ? g_tree_node_value(below) : NULL;
-    site->in_bounds.begin = before != NULL ? (gsize)before->begin + before->bytes + TS_HEAP_SLACK_BYTES : 0;
+    site->in_bounds.begin = before != NULL ? (gsize)before->begin + before->bytes + before->slack_bytes : 0;
     site->in_bounds.end = above != NULL ? (gsize)g_tree_node_key(above) : G_MAXSIZE;
 }
 

@@ -3,12 +3,14 @@
 
 #include "athread/runtime.h"
 
-/* Beyond each block of the heap, this many bytes are harmless to touch, as they often are on the machine. */
+/* Beyond a block of the heap, up to this many bytes are harmless to touch, as they often are on the machine.
+ */
 #define TS_HEAP_SLACK_BYTES 1024
 
 typedef struct {
     const char *begin;
     gsize bytes;
+    gsize slack_bytes;         /* 0 for a global */
     const char *name;          /* of a global, or NULL */
     const TsProgramSite *site; /* of an allocation */
     gboolean is_freed;         /* and in quarantine */

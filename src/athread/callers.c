@@ -2,6 +2,8 @@
  * inlined. */
 #include "athread/callers.h"
 
+#include "athread/system-headers.h"
+
 static guint hash_place(gconstpointer key)
 {
     const TsProgramPlace *place = key;
@@ -40,13 +42,15 @@ static const TsProgramPlace *intern(TsExecution *execution, const TsProgramPlace
     return place;
 }
 
-/* A recursion is shown once, and code that the compiler has made up not at all. */
+/* A recursion is shown once, and code that the compiler has made up, or that a library's header has, not at
+ * all. */
 static const TsProgramPlace *extend(TsExecution *execution, const TsProgramPlace *caller, guint32 site)
 {
     const TsProgramSite *line = &execution->sites[site];
     if (line->row->caller != 0)
         caller = extend(execution, caller, line->row->caller);
-    if (line->row->line == 0)
+    const char *file = ts_image_string(execution->settings.image, line->row->file);
+    if (line->row->line == 0 || (caller != NULL && ts_is_system_header(file)))
         return caller;
     for (const TsProgramPlace *earlier = caller; earlier != NULL; earlier = earlier->caller)
         if (earlier->line->site.name == line->site.name)

@@ -13,6 +13,7 @@
 #include "athread/faults.h"
 #include "athread/host-limits.h"
 #include "athread/ldm.h"
+#include "athread/system-headers.h"
 
 #define HANDLER_STACK_BYTES (1 << 20)
 #define RESERVE_BYTES (8 << 20)
@@ -54,7 +55,8 @@ static char *place_at(const TsProcessor *self, char *instruction)
         g_autoptr(GMatchInfo) match = NULL;
         if (g_regex_match(form, *line, 0, &match)) {
             g_autofree char *name = g_match_info_fetch(match, 1);
-            g_string_prepend(g_string_prepend(place, place->len > 0 ? ": in " : ""), name);
+            if (!ts_is_system_header(name))
+                g_string_prepend(g_string_prepend(place, place->len > 0 ? ": in " : ""), name);
         }
     }
     if (place->len > 0 && ts_caller_of(self) != NULL)
@@ -83,8 +85,7 @@ static const char *explain(const TsProcessor *self, const siginfo_t *signal_info
     case SIGFPE:
         return "it divides an integer by zero";
     case SIGABRT:
-        return "a library has given up; look for a write beyond an array, a block that is freed twice, or an "
-               "uncaught exception";
+        return "a library has given up; look for a write beyond an array, or a block that is freed twice";
     case SIGILL:
     case SIGTRAP:
         return "it has reached code whose behaviour is undefined";

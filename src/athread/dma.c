@@ -112,7 +112,8 @@ static void check_memory_side(TsProcessor *self, const Request *request, gint64 
     g_autofree char *text = g_strdup_printf(
         "%s bytes %s to %s of %s, which has %s", request->put ? "writes" : "reads", ts_text_count(first).text,
         ts_text_count(first + extent - 1).text, name, ts_text_count((gint64)block->bytes).text);
-    if (excess > (request->put ? TS_HEAP_SLACK_BYTES : (gint64)execution->ldm_bytes) ||
+    if (excess > (request->put ? (gint64)(block->name != NULL ? TS_HEAP_SLACK_BYTES : block->slack_bytes)
+                               : (gint64)execution->ldm_bytes) ||
         !is_mapped(request->memory, extent))
         ts_fault(self, TS_ERROR_FAILED, "starts a DMA that is out of range: it %s", text);
     if (self->rank->hazards != NULL)

@@ -5,6 +5,7 @@
 #include "athread/cache.h"
 #include "athread/clock.h"
 #include "athread/crashes.h"
+#include "athread/cxx.h"
 #include "athread/heap.h"
 #include "athread/ldm.h"
 #include "athread/libc.h"
@@ -117,6 +118,7 @@ void ts_execution_run(TsExecution *execution)
     sigaction(SIGINT, NULL, &on_interrupt);
     ts_system_load(&execution->system, TRUE);
     sigaction(SIGINT, &on_interrupt, NULL);
+    ts_cxx_open(execution);
 
     ts_system_place(&execution->system, settings->ranks_per_node);
     for (gint64 id = 0; id < settings->ranks; id++)

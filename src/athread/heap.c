@@ -110,7 +110,10 @@ static gpointer allocate_shared(TsProcessor *self, gsize bytes)
     const TsSharedBlock *shared = ts_shared_borrow(self, bytes);
     const TsMemoryBlock *listed = g_tree_lookup(rank->execution->blocks, shared->begin);
     gsize most_bytes = listed != NULL ? MAX(listed->bytes, bytes) : bytes;
-    add_block(rank, (TsMemoryBlock){.begin = shared->begin, .bytes = bytes, .site = ts_place_of(self)->own});
+    add_block(rank, (TsMemoryBlock){.begin = shared->begin,
+                                    .bytes = bytes,
+                                    .slack_bytes = TS_HEAP_SLACK_BYTES,
+                                    .site = ts_place_of(self)->own});
     TsMemoryBlock *block = g_tree_lookup(rank->execution->blocks, shared->begin);
     block->owner = NULL;
     block->bytes = most_bytes;
@@ -118,15 +121,22 @@ static gpointer allocate_shared(TsProcessor *self, gsize bytes)
     return shared->begin;
 }
 
-static gpointer allocate_aligned(TsProcessor *self, gsize alignment, gsize bytes)
+static gpointer allocate_listed(TsProcessor *self, gsize alignment, gsize bytes, gsize slack_bytes)
 {
     if (ts_shared_takes(self->rank, alignment, bytes))
         return allocate_shared(self, bytes);
-    gpointer block = allocate_unlisted(self, alignment, bytes, TS_HEAP_SLACK_BYTES);
+    gpointer block = allocate_unlisted(self, alignment, bytes, slack_bytes);
     if (block != NULL)
-        add_block(self->rank,
-                  (TsMemoryBlock){.begin = block, .bytes = bytes, .site = ts_place_of(self)->own});
+        add_block(self->rank, (TsMemoryBlock){.begin = block,
+                                              .bytes = bytes,
+                                              .slack_bytes = slack_bytes,
+                                              .site = ts_place_of(self)->own});
     return block;
+}
+
+static gpointer allocate_aligned(TsProcessor *self, gsize alignment, gsize bytes)
+{
+    return allocate_listed(self, alignment, bytes, TS_HEAP_SLACK_BYTES);
 }
 
 gpointer ts_heap_allocate(TsProcessor *self, gsize bytes)
@@ -146,14 +156,17 @@ static int allocate_into(TsProcessor *self, gpointer *block, gsize alignment, gs
     return *block != NULL ? 0 : ENOMEM;
 }
 
-/* C++'s new. Its library frees such blocks unseen, so they are not listed. */
-static gpointer allocate_object(TsProcessor *self, gsize bytes)
+/* The nodes of containers are small and many, so they get less slack. */
+gpointer ts_heap_allocate_object(TsProcessor *self, gsize alignment, gsize bytes)
 {
-    gpointer block = allocate_unlisted(self, LINE_BYTES, bytes, LINE_BYTES);
-    if (block == NULL)
-        ts_fault(self, TS_ERROR_FAILED, "asks for %s, which its CG does not have",
-                 ts_text_bytes((double)bytes).text);
-    return block;
+    if ((double)bytes > ts_machine_of(self)->memory_bytes)
+        return NULL;
+    return allocate_listed(self, alignment, bytes, CLAMP(bytes, LINE_BYTES, TS_HEAP_SLACK_BYTES));
+}
+
+gboolean ts_heap_knows(const TsExecution *execution, gconstpointer address)
+{
+    return ts_block_at(execution, address) != NULL || g_hash_table_contains(execution->freed, address);
 }
 
 static void give_back(TsExecution *execution, gpointer address)
@@ -167,7 +180,7 @@ static void give_back(TsExecution *execution, gpointer address)
 static void end_oldest_quarantine(TsProgramRank *rank)
 {
     const TsMemoryBlock *block = g_queue_pop_head(&rank->quarantine);
-    rank->quarantined_bytes -= block->bytes + TS_HEAP_SLACK_BYTES;
+    rank->quarantined_bytes -= block->bytes + block->slack_bytes;
     give_back(rank->execution, (gpointer)block->begin);
 }
 
@@ -183,7 +196,7 @@ static void quarantine(TsProgramRank *rank, TsMemoryBlock *block)
     }
     block->is_freed = TRUE;
     g_queue_push_tail(&rank->quarantine, block);
-    rank->quarantined_bytes += block->bytes + TS_HEAP_SLACK_BYTES;
+    rank->quarantined_bytes += block->bytes + block->slack_bytes;
 }
 
 void ts_heap_empty_quarantine(TsProgramRank *rank)
@@ -206,7 +219,7 @@ void ts_heap_release(TsProcessor *self, gpointer address)
     }
     TsMemoryBlock *block = g_tree_lookup(execution->blocks, address);
     if (block == NULL || block->name != NULL || block->owner != rank || block->is_freed) {
-        if (ts_block_at(execution, address) != NULL || g_hash_table_contains(execution->freed, address))
+        if (ts_heap_knows(execution, address))
             ts_add_warning(execution, "%s: this frees what is free already, or what malloc did not return",
                            ts_where(self));
         return;
@@ -324,7 +337,5 @@ const TsImport ts_heap_imports[] = {
     TS_IMPORT("__getdelim", read_delimited, TS_SIDE_BOTH),
     TS_IMPORT("ts.printed", adopt_printed, TS_SIDE_BOTH),
     TS_IMPORT("free", ts_heap_release, TS_SIDE_BOTH),
-    TS_IMPORT("_Znwm", allocate_object, TS_SIDE_MPE),
-    TS_IMPORT("_Znam", allocate_object, TS_SIDE_MPE),
     {NULL},
 };

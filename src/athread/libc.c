@@ -102,6 +102,7 @@ const TsImport ts_libc_imports[] = {
     TS_IMPORT("atexit", add_exit_handler, TS_SIDE_MPE),
     TS_IMPORT("on_exit", add_status_handler, TS_SIDE_MPE),
     TS_IMPORT("__cxa_atexit", add_exit_handler, TS_SIDE_MPE),
+    TS_IMPORT("__cxa_thread_atexit", add_exit_handler, TS_SIDE_MPE),
     TS_IMPORT("__assert_fail", fail_assertion, TS_SIDE_BOTH),
     TS_IMPORT("abort", abort_program, TS_SIDE_BOTH),
     TS_IMPORT("getpid", process_id, TS_SIDE_BOTH),

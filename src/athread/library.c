@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "athread/access.h"
+#include "athread/blocks.h"
 #include "athread/cache.h"
 #include "athread/check.h"
 #include "athread/clock.h"
@@ -411,10 +412,31 @@ static gsize search_sorted(Call *call)
     return g_bit_storage(SIZE(2));
 }
 
+/* ---- C++. The stream is the first argument. ---- */
+
+static gsize insert_text(Call *call)
+{
+    call->is_free = TRUE;
+    return touch(call, TEXT(1), SIZE(2), FALSE);
+}
+
+/* The file may have fewer. */
+static gsize extract_bytes(Call *call)
+{
+    const TsMemoryBlock *block = ts_block_at(call->self->rank->execution, TEXT(1));
+    gint64 room = block != NULL ? block->begin + block->bytes - TEXT(1) : G_MAXINT64;
+    return touch_for_file(call, TEXT(1), MIN(call->arguments[2].number, room), TRUE);
+}
+
+static gsize hash_bytes(Call *call)
+{
+    return touch(call, TEXT(0), SIZE(1), FALSE);
+}
+
 /* ---- The table ---- */
 
 static const struct {
-    const char *names;
+    const char *names;                      /* or patterns. The first row that has a match counts */
     double instructions, byte_instructions; /* for the call, and for each byte that `touches` returns */
     gsize (*touches)(Call *call);
 } rows[] = {
@@ -458,26 +480,55 @@ static const struct {
     {"cexp cexpf clog clogf csin csinf ccos ccosf ctan ctanf csqrt csqrtf cpow cpowf jn yn", 600},
     {"rand random rand_r drand48 erand48 lrand48 nrand48 mrand48 jrand48", 50},
     {"srand srandom", 5000},
-    {"malloc calloc realloc memalign aligned_alloc posix_memalign valloc _Znwm _Znam", 100},
-    {"free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm", 60},
+    {"malloc calloc realloc memalign aligned_alloc posix_memalign valloc _Znwm* _Znam*", 100},
+    {"free _ZdlPv* _ZdaPv*", 60},
     {"bsearch", 20, 12, search_sorted},
     {"time", 0, 0, read_seconds},
     {"gettimeofday timespec_get", 0, 0, read_time},
     {"clock_gettime", 0, 0, read_named_clock},
-    {"clock ftime times getrusage", 0, 0, enter_system},
+    {"clock ftime times getrusage _ZNSt6chrono*clock3nowEv", 0, 0, enter_system},
+
+    /* The parts of the C++ library that are not templates. They are priced before the call, with no result.
+     */
+    {"_ZSt16__ostream_insertIc* _ZNSo5writeEPKcl", 80, 1, insert_text},
+    {"_ZNSi4readEPcl", 80, 0, extract_bytes},
+    {"_ZNSo9_M_insertIdEE* _ZNSo9_M_insertIeEE* _ZNSolsEd _ZNSolsEf _ZNSolsEe",
+     250 + CONVERSION_INSTRUCTIONS + FLOAT_CONVERSION_INSTRUCTIONS},
+    {"_ZNSi10_M_extractId* _ZNSi10_M_extractIf* _ZNSi10_M_extractIe* _ZNSirsERd _ZNSirsERf _ZNSirsERe",
+     250 + CONVERSION_INSTRUCTIONS + FLOAT_CONVERSION_INSTRUCTIONS},
+    {"_ZNSo9_M_insertI* _ZNSolsE? _ZNSi10_M_extractI* _ZNSirsER?", 200 + CONVERSION_INSTRUCTIONS},
+    {"_ZSt7getlineI* _ZStrsIc*", 200},
+    {"_ZNSo3putEc _ZNSo5flushEv _ZSt4endlI*", 80},
+    {"_ZNSt*streamIc*EEC?E* _ZNSt9basic_iosIc*4initE*", 500},
+    {"_ZSt29_Rb_tree_insert_and_rebalance* _ZSt28_Rb_tree_rebalance_for_erase*", 50},
+    {"_ZSt18_Rb_tree_??crement*", 12},
+    {"_ZSt11_Hash_bytes*", 20, 1, hash_bytes},
+    {"__cxa_throw __cxa_rethrow _ZSt*__throw_*", 10000},
 };
 
-guint32 ts_library_row(const char *name)
+static guint32 find_row(const char *name)
 {
     /* The host's headers send scanf() and strtol() to versions for each standard. */
     if (g_str_has_prefix(name, "__isoc"))
         name = strchr(name + strlen("__isoc"), '_') + 1;
     for (guint32 row = 1; row < G_N_ELEMENTS(rows); row++) {
         g_auto(GStrv) names = g_strsplit(rows[row].names, " ", -1);
-        if (g_strv_contains((const char *const *)names, name))
-            return row;
+        for (char **pattern = names; *pattern != NULL; pattern++)
+            if (g_pattern_match_simple(*pattern, name))
+                return row;
     }
     return 0;
+}
+
+/* A link asks for each call, and a program in C++ has tens of thousands. */
+guint32 ts_library_row(const char *name)
+{
+    static GHashTable *known;
+    if (known == NULL)
+        known = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(known, name))
+        g_hash_table_insert(known, g_strdup(name), GUINT_TO_POINTER(find_row(name)));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(known, name));
 }
 
 gboolean ts_library_takes_arguments(guint32 row)

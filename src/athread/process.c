@@ -2,6 +2,7 @@
  * change the kernel's state only pass through, to say that it is now worth swapping. */
 #include "athread/process.h"
 #include "athread/cache.h"
+#include "athread/cxx-library.h"
 #include "athread/host-limits.h"
 #include "athread/timing-only/globals.h"
 
@@ -26,6 +27,8 @@ struct TsProcess {
     gint32 first_random[32]; /* as large as glibc's, so that the numbers are the same */
     unsigned short rand48[3];
     char *next_token;
+    GRand *entropy; /* NULL until it is read */
+    TsCxxState cxx;
 
     char *folder;                      /* NULL for the simulator's */
     int mask;                          /* of new files; -1 for the simulator's */
@@ -75,6 +78,13 @@ void ts_process_open(TsProgramRank *rank)
     }
     rank->process = new_process();
     rank->process->environment = copy_environment();
+}
+
+guint32 ts_process_entropy(TsProgramRank *rank)
+{
+    if (rank->process->entropy == NULL)
+        rank->process->entropy = g_rand_new_with_seed((guint32)rank->mpe->id);
+    return g_rand_int(rank->process->entropy);
 }
 
 /* ---- Switching ---- */
@@ -130,6 +140,7 @@ void ts_process_switch(TsExecution *execution, TsProgramRank *rank)
     if (from->live_errno != NULL)
         from->error_number = *from->live_errno;
     swap_library_state(from, to);
+    ts_cxx_swap_state(&from->cxx, &to->cxx);
     swap_kernel_state(from, to, execution->simulator);
     if (execution->timing_only != NULL && rank != NULL) {
         ts_globals_switch(rank);

@@ -193,4 +193,4 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
     ts_library_imports[], ts_walk_imports[], ts_process_imports[], ts_watch_imports[], ts_loop_imports[],
-    ts_rma_imports[], ts_meeting_imports[];
+    ts_rma_imports[], ts_meeting_imports[], ts_cxx_imports[];

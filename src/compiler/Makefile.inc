@@ -21,6 +21,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/assembly/written.c src/compiler/assembly/written.h \
 	src/compiler/callers.c \
 	src/compiler/calls.c \
+	src/compiler/cxx.c src/compiler/cxx.h \
 	src/compiler/debug.c \
 	src/compiler/dialect.c src/compiler/dialect.h \
 	src/compiler/driver.c src/compiler/driver.h \
@@ -39,6 +40,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/optimise.c src/compiler/optimise.h \
 	src/compiler/options.c src/compiler/options.h \
 	src/compiler/origins.c src/compiler/origins.h \
+	src/compiler/own-lines.c src/compiler/own-lines.h \
 	src/compiler/passes.h \
 	src/compiler/polling.c \
 	src/compiler/schedule.c src/compiler/schedule.h \

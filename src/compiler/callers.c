@@ -1,5 +1,8 @@
 /* Has a function keep the site of its call in the processor's registers while it runs, so that a fault can
  * say how the program came there. */
+#include <string.h>
+
+#include "compiler/cxx.h"
 #include "compiler/passes.h"
 
 /* Volatile, so that it is right wherever the function crashes. */
@@ -10,12 +13,17 @@ static void store_depth(const TsLoweredFunction *function, LLVMBuilderRef builde
         TRUE);
 }
 
-static gboolean may_be_called_back(LLVMValueRef function)
+/* An object that one side has made has that side's virtual functions. Only a CPE has a stack in an LDM. */
+static void check_side(TsLoweredFunction *function)
 {
-    TS_FOR_USES (use, function)
-        if (ts_ir_callee(LLVMGetUser(use)) != function)
-            return TRUE;
-    return FALSE;
+    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(function->body);
+    LLVMValueRef stack = TS_LOAD_REGISTER(builder, function->processor, stack, ts_ir_pointer_type());
+    LLVMValueRef name =
+        ts_ir_int32(ts_lowering_string(function->program, ts_cxx_demangle(ts_ir_name(function->ir))));
+    ts_lowering_call_if(function, builder,
+                        function->slave ? LLVMBuildIsNull(builder, stack, "")
+                                        : LLVMBuildIsNotNull(builder, stack, ""),
+                        "ts.other_side", 0, &name, 1);
 }
 
 /* After a longjmp() or a throw, the functions that were left have not counted themselves out. */
@@ -40,7 +48,10 @@ void ts_track_callers(TsLoweredFunction *function)
         LLVMBuildGEP2(entry, word, TS_REGISTER(entry, function->processor, callers, word), &slot, 1, ""));
     store_depth(function, entry, inner);
 
-    gboolean restores_site = may_be_called_back(function->ir);
+    gboolean restores_site = ts_ir_is_address_taken(function->ir);
+    if (restores_site &&
+        ts_cxx_is_symbol(ts_ir_name(function->ir) + (function->slave ? strlen(TS_SLAVE_PREFIX) : 0)))
+        check_side(function);
     for (guint i = 0; i < function->instructions->len; i++) {
         LLVMValueRef instruction = function->instructions->pdata[i];
         if (resumes(instruction)) {

@@ -4,6 +4,7 @@
 
 #include "athread/imports.h"
 #include "athread/library.h"
+#include "compiler/cxx.h"
 #include "compiler/passes.h"
 #include "compiler/select.h"
 
@@ -99,9 +100,10 @@ static LLVMValueRef as_long(LLVMBuilderRef builder, LLVMValueRef value)
                                        : ts_ir_int64(0);
 }
 
-/* Tells the runtime what the C library has just done. All calls pass their arguments in one array. */
-static void price_library_call(const Call *call, guint32 row)
+/* Tells the runtime of a call of a library. All calls pass their arguments in one array. */
+static void price_library_call(const Call *call, LLVMBuilderRef builder, LLVMValueRef result)
 {
+    guint32 row = ts_library_row(call->name);
     LLVMModuleRef module = call->function->program->module;
     LLVMValueRef array = LLVMGetNamedGlobal(module, "ts.arguments");
     if (array == NULL) {
@@ -116,11 +118,10 @@ static void price_library_call(const Call *call, guint32 row)
     if (g_regex_match_simple("^(__isoc\\d+_)?v\\w*(printf|scanf)$", call->name, G_REGEX_RAW, 0) && count > 0)
         count--; /* a va_list */
     for (unsigned i = 0; i < count; i++)
-        LLVMBuildStore(call->after, as_long(call->after, LLVMGetOperand(call->call, i)),
-                       ts_ir_offset(call->after, array, i * (gint64)sizeof(gint64), LLVMInt64Type()));
-    LLVMValueRef arguments[] = {ts_ir_int32(row), as_long(call->after, call->call), array,
-                                ts_ir_int32(count)};
-    call_runtime(call, call->after, "ts.library", LLVMVoidType(), arguments, G_N_ELEMENTS(arguments));
+        LLVMBuildStore(builder, as_long(builder, LLVMGetOperand(call->call, i)),
+                       ts_ir_offset(builder, array, i * (gint64)sizeof(gint64), LLVMInt64Type()));
+    LLVMValueRef arguments[] = {ts_ir_int32(row), result, array, ts_ir_int32(count)};
+    call_runtime(call, builder, "ts.library", LLVMVoidType(), arguments, G_N_ELEMENTS(arguments));
 }
 
 /* A function that the runtime knows nothing of may fill a buffer, where --check does not see it. */
@@ -180,8 +181,23 @@ static void lower_mpi_call(Call *call)
     lower_import(call);
 }
 
+/* A call of the C++ library may not come back, or not here, so it is priced before it is made. */
+static void price_cxx_call(const Call *call)
+{
+    if (g_str_has_prefix(call->name, "_ZNSo") || g_str_has_prefix(call->name, "_ZSt16__ostream_insert"))
+        call_runtime(call, call->before, "ts.output", LLVMVoidType(), NULL, 0);
+    if (ts_library_row(call->name) != 0 || ts_import_find(call->name) == NULL)
+        price_library_call(call, call->before, ts_ir_int64(0));
+}
+
 static void lower_external(Call *call)
 {
+    if (ts_cxx_is_symbol(call->name)) {
+        price_cxx_call(call);
+        if (ts_import_find(call->name) != NULL)
+            lower_import(call);
+        return;
+    }
     if (g_str_equal(call->name, "ldm_malloc") && !may_be_tested(call->call))
         call->name = "ts.ldm_malloc_untested";
     if (ts_import_mpi_name(call->name) != NULL) {
@@ -195,7 +211,7 @@ static void lower_external(Call *call)
     }
     /* The runtime's own functions charge for themselves, unless they stand in for one that is listed. */
     if (ts_library_row(call->name) != 0 || ts_import_find(call->name) == NULL)
-        price_library_call(call, ts_library_row(call->name));
+        price_library_call(call, call->after, as_long(call->after, call->call));
     /* What both sides can call stands in for a library, and the rest is the machine's. */
     const TsImport *import = ts_import_find(call->name);
     if (import == NULL || (import->sides == TS_SIDE_BOTH && !g_str_has_prefix(call->name, "ts.")))
@@ -211,15 +227,19 @@ static void lower_timed_call(TsLoweredFunction *function, LLVMValueRef instructi
     store_ticks(before, function);
     LLVMBuildStore(before, ts_ir_int32(ts_lowering_site(function->program, ts_ir_line(instruction), 0, 0)),
                    TS_REGISTER(before, function->processor, site, LLVMInt32Type()));
-    if (LLVMIsAInvokeInst(instruction))
-        return;
-
-    g_auto(LLVMBuilderRef) after = ts_ir_builder_before(LLVMGetNextInstruction(instruction));
     Call call = {.function = function,
                  .call = instruction,
                  .before = before,
-                 .after = after,
                  .name = callee ? ts_ir_name(callee) : ""};
+    /* The runtime's own functions are then reached through their thunks. */
+    if (LLVMIsAInvokeInst(instruction)) {
+        if (callee != NULL && LLVMIsDeclaration(callee))
+            price_cxx_call(&call);
+        return;
+    }
+
+    g_auto(LLVMBuilderRef) after = ts_ir_builder_before(LLVMGetNextInstruction(instruction));
+    call.after = after;
     LLVMSetTailCall(instruction, FALSE);
     if (ts_ir_calls(instruction, "ts.put"))
         lower_put(&call);

@@ -29,6 +29,7 @@ typedef struct {
     GString *text;
     GArray *edits;
     GError *refusal;
+    gboolean is_permissive; /* C++, with -fpermissive */
 } Translation;
 
 /* ---- Edits ---- */
@@ -247,6 +248,58 @@ static void settle_conflict(Translation *translation, CXDiagnostic diagnostic)
         replace(translation, (Extent){offset_of(earlier), offset_of(earlier)}, "__sw_unused_");
 }
 
+/* ---- -fpermissive, which lets C++ convert pointers as C does ---- */
+
+/* The extent of a call's argument, counted from 1. `callee` is at or before the bracket. */
+static Extent argument_of(const GString *text, unsigned callee, int number)
+{
+    Extent argument = {0};
+    int depth = 0;
+    for (unsigned at = callee + strcspn(text->str + callee, "("); at < text->len; at++) {
+        char letter = text->str[at];
+        if (letter == '"' || letter == '\'') {
+            for (at++; at < text->len && text->str[at] != letter; at++)
+                at += text->str[at] == '\\';
+            continue;
+        }
+        gboolean opens = strchr("([{", letter) != NULL, closes = strchr(")]}", letter) != NULL;
+        depth += opens - closes;
+        if ((letter == ',' && depth == 1) || depth == 0) {
+            if (--number == 0)
+                return (Extent){argument.begin, at};
+            argument.begin = at + 1;
+        } else if (opens && depth == 1) {
+            argument.begin = at + 1;
+        }
+        if (depth == 0)
+            break;
+    }
+    return (Extent){0};
+}
+
+static void permit(Translation *translation, Extent expression, const char *message)
+{
+    if (expression.end > expression.begin && strchr(message, '*') != NULL &&
+        strstr(message, "__sw_permit") == NULL)
+        surround(translation, expression, "__sw_permit(", ")");
+}
+
+/* Only if the call has one candidate, as then there is no doubt of the type that is meant. */
+static void permit_argument(Translation *translation, CXDiagnostic diagnostic, unsigned callee)
+{
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    if (clang_getNumDiagnosticsInSet(notes) != 1)
+        return;
+    g_autofree char *message = take_string(clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, 0)));
+    g_autoptr(GRegex) ordinal = g_regex_new("(\\d+)(st|nd|rd|th) argument", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(ordinal, message, 0, &match))
+        return;
+    g_autofree char *number = g_match_info_fetch(match, 1);
+    permit(translation, argument_of(translation->text, callee, (int)g_ascii_strtoll(number, NULL, 10)),
+           message);
+}
+
 /* ---- One diagnostic ---- */
 
 static void mend(Translation *translation, CXDiagnostic diagnostic)
@@ -257,7 +310,13 @@ static void mend(Translation *translation, CXDiagnostic diagnostic)
     const VectorType *types[2] = {NULL, NULL};
     parse_types(message, types);
 
-    if (g_regex_match_simple("^(assigning to|initializing|cannot initialize) ", message, 0, 0))
+    gboolean is_permitted = translation->is_permissive && (types[0] == NULL || strchr(message, '*') != NULL);
+    if (is_permitted &&
+        g_regex_match_simple("^(assigning to|cannot initialize|incompatible .*assigning to) ", message, 0, 0))
+        permit(translation, first, message);
+    else if (is_permitted && g_regex_match_simple("^no matching (member )?function for call", message, 0, 0))
+        permit_argument(translation, diagnostic, place);
+    else if (g_regex_match_simple("^(assigning to|initializing|cannot initialize) ", message, 0, 0))
         convert(translation, first, types[1], types[0]);
     else if (g_regex_match_simple("^(passing|returning) ", message, 0, 0))
         convert(translation, first, types[0], types[1]);
@@ -333,6 +392,9 @@ static void extend_scalar(Translation *translation, CXCursor cast)
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     Translation *translation = data;
+    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
+        clang_isDeclaration(clang_getCursorKind(cursor)))
+        return CXChildVisit_Continue;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
     if ((kind == CXCursor_UnexposedExpr || kind == CXCursor_CStyleCastExpr) &&
         is_int256(clang_getCursorType(cursor)))
@@ -342,8 +404,11 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         /* An attribute may stand just before the equals sign. */
         unsigned value = extent_of(clang_getCursorExtent(clang_Cursor_getVarDeclInitializer(parent))).begin;
         const char *equals = memrchr(translation->text->str, '=', value);
-        unsigned place = equals - translation->text->str;
-        if (equals != NULL && place > offset_of(clang_getCursorLocation(parent)))
+        unsigned name = offset_of(clang_getCursorLocation(parent)),
+                 place = equals != NULL ? equals - translation->text->str : 0;
+        if (place < name && translation->text->str[value] == '{') /* C++ needs no sign */
+            place = value;
+        if (place > name)
             replace(translation, (Extent){place, place}, " __attribute__((annotate(\"initialised\"))) ");
     }
     return CXChildVisit_Recurse;
@@ -353,6 +418,9 @@ gboolean ts_dialect_translate(GString *text, const char *path, const GPtrArray *
 {
     g_autoptr(GArray) edits = g_array_new(FALSE, FALSE, sizeof(Edit));
     Translation translation = {.text = text, .edits = edits};
+    translation.is_permissive =
+        g_str_has_suffix(path, ".ii") &&
+        g_ptr_array_find_with_equal_func((GPtrArray *)flags, "-fpermissive", g_str_equal, NULL);
     CXIndex index = clang_createIndex(FALSE, FALSE);
     gboolean mended = TRUE;
     for (int round = 0; mended && round < MOST_ROUNDS; round++) {

@@ -6,10 +6,13 @@
 
 #include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/paths.h"
 #include "compiler/assembly/object.h"
+#include "compiler/cxx.h"
 #include "compiler/dialect.h"
 #include "compiler/files.h"
 #include "compiler/link.h"
@@ -19,6 +22,7 @@
 #include "compiler/target.h"
 
 #define INPUTS_METADATA "taihusim.inputs" /* a row for each file that a source has read */
+#define FORTRAN_SUFFIXES "(?i)f(or|77|90|95|03|08)?"
 
 /* The vendor's, whose work the runtime does, and those that are always linked. */
 static const char *const provided_libraries[] = {"m",       "c",    "m_slave",  "slave",   "swperf",
@@ -80,14 +84,20 @@ static gboolean run_clang(const GPtrArray *arguments, const char *failure, const
                           GError **error)
 {
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
-    ADD(command, TS_CLANG);
+    ADD(command, TS_CLANG, isatty(STDERR_FILENO) ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
     add_array(command, arguments);
     g_ptr_array_add(command, NULL);
     int status;
+    g_autofree char *messages = NULL;
     if (!g_spawn_sync(NULL, (char **)command->pdata, NULL,
-                      G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL, NULL,
-                      &status, error))
+                      G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL, NULL,
+                      &messages, &status, error))
         return FALSE;
+    /* After a failure clang tries to remove its output, which is in memory. */
+    g_autoptr(GRegex) stray =
+        g_regex_new("^.*clang.*: .*unable to remove file.*\n", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *kept = g_regex_replace_literal(stray, messages, -1, 0, "", 0, NULL);
+    fputs(kept, stderr);
     if (status != 0)
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s %s", failure, subject);
     return status == 0;
@@ -145,10 +155,12 @@ static GPtrArray *parser_flags(const Build *build, const char *path)
         ADD(flags, "-mavx512fp16");
 #endif
     if (cxx)
-        ADD(flags, "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal");
+        ADD(flags, "-Wno-c++11-narrowing", "-Wno-reserved-user-defined-literal", "-Wno-register",
+            "-fno-strict-return");
     else
         ADD(flags, "-fgnu89-inline", "-fcommon");
     add_array(flags, options->compiler_flags);
+    ADD(flags, "-Wno-gnu-line-marker"); /* they are the preprocessor's own */
     if (!options->warns)
         ADD(flags, "-w");
     return flags;
@@ -297,6 +309,22 @@ static LLVMModuleRef assemble(const Build *build, const char *path, GError **err
     return module;
 }
 
+static gboolean optimise(const Build *build, LLVMModuleRef module, gboolean slave,
+                         TsConstructors *constructors, GError **error)
+{
+    const TsMachine *machine = ts_platform_machine(build->target->platform);
+    if (!ts_optimise(module, build->options, machine, slave, error))
+        return FALSE;
+    if (slave)
+        ts_cxx_separate_from_host(module);
+    if (constructors->module == NULL)
+        return TRUE;
+    if (!ts_optimise(constructors->module, build->options, machine, FALSE, error))
+        return FALSE;
+    ts_cxx_return_constructors(module, constructors);
+    return TRUE;
+}
+
 static LLVMModuleRef compile_source(const Build *build, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
@@ -311,11 +339,6 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
     }
     if (text == NULL)
         return NULL;
-    if (slave && is_cxx(build, path)) {
-        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s:1: only the MPE runs C++; write slave code in C",
-                    path);
-        return NULL;
-    }
 
     g_autoptr(GPtrArray) command = parser_flags(build, path);
     if (!ts_dialect_translate(text, is_cxx(build, path) ? "source.ii" : "source.i", command, error))
@@ -331,6 +354,12 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
         "-fno-discard-value-names", "-Xclang",
         LLVM_VERSION_MAJOR < 15 ? "-disable-noundef-analysis" : "-no-enable-noundef-analysis", translated,
         "-o", bitcode);
+    /* Code that clang makes up, such as the list of a file's constructors, belongs to the file that it reads.
+     */
+    g_ptr_array_add(command, g_strdup_printf("-fdebug-prefix-map=%s=%s", translated, path));
+    /* A CPE has no exceptions and no threads, and never calls exit(). */
+    if (slave && is_cxx(build, path))
+        ADD(command, "-fignore-exceptions", "-fno-threadsafe-statics", "-fno-c++-static-destructors");
     /* At -O0 too, this marks where each local variable is declared. It brings no sanitizer. */
     ADD(command, "-Xclang", "-fsanitize-address-use-after-scope");
     if (!run_clang(command, "cannot compile", path, error))
@@ -340,13 +369,14 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
         return NULL;
     LLVMSetSourceFileName(module, path, strlen(path));
     LLVMSetModuleIdentifier(module, path, strlen(path));
+    g_auto(TsConstructors) constructors = {NULL};
+    if (slave && !ts_cxx_take_constructors(module, &constructors, error))
+        return NULL;
     if (debugs)
         LLVMAddNamedMetadataOperand(module, TS_DEBUG_MARK, LLVMMDNode(NULL, 0));
     ts_listing_keep_sources(module);
     note_origin(build, module, inputs);
-    if (!ts_optimise(module, build->options, ts_platform_machine(build->target->platform), slave, error))
-        return NULL;
-    return g_steal_pointer(&module);
+    return optimise(build, module, slave, &constructors, error) ? g_steal_pointer(&module) : NULL;
 }
 
 static LLVMModuleRef compile_file(const Build *build, const char *path, GError **error)
@@ -355,7 +385,7 @@ static LLVMModuleRef compile_file(const Build *build, const char *path, GError *
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "there is no file %s", path);
         return NULL;
     }
-    if (has_suffix(path, "[fF](90|95|03)?")) {
+    if (has_suffix(path, FORTRAN_SUFFIXES)) {
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s:1: Fortran is not supported; write this file in C",
                     path);
         return NULL;
@@ -367,7 +397,7 @@ static LLVMModuleRef compile_file(const Build *build, const char *path, GError *
 
 static gboolean needs_compiling(const char *input)
 {
-    return *input != '-' && (is_source(input) || has_suffix(input, "[sS]|[fF](90|95|03)?"));
+    return *input != '-' && (is_source(input) || has_suffix(input, "[sS]|" FORTRAN_SUFFIXES));
 }
 
 static gboolean compile_each(const Build *build, GError **error)
@@ -440,6 +470,12 @@ static gboolean add_library(const Build *build, TsObjects *objects, const char *
             ts_build_note_input(build->files, path);
             return is_provided_archive(path) || ts_objects_add_file(objects, path, error);
         }
+        g_autofree char *merged =
+            g_strdup_printf("%s/lib%s.so", (char *)build->options->library_paths->pdata[i], name);
+        if (ts_object_is_bitcode(merged)) {
+            ts_build_note_input(build->files, merged);
+            return ts_objects_add_file(objects, merged, error);
+        }
     }
     if (g_strv_contains(provided_libraries, name))
         return TRUE;
@@ -507,18 +543,22 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
     for (guint i = 0; i < options->inputs->len; i++)
         if (!add_input(build, objects, options->inputs->pdata[i], error))
             return FALSE;
+    if (!ts_objects_finish(objects, error) || !ts_target_check(build->target, objects->merged, error))
+        return FALSE;
+    if (options->stop == TS_STOP_AFTER_MERGING) {
+        ts_build_add_output(build->files, TS_BUILD_OBJECT, output,
+                            ts_object_contents(objects->merged, FALSE));
+        return TRUE;
+    }
     const char *object = ts_build_scratch(build->files, "program.o", ""),
                *library = ts_build_scratch(build->files, "program.so", "");
     g_autoptr(TsImage) image = ts_image_new();
-    if (!ts_objects_finish(objects, error) || !ts_target_check(build->target, objects->merged, error) ||
-        !ts_link(objects->merged, ts_platform_machine(build->target->platform), objects->native->len > 0,
+    if (!ts_link(objects->merged, ts_platform_machine(build->target->platform), objects->native->len > 0,
                  object, image, build->warnings, error))
         return FALSE;
 
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
-    /* The output is named to the linker alone: after a failure clang would try to remove it. */
-    ADD(command, "-shared", "-Wl,-z,defs,-Bsymbolic", object, "-o", "/dev/null", "-Xlinker", "-o", "-Xlinker",
-        library);
+    ADD(command, "-shared", "-Wl,-z,defs,-Bsymbolic", object, "-o", library);
     for (guint i = 0; i < options->library_paths->len; i++)
         ADD(command, "-L", options->library_paths->pdata[i]);
     add_array(command, options->linker_flags);
@@ -583,7 +623,7 @@ gboolean ts_compile(char **arguments, const char *simulator, GPtrArray *warnings
     for (guint i = 0; i < options->inputs->len; i++)
         ts_build_note_input(files, options->inputs->pdata[i]);
     Build build = {.options = options, .target = target, .files = files, .warnings = warnings};
-    gboolean links = options->stop == TS_STOP_AFTER_LINKING;
+    gboolean links = options->stop <= TS_STOP_AFTER_MERGING;
     if ((links && *target->xml == '\0' && !inherit_target(&build, error)) ||
         !ts_compiler_options_settle(options, ts_platform_machine(target->platform), error))
         return FALSE;

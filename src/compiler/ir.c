@@ -7,6 +7,8 @@
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
 
+#include "athread/system-headers.h"
+
 /* ---- Values ---- */
 
 const char *ts_ir_name(LLVMValueRef value)
@@ -192,6 +194,14 @@ gboolean ts_ir_calls(LLVMValueRef instruction, const char *prefix)
 {
     LLVMValueRef callee = ts_ir_callee(instruction);
     return callee != NULL && g_str_has_prefix(ts_ir_name(callee), prefix);
+}
+
+gboolean ts_ir_is_address_taken(LLVMValueRef function)
+{
+    TS_FOR_USES (use, function)
+        if (ts_ir_callee(LLVMGetUser(use)) != function)
+            return TRUE;
+    return FALSE;
 }
 
 gboolean ts_ir_is_slave(LLVMValueRef function)
@@ -390,16 +400,27 @@ static LLVMValueRef nearest_with_line(LLVMValueRef instruction)
 static const char *intern_file(const char *name, unsigned length)
 {
     g_autofree char *file = length > 0 ? g_strndup(name, length) : g_strdup("?");
+    if (ts_is_system_header(file)) {
+        g_autofree char *winding = file; /* clang finds gcc's headers by way of its own folder */
+        file = g_canonicalize_filename(winding, NULL);
+    }
     return g_intern_string(file + (g_str_has_prefix(file, "./") ? 2 : 0));
+}
+
+static TsSourceLine outside_library(TsSourceLine place)
+{
+    return place.inlined_at != NULL && ts_is_system_header(place.file)
+               ? ts_ir_line_of_location(place.inlined_at)
+               : place;
 }
 
 TsSourceLine ts_ir_line_of_location(LLVMMetadataRef location)
 {
     unsigned length = 0;
     const char *name = LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
-    return (TsSourceLine){.file = intern_file(name, length),
-                          .line = LLVMDILocationGetLine(location),
-                          .inlined_at = LLVMDILocationGetInlinedAt(location)};
+    return outside_library((TsSourceLine){.file = intern_file(name, length),
+                                          .line = LLVMDILocationGetLine(location),
+                                          .inlined_at = LLVMDILocationGetInlinedAt(location)});
 }
 
 TsSourceLine ts_ir_line(LLVMValueRef value)
@@ -411,7 +432,7 @@ TsSourceLine ts_ir_line(LLVMValueRef value)
     TsSourceLine place = {.file = intern_file(name, length), .line = LLVMGetDebugLocLine(value)};
     if (LLVMIsAInstruction(value))
         place.inlined_at = LLVMDILocationGetInlinedAt(LLVMInstructionGetDebugLoc(value));
-    return place;
+    return outside_library(place);
 }
 
 gboolean ts_ir_refuse(LLVMValueRef where, GError **error, const char *format, ...)

@@ -14,6 +14,8 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC(LLVMModuleRef, LLVMDisposeModule, NULL)
          function = LLVMGetNextFunction(function))
 #define TS_FOR_GLOBALS(global, module) \
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global))
+#define TS_FOR_ALIASES(alias, module) \
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias))
 #define TS_FOR_BLOCKS(block, function)                                      \
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; \
          block = LLVMGetNextBasicBlock(block))
@@ -77,6 +79,8 @@ LLVMValueRef ts_ir_base(LLVMValueRef address);
 LLVMValueRef ts_ir_callee(LLVMValueRef instruction);
 /* Whether the instruction calls a function whose name begins so. */
 gboolean ts_ir_calls(LLVMValueRef instruction, const char *prefix);
+/* Whether anything but a direct call uses the function. */
+gboolean ts_ir_is_address_taken(LLVMValueRef function);
 gboolean ts_ir_is_slave(LLVMValueRef function);
 gboolean ts_ir_has_attribute(LLVMValueRef function, const char *name);
 void ts_ir_set_attribute(LLVMValueRef function, const char *name, gboolean on);
@@ -117,7 +121,8 @@ typedef struct {
     LLVMMetadataRef inlined_at; /* the location of the call, if its function was inlined; or NULL */
 } TsSourceLine;
 
-/* Of an instruction or a function. An instruction that has none takes the line of a neighbour. */
+/* Of an instruction or a function. An instruction that has none takes the line of a neighbour. What was
+ * inlined from a library's header stands at the line that called it. */
 TsSourceLine ts_ir_line(LLVMValueRef value);
 TsSourceLine ts_ir_line_of_location(LLVMMetadataRef location);
 /* Sets an error that begins with the value's FILE:LINE, and returns FALSE. */

@@ -10,13 +10,14 @@
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
-#include "athread/imports.h"
 #include "compiler/assembly/functions.h"
 #include "compiler/assembly/inline.h"
+#include "compiler/cxx.h"
 #include "compiler/halves.h"
 #include "compiler/intents.h"
 #include "compiler/listing.h"
 #include "compiler/origins.h"
+#include "compiler/own-lines.h"
 #include "compiler/passes.h"
 #include "compiler/skips.h"
 #include "compiler/values.h"
@@ -77,12 +78,10 @@ static void export_kernels(TsLowering *program)
 {
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     TS_FOR_FUNCTIONS (function, program->module) {
-        gboolean is_named = FALSE;
-        TS_FOR_USES (use, function)
-            is_named |= ts_ir_callee(LLVMGetUser(use)) != function;
-        if (!is_named || !ts_ir_is_slave(function))
+        if (!ts_ir_is_address_taken(function) || !ts_ir_is_slave(function))
             continue;
-        guint32 name = ts_lowering_string(program, ts_ir_name(function) + strlen(TS_SLAVE_PREFIX));
+        guint32 name =
+            ts_lowering_string(program, ts_cxx_demangle(ts_ir_name(function) + strlen(TS_SLAVE_PREFIX)));
         ts_image_add(program->image, TS_TABLE_KERNELS, &name);
         g_ptr_array_add(kernels, function);
     }
@@ -175,14 +174,18 @@ static void lower_program(TsLowering *program)
             inline_instruction(function);
         else if (!LLVMIsDeclaration(function))
             g_ptr_array_add(functions, function);
+    g_autoptr(GHashTable) own_lines = ts_own_lines_find(program->module);
     ts_listing_list_sources(program);
     export_list(program, "llvm.global_ctors", TS_SYMBOL_CONSTRUCTORS);
     export_list(program, "llvm.global_dtors", TS_SYMBOL_DESTRUCTORS);
     export_kernels(program);
     ts_place_variables(program);
     ts_values_list(program);
-    for (guint i = 0; i < functions->len; i++)
+    for (guint i = 0; i < functions->len; i++) {
+        program->own_line = g_hash_table_lookup(own_lines, functions->pdata[i]);
         lower_function(program, functions->pdata[i]);
+    }
+    program->own_line = NULL;
     ts_values_finish(program);
     ts_define_import_thunks(program);
 
@@ -262,13 +265,11 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
     }
     if (!ts_asm_link_files(module, error) || !ts_asm_link_statements(module, error))
         return FALSE;
+    ts_cxx_prepare_link(module);
     TS_FOR_FUNCTIONS (function, module) {
         hide(function, keeps_symbols);
         ts_ir_set_attribute(function, "optnone", FALSE);
         ts_ir_set_attribute(function, "alwaysinline", FALSE);
-        /* So that C++ calls it plainly, with no second way back. */
-        if (LLVMIsDeclaration(function) && ts_import_mpi_name(ts_ir_name(function)) != NULL)
-            ts_ir_set_attribute(function, "nounwind", TRUE);
     }
     TS_FOR_GLOBALS (global, module)
         hide(global, keeps_symbols);

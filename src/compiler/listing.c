@@ -1,6 +1,7 @@
 /* The sources travel through objects, archives and the linker as named metadata: a pair of strings each. */
 #include "compiler/listing.h"
 
+#include "athread/system-headers.h"
 #include "base/paths.h"
 #include "compiler/assembly/written.h"
 
@@ -30,7 +31,7 @@ void ts_listing_keep_sources(LLVMModuleRef module)
             if (LLVMGetDebugLocLine(instructions->pdata[i]) == 0)
                 continue;
             const char *path = ts_ir_line(instructions->pdata[i]).file;
-            if (g_hash_table_add(kept, (gpointer)path))
+            if (g_hash_table_add(kept, (gpointer)path) && !ts_is_system_header(path))
                 ts_listing_keep_source(module, path);
         }
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "athread/imports.h"
+#include "athread/system-headers.h"
 
 #define FIXED_PARAMETERS 4 /* of a guarded call: the condition, the processor, the ticks and the site */
 
@@ -17,6 +18,8 @@ guint32 ts_lowering_string(TsLowering *program, const char *text)
 
 guint32 ts_lowering_site(TsLowering *program, TsSourceLine place, guint32 bytes, TsSiteFlags flags)
 {
+    if (program->own_line != NULL && ts_is_system_header(place.file))
+        place = *program->own_line;
     TsImageSite site = {
         .file = ts_lowering_string(program, place.file), .line = place.line, .bytes = bytes, .flags = flags};
     if (place.inlined_at != NULL)

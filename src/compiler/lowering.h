@@ -13,6 +13,7 @@ typedef struct {
     GHashTable *placed; /* from a global that every CPE has a copy of, to its row of variables, plus 1 */
     GHashTable *intents, *origins; /* as in intents.h and origins.h */
     GHashTable *nodes;             /* from a value to its node, as in values.h */
+    const TsSourceLine *own_line;  /* for the function in hand, as in own-lines.h; or NULL */
     guint32 segments, node_count;
 } TsLowering;
 

@@ -10,6 +10,8 @@
 #include <llvm-c/Linker.h>
 #include <string.h>
 
+#include "compiler/cxx.h"
+
 #define BITCODE_MAGIC "BC\xc0\xde"
 #define TEXT_MARK "; Written by taihusim cc -S: LLVM IR, not Sunway assembly.\n"
 
@@ -77,6 +79,12 @@ gboolean ts_object_is_text(const char *path)
     return bytes != NULL && begins_with(bytes, TEXT_MARK);
 }
 
+gboolean ts_object_is_bitcode(const char *path)
+{
+    g_autoptr(GBytes) bytes = read_file(path, NULL);
+    return bytes != NULL && begins_with(bytes, BITCODE_MAGIC);
+}
+
 gboolean ts_archive_has_bitcode(const char *path)
 {
     g_autoptr(GBytes) bytes = read_file(path, NULL);
@@ -95,8 +103,10 @@ static gboolean is_strong(LLVMValueRef symbol)
 
 static LLVMValueRef find_symbol(LLVMModuleRef module, const char *name)
 {
-    LLVMValueRef function = LLVMGetNamedFunction(module, name);
-    return function != NULL ? function : LLVMGetNamedGlobal(module, name);
+    LLVMValueRef symbol = LLVMGetNamedFunction(module, name);
+    if (symbol == NULL)
+        symbol = LLVMGetNamedGlobal(module, name);
+    return symbol != NULL ? symbol : LLVMGetNamedGlobalAlias(module, name, strlen(name));
 }
 
 static GPtrArray *symbols_of(LLVMModuleRef module)
@@ -106,6 +116,8 @@ static GPtrArray *symbols_of(LLVMModuleRef module)
         g_ptr_array_add(symbols, function);
     TS_FOR_GLOBALS (global, module)
         g_ptr_array_add(symbols, global);
+    TS_FOR_ALIASES(alias, module)
+    g_ptr_array_add(symbols, alias);
     return symbols;
 }
 
@@ -123,7 +135,7 @@ static gboolean check_duplicates(const TsObjects *objects, LLVMModuleRef module,
         size_t length;
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
                     "%s defines %s, and so does an earlier file; make one of them static or extern",
-                    LLVMGetSourceFileName(module, &length), ts_ir_name(symbol));
+                    LLVMGetSourceFileName(module, &length), ts_cxx_demangle(ts_ir_name(symbol)));
         return FALSE;
     }
     return TRUE;
@@ -210,7 +222,10 @@ gboolean ts_objects_add_file(TsObjects *objects, const char *path, GError **erro
         return add_archive(objects, bytes, path, error);
     if (begins_with(bytes, BITCODE_MAGIC)) {
         LLVMModuleRef module = parse(bytes, path, error);
-        return module != NULL && ts_objects_add_module(objects, module, error);
+        if (module == NULL || !g_regex_match_simple("\\.so(\\.\\d+)*$", path, G_REGEX_RAW, 0))
+            return module != NULL && ts_objects_add_module(objects, module, error);
+        g_ptr_array_add(objects->members, module); /* of -shared, which a link may name twice, or in vain */
+        return TRUE;
     }
     g_ptr_array_add(objects->native, g_strdup(path));
     return check_native(bytes, path, error);

@@ -10,7 +10,8 @@ LLVMModuleRef ts_object_read(const char *path, GError **error);
 /* Whether -S wrote it, so that it is no assembly. */
 gboolean ts_object_is_text(const char *path);
 
-/* Whether this compiler wrote any member. FALSE if there is no such file. */
+/* Whether this compiler wrote the file, or any member of it. FALSE if there is no such file. */
+gboolean ts_object_is_bitcode(const char *path);
 gboolean ts_archive_has_bitcode(const char *path);
 
 /* The inputs of a link. */

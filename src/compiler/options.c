@@ -5,20 +5,32 @@
 
 #include "taihusim.h"
 
-static const char *const with_value[] = {"-o",  "-I",       "-D",         "-U",      "-L",
-                                         "-l",  "-include", "-isystem",   "-iquote", "-MF",
-                                         "-MT", "-MQ",      "--platform", "--set",   NULL};
+#define NO_OPENACC "OpenACC is not supported; write the loops as a kernel, and start it with athread_spawn"
+
+static const char *const with_value[] = {"-o",         "-I",       "-D",      "-U",         "-L",    "-l",
+                                         "-include",   "-isystem", "-iquote", "-MF",        "-MT",   "-MQ",
+                                         "-idirafter", "-imacros", "-x",      "--platform", "--set", NULL};
+static const char *const ignored_with_value[] = {"-Xlinker", "-Xassembler", "--param", "-z", NULL};
 static const char *const for_preprocessor[] = {"-I*", "-D*", "-U*", "-include", "-isystem*", "-iquote*",
                                                "-M*", "-P",  "-C",  "-dM",      NULL};
-static const char *const for_compiler[] = {"-funsigned-char", "-fsigned-char",   "-fwrapv", "-fno-inline",
-                                           "-fno-builtin*",   "-fms-extensions", NULL};
+static const char *const for_compiler[] = {
+    "-funsigned-char", "-fsigned-char",   "-fwrapv",      "-fno-inline",
+    "-fno-builtin*",   "-fms-extensions", "-fpermissive", NULL};
 /* These tune the vendor's code generator or name its tools, and change no result. */
 static const char *const ignored[] = {
-    "-hybrid", "-OPT:*", "-LNO:*",    "-CG:*",      "-WOPT:*",  "-IPA*",    "-ipa",      "-INLINE*",
-    "-TENV:*", "-GRA:*", "-LANG:*",   "-LIST:*",    "-TARG:*",  "-PHASE:*", "-inline",   "-noinline",
-    "-ansi",   "-woff*", "-show",     "-pedantic*", "--static", "-p",       "-cpp",      "-m*",
-    "-f*",     "-g*",    "-pg",       "-pipe",      "-pthread", "-static",  "-allshare", "-w",
-    "-s",      "-v",     "-rdynamic", "-keep",      "-Wl,*",    NULL};
+    "-hybrid", "-OPT:*",       "-LNO:*",    "-CG:*",      "-WOPT:*",  "-IPA*",    "-ipa",      "-INLINE*",
+    "-TENV:*", "-GRA:*",       "-LANG:*",   "-LIST:*",    "-TARG:*",  "-PHASE:*", "-inline",   "-noinline",
+    "-ansi",   "-woff*",       "-show",     "-pedantic*", "--static", "-p",       "-cpp",      "-m*",
+    "-f*",     "-g*",          "-pg",       "-pipe",      "-pthread", "-static",  "-allshare", "-w",
+    "-s",      "-v",           "-rdynamic", "-keep",      "-Wl,*",    "-Wa,*",    "-static-*", "-pie",
+    "-no-pie", "-save-temps*", "--param=*", NULL};
+static const struct {
+    const char *flag, *reason;
+} refused[] = {
+    {"-mhybrid-coding", "single-source C++ is not supported; put the CPEs' functions in files of their own, "
+                        "compiled with -mslave, and start them with athread_spawn"},
+    {"-fopenacc", NO_OPENACC},
+};
 
 static gboolean matches(const char *flag, const char *const *patterns)
 {
@@ -31,6 +43,8 @@ static void take_with_value(TsCompilerOptions *options, char *flag, char *value)
 {
     if (g_str_equal(flag, "-o")) {
         options->output = value;
+    } else if (g_str_equal(flag, "-x")) {
+        options->cxx = g_str_equal(value, "c++");
     } else if (g_str_equal(flag, "-MF")) {
         options->dependence_file = value;
     } else if (g_str_equal(flag, "--platform")) {
@@ -42,7 +56,7 @@ static void take_with_value(TsCompilerOptions *options, char *flag, char *value)
     } else if (g_str_equal(flag, "-l")) {
         g_autofree char *joined = g_strconcat(flag, value, NULL);
         g_ptr_array_add(options->inputs, (char *)g_intern_string(joined));
-    } else {
+    } else if (!g_strv_contains(ignored_with_value, flag)) {
         g_ptr_array_add(options->preprocessor_flags, flag);
         g_ptr_array_add(options->preprocessor_flags, value);
     }
@@ -92,6 +106,8 @@ static void take_driver(TsCompilerOptions *options, const char *name)
         options->driver = TS_DRIVER_MPI;
     else if (g_regex_match_simple("^sw9?g", name, G_REGEX_RAW, 0))
         options->driver = TS_DRIVER_GCC;
+    else if (g_str_has_prefix(name, "swa"))
+        options->driver = TS_DRIVER_OPENACC;
     options->cxx = g_regex_match_simple("CC|cxx|\\+\\+", name, G_REGEX_RAW, 0);
 }
 
@@ -110,6 +126,8 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
         options->side = TS_SIDE_MPE;
     else if (g_str_equal(flag, "-slave") || g_str_equal(flag, "-mslave"))
         options->side = TS_SIDE_CPE;
+    else if (g_str_equal(flag, "-shared") || g_str_equal(flag, "-r"))
+        options->stop = MAX(options->stop, TS_STOP_AFTER_MERGING);
     else if (g_str_equal(flag, "-c"))
         options->stop = MAX(options->stop, TS_STOP_AFTER_COMPILING);
     else if (g_str_equal(flag, "-S"))
@@ -124,8 +142,8 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
         take_driver(options, flag + strlen("--driver="));
     else if (g_str_has_prefix(flag, "--set="))
         g_ptr_array_add(options->changes, flag + strlen("--set="));
-    else if (g_str_equal(flag, "-xc++"))
-        options->cxx = TRUE;
+    else if (g_str_equal(flag, "-xc++") || g_str_equal(flag, "-xc"))
+        options->cxx = g_str_equal(flag, "-xc++");
     else if (g_str_has_prefix(flag, "-std="))
         options->standard = flag + strlen("-std=");
     else if (g_str_has_prefix(flag, "-O") && !g_str_has_prefix(flag, "-OPT:"))
@@ -157,6 +175,21 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
     return TRUE;
 }
 
+static gboolean check_supported(const TsCompilerOptions *options, const char *word, GError **error)
+{
+    if (options->driver == TS_DRIVER_OPENACC) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s: " NO_OPENACC, options->driver_name);
+        return FALSE;
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(refused); i++) {
+        if (g_str_equal(word, refused[i].flag)) {
+            g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s: %s", word, refused[i].reason);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
 TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
 {
     g_autoptr(TsCompilerOptions) options = g_new(TsCompilerOptions, 1);
@@ -172,12 +205,14 @@ TsCompilerOptions *ts_compiler_options_parse(char **arguments, GError **error)
         .linker_flags = g_ptr_array_new(),
     };
     for (char **word = arguments; *word != NULL; word++) {
+        if (!check_supported(options, *word, error))
+            return NULL;
         gboolean names_version = g_str_equal(*word, "-ver"); /* of the vendor's compiler */
         if (**word != '-') {
             g_ptr_array_add(options->inputs, *word);
         } else if (names_version) {
             word += word[1] != NULL && g_regex_match_simple("^\\d[\\d.]*(-[\\w-]+)?$", word[1], 0, 0);
-        } else if (g_strv_contains(with_value, *word)) {
+        } else if (g_strv_contains(with_value, *word) || g_strv_contains(ignored_with_value, *word)) {
             if (word[1] == NULL) {
                 g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "%s needs a value after it", *word);
                 return NULL;
@@ -209,6 +244,8 @@ gboolean ts_compiler_options_settle(TsCompilerOptions *options, const TsMachine 
     gboolean is_gcc = is_pro && options->driver != TS_DRIVER_SW5CC;
     if (options->optimisation < 0)
         options->optimisation = is_gcc ? 0 : 2;
+    if (is_gcc) /* clang warns of other things */
+        g_ptr_array_add(options->compiler_flags, "-Wno-error");
     if (is_gcc && options->side == TS_SIDE_BOTH)
         options->side = TS_SIDE_MPE;
     return TRUE;

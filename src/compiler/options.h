@@ -6,6 +6,7 @@
 
 typedef enum {
     TS_STOP_AFTER_LINKING,
+    TS_STOP_AFTER_MERGING,       /* -shared or -r */
     TS_STOP_AFTER_COMPILING,     /* -c */
     TS_STOP_AT_TEXT,             /* -S */
     TS_STOP_AFTER_PREPROCESSING, /* -E, -M or -MM */
@@ -22,6 +23,7 @@ typedef enum {
 typedef enum {
     TS_DRIVER_SW5CC,
     TS_DRIVER_GCC, /* the SW26010-Pro's */
+    TS_DRIVER_OPENACC,
     TS_DRIVER_MPI, /* which wraps the compiler of the platform */
 } TsDriver;
 

@@ -147,8 +147,8 @@ static void reach(Trace *trace, LLVMValueRef object)
 
 static void follow_result(Trace *trace, LLVMValueRef call)
 {
-    static const char *const allocators[] = {"ldm_malloc", "malloc",        "calloc", "realloc",
-                                             "memalign",   "aligned_alloc", NULL};
+    static const char *const allocators[] = {"ldm_malloc",    "malloc", "calloc", "realloc", "memalign",
+                                             "aligned_alloc", "_Znwm",  "_Znam",  NULL};
     LLVMValueRef callee = ts_ir_callee(call);
     if (LLVMIsDeclaration(callee)) {
         trace->is_lost |= !g_strv_contains(allocators, ts_ir_name(callee));

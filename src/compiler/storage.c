@@ -7,6 +7,7 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
+#include "compiler/cxx.h"
 #include "compiler/passes.h"
 
 #define LEAST_LISTED_FRAME_BYTES 256
@@ -127,7 +128,7 @@ static gint64 header_offset(LLVMValueRef global)
 static void add_variable(TsLowering *program, LLVMValueRef global, const Mark *mark, guint64 offset,
                          GPtrArray *listed)
 {
-    TsImageVariable variable = {.name = ts_lowering_string(program, ts_ir_name(global)),
+    TsImageVariable variable = {.name = ts_lowering_string(program, ts_cxx_demangle(ts_ir_name(global))),
                                 .site = ts_lowering_site(program, mark->place, 0, 0),
                                 .storage = mark->storage,
                                 .initialised = mark->initialised,
@@ -310,8 +311,8 @@ static guint32 add_local(TsLoweredFunction *function, LLVMValueRef alloca, guint
 
 static TsImageFrame begin_frame(TsLoweredFunction *function)
 {
-    const char *name = ts_ir_name(function->ir);
-    return (TsImageFrame){.name = ts_lowering_string(function->program, name + strlen(TS_SLAVE_PREFIX)),
+    const char *name = ts_cxx_demangle(ts_ir_name(function->ir) + strlen(TS_SLAVE_PREFIX));
+    return (TsImageFrame){.name = ts_lowering_string(function->program, name),
                           .site = ts_lowering_site(function->program, ts_ir_line(function->ir), 0, 0),
                           .first_variable = function->program->image->tables[TS_TABLE_LOCALS]->len};
 }

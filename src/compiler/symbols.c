@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "athread/imports.h"
+#include "compiler/cxx.h"
 #include "compiler/passes.h"
 
 static const struct {
@@ -11,6 +12,7 @@ static const struct {
 } unsupported[] = {
     {"pthread_create",
      "a rank has one thread and one CG here; run one rank for each CG, in place of all-share mode"},
+    {"std::thread::_M_start_thread", "the C++ library's threads are not simulated; use pthread_create"},
     {"lcong48", "all ranks would share its multiplier; use srand48 or seed48"},
     {"fork", "a rank cannot start a process; use MPI ranks"},
     {"athread_rma_*",
@@ -33,9 +35,9 @@ static LLVMValueRef find_use(LLVMValueRef value)
     return first;
 }
 
-static gboolean is_in_c_library(const char *name)
+static gboolean is_in_library(const char *name)
 {
-    static const char *const libraries[] = {LIBM_SO, LIBC_SO};
+    static const char *const libraries[] = {LIBM_SO, LIBC_SO, "libstdc++.so.6"};
     gboolean found = FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(libraries); i++) {
         GModule *library = g_module_open(libraries[i], G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
@@ -46,11 +48,19 @@ static gboolean is_in_c_library(const char *name)
     return found;
 }
 
-static gboolean check_provided(LLVMModuleRef module, LLVMValueRef use, const char *name, gboolean slave,
+static gboolean refuse_missing_slave(LLVMValueRef use, const char *name, GError **error)
+{
+    return ts_ir_refuse(use, error,
+                        "no slave file defines %s; link the file that does, compiled with -slave. In C++, "
+                        "declare a kernel extern \"C\" on both sides",
+                        name);
+}
+
+static gboolean check_provided(LLVMModuleRef module, LLVMValueRef use, const char *symbol, gboolean slave,
                                GError **error)
 {
-    const TsImport *import = ts_import_find(name);
-    const char *side = slave ? "a CPE" : "the MPE";
+    const TsImport *import = ts_import_find(symbol);
+    const char *side = slave ? "a CPE" : "the MPE", *name = ts_cxx_demangle(symbol);
     if (slave && ts_import_mpi_name(name) != NULL)
         return ts_ir_refuse(use, error, "a CPE cannot call %s; only the MPE has MPI", name);
     if (import != NULL && (import->sides & (slave ? TS_SIDE_CPE : TS_SIDE_MPE)) == 0)
@@ -59,17 +69,16 @@ static gboolean check_provided(LLVMModuleRef module, LLVMValueRef use, const cha
     if (import != NULL)
         return TRUE;
 
-    g_autofree char *prefixed = g_strconcat(TS_SLAVE_PREFIX, name, NULL);
-    LLVMValueRef other = LLVMGetNamedFunction(module, slave ? name : prefixed);
-    if (other != NULL && !LLVMIsDeclaration(other) && !is_in_c_library(name))
+    g_autofree char *prefixed = g_strconcat(TS_SLAVE_PREFIX, symbol, NULL);
+    LLVMValueRef other = LLVMGetNamedFunction(module, slave ? symbol : prefixed);
+    if (other != NULL && !LLVMIsDeclaration(other) && !is_in_library(symbol))
         return ts_ir_refuse(use, error, "%s cannot call %s, which is %s code; compile its file with %s too",
                             side, name, slave ? "host" : "slave", slave ? "-slave" : "-host");
     for (gsize i = 0; i < G_N_ELEMENTS(unsupported); i++)
         if (g_pattern_match_simple(unsupported[i].pattern, name))
             return ts_ir_refuse(use, error, "%s is not supported: %s", name, unsupported[i].remedy);
-    if (slave && !is_in_c_library(name))
-        return ts_ir_refuse(use, error,
-                            "no slave file defines %s; link the file that does, compiled with -slave", name);
+    if (slave ? !is_in_library(symbol) : g_str_has_prefix(name, TS_SLAVE_PREFIX))
+        return refuse_missing_slave(use, name, error);
     return TRUE;
 }
 
@@ -111,8 +120,7 @@ static gboolean resolve(LLVMModuleRef module, LLVMValueRef function, GError **er
     gboolean slave = g_str_has_prefix(full_name, TS_SLAVE_PREFIX);
     g_autofree char *name = g_strdup(full_name + (slave ? strlen(TS_SLAVE_PREFIX) : 0));
     if (slave && !ts_ir_is_slave(LLVMGetBasicBlockParent(LLVMGetInstructionParent(use))))
-        return ts_ir_refuse(use, error,
-                            "no slave file defines %s; link the file that does, compiled with -slave", name);
+        return refuse_missing_slave(use, name, error);
     if (stand_in_for(name) != NULL) {
         bind(module, function, stand_in_for(name));
         return TRUE;

@@ -18,6 +18,7 @@
 
 #ifdef __cplusplus
 #define __SW_FUNCTION extern "C"
+#include "sw-cxx.h"
 #else
 #define __SW_FUNCTION extern
 #endif
