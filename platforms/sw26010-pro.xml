@@ -51,14 +51,14 @@
     <!-- RMA: the rate of a CPE's port, each way; what a CPE spends on a request, with the vendor's software; the
          way to a CPE of the same router, and each further router; and from a put's last byte to its local reply
          (fitted to pro.csv). -->
-    <prop id="rma-bandwidth" value="57.6GBps"/>
-    <prop id="rma-issue" value="58cycles"/>
-    <prop id="rma-latency" value="40cycles"/>
-    <prop id="rma-hop" value="4cycles"/>
-    <prop id="rma-reply" value="56cycles"/>
+    <prop id="rma-bandwidth" value="57.3GBps"/>
+    <prop id="rma-issue" value="58.8cycles"/>
+    <prop id="rma-latency" value="38.9cycles"/>
+    <prop id="rma-hop" value="3.96cycles"/>
+    <prop id="rma-reply" value="54.2cycles"/>
 
     <!-- A request is cut into lines (published). Only a whole line is written without being read first, and a line
-         whose two halves are written with an end inside a word is read twice (derived from micro.csv). -->
+         whose two halves are written with an end inside a word is read twice (derived from pro.csv). -->
     <prop id="dma-transaction" value="128B"/>
     <prop id="dma-line-parts" value="1"/>
     <prop id="dma-word" value="8B"/>
@@ -68,10 +68,10 @@
     <!-- The controller's time for each such read, and for starting a get; a put's share of dma-latency, as its reply
          comes once it has left the LDM; and how many times longer a line of a put takes when all CPEs have requests
          under way (fitted to pro.csv). -->
-    <prop id="dma-short-put-gap" value="17ns"/>
-    <prop id="dma-get-start" value="5ns"/>
-    <prop id="dma-put-latency" value="0.54"/>
-    <prop id="dma-put-crowd" value="1.37"/>
+    <prop id="dma-short-put-gap" value="13.7ns"/>
+    <prop id="dma-get-start" value="5.27ns"/>
+    <prop id="dma-put-latency" value="0.523"/>
+    <prop id="dma-put-crowd" value="1.38"/>
 
     <prop id="spawn" value="22us"/>
     <prop id="signal" value="177cycles"/>
@@ -91,34 +91,34 @@
 
     <zone id="cg0" routing="Full">
       <!-- Reported: the clock. Fitted to pro.csv: bw, bb_bw and bb_lat. -->
-      <cluster id="cg0-mesh" prefix="cg0-cpe" suffix="" radical="0-63" speed="2.25Gf" sharing_policy="SHARED" bw="41GBps" lat="0s" bb_bw="47.6GBps" bb_lat="192ns"/>
+      <cluster id="cg0-mesh" prefix="cg0-cpe" suffix="" radical="0-63" speed="2.25Gf" sharing_policy="SHARED" bw="39.5GBps" lat="0s" bb_bw="47.5GBps" bb_lat="193ns"/>
       <zone id="cg0-uncore" routing="Full">
         <!-- Published: the clock. -->
         <host id="cg0-mpe" speed="2.1Gf"/>
         <link id="cg0-mpe-copy" bandwidth="9.9GBps" latency="0s"/>
-        <!-- Eight neighbouring CPEs reach the full rate, so these are at the memory's peak (derived from micro.csv). -->
+        <!-- Eight neighbouring CPEs reach the full rate, so these are at the memory's peak (derived from pro.csv). -->
         <link id="cg0-data0" bandwidth="51.2GBps" latency="0s"/>
         <link id="cg0-data1" bandwidth="51.2GBps" latency="0s"/>
         <link id="cg0-data2" bandwidth="51.2GBps" latency="0s"/>
         <link id="cg0-data3" bandwidth="51.2GBps" latency="0s"/>
         <!-- register-bandwidth: the links between the routers of RMA. Numbers 2n and 2n + 1 are the two directions
              of row or column n of the routers (assumed: as fast as a port). -->
-        <link id="cg0-row0" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-row1" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-row2" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-row3" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-row4" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-row5" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-row6" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-row7" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column0" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column1" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column2" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column3" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column4" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column5" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column6" bandwidth="57.6GBps" latency="0s"/>
-        <link id="cg0-column7" bandwidth="57.6GBps" latency="0s"/>
+        <link id="cg0-row0" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-row1" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-row2" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-row3" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-row4" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-row5" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-row6" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-row7" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column0" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column1" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column2" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column3" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column4" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column5" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column6" bandwidth="57.3GBps" latency="0s"/>
+        <link id="cg0-column7" bandwidth="57.3GBps" latency="0s"/>
       </zone>
     </zone>
   </zone>

@@ -106,11 +106,11 @@
     <prop id="barrier" value="14cycles"/>
 
     <!-- This chip has no RMA. These are the SW26010-Pro's, for a what-if with generation 2 (assumed). -->
-    <prop id="rma-bandwidth" value="57.6GBps"/>
-    <prop id="rma-issue" value="58cycles"/>
-    <prop id="rma-latency" value="40cycles"/>
-    <prop id="rma-hop" value="4cycles"/>
-    <prop id="rma-reply" value="56cycles"/>
+    <prop id="rma-bandwidth" value="57.3GBps"/>
+    <prop id="rma-issue" value="58.8cycles"/>
+    <prop id="rma-latency" value="38.9cycles"/>
+    <prop id="rma-hop" value="3.96cycles"/>
+    <prop id="rma-reply" value="54.2cycles"/>
 
     <!-- The unit in which memory is read and written (published). -->
     <prop id="dma-transaction" value="128B"/>

@@ -8,7 +8,7 @@ const TIME_WORDS = {
     compute: "arithmetic",
     dma: "waiting for DMA",
     memory: "waiting for loads and stores of main memory",
-    register: "exchanging over the register buses",
+    register: `exchanging over the ${LOOKS.register.name}`,
     network: "MPI",
     other: "starting the CPEs",
 };

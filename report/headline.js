@@ -102,7 +102,8 @@ function showOne(run) {
             ...adviceOn(run).flatMap((piece) => [piece, html("br", {})]),
             result.prediction
                 ? "Times are simulated, and a prediction: this job has not been measured on the real machine."
-                : "Times are simulated, for a schedule that has been measured on the real machine."
+                : "Times are simulated, for a schedule that has been measured on the real machine.",
+            result.assumed ? ` Assumed: ${result.assumed}.` : ""
         )
     );
 }

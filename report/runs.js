@@ -136,6 +136,9 @@ function readRun(tag, file) {
 const runs = $("#compared")
     ? JSON.parse($("#compared").textContent).names.map((file, i) => readRun("AB"[i], file))
     : [readRun("", "")];
+/* The SW26010-Pro's exchanges are counted under the same key. */
+const exchangesOf = ({ machine }) => (machine.generation >= 2 ? "RMA links" : LOOKS.register.name);
+LOOKS.register.name = [...new Set(runs.map(exchangesOf))].join(" or ");
 
 /* Of anything in a program's result that has a file and a line. */
 const placeOf = ({ file, line }) => `${file}:${line}`;

@@ -94,14 +94,15 @@ class Draw(random.Random):
 
 ARRAYS = "$T @in[64][$N], @out[64][$N];"
 Maker = Callable[[Draw, str], Case]
-MAKERS: list[tuple[Maker, tuple[str, ...]]] = []
+Makers = list[tuple[Maker, tuple[str, ...]]]
+MAKERS: Makers = []
 
 
-def plants(*hazards: str) -> Callable[[Maker], Maker]:
+def plants(*hazards: str, into: Makers = MAKERS) -> Callable[[Maker], Maker]:
     """Lists a maker of cases, which is given one of these hazards, or "" for a right kernel."""
 
     def register(maker: Maker) -> Maker:
-        MAKERS.append((maker, hazards))
+        into.append((maker, hazards))
         return maker
 
     return register
@@ -544,9 +545,9 @@ def source_of(number: int, draw: Draw, case: Case) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def generate(seed: int, right_copies: int = 1) -> tuple[str, list[Placed]]:
+def generate(seed: int, makers: Makers = MAKERS, right_copies: int = 1) -> tuple[str, list[Placed]]:
     """A program for two ranks with every hazard once, among right kernels. It includes HELPERS as cpe.h."""
-    plan = [(maker, hazard) for maker, hazards in MAKERS for hazard in [""] * right_copies + list(hazards)]
+    plan = [(maker, hazard) for maker, hazards in makers for hazard in [""] * right_copies + list(hazards)]
     random.Random(seed).shuffle(plan)
     lines = ["#ifdef __sw_slave__", '#include "cpe.h"', "#else", "#include <athread.h>", "#include <mpi.h>"]
     lines += ["FILE *nowhere;", "#endif", "int zero;", "volatile int progress;", "double total;"]

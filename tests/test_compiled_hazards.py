@@ -12,6 +12,7 @@ import pytest
 from compiled import build, execute, needs_compiler
 from hazard_programs import HELPERS, Placed, generate
 from program import SANITIZED
+from rma_hazard_programs import RMA_HELPERS, RMA_MAKERS
 
 pytestmark = needs_compiler
 
@@ -35,14 +36,26 @@ def misjudged(case: Placed, findings: list[dict[str, Any]]) -> Iterator[str]:
             yield f"{case.name}: false {finding['message']}"
 
 
+def judge(program: Path, cases: list[Placed], ranks: int) -> None:
+    checked = execute(program, options=["--ranks", ranks, "--check"], status=1).result
+    wrong = [line for case in cases for line in misjudged(case, checked["findings"])]
+    assert not wrong, "\n".join(wrong)
+    assert all(any(finding["line"] in case.lines for case in cases) for finding in checked["findings"])
+    assert checked["time"] == execute(program, options=["--ranks", ranks]).result["time"]
+
+
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + CASES))
 def test_check_finds_what_is_planted_and_nothing_else(tmp_path: Path, seed: int) -> None:
     source, cases = generate(seed)
     (tmp_path / "cases.c").write_text(source)
     (tmp_path / "cpe.h").write_text(HELPERS)
-    program = build(tmp_path, "cases.c", "-w", *LEVELS[seed % len(LEVELS)].split())
-    checked = execute(program, options=["--ranks", 2, "--check"], status=1).result
-    wrong = [line for case in cases for line in misjudged(case, checked["findings"])]
-    assert not wrong, "\n".join(wrong)
-    assert all(any(finding["line"] in case.lines for case in cases) for finding in checked["findings"])
-    assert checked["time"] == execute(program, options=["--ranks", 2]).result["time"]
+    judge(build(tmp_path, "cases.c", "-w", *LEVELS[seed % len(LEVELS)].split()), cases, ranks=2)
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + (CASES + 1) // 2))
+def test_likewise_with_rma(tmp_path: Path, seed: int) -> None:
+    source, cases = generate(seed, RMA_MAKERS, right_copies=2)
+    (tmp_path / "cases.c").write_text(source)
+    (tmp_path / "cpe.h").write_text(RMA_HELPERS)
+    flags = ["-w", "--platform=sw26010-pro", *LEVELS[seed % len(LEVELS)].split()]
+    judge(build(tmp_path, "cases.c", *flags), cases, ranks=1)

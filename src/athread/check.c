@@ -19,6 +19,8 @@ static const char *verb_of(const TsAccess *access)
 {
     if (access->means == TS_BY_FREEING)
         return "frees";
+    if (access->means == TS_BY_REPLY)
+        return "raises";
     return access->writes ? "writes" : "reads";
 }
 
@@ -39,6 +41,42 @@ static void report_race(const TsProgramRank *rank, const TsHazard *hazard, const
                on_mpe ? " before athread_join" : "", other->cpe, verb_of(other), other->site->name, remedy);
 }
 
+static gboolean is_by_rma(const TsAccess *access)
+{
+    return access->means == TS_BY_RMA || access->means == TS_BY_REPLY;
+}
+
+static void report_rma(const TsProgramRank *rank, const TsHazard *hazard)
+{
+    const TsAccess *access = &hazard->access, *other = &hazard->other;
+    const TsProcessor *self = &rank->cpes[access->cpe];
+    int owner = (int)(((const char *)hazard->address - rank->ldms) / rank->execution->ldm_pitch_bytes);
+    g_autofree char *name = ts_ldm_describe(&rank->cpes[owner], hazard->address);
+    g_autofree char *deed = is_by_rma(access)
+                                ? g_strdup_printf("%s %s of CPE %d by RMA", verb_of(access), name, owner)
+                                : g_strdup_printf("%s %s", verb_of(access), name);
+    if (hazard->kind == TS_HAZARD_UNWRITTEN) {
+        ts_find_at(self, place_of(access), "unwritten LDM", "%s, where nothing has written it; fill it first",
+                   deed);
+    } else if (hazard->kind == TS_HAZARD_IN_FLIGHT) {
+        const char *remedy = other->cpe == owner
+                                 ? "wait for its local reply first"
+                                 : "the CPE that it reaches must first wait for the remote reply";
+        ts_find_at(self, place_of(access), "buffer in flight",
+                   "%s while CPE %d's RMA from %s may still %s it; %s", deed, other->cpe, other->site->name,
+                   other->means == TS_BY_REPLY ? "raise"
+                   : other->writes             ? "write"
+                                               : "read",
+                   remedy);
+    } else {
+        gboolean is_reply = access->means == TS_BY_REPLY || other->means == TS_BY_REPLY;
+        ts_find_at(self, place_of(access), "race in LDM", "%s, and CPE %d %s it%s at %s; %s", deed,
+                   other->cpe, verb_of(other), is_by_rma(other) ? " by RMA" : "", other->site->name,
+                   is_reply ? "set a reply word before a barrier, and start the RMA after it"
+                            : "put a barrier before the RMA, and a wait for its remote reply after it");
+    }
+}
+
 static void report_hazard(const TsHazard *hazard, gpointer data)
 {
     const TsProgramRank *rank = data;
@@ -48,6 +86,10 @@ static void report_hazard(const TsHazard *hazard, gpointer data)
         ts_find_at(self, place_of(access), "message left in a queue",
                    "sends a message that CPE %d never takes; on the machine the next spawn would get it",
                    other->cpe);
+        return;
+    }
+    if (is_by_rma(access) || is_by_rma(other)) {
+        report_rma(rank, hazard);
         return;
     }
     g_autofree char *object = hazard->in_ldm ? ts_ldm_describe(self, hazard->address)
@@ -75,14 +117,27 @@ static const TsSite *locate(const TsCore *core, gpointer data)
     return &ts_place_of(&rank->cpes[core->id])->site;
 }
 
+static gboolean uses_rma(const TsImage *image)
+{
+    for (guint row = 0; row < image->tables[TS_TABLE_IMPORTS]->len; row++)
+        if (ts_import_reaches_other_ldms(
+                ts_image_string(image, *TS_IMAGE_ROW(image, TS_TABLE_IMPORTS, guint32, row))))
+            return TRUE;
+    return FALSE;
+}
+
 void ts_check_open(TsProgramRank *rank)
 {
     const TsExecution *execution = rank->execution;
     TsRegion ldms[TS_CPES];
     for (int id = 0; id < TS_CPES; id++)
         ldms[id] = ts_region(rank->ldms + id * execution->ldm_pitch_bytes, (gint64)execution->ldm_bytes);
-    rank->hazards = ts_hazards_new(&(TsHazardSettings){
-        .ldms = ldms, .report = report_hazard, .locate = locate, .data = rank, .puts_padding = TRUE});
+    rank->hazards = ts_hazards_new(&(TsHazardSettings){.ldms = ldms,
+                                                       .report = report_hazard,
+                                                       .locate = locate,
+                                                       .data = rank,
+                                                       .puts_padding = TRUE,
+                                                       .watches_order = uses_rma(execution->settings.image)});
 }
 
 void ts_check_end_spawn(TsProgramRank *rank)
@@ -168,6 +223,8 @@ static void check_ldm_access(TsProcessor *self, TsRegion bytes, const char *base
         object->has_members = TRUE;
     if (flags & TS_SITE_WRITES)
         ts_hazards_touch_ldm(self->rank->hazards, self->core, bytes, TRUE);
+    else if (flags & TS_SITE_WAITS)
+        ts_hazards_poll_ldm(self->rank->hazards, self->core, bytes, need_of(object, bytes.bytes, flags));
     else
         ts_hazards_read_ldm(self->rank->hazards, self->core, bytes, need_of(object, bytes.bytes, flags));
 }

@@ -49,6 +49,31 @@ static void check_request(TsProcessor *self, const Request *request)
         ts_transfer_check_reply(self, KIND, "remote reply word", request->remote_reply);
 }
 
+/* Under --check. The two CPEs may have laid their LDMs out differently. */
+static void check_remote_bounds(TsProcessor *self, const Request *request)
+{
+    TS_FOR_MEMBERS (id, request->others) {
+        const TsProcessor *other = &self->rank->cpes[id];
+        gint64 offset = request->remote - self->registers.ldm;
+        const TsLdmObject *object = ts_ldm_object_at(other, other->registers.ldm + offset);
+        if (object == NULL) {
+            ts_find(self, "out of bounds",
+                    "reaches LDM of CPE %d that belongs to no variable and no block; both CPEs must have the "
+                    "buffer at one offset, from a barrier before the RMA until its remote reply",
+                    (int)id);
+            return;
+        }
+        if (offset + request->bytes > object->end) {
+            g_autofree char *name = ts_ldm_describe(other, other->registers.ldm + offset);
+            ts_find(self, "out of bounds", "reaches bytes %s to %s of %s in CPE %d, which has %s",
+                    ts_text_count(offset - object->begin).text,
+                    ts_text_count(offset - object->begin + request->bytes - 1).text, name, (int)id,
+                    ts_text_count(object->end - object->begin).text);
+            return;
+        }
+    }
+}
+
 /* ---- Requests ---- */
 
 static int start(TsProcessor *self, Request request)
@@ -67,6 +92,10 @@ static int start(TsProcessor *self, Request request)
     if (self->rank->execution->timing_only != NULL)
         ts_watch_rma(self, &rma);
     TsRmaTicket ticket = ts_core_rma(self->core, &rma);
+    if (self->registers.checks) {
+        ts_ldm_check_bounds(self, rma.local, request.local, TRUE);
+        check_remote_bounds(self, &request);
+    }
     if (rma.local_reply == NULL)
         ts_core_rma_wait(self->core, ticket);
     ts_clock_end_wait(self, TS_DELAY_REGISTER, began_s);

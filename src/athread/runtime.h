@@ -62,6 +62,7 @@ typedef struct {
     gint64 spin_rounds, futile_rounds, polls;
     gboolean polls_memory;
     const volatile guint32 *polled; /* the latest volatile that it has read in its LDM */
+    double polled_s;                /* when a poll last let the others catch up */
 } TsProcessor;
 
 /* The spawn that a rank has not joined yet. */

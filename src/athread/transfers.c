@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "athread/check.h"
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
@@ -51,6 +52,7 @@ int ts_transfer_await(TsProcessor *self, TsDelay delay, const guint32 *word, int
         ts_fault(self, TS_ERROR_FAILED,
                  "waits for a reply word that is not an aligned one in its LDM; pass the address of a "
                  "crts_rply_t that is __thread_local or inside the function");
+    ts_check_range(self, word, sizeof *word, FALSE);
     self->polled = word;
     self->polls_memory = FALSE;
     ts_core_await_reply(self->core, delay == TS_DELAY_DMA ? TS_TIME_DMA : TS_TIME_REGISTER, word, count);

@@ -72,16 +72,26 @@ static void poll_from_mpe(TsProcessor *self, gboolean writes)
         ts_mesh_notify(rank->mesh, fmax(ts_clock_kernel_s(rank), 0));
 }
 
+/* An RMA that the CPE does not know of was started after the others last caught up, and takes time to come.
+ */
+static gboolean may_miss_rma(const TsProcessor *self)
+{
+    const TsMachine *machine = ts_machine_of(self);
+    double cycles = (self->core->now_s - self->polled_s) / self->core->cycle_s;
+    return ts_has_pro_interface(machine) && (cycles < 0 || cycles >= machine->rma_latency_cycles);
+}
+
 static void poll(TsProcessor *self, const guint32 *address, gboolean writes)
 {
     ts_clock_charge(self);
     if (self->core == NULL) {
         poll_from_mpe(self, writes);
     } else if (ts_ldm_holds(self, address, sizeof *address)) {
-        gboolean is_shared =
-            self->rank->execution->mpe_reaches_ldm || ts_has_pro_interface(ts_machine_of(self));
-        if (is_shared || ++self->polls % POLLS_IN_A_TURN == 0)
+        if (self->rank->execution->mpe_reaches_ldm || ++self->polls % POLLS_IN_A_TURN == 0 ||
+            may_miss_rma(self)) {
             ts_core_synchronise(self->core);
+            self->polled_s = self->core->now_s;
+        }
         if (!writes && (gsize)address % sizeof *address == 0) {
             ts_core_observe(self->core);
             self->polled = address;

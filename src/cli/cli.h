@@ -50,5 +50,7 @@ TsText ts_cli_count(JsonObject *json, const char *key);
 void ts_cli_bar(FILE *stream, const char *name, int name_width, const char *amount, double share,
                 const char *remark);
 void ts_cli_breakdown(JsonObject *json, FILE *stream);
+/* A line on what the platform only assumes, if the result has that. */
+void ts_cli_assumed(JsonObject *json, FILE *stream);
 /* To standard output. */
 void ts_cli_summary(JsonObject *json);

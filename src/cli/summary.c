@@ -26,6 +26,12 @@ void ts_cli_bar(FILE *stream, const char *name, int name_width, const char *amou
     fprintf(stream, "%s\n", g_strchomp(line));
 }
 
+void ts_cli_assumed(JsonObject *json, FILE *stream)
+{
+    if (ts_json_text(json, "assumed") != NULL)
+        fprintf(stream, "Assumed: %s\n", ts_json_text(json, "assumed"));
+}
+
 /* A compiled program also waits for main memory without DMA. */
 void ts_cli_breakdown(JsonObject *json, FILE *stream)
 {
@@ -43,6 +49,7 @@ void ts_cli_breakdown(JsonObject *json, FILE *stream)
         ts_cli_bar(stream, kinds[i][1], NAME_WIDTH, ts_text_seconds(spent_s).text,
                    total_s > 0 ? spent_s / total_s : 0, bytes > 0 || (bytes == 0 && !compiled) ? moved : "");
     }
+    ts_cli_assumed(json, stream);
 }
 
 static void print_job(JsonObject *json)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "cli/cli.h"
 
 static TsText count_at(JsonObject *json, const char *key)
 {
@@ -47,7 +48,9 @@ static void print_heading(JsonObject *report)
            count_at(report, "n").text, count_at(report, "d").text);
     if (ts_json_number(report, "k") > 0)
         printf("k = %s, ", count_at(report, "k").text);
-    printf("%s. Simulated times are predictions.\n\n", ts_json_text(report, "precision"));
+    printf("%s. Simulated times are predictions.\n", ts_json_text(report, "precision"));
+    ts_cli_assumed(report, stdout);
+    putchar('\n');
 
     const char *baseline = ts_json_text(report, "baseline.strategy");
     double speedup = ts_json_number(report, "speedup");

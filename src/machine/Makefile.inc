@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/hazards.c src/machine/mesh/hazards.h src/machine/mesh/hazard-parts.h \
 	src/machine/mesh/dma-hazards.c src/machine/mesh/ldm-hazards.c src/machine/mesh/memory-hazards.c \
 	src/machine/mesh/line.h \
+	src/machine/mesh/ldm-uses.c src/machine/mesh/rma-hazards.c \
 	src/machine/mesh/line-exchange.c src/machine/mesh/line-exchange.h \
 	src/machine/mesh/rma-exchange.c src/machine/mesh/rma-exchange.h \
 	src/machine/mesh/loop-prices.c src/machine/mesh/loop-prices.h \

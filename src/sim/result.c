@@ -132,7 +132,7 @@ static gpointer list_common_keys(gpointer unused G_GNUC_UNUSED)
     };
     const TsSession session = {
         .algorithm = &(TsAlgorithm){.name = ""},
-        .system.machine.cgs_per_node = 1,
+        .system.machine = {.cgs_per_node = 1, .latencies_assumed = 1},
         .check = TRUE,
         .report = result,
         .warnings = no_texts,

@@ -62,6 +62,9 @@ void ts_usage_report(JsonObject *result, const TsSystem *system, const TsSystemU
 
     const TsMachine *machine = &system->machine;
     gint64 nodes = system->count > 0 ? system->mpes[system->count - 1].node + 1 : 0;
+    if (machine->latencies_assumed > 0)
+        ts_json_set_text(result, "assumed",
+                         "the latencies of this chip's instructions, which nobody has measured");
     ts_json_set_number(result, "energy_j", nodes * node_watts_of(system) * usage->total_s);
     double lanes = real == TS_F32 ? machine->lanes_f32 : machine->lanes_f64;
     ts_json_set_number(result, "peak.flops_per_s",
@@ -87,7 +90,7 @@ char *ts_result_bottleneck(JsonObject *json)
                                100 * ts_json_number(json, "bytes.dma") / total_s /
                                    ts_json_number(json, "peak.dma_bytes_per_s"));
     if (g_str_equal(kind, "register"))
-        return g_strdup_printf("exchanges on the register buses take %.0f%% of the time", percent);
+        return g_strdup_printf("exchanges on the %s take %.0f%% of the time", resource, percent);
     if (g_str_equal(kind, "network"))
         return g_strdup_printf(
             "MPI takes %.0f%% of the time, held back by the %s, with %s sent by each CG", percent, resource,

@@ -86,7 +86,7 @@ const char *ts_bottleneck_resource(const TsSystem *system, const TsSystemUsage *
     case TS_TIME_DMA:
         return memory_resource(&system->machine, ledger);
     case TS_TIME_REGISTER:
-        return "register buses";
+        return ts_has_pro_interface(&system->machine) ? "RMA links" : "register buses";
     case TS_TIME_NETWORK:
         return network_resource(system, ledger);
     default:

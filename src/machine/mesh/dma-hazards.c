@@ -37,6 +37,18 @@ static void start_broadcast(TsHazards *hazards, int issuer, const TsWatchedDma *
     }
 }
 
+static TsWatchedRma *start_relay(TsHazards *hazards, const TsCore *core, const TsDma *dma, TsDmaTicket ticket)
+{
+    TsRmaEnd ends[TS_CPES];
+    int count = 0;
+    TS_FOR_MEMBERS (id, dma->receivers & ~TS_CPE_BIT(core->id)) {
+        TsRegion copy = copy_of(dma, core->id, (int)id);
+        char *reply = (char *)dma->reply + (copy.data - dma->ldm.data);
+        ends[count++] = (TsRmaEnd){(int)id, TRUE, copy, (guint32 *)reply, ticket.done_s};
+    }
+    return ts_rma_open(hazards, core, ends, count);
+}
+
 void ts_hazards_start_dma(TsHazards *hazards, const TsCore *core, const TsDma *dma, TsDmaTicket ticket)
 {
     TsWatched *cpe = &hazards->processors[core->id];
@@ -56,7 +68,10 @@ void ts_hazards_start_dma(TsHazards *hazards, const TsCore *core, const TsDma *d
         poll_by_get(hazards, access, dma->memory);
         ts_stamp_set(&request.stamp, ts_hazards_stamp_for(hazards, access, TRUE));
         ts_hazards_judge_memory(hazards, request.stamp, dma->memory);
-        start_broadcast(hazards, core->id, &request);
+        if (dma->tells_receivers)
+            request.relay = start_relay(hazards, core, dma, ticket);
+        else
+            start_broadcast(hazards, core->id, &request);
     }
     g_array_append_val(cpe->requests, request);
 }
@@ -105,6 +120,9 @@ static void end_request(TsHazards *hazards, int id, guint index)
         TS_FOR_MEMBERS (receiver, dma.receivers & ~TS_CPE_BIT(id))
             ts_shadow_visit(hazards->shadow, copy_of(&dma, id, (int)receiver), restamp, &change);
     }
+    if (request->relay != NULL)
+        ts_rma_complete(hazards, request->relay);
+    ts_ldm_uses_note(hazards, id, dma.ldm, (TsAccess){id, request->site, !dma.put});
     g_array_remove_index(cpe->requests, index);
     release_ldm(cpe, dma.ldm);
     release_ldm(cpe, ts_dma_reply_word(&dma));
@@ -123,6 +141,7 @@ void ts_hazards_end_dma(TsHazards *hazards, const TsCore *core, guint64 first, g
 void ts_hazards_await_reply(TsHazards *hazards, const TsCore *core, const guint32 *reply, gint64 count)
 {
     const TsWatched *cpe = &hazards->processors[core->id];
+    ts_rma_await_reply(hazards, core, reply, count);
     /* A CPE that watches the bytes of a broadcast learns of it so. */
     if (ts_ldm_states_find(cpe, ts_region(reply, sizeof *reply), TS_LDM_BROADCAST, TRUE) != NULL)
         ts_ldm_states_clear(cpe, cpe->ldm, TS_LDM_BROADCAST);

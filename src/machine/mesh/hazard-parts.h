@@ -5,11 +5,16 @@
 
 #define TS_RECENT_STAMPS 8
 
+typedef struct TsWatchedRma TsWatchedRma;
+typedef struct TsLdmUses TsLdmUses;
+
 typedef struct {
     TsDma dma;
     TsDmaTicket ticket;
     const TsSite *site;
     TsStamp *stamp; /* that it has left in main memory, if any */
+    TsWatchedRma
+        *relay; /* of a broadcast that tells its receivers, which acts in their LDMs as an RMA does */
 } TsWatchedDma;
 
 /* A CPE, or the MPE, which has only a place in the order. */
@@ -17,6 +22,7 @@ typedef struct {
     TsRegion ldm;
     guint8 *states;
     GArray *requests; /* in flight */
+    GArray *ends;     /* of RMA, that have parts of its LDM; made at first use */
     TsVectorClock clock;
     TsVectorClock *heard; /* a copy for its stamps, until it hears more; or NULL */
     TsStamp *recent[TS_RECENT_STAMPS];
@@ -28,6 +34,7 @@ struct TsHazards {
     TsWatched processors[TS_CPES + 1];
     gsize ldm_bytes; /* of all */
     TsShadow *shadow;
+    TsLdmUses *uses;      /* with `watches_order` */
     gboolean has_signals; /* in this kernel */
 };
 
@@ -60,12 +67,49 @@ static inline TsRegion ts_dma_reply_word(const TsDma *dma)
     return ts_region(dma->reply, dma->reply != NULL ? sizeof *dma->reply : 0);
 }
 
+/* ---- hazards.c ---- */
+
+/* Zeros, of which only the pages that are written cost the host anything. */
+gpointer ts_hazards_map(gsize bytes);
+
 /* ---- ldm-hazards.c ---- */
 
+/* What lies outside the CPE's LDM is not. */
+static inline gboolean ts_ldm_is_watched(const TsWatched *cpe, TsRegion ldm)
+{
+    return ldm.data >= cpe->ldm.data && ldm.data + ts_region_extent(ldm) <= cpe->ldm.data + cpe->ldm.bytes;
+}
+
+/* Whether the hazard's access meets a DMA of CPE `id` in that one's LDM. If so, it fills in the rest. */
+gboolean ts_ldm_meets_dma(const TsHazards *hazards, int id, TsRegion ldm, TsHazard *hazard);
 void ts_ldm_states_set(const TsWatched *cpe, TsRegion ldm, guint8 bits);
 void ts_ldm_states_clear(const TsWatched *cpe, TsRegion ldm, guint8 bits);
 /* The first byte that has one of these bits or, unless `set`, none of them. NULL if there is no such byte. */
 const char *ts_ldm_states_find(const TsWatched *cpe, TsRegion ldm, guint8 bits, gboolean set);
+
+/* ---- ldm-uses.c ---- */
+
+TsLdmUses *ts_ldm_uses_new(gsize ldm_bytes);
+void ts_ldm_uses_free(TsLdmUses *uses);
+void ts_ldm_uses_clear(TsLdmUses *uses);
+/* An access of the LDM of CPE `id`, which comes before all that this CPE does from now on. */
+void ts_ldm_uses_note(TsHazards *hazards, int id, TsRegion ldm, TsAccess access);
+void ts_ldm_uses_note_own(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
+/* As ts_ldm_meets_dma(), for those of them of which the hazard's CPE has not heard. */
+gboolean ts_ldm_uses_meet(const TsHazards *hazards, int id, TsRegion ldm, TsHazard *hazard);
+
+/* ---- rma-hazards.c ---- */
+
+/* Judges the ends in other LDMs, and then watches all. The caller releases the g_rc_box. */
+TsWatchedRma *ts_rma_open(TsHazards *hazards, const TsCore *core, const TsRmaEnd *ends, int count);
+/* Its issuer has learnt that all its ends are done. */
+void ts_rma_complete(TsHazards *hazards, TsWatchedRma *request);
+void ts_rma_await_reply(TsHazards *hazards, const TsCore *core, const guint32 *reply, gint64 count);
+/* The CPE watches these bytes, and so learns of the transfers that have written them. */
+void ts_rma_await_bytes(TsHazards *hazards, const TsCore *core, TsRegion ldm);
+/* Returns whether it has reported a hazard. */
+gboolean ts_rma_judge_own_access(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
+void ts_rma_forget(TsWatched *owner);
 
 /* ---- memory-hazards.c ---- */
 

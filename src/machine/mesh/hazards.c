@@ -6,6 +6,23 @@
 static void clear_request(gpointer request)
 {
     ts_stamp_set(&((TsWatchedDma *)request)->stamp, NULL);
+    g_clear_pointer(&((TsWatchedDma *)request)->relay, g_rc_box_release);
+}
+
+gpointer ts_hazards_map(gsize bytes)
+{
+    gpointer zeros =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (zeros == MAP_FAILED)
+        ts_fail(TS_ERROR_INPUT, "this computer has no memory left for --check; use fewer ranks");
+    madvise(zeros, bytes, MADV_NOHUGEPAGE);
+    return zeros;
+}
+
+/* Those of each LDM, and as many again that stay 0: see ts_hazards_ldm_states(). */
+static gsize state_bytes(const TsHazards *hazards)
+{
+    return hazards->ldm_bytes * (hazards->uses != NULL ? 2 : 1) + 1;
 }
 
 TsHazards *ts_hazards_new(const TsHazardSettings *settings)
@@ -15,12 +32,9 @@ TsHazards *ts_hazards_new(const TsHazardSettings *settings)
     hazards->shadow = ts_shadow_new();
     for (int id = 0; id < TS_CPES; id++)
         hazards->ldm_bytes += settings->ldms[id].bytes;
-    /* Only the pages of an LDM that is used cost the host anything, and so it is with their states. */
-    guint8 *states = mmap(NULL, hazards->ldm_bytes + 1, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (states == MAP_FAILED)
-        ts_fail(TS_ERROR_INPUT, "this computer has no memory left for --check; use fewer ranks");
-    madvise(states, hazards->ldm_bytes + 1, MADV_NOHUGEPAGE);
+    if (settings->watches_order)
+        hazards->uses = ts_ldm_uses_new(hazards->ldm_bytes);
+    guint8 *states = ts_hazards_map(state_bytes(hazards));
     for (int id = 0; id < TS_CPES; id++) {
         TsWatched *cpe = &hazards->processors[id];
         cpe->ldm = settings->ldms[id];
@@ -37,7 +51,8 @@ void ts_hazards_free(TsHazards *hazards)
     ts_hazards_end_kernel(hazards);
     for (int id = 0; id < TS_CPES; id++)
         g_array_unref(hazards->processors[id].requests);
-    munmap(hazards->processors[0].states, hazards->ldm_bytes + 1);
+    munmap(hazards->processors[0].states, state_bytes(hazards));
+    g_clear_pointer(&hazards->uses, ts_ldm_uses_free);
     ts_shadow_free(hazards->shadow);
     g_free(hazards);
 }
@@ -53,7 +68,10 @@ void ts_hazards_end_kernel(TsHazards *hazards)
 {
     ts_shadow_clear(hazards->shadow);
     hazards->has_signals = FALSE;
+    if (hazards->uses != NULL)
+        ts_ldm_uses_clear(hazards->uses);
     for (int id = 0; id <= TS_MPE_ID; id++) {
+        ts_rma_forget(&hazards->processors[id]);
         g_clear_pointer(&hazards->processors[id].heard, g_rc_box_release);
         for (int i = 0; i < TS_RECENT_STAMPS; i++)
             ts_stamp_set(&hazards->processors[id].recent[i], NULL);

@@ -1,17 +1,14 @@
-/* The state of each byte of LDM: whether it is written, and whether a DMA has it. */
+/* The state of each byte of LDM: whether it is written, and whether a transfer has it. */
 #include "machine/mesh/hazard-parts.h"
 
 const guint8 *ts_hazards_ldm_states(const TsHazards *hazards, int cpe)
 {
-    return hazards->processors[cpe].states;
+    return hazards->processors[cpe].states + (hazards->uses != NULL ? hazards->ldm_bytes : 0);
 }
 
-/* What lies elsewhere is not watched, and so has no blocks. */
 static gint64 watched_blocks(const TsWatched *cpe, TsRegion ldm)
 {
-    gboolean inside =
-        ldm.data >= cpe->ldm.data && ldm.data + ts_region_extent(ldm) <= cpe->ldm.data + cpe->ldm.bytes;
-    return inside ? ts_region_blocks(ldm) : 0;
+    return ts_ldm_is_watched(cpe, ldm) ? ts_region_blocks(ldm) : 0;
 }
 
 static guint8 *states_at(const TsWatched *cpe, const char *address)
@@ -86,6 +83,16 @@ const char *ts_ldm_states_find(const TsWatched *cpe, TsRegion ldm, guint8 bits, 
     return NULL;
 }
 
+gboolean ts_ldm_meets_dma(const TsHazards *hazards, int id, TsRegion ldm, TsHazard *hazard)
+{
+    const TsWatched *cpe = &hazards->processors[id];
+    gboolean writes = hazard->access.writes;
+    hazard->address = ts_ldm_states_find(cpe, ldm, TS_LDM_INCOMING | (writes ? TS_LDM_OUTGOING : 0), TRUE);
+    if (hazard->address != NULL)
+        hazard->other = holder_of(cpe, (TsAccess){.cpe = id, .writes = writes}, hazard->address);
+    return hazard->address != NULL;
+}
+
 typedef struct {
     const TsHazards *hazards;
     TsHazard hazard; /* its address is NULL until one is found */
@@ -127,29 +134,40 @@ static void judge_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboo
     const TsWatched *cpe = &hazards->processors[core->id];
     if (meets_broadcast(hazards, core, ldm, writes))
         return;
-    TsHazard hazard = {.kind = TS_HAZARD_IN_FLIGHT, .in_ldm = TRUE};
-    hazard.address = ts_ldm_states_find(cpe, ldm, TS_LDM_INCOMING | (writes ? TS_LDM_OUTGOING : 0), TRUE);
-    if (hazard.address == NULL && need != TS_NEEDS_NONE &&
+    TsHazard hazard = {
+        .kind = TS_HAZARD_IN_FLIGHT, .access = {.cpe = core->id, .writes = writes}, .in_ldm = TRUE};
+    if (!ts_ldm_meets_dma(hazards, core->id, ldm, &hazard) && need != TS_NEEDS_NONE &&
         (need == TS_NEEDS_ALL || ts_ldm_states_find(cpe, ldm, TS_LDM_WRITTEN, TRUE) == NULL)) {
         hazard.kind = TS_HAZARD_UNWRITTEN;
         hazard.address = ts_ldm_states_find(cpe, ldm, TS_LDM_WRITTEN, FALSE);
     }
     if (hazard.address == NULL)
         return;
-    hazard.access = (TsAccess){.cpe = core->id, .site = ts_hazards_site(hazards, core), .writes = writes};
-    if (hazard.kind == TS_HAZARD_IN_FLIGHT)
-        hazard.other = holder_of(cpe, hazard.access, hazard.address);
+    hazard.access.site = ts_hazards_site(hazards, core);
     ts_hazards_report(hazards, hazard);
+}
+
+static void use_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes, TsNeed need)
+{
+    if (hazards->processors[core->id].ends == NULL || !ts_rma_judge_own_access(hazards, core, ldm, writes))
+        judge_ldm(hazards, core, ldm, writes, need);
+    ts_ldm_uses_note_own(hazards, core, ldm, writes);
 }
 
 void ts_hazards_read_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, TsNeed need)
 {
+    use_ldm(hazards, core, ldm, FALSE, need);
+}
+
+void ts_hazards_poll_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, TsNeed need)
+{
+    ts_rma_await_bytes(hazards, core, ldm);
     judge_ldm(hazards, core, ldm, FALSE, need);
 }
 
 void ts_hazards_touch_ldm(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes)
 {
-    judge_ldm(hazards, core, ldm, writes, writes ? TS_NEEDS_NONE : TS_NEEDS_ALL);
+    use_ldm(hazards, core, ldm, writes, writes ? TS_NEEDS_NONE : TS_NEEDS_ALL);
     if (writes)
         ts_hazards_set_written(hazards, core->id, ldm, TRUE);
 }

@@ -267,6 +267,8 @@ TsRmaTicket ts_core_rma(TsCore *core, const TsRma *rma)
         cpe->rma_done_s = MAX(cpe->rma_done_s, ends[i].done_s);
     for (int i = 0; !rma->get && rma->remote_reply == NULL && i < count - 1; i++)
         announce(core, &ends[i], ticket.serial);
+    if (rma->local.data != NULL && mesh->kernel.hazards != NULL)
+        ts_hazards_start_rma(mesh->kernel.hazards, core, ticket.serial, ends, count);
     if (rma->local.data != NULL || rma->local_reply != NULL || rma->remote_reply != NULL)
         add_landings(core, rma, ends, count);
     return ticket;
@@ -276,11 +278,15 @@ void ts_core_rma_wait(TsCore *core, TsRmaTicket ticket)
 {
     ts_core_spend(core, TS_TIME_REGISTER, ticket.done_s, TS_ACTION_RMA_WAIT, 0);
     ts_core_observe(core);
+    if (core->mesh->kernel.hazards != NULL)
+        ts_hazards_end_rma(core->mesh->kernel.hazards, core, ticket.serial);
 }
 
 void ts_core_rma_wait_all(TsCore *core)
 {
     ts_core_spend(core, TS_TIME_REGISTER, ts_state_of(core)->rma_done_s, TS_ACTION_RMA_WAIT, 0);
+    if (core->mesh->kernel.hazards != NULL)
+        ts_hazards_end_all_rma(core->mesh->kernel.hazards, core);
 }
 
 /* ---- The mesh ---- */

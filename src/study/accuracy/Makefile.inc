@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
 	src/study/accuracy/logged-programs.c src/study/accuracy/logged-programs.h \
 	src/study/accuracy/probe-run.c \
 	src/study/accuracy/probes.c src/study/accuracy/probes.h \
+	src/study/accuracy/rma-probes.c src/study/accuracy/rma-probes.h \
 	src/study/accuracy/row.c src/study/accuracy/row.h \
 	src/study/accuracy/validate.c
 

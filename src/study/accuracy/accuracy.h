@@ -40,7 +40,7 @@ gboolean ts_fit_write(const char *platform_path, const GPtrArray *lines, GError 
 /* As `validate --json` prints it. */
 JsonObject *ts_validate(const TsBench *bench, GError **error);
 
-#define TS_FITTED_SETS "dma|spawn|mpi|vendor|" TS_TIMINGS "|programs|pro-dma"
+#define TS_FITTED_SETS "dma|spawn|mpi|vendor|" TS_TIMINGS "|programs|pro-dma|pro-rma"
 
 /* Whether a row of "allreduce" is of the vendor's. */
 gboolean ts_row_is_vendor(JsonObject *row);

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#include "machine/mesh/mesh.h"
-
 #define GB 1e9
 #define STACK_BYTES (64 << 10)
 #define ARRAY_PITCH ((guint64)1 << 48) /* far apart, and on a line */
@@ -47,17 +45,22 @@ static void program(TsCore *core, gpointer data)
     }
 }
 
-/* Without the launch. Only rank 0 has anything to do. */
-static double time_rounds(const TsRank *rank, const TsProblem *problem, Rounds rounds)
+double ts_time_on_mesh(const TsRank *rank, const TsProblem *problem, TsMeshKernel kernel)
 {
     if (ts_rank_id(rank) != 0)
         return 1;
     TsMesh *mesh = ts_mesh_new(ts_session_of(problem)->system.platform, 0, STACK_BYTES);
-    ts_mesh_start(mesh, &(TsMeshKernel){.name = "probe", .program = program, .data = &rounds});
+    kernel.name = "probe";
+    ts_mesh_start(mesh, &kernel);
     ts_mesh_run(mesh, INFINITY);
     double seconds = ts_mesh_time(mesh).total_s;
     ts_mesh_free(mesh);
     return seconds;
+}
+
+static double time_rounds(const TsRank *rank, const TsProblem *problem, Rounds rounds)
+{
+    return ts_time_on_mesh(rank, problem, (TsMeshKernel){.program = program, .data = &rounds});
 }
 
 /* swCandle's kernels: a copy has one source, and a triad two. */
@@ -110,13 +113,14 @@ double ts_measure_spawn(TsRank *rank, const TsProblem *problem, const double *in
 /* In cycles a request, or in bytes a cycle. */
 double ts_measure_pro_dma(TsRank *rank, const TsProblem *problem, const double *inputs)
 {
-    gboolean is_rate = inputs[0] > 0, puts = (int)inputs[1] % 2 == 1;
-    Rounds rounds = {.cpes = (int)inputs[2],
+    gboolean is_rate = inputs[1] > 0, puts = (int)inputs[2] % 2 == 1;
+    Rounds rounds = {.cpes = (int)inputs[3],
                      .rounds = 64,
                      .gets = !puts,
                      .puts = puts,
-                     .bytes = (gint64)inputs[3],
-                     .put_offset_bytes = (int)inputs[4],
+                     .bytes = (gint64)inputs[4],
+                     .get_offset_bytes = (int)inputs[5],
+                     .put_offset_bytes = (int)inputs[5],
                      .stays = TRUE};
     double cycles =
         time_rounds(rank, problem, rounds) * ts_machine_constant(problem, "cpe-clock") / rounds.rounds;

@@ -49,6 +49,13 @@ static gboolean is_to_fit(JsonObject *row)
     return g_str_equal(ts_json_text(row, "use"), "fit");
 }
 
+/* The other rows of RMA, for single pairs and from another harness, then test the model. */
+static gboolean is_of_whole_series(JsonObject *row)
+{
+    static const char *const series[] = {"pro-rma-bandwidth", "pro-rma-latency-all", NULL};
+    return g_strv_contains(series, ts_json_text(row, "group"));
+}
+
 /* The hardware comes first, and the timings cannot move it. */
 static const Stage stages[] = {
     {.name = "dma",
@@ -71,7 +78,13 @@ static const Stage stages[] = {
      .includes = is_to_fit},
     {.name = "pro-dma",
      .sets = {"pro-dma"},
-     .keys = {"dma-bandwidth", "dma-port-bandwidth", "dma-latency", "dma-short-put-gap"},
+     .keys = {"dma-bandwidth", "dma-port-bandwidth", "dma-latency", "dma-short-put-gap", "dma-get-start",
+              "dma-put-latency", "dma-put-crowd"},
+     .only_by_name = TRUE},
+    {.name = "pro-rma",
+     .sets = {"pro-rma"},
+     .keys = {"rma-bandwidth", "rma-issue", "rma-latency", "rma-hop", "rma-reply"},
+     .includes = is_of_whole_series,
      .only_by_name = TRUE},
 };
 

@@ -3,6 +3,7 @@
 
 #include "study/accuracy/address-probes.h"
 #include "study/accuracy/logged-programs.h"
+#include "study/accuracy/rma-probes.h"
 
 #define GB 1e9
 #define MIB 0x1p20
@@ -226,15 +227,30 @@ const TsProbe ts_probes[] = {
                 {"gap_bytes", NULL, 0, MIB, .fallback = "0"}}},
     {.name = "pro-dma",
      .unit = "the unit of each row",
-     .file = "micro.csv",
+     .file = "pro.csv",
      .group = "pro-dma",
      .platform = "sw26010-pro",
      .measured = "value",
      .measure = ts_measure_pro_dma,
-     .inputs = {{"unit", "cycles|B/cycle"},
+     .inputs = {{"group", "pro-dma-size|pro-dma|pro-dma-align"},
+                {"unit", "cycles|B/cycle"},
                 {"op", "get|put|iget|iput", .fallback = "put"},
                 {"cpes", NULL, 1, TS_CPES, .fallback = "64"},
                 {"bytes", NULL, VALUE_BYTES, MIB},
                 {"offset_from_128", NULL, 0, 128, .fallback = "0"}}},
+    {.name = "pro-rma",
+     .unit = "the unit of each row",
+     .file = "pro.csv",
+     .group = "pro-rma",
+     .platform = "sw26010-pro",
+     .measured = "value",
+     .measure = ts_measure_pro_rma,
+     .inputs = {{"group", TS_RMA_GROUPS},
+                {"bytes", NULL, VALUE_BYTES, MIB},
+                {"from", NULL, 0, TS_CPES - 1, .fallback = "0"},
+                {"to", NULL, 0, TS_CPES - 1, .fallback = "1"},
+                {"window", NULL, 1, 1024, .fallback = "1"},
+                {"count", NULL, 1, 1e6, .fallback = "16"},
+                {"statistic", "min|median|max", .fallback = "median"}}},
     {.name = TS_PROGRAMS, .unit = "seconds", .run = ts_logged_programs_run},
 };

@@ -4,8 +4,8 @@
 
 #include "sim/job.h"
 
-#define TS_PROBE_NAMES "dma|register|mpi|stream|allreduce|strided|scatter|spawn|pro-dma|programs"
-#define TS_PROBE_INPUTS 5
+#define TS_PROBE_NAMES "dma|register|mpi|stream|allreduce|strided|scatter|spawn|pro-dma|pro-rma|programs"
+#define TS_PROBE_INPUTS 7
 
 typedef struct {
     const char *name;

@@ -75,6 +75,8 @@ static const Subset subsets[] = {
     {"mpi", "mpi", "MPI bandwidth"},
     {"allreduce-vendor", "allreduce", "Vendor allreduce", ts_row_is_vendor},
     {"pro-dma", "pro-dma", "DMA of the SW26010-Pro"},
+    {"pro-rma", "pro-rma", "RMA of the SW26010-Pro"},
+    {"pro-rma-unfitted", "pro-rma", "RMA of the SW26010-Pro outside the fit", is_fitted, .is_rest = TRUE},
     {"stream", "stream", "STREAM"},
     {"scatter", "scatter", "Scatter, from 128 ranks", has_many_ranks},
     {"scatter-few", "scatter", "Scatter, below 128 ranks", has_many_ranks, .is_rest = TRUE},
@@ -136,9 +138,16 @@ static gboolean mark_used(const TsBench *bench, const TsTrial *trial, JsonArray 
 JsonObject *ts_validate(const TsBench *bench, GError **error)
 {
     /* The longest single commands start first. Without a compiler, the very first is left out. */
-    static const TsTrial all[] = {{TS_PROGRAMS}, {"allreduce"}, {"mpi"},
-                                  {"scatter"},   {"dma"},       {"stream"},
-                                  {"strided"},   {"spawn"},     {"pro-dma", .as_shipped = TRUE},
+    static const TsTrial all[] = {{TS_PROGRAMS},
+                                  {"allreduce"},
+                                  {"mpi"},
+                                  {"scatter"},
+                                  {"dma"},
+                                  {"stream"},
+                                  {"strided"},
+                                  {"spawn"},
+                                  {"pro-dma", .as_shipped = TRUE},
+                                  {"pro-rma", .as_shipped = TRUE},
                                   {TS_TIMINGS}};
     guint left_out = ts_compiler_check(NULL) ? 0 : 1;
     const TsTrial *trials = all + left_out;

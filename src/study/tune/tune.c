@@ -80,7 +80,7 @@ static JsonObject *describe_search(const TsTuning *tuning, guint top)
     JsonObject *report = json_object_new();
     copy_members(report, best->result,
                  (const char *const[]){"format", "algorithm", "n", "d", "k", "nodes", "cgs", "precision",
-                                       "prediction", "warnings", NULL});
+                                       "prediction", "assumed", "warnings", NULL});
     json_object_set_object_member(report, "best", describe(tuning->job, best));
     JsonArray *ranking = ts_json_add_list(report, "ranking");
     for (guint i = 0; i < MIN(top, tuning->ranking->len); i++)
