@@ -53,35 +53,40 @@
     <!-- The MPE, for compiled programs. The instructions that it keeps up in a cycle (fitted to programs.csv); how
          many can be under way (derived: its products share one wait among the 4 to 8 lines of a page, and STREAM
          none among its lines); a float addition or multiply-add (derived: a log has 6.5 cycles for a round). -->
-    <prop id="mpe-issue" value="2.15"/>
+    <prop id="mpe-issue" value="2.1"/>
     <prop id="mpe-window" value="36"/>
     <prop id="mpe-float-latency" value="6cycles"/>
-    <!-- Its two caches (published), and the wait for the second (derived: STREAM within it asks for 12 cycles, and
-         the product of n = 256 for over 20). Beyond that it also waits memory-latency. -->
+    <!-- Its two caches (published). The wait for the second, and the least time between two lines that come from it
+         (fitted to programs.csv). Beyond the second it also waits memory-latency. -->
     <prop id="mpe-first-cache" value="32KiB"/>
     <prop id="mpe-cache" value="512KiB"/>
-    <prop id="mpe-cache-latency" value="13cycles"/>
+    <prop id="mpe-cache-latency" value="6.33cycles"/>
+    <prop id="mpe-cache-gap" value="5.59cycles"/>
     <!-- A page (a power of two), and the pages in each TLB (derived: the products' time grows with the stride up to 8 KiB, and has a
          step beyond 256 KiB and beyond 4 MiB). The wait for the second TLB, and for the page table (fitted to
          programs.csv). -->
     <prop id="mpe-page" value="8KiB"/>
     <prop id="mpe-first-tlb" value="32"/>
     <prop id="mpe-second-tlb" value="512"/>
-    <prop id="mpe-tlb-latency" value="22.9cycles"/>
-    <prop id="mpe-walk" value="47cycles"/>
+    <prop id="mpe-tlb-latency" value="26.5cycles"/>
+    <prop id="mpe-walk" value="50.2cycles"/>
     <!-- The first touch of a page (assumed: its entry comes from memory. No log shows a page fault). -->
     <prop id="mpe-first-touch" value="177cycles"/>
     <!-- What qsort() spends beside each comparison (fitted to programs.csv), and reading a clock of the system
          (published: a GPTL log). -->
-    <prop id="sort-step" value="111cycles"/>
+    <prop id="sort-step" value="112cycles"/>
     <prop id="system-call" value="1.1us"/>
+    <!-- A line that the MPE prints, and the system's code and data that it goes through for that (derived: in the
+         logs of an MPI matrix product a line takes 25 us while the caches are warm, and 68 us once they are not). -->
+    <prop id="print-line" value="23.5us"/>
+    <prop id="print-footprint" value="44KiB"/>
 
     <!-- What the paper's released code adds to the instructions that its loops must have: for entering and
          leaving the loops of a distance, for the addresses of each value in scalar code, and for each message of a
          reduction. Only the released strategies pay these (fitted to the k-means timings). -->
-    <prop id="loop-overhead" value="41.5cycles"/>
-    <prop id="scalar-overhead" value="6.56cycles"/>
-    <prop id="register-overhead" value="7.75cycles"/>
+    <prop id="loop-overhead" value="41.6cycles"/>
+    <prop id="scalar-overhead" value="7cycles"/>
+    <prop id="register-overhead" value="8.08cycles"/>
     <!-- The share of peak that register-blocked loops are held to (assumed: no limit beyond their instructions). -->
     <prop id="blocked-ceiling" value="1"/>
     <!-- The prices of built-in loops (derived: their instructions are scheduled for the pipeline). A number, such as
@@ -121,7 +126,7 @@
     <!-- The least time that it spends on a block that is shorter than a line, and on a line of which a half is
          written in part; and how many times longer a line takes in a put among gets
          (fitted to dma.csv and strided.csv). -->
-    <prop id="dma-block-gap" value="9.08ns"/>
+    <prop id="dma-block-gap" value="9.07ns"/>
     <prop id="dma-short-put-gap" value="19.6ns"/>
     <prop id="dma-turn" value="1.58"/>
     <!-- A line is written in two halves (derived from dma.csv). The other four describe what only the SW26010-Pro
@@ -135,7 +140,7 @@
     <prop id="dma-bus-pair" value="1.15"/>
 
     <!-- Starting and joining the CPEs (fitted to micro.csv). -->
-    <prop id="spawn" value="22us"/>
+    <prop id="spawn" value="23.1us"/>
     <!-- A flag passed through main memory, one way (published). -->
     <prop id="signal" value="177cycles"/>
 
@@ -146,11 +151,14 @@
          (fitted to mpi-bandwidth.csv). -->
     <prop id="mpi-eager-limit" value="2KiB"/>
     <prop id="mpi-eager-bandwidth" value="888MBps"/>
-    <prop id="mpi-handshake" value="7.75us"/>
+    <prop id="mpi-handshake" value="7.76us"/>
+    <!-- The root of a scatter opens a connection to each rank that is new to it, one after another (derived: in the
+         logs of an FFT on 128 to 1,024 nodes, the first of two like scatters takes 50 us a rank). -->
+    <prop id="mpi-connect" value="50us"/>
     <!-- A node's two directions together carry this many times network-bandwidth (published: 10.2 GB/s). -->
     <prop id="network-duplex" value="1.7"/>
     <!-- The vendor's library adds arrays on the MPE at this rate (fitted to allreduce.csv). -->
-    <prop id="mpi-add-bandwidth" value="249MBps"/>
+    <prop id="mpi-add-bandwidth" value="248MBps"/>
 
     <!-- The power of a node with its share of the whole machine (published: 15.37 MW under HPL). -->
     <prop id="node-watts" value="375"/>
@@ -168,7 +176,7 @@
          bw: network-bandwidth (fitted to mpi-bandwidth.csv)
          lat: network-latency of a link (assumed: the overheads above hold it)
          loopback_bw: mpi-local-bandwidth, which the messages inside a node share (fitted to the k-means timings) -->
-    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6GBps" lat="0s" loopback_bw="4.67GBps" loopback_lat="0s"/>
+    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6.06GBps" lat="0s" loopback_bw="4.54GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
       <!-- speed: cpe-clock (published)

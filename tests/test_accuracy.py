@@ -205,7 +205,7 @@ def test_a_bad_timing_is_named(tmp_path, text, place):
 @needs_compiler
 def test_compiled_programs_take_the_times_of_their_logs(validated):
     rows = validated["programs"]
-    assert len(rows) == 42 and max(errors(rows)) <= 0.25 and np.median(errors(rows)) <= 0.1
+    assert len(rows) == 46 and max(errors(rows)) <= 0.25 and np.median(errors(rows)) <= 0.1
     assert [row["used_in_fit"] for row in rows] == [row["use"] == "fit" for row in rows]
     with open(ROOT / "published" / "micro.csv") as file:
         cycles = [float(row["value"]) for row in csv.DictReader(file) if row["group"] == "mpe-matmul"]

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from compiled import build, execute, line_of, needs_compiler, printed
+from compiled import SOURCES, build, execute, line_of, needs_compiler, printed
+from program import SANITIZED, taihusim
 
 pytestmark = needs_compiler
 
@@ -114,3 +115,20 @@ def test_max_time_stops_a_loop(program, loop):
     assert re.search(
         r"mistakes.c:\d+: (CPE 0|the MPE) is still running at --max-time, after 1.00 ms", done.stderr
     )
+
+
+@pytest.fixture(scope="module")
+def heap_faults(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("heap")
+    taihusim("cc", SOURCES / "heap-faults.c", "-o", "heap-faults", cwd=folder)
+    return folder / "heap-faults"
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer stops the write first")
+def test_a_crash_that_has_ruined_the_heap_still_gets_a_message(heap_faults):
+    assert "has damaged the simulator's memory" in execute(heap_faults, "ruin", status=1).stderr
+
+
+def test_only_a_second_free_is_called_one(heap_faults):
+    assert "free already" not in execute(heap_faults, "once").stderr
+    assert "free already" in execute(heap_faults, "twice").stderr

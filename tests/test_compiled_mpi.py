@@ -61,6 +61,22 @@ def test_compiled_and_recorded_messages_take_the_same_time(patterns, ranks):
         assert took_s["allreduce-and-wait", count] == pytest.approx(took_s["allreduce", count], rel=0.03)
 
 
+def test_the_first_scatter_opens_connections_while_its_parts_travel(tmp_path):
+    program = build(tmp_path, "scatters")
+
+    def first_and_second_s(ranks, part_bytes):
+        options = ["--ranks", ranks, "--set=cgs-per-node=1", "--set=mpi-connect=100us"]
+        return tuple(printed(execute(program, part_bytes, options=options)).values())
+
+    # Rank 0 starts with 1, 2, 4, 8 and 15.
+    first_s, second_s = first_and_second_s(16, 4)
+    assert first_s == pytest.approx(10 * 100e-6, rel=0.01) and second_s < 50e-6
+    # A part of 1 MB takes longer than its connection.
+    for ranks, part_bytes in (16, 10**6), (4, 4), (65, 4):
+        first_s, second_s = first_and_second_s(ranks, part_bytes)
+        assert first_s == pytest.approx(second_s, rel=0.01)
+
+
 def test_messages_and_collectives_give_the_right_values(program):
     values = build(program.parent, "values")
     for ranks, count, *options in (1, 3), (7, 0), (7, 3), (6, 5000), (5, 700, "--check"):

@@ -64,7 +64,7 @@ def test_one_overloaded_cpe_holds_up_the_join(program):
 def test_every_clock_shows_simulated_time(program):
     done = execute(program, "overloaded")
     clocks = ["rtc", "day", "monotonic", "processor", "mpi"]
-    kernel_s = 22e-6 + 100_000 * 7 / CLOCK_HZ  # and three of the system's clocks are read meanwhile
+    kernel_s = 23.1e-6 + 100_000 * 7 / CLOCK_HZ  # and three of the system's clocks are read meanwhile
     assert printed(done) == approx(dict.fromkeys(clocks, kernel_s + 3 * 1.1e-6), rel=0.01)
 
 
@@ -131,6 +131,29 @@ def test_misses_share_a_wait_only_within_a_page_and_a_window(on_mpe):
     assert (found["first_cache"], found["second_cache"]) == approx((0, 1024), abs=2)
 
 
+def test_lines_reach_the_first_cache_one_at_a_time(on_mpe):
+    assert waits(on_mpe, "mpe-cache-gap")["second_cache"] == approx(1024, abs=2)
+    assert on_mpe("--set=mpe-cache-gap=50cycles")["cached_column"] == approx(50 * 1024, rel=0.02)
+
+
+def test_a_printed_line_goes_through_the_system(on_mpe):
+    quick, slow = (on_mpe(f"--set=print-line={us}us") for us in (0, 100))
+    lines = {"cold_line": 1, "warm_line": 1, "pieces": 1, "to_file": 0, "sprintf_int": 0}
+    assert {name: (slow[name] - quick[name]) / (100e-6 * CLOCK_HZ) for name in lines} == approx(lines, abs=1e-4)
+    found = waits(on_mpe, "memory-latency")
+    assert (found["cold_line"], found["warm_line"]) == approx((44 * 1024 / 128, 0), abs=2)
+    # The logs of a matrix product have these cycles for a line.
+    assert (on_mpe()["cold_line"], on_mpe()["warm_line"]) == approx((99_000, 36_600), rel=0.05)
+
+
+def test_a_chain_of_complex_products_takes_two_latencies_a_round(on_mpe):
+    assert on_mpe()["rotations"] == approx(2 * 6 * 10_000, rel=0.05)
+
+
+def test_select_and_poll_sleep_in_simulated_time(on_mpe):
+    assert (on_mpe()["select"], on_mpe()["poll"]) == approx((2e-3 * CLOCK_HZ, 3e-3 * CLOCK_HZ), rel=0.001)
+
+
 def test_only_the_first_touch_of_a_page_pays_for_it(on_mpe):
     found = waits(on_mpe, "mpe-first-touch")
     assert (found["first_touches"], found["pages"], found["stream"]) == approx((2048, 0, 0), abs=2)
@@ -144,6 +167,7 @@ def test_a_chain_on_the_mpe_takes_its_latency(on_mpe):
 def test_the_library_waits_for_each_line_that_it_reads(on_mpe):
     found = waits(on_mpe, "memory-latency")
     lines = {"strlen": 1, "memchr": 1, "strcpy": 1, "strcmp": 2, "memcmp": 2}  # a copy's two blocks share
+    lines |= dict.fromkeys(["memrchr", "memmem", "memccpy", "wcslen"], 1)
     assert {name: found[name] / (4 * MIB_LINES) for name in lines} == approx(lines, rel=0.02)
     assert on_mpe()["early_difference"] < 1000 < on_mpe()["strlen"] / (4 * MIB_LINES) * 10
     assert on_mpe()["sprintf_float"] > 2 * on_mpe()["sprintf_int"] > 200
@@ -152,6 +176,7 @@ def test_the_library_waits_for_each_line_that_it_reads(on_mpe):
 def test_qsort_sorts_and_pays_for_each_comparison(on_mpe):
     assert on_mpe()["misplaced"] == 0
     assert waits(on_mpe, "sort-step")["qsort"] == approx(on_mpe()["comparisons"])
+    assert waits(on_mpe, "sort-step")["qsort_r"] == approx(4096 / 2 * 12)  # merging what is in order
 
 
 def test_folding_hardly_changes_a_time(on_mpe):

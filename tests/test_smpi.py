@@ -9,7 +9,7 @@ from program import ROOT, run, taihusim
 
 FLOATS = 4_000_000
 BYTES = 4 * FLOATS
-SEND_S, RECEIVE_S = 2.38e-6 + 7.75e-6, 2.13e-6 + 7.75e-6  # the overheads of a long message
+SEND_S, RECEIVE_S = 2.38e-6 + 7.76e-6, 2.13e-6 + 7.76e-6  # the overheads of a long message
 
 
 @pytest.fixture(scope="module")
@@ -42,5 +42,5 @@ def test_the_ranks_of_a_node_share_its_memory(time_s):
 def test_the_two_directions_share_a_node(time_s):
     """In each of the ring's three rounds, a node sends and receives at the published 10.2 GB/s together."""
     expected_s = 3 * (2 * BYTES / 10.2e9 + SEND_S + RECEIVE_S)
-    machine = ["--nodes=4", "--set=cgs-per-node=1"]
+    machine = ["--nodes=4", "--set=cgs-per-node=1", "--set=network-bandwidth=6GBps"]
     assert time_s("--pattern=ring", *machine) == pytest.approx(expected_s, rel=1e-6)

@@ -1,7 +1,8 @@
-/* The MPE's memory system. The logs of its loops show three things:
+/* The MPE's memory system. The logs of its loops show four things:
  *
  * - Nothing is fetched ahead. A stream waits for memory at every line.
  * - The core runs on for a window of instructions beyond a miss, so misses within that window share one wait.
+ * - Lines reach the first cache one at a time, however many misses share a wait.
  * - A page that the first TLB lacks stops the core, so misses in different pages do not share theirs.
  *
  * Every store drops its oldest entry, so a hit changes nothing, and compiled code need not report one.
@@ -59,10 +60,13 @@ struct TsCache {
     GHashTable *freed; /* from a number of lines to a GArray of the lines at which such blocks began */
     Block recent[RECENT_BLOCKS];
     gsize next_line;
+    Block system;    /* what the operating system uses to print; it has no lines until it has */
     GArray *assumed; /* of Block: what loops that were skipped have touched; or NULL */
 
-    gint64 second_ticks, memory_ticks, tlb_ticks, walk_ticks, first_touch_ticks, window_ticks;
+    gint64 second_ticks, gap_ticks, memory_ticks, tlb_ticks, walk_ticks, first_touch_ticks, window_ticks;
     gint64 miss_at_ticks, miss_ticks; /* when the latest wait began, in ticks of instructions; its length */
+    gint64 queued_at_ticks,
+        queue_ticks; /* the latest miss, and the time that the lines under way then needed */
 };
 
 static gint64 ticks_of(double cycles)
@@ -104,6 +108,7 @@ TsCache *ts_cache_new(TsProgramRank *rank)
     cache->next_line = (gsize)1 << cache->page_shift; /* line 0 stands for none */
 
     cache->second_ticks = ticks_of(machine->mpe_cache_latency_cycles);
+    cache->gap_ticks = ticks_of(machine->mpe_cache_gap_cycles);
     cache->memory_ticks = ticks_of(machine->memory_latency_cycles);
     cache->tlb_ticks = ticks_of(machine->mpe_tlb_latency_cycles);
     cache->walk_ticks = ticks_of(machine->mpe_walk_cycles);
@@ -332,6 +337,15 @@ static inline const Block *block_of(TsCache *cache, gsize host_line)
     return block;
 }
 
+__attribute__((always_inline)) static inline Miss touch_line(TsCache *cache, guint32 line, gsize host_line)
+{
+    if (was_in_first(cache, line, host_line))
+        return (Miss){0};
+    return (Miss){.translation_ticks = translation_ticks(cache, line),
+                  .fetch_ticks =
+                      cache->second_ticks + (was_in_second(cache, line) ? 0 : cache->memory_ticks)};
+}
+
 /* What lies in no block, such as a constant or the C library's own data, is taken to be in the cache. */
 __attribute__((always_inline)) static inline Miss touch(TsCache *cache, gsize host_line)
 {
@@ -340,12 +354,7 @@ __attribute__((always_inline)) static inline Miss touch(TsCache *cache, gsize ho
         cache->hits[ts_cache_hit_slot(host_line)] = host_line;
         return (Miss){0};
     }
-    guint32 line = (guint32)(block->line + (host_line - block->host_line));
-    if (was_in_first(cache, line, host_line))
-        return (Miss){0};
-    return (Miss){.translation_ticks = translation_ticks(cache, line),
-                  .fetch_ticks =
-                      cache->second_ticks + (was_in_second(cache, line) ? 0 : cache->memory_ticks)};
+    return touch_line(cache, (guint32)(block->line + (host_line - block->host_line)), host_line);
 }
 
 /* The next call of the runtime puts these ticks on the clock, with those of the instructions. */
@@ -362,6 +371,16 @@ gsize ts_cache_block_at(TsCache *cache, gsize address)
     return block != NULL ? block->line : 0;
 }
 
+/* Queues a line behind those that are under way. The core waits only for what its window cannot cover. */
+static inline gint64 queue_line(TsCache *cache, gint64 now_ticks, gint64 waited_ticks, gint64 window_ticks)
+{
+    gint64 passed_ticks = MAX(now_ticks - cache->queued_at_ticks, 0) + waited_ticks;
+    gint64 queue_ticks = MAX(cache->queue_ticks - passed_ticks, 0) + cache->gap_ticks;
+    cache->queued_at_ticks = now_ticks;
+    cache->queue_ticks = MIN(queue_ticks, window_ticks);
+    return queue_ticks - cache->queue_ticks;
+}
+
 /* Where instructions wait for each other, the window holds more of their time, and that much of a miss passes
  * while they drain. */
 static inline gint64 wait_for(TsCache *cache, Miss miss, gint64 now_ticks, gint64 window_ticks)
@@ -374,7 +393,8 @@ static inline gint64 wait_for(TsCache *cache, Miss miss, gint64 now_ticks, gint6
     }
     gint64 unshared_ticks = MAX(fetch_ticks - cache->miss_ticks, 0);
     cache->miss_ticks += unshared_ticks;
-    return miss.translation_ticks + unshared_ticks;
+    gint64 waited_ticks = miss.translation_ticks + unshared_ticks;
+    return waited_ticks + queue_line(cache, now_ticks, waited_ticks, window_ticks);
 }
 
 gint64 ts_cache_fetch(TsCache *cache, gsize address, gint64 now_ticks, gint64 window_ticks)
@@ -403,6 +423,20 @@ static gint64 sweep_lines(TsCache *cache, gsize first, gsize count)
         if (cache->hits[ts_cache_hit_slot(host_line)] == host_line)
             continue;
         Miss miss = touch(cache, host_line);
+        ticks += miss.translation_ticks + miss.fetch_ticks;
+    }
+    return ticks;
+}
+
+gint64 ts_cache_sweep_system(TsCache *cache, gsize bytes)
+{
+    if (cache->system.lines == 0) {
+        cache->system = (Block){.line = cache->next_line, .lines = bytes / LINE_BYTES};
+        cache->next_line += cache->system.lines;
+    }
+    gint64 ticks = 0;
+    for (gsize i = 0; i < cache->system.lines; i++) {
+        Miss miss = touch_line(cache, (guint32)(cache->system.line + i), NO_LINE);
         ticks += miss.translation_ticks + miss.fetch_ticks;
     }
     return ticks;

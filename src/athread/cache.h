@@ -30,4 +30,6 @@ gsize ts_cache_block_at(TsCache *cache, gsize address);
 /* Brings in the lines of a block one after another, as the C library's loops do. Returns the ticks that this
  * takes, which the caller spends by ts_cache_wait(): a copy waits for its two blocks at once. */
 gint64 ts_cache_sweep(TsCache *cache, gconstpointer address, gsize bytes);
+/* The same for the operating system's own block, which always has the same size. */
+gint64 ts_cache_sweep_system(TsCache *cache, gsize bytes);
 void ts_cache_wait(TsProcessor *self, gint64 ticks);

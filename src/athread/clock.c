@@ -2,7 +2,9 @@
 #include "athread/clock.h"
 
 #include <math.h>
+#include <poll.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/time.h>
 #include <sys/timeb.h>
 #include <sys/times.h>
@@ -247,6 +249,22 @@ static int sleep_on_clock(TsProcessor *self, clockid_t clock, int flags, const s
         self, fmax((double)(time->tv_sec - from.tv_sec) + (double)(time->tv_nsec - from.tv_nsec) * 1e-9, 0));
 }
 
+/* Without descriptors, these two are ways to sleep. */
+static int select_or_sleep(TsProcessor *self, int count, fd_set *reads, fd_set *writes, fd_set *errors,
+                           struct timeval *length)
+{
+    if (count > 0 || length == NULL)
+        return select(count, reads, writes, errors, length);
+    return sleep_for(self, (double)length->tv_sec + (double)length->tv_usec * 1e-6);
+}
+
+static int poll_or_sleep(TsProcessor *self, struct pollfd *descriptors, nfds_t count, int milliseconds)
+{
+    if (count > 0 || milliseconds < 0)
+        return poll(descriptors, count, milliseconds);
+    return sleep_for(self, milliseconds * 1e-3);
+}
+
 /* These stand in for the calls of debuggers and profilers. */
 static int do_nothing(TsProcessor *self G_GNUC_UNUSED)
 {
@@ -277,6 +295,8 @@ const TsImport ts_clock_imports[] = {
     TS_IMPORT("usleep", sleep_microseconds, TS_SIDE_BOTH),
     TS_IMPORT("clock_nanosleep", sleep_on_clock, TS_SIDE_BOTH),
     TS_IMPORT("nanosleep", sleep_nanoseconds, TS_SIDE_BOTH),
+    TS_IMPORT("select", select_or_sleep, TS_SIDE_MPE),
+    TS_IMPORT("poll", poll_or_sleep, TS_SIDE_MPE),
     TS_IMPORT("__sw_do_nothing", do_nothing, TS_SIDE_BOTH),
     TS_IMPORT("__sw_count_nothing", count_nothing, TS_SIDE_BOTH),
     {NULL},

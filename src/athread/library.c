@@ -1,12 +1,15 @@
-/* The prices of the C library, which on the machine is the glibc of 2006. Only qsort() and the clocks have
- * logs, and so constants in the platform. The other counts of instructions are estimates of that library's
- * loops: its plain string functions take 8 bytes at a time, and the rest a byte at a time. */
+/* The prices of the C library, which on the machine is the glibc of 2006. Only qsort(), the clocks and
+ * printed lines have logs, and so constants in the platform. The other counts of instructions are estimates
+ * of that library's loops: its plain string functions take 8 bytes at a time, and the rest a byte at a time.
+ */
 #include "athread/library.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
+#include <wchar.h>
 
 #include "athread/access.h"
 #include "athread/blocks.h"
@@ -32,6 +35,13 @@ typedef struct {
     double instructions;            /* beyond those of its row */
     gint64 read_ticks, write_ticks; /* for which the MPE waits for lines */
 } Call;
+
+/* The library may have allocated a block for the program where one was freed, so a free() there may be right.
+ */
+static void forget_freed(const TsProcessor *self)
+{
+    g_hash_table_remove_all(self->rank->execution->freed);
+}
 
 /* Every byte that the library reads or writes for the program passes through here. */
 static gsize touch(Call *call, const char *address, gsize bytes, gboolean writes)
@@ -97,6 +107,28 @@ static gsize find_in_block(Call *call)
 {
     return touch(call, TEXT(0),
                  call->result.text != NULL ? (gsize)(call->result.text - TEXT(0) + 1) : SIZE(2), FALSE);
+}
+
+static gsize find_in_endless_block(Call *call)
+{
+    return touch(call, TEXT(0), call->result.text - TEXT(0) + 1, FALSE);
+}
+
+static gsize find_last_in_block(Call *call)
+{
+    const char *first = call->result.text != NULL ? call->result.text : TEXT(0);
+    return touch(call, first, TEXT(0) + SIZE(2) - first, FALSE);
+}
+
+static gsize find_by_block(Call *call)
+{
+    gsize bytes = call->result.text != NULL ? call->result.text - TEXT(0) + SIZE(3) : SIZE(1);
+    return touch(call, TEXT(0), bytes, FALSE) + touch(call, TEXT(2), SIZE(3), FALSE);
+}
+
+static gsize measure_wide_string(Call *call)
+{
+    return touch(call, TEXT(0), (call->result.number + 1) * sizeof(wchar_t), FALSE);
 }
 
 static gsize measure_span(Call *call)
@@ -169,6 +201,27 @@ static gsize copy_block(Call *call)
     return touch(call, TEXT(0), touch(call, TEXT(1), SIZE(2), FALSE), TRUE);
 }
 
+static gsize copy_to_mark(Call *call)
+{
+    gsize bytes = call->result.text != NULL ? (gsize)(call->result.text - TEXT(0)) : SIZE(3);
+    return touch(call, TEXT(0), touch(call, TEXT(1), bytes, FALSE), TRUE);
+}
+
+static gsize copy_from_first(Call *call)
+{
+    return touch(call, TEXT(1), touch(call, TEXT(0), SIZE(2), FALSE), TRUE);
+}
+
+static gsize copy_wide_block(Call *call)
+{
+    return touch(call, TEXT(0), touch(call, TEXT(1), SIZE(2) * sizeof(wchar_t), FALSE), TRUE);
+}
+
+static gsize fill_wide_block(Call *call)
+{
+    return touch(call, TEXT(0), SIZE(2) * sizeof(wchar_t), TRUE);
+}
+
 static gsize fill_block(Call *call)
 {
     return touch(call, TEXT(0), SIZE(call->count - 1), TRUE);
@@ -206,6 +259,48 @@ static gsize write_doubles(Call *call)
 static gsize write_floats(Call *call)
 {
     return write_results(call, sizeof(float));
+}
+
+/* ---- The job's output ---- */
+
+static gboolean is_output(const char *file)
+{
+    return file == (const char *)stdout || file == (const char *)stderr;
+}
+
+/* The library hands each line to the system at once. No log says what that costs a CPE. */
+static void pass_on_line(Call *call)
+{
+    if (call->self->core != NULL)
+        return;
+    const TsMachine *machine = ts_machine_of(call->self);
+    ts_clock_count(call->self, machine->print_line_s / ts_clock_cycle_s(call->self));
+    call->read_ticks += ts_cache_sweep_system(call->self->rank->cache, (gsize)machine->print_footprint_bytes);
+}
+
+static gboolean ends_line(const char *text)
+{
+    return text != NULL && strchr(text, '\n') != NULL;
+}
+
+static gsize put_line(Call *call)
+{
+    pass_on_line(call);
+    return read_string(call);
+}
+
+static gsize put_string(Call *call)
+{
+    if (is_output(TEXT(1)) && ends_line(TEXT(0)))
+        pass_on_line(call);
+    return read_string(call);
+}
+
+static gsize put_character(Call *call)
+{
+    if (call->result.number == '\n' && (call->count == 1 || is_output(TEXT(1))))
+        pass_on_line(call);
+    return 0;
 }
 
 /* ---- Formats ---- */
@@ -277,11 +372,15 @@ static gsize print(Call *call, int first)
 
 static gsize print_to_output(Call *call)
 {
+    if (ends_line(TEXT(0)))
+        pass_on_line(call);
     return print(call, 0);
 }
 
 static gsize print_to_file(Call *call)
 {
+    if (is_output(TEXT(0)) && ends_line(TEXT(1)))
+        pass_on_line(call);
     return print(call, 1);
 }
 
@@ -313,6 +412,8 @@ static gsize scan(Call *call, int first)
 {
     const char *format = TEXT(first);
     gsize bytes = touch_string(call, format, FALSE);
+    if (format != NULL && strstr(format, "%m") != NULL)
+        forget_freed(call->self);
     gint64 left = call->result.number;
     Conversion conversion;
     for (int next = first + 1; format != NULL && next_conversion(&format, &conversion);) {
@@ -361,7 +462,10 @@ static gsize read_items(Call *call)
 
 static gsize write_items(Call *call)
 {
-    return touch_for_file(call, TEXT(0), call->result.number * call->arguments[1].number, FALSE);
+    gint64 bytes = call->result.number * call->arguments[1].number;
+    if (is_output(TEXT(3)) && bytes > 0 && memchr(TEXT(0), '\n', bytes) != NULL)
+        pass_on_line(call);
+    return touch_for_file(call, TEXT(0), bytes, FALSE);
 }
 
 static gsize read_bytes(Call *call)
@@ -371,6 +475,8 @@ static gsize read_bytes(Call *call)
 
 static gsize write_bytes(Call *call)
 {
+    if (call->arguments[0].number == STDOUT_FILENO || call->arguments[0].number == STDERR_FILENO)
+        pass_on_line(call);
     return touch_for_file(call, TEXT(1), call->result.number, FALSE);
 }
 
@@ -446,6 +552,10 @@ static const struct {
     {"strchr index strchrnul", 20, 1, find_in_string},
     {"strstr strpbrk strcasestr", 30, 6, find_by_string},
     {"memchr", 20, 0.75, find_in_block},
+    {"rawmemchr", 20, 0.75, find_in_endless_block},
+    {"memrchr", 20, 0.75, find_last_in_block},
+    {"memmem", 30, 6, find_by_block},
+    {"wcslen", 15, 1, measure_wide_string},
     {"strspn strcspn", 20, 8, measure_span},
     {"strtok strtok_r strsep", 50, 8, read_token},
     {"memcmp bcmp", 20, 0.75, compare_blocks},
@@ -456,10 +566,16 @@ static const struct {
     {"strcat strncat", 35, 1, append_string},
     {"strdup strndup", 150, 1.625, duplicate_string},
     {"memcpy memmove mempcpy", 20, 0.375, copy_block},
-    {"memset bzero", 20, 0.25, fill_block},
+    {"memccpy", 20, 6, copy_to_mark},
+    {"swab", 20, 3, copy_from_first},
+    {"wmemcpy wmemmove", 20, 0.375, copy_wide_block},
+    {"wmemset", 20, 0.5, fill_wide_block},
+    {"memset bzero explicit_bzero", 20, 0.25, fill_block},
     {"atoi atol atoll strtol strtoll strtoul strtoull", 70, 15, read_number},
     {"atof strtod strtof strtold", 400, 50, read_number},
-    {"puts fputs", 80, 1, read_string},
+    {"puts", 80, 1, put_line},
+    {"fputs", 80, 1, put_string},
+    {"putchar putc fputc", 30, 0, put_character},
     {"printf vprintf", 200, 4, print_to_output},
     {"fprintf vfprintf dprintf asprintf vasprintf", 200, 4, print_to_file},
     {"sprintf vsprintf", 250, 4, print_to_string},
@@ -547,6 +663,8 @@ static double cycles_of(const TsProcessor *self, double instructions)
 static void after_call(TsProcessor *self, guint32 row, gint64 result, const gint64 *arguments, int count)
 {
     double instructions = rows[row].instructions;
+    if (row == 0)
+        forget_freed(self);
     if (rows[row].touches != NULL) {
         /* They are copied, as another CPE may run while this one waits for memory. */
         Call call = {.self = self, .result.number = result, .count = count};
@@ -560,7 +678,8 @@ static void after_call(TsProcessor *self, guint32 row, gint64 result, const gint
 }
 
 typedef struct {
-    int (*compare)(gconstpointer a, gconstpointer b);
+    GCompareDataFunc compare;
+    gpointer data;
     gint64 comparisons;
 } Sort;
 
@@ -568,14 +687,20 @@ static int count_comparison(gconstpointer a, gconstpointer b, gpointer data)
 {
     Sort *sort = data;
     sort->comparisons++;
-    return sort->compare(a, b);
+    return sort->compare(a, b, sort->data);
+}
+
+/* The last merges of a long array no longer fit the cache with their copy. */
+static double merges_from_memory(const TsProcessor *self, gsize bytes)
+{
+    return fmax(ceil(log2(2 * (double)bytes / ts_machine_of(self)->mpe_cache_bytes)), 0);
 }
 
 /* A merge sort, as the machine's is and the host's may not be. Each comparison moves one element. */
-static void sort(TsProcessor *self, char *elements, gsize count, gsize bytes,
-                 int (*compare_elements)(gconstpointer a, gconstpointer b))
+static void sort_with_data(TsProcessor *self, char *elements, gsize count, gsize bytes,
+                           GCompareDataFunc compare_elements, gpointer data)
 {
-    Sort state = {.compare = compare_elements};
+    Sort state = {.compare = compare_elements, .data = data};
     Call call = {.self = self};
     guint32 site = self->registers.site;
     touch(&call, elements, count * bytes, FALSE);
@@ -583,13 +708,22 @@ static void sort(TsProcessor *self, char *elements, gsize count, gsize bytes,
     self->registers.site = site;
     touch(&call, elements, count * bytes, TRUE);
     if (self->core == NULL)
-        ts_cache_wait(self, call.read_ticks + call.write_ticks);
+        ts_cache_wait(self, call.read_ticks + llround((1 + merges_from_memory(self, count * bytes)) *
+                                                      (double)call.write_ticks));
     double move_cycles = floor((double)bytes / WORD_BYTES) * self->rank->execution->prices.copy_cycles;
     ts_clock_count(self, (double)state.comparisons * (ts_machine_of(self)->sort_step_cycles + move_cycles));
+}
+
+/* The comparison ignores a third argument. */
+static void sort(TsProcessor *self, char *elements, gsize count, gsize bytes,
+                 GCompareDataFunc compare_elements)
+{
+    sort_with_data(self, elements, count, bytes, compare_elements, NULL);
 }
 
 const TsImport ts_library_imports[] = {
     TS_IMPORT("ts.library", after_call, TS_SIDE_BOTH),
     TS_IMPORT("qsort", sort, TS_SIDE_BOTH),
+    TS_IMPORT("qsort_r", sort_with_data, TS_SIDE_BOTH),
     {NULL},
 };

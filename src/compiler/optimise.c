@@ -383,6 +383,25 @@ static void shape_loops(const TsMachine *machine, LLVMModuleRef module, const Ts
     ts_aliases_take_back(module);
 }
 
+/* Clang tests each complex product for NaN, and then calls a function that recovers infinities. The vendor's
+ * compiler does not: the butterflies of an FFT's log take half the time that they would. */
+static void keep_plain_product(LLVMModuleRef module, const char *recovery_name)
+{
+    LLVMValueRef recovery = LLVMGetNamedFunction(module, recovery_name);
+    if (recovery == NULL)
+        return;
+    TS_FOR_USES (use, recovery) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (!LLVMIsAInstruction(call))
+            continue;
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(call), before = LLVMGetPreviousBasicBlock(block);
+        LLVMValueRef branch = before != NULL ? LLVMGetBasicBlockTerminator(before) : NULL;
+        if (LLVMIsABranchInst(branch) && LLVMIsConditional(branch) && LLVMGetSuccessor(branch, 0) == block &&
+            LLVMGetFCmpPredicate(LLVMGetCondition(branch)) == LLVMRealUNO)
+            LLVMSetCondition(branch, LLVMConstNull(LLVMTypeOf(LLVMGetCondition(branch))));
+    }
+}
+
 gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, const TsMachine *machine,
                      gboolean slave, GError **error)
 {
@@ -401,6 +420,9 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
         prepare_function(machine, module, function, slave);
         note_assumptions(options, function);
     }
+
+    keep_plain_product(module, "__mulsc3");
+    keep_plain_product(module, "__muldc3");
 
     /* At -O0, clang has marked all but the headers' intrinsics as not to be optimised. */
     ts_ir_run_passes(module, "function(sroa),always-inline,function(sroa,instsimplify,simplifycfg)");

@@ -66,6 +66,7 @@ static void use_mpe(void)
         total += rows[i % 64][0];
     qsort(rows[0], 8, sizeof(float), by_value);
     total += time(NULL) < 0;
+    fputs("\n", stderr);
 }
 
 int main(int argc, char **argv)
@@ -83,6 +84,7 @@ int main(int argc, char **argv)
     use_mpe();
     MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, rows, 8 * FLOATS, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Scatter(rows[0], 1, MPI_FLOAT, rows[1], 1, MPI_FLOAT, 0, MPI_COMM_WORLD);
     int opposite = (rank + ranks / 2) % ranks;
     MPI_Sendrecv(rows[0], 32 * FLOATS, MPI_FLOAT, opposite, 0, rows[32], 32 * FLOATS, MPI_FLOAT, opposite, 0,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);

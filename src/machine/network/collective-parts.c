@@ -48,6 +48,31 @@ void ts_collective_gather(const TsCollective *call, gint64 root, TsRange own)
                                              : ts_collective_part(call, root).size);
 }
 
+/* From the start, a rank is connected to its partners in a barrier, and to its neighbours in the ring. */
+static gboolean start_connected(const TsMpe *a, const TsMpe *b)
+{
+    gint64 bits = a->id ^ b->id, apart = ABS(a->id - b->id);
+    return a->node == b->node || (bits & (bits - 1)) == 0 || apart == 1 || apart == a->system->count - 1;
+}
+
+/* Whether the root has to open a connection to a member, which it then keeps. The logs show none for short
+ * parts on many ranks, which the vendor's library must pass down a tree. */
+static gboolean opens_connection(const TsCollective *call, gint64 member)
+{
+    const gint64 most_direct_members = 64; /* the logs have 16 and 128 */
+    TsMpe *mpes = call->mpe->system->mpes;
+    TsMpe *root = &mpes[call->mpe->id], *peer = &mpes[ts_member_rank(&call->members, member)];
+    gint64 bytes = ts_collective_part(call, member).size * call->charged_bytes;
+    if (bytes == 0 || start_connected(root, peer))
+        return FALSE;
+    if (call->members.size > most_direct_members && bytes <= call->machine->mpi_eager_limit_bytes)
+        return FALSE;
+    if (root->connected == NULL)
+        root->connected = g_hash_table_new(NULL, NULL);
+    return g_hash_table_add(root->connected, peer);
+}
+
+/* Connections are opened while the parts before travel. */
 void ts_collective_scatter(const TsCollective *call, gint64 root, TsRange own)
 {
     if (call->me != root) {
@@ -55,11 +80,17 @@ void ts_collective_scatter(const TsCollective *call, gint64 root, TsRange own)
         return;
     }
     copy_at_root(call, ts_collective_part(call, root).size);
-    for (gint64 member = 0; member < call->members.size; member++)
-        if (member != root)
-            ts_collective_step(call, (TsCollectiveStep){.to = member,
-                                                        .sent = ts_collective_part(call, member),
-                                                        .from = TS_NOBODY});
+    double connected_s = call->mpe->now_s;
+    for (gint64 member = 0; member < call->members.size; member++) {
+        if (member == root)
+            continue;
+        if (opens_connection(call, member))
+            connected_s += call->machine->mpi_connect_s;
+        ts_collective_step(call, (TsCollectiveStep){.to = member,
+                                                    .sent = ts_collective_part(call, member),
+                                                    .from = TS_NOBODY,
+                                                    .not_before_s = connected_s});
+    }
 }
 
 /* ---- Bruck's allgather: what a rank holds doubles in each step. The reduce-scatter takes the same steps

@@ -44,6 +44,8 @@ static void combine(const TsCollective *call, const TsCollectiveStep *step, gpoi
 static void post(const TsCollective *call, Exchange *exchange, const TsCollectiveStep *step)
 {
     *exchange = (Exchange){.step = *step};
+    if (step->not_before_s > call->mpe->now_s)
+        ts_mpe_spend(call->mpe, TS_TIME_NETWORK, step->not_before_s - call->mpe->now_s);
     if (step->to != TS_NOBODY) {
         exchange->send = end_of(call, step->to, step->sent, step->padded_size);
         exchange->send.sending = TRUE;

@@ -25,6 +25,7 @@ typedef struct {
     gboolean theirs_first; /* for an operation that does not commute: theirs is the left operand */
     gboolean is_copied;    /* it passes through the library's buffer, out of which the MPE copies it */
     gint64 padded_size;    /* if it is not 0, both parts are charged as this long */
+    double not_before_s;   /* for a step that waits for its connection */
 } TsCollectiveStep;
 
 typedef struct TsCollective TsCollective;

@@ -43,6 +43,7 @@ typedef struct {
     TsMpeLog *log; /* NULL unless the run is traced */
 
     GQueue unexpected, posted; /* the messages to this rank, and its receives, that are not matched yet */
+    GHashTable *connected;     /* the set of TsMpe to which its scatters have opened a connection, or NULL */
     TsSignal wake;
     gboolean awaits_news;
     guint news;             /* calls of ts_mpe_tell() so far */

@@ -37,6 +37,23 @@ static gboolean inherit_constant(TsPlatform *platform, const char *xpath, GError
     return TRUE;
 }
 
+/* Version 0.1.0, whose files have no mpe-issue, charged about 80 ns of dma-request-gap only to a request that
+ * did not continue the last one, and had a single cache. A file that still has those values does not describe
+ * the same machine today, so it inherits these two. A value that its owner has changed stays. */
+static void drop_outdated_constants(TsPlatform *platform)
+{
+    g_autoptr(GPtrArray) outdated =
+        ts_xml_select(platform->document, TS_XPATH_MACHINE
+                      "[not(prop/@id='mpe-issue')]"
+                      "[prop[@id='dma-request-gap'][substring-before(@value,'ns')>=72]"
+                      "[substring-before(@value,'ns')<=88]]"
+                      "/prop[@id='dma-request-gap' or (@id='mpe-cache' and @value='256KiB')]");
+    for (guint i = 0; i < outdated->len; i++) {
+        xmlUnlinkNode(outdated->pdata[i]);
+        xmlFreeNode(outdated->pdata[i]);
+    }
+}
+
 static gboolean read_constant(TsPlatform *platform, const TsConstant *constant, GError **error)
 {
     g_autofree char *xpath = xpath_of(constant);
@@ -111,6 +128,7 @@ static TsPlatform *from_document(const char *path, xmlDoc *document, GError **er
     if (platform->document == NULL || !ts_platform_check_structure(platform, error) ||
         !read_topology(platform, error))
         return NULL;
+    drop_outdated_constants(platform);
     for (const TsConstant *constant = ts_constants; constant->key != NULL; constant++)
         if (g_strcmp0(constant->xpath, "") != 0 && !read_constant(platform, constant, error))
             return NULL;
