@@ -1,6 +1,7 @@
 # Tests of compiled programs. Without LLVM they skip themselves.
 python_tests += \
 	tests/test_athread_examples.py \
+	tests/test_compiled_cache.py \
 	tests/test_compiled_chip.py \
 	tests/test_compiled_cxx.py \
 	tests/test_compiled_hazards.py \

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from compiled import build, execute, needs_compiler, printed
+from compiled import SOURCES, build, execute, needs_compiler, printed
+from program import taihusim
 from pytest import approx
 
 pytestmark = needs_compiler
@@ -33,8 +34,11 @@ def test_the_intrinsics_agree_with_scalar_c(program):
     check_answers(program)
 
 
-def test_they_do_without_optimisation_too(tmp_path):
-    check_answers(build(tmp_path, "pro-vectors.c", PRO, "-O0"))
+def test_they_do_in_unoptimised_cxx_too(program, tmp_path):
+    (tmp_path / "slave.cpp").write_text((SOURCES / "pro-vectors.c").read_text())
+    taihusim("cc", PRO, "-O0", "-mslave", "-c", "slave.cpp", cwd=tmp_path)
+    taihusim("cc", program.with_name("host.o"), "slave.o", cwd=tmp_path)
+    check_answers(tmp_path / "a.out")
 
 
 def nearest_half(exact):

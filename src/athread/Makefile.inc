@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	src/athread/crashes.c src/athread/crashes.h \
 	src/athread/cxx.c src/athread/cxx.h \
 	src/athread/cxx-library.cpp src/athread/cxx-library.h \
+	src/athread/data-cache.c src/athread/data-cache.h \
 	src/athread/dma.c \
 	src/athread/execution.c src/athread/execution.h \
 	src/athread/faults.c src/athread/faults.h \

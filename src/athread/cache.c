@@ -365,6 +365,12 @@ void ts_cache_wait(TsProcessor *self, gint64 ticks)
     ts_site_of(self)->delay_s[TS_DELAY_MEMORY] += (double)ticks * self->rank->execution->mpe_tick_s;
 }
 
+gsize ts_cache_line_number(TsCache *cache, gconstpointer address)
+{
+    const Block *block = block_of(cache, line_of(address));
+    return block != NULL ? block->line + (line_of(address) - block->host_line) : 0;
+}
+
 gsize ts_cache_block_at(TsCache *cache, gsize address)
 {
     const Block *block = block_of(cache, address >> TS_CACHE_LINE_SHIFT);

@@ -25,6 +25,8 @@ void ts_cache_access(TsProcessor *self, gconstpointer address);
  * window.
  */
 gint64 ts_cache_fetch(TsCache *cache, gsize address, gint64 now_ticks, gint64 window_ticks);
+/* The line of an address on the machine, or 0 if it lies in no block. */
+gsize ts_cache_line_number(TsCache *cache, gconstpointer address);
 /* A number that tells the block of an address from the others. */
 gsize ts_cache_block_at(TsCache *cache, gsize address);
 /* Brings in the lines of a block one after another, as the C library's loops do. Returns the ticks that this

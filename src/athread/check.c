@@ -2,6 +2,7 @@
 #include "athread/check.h"
 
 #include "athread/blocks.h"
+#include "athread/data-cache.h"
 #include "athread/faults.h"
 #include "athread/holds.h"
 #include "athread/ldm.h"
@@ -107,6 +108,8 @@ static void report_hazard(const TsHazard *hazard, gpointer data)
         ts_find_at(self, place_of(access), "buffer in flight",
                    "%s %s while the DMA from %s may still %s it; wait for that DMA's reply first",
                    verb_of(access), object, other->site->name, other->writes ? "write" : "read");
+    else if (hazard->kind == TS_HAZARD_DIRTY_LINE || hazard->kind == TS_HAZARD_SHARED_LINE)
+        ts_data_cache_report(self, hazard, object);
     else
         report_race(rank, hazard, object);
 }
@@ -247,6 +250,8 @@ void ts_check_access(TsProcessor *self, const char *address, const char *base)
 {
     const TsImageSite *site = ts_site_of(self)->row;
     TsRegion bytes = ts_region(address, site->bytes);
+    if (ts_ldm_is_outer_stack(self, address))
+        return;
     if (self->core == NULL || !(ts_ldm_holds(self, address, 1) || (site->flags & TS_SITE_KNOWN_BASE))) {
         check_memory(self, bytes, base, site->flags);
         return;

@@ -63,6 +63,7 @@ static void check_fields(TsProcessor *self, const Request *request)
 static void check_ldm_side(TsProcessor *self, const Request *request)
 {
     ts_ldm_blame_allocation(self, request->ldm);
+    ts_ldm_blame_stack(self, request->ldm);
     if (!ts_ldm_holds(self, request->ldm, 1))
         ts_fault(self, TS_ERROR_FAILED,
                  "starts a DMA that is out of range: its LDM side is not in the LDM; %s",

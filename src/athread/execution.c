@@ -6,6 +6,7 @@
 #include "athread/clock.h"
 #include "athread/crashes.h"
 #include "athread/cxx.h"
+#include "athread/data-cache.h"
 #include "athread/heap.h"
 #include "athread/ldm.h"
 #include "athread/libc.h"
@@ -109,6 +110,7 @@ void ts_execution_run(TsExecution *execution)
 {
     const TsExecutionSettings *settings = &execution->settings;
     ts_loader_prepare(execution);
+    ts_data_cache_check_size(&execution->system.machine);
     ts_ldm_measure(execution);
     if (settings->timing_only)
         ts_timing_only_new(execution);

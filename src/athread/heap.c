@@ -12,6 +12,7 @@
 
 #include "athread/cache.h"
 #include "athread/check.h"
+#include "athread/data-cache.h"
 #include "athread/faults.h"
 #include "athread/host-limits.h"
 #include "athread/timing-only/memory.h"
@@ -192,6 +193,7 @@ static void quarantine(TsProgramRank *rank, TsMemoryBlock *block)
         const TsMemoryBlock *oldest = g_queue_peek_head(&rank->quarantine);
         if (rank->hazards != NULL)
             ts_hazards_forget_memory(rank->hazards, ts_region(oldest->begin, (gint64)oldest->bytes));
+        ts_data_caches_forget(rank, ts_region(oldest->begin, (gint64)oldest->bytes));
         end_oldest_quarantine(rank);
     }
     block->is_freed = TRUE;

@@ -6,9 +6,11 @@
 #include "athread/ldm.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "athread/clock.h"
 #include "athread/faults.h"
+#include "athread/host-limits.h"
 
 #define RECENT_OBJECTS 8
 #define LOW_ADDRESSES (1 << 20) /* what a null pointer and an index can reach */
@@ -56,6 +58,13 @@ static const char *name_of(const TsExecution *execution, const TsImageVariable *
 static gboolean is_in_ldm(const TsImageVariable *variable)
 {
     return variable->storage == TS_STORAGE_LDM || variable->storage == TS_STORAGE_OVERLAY;
+}
+
+/* Where the part of the LDM begins that the stack has taken. */
+static char *stack_in_ldm(const TsProcessor *self)
+{
+    return self->outer_stack != NULL ? self->registers.ldm + self->rank->execution->ldm_bytes
+                                     : self->registers.stack;
 }
 
 /* ---- Objects ---- */
@@ -111,7 +120,7 @@ TsLdmObject *ts_ldm_object_at(const TsProcessor *self, const char *address)
     if (!ts_ldm_holds(self, address, 1))
         return NULL;
     gsize offset = address - self->registers.ldm;
-    if (address >= self->registers.stack)
+    if (address >= stack_in_ldm(self))
         return search(self->ldm->locals, -1, offset);
     const TsExecution *execution = self->rank->execution;
     return search(offset < execution->static_bytes ? execution->ldm_objects : self->ldm->blocks, 1, offset);
@@ -143,7 +152,7 @@ static inline const Extent *extent_at(const TsProcessor *self, const char *addre
 {
     TsLdmSpace *ldm = self->ldm;
     gsize offset = (gsize)address - (gsize)self->registers.ldm;
-    if (offset >= ldm->heap_end && address < self->registers.stack)
+    if (offset >= ldm->heap_end && address < stack_in_ldm(self))
         return NULL;
     for (const Extent *extent = ldm->recent; extent < ldm->recent + RECENT_OBJECTS; extent++)
         if (offset - extent->begin < extent->bytes)
@@ -203,7 +212,7 @@ TsLdmObject *ts_ldm_check_bounds(TsProcessor *self, TsRegion bytes, const char *
 
 static gsize stack_bytes_of(const TsProcessor *self)
 {
-    return self->registers.ldm + self->rank->execution->ldm_bytes - self->registers.stack;
+    return self->registers.ldm + self->rank->execution->ldm_bytes - stack_in_ldm(self);
 }
 
 G_GNUC_NORETURN static void overflow(const TsProcessor *self, const TsProgramPlace *place, const char *what,
@@ -240,10 +249,12 @@ static void note_use(TsProcessor *self)
     if (heap_bytes + stack_bytes_of(self) > execution->fullest.heap_bytes + execution->fullest.stack_bytes) {
         execution->fullest.heap_bytes = heap_bytes;
         execution->fullest.stack_bytes = stack_bytes_of(self);
-        drop_locals(self->ldm, self->registers.stack - self->registers.ldm);
+        drop_locals(self->ldm, stack_in_ldm(self) - self->registers.ldm);
         copy_objects(execution->fullest.blocks, self->ldm->blocks);
         copy_objects(execution->fullest.locals, self->ldm->locals);
     }
+    if (self->outer_stack != NULL)
+        return;
     gsize plain_stack_bytes = execution->fullest.heap_bytes + execution->fullest.stack_bytes - heap_bytes;
     self->registers.stack_limit =
         self->registers.ldm + execution->ldm_bytes - (execution->settings.check ? 0 : plain_stack_bytes);
@@ -251,8 +262,35 @@ static void note_use(TsProcessor *self)
 
 /* ---- The stack ---- */
 
+static void open_outer_stack(TsProcessor *self)
+{
+    self->outer_stack = mmap(NULL, TS_OUTER_STACK_BYTES, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (self->outer_stack == MAP_FAILED)
+        ts_host_limits_fail("the CPEs' stacks");
+    madvise(self->outer_stack, TS_OUTER_STACK_BYTES, MADV_NOHUGEPAGE);
+    self->registers.stack_limit = self->outer_stack;
+    self->registers.stack = self->outer_stack + TS_OUTER_STACK_BYTES;
+    self->registers.plain_bytes = 0; /* the code takes its variables for LDM, and would not call for them */
+}
+
+void ts_ldm_blame_stack(const TsProcessor *self, gconstpointer address)
+{
+    if (ts_ldm_is_outer_stack(self, address))
+        ts_fault(
+            self, TS_ERROR_FAILED,
+            "gives a transfer a variable of its stack, which is in main memory; give bsub -b, or declare "
+            "the variable __thread_local");
+}
+
 static void enter_frame(TsProcessor *self, gsize row, gsize bytes)
 {
+    if (self->outer_stack != NULL) {
+        if (!ts_ldm_is_outer_stack(self, self->registers.stack))
+            ts_fault(self, TS_ERROR_FIT, "overflows its stack of %s in main memory; use smaller arrays",
+                     ts_text_bytes(TS_OUTER_STACK_BYTES).text);
+        return;
+    }
     TsExecution *execution = self->rank->execution;
     const TsImageFrame *frame = TS_IMAGE_ROW(execution->settings.image, TS_TABLE_FRAMES, TsImageFrame, row);
     if (bytes > execution->ldm_bytes || stack_bytes_of(self) + self->ldm->heap_end > execution->ldm_bytes)
@@ -317,7 +355,7 @@ static TsRange gap_before(const TsProcessor *self, guint index)
     gint64 begin =
         (gint64)(index > 0 ? round_up(execution, block_at(self, index - 1)->end) : execution->static_bytes);
     gint64 end = index < self->ldm->blocks->len ? block_at(self, index)->begin
-                                                : self->registers.stack - self->registers.ldm;
+                                                : stack_in_ldm(self) - self->registers.ldm;
     return (TsRange){.first = begin, .size = end - begin};
 }
 
@@ -433,7 +471,12 @@ void ts_ldm_measure(TsExecution *execution)
 {
     const TsImageVariable *largest = NULL;
     gsize alignment = ts_ldm_alignment(&execution->system.machine);
-    execution->ldm_bytes = (gsize)execution->system.machine.ldm_bytes / alignment * alignment;
+    gsize all_bytes = (gsize)execution->system.machine.ldm_bytes,
+          cache_bytes = ts_cpe_cache_bytes(&execution->system.machine);
+    if (cache_bytes + alignment > all_bytes)
+        ts_fail(TS_ERROR_FIT, "a cache of %s B does not fit the %s B LDM of a CPE; give a smaller cpe-cache",
+                ts_text_count((gint64)cache_bytes).text, ts_text_count((gint64)all_bytes).text);
+    execution->ldm_bytes = (all_bytes - cache_bytes) / alignment * alignment;
     /* The gaps catch stray accesses, and keep the LDMs out of each other's sets in the host's cache. */
     execution->ldm_pitch_bytes = 2 * execution->ldm_bytes + 37 * alignment * 2;
     execution->static_bytes = round_up(execution, sizeof(TsLdmHeader));
@@ -510,6 +553,10 @@ void ts_ldm_open(TsProcessor *self, int id)
           private_bytes = (execution->private_bytes + line - 1) / line * line;
     if (private_bytes > 0)
         registers->private_data = memset(aligned_alloc(line, private_bytes), 0, private_bytes);
+    if (execution->settings.stacks_in_memory && ts_has_pro_interface(ts_machine_of(self)))
+        open_outer_stack(self);
+    else if (execution->settings.stacks_in_memory && id == 0)
+        ts_add_warning(execution, "the CPEs' stacks are in LDM, as if bsub had been given -b");
     self->ldm = g_new0(TsLdmSpace, 1);
     self->ldm->blocks = new_objects();
     self->ldm->locals = new_objects();

@@ -22,6 +22,17 @@ static inline gboolean ts_ldm_holds(const TsProcessor *self, gconstpointer addre
     return offset < capacity && bytes <= capacity - offset;
 }
 
+#define TS_OUTER_STACK_BYTES (4 << 20)
+
+/* Without bsub -b, the Pro keeps a CPE's stack in main memory. */
+static inline gboolean ts_ldm_is_outer_stack(const TsProcessor *self, gconstpointer address)
+{
+    return self->outer_stack != NULL && (gsize)address - (gsize)self->outer_stack < TS_OUTER_STACK_BYTES;
+}
+
+/* If a transfer names such a stack where it needs LDM, ends the run and says so. */
+void ts_ldm_blame_stack(const TsProcessor *self, gconstpointer address);
+
 /* If an address is so low that it must come from an ldm_malloc() that failed, ends the run and says so. A
  * NULL `address` asks only whether one has failed. */
 void ts_ldm_blame_allocation(const TsProcessor *self, gconstpointer address);

@@ -207,6 +207,16 @@ static void report_ldm(const TsExecution *execution, JsonObject *result)
     report_objects(execution->fullest.locals, "stack", objects);
 }
 
+/* Under --timing-only, most spawns are not executed, and so not counted. */
+static void report_data_caches(const TsExecution *execution, JsonObject *result)
+{
+    if (ts_cpe_cache_bytes(&execution->system.machine) == 0 || execution->timing_only != NULL)
+        return;
+    ts_json_set_count(result, "cpe_cache.hits", (double)execution->data_caches.hits);
+    ts_json_set_count(result, "cpe_cache.misses", (double)execution->data_caches.misses);
+    ts_json_set_count(result, "cpe_cache.write_backs", (double)execution->data_caches.write_backs);
+}
+
 void ts_execution_report(TsExecution *execution, JsonObject *result)
 {
     gint64 spawns = 0;
@@ -215,6 +225,7 @@ void ts_execution_report(TsExecution *execution, JsonObject *result)
         spawns += rank->spawns;
     ts_json_set_count(result, "spawns", (double)spawns);
     report_ldm(execution, result);
+    report_data_caches(execution, result);
     ts_json_set_count(result, "memory.capacity_bytes", execution->system.machine.memory_bytes);
     ts_json_set_count(result, "memory.peak_bytes", (double)execution->memory_peak_bytes);
     if (execution->memory_peak_bytes > execution->system.machine.memory_bytes)

@@ -29,6 +29,7 @@ static void check_buffer(TsProcessor *self, const char *what, const char *buffer
 {
     ts_transfer_check_aligned(self, KIND, what, (gint64)buffer);
     ts_ldm_blame_allocation(self, buffer);
+    ts_ldm_blame_stack(self, buffer);
     if (!ts_ldm_holds(self, buffer, 1))
         ts_fault(self, TS_ERROR_FAILED,
                  "starts an RMA that is out of range: its %s is not in the LDM; name a variable that is "

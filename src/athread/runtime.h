@@ -55,6 +55,7 @@ typedef struct {
     TsCore *core;            /* NULL on the MPE */
     TsLdmSpace *ldm;         /* likewise */
     TsDataCache *data_cache; /* NULL until a CPE that has one uses it */
+    char *outer_stack;       /* the lowest address of a CPE's, if it is in main memory */
     gint64 charged_ticks;
     const char *host_stack_top; /* of the stack on which the host runs it */
 
@@ -72,7 +73,6 @@ typedef struct {
     const TsProgramSite *site;
     TsKernelRun run;
     gboolean shares_flags; /* the MPE has read or written a volatile meanwhile */
-    gboolean keeps_caches; /* it is a _noflush one */
 } TsSpawn;
 
 /* An MPI rank on one CG: an MPE, its CPEs, and the rank's copy of the program. A rank of several CGs has one
@@ -153,6 +153,10 @@ struct TsExecution {
         GArray *blocks, *locals; /* likewise */
     } fullest;                   /* of the CPE that has come nearest to the capacity */
 
+    struct {
+        gint64 hits, misses, write_backs;
+    } data_caches; /* of all CPEs */
+
     GTree *blocks;                   /* of main memory, by address */
     GHashTable *freed;               /* the addresses of blocks that were among them */
     gsize cache_hits[TS_CACHE_HITS]; /* some of the lines in the MPEs' first caches */
@@ -194,4 +198,4 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
     ts_library_imports[], ts_walk_imports[], ts_process_imports[], ts_watch_imports[], ts_loop_imports[],
-    ts_rma_imports[], ts_meeting_imports[], ts_cxx_imports[];
+    ts_rma_imports[], ts_meeting_imports[], ts_cxx_imports[], ts_data_cache_imports[];

@@ -8,6 +8,7 @@
 
 #include "athread/check.h"
 #include "athread/clock.h"
+#include "athread/data-cache.h"
 #include "athread/faults.h"
 #include "athread/heap.h"
 #include "athread/host-limits.h"
@@ -72,6 +73,7 @@ static void run_cpe(TsCore *core, gpointer data)
     TsProcessor *self = &rank->cpes[core->id];
     self->registers.site = rank->spawn.site - rank->execution->sites;
     core->site = &rank->spawn.site->site;
+    ts_data_cache_begin_kernel(self);
     if (core->id >= rank->spawned_cpes)
         return;
     self->host_stack_top = __builtin_frame_address(0);
@@ -79,6 +81,7 @@ static void run_cpe(TsCore *core, gpointer data)
     ts_clock_charge(self);
     *rank->current = self;
     rank->spawn.function(rank->spawn.argument);
+    ts_data_cache_end_kernel(self);
     ts_clock_charge(self);
 }
 

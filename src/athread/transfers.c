@@ -38,6 +38,7 @@ void ts_transfer_check_end(TsProcessor *self, const char *kind, const char *ldm,
 void ts_transfer_check_reply(TsProcessor *self, const char *kind, const char *what, const char *word)
 {
     ts_transfer_check_aligned(self, kind, what, (gint64)word);
+    ts_ldm_blame_stack(self, word);
     if (!ts_ldm_holds(self, word, sizeof(guint32)))
         ts_fault(
             self, TS_ERROR_FAILED,

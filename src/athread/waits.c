@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "athread/clock.h"
+#include "athread/data-cache.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
 #include "athread/mpi/waiting.h"
@@ -54,6 +55,7 @@ void ts_report_deadlock(const TsProgramRank *rank, const char *how)
         end_s = fmax(end_s, ts_clock_now_s(cpe));
         groups++;
     }
+    ts_data_caches_blame(rank, text);
     ts_fail(TS_ERROR_FAILED, "deadlock after %s of simulated time:%s\n  %s: %s %s",
             ts_text_seconds(end_s).text, text->str, ts_where(&rank->host),
             ts_processor_name(&rank->host).text, how);

@@ -76,6 +76,22 @@ static void pass_on(GPtrArray *command, GHashTable *flags, const char *flag, con
         g_ptr_array_add(command, g_strconcat(option, "=", value, NULL));
 }
 
+static gboolean add_ldm_options(GPtrArray *command, GHashTable *flags, GError **error)
+{
+    static const char *const sizes_kib[] = {"0", "32", "128", NULL};
+    const char *size = g_hash_table_lookup(flags, "-cache_size");
+    if (size != NULL && !g_strv_contains(sizes_kib, size)) {
+        g_set_error(error, TS_ERROR, TS_ERROR_INPUT, "bsub's -cache_size is '%s'; give 0, 32 or 128, in KiB",
+                    size);
+        return FALSE;
+    }
+    if (size != NULL)
+        g_ptr_array_add(command, g_strconcat("--set=cpe-cache=", size, "KiB", NULL));
+    if (!g_hash_table_contains(flags, "-b"))
+        g_ptr_array_add(command, g_strdup("--stacks-in-memory"));
+    return TRUE;
+}
+
 static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **error)
 {
     gint64 per_node = 0, nodes = 0, ranks = 0, cpes = TS_CPES, stack_mb = 0, first_stack_mb = 0;
@@ -93,6 +109,8 @@ static gboolean add_options(GPtrArray *command, GHashTable *flags, GError **erro
         g_ptr_array_add(command, g_strdup(is_all_share ? "--cgs=all" : "--cgs=1"));
     pass_on(command, flags, "-ldm_share_mode", "--ldm-share-mode");
     pass_on(command, flags, "-ldm_share_size", "--ldm-share-size");
+    if (!add_ldm_options(command, flags, error))
+        return FALSE;
     /* A node has one process under a bare -N. Otherwise it has as many as its CGs allow. */
     if (per_node == 0 && nodes > 0)
         per_node = MAX((ranks + nodes - 1) / nodes, 1);
@@ -169,8 +187,6 @@ gboolean ts_command_bsub(int argc G_GNUC_UNUSED, char **argv, GError **error)
         g_ptr_array_add(command, g_strdup(*program));
     g_ptr_array_add(command, NULL);
 
-    if (!g_hash_table_contains(flags, "-b"))
-        ts_cli_note("the CPEs' stacks are in LDM, as if bsub had been given -b");
     if (log != NULL)
         return run_into_file((char **)command->pdata, log, g_hash_table_contains(flags, "-I"), error);
     return ts_cli_become(command->pdata[0], (char **)command->pdata, error);

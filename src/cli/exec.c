@@ -143,6 +143,8 @@ gboolean ts_command_exec(int argc, char **argv, GError **error)
         {"cpes", 0, 0, G_OPTION_ARG_STRING, &job.cpes, "CPEs that a spawn starts, as bsub -cgsp (default 64)",
          "N"},
         {"host-stack", 0, 0, G_OPTION_ARG_STRING, &job.host_stack, "The stack of an MPE (default 256)", "MB"},
+        {"stacks-in-memory", 0, 0, G_OPTION_ARG_NONE, &job.stacks_in_memory,
+         "Keep the Pro's CPE stacks out of LDM, as without bsub -b", NULL},
         {"check", 0, 0, G_OPTION_ARG_NONE, &job.check, "Look for hazards; any finding makes the status 1",
          NULL},
         {"timing-only", 0, 0, G_OPTION_ARG_NONE, &job.timing_only,

@@ -22,6 +22,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/callers.c \
 	src/compiler/calls.c \
 	src/compiler/cxx.c src/compiler/cxx.h \
+	src/compiler/data-cache.c \
 	src/compiler/debug.c \
 	src/compiler/dialect.c src/compiler/dialect.h \
 	src/compiler/driver.c src/compiler/driver.h \

@@ -91,6 +91,16 @@ static gboolean is_outside(LLVMValueRef value, const TsFlowBlock *block)
     return !LLVMIsAInstruction(value) || LLVMGetInstructionParent(value) != block->ir;
 }
 
+/* The Pro's runtime may have the bytes in a cache, and says where. */
+static void follow_runtime(const TsLoweredFunction *function, LLVMBuilderRef builder, const Access *access,
+                           LLVMValueRef has_called)
+{
+    LLVMValueRef reached =
+        TS_LOAD_REGISTER(builder, function->processor, reached, LLVMTypeOf(access->address));
+    LLVMSetOperand(access->instruction, LLVMIsAStoreInst(access->instruction) != NULL,
+                   LLVMBuildSelect(builder, has_called, reached, access->address, ""));
+}
+
 /* `accesses` are those of one block. */
 static void instrument_block(TsLoweredFunction *function, const TsFlowBlock *block, const Access *accesses,
                              guint count, LLVMValueRef plain_bytes)
@@ -113,6 +123,8 @@ static void instrument_block(TsLoweredFunction *function, const TsFlowBlock *blo
         LLVMValueRef arguments[] = {access->address, access->bound,
                                     ts_ir_int32(ts_values_node(function->program, access->instruction))};
         ts_lowering_call_if(function, builder, condition, "ts.access", access->site, arguments, 3);
+        if (ts_has_pro_interface(function->program->machine) && !is_in_ldm(function, access->base))
+            follow_runtime(function, builder, access, condition);
     }
 }
 

@@ -151,8 +151,10 @@ static void lower_function(TsLowering *program, LLVMValueRef ir)
     ts_skips_add(&function, skips);
     ts_add_watches(&function);
     ts_track_callers(&function);
+    ts_lend_cached_memory(&function);
     ts_lower_calls(&function);
     ts_shorten_moves(&function);
+    ts_move_through_cache(&function);
     ts_lower_storage(&function);
     if (is_for_debugger(program->module))
         ts_describe_ldm(&function);

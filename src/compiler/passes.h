@@ -29,10 +29,14 @@ void ts_instrument_accesses(TsLoweredFunction *function);
 void ts_add_watches(TsLoweredFunction *function);
 /* callers.c: has it keep the site of its call while it runs. */
 void ts_track_callers(TsLoweredFunction *function);
+/* data-cache.c: on the Pro, has the runtime put in memory what the C library is to find there. */
+void ts_lend_cached_memory(TsLoweredFunction *function);
 /* calls.c: hands the count over at each call, and turns calls of the runtime into calls through its table. */
 void ts_lower_calls(TsLoweredFunction *function);
 /* watches.c: lets the runtime spare the host a long copy or fill. */
 void ts_shorten_moves(TsLoweredFunction *function);
+/* data-cache.c: lets the runtime make a copy or a fill itself, through the cache. */
+void ts_move_through_cache(TsLoweredFunction *function);
 /* storage.c: moves its frame and its variables into the LDM of the CPE that runs it. */
 void ts_lower_storage(TsLoweredFunction *function);
 /* debug.c: tells a debugger where they then are. */

@@ -28,7 +28,7 @@ static guint64 alignment_for(const TsLowering *program, guint64 bytes)
 typedef struct {
     TsStorage storage;
     const char *group; /* of an overlay; interned */
-    gboolean initialised;
+    gboolean initialised, is_uncached;
     TsSourceLine place;
 } Mark;
 
@@ -58,6 +58,8 @@ static void read_annotations(LLVMModuleRef module, GHashTable *marks)
                                      .line = LLVMConstIntGetZExtValue(LLVMGetOperand(annotation, 3))};
         if (g_str_equal(text, "initialised")) {
             mark->initialised = TRUE;
+        } else if (g_str_equal(text, "uncached")) {
+            mark->is_uncached = TRUE;
         } else if (g_str_equal(text, "private")) {
             mark->storage = TS_STORAGE_PRIVATE;
         } else if (g_str_equal(text, "ldm")) {
@@ -133,6 +135,7 @@ static void add_variable(TsLowering *program, LLVMValueRef global, const Mark *m
                                 .storage = mark->storage,
                                 .initialised = mark->initialised,
                                 .has_members = ts_ir_has_members(LLVMGlobalGetValueType(global)),
+                                .is_uncached = mark->is_uncached,
                                 .offset = offset,
                                 .bytes = ts_ir_size(program->module, LLVMGlobalGetValueType(global))};
     guint32 row = ts_image_add(program->image, TS_TABLE_VARIABLES, &variable);

@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/agenda.c src/machine/mesh/agenda.h \
 	src/machine/mesh/barrier.c \
 	src/machine/mesh/bottleneck.c src/machine/mesh/bottleneck.h \
+	src/machine/mesh/cache-lines.c src/machine/mesh/cache-lines.h \
 	src/machine/mesh/core.c src/machine/mesh/core.h \
 	src/machine/mesh/dma.c \
 	src/machine/mesh/exchange.c \

@@ -117,6 +117,7 @@ static gboolean parse_options(Run *run, const TsMachine *machine, GError **error
     settings->ranks = 1;
     settings->max_time_s = INFINITY;
     settings->merges = !job->no_merge;
+    settings->stacks_in_memory = job->stacks_in_memory;
     settings->folds = !job->no_fold;
     if (!parse_count("--ranks", job->ranks, MOST_TIMED_RANKS, &settings->ranks, error) ||
         !check_timing_only(job, settings->ranks, error) ||

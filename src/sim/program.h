@@ -12,7 +12,7 @@ typedef struct {
     char *cgs, *ldm_share_mode, *ldm_share_size;
     char *platform, **changes;
     char *result, *trace, *report;
-    gboolean check, no_merge, no_fold, timing_only;
+    gboolean check, no_merge, no_fold, timing_only, stacks_in_memory;
 } TsProgramJob;
 
 /* How a run ended. */

@@ -34,8 +34,9 @@ struct TsHazards {
     TsWatched processors[TS_CPES + 1];
     gsize ldm_bytes; /* of all */
     TsShadow *shadow;
-    TsLdmUses *uses;      /* with `watches_order` */
-    gboolean has_signals; /* in this kernel */
+    TsLdmUses *uses;         /* with `watches_order` */
+    GHashTable *dirty_lines; /* cache-lines.c's; NULL until a cache has one */
+    gboolean has_signals;    /* in this kernel */
 };
 
 static inline const TsSite *ts_hazards_site(const TsHazards *hazards, const TsCore *core)
@@ -110,6 +111,11 @@ void ts_rma_await_bytes(TsHazards *hazards, const TsCore *core, TsRegion ldm);
 /* Returns whether it has reported a hazard. */
 gboolean ts_rma_judge_own_access(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
 void ts_rma_forget(TsWatched *owner);
+
+/* ---- cache-lines.c ---- */
+
+/* Reports the first of these bytes that a CPE's cache may still hold back. */
+void ts_hazards_judge_lines(const TsHazards *hazards, TsAccess access, TsRegion memory);
 
 /* ---- memory-hazards.c ---- */
 

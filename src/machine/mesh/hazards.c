@@ -67,6 +67,7 @@ void ts_hazards_report(const TsHazards *hazards, TsHazard hazard)
 void ts_hazards_end_kernel(TsHazards *hazards)
 {
     ts_shadow_clear(hazards->shadow);
+    g_clear_pointer(&hazards->dirty_lines, g_hash_table_unref);
     hazards->has_signals = FALSE;
     if (hazards->uses != NULL)
         ts_ldm_uses_clear(hazards->uses);

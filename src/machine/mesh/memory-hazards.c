@@ -130,6 +130,8 @@ void ts_hazards_judge_memory(TsHazards *hazards, TsStamp *stamp, TsRegion memory
     ts_shadow_visit(hazards->shadow, memory, judge_and_stamp, &visit);
     if (visit.hazard.address != NULL)
         ts_hazards_report(hazards, visit.hazard);
+    else
+        ts_hazards_judge_lines(hazards, stamp->access, memory);
 }
 
 void ts_hazards_use_memory(TsHazards *hazards, TsAccess access, TsRegion memory)

@@ -6,6 +6,7 @@
 #else
 
 #include "../athread.h"
+#include "sw-cache.h"
 #include "sw-job.h"
 
 /* ---- Running a function on the CPEs ---- */
@@ -24,7 +25,6 @@
 #undef athread_spawn
 #define athread_spawn(function, argument) __real_athread_spawn((void *)(function), (void *)(argument))
 #endif
-#define __real_athread_spawn(function, argument, ...) __real_athread_spawn(function, argument)
 
 /* On this chip it does nothing, and a spawn may follow. */
 __SW_INTRINSIC int CRTS_athread_halt(void)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../slave.h"
+#include "sw-cache.h"
 #include "sw-job.h"
 
 /* ---- Who this CPE is ---- */
