@@ -124,11 +124,13 @@ def test_permissive_code_links_with_a_class_from_a_library(tmp_path):
         void *untyped() { const int *fixed = &five; return fixed; }
         int first(const char *, int *values) { return *values; }
         int no_return() {}
+        template <class T, int Offset> T offset() { return Offset; }
+        template <unsigned Width> int left_of() { return offset<int, (0 - Width)>() + 1; }
         int main() {
             int *one = untyped(), *other;
             other = untyped();
             no_return();
-            return Counter(one, "", 2).count + first("a, (b", untyped()) + *other;
+            return Counter(one, "", 2).count + first("a, (b", untyped()) + *other + left_of<1>();
         }"""
     )
     script = """swg++ -fPIC -c counter.cc && swar rcs libstatic.a counter.o && swg++ -shared counter.o -o libshared.so

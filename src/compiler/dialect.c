@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     GString *text;
     GArray *edits;
+    CXTranslationUnit unit;
     GError *refusal;
     gboolean is_permissive; /* C++, with -fpermissive */
 } Translation;
@@ -248,21 +249,23 @@ static void settle_conflict(Translation *translation, CXDiagnostic diagnostic)
         replace(translation, (Extent){offset_of(earlier), offset_of(earlier)}, "__sw_unused_");
 }
 
-/* ---- -fpermissive, which lets C++ convert pointers as C does ---- */
+/* ---- What gcc 7 lets pass in C++ ---- */
 
-/* The extent of a call's argument, counted from 1. `callee` is at or before the bracket. */
-static Extent argument_of(const GString *text, unsigned callee, int number)
+/* The extent of a call's argument, counted from 1. `callee` is at or before the bracket, which is '('
+ * or '<'. */
+static Extent argument_of(const GString *text, unsigned callee, char bracket, int number)
 {
     Extent argument = {0};
     int depth = 0;
-    for (unsigned at = callee + strcspn(text->str + callee, "("); at < text->len; at++) {
+    const char *openers = bracket == '<' ? "<([{" : "([{", *closers = bracket == '<' ? ">)]}" : ")]}";
+    for (unsigned at = strchrnul(text->str + callee, bracket) - text->str; at < text->len; at++) {
         char letter = text->str[at];
         if (letter == '"' || letter == '\'') {
             for (at++; at < text->len && text->str[at] != letter; at++)
                 at += text->str[at] == '\\';
             continue;
         }
-        gboolean opens = strchr("([{", letter) != NULL, closes = strchr(")]}", letter) != NULL;
+        gboolean opens = strchr(openers, letter) != NULL, closes = strchr(closers, letter) != NULL;
         depth += opens - closes;
         if ((letter == ',' && depth == 1) || depth == 0) {
             if (--number == 0)
@@ -277,6 +280,7 @@ static Extent argument_of(const GString *text, unsigned callee, int number)
     return (Extent){0};
 }
 
+/* -fpermissive lets pointers convert as they do in C. */
 static void permit(Translation *translation, Extent expression, const char *message)
 {
     if (expression.end > expression.begin && strchr(message, '*') != NULL &&
@@ -284,20 +288,65 @@ static void permit(Translation *translation, Extent expression, const char *mess
         surround(translation, expression, "__sw_permit(", ")");
 }
 
-/* Only if the call has one candidate, as then there is no doubt of the type that is meant. */
-static void permit_argument(Translation *translation, CXDiagnostic diagnostic, unsigned callee)
+static void permit_argument(Translation *translation, CXDiagnostic note, unsigned callee)
 {
-    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
-    if (clang_getNumDiagnosticsInSet(notes) != 1)
-        return;
-    g_autofree char *message = take_string(clang_getDiagnosticSpelling(clang_getDiagnosticInSet(notes, 0)));
+    g_autofree char *message = take_string(clang_getDiagnosticSpelling(note));
     g_autoptr(GRegex) ordinal = g_regex_new("(\\d+)(st|nd|rd|th) argument", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(ordinal, message, 0, &match))
         return;
     g_autofree char *number = g_match_info_fetch(match, 1);
-    permit(translation, argument_of(translation->text, callee, (int)g_ascii_strtoll(number, NULL, 10)),
+    permit(translation, argument_of(translation->text, callee, '(', (int)g_ascii_strtoll(number, NULL, 10)),
            message);
+}
+
+typedef struct {
+    const char *name;
+    int number; /* counted from 1 */
+    CXType type;
+} TemplateParameter;
+
+static enum CXChildVisitResult find_parameter(CXCursor child, CXCursor parent G_GNUC_UNUSED,
+                                              CXClientData data)
+{
+    TemplateParameter *wanted = data;
+    g_autofree char *name = take_string(clang_getCursorSpelling(child));
+    wanted->number++;
+    if (clang_getCursorKind(child) != CXCursor_NonTypeTemplateParameter || !g_str_equal(name, wanted->name))
+        return CXChildVisit_Continue;
+    wanted->type = clang_getCanonicalType(clang_getCursorType(child));
+    return CXChildVisit_Break;
+}
+
+/* A template's argument may be narrowed, as from unsigned to int. Returns whether the note is about that. */
+static gboolean narrow_argument(Translation *translation, CXDiagnostic note, unsigned callee)
+{
+    g_autofree char *message = take_string(clang_getDiagnosticSpelling(note));
+    g_auto(GStrv) parts = g_strsplit(message, "'", -1);
+    if (!g_str_has_suffix(parts[0], "invalid explicitly-specified argument for template parameter "))
+        return FALSE;
+    TemplateParameter parameter = {.name = parts[1]};
+    clang_visitChildren(clang_getCursor(translation->unit, clang_getDiagnosticLocation(note)), find_parameter,
+                        &parameter);
+    if (parameter.type.kind < CXType_Bool || parameter.type.kind > CXType_LongLong)
+        return FALSE;
+    Extent argument = argument_of(translation->text, callee, '<', parameter.number);
+    g_autofree char *type = take_string(clang_getTypeSpelling(parameter.type)),
+                    *cast = g_strdup_printf("(%s)(", type);
+    if (argument.end > argument.begin && !g_str_has_prefix(translation->text->str + argument.begin, cast))
+        surround(translation, argument, cast, ")");
+    return TRUE;
+}
+
+static void mend_call(Translation *translation, CXDiagnostic diagnostic, unsigned callee)
+{
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); i++)
+        if (narrow_argument(translation, clang_getDiagnosticInSet(notes, i), callee))
+            return;
+    /* With one candidate there is no doubt of the type that is meant. */
+    if (translation->is_permissive && clang_getNumDiagnosticsInSet(notes) == 1)
+        permit_argument(translation, clang_getDiagnosticInSet(notes, 0), callee);
 }
 
 /* ---- One diagnostic ---- */
@@ -314,8 +363,8 @@ static void mend(Translation *translation, CXDiagnostic diagnostic)
     if (is_permitted &&
         g_regex_match_simple("^(assigning to|cannot initialize|incompatible .*assigning to) ", message, 0, 0))
         permit(translation, first, message);
-    else if (is_permitted && g_regex_match_simple("^no matching (member )?function for call", message, 0, 0))
-        permit_argument(translation, diagnostic, place);
+    else if (g_regex_match_simple("^no matching (member )?function for call", message, 0, 0))
+        mend_call(translation, diagnostic, place);
     else if (g_regex_match_simple("^(assigning to|initializing|cannot initialize) ", message, 0, 0))
         convert(translation, first, types[1], types[0]);
     else if (g_regex_match_simple("^(passing|returning) ", message, 0, 0))
@@ -430,6 +479,7 @@ gboolean ts_dialect_translate(GString *text, const char *path, const GPtrArray *
                                        1, CXTranslationUnit_KeepGoing);
         if (unit == NULL)
             break;
+        translation.unit = unit;
         for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
             CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
             if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)

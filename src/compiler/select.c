@@ -312,8 +312,8 @@ static TsValue select_arithmetic_call(Selector *selector)
 
 static gboolean is_subroutine(LLVMValueRef instruction)
 {
-    return LLVMIsACallInst(instruction) && !ts_call_is_arithmetic(instruction) &&
-           !ts_ir_calls(instruction, "ts.");
+    return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
+           !ts_call_is_arithmetic(instruction) && !ts_ir_calls(instruction, "ts.");
 }
 
 static gboolean ends_segment(LLVMValueRef instruction)
@@ -405,6 +405,7 @@ static TsValue select_instruction(Selector *selector)
         return LLVMIsUndef(LLVMGetOperand(origin, 0)) ? operand(selector, 1)
                                                       : emit_chain(selector, TS_INSTRUCTION_SHUFFLE, 0);
     case LLVMCall:
+    case LLVMInvoke:
         return select_call(selector);
     case LLVMBr:
         /* The code is laid out so that a jump falls through. */
