@@ -113,10 +113,11 @@ def test_what_cannot_run_is_refused_by_name(tmp_path, command, text, words):
 
 
 def test_permissive_code_links_with_a_class_from_a_library(tmp_path):
-    """The constructor that the program calls is an alias in the library's object."""
+    """The constructor that the program calls is an alias in the library's object, which lacks a header."""
     declarations = "struct Counter { Counter(int *from, const char *, long step); long count; };\n"
     (tmp_path / "counter.cc").write_text(
-        declarations + "Counter::Counter(int *from, const char *, long step) : count(*from + step) {}"
+        declarations
+        + "Counter::Counter(int *from, const char *, long step) : count(std::max(*from + step, 0L)) {}"
     )
     (tmp_path / "main.cc").write_text(
         declarations

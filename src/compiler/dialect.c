@@ -463,7 +463,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Recurse;
 }
 
-gboolean ts_dialect_translate(GString *text, const char *path, const GPtrArray *flags, GError **error)
+gboolean ts_dialect_translate(GString *text, const char *path, const GPtrArray *flags, gboolean *has_errors,
+                              GError **error)
 {
     g_autoptr(GArray) edits = g_array_new(FALSE, FALSE, sizeof(Edit));
     Translation translation = {.text = text, .edits = edits};
@@ -480,10 +481,13 @@ gboolean ts_dialect_translate(GString *text, const char *path, const GPtrArray *
         if (unit == NULL)
             break;
         translation.unit = unit;
+        *has_errors = FALSE;
         for (unsigned i = 0; i < clang_getNumDiagnostics(unit); i++) {
             CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
-            if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
+                *has_errors = TRUE;
                 mend(&translation, diagnostic);
+            }
             clang_disposeDiagnostic(diagnostic);
         }
         mended = edits->len > 0;

@@ -62,6 +62,7 @@ typedef struct {
     TsTarget *target;
     TsBuildFiles *files;
     GPtrArray *warnings;
+    gboolean includes_more; /* see sw-cxx.h */
 } Build;
 
 /* ---- Running clang ---- */
@@ -253,6 +254,8 @@ static GString *preprocess(const Build *build, const char *path, gboolean slave,
         ADD(command, "-x", is_cxx(build, path) ? "c++" : "c", "-include", prelude);
     ADD(command, "-E", "-D__sw_64__", "-D__taihusim__", slave ? "-D__sw_slave__" : "-D__sw_host__",
         "-D__NO_INLINE__", "-U_FORTIFY_SOURCE");
+    if (build->includes_more)
+        ADD(command, "-D__SW_MORE_HEADERS");
     if (is_for_pro(build))
         ADD(command, "-I", pro_headers);
     ADD(command, "-I", headers);
@@ -325,6 +328,19 @@ static gboolean optimise(const Build *build, LLVMModuleRef module, gboolean slav
     return TRUE;
 }
 
+/* Replaces the text, if that mends all its errors. */
+static void try_more_headers(const Build *build, const char *path, gboolean slave, const GPtrArray *flags,
+                             GString *text)
+{
+    g_autoptr(TsBuildFiles) unwritten = ts_build_files_new();
+    const Build trial = {
+        .options = build->options, .target = build->target, .files = unwritten, .includes_more = TRUE};
+    g_autoptr(GString) longer = preprocess(&trial, path, slave, NULL, NULL);
+    gboolean has_errors = TRUE;
+    if (longer != NULL && ts_dialect_translate(longer, "source.ii", flags, &has_errors, NULL) && !has_errors)
+        g_string_assign(text, longer->str);
+}
+
 static LLVMModuleRef compile_source(const Build *build, const char *path, GError **error)
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
@@ -341,8 +357,12 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
         return NULL;
 
     g_autoptr(GPtrArray) command = parser_flags(build, path);
-    if (!ts_dialect_translate(text, is_cxx(build, path) ? "source.ii" : "source.i", command, error))
+    gboolean has_errors = FALSE;
+    if (!ts_dialect_translate(text, is_cxx(build, path) ? "source.ii" : "source.i", command, &has_errors,
+                              error))
         return NULL;
+    if (has_errors && is_cxx(build, path))
+        try_more_headers(build, path, slave, command, text);
     /* With optimisation, the calls that describe variables would count as work, and change what is unrolled.
      */
     gboolean debugs = build->options->debugs && build->options->optimisation == 0;

@@ -2,13 +2,32 @@
 #pragma once
 #pragma clang system_header
 
-/* Most headers of gcc 7 brought these two in, and programs count on it. */
-#include <limits>
-#include <stdint.h>
+#include <bits/c++config.h>
 
 /* std::string is compiled into the program like any other template, and so is timed and checked. */
 #undef _GLIBCXX_EXTERN_TEMPLATE
 #define _GLIBCXX_EXTERN_TEMPLATE -1
+
+/* The headers of gcc 7 included more of each other than today's do, and programs count on it. A file that
+ * does not compile is tried again with these. */
+#ifdef __SW_MORE_HEADERS
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <functional>
+#include <iterator>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <typeinfo>
+#include <utility>
+#endif
 
 #ifdef __sw_slave__
 #define thread_local __thread
