@@ -224,7 +224,8 @@ static void relax(const TsLoweredFunction *function, const Access *access)
 {
     if (is_atomic(access->instruction))
         return;
-    LLVMSetAlignment(access->instruction, 1);
+    if (LLVMGetOrdering(access->instruction) == LLVMAtomicOrderingNotAtomic)
+        LLVMSetAlignment(access->instruction, 1);
     if (function->slave && LLVMIsAAllocaInst(access->base) &&
         ts_ir_is_floating(ts_ir_accessed_type(access->instruction)))
         LLVMSetVolatile(access->instruction, FALSE);

@@ -161,7 +161,8 @@ static GPtrArray *parser_flags(const Build *build, const char *path)
     else
         ADD(flags, "-fgnu89-inline", "-fcommon");
     add_array(flags, options->compiler_flags);
-    ADD(flags, "-Wno-gnu-line-marker"); /* they are the preprocessor's own */
+    /* These would be of the preprocessor's own lines, and of our headers. */
+    ADD(flags, "-Wno-gnu-line-marker", "-Wno-gnu-zero-variadic-macro-arguments");
     if (!options->warns)
         ADD(flags, "-w");
     return flags;
