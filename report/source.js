@@ -18,6 +18,7 @@ const COSTS = [
     ["register_cycles", LOOKS.register, "waiting for other CPEs"],
     ["join_cycles", LOOKS.wait, "waiting for the CPEs"],
     ["mpi_cycles", LOOKS.network, "in MPI"],
+    ["thread_cycles", LOOKS.wait, "waiting for other threads"],
 ];
 
 /* ---- The figures of a line. The result sums them over all processors. ---- */

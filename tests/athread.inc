@@ -2,6 +2,7 @@
 python_tests += \
 	tests/test_athread_examples.py \
 	tests/test_compiled_cache.py \
+	tests/test_compiled_cgs.py \
 	tests/test_compiled_chip.py \
 	tests/test_compiled_cxx.py \
 	tests/test_compiled_hazards.py \

@@ -4,6 +4,12 @@ libcore_la_SOURCES += \
 	src/athread/blocks.c src/athread/blocks.h \
 	src/athread/cache.c src/athread/cache.h \
 	src/athread/callers.c src/athread/callers.h \
+	src/athread/cgs/locks.c \
+	src/athread/cgs/node.c src/athread/cgs/node.h \
+	src/athread/cgs/races.c src/athread/cgs/races.h \
+	src/athread/cgs/team.h \
+	src/athread/cgs/threads.c \
+	src/athread/cgs/turns.c src/athread/cgs/turns.h \
 	src/athread/check.c src/athread/check.h \
 	src/athread/clock.c src/athread/clock.h \
 	src/athread/crashes.c src/athread/crashes.h \
@@ -57,6 +63,7 @@ libcore_la_SOURCES += \
 	src/athread/registers.c \
 	src/athread/rma.c \
 	src/athread/runtime.h \
+	src/athread/shared-ldm.c src/athread/shared-ldm.h \
 	src/athread/sites.c src/athread/sites.h \
 	src/athread/spawn.c src/athread/spawn.h \
 	src/athread/system-headers.h \

@@ -12,6 +12,7 @@
 #include "athread/data-cache.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
+#include "athread/shared-ldm.h"
 #include "athread/timing-only/watch.h"
 
 #define WORD_BYTES 8 /* what the C library copies at a time */
@@ -45,6 +46,11 @@ static void refuse_other_ldm(TsProcessor *self, const char *address)
 static void access_main_memory(TsProcessor *self, const char *address, gsize bytes, gboolean writes,
                                gboolean is_flag)
 {
+    self->polls_memory |= is_flag;
+    if (ts_shared_ldm_holds(self->rank, address)) {
+        ts_shared_ldm_access(self, address, bytes, writes);
+        return;
+    }
     refuse_other_ldm(self, address);
     gsize vector_bytes = ts_vector_bytes(ts_machine_of(self)); /* the most that one instruction moves */
     double began_s = ts_clock_begin_wait(self);
@@ -52,7 +58,6 @@ static void access_main_memory(TsProcessor *self, const char *address, gsize byt
         ts_core_access_memory(self->core, NULL, (gint64)MIN(bytes - done, vector_bytes), writes);
         ts_site_of(self)->accesses++;
     }
-    self->polls_memory |= is_flag;
     ts_clock_end_wait(self, TS_DELAY_MEMORY, began_s);
     *self->rank->current = self; /* in case the access crashes */
 }

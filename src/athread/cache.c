@@ -109,7 +109,9 @@ TsCache *ts_cache_new(TsProgramRank *rank)
 
     cache->second_ticks = ticks_of(machine->mpe_cache_latency_cycles);
     cache->gap_ticks = ticks_of(machine->mpe_cache_gap_cycles);
-    cache->memory_ticks = ticks_of(machine->memory_latency_cycles);
+    cache->memory_ticks =
+        ticks_of(machine->memory_latency_cycles +
+                 ts_cross_share(rank->execution) * machine->cross_latency_s * machine->mpe_clock_hz);
     cache->tlb_ticks = ticks_of(machine->mpe_tlb_latency_cycles);
     cache->walk_ticks = ticks_of(machine->mpe_walk_cycles);
     cache->first_touch_ticks = ticks_of(machine->mpe_first_touch_cycles);
@@ -202,7 +204,8 @@ void ts_cache_place_stack(TsProgramRank *rank)
 {
     /* The simulator's own frames lie above the top, so the last of the stack's bytes may not be its own. */
     gsize bytes = rank->execution->settings.host_stack_bytes / 16 * 15;
-    ts_cache_place(rank->cache, rank->host.host_stack_top - bytes, bytes);
+    for (int cg = 0; cg < rank->execution->settings.used_cgs; cg++)
+        ts_cache_place(ts_cg_of(rank, cg)->cache, rank->host.host_stack_top - bytes, bytes);
 }
 
 void ts_cache_release(TsCache *cache, gconstpointer address)
@@ -393,7 +396,8 @@ static inline gint64 wait_for(TsCache *cache, Miss miss, gint64 now_ticks, gint6
 {
     window_ticks = MAX(window_ticks, cache->window_ticks);
     gint64 fetch_ticks = MAX(miss.fetch_ticks - (window_ticks - cache->window_ticks), 0);
-    if (miss.translation_ticks > 0 || now_ticks - cache->miss_at_ticks > window_ticks) {
+    /* Another thread has another count, which may be lower. */
+    if (miss.translation_ticks > 0 || ABS(now_ticks - cache->miss_at_ticks) > window_ticks) {
         cache->miss_at_ticks = now_ticks;
         cache->miss_ticks = 0;
     }

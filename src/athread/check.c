@@ -2,10 +2,12 @@
 #include "athread/check.h"
 
 #include "athread/blocks.h"
+#include "athread/cgs/races.h"
 #include "athread/data-cache.h"
 #include "athread/faults.h"
 #include "athread/holds.h"
 #include "athread/ldm.h"
+#include "athread/shared-ldm.h"
 
 #define WORD_BYTES 8 /* the most that the compiler moves of a structure at a time */
 
@@ -16,15 +18,6 @@ static const TsProgramPlace *place_of(const TsAccess *access)
     return (const TsProgramPlace *)access->site;
 }
 
-static const char *verb_of(const TsAccess *access)
-{
-    if (access->means == TS_BY_FREEING)
-        return "frees";
-    if (access->means == TS_BY_REPLY)
-        return "raises";
-    return access->writes ? "writes" : "reads";
-}
-
 /* One with the MPE is told from its side, whichever the simulator came to first. */
 static void report_race(const TsProgramRank *rank, const TsHazard *hazard, const char *object)
 {
@@ -33,13 +26,18 @@ static void report_race(const TsProgramRank *rank, const TsHazard *hazard, const
                    *other = mpe_came_first ? &hazard->access : &hazard->other;
     gboolean on_mpe = access->cpe == TS_MPE_ID;
     const char *remedy = "put a wait and a barrier between them, or give each CPE its own part";
-    if (on_mpe)
+    gboolean is_shared_ldm = ts_shared_ldm_holds(rank, hazard->address);
+    if (is_shared_ldm)
+        remedy = "put ssync_sldm between them, or give each CPE its own part";
+    else if (on_mpe)
         remedy = "join first";
     else if (access->means == TS_BY_UPDATE || other->means == TS_BY_UPDATE)
         remedy = "volatile does not make an update atomic, so use updt_addw or atomic_inc1_w";
-    ts_find_at(on_mpe ? &rank->host : &rank->cpes[access->cpe], place_of(access), "race in main memory",
-               "%s %s%s, and CPE %d %s the same bytes at %s; %s", verb_of(access), object,
-               on_mpe ? " before athread_join" : "", other->cpe, verb_of(other), other->site->name, remedy);
+    ts_find_at(on_mpe ? &rank->host : &rank->cpes[access->cpe], place_of(access),
+               is_shared_ldm ? "race in shared LDM" : "race in main memory",
+               "%s %s%s, and CPE %d %s the same bytes at %s; %s", ts_access_verb(access), object,
+               on_mpe ? " before athread_join" : "", other->cpe, ts_access_verb(other), other->site->name,
+               remedy);
 }
 
 static gboolean is_by_rma(const TsAccess *access)
@@ -53,9 +51,9 @@ static void report_rma(const TsProgramRank *rank, const TsHazard *hazard)
     const TsProcessor *self = &rank->cpes[access->cpe];
     int owner = (int)(((const char *)hazard->address - rank->ldms) / rank->execution->ldm_pitch_bytes);
     g_autofree char *name = ts_ldm_describe(&rank->cpes[owner], hazard->address);
-    g_autofree char *deed = is_by_rma(access)
-                                ? g_strdup_printf("%s %s of CPE %d by RMA", verb_of(access), name, owner)
-                                : g_strdup_printf("%s %s", verb_of(access), name);
+    g_autofree char *deed =
+        is_by_rma(access) ? g_strdup_printf("%s %s of CPE %d by RMA", ts_access_verb(access), name, owner)
+                          : g_strdup_printf("%s %s", ts_access_verb(access), name);
     if (hazard->kind == TS_HAZARD_UNWRITTEN) {
         ts_find_at(self, place_of(access), "unwritten LDM", "%s, where nothing has written it; fill it first",
                    deed);
@@ -72,7 +70,7 @@ static void report_rma(const TsProgramRank *rank, const TsHazard *hazard)
     } else {
         gboolean is_reply = access->means == TS_BY_REPLY || other->means == TS_BY_REPLY;
         ts_find_at(self, place_of(access), "race in LDM", "%s, and CPE %d %s it%s at %s; %s", deed,
-                   other->cpe, verb_of(other), is_by_rma(other) ? " by RMA" : "", other->site->name,
+                   other->cpe, ts_access_verb(other), is_by_rma(other) ? " by RMA" : "", other->site->name,
                    is_reply ? "set a reply word before a barrier, and start the RMA after it"
                             : "put a barrier before the RMA, and a wait for its remote reply after it");
     }
@@ -103,11 +101,11 @@ static void report_hazard(const TsHazard *hazard, gpointer data)
             self, place_of(access), "buffer in flight",
             "%s %s while CPE %d's broadcast from %s may still write it; let that CPE wait for its reply, and "
             "then meet the others at a barrier",
-            verb_of(access), object, other->cpe, other->site->name);
+            ts_access_verb(access), object, other->cpe, other->site->name);
     else if (hazard->kind == TS_HAZARD_IN_FLIGHT)
         ts_find_at(self, place_of(access), "buffer in flight",
                    "%s %s while the DMA from %s may still %s it; wait for that DMA's reply first",
-                   verb_of(access), object, other->site->name, other->writes ? "write" : "read");
+                   ts_access_verb(access), object, other->site->name, other->writes ? "write" : "read");
     else if (hazard->kind == TS_HAZARD_DIRTY_LINE || hazard->kind == TS_HAZARD_SHARED_LINE)
         ts_data_cache_report(self, hazard, object);
     else
@@ -129,6 +127,14 @@ static gboolean uses_rma(const TsImage *image)
     return FALSE;
 }
 
+/* The MPE's accesses are passed on by use_memory(), as there may be no kernel. */
+static void pass_on(TsAccess access, TsRegion memory, gpointer data)
+{
+    const TsProgramRank *rank = data;
+    if (access.cpe != TS_MPE_ID)
+        ts_races_use(&rank->cpes[access.cpe], access, memory);
+}
+
 void ts_check_open(TsProgramRank *rank)
 {
     const TsExecution *execution = rank->execution;
@@ -138,6 +144,7 @@ void ts_check_open(TsProgramRank *rank)
     rank->hazards = ts_hazards_new(&(TsHazardSettings){.ldms = ldms,
                                                        .report = report_hazard,
                                                        .locate = locate,
+                                                       .on_memory = pass_on,
                                                        .data = rank,
                                                        .puts_padding = TRUE,
                                                        .watches_order = uses_rma(execution->settings.image)});
@@ -153,13 +160,16 @@ void ts_check_end_spawn(TsProgramRank *rank)
 static void use_memory(TsProcessor *self, TsRegion memory, TsAccess access)
 {
     TsProgramRank *rank = self->rank;
-    if (rank->holds.length > 0)
+    if (rank->first->holds.length > 0)
         ts_holds_check(self, memory, access.writes);
-    if (rank->spawn.function == NULL)
+    if (rank->spawn.function == NULL && !ts_races_are_watched(rank))
         return;
     access.cpe = self->core != NULL ? self->core->id : TS_MPE_ID;
     access.site = &ts_place_of(self)->site;
-    ts_hazards_use_memory(rank->hazards, access, memory);
+    if (self->core == NULL)
+        ts_races_use(self, access, memory);
+    if (rank->spawn.function != NULL)
+        ts_hazards_use_memory(rank->hazards, access, memory);
 }
 
 static TsAccess access_by(TsSiteFlags flags)

@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "athread/cgs/turns.h"
 #include "athread/faults.h"
 #include "athread/places.h"
 #include "machine/mesh/mesh-log.h"
@@ -19,21 +20,15 @@
 
 /* ---- Charging ---- */
 
-/* The first half of a spawn's overhead comes before the CPEs start. */
-static double kernel_start_s(const TsProgramRank *rank)
-{
-    return rank->spawn.run.launched_s + rank->spawn.run.overhead_s / 2 * rank->mpe->slowdown;
-}
-
 double ts_clock_kernel_s(const TsProgramRank *rank)
 {
-    return (rank->mpe->now_s - kernel_start_s(rank)) / rank->mpe->slowdown;
+    return (rank->mpe->now_s - ts_kernel_start_s(rank)) / rank->mpe->slowdown;
 }
 
 double ts_clock_now_s(const TsProcessor *self)
 {
     const TsProgramRank *rank = self->rank;
-    return self->core != NULL ? kernel_start_s(rank) + self->core->now_s * rank->mpe->slowdown
+    return self->core != NULL ? ts_kernel_start_s(rank) + self->core->now_s * rank->mpe->slowdown
                               : rank->mpe->now_s;
 }
 
@@ -124,12 +119,26 @@ void ts_clock_end_wait(TsProcessor *self, TsDelay delay, double began_s)
 
 void ts_clock_catch_up_cpes(TsProgramRank *rank)
 {
-    if (rank->spawn.function != NULL && rank->mesh != NULL && ts_clock_kernel_s(rank) >= 0)
+    if (rank->team != NULL)
+        ts_turns_take(rank->team);
+    else if (rank->spawn.function != NULL && rank->mesh != NULL && ts_clock_kernel_s(rank) >= 0)
         ts_mesh_run(rank->mesh, ts_clock_kernel_s(rank));
     *rank->current = &rank->host;
 }
 
+void ts_clock_take_turn(TsProcessor *self)
+{
+    ts_clock_charge(self);
+    ts_turns_take(self->rank->team);
+    ts_turns_announce(self->rank->team);
+}
+
 /* ---- What the program reads ---- */
+
+double ts_clock_seconds_at(const struct timespec *time)
+{
+    return (double)(time->tv_sec - (time->tv_sec >= EPOCH_S ? EPOCH_S : 0)) + (double)time->tv_nsec * 1e-9;
+}
 
 static double read_clock_s(TsProcessor *self)
 {
@@ -214,14 +223,22 @@ static clock_t get_times(TsProcessor *self, struct tms *times)
 static int get_usage(TsProcessor *self, int who G_GNUC_UNUSED, struct rusage *usage)
 {
     struct timespec used = split_seconds(read_clock_s(self));
-    *usage = (struct rusage){.ru_maxrss = self->rank->heap_bytes / 1024};
+    *usage = (struct rusage){.ru_maxrss = self->rank->first->heap_bytes / 1024};
     TIMESPEC_TO_TIMEVAL(&usage->ru_utime, &used);
     return 0;
 }
 
 static int sleep_for(TsProcessor *self, double seconds)
 {
-    ts_clock_execute(self, seconds / ts_clock_cycle_s(self));
+    if (self->core != NULL || self->rank->team == NULL) {
+        ts_clock_execute(self, seconds / ts_clock_cycle_s(self));
+        return 0;
+    }
+    /* Another thread may have the MPE meanwhile. */
+    ts_clock_take_turn(self);
+    double began_s = ts_clock_now_s(self);
+    ts_turns_block(self->rank->team, NULL, "sleeps", began_s + seconds);
+    ts_clock_end_wait(self, TS_DELAY_THREAD, began_s);
     return 0;
 }
 

@@ -20,7 +20,11 @@ double ts_clock_begin_wait(TsProcessor *self);
 /* and ends by this, which puts the wait down to the caller's line. */
 void ts_clock_end_wait(TsProcessor *self, TsDelay delay, double began_s);
 
-/* Simulates the rank's CPEs, if they run, up to its MPE's present. */
+/* Simulates the rank's CPEs, if they run, and its other threads, up to its MPE's present. */
 void ts_clock_catch_up_cpes(TsProgramRank *rank);
+/* Of a thread of a team, before it does what the others can see: charges, and lets them catch up. */
+void ts_clock_take_turn(TsProcessor *self);
+/* A time that the program has read from any clock, as seconds since it began. */
+double ts_clock_seconds_at(const struct timespec *time);
 /* The MPE's present, on the clock of the CPEs that it has spawned. */
 double ts_clock_kernel_s(const TsProgramRank *rank);

@@ -7,7 +7,9 @@
 #include <cstring>
 #include <exception>
 #include <iostream>
+#include <mutex>
 #include <new>
+#include <utility>
 
 namespace
 {
@@ -56,6 +58,14 @@ void ts_cxx_swap_state(TsCxxState *from, TsCxxState *to)
     auto *live = reinterpret_cast<TsExceptions *>(abi::__cxa_get_globals());
     *live = to->exceptions;
     to->live_exceptions = live;
+}
+
+void ts_cxx_swap_thread(TsCxxThread *from, const TsCxxThread *to)
+{
+    auto *live = reinterpret_cast<TsExceptions *>(abi::__cxa_get_globals());
+    from->exceptions = std::exchange(*live, to->exceptions);
+    from->once_callable = std::exchange(std::__once_callable, to->once_callable);
+    from->once_call = std::exchange(std::__once_call, to->once_call);
 }
 
 gboolean ts_cxx_is_standard_output(gconstpointer stream)

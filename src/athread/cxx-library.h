@@ -20,6 +20,15 @@ typedef struct {
 
 void ts_cxx_swap_state(TsCxxState *from, TsCxxState *to);
 
+/* What a thread has for itself. All zeros is how it starts. */
+typedef struct {
+    TsExceptions exceptions;
+    gpointer once_callable; /* what std::call_once is about to call */
+    void (*once_call)(void);
+} TsCxxThread;
+
+void ts_cxx_swap_thread(TsCxxThread *from, const TsCxxThread *to);
+
 /* Whether it is cout, cerr or clog. */
 gboolean ts_cxx_is_standard_output(gconstpointer stream);
 

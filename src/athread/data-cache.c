@@ -14,6 +14,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
+#include "athread/shared-ldm.h"
 #include "machine/mesh/cache-lines.h"
 
 typedef struct {
@@ -70,7 +71,7 @@ static TsDataCache *new_cache(const TsProgramRank *rank)
 
 gboolean ts_data_cache_serves(TsProcessor *self, const char *address)
 {
-    if (ts_cpe_cache_bytes(ts_machine_of(self)) == 0)
+    if (ts_cpe_cache_bytes(ts_machine_of(self)) == 0 || ts_shared_ldm_holds(self->rank, address))
         return FALSE;
     if (self->data_cache == NULL)
         self->data_cache = new_cache(self->rank);

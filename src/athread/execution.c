@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "athread/cache.h"
+#include "athread/cgs/node.h"
 #include "athread/clock.h"
 #include "athread/crashes.h"
 #include "athread/cxx.h"
@@ -14,6 +15,7 @@
 #include "athread/mpi/calls.h"
 #include "athread/mpi/waiting.h"
 #include "athread/process.h"
+#include "athread/shared-ldm.h"
 #include "athread/spawn.h"
 #include "athread/timing-only/report.h"
 #include "athread/timing-only/start.h"
@@ -28,8 +30,9 @@ TsExecution *ts_execution_new(const TsExecutionSettings *settings)
                    .machine = *ts_platform_machine(settings->platform),
                    .merges = settings->merges,
                    .tracing = settings->tracing,
-                   .count = settings->ranks},
-        .ranks = g_new0(TsProgramRank, settings->ranks),
+                   .count = settings->ranks,
+                   .other_cgs = settings->used_cgs - 1},
+        .ranks = g_new0(TsProgramRank, settings->ranks * settings->used_cgs),
         .blocks = ts_heap_new_index(),
         .freed = g_hash_table_new(NULL, NULL),
         .findings = g_ptr_array_new(),
@@ -75,6 +78,8 @@ static void open_rank(TsExecution *execution, TsMpe *mpe)
     ts_process_open(rank);
     ts_libc_open(rank);
     ts_mpi_start(rank);
+    if (ts_image_uses_several_cgs(execution->settings.image))
+        ts_node_open_cgs(rank);
 }
 
 /* MPI reads and writes a rank's buffers as soon as it wakes, and they may be globals. */
@@ -112,6 +117,7 @@ void ts_execution_run(TsExecution *execution)
     ts_loader_prepare(execution);
     ts_data_cache_check_size(&execution->system.machine);
     ts_ldm_measure(execution);
+    ts_shared_ldm_measure(execution);
     if (settings->timing_only)
         ts_timing_only_new(execution);
     ts_engine_expect_programs(settings->host_stack_bytes);

@@ -6,6 +6,8 @@ TsText ts_processor_name(const TsProcessor *self)
     TsText name;
     int length = self->core != NULL ? g_snprintf(name.text, sizeof name.text, "CPE %d", self->core->id)
                                     : g_snprintf(name.text, sizeof name.text, "the MPE");
+    if (self->rank->execution->settings.used_cgs > 1)
+        length += g_snprintf(name.text + length, sizeof name.text - length, " of CG %d", self->rank->cg);
     if (self->rank->execution->system.count > 1)
         g_snprintf(name.text + length, sizeof name.text - length, " of rank %d", (int)self->rank->mpe->id);
     return name;

@@ -10,7 +10,7 @@ typedef struct {
     gint64 count;
 } TsFinding;
 
-/* "CPE 5", "the MPE" or, with several ranks, "CPE 5 of rank 2". */
+/* "CPE 5", "the MPE" or, with several CGs and ranks, "CPE 5 of CG 1 of rank 2". */
 TsText ts_processor_name(const TsProcessor *self);
 
 /* Ends the run with "PLACE: WHO " and the text. */

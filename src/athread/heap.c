@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "athread/cache.h"
+#include "athread/cgs/races.h"
 #include "athread/check.h"
 #include "athread/data-cache.h"
 #include "athread/faults.h"
@@ -37,12 +38,12 @@ GTree *ts_heap_new_index(void)
 static void add_block(TsProgramRank *rank, TsMemoryBlock block)
 {
     TsExecution *execution = rank->execution;
-    block.owner = rank;
+    block.owner = rank->first;
     g_hash_table_remove(execution->freed, block.begin);
     g_tree_insert(execution->blocks, (gpointer)block.begin, g_memdup2(&block, sizeof block));
     execution->heap_changes++;
-    rank->heap_bytes += (gint64)block.bytes;
-    execution->memory_peak_bytes = MAX(execution->memory_peak_bytes, rank->heap_bytes);
+    rank->first->heap_bytes += (gint64)block.bytes;
+    execution->memory_peak_bytes = MAX(execution->memory_peak_bytes, rank->first->heap_bytes);
 }
 
 void ts_heap_add_globals(TsProgramRank *rank)
@@ -78,7 +79,7 @@ static gpointer allocate_unlisted(TsProcessor *self, gsize alignment, gsize byte
         bytes > G_MAXSSIZE ? ENOMEM : posix_memalign(&block, MAX(alignment, LINE_BYTES), bytes + slack_bytes);
     /* The program sees a failure only where the machine would give it one. */
     if (fault == ENOMEM &&
-        (double)self->rank->heap_bytes + (double)bytes <= ts_machine_of(self)->memory_bytes)
+        (double)self->rank->first->heap_bytes + (double)bytes <= ts_rank_memory_bytes(self->rank->execution))
         ts_host_limits_fail(g_strdup_printf("the %s that %s asks for", ts_text_bytes((double)bytes).text,
                                             ts_place_of(self)->own->site.name));
     if (fault != 0) {
@@ -88,7 +89,8 @@ static gpointer allocate_unlisted(TsProcessor *self, gsize alignment, gsize byte
     clear(block, bytes + slack_bytes);
     if (self->rank->execution->timing_only != NULL)
         ts_set_uncomputed(self->rank, block, bytes, FALSE);
-    ts_cache_place(self->rank->cache, block, bytes);
+    for (int cg = 0; cg < self->rank->execution->settings.used_cgs; cg++)
+        ts_cache_place(ts_cg_of(self->rank, cg)->cache, block, bytes);
     return block;
 }
 
@@ -160,7 +162,7 @@ static int allocate_into(TsProcessor *self, gpointer *block, gsize alignment, gs
 /* The nodes of containers are small and many, so they get less slack. */
 gpointer ts_heap_allocate_object(TsProcessor *self, gsize alignment, gsize bytes)
 {
-    if ((double)bytes > ts_machine_of(self)->memory_bytes)
+    if ((double)bytes > ts_rank_memory_bytes(self->rank->execution))
         return NULL;
     return allocate_listed(self, alignment, bytes, CLAMP(bytes, LINE_BYTES, TS_HEAP_SLACK_BYTES));
 }
@@ -172,6 +174,8 @@ gboolean ts_heap_knows(const TsExecution *execution, gconstpointer address)
 
 static void give_back(TsExecution *execution, gpointer address)
 {
+    const TsMemoryBlock *block = g_tree_lookup(execution->blocks, address);
+    ts_races_forget(block->owner, ts_region(address, (gint64)block->bytes));
     g_tree_remove(execution->blocks, address);
     execution->heap_changes++;
     g_hash_table_add(execution->freed, address);
@@ -220,14 +224,15 @@ void ts_heap_release(TsProcessor *self, gpointer address)
         return;
     }
     TsMemoryBlock *block = g_tree_lookup(execution->blocks, address);
-    if (block == NULL || block->name != NULL || block->owner != rank || block->is_freed) {
+    if (block == NULL || block->name != NULL || block->owner != rank->first || block->is_freed) {
         if (ts_heap_knows(execution, address))
             ts_add_warning(execution, "%s: this frees what is free already, or what malloc did not return",
                            ts_where(self));
         return;
     }
-    rank->heap_bytes -= (gint64)block->bytes;
-    ts_cache_release(rank->cache, address);
+    rank->first->heap_bytes -= (gint64)block->bytes;
+    for (int cg = 0; cg < execution->settings.used_cgs; cg++)
+        ts_cache_release(ts_cg_of(rank, cg)->cache, address);
     if (self->registers.checks)
         ts_check_freeing(self, ts_region(address, (gint64)block->bytes));
     if (rank->spawn.function != NULL && rank->mesh != NULL)

@@ -24,7 +24,7 @@ static gboolean overlaps(const TsHold *hold, TsRegion memory)
 
 void ts_holds_check(TsProcessor *self, TsRegion memory, gboolean writes)
 {
-    for (const GList *link = self->rank->holds.head; link != NULL; link = link->next) {
+    for (const GList *link = self->rank->first->holds.head; link != NULL; link = link->next) {
         const TsHold *hold = link->data;
         if (hold->is_growing || !(writes || hold->writes) || !overlaps(hold, memory))
             continue;

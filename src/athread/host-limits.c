@@ -47,7 +47,8 @@ static double rank_bytes(const TsExecutionSettings *settings)
 
 gboolean ts_host_limits_fit(TsExecutionSettings *settings, GError **error)
 {
-    double ranks = (double)settings->ranks, free_bytes = fmin(ts_host_free_address_bytes("/"), ADDRESS_BYTES);
+    double ranks = (double)settings->ranks * settings->used_cgs,
+           free_bytes = fmin(ts_host_free_address_bytes("/"), ADDRESS_BYTES);
     double fixed_bytes = SIMULATOR_BYTES + ranks * rank_bytes(settings);
     double stack_bytes = (free_bytes - fixed_bytes) * STACKS_SHARE / ranks;
     if (stack_bytes < LEAST_STACK_BYTES) {

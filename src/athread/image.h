@@ -157,8 +157,9 @@ typedef struct {
 
 /* The machine that the program was built for. */
 typedef struct {
-    guint32 chip;      /* as ts_chip_text() */
-    guint32 name, xml; /* both empty for the default platform */
+    guint32 chip;          /* as ts_chip_text() */
+    guint32 name, xml;     /* both empty for the default platform */
+    guint32 openmp_source; /* a file that asks for OpenMP's threads, and gets one; or empty */
 } TsImageTarget;
 
 /* A file as it was when it was compiled. */
@@ -183,6 +184,12 @@ typedef struct {
     guint8 is_uncached;
     guint64 offset, bytes;
 } TsImageVariable;
+
+/* In a CPE's own part of it. */
+static inline gboolean ts_variable_is_in_ldm(const TsImageVariable *variable)
+{
+    return variable->storage == TS_STORAGE_LDM || variable->storage == TS_STORAGE_OVERLAY;
+}
 
 /* A function's stack frame, or an array of variable length. */
 typedef struct {

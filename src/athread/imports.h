@@ -9,6 +9,9 @@
 
 /* Before the name of a function that the runtime answers only in a program that starts threads. */
 #define TS_THREADED_PREFIX "threaded."
+/* By this the C++ library starts a std::thread. */
+#define TS_START_STD_THREAD \
+    "_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE"
 
 typedef enum {
     TS_SIDE_MPE = 1 << 0,
@@ -28,6 +31,7 @@ typedef struct {
     {                                       \
         name, (TsFunction)(function), sides \
     }
+#define TS_THREADED_IMPORT(name, function) TS_IMPORT(TS_THREADED_PREFIX name, function, TS_SIDE_MPE)
 
 /* NULL if the runtime has no such function. */
 const TsImport *ts_import_find(const char *name);

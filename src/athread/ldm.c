@@ -11,6 +11,7 @@
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/host-limits.h"
+#include "athread/shared-ldm.h"
 
 #define RECENT_OBJECTS 8
 #define LOW_ADDRESSES (1 << 20) /* what a null pointer and an index can reach */
@@ -53,11 +54,6 @@ static guint variable_count(const TsExecution *execution)
 static const char *name_of(const TsExecution *execution, const TsImageVariable *variable)
 {
     return ts_image_string(execution->settings.image, variable->name);
-}
-
-static gboolean is_in_ldm(const TsImageVariable *variable)
-{
-    return variable->storage == TS_STORAGE_LDM || variable->storage == TS_STORAGE_OVERLAY;
 }
 
 /* Where the part of the LDM begins that the stack has taken. */
@@ -140,7 +136,7 @@ char *ts_ldm_describe(const TsProcessor *self, gconstpointer address)
         return describe(ts_ldm_object_at(self, address));
     for (guint row = 0; row < variable_count(execution); row++) {
         const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
-        if (is_in_ldm(variable) &&
+        if (ts_variable_is_in_ldm(variable) &&
             (gsize)((const char *)address - self->registers.ldm) - variable->offset < variable->bytes)
             return g_strdup_printf("'%s'", name_of(execution, variable));
     }
@@ -459,7 +455,7 @@ static GArray *list_fixed_objects(const TsExecution *execution)
         TsLdmObject object = object_of(execution, variable);
         if (variable->storage == TS_STORAGE_OVERLAY)
             overlays.begin = MIN(overlays.begin, object.begin);
-        else if (is_in_ldm(variable) && object.begin >= sizeof(TsLdmHeader))
+        else if (ts_variable_is_in_ldm(variable) && object.begin >= sizeof(TsLdmHeader))
             g_array_append_val(objects, object);
     }
     if (overlays.begin < overlays.end)
@@ -467,16 +463,26 @@ static GArray *list_fixed_objects(const TsExecution *execution)
     return objects;
 }
 
+/* What is left to a CPE, when the data cache and the shared LDM have had their parts. */
+static gsize own_part(const TsExecution *execution)
+{
+    const TsMachine *machine = &execution->system.machine;
+    gint64 all = (gint64)machine->ldm_bytes, cache = (gint64)ts_cpe_cache_bytes(machine),
+           shared = (gint64)execution->settings.shared_ldm.bytes;
+    if (cache + shared + (gint64)ts_ldm_alignment(machine) > all)
+        ts_fail(
+            TS_ERROR_FIT,
+            "the job's division of the %s B LDM leaves a CPE nothing for its variables and its stack\n  data "
+            "cache %8s B\n  shared LDM %8s B\n  Lower bsub's -cache_size or -ldm_share_size.",
+            ts_text_count(all).text, ts_text_count(cache).text, ts_text_count(shared).text);
+    return all - cache - shared;
+}
+
 void ts_ldm_measure(TsExecution *execution)
 {
     const TsImageVariable *largest = NULL;
     gsize alignment = ts_ldm_alignment(&execution->system.machine);
-    gsize all_bytes = (gsize)execution->system.machine.ldm_bytes,
-          cache_bytes = ts_cpe_cache_bytes(&execution->system.machine);
-    if (cache_bytes + alignment > all_bytes)
-        ts_fail(TS_ERROR_FIT, "a cache of %s B does not fit the %s B LDM of a CPE; give a smaller cpe-cache",
-                ts_text_count((gint64)cache_bytes).text, ts_text_count((gint64)all_bytes).text);
-    execution->ldm_bytes = (all_bytes - cache_bytes) / alignment * alignment;
+    execution->ldm_bytes = own_part(execution) / alignment * alignment;
     /* The gaps catch stray accesses, and keep the LDMs out of each other's sets in the host's cache. */
     execution->ldm_pitch_bytes = 2 * execution->ldm_bytes + 37 * alignment * 2;
     execution->static_bytes = round_up(execution, sizeof(TsLdmHeader));
@@ -488,7 +494,7 @@ void ts_ldm_measure(TsExecution *execution)
         gsize end = round_up(execution, variable->offset + variable->bytes);
         if (variable->storage == TS_STORAGE_PRIVATE)
             execution->private_bytes = MAX(execution->private_bytes, end);
-        if (!is_in_ldm(variable))
+        if (!ts_variable_is_in_ldm(variable))
             continue;
         execution->static_bytes = MAX(execution->static_bytes, end);
         TsLdmObject object = object_of(execution, variable);
@@ -504,7 +510,7 @@ void ts_ldm_measure(TsExecution *execution)
     GString *list = g_string_new(NULL);
     for (guint row = 0; row < variable_count(execution); row++) {
         const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
-        if (is_in_ldm(variable) && variable->bytes * 20 >= largest->bytes)
+        if (ts_variable_is_in_ldm(variable) && variable->bytes * 20 >= largest->bytes)
             g_string_append_printf(list, "\n  %-16s %9s B  %s", name_of(execution, variable),
                                    ts_text_count((gint64)variable->bytes).text,
                                    execution->sites[variable->site].site.name);
@@ -518,7 +524,10 @@ void ts_ldm_measure(TsExecution *execution)
 
 static char *copy_of(const TsProcessor *self, const TsImageVariable *variable)
 {
-    return (is_in_ldm(variable) ? self->registers.ldm : self->registers.private_data) + variable->offset;
+    if (variable->storage == TS_STORAGE_SHARED)
+        return self->registers.shared_data + variable->offset;
+    return (ts_variable_is_in_ldm(variable) ? self->registers.ldm : self->registers.private_data) +
+           variable->offset;
 }
 
 /* A first value may hold the address of another such variable, which must become that of this CPE's copy. */
@@ -540,6 +549,29 @@ static void relocate(const TsProcessor *self, char *copy, gsize bytes)
     }
 }
 
+static void initialise(const TsProcessor *self, guint row)
+{
+    const TsImageVariable *variable = variable_at(self->rank->execution, TS_TABLE_VARIABLES, row);
+    if (variable->initialised)
+        relocate(self, memcpy(copy_of(self, variable), self->rank->variables[row], variable->bytes),
+                 variable->bytes);
+}
+
+void ts_ldm_set_private(TsProcessor *self)
+{
+    const TsExecution *execution = self->rank->execution;
+    gsize line = MAX(1 << TS_CACHE_LINE_SHIFT, ts_ldm_alignment(ts_machine_of(self))),
+          bytes = (execution->private_bytes + line - 1) / line * line;
+    if (bytes == 0)
+        return;
+    if (self->registers.private_data == NULL)
+        self->registers.private_data = aligned_alloc(line, bytes);
+    memset(self->registers.private_data, 0, bytes);
+    for (guint row = 0; row < variable_count(execution); row++)
+        if (variable_at(execution, TS_TABLE_VARIABLES, row)->storage == TS_STORAGE_PRIVATE)
+            initialise(self, row);
+}
+
 void ts_ldm_open(TsProcessor *self, int id)
 {
     TsProgramRank *rank = self->rank;
@@ -549,10 +581,8 @@ void ts_ldm_open(TsProcessor *self, int id)
     registers->stack = registers->ldm + execution->ldm_bytes;
     registers->checks = execution->settings.check;
     registers->plain_bytes = execution->settings.check ? 0 : execution->ldm_bytes;
-    gsize line = MAX(1 << TS_CACHE_LINE_SHIFT, ts_ldm_alignment(ts_machine_of(self))),
-          private_bytes = (execution->private_bytes + line - 1) / line * line;
-    if (private_bytes > 0)
-        registers->private_data = memset(aligned_alloc(line, private_bytes), 0, private_bytes);
+    ts_shared_ldm_open(self, id);
+    ts_ldm_set_private(self);
     if (execution->settings.stacks_in_memory && ts_has_pro_interface(ts_machine_of(self)))
         open_outer_stack(self);
     else if (execution->settings.stacks_in_memory && id == 0)
@@ -566,12 +596,12 @@ void ts_ldm_open(TsProcessor *self, int id)
 
     for (guint row = 0; row < variable_count(execution); row++) {
         const TsImageVariable *variable = variable_at(execution, TS_TABLE_VARIABLES, row);
-        if (variable->storage != TS_STORAGE_MAIN && variable->initialised)
-            relocate(self, memcpy(copy_of(self, variable), rank->variables[row], variable->bytes),
-                     variable->bytes);
+        if (ts_variable_is_in_ldm(variable) || variable->storage == TS_STORAGE_SHARED)
+            initialise(self, row);
         TsLdmObject object = object_of(execution, variable);
-        if (is_in_ldm(variable) && (variable->initialised || variable->bytes <= MOST_IMPLICIT_ZEROS ||
-                                    variable->storage == TS_STORAGE_OVERLAY))
+        if (ts_variable_is_in_ldm(variable) &&
+            (variable->initialised || variable->bytes <= MOST_IMPLICIT_ZEROS ||
+             variable->storage == TS_STORAGE_OVERLAY))
             set_written(self, &object, TRUE);
     }
     set_written(self, &(TsLdmObject){.end = sizeof(TsLdmHeader)}, TRUE);
@@ -579,7 +609,7 @@ void ts_ldm_open(TsProcessor *self, int id)
                                                    .row = id / TS_MESH_SIDE,
                                                    .column = id % TS_MESH_SIDE,
                                                    .physical_id = id,
-                                                   .cg = rank->mpe->id % execution->settings.ranks_per_node};
+                                                   .cg = ts_physical_cg(rank)};
 }
 
 static gsize offset_of(TsProcessor *self, const char *address)

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Works out the room that the variables take, or ends the run. */
 void ts_ldm_measure(TsExecution *execution);
+/* Gives a CPE or a thread its __thread variables, with their first values. */
+void ts_ldm_set_private(TsProcessor *self);
 /* Gives a CPE its LDM and its private variables, with their first values. */
 void ts_ldm_open(TsProcessor *self, int id);
 

@@ -26,21 +26,27 @@ void ts_libc_end_run(TsProcessor *self, int status)
 {
     TsExecution *execution = self->rank->execution;
     ts_clock_charge(self);
-    ts_mpe_spend(self->rank->mpe, TS_TIME_COMPUTE, MAX(ts_clock_now_s(self) - self->rank->mpe->now_s, 0));
+    TsMpe *mpe = self->rank->first->mpe;
+    ts_mpe_spend(mpe, TS_TIME_COMPUTE, MAX(ts_clock_now_s(self) - mpe->now_s, 0));
     execution->settings.on_finished(execution, status & 0xff, execution->settings.data);
     g_assert_not_reached();
 }
 
 G_GNUC_NORETURN static void exit_at_once(TsProcessor *self, int status)
 {
-    TsProgramRank *rank = self->rank;
+    TsProgramRank *rank = self->rank->first;
     TsExecution *execution = rank->execution;
     if (self->core != NULL) {
         ts_ldm_blame_allocation(self, NULL);
         ts_libc_end_run(self, status);
     }
     ts_clock_charge(self);
-    ts_spawn_abandon(rank);
+    if (rank->team != NULL) {
+        ts_clock_take_turn(self);
+        ts_mpe_wait_for_cg(rank->mpe, self->rank->mpe->ledger.spent_s);
+    }
+    for (int cg = 0; cg < execution->settings.used_cgs; cg++)
+        ts_spawn_abandon(ts_cg_of(rank, cg));
     rank->mpe->finished = TRUE;
     if (execution->status == 0)
         execution->status = status & 0xff;
@@ -64,7 +70,7 @@ void ts_libc_exit(TsProcessor *self, int status)
     exit_at_once(self, status);
 }
 
-static int add_exit_handler(TsProcessor *self, void (*function)(gpointer argument), gpointer argument)
+int ts_libc_at_exit(TsProcessor *self, void (*function)(gpointer argument), gpointer argument)
 {
     ExitHandler handler = {.function = function, .argument = argument};
     g_array_append_val(self->rank->exit_handlers, handler);
@@ -99,10 +105,10 @@ const TsImport ts_libc_imports[] = {
     TS_IMPORT("exit", ts_libc_exit, TS_SIDE_BOTH),
     TS_IMPORT("_exit", exit_at_once, TS_SIDE_BOTH),
     TS_IMPORT("_Exit", exit_at_once, TS_SIDE_BOTH),
-    TS_IMPORT("atexit", add_exit_handler, TS_SIDE_MPE),
+    TS_IMPORT("atexit", ts_libc_at_exit, TS_SIDE_MPE),
     TS_IMPORT("on_exit", add_status_handler, TS_SIDE_MPE),
-    TS_IMPORT("__cxa_atexit", add_exit_handler, TS_SIDE_MPE),
-    TS_IMPORT("__cxa_thread_atexit", add_exit_handler, TS_SIDE_MPE),
+    TS_IMPORT("__cxa_atexit", ts_libc_at_exit, TS_SIDE_MPE),
+    TS_IMPORT("__cxa_thread_atexit", ts_libc_at_exit, TS_SIDE_MPE),
     TS_IMPORT("__assert_fail", fail_assertion, TS_SIDE_BOTH),
     TS_IMPORT("abort", abort_program, TS_SIDE_BOTH),
     TS_IMPORT("getpid", process_id, TS_SIDE_BOTH),

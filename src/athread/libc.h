@@ -8,3 +8,4 @@ void ts_libc_open(TsProgramRank *rank);
 G_GNUC_NORETURN void ts_libc_exit(TsProcessor *self, int status);
 /* Ends all ranks now. */
 G_GNUC_NORETURN void ts_libc_end_run(TsProcessor *self, int status);
+int ts_libc_at_exit(TsProcessor *self, void (*function)(gpointer argument), gpointer argument);

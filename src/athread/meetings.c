@@ -2,6 +2,7 @@
  * And who they are in the job. */
 #include <math.h>
 
+#include "athread/cgs/races.h"
 #include "athread/check.h"
 #include "athread/clock.h"
 #include "athread/faults.h"
@@ -67,9 +68,12 @@ static void meet_cpes(TsProcessor *self)
     TsProgramRank *rank = self->rank;
     if (rank->spawn.function == NULL)
         ts_fault(self, TS_ERROR_FAILED, "waits in a barrier for CPEs that do not run; spawn them first");
-    double began_s = ts_clock_begin_wait(self), now_s = ts_clock_kernel_s(rank);
+    double began_s = ts_clock_begin_wait(self);
     rank->spawn.shares_flags = TRUE;
-    double met_s = ts_mesh_meet_cpes(rank->mesh, now_s);
+    ts_wait_for_mesh(self, rank, TS_WAIT_MPE, "waits in a barrier for its CPEs");
+    ts_races_pass(self, rank->cpes);
+    ts_races_pass(rank->cpes, self);
+    double met_s = ts_mesh_meet_cpes(rank->mesh, ts_clock_kernel_s(rank));
     *rank->current = self;
     if (met_s == INFINITY)
         ts_report_deadlock(rank, "waits in a barrier for its CPEs");

@@ -63,9 +63,10 @@ void ts_places_open(TsProgramRank *rank)
     Places *places = g_new(Places, 1);
     log->program = places;
     log->locate = locate_mpe;
-    /* Ranks that share their code share its counts. */
-    if (rank->execution->timing_only != NULL && rank->mpe->id > 0) {
-        *places = *(const Places *)rank->execution->system.mpes->log->program;
+    /* CGs that share their code share its counts. */
+    const TsProgramRank *first = rank->execution->timing_only != NULL ? rank->execution->ranks : rank->first;
+    if (rank != first) {
+        *places = *(const Places *)first->mpe->log->program;
         places->rank = rank;
         return;
     }

@@ -150,11 +150,11 @@ static void report_hints(const TsExecution *execution, GPtrArray *lines, JsonArr
             break;
         g_autofree char *verdict = judge_dma(&execution->system.machine, line);
         if (verdict != NULL)
-            add_hint(hints, line, "dma",
-                     g_strdup_printf("%s: the memory controller loses %s to %s DMA requests %s",
-                                     line->site.name,
-                                     ts_text_seconds(lost_dma_s(line) / execution->system.count).text,
-                                     ts_text_count(line->dma.requests).text, verdict));
+            add_hint(
+                hints, line, "dma",
+                g_strdup_printf("%s: the memory controller loses %s to %s DMA requests %s", line->site.name,
+                                ts_text_seconds(lost_dma_s(line) / ts_system_cgs(&execution->system)).text,
+                                ts_text_count(line->dma.requests).text, verdict));
     }
 }
 
@@ -220,18 +220,19 @@ static void report_data_caches(const TsExecution *execution, JsonObject *result)
 void ts_execution_report(TsExecution *execution, JsonObject *result)
 {
     gint64 spawns = 0;
-    for (const TsProgramRank *rank = execution->ranks; rank < execution->ranks + execution->system.count;
-         rank++)
+    for (const TsProgramRank *rank = execution->ranks;
+         rank < execution->ranks + ts_system_cgs(&execution->system); rank++)
         spawns += rank->spawns;
     ts_json_set_count(result, "spawns", (double)spawns);
     report_ldm(execution, result);
     report_data_caches(execution, result);
-    ts_json_set_count(result, "memory.capacity_bytes", execution->system.machine.memory_bytes);
+    ts_json_set_count(result, "memory.capacity_bytes", ts_rank_memory_bytes(execution));
     ts_json_set_count(result, "memory.peak_bytes", (double)execution->memory_peak_bytes);
-    if (execution->memory_peak_bytes > execution->system.machine.memory_bytes)
-        ts_add_warning(execution, "a rank holds %s, and a CG has %s of main memory",
+    if (execution->memory_peak_bytes > ts_rank_memory_bytes(execution))
+        ts_add_warning(execution, "a rank holds %s, and %s %s of main memory",
                        ts_text_bytes((double)execution->memory_peak_bytes).text,
-                       ts_text_bytes(execution->system.machine.memory_bytes).text);
+                       execution->settings.cgs > 1 ? "its CGs have" : "a CG has",
+                       ts_text_bytes(ts_rank_memory_bytes(execution)).text);
 
     if (execution->timing_only != NULL)
         ts_timing_only_report(execution, result);

@@ -87,7 +87,6 @@ struct TsProgramRank {
     TsProgramRank *first;
     int cg;       /* among the rank's */
     TsTeam *team; /* NULL unless the program can use several */
-    guint32 node_lock;
 
     /* loader.c */
     int (*main)(int argc, char **argv, char **environment);
@@ -103,6 +102,7 @@ struct TsProgramRank {
     TsProcessor *cpes;
     char *ldms;        /* all 64, at ldm_pitch_bytes */
     char *shared_ldms; /* of each group, at shared_pitch_bytes */
+    gsize shared_ldms_bytes;
     TsSpawn spawn;
     gint64 spawns, logged_spans;
 
@@ -184,6 +184,31 @@ static inline TsProgramRank *ts_cg_of(const TsProgramRank *rank, int cg)
     return rank->first + cg * rank->execution->system.count;
 }
 
+/* Its number on its node. */
+static inline int ts_physical_cg(const TsProgramRank *rank)
+{
+    const TsExecutionSettings *settings = &rank->execution->settings;
+    return (int)(rank->mpe->id % settings->ranks_per_node) * settings->used_cgs + rank->cg;
+}
+
+/* A rank's memory is striped over the CGs that it uses, so this share of it is another's. */
+static inline double ts_cross_share(const TsExecution *execution)
+{
+    return 1 - 1.0 / execution->settings.used_cgs;
+}
+
+/* What the main memory of a rank's CGs holds. */
+static inline double ts_rank_memory_bytes(const TsExecution *execution)
+{
+    return execution->system.machine.memory_bytes * execution->settings.cgs;
+}
+
+/* Of the spawn under way. The first half of its overhead comes before the CPEs start. */
+static inline double ts_kernel_start_s(const TsProgramRank *rank)
+{
+    return rank->spawn.run.launched_s + rank->spawn.run.overhead_s / 2 * rank->mpe->slowdown;
+}
+
 /* What all ranks have spent in a segment so far. */
 static inline double ts_segment_cycles(const TsExecution *execution, guint32 segment)
 {
@@ -198,4 +223,5 @@ static inline double ts_segment_cycles(const TsExecution *execution, guint32 seg
 extern const TsImport ts_clock_imports[], ts_spawn_imports[], ts_wait_imports[], ts_ldm_imports[],
     ts_access_imports[], ts_dma_imports[], ts_register_imports[], ts_heap_imports[], ts_libc_imports[],
     ts_library_imports[], ts_walk_imports[], ts_process_imports[], ts_watch_imports[], ts_loop_imports[],
-    ts_rma_imports[], ts_meeting_imports[], ts_cxx_imports[], ts_data_cache_imports[];
+    ts_rma_imports[], ts_meeting_imports[], ts_cxx_imports[], ts_data_cache_imports[], ts_node_imports[],
+    ts_thread_imports[], ts_lock_imports[], ts_shared_ldm_imports[];

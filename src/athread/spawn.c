@@ -6,6 +6,7 @@
 #include <math.h>
 #include <sys/mman.h>
 
+#include "athread/cgs/races.h"
 #include "athread/check.h"
 #include "athread/clock.h"
 #include "athread/data-cache.h"
@@ -43,6 +44,7 @@ void ts_spawn_open(TsProgramRank *rank)
 void ts_spawn_open_cpes(TsProgramRank *rank)
 {
     rank->mesh = ts_mesh_new(rank->execution->settings.platform, 0, TS_CPE_HOST_STACK_BYTES);
+    ts_mesh_stripe_memory(rank->mesh, ts_cross_share(rank->execution));
     if (rank->execution->settings.check)
         ts_check_open(rank);
     rank->cpes = g_new0(TsProcessor, TS_CPES);
@@ -53,15 +55,19 @@ void ts_spawn_open_cpes(TsProgramRank *rank)
     }
 }
 
-static int initialise(TsProcessor *self)
+static void initialise_cg(TsProgramRank *rank)
 {
-    TsProgramRank *rank = self->rank;
     if (rank->initialised)
-        return 0;
+        return;
     rank->initialised = TRUE;
     rank->spawned_cpes = rank->execution->settings.cpes;
     if (rank->execution->timing_only == NULL)
         ts_spawn_open_cpes(rank);
+}
+
+static int initialise(TsProcessor *self)
+{
+    initialise_cg(self->rank);
     return 0;
 }
 
@@ -97,7 +103,7 @@ static const char *kernel_name(TsProcessor *self, TsFunction function)
 /* A rank's first kernels are logged in detail, until it has used its share. */
 static TsMeshLog *new_log(const TsProgramRank *rank)
 {
-    gint64 ranks = rank->execution->system.count;
+    gint64 ranks = ts_system_cgs(&rank->execution->system);
     gint64 share =
         TRACED_SPANS / (rank->execution->timing_only != NULL ? MIN(ranks, EXECUTING_RANKS) : ranks);
     return rank->mpe->log != NULL && rank->logged_spans < share ? ts_mesh_log_new(share / 4) : NULL;
@@ -117,19 +123,22 @@ void ts_spawn_start(TsProgramRank *rank)
     ts_mesh_start(rank->mesh, &kernel);
 }
 
-static int spawn(TsProcessor *self, TsFunction function, gpointer argument)
+static void spawn_on(TsProcessor *self, TsProgramRank *rank, TsFunction function, gpointer argument)
 {
-    TsProgramRank *rank = self->rank;
     if (!rank->initialised || rank->halted)
         ts_fault(self, TS_ERROR_FAILED, "spawns %s",
                  rank->halted ? "after athread_halt; halt only at the end"
-                              : "before athread_init; call that first");
+                 : rank->team != NULL
+                     ? "before athread_init; each thread calls that first, or main() athread_init_cgs"
+                     : "before athread_init; call that first");
     if (rank->spawn.function != NULL)
         ts_fault(self, TS_ERROR_FAILED,
                  "spawns before it has joined the spawn at %s; call athread_join first",
                  rank->spawn.site->site.name);
     ts_clock_charge(self);
     const char *name = kernel_name(self, function);
+    if (rank != self->rank)
+        ts_mpe_wait_for_cg(rank->mpe, self->rank->mpe->ledger.spent_s);
     rank->spawn = (TsSpawn){.function = (void (*)(gpointer))function,
                             .argument = argument,
                             .site = ts_site_of(self),
@@ -141,6 +150,12 @@ static int spawn(TsProcessor *self, TsFunction function, gpointer argument)
     self->futile_rounds = 0;
     if (rank->mesh != NULL)
         ts_spawn_start(rank);
+}
+
+static int spawn(TsProcessor *self, TsFunction function, gpointer argument)
+{
+    spawn_on(self, self->rank, function, argument);
+    ts_races_pass(self, self->rank->cpes);
     return 0;
 }
 
@@ -180,7 +195,9 @@ static int join(TsProcessor *self)
     if (self->rank->spawn.function == NULL)
         return 0;
     double began_s = ts_clock_begin_wait(self);
+    ts_wait_for_mesh(self, self->rank, TS_WAIT_FINISHED, "waits in athread_join");
     ts_spawn_finish(self->rank);
+    ts_races_pass(self->rank->cpes, self);
     ts_spawn_end(self, began_s);
     return 0;
 }
@@ -208,6 +225,54 @@ static int halt(TsProcessor *self)
     return 0;
 }
 
+/* ---- On all the rank's CGs at once. Each takes the time of one spawn. ---- */
+
+static int cgs_of(const TsProcessor *self)
+{
+    return self->rank->execution->settings.used_cgs;
+}
+
+static int initialise_cgs(TsProcessor *self)
+{
+    for (int cg = 0; cg < cgs_of(self); cg++)
+        initialise_cg(ts_cg_of(self->rank, cg));
+    return 0;
+}
+
+static int spawn_cgs(TsProcessor *self, TsFunction function, gpointer argument)
+{
+    ts_clock_take_turn(self);
+    for (int cg = 0; cg < cgs_of(self); cg++)
+        spawn_on(self, ts_cg_of(self->rank, cg), function, argument);
+    ts_races_watch(self->rank->team);
+    for (int cg = 0; cg < cgs_of(self); cg++)
+        ts_races_pass(self, ts_cg_of(self->rank, cg)->cpes);
+    return 0;
+}
+
+static int join_cgs(TsProcessor *self)
+{
+    if (self->rank->team == NULL)
+        return join(self);
+    double began_s = ts_clock_begin_wait(self);
+    for (int cg = 0; cg < cgs_of(self); cg++)
+        if (ts_cg_of(self->rank, cg)->spawn.function != NULL)
+            ts_wait_for_mesh(self, ts_cg_of(self->rank, cg), TS_WAIT_FINISHED, "waits in athread_join_cgs");
+    for (int cg = 0; cg < cgs_of(self); cg++) {
+        TsProgramRank *rank = ts_cg_of(self->rank, cg);
+        if (rank->spawn.function == NULL)
+            continue;
+        ts_spawn_finish(rank);
+        ts_races_pass(rank->cpes, self);
+        ts_mpe_join(rank->mpe, &rank->spawn.run);
+        rank->spawn.function = NULL;
+        ts_mpe_wait_for_cg(self->rank->mpe, rank->mpe->ledger.spent_s);
+    }
+    ts_races_watch(self->rank->team);
+    ts_clock_end_wait(self, TS_DELAY_JOIN, began_s);
+    return 0;
+}
+
 /* ---- Questions ---- */
 
 static int most_cpes(TsProcessor *self)
@@ -232,10 +297,14 @@ static TsGroup idle_cpes(TsProcessor *self)
 {
     TsProgramRank *rank = self->rank;
     ts_clock_charge(self);
+    if (rank->team != NULL)
+        ts_clock_take_turn(self);
     gboolean runs =
         rank->spawn.function != NULL && ts_mesh_run(rank->mesh, ts_clock_kernel_s(rank)) != TS_MESH_DONE;
     if (!runs && rank->hazards != NULL)
         ts_check_end_spawn(rank);
+    if (!runs && rank->spawn.function != NULL)
+        ts_races_pass(rank->cpes, self);
     return runs || rank->halted ? 0 : TS_ALL_CPES >> (TS_CPES - most_cpes(self));
 }
 
@@ -249,18 +318,22 @@ static char *ldm_address(TsProcessor *self, char *variable, int cpe)
 
 static int cgs_on_node(TsProcessor *self)
 {
-    return (int)MIN(self->rank->execution->settings.ranks_per_node, self->rank->execution->settings.ranks);
+    const TsExecutionSettings *settings = &self->rank->execution->settings;
+    return (int)MIN(settings->ranks_per_node, settings->ranks) * settings->used_cgs;
 }
 
 static int own_cg(TsProcessor *self)
 {
-    return (int)(self->rank->mpe->id % cgs_on_node(self));
+    return ts_physical_cg(self->rank);
 }
 
 const TsImport ts_spawn_imports[] = {
     TS_IMPORT("athread_init", initialise, TS_SIDE_MPE),
     TS_IMPORT("__real_athread_spawn", spawn, TS_SIDE_MPE),
     TS_IMPORT("athread_join", join, TS_SIDE_MPE),
+    TS_IMPORT("athread_init_cgs", initialise_cgs, TS_SIDE_MPE),
+    TS_IMPORT("__sw_spawn_cgs", spawn_cgs, TS_SIDE_MPE),
+    TS_IMPORT("athread_join_cgs", join_cgs, TS_SIDE_MPE),
     TS_IMPORT("athread_halt", halt, TS_SIDE_MPE),
     TS_IMPORT("athread_get_max_threads", most_cpes, TS_SIDE_BOTH),
     TS_IMPORT("athread_get_num_threads", spawned_cpes, TS_SIDE_BOTH),

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "athread/cgs/turns.h"
 #include "athread/clock.h"
 #include "athread/data-cache.h"
 #include "athread/faults.h"
@@ -26,7 +27,10 @@ static gboolean waits_alike(const TsProcessor *a, const TsProcessor *b)
 static void describe_group(GString *text, const TsProcessor *cpe, int others)
 {
     g_autofree char *wait = ts_core_describe_wait(cpe->core);
-    g_string_append_printf(text, "\n  %s: %s", ts_where(cpe), wait);
+    g_string_append_printf(text, "\n  %s: ", ts_where(cpe));
+    if (cpe->rank->execution->settings.used_cgs > 1)
+        g_string_append_printf(text, "in CG %d, ", cpe->rank->cg);
+    g_string_append(text, wait);
     if (ts_core_wait(cpe->core) == TS_WAIT_IDLE && cpe->polled != NULL && !cpe->polls_memory) {
         g_autofree char *word = ts_ldm_describe(cpe, (gconstpointer)cpe->polled);
         g_string_append_printf(text, ": %s holds %d, and no %s is under way",
@@ -37,9 +41,9 @@ static void describe_group(GString *text, const TsProcessor *cpe, int others)
         g_string_append_printf(text, " (%d more wait there)", others);
 }
 
-void ts_report_deadlock(const TsProgramRank *rank, const char *how)
+/* Returns the time of the latest. */
+static double describe_cg(GString *text, const TsProgramRank *rank)
 {
-    GString *text = g_string_new(NULL);
     TsGroup told = 0;
     double end_s = rank->mpe->now_s;
     for (int id = 0, groups = 0; rank->spawn.function != NULL && id < TS_CPES && groups < MOST_GROUPS; id++) {
@@ -56,9 +60,68 @@ void ts_report_deadlock(const TsProgramRank *rank, const char *how)
         groups++;
     }
     ts_data_caches_blame(rank, text);
-    ts_fail(TS_ERROR_FAILED, "deadlock after %s of simulated time:%s\n  %s: %s %s",
-            ts_text_seconds(end_s).text, text->str, ts_where(&rank->host),
-            ts_processor_name(&rank->host).text, how);
+    return end_s;
+}
+
+static void describe_mpe(GString *text, const TsProcessor *mpe, const char *how)
+{
+    g_string_append_printf(text, "\n  %s: %s %s", ts_where(mpe), ts_processor_name(mpe).text, how);
+}
+
+static void describe_threads(GString *text, const TsTeam *team)
+{
+    TS_FOR_THREADS (thread, team)
+        if (ts_thread_is_alive(thread))
+            describe_mpe(text, thread == team->running ? &thread->cg->host : &thread->processor,
+                         thread->wait);
+}
+
+void ts_report_deadlock(const TsProgramRank *rank, const char *how)
+{
+    GString *text = g_string_new(NULL);
+    double end_s = 0;
+    for (int cg = 0; cg < rank->execution->settings.used_cgs; cg++)
+        end_s = fmax(end_s, describe_cg(text, ts_cg_of(rank, cg)));
+    if (rank->team != NULL)
+        describe_threads(text, rank->team);
+    else
+        describe_mpe(text, &rank->host, how);
+    ts_fail(TS_ERROR_FAILED, "deadlock after %s of simulated time:%s", ts_text_seconds(end_s).text,
+            text->str);
+}
+
+/* ---- In a team ---- */
+
+/* The operating system takes a call's time to wake it. */
+gboolean ts_wait_for_thread(TsProcessor *self, gconstpointer awaited, const char *wait, double deadline_s)
+{
+    TsTeam *team = self->rank->team;
+    double began_s = ts_clock_begin_wait(self);
+    if (!ts_turns_block(team, awaited, wait, deadline_s))
+        ts_report_deadlock(self->rank, wait);
+    ts_clock_end_wait(self, TS_DELAY_THREAD, began_s);
+    ts_clock_count(self, ts_machine_of(self)->system_call_s / ts_clock_cycle_s(self));
+    return team->running->was_woken;
+}
+
+static gboolean has_come_to(const TsProgramRank *cg, TsWait state)
+{
+    for (int id = 0; id < TS_CPES; id++)
+        if (ts_core_wait(cg->cpes[id].core) != state && ts_core_wait(cg->cpes[id].core) != TS_WAIT_FINISHED)
+            return FALSE;
+    return TRUE;
+}
+
+void ts_wait_for_mesh(TsProcessor *self, const TsProgramRank *cg, TsWait state, const char *wait)
+{
+    TsTeam *team = self->rank->team;
+    if (team == NULL)
+        return;
+    team->running->wait = wait;
+    ts_clock_take_turn(self);
+    while (!has_come_to(cg, state))
+        if (!ts_turns_block(team, cg->mesh, wait, INFINITY))
+            ts_report_deadlock(self->rank, wait);
 }
 
 /* ---- Volatile accesses ---- */
@@ -66,10 +129,12 @@ void ts_report_deadlock(const TsProgramRank *rank, const char *how)
 static void poll_from_mpe(TsProcessor *self, gboolean writes)
 {
     TsProgramRank *rank = self->rank;
+    ts_clock_catch_up_cpes(rank);
+    if (writes && rank->team != NULL)
+        ts_turns_announce(rank->team);
     if (rank->spawn.function == NULL)
         return;
     rank->spawn.shares_flags = TRUE;
-    ts_clock_catch_up_cpes(rank);
     if (writes)
         ts_mesh_notify(rank->mesh, fmax(ts_clock_kernel_s(rank), 0));
 }
@@ -114,45 +179,49 @@ static void spin_on_cpe(TsProcessor *self)
     self->polls_memory = FALSE;
 }
 
-/* The wait is put down to what CPE 0 has mostly been doing. */
-static TsTimeKind main_activity(const TsCore *core)
-{
-    TsTimeKind most = TS_TIME_COMPUTE;
-    for (TsTimeKind kind = 0; kind < TS_TIME_KINDS; kind++)
-        if (core->spent_s[kind] > core->spent_s[most])
-            most = kind;
-    return most;
-}
-
 void ts_wait_for_cpes(TsProgramRank *rank, double until_s)
 {
-    ts_mpe_spend(rank->mpe, main_activity(rank->cpes[0].core),
+    ts_mpe_spend(rank->mpe, ts_main_activity(rank),
                  fmax(until_s - ts_clock_kernel_s(rank), 0) * rank->mpe->slowdown);
 }
 
-/* The MPE looks again after each thing that the CPEs do. With nothing more to come, it may still be about to
- * leave this loop and a few like it. */
+/* Waits for the next thing that they do. FALSE if there is none. */
+static gboolean follow_cpes(TsProgramRank *rank)
+{
+    double next_s = rank->spawn.function != NULL ? ts_mesh_next_s(rank->mesh) : INFINITY;
+    if (next_s == INFINITY)
+        return FALSE;
+    ts_wait_for_cpes(rank, next_s);
+    ts_mesh_run(rank->mesh, fmax(next_s, ts_clock_kernel_s(rank)));
+    return TRUE;
+}
+
+/* The MPE looks again after each thing that the others do. With nothing more to come, it may still be about
+ * to leave this loop and a few like it. */
 static void spin_on_mpe(TsProcessor *self)
 {
     TsProgramRank *rank = self->rank;
     double began_s = ts_clock_begin_wait(self);
-    double next_s = rank->spawn.function != NULL ? ts_mesh_next_s(rank->mesh) : INFINITY;
-    if (next_s != INFINITY) {
+    if (rank->team != NULL ? ts_turns_spin(rank->team) : follow_cpes(rank)) {
         self->futile_rounds = 0;
-        ts_wait_for_cpes(rank, next_s);
-        ts_mesh_run(rank->mesh, fmax(next_s, ts_clock_kernel_s(rank)));
     } else if (++self->futile_rounds > TS_CPES) {
-        if (!ts_mpi_watch_windows(self))
+        if (!ts_runs_main_thread(self) || !ts_mpi_watch_windows(self))
             ts_report_deadlock(rank, "spins on a value that nothing will change");
         self->futile_rounds = 0;
         return;
     }
-    ts_clock_end_wait(self, TS_DELAY_JOIN, began_s);
+    gboolean awaits_threads = rank->team != NULL && rank->spawn.function == NULL;
+    ts_clock_end_wait(self, awaits_threads ? TS_DELAY_THREAD : TS_DELAY_JOIN, began_s);
 }
 
 static void spin(TsProcessor *self, gboolean again, gboolean counts)
 {
     self->spin_rounds = again ? self->spin_rounds + 1 : 0;
+    /* A thread may have set a flag that is not volatile, and now awaits the answer. */
+    if (!again && self->core == NULL && self->rank->team != NULL) {
+        ts_clock_take_turn(self);
+        return;
+    }
     if (counts && self->spin_rounds < MOST_COUNTED_ROUNDS)
         return;
     if (self->core != NULL)

@@ -53,6 +53,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/sums.c src/compiler/sums.h \
 	src/compiler/symbols.c \
 	src/compiler/target.c src/compiler/target.h \
+	src/compiler/threads.c \
 	src/compiler/timing.c \
 	src/compiler/values.c src/compiler/values.h \
 	src/compiler/volatiles.c src/compiler/volatiles.h \

@@ -33,8 +33,8 @@ static gboolean is_in_ldm(const TsLoweredFunction *function, LLVMValueRef base)
     guint row = GPOINTER_TO_UINT(g_hash_table_lookup(function->program->placed, base));
     if (row == 0)
         return LLVMIsAAllocaInst(base) != NULL;
-    return TS_IMAGE_ROW(function->program->image, TS_TABLE_VARIABLES, TsImageVariable, row - 1)->storage !=
-           TS_STORAGE_PRIVATE;
+    return ts_variable_is_in_ldm(
+        TS_IMAGE_ROW(function->program->image, TS_TABLE_VARIABLES, TsImageVariable, row - 1));
 }
 
 static TsSiteFlags choose_bound(const TsLoweredFunction *function, Access *access)

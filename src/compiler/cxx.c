@@ -184,6 +184,10 @@ void ts_cxx_prepare_link(LLVMModuleRef module)
         if (LLVMIsDeclaration(global) &&
             g_str_has_prefix(ts_ir_name(global), TS_SLAVE_PREFIX CLASS_DATA_PREFIX))
             bind_class_data(module, global);
+    /* The library declares those of std::call_once __thread, which is a macro here. */
+    TS_FOR_GLOBALS (global, module)
+        if (LLVMIsDeclaration(global) && g_pattern_match_simple("_ZSt*__once_call*", ts_ir_name(global)))
+            LLVMSetThreadLocal(global, TRUE);
     TS_FOR_FUNCTIONS (function, module)
         if (LLVMIsDeclaration(function) && !ts_cxx_is_symbol(ts_ir_name(function)) &&
             !g_str_has_prefix(ts_ir_name(function), "llvm."))

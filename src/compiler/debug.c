@@ -119,7 +119,7 @@ static void describe_globals(const Describer *describer, gboolean own)
         LLVMMetadataRef variable = description_of(global);
         LLVMMetadataRef scope = variable != NULL ? LLVMDIVariableGetScope(variable) : NULL;
         gboolean is_own = scope == subprogram || scope == operand_of(subprogram, SUBPROGRAM_UNIT);
-        if (placed->storage == TS_STORAGE_PRIVATE || is_own != own ||
+        if (!ts_variable_is_in_ldm(placed) || is_own != own ||
             (variable == NULL && placed->offset >= sizeof(TsLdmHeader)))
             continue;
         char *name = variable != NULL ? name_of(variable) : g_strdup(ts_ir_name(global));

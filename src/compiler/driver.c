@@ -21,6 +21,7 @@
 #include "compiler/optimise.h"
 #include "compiler/target.h"
 
+#define OPENMP_METADATA "taihusim.openmp"
 #define INPUTS_METADATA "taihusim.inputs" /* a row for each file that a source has read */
 #define FORTRAN_SUFFIXES "(?i)f(or|77|90|95|03|08)?"
 
@@ -395,6 +396,8 @@ static LLVMModuleRef compile_source(const Build *build, const char *path, GError
         return NULL;
     if (debugs)
         LLVMAddNamedMetadataOperand(module, TS_DEBUG_MARK, LLVMMDNode(NULL, 0));
+    if (build->options->openmp && strstr(text->str, "\n#pragma omp parallel") != NULL)
+        ts_ir_add_row(module, OPENMP_METADATA, (const char *const[]){path, NULL});
     ts_listing_keep_sources(module);
     note_origin(build, module, inputs);
     return optimise(build, module, slave, &constructors, error) ? g_steal_pointer(&module) : NULL;
@@ -591,6 +594,9 @@ static gboolean link_program(const Build *build, const char *simulator, GError *
         !g_file_get_contents(library, &code, &size, error))
         return FALSE;
     ts_target_list(build->target, image);
+    g_autoptr(GPtrArray) openmp = ts_ir_rows(objects->merged, OPENMP_METADATA);
+    TS_IMAGE_ROW(image, TS_TABLE_TARGET, TsImageTarget, 0)->openmp_source =
+        ts_image_add_string(image, openmp->len > 0 ? *(char **)openmp->pdata[0] : "");
     g_array_append_vals(image->tables[TS_TABLE_CODE], code, size);
     list_inputs(build, objects->merged, image);
     ts_build_add_output(build->files, TS_BUILD_PROGRAM, output, ts_image_contents(image, simulator));

@@ -276,7 +276,8 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
     TS_FOR_GLOBALS (global, module)
         hide(global, keeps_symbols);
     ts_ir_run_passes(module, "globaldce,function(simplifycfg,loop-simplify)");
-    if (!ts_resolve_symbols(module, warnings, error))
+    gboolean has_threads = ts_starts_threads(module);
+    if ((has_threads && !ts_prepare_threads(module, error)) || !ts_resolve_symbols(module, warnings, error))
         return FALSE;
     ts_mark_polling_loops(module);
 
@@ -288,6 +289,7 @@ gboolean ts_link(LLVMModuleRef module, const TsMachine *machine, gboolean keeps_
     TsLowering program = {.module = module,
                           .image = image,
                           .machine = machine,
+                          .has_threads = has_threads,
                           .strings = strings,
                           .sites = sites,
                           .imports = imports,

@@ -14,6 +14,7 @@ typedef struct {
     GHashTable *intents, *origins; /* as in intents.h and origins.h */
     GHashTable *nodes;             /* from a value to its node, as in values.h */
     const TsSourceLine *own_line;  /* for the function in hand, as in own-lines.h; or NULL */
+    gboolean has_threads;
     guint32 segments, node_count;
 } TsLowering;
 

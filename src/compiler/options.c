@@ -117,6 +117,7 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
     take_assumptions(options, flag);
     options->allows_duplicates |=
         g_regex_match_simple("^-Wl,.*(muldefs|allow-multiple-definition)", flag, 0, 0);
+    options->openmp |= g_str_equal(flag, "-fopenmp");
     options->debugs |= g_regex_match_simple("^-g(gdb)?[23]?$", flag, 0, 0);
     options->writes_dependences |= g_str_equal(flag, "-MD") || g_str_equal(flag, "-MMD");
     if (g_str_equal(flag, "-M") || g_str_equal(flag, "-MM"))

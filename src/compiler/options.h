@@ -38,6 +38,7 @@ typedef struct {
     gboolean splits_sums;   /* also among registers */
     gboolean simd, allows_duplicates, cxx, warns, writes_dependences;
     gboolean debugs; /* -g */
+    gboolean openmp;
     const char *output, *standard, *platform, *dependence_file;
     GPtrArray *changes;       /* of --set; ends with NULL */
     GPtrArray *inputs;        /* files and -lNAME, in their order */

@@ -3,6 +3,12 @@
 
 #include "compiler/lowering.h"
 
+/* ---- threads.c ---- */
+
+gboolean ts_starts_threads(LLVMModuleRef module);
+/* For such a program: binds its calls of pthreads to the runtime, or refuses them. */
+gboolean ts_prepare_threads(LLVMModuleRef module, GError **error);
+
 /* ---- symbols.c ---- */
 
 /* Binds what slave code calls and nobody defines to the runtime or the C library, and refuses what cannot

@@ -43,7 +43,7 @@ static Mark *mark_of(GHashTable *marks, LLVMValueRef global)
 }
 
 /* Each annotation is a global, a text, a file and a line. */
-static void read_annotations(LLVMModuleRef module, GHashTable *marks)
+static void read_annotations(LLVMModuleRef module, gboolean has_threads, GHashTable *marks)
 {
     LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
     if (annotations == NULL)
@@ -62,6 +62,10 @@ static void read_annotations(LLVMModuleRef module, GHashTable *marks)
             mark->is_uncached = TRUE;
         } else if (g_str_equal(text, "private")) {
             mark->storage = TS_STORAGE_PRIVATE;
+        } else if (g_str_equal(text, "thread") && has_threads && mark->storage == TS_STORAGE_MAIN) {
+            mark->storage = TS_STORAGE_PRIVATE;
+        } else if (g_str_equal(text, "shared")) {
+            mark->storage = TS_STORAGE_SHARED;
         } else if (g_str_equal(text, "ldm")) {
             mark->storage = TS_STORAGE_LDM;
         } else if (g_str_has_prefix(text, "ldm ")) {
@@ -70,6 +74,18 @@ static void read_annotations(LLVMModuleRef module, GHashTable *marks)
         }
     }
     LLVMDeleteGlobal(annotations);
+}
+
+/* The program's threads all run on one of the host's. */
+static void mark_thread_locals(LLVMModuleRef module, GHashTable *marks)
+{
+    TS_FOR_GLOBALS (global, module) {
+        if (!LLVMIsThreadLocal(global) || LLVMIsDeclaration(global))
+            continue;
+        LLVMSetThreadLocal(global, FALSE);
+        mark_of(marks, global)->storage = TS_STORAGE_PRIVATE;
+        mark_of(marks, global)->initialised = TRUE;
+    }
 }
 
 static gboolean mentions_any(LLVMValueRef constant, gboolean (*matches)(GHashTable *, LLVMValueRef),
@@ -182,12 +198,15 @@ void ts_place_variables(TsLowering *program)
 {
     g_autoptr(GHashTable) marks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GPtrArray) listed = g_ptr_array_new(), groups = g_ptr_array_new();
-    read_annotations(program->module, marks);
+    read_annotations(program->module, program->has_threads, marks);
+    if (program->has_threads)
+        mark_thread_locals(program->module, marks);
     mark_tables_of_addresses(program->module, marks);
     open_main_memory(program->module);
 
     guint64 fixed_bytes = lay_out(program, marks, TS_STORAGE_LDM, NULL, sizeof(TsLdmHeader), listed);
     lay_out(program, marks, TS_STORAGE_PRIVATE, NULL, 0, listed);
+    lay_out(program, marks, TS_STORAGE_SHARED, NULL, 0, listed);
     TS_FOR_GLOBALS (global, program->module) {
         const Mark *mark = mark_of(marks, global);
         if (mark->storage == TS_STORAGE_OVERLAY && !g_ptr_array_find(groups, mark->group, NULL)) {
@@ -223,6 +242,8 @@ static LLVMValueRef localise(TsLoweredFunction *function, LLVMBuilderRef builder
         LLVMValueRef base = function->ldm;
         if (variable->storage == TS_STORAGE_PRIVATE)
             base = TS_LOAD_REGISTER(builder, function->processor, private_data, ts_ir_pointer_type());
+        else if (variable->storage == TS_STORAGE_SHARED)
+            base = TS_LOAD_REGISTER(builder, function->processor, shared_data, ts_ir_pointer_type());
         return ts_ir_offset(builder, base, (gint64)variable->offset, LLVMGlobalGetValueType(constant));
     }
 

@@ -10,9 +10,10 @@
 static const struct {
     const char *pattern, *remedy;
 } unsupported[] = {
-    {"pthread_create",
-     "a rank has one thread and one CG here; run one rank for each CG, in place of all-share mode"},
-    {"std::thread::_M_start_thread", "the C++ library's threads are not simulated; use pthread_create"},
+    {"pthread_create", "only the MPE has threads"},
+    {"thrd_create", "use pthread_create"},
+    {"omp_*", "there is no OpenMP; start a pthread for each CG"},
+    {"std::thread::_M_start_thread", "only the MPE has threads"},
     {"lcong48", "all ranks would share its multiplier; use srand48 or seed48"},
     {"fork", "a rank cannot start a process; use MPI ranks"},
     {"athread_rma_*",

@@ -109,7 +109,7 @@ gboolean ts_target_check(const TsTarget *target, LLVMModuleRef module, GError **
 
 void ts_target_list(const TsTarget *target, TsImage *image)
 {
-    TsImageTarget row;
+    TsImageTarget row = {0};
     row.chip = ts_image_add_string(image, chip_of(target));
     row.name = ts_image_add_string(image, target->name);
     row.xml = ts_image_add_string(image, target->xml);

@@ -354,9 +354,10 @@ static void add_spin(const Timer *timer, const TsFlowBlock *header, TsSpin spin)
     }
     LLVMValueRef arguments[] = {LLVMBuildZExt(builder, again, LLVMInt32Type(), ""),
                                 ts_ir_int32(spin == TS_SPIN_COUNTING)};
-    ts_lowering_call_if(
-        function, builder, spin == TS_SPIN_COUNTING ? LLVMConstInt(LLVMInt1Type(), TRUE, FALSE) : again,
-        "ts.spin", ts_lowering_site(function->program, ts_ir_line(place), 0, 0), arguments, 2);
+    gboolean reports_entry = spin == TS_SPIN_COUNTING || (function->program->has_threads && !function->slave);
+    ts_lowering_call_if(function, builder, reports_entry ? LLVMConstInt(LLVMInt1Type(), TRUE, FALSE) : again,
+                        "ts.spin", ts_lowering_site(function->program, ts_ir_line(place), 0, 0), arguments,
+                        2);
 }
 
 void ts_add_timing(TsLoweredFunction *function)

@@ -22,6 +22,8 @@ static gboolean escapes(LLVMValueRef pointer, gboolean *is_annotated)
             if (escapes(user, is_annotated))
                 return TRUE;
         } else if (is_annotation(user)) {
+            if (g_str_equal(ts_ir_string(LLVMGetOperand(user, 1)), "shared"))
+                return TRUE;
             *is_annotated = TRUE;
         } else if (LLVMIsAStoreInst(user)) {
             if (LLVMGetOperand(user, 0) == pointer)

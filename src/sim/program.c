@@ -55,6 +55,8 @@ static gboolean divide_nodes(const TsProgramJob *job, TsExecutionSettings *setti
 {
     gboolean uses_several = ts_image_uses_several_cgs(settings->image);
     gboolean takes_all = job->cgs != NULL ? g_str_equal(job->cgs, "all") : uses_several;
+    const char *openmp_source = ts_image_string(
+        settings->image, TS_IMAGE_ROW(settings->image, TS_TABLE_TARGET, TsImageTarget, 0)->openmp_source);
     gint64 per_node = 1, cgs = 1;
     if (!parse_count("--ranks-per-node", job->ranks_per_node, node_cgs, &per_node, error) ||
         (!takes_all && !parse_count("--cgs", job->cgs, node_cgs, &cgs, error)))
@@ -67,6 +69,12 @@ static gboolean divide_nodes(const TsProgramJob *job, TsExecutionSettings *setti
                     "%d ranks of %d CGs each do not fit a node of %d CGs; lower --ranks-per-node or --cgs "
                     "(bsub's -np or -mpecg)",
                     (int)per_node, settings->cgs, (int)node_cgs);
+    else if (settings->cgs > 1 && *openmp_source != '\0')
+        g_set_error(
+            error, TS_ERROR, TS_ERROR_INPUT,
+            "%s: OpenMP is not supported, so its loops would keep to one of the rank's %d CGs; start a "
+            "pthread for each, or leave out -fopenmp",
+            openmp_source, settings->cgs);
     else if (uses_several && job->timing_only)
         g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
                     "--timing-only cannot follow threads or athread_spawn_cgs, which %s has; leave it out",

@@ -57,6 +57,12 @@ static guint32 label_of(TsTimeline *timeline, Phrase phrase)
     return g_array_append_val(timeline->labels, label)->len - 1;
 }
 
+/* A rank's first CG has the rank's number, and any others come after those of all ranks. */
+static gint64 number_of(const TsMpe *mpe)
+{
+    return mpe - mpe->system->mpes;
+}
+
 static guint add_track(TsTimeline *timeline, gint64 rank, int part)
 {
     static const struct {
@@ -76,7 +82,10 @@ static guint add_track(TsTimeline *timeline, gint64 rank, int part)
         i++;
     TsTrack track = {.rank = rank, .part = part};
     g_strlcpy(track.name, parts[i].name, sizeof track.name);
-    if (parts[i].numbered)
+    gint64 ranks = timeline->run->system->count;
+    if (part == TS_TRACK_RANK && rank >= ranks)
+        g_snprintf(track.name, sizeof track.name, "rank %d, CG %d", (int)(rank % ranks), (int)(rank / ranks));
+    else if (parts[i].numbered)
         g_snprintf(track.name, sizeof track.name, "%s %d", parts[i].name,
                    part == TS_TRACK_RANK ? (int)rank : part - parts[i].first);
     return g_array_append_val(timeline->tracks, track)->len - 1;
@@ -113,7 +122,7 @@ static Phrase rank_phrase(const TsRankSpan *span)
 static gboolean add_rank(TsTimeline *timeline, const TsMpe *rank, guint limit)
 {
     const GArray *spans = ts_mpe_log_finish(rank)->spans;
-    guint track = add_track(timeline, rank->id, TS_TRACK_RANK);
+    guint track = add_track(timeline, number_of(rank), TS_TRACK_RANK);
     double now_s = 0, rest_s[TS_TIME_KINDS] = {0};
     gboolean lacking = spans->len > limit;
     for (guint i = 0; i < spans->len; i++) {
@@ -289,12 +298,14 @@ typedef struct {
     gint64 all, shown, cut;
 } LaunchCounts;
 
-static void add_mesh(TsTimeline *timeline, const TsMpe *rank, guint limit, LaunchCounts *counts)
+/* Its tracks stand under the CG of this number. */
+static void add_mesh(TsTimeline *timeline, const TsMpe *rank, gint64 number, guint limit,
+                     LaunchCounts *counts)
 {
     const TsMpeLog *log = ts_mpe_log_finish(rank);
-    guint track = add_track(timeline, rank->id, TS_TRACK_KERNELS);
+    guint track = add_track(timeline, number, TS_TRACK_KERNELS);
     for (int part = 0; part < TS_PARTS; part++)
-        add_track(timeline, rank->id, part);
+        add_track(timeline, number, part);
 
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
@@ -324,17 +335,23 @@ static void add_mesh(TsTimeline *timeline, const TsMpe *rank, guint limit, Launc
 
 /* ---- The whole ---- */
 
-/* The busiest comes first. */
+static void choose_cgs(GPtrArray *chosen, const TsSystem *system, gint64 rank)
+{
+    for (gint64 number = rank; number < ts_system_cgs(system); number += system->count)
+        g_ptr_array_add(chosen, &system->mpes[number]);
+}
+
+/* The CGs of each. The busiest comes first. */
 static GPtrArray *choose_ranks(const TsFinishedRun *run, int most)
 {
     GPtrArray *chosen = g_ptr_array_new();
-    g_ptr_array_add(chosen, &run->system->mpes[run->busiest_rank]);
+    choose_cgs(chosen, run->system, run->busiest_rank);
     gint64 logged = MIN(run->system->count, TS_TRACE_RANKS), count = MIN(logged, most);
     for (gint64 i = 0; i < count; i++) {
         gint64 id = ts_system_chosen_rank(
             run->system, count == logged || i < count / 2 ? i : (i + 1) * logged / count - 1);
         if (id != run->busiest_rank)
-            g_ptr_array_add(chosen, &run->system->mpes[id]);
+            choose_cgs(chosen, run->system, id);
     }
     return chosen;
 }
@@ -380,11 +397,19 @@ TsTimeline *ts_timeline_new(const TsFinishedRun *run, TsTimelineBudget budget)
             add_rank(timeline, ranks->pdata[i], i == 0 ? G_MAXUINT : budget.rank_events / ranks->len);
 
     LaunchCounts launches = {0};
-    guint meshes = budget.every_mesh ? ranks->len : 1;
+    guint cgs = 1 + run->system->other_cgs, meshes = budget.every_mesh ? ranks->len
+                                                     : budget.every_cg ? cgs
+                                                                       : 1;
     guint share = (budget.events - timeline->events->len) / MAX(meshes, 1);
+    guint first = 0;
+    while (meshes < cgs && first + 1 < cgs && ((TsMpe *)ranks->pdata[first])->ledger.launches == 0)
+        first++;
     for (guint i = 0; i < meshes; i++)
-        add_mesh(timeline, ranks->pdata[i], share, &launches);
-    add_notes(run, timeline->notes, ranks->len, cut_ranks, meshes, launches);
+        add_mesh(timeline, ranks->pdata[first + i], number_of(ranks->pdata[i]), share, &launches);
+    if (meshes < cgs)
+        g_ptr_array_add(timeline->notes,
+                        g_strdup_printf("Of a rank's %u CGs, only the CPEs of CG %u are shown.", cgs, first));
+    add_notes(run, timeline->notes, ranks->len / cgs, cut_ranks, MAX(meshes / cgs, 1), launches);
     return timeline;
 }
 
@@ -409,7 +434,7 @@ static int by_track(gconstpointer a, gconstpointer b)
 TsTimeline *ts_timeline_for_trace(const TsFinishedRun *run)
 {
     TsTimeline *timeline =
-        ts_timeline_new(run, (TsTimelineBudget){TS_TRACE_RANKS, 50000, 250000, run->system->detailed});
+        ts_timeline_new(run, (TsTimelineBudget){TS_TRACE_RANKS, 50000, 250000, run->system->detailed, TRUE});
     g_array_sort(timeline->events, by_track);
     for (guint i = 0; i < timeline->events->len; i++) {
         TsEvent *event = &g_array_index(timeline->events, TsEvent, i);

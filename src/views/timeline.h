@@ -41,6 +41,7 @@ typedef struct {
     guint rank_events;   /* on the tracks of all but the busiest */
     guint events;        /* in all; the meshes get what the ranks leave */
     gboolean every_mesh; /* and not the busiest rank's only */
+    gboolean every_cg;   /* of that rank, and not only one that has launched kernels */
 } TsTimelineBudget;
 
 typedef struct {

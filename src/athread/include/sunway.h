@@ -5,10 +5,13 @@
 #define __thread_local __attribute__((annotate("ldm")))
 #define __thread_local_fix __thread_local
 #define __thread_kernel(group) __attribute__((annotate("ldm " group)))
+#if __taihusim_generation__ >= 2
+#define __thread_local_share __attribute__((annotate("shared")))
+#endif
 #ifdef __sw_slave__
 #define __thread __attribute__((annotate("private")))
 #else
-#define __thread /* a rank has one thread, and its own globals */
+#define __thread __attribute__((annotate("thread")))
 #endif
 
 #define SLAVE_FUN(name) slave_##name

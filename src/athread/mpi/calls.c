@@ -5,6 +5,7 @@
 #include "athread/mpi/calls.h"
 
 #include "athread/callers.h"
+#include "athread/cgs/team.h"
 #include "athread/faults.h"
 #include "athread/heap.h"
 #include "athread/libc.h"
@@ -30,6 +31,28 @@ void ts_mpi_start(TsProgramRank *rank)
 
 /* ---- Around every call ---- */
 
+/* As MPI_THREAD_FUNNELED says, but for the calls that only ask. */
+static void check_other_thread(TsProcessor *self, const char *name)
+{
+    static const char *const questions[] = {"MPI_Wtime",
+                                            "MPI_Wtick",
+                                            "MPI_Comm_rank",
+                                            "MPI_Comm_size",
+                                            "MPI_Get_processor_name",
+                                            "MPI_Initialized",
+                                            "MPI_Finalized",
+                                            "MPI_Query_thread",
+                                            "MPI_Is_thread_main",
+                                            "MPI_Abort",
+                                            NULL};
+    if (!g_strv_contains(questions, name))
+        ts_fault(
+            self, TS_ERROR_FAILED,
+            "calls %s from another thread than main()'s, which is not supported; let that one communicate, "
+            "as under MPI_THREAD_FUNNELED",
+            name);
+}
+
 static void enter(TsProcessor *self, guint32 name_offset)
 {
     static const char *const at_any_time[] = {
@@ -37,6 +60,10 @@ static void enter(TsProcessor *self, guint32 name_offset)
         "MPI_Wtime", "MPI_Wtick",       "MPI_Abort",       "MPI_Get_library_version", NULL};
     TsProgramRank *rank = self->rank;
     const char *name = ts_image_string(rank->execution->settings.image, name_offset);
+    if (!ts_runs_main_thread(self)) {
+        check_other_thread(self, name);
+        return;
+    }
     gboolean watches_clock = name == rank->mpi->call.name && g_str_equal(name, "MPI_Wtime");
     rank->mpi->call = (TsMpiCall){.name = name};
     if ((!rank->mpi_started || rank->mpi_ended) && !g_strv_contains(at_any_time, name) &&
@@ -55,11 +82,11 @@ static void enter(TsProcessor *self, guint32 name_offset)
 static void leave(TsProcessor *self, int result)
 {
     TsMpi *mpi = self->rank->mpi;
-    ts_process_switch(self->rank->execution, self->rank);
+    ts_process_switch(self->rank->execution, self->rank->first);
     if (result != MPI_SUCCESS)
         ts_mpi_raise(self, result);
     g_clear_pointer(&mpi->explanation, g_free);
-    if (!mpi->is_combining)
+    if (!mpi->is_combining && ts_runs_main_thread(self))
         ts_mpi_end_wait(self);
 }
 
@@ -101,13 +128,13 @@ G_GNUC_NORETURN static void abort_all(TsProcessor *self, MPI_Comm comm G_GNUC_UN
 
 static int is_initialised(TsProcessor *self, int *answer)
 {
-    *answer = self->rank->mpi_started;
+    *answer = self->rank->first->mpi_started;
     return MPI_SUCCESS;
 }
 
 static int is_finalised(TsProcessor *self, int *answer)
 {
-    *answer = self->rank->mpi_ended;
+    *answer = self->rank->first->mpi_ended;
     return MPI_SUCCESS;
 }
 
@@ -117,9 +144,9 @@ static int get_thread_level(TsProcessor *self, int *level)
     return MPI_SUCCESS;
 }
 
-static int is_main_thread(TsProcessor *self G_GNUC_UNUSED, int *answer)
+static int is_main_thread(TsProcessor *self, int *answer)
 {
-    *answer = TRUE;
+    *answer = ts_runs_main_thread(self);
     return MPI_SUCCESS;
 }
 

@@ -98,6 +98,7 @@ void ts_core_await_reply(TsCore *core, TsTimeKind kind, const guint32 *reply, gi
 
 void ts_mesh_wake_pollers(TsMesh *mesh, double now_s)
 {
+    mesh->stores++;
     mesh->memory_changed = TS_ALL_CPES;
     ts_mesh_wake(mesh, mesh->pollers, now_s);
 }

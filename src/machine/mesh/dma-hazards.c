@@ -12,8 +12,12 @@ static void hold_ldm(const TsWatched *cpe, const TsDma *dma)
 /* A short get may be a look at a flag, which it can see at any time while it is in flight. */
 static void poll_by_get(TsHazards *hazards, TsAccess access, TsRegion memory)
 {
-    if (hazards->has_signals && access.means == TS_BY_SHORT_DMA && !access.writes)
+    if (access.means != TS_BY_SHORT_DMA || access.writes)
+        return;
+    if (hazards->has_signals)
         ts_hazards_wait_on(hazards, access, memory);
+    access.waits = TRUE;
+    ts_hazards_pass_on(hazards, access, memory);
 }
 
 static TsRegion copy_of(const TsDma *dma, int issuer, int receiver)

@@ -45,6 +45,12 @@ static inline const TsSite *ts_hazards_site(const TsHazards *hazards, const TsCo
     return settings->locate != NULL ? settings->locate(core, settings->data) : core->site;
 }
 
+static inline void ts_hazards_pass_on(const TsHazards *hazards, TsAccess access, TsRegion memory)
+{
+    if (hazards->settings.on_memory != NULL)
+        hazards->settings.on_memory(access, memory, hazards->settings.data);
+}
+
 static inline guint32 *ts_hazards_epoch(TsHazards *hazards, int id)
 {
     return &hazards->processors[id].clock.epochs[id];
@@ -123,5 +129,3 @@ void ts_hazards_judge_lines(const TsHazards *hazards, TsAccess access, TsRegion 
 TsStamp *ts_hazards_stamp_for(TsHazards *hazards, TsAccess access, gboolean in_flight);
 /* Reports the first race of this access, and leaves its stamp. */
 void ts_hazards_judge_memory(TsHazards *hazards, TsStamp *stamp, TsRegion memory);
-/* Its processor hears what the writes that it sees here came after. */
-void ts_hazards_wait_on(TsHazards *hazards, TsAccess access, TsRegion memory);

@@ -108,6 +108,13 @@ void ts_hazards_acquire(TsHazards *hazards, int cpe, const TsVectorClock *carrie
     g_clear_pointer(&hazards->processors[cpe].heard, g_rc_box_release);
 }
 
+void ts_hazards_tell(TsHazards *hazards, int from, int to)
+{
+    TsVectorClock carried = {0};
+    release(hazards, from, &carried);
+    ts_hazards_acquire(hazards, to, &carried);
+}
+
 void ts_hazards_barrier(TsHazards *hazards, TsGroup group, gboolean with_mpe)
 {
     TsVectorClock all = {0};

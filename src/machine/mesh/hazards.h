@@ -43,6 +43,15 @@ typedef struct {
     gboolean waits; /* it reads a flag and acts on it, so it comes after the write that it sees */
 } TsAccess;
 
+static inline const char *ts_access_verb(const TsAccess *access)
+{
+    if (access->means == TS_BY_FREEING)
+        return "frees";
+    if (access->means == TS_BY_REPLY)
+        return "raises";
+    return access->writes ? "writes" : "reads";
+}
+
 typedef struct {
     TsHazardKind kind;
     TsAccess access, other; /* the other came first */
@@ -60,6 +69,8 @@ typedef struct {
     void (*report)(const TsHazard *hazard, gpointer data);
     /* Optional: the site by which to know what a CPE does now, in place of the core's. */
     const TsSite *(*locate)(const TsCore *core, gpointer data);
+    /* Optional: hears of each use of main memory, for a checker of several CGs. */
+    void (*on_memory)(TsAccess access, TsRegion memory, gpointer data);
     gpointer data;
     gboolean puts_padding;  /* a put may carry unwritten bytes, if it has any that are written */
     gboolean watches_order; /* of all the accesses of LDM, to find their races with RMA. That is slower */
@@ -120,6 +131,11 @@ void ts_hazards_await_reply(TsHazards *hazards, const TsCore *core, const guint3
 
 /* A CPE or the MPE uses it, while a kernel runs. */
 void ts_hazards_use_memory(TsHazards *hazards, TsAccess access, TsRegion memory);
+/* Its processor hears what the writes that it sees here came after. Returns whether one was another's flag.
+ */
+gboolean ts_hazards_wait_on(TsHazards *hazards, TsAccess access, TsRegion memory);
+/* All that one processor has done so far comes before what another does next. */
+void ts_hazards_tell(TsHazards *hazards, int from, int to);
 /* Nobody has used it, as it is about to be allocated anew. */
 void ts_hazards_forget_memory(TsHazards *hazards, TsRegion memory);
 /* The MPE has seen that the CPEs have ended, so nothing that they did can race with anything more. */

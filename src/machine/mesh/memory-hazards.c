@@ -30,6 +30,7 @@ typedef struct {
     TsHazard hazard; /* its address is NULL until one is found */
     TsStamp *stamp;
     TsVectorClock *carried; /* what the writes that it sees have to tell */
+    gboolean hears_other;
 } Visit;
 
 static void judge(Visit *visit, const TsStamp *earlier, const char *address)
@@ -77,6 +78,7 @@ static void listen(TsStamps *stamps, const char *address G_GNUC_UNUSED, gpointer
     if (write == NULL || !write->access.writes || write->access.means == TS_BY_LONG_DMA ||
         (!is_signal(&visit->hazard.access) && !is_signal(&write->access)))
         return;
+    visit->hears_other |= write->access.cpe != visit->hazard.access.cpe;
     ts_vector_clock_merge(visit->carried, write->heard);
     guint32 *known = &visit->carried->epochs[write->access.cpe];
     *known = MAX(*known, write->epoch);
@@ -85,18 +87,20 @@ static void listen(TsStamps *stamps, const char *address G_GNUC_UNUSED, gpointer
         ++*ts_hazards_epoch(visit->hazards, write->access.cpe);
 }
 
-static TsVectorClock news_in(TsHazards *hazards, TsAccess access, TsRegion memory)
+/* Adds it to `carried`, and returns whether any is another processor's. */
+static gboolean gather_news(TsHazards *hazards, TsAccess access, TsRegion memory, TsVectorClock *carried)
 {
-    TsVectorClock carried = {0};
-    ts_shadow_visit(hazards->shadow, memory, listen,
-                    &(Visit){hazards, .hazard.access = access, .carried = &carried});
-    return carried;
+    Visit visit = {hazards, .hazard.access = access, .carried = carried};
+    ts_shadow_visit(hazards->shadow, memory, listen, &visit);
+    return visit.hears_other;
 }
 
-void ts_hazards_wait_on(TsHazards *hazards, TsAccess access, TsRegion memory)
+gboolean ts_hazards_wait_on(TsHazards *hazards, TsAccess access, TsRegion memory)
 {
-    TsVectorClock carried = news_in(hazards, access, memory);
+    TsVectorClock carried = {0};
+    gboolean hears_other = gather_news(hazards, access, memory, &carried);
     ts_hazards_acquire(hazards, access.cpe, &carried);
+    return hears_other;
 }
 
 static gboolean are_alike(const TsStamp *a, const TsStamp *b)
@@ -127,6 +131,7 @@ TsStamp *ts_hazards_stamp_for(TsHazards *hazards, TsAccess access, gboolean in_f
 void ts_hazards_judge_memory(TsHazards *hazards, TsStamp *stamp, TsRegion memory)
 {
     Visit visit = {hazards, .hazard.access = stamp->access, .stamp = stamp};
+    ts_hazards_pass_on(hazards, stamp->access, memory);
     ts_shadow_visit(hazards->shadow, memory, judge_and_stamp, &visit);
     if (visit.hazard.address != NULL)
         ts_hazards_report(hazards, visit.hazard);
@@ -142,8 +147,8 @@ void ts_hazards_use_memory(TsHazards *hazards, TsAccess access, TsRegion memory)
     TsStamp *stamp = ts_hazards_stamp_for(hazards, access, FALSE);
     if (access.means == TS_BY_ATOMIC && access.writes && !access.waits) {
         /* A count passes on what all that have added to it came after, though they do not hear it. */
-        TsVectorClock carried = news_in(hazards, access, memory);
-        ts_vector_clock_merge(&carried, stamp->heard);
+        TsVectorClock carried = *stamp->heard;
+        gather_news(hazards, access, memory, &carried);
         g_rc_box_release(stamp->heard);
         stamp->heard = g_rc_box_dup(sizeof carried, &carried);
     }

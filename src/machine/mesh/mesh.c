@@ -97,6 +97,14 @@ TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes
     return mesh;
 }
 
+void ts_mesh_stripe_memory(TsMesh *mesh, double share)
+{
+    TsMachine *machine = &mesh->machine;
+    mesh->controller.bandwidth /= 1 - share + share / machine->cross_speed;
+    mesh->controller.latency_s += share * machine->cross_latency_s;
+    machine->memory_latency_cycles += share * machine->cross_latency_s * machine->cpe_clock_hz;
+}
+
 void ts_mesh_free(TsMesh *mesh)
 {
     for (int id = 0; id < TS_CPES; id++)
@@ -184,6 +192,11 @@ double ts_mesh_next_s(const TsMesh *mesh)
 void ts_mesh_notify(TsMesh *mesh, double now_s)
 {
     ts_mesh_wake(mesh, TS_ALL_CPES, now_s);
+}
+
+guint64 ts_mesh_stores(const TsMesh *mesh)
+{
+    return mesh->stores;
 }
 
 TsMeshTime ts_mesh_time(const TsMesh *mesh)

@@ -27,6 +27,8 @@ typedef struct {
 TsMesh *ts_mesh_new(const TsPlatform *platform, gint64 number, gsize stack_bytes);
 /* One whose parts all have the machine's constants. It needs no engine. */
 TsMesh *ts_mesh_new_uniform(const TsMachine *machine, gsize stack_bytes);
+/* This share of each request goes to the memory of other CGs, which send as much here. */
+void ts_mesh_stripe_memory(TsMesh *mesh, double share);
 /* Not while a kernel is under way. */
 void ts_mesh_free(TsMesh *mesh);
 const TsMachine *ts_mesh_machine(const TsMesh *mesh);
@@ -46,6 +48,10 @@ TsMeshState ts_mesh_run(TsMesh *mesh, double until_s);
 double ts_mesh_next_s(const TsMesh *mesh);
 /* The MPE has stored something, at this time: wakes the CPEs that are idle. */
 void ts_mesh_notify(TsMesh *mesh, double now_s);
+/* Main memory has been written: wakes those that poll it. */
+void ts_mesh_wake_pollers(TsMesh *mesh, double now_s);
+/* How often that has been so. */
+guint64 ts_mesh_stores(const TsMesh *mesh);
 
 /* The MPE comes to a barrier with the CPEs at `now_s`, and the mesh runs until they have come too. Returns
  * when the MPE goes on, which is never if they do not come. */

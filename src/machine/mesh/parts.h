@@ -82,6 +82,7 @@ struct TsMesh {
     TsGroup awaiting_mpe;            /* that have all come to a barrier with it */
     TsGroup stalled[TS_AXES];        /* with messages that cannot leave their send queues */
     double bytes[TS_TRAFFIC_KINDS];
+    guint64 stores;
 };
 
 static inline TsCpeState *ts_state_of(const TsCore *core)
@@ -98,8 +99,6 @@ void ts_core_block(TsCore *core, TsWait wait);
 void ts_core_resume(TsCore *core);
 /* Wakes those of them that are idle. */
 void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s);
-/* Main memory has been written: wakes those that poll it. */
-void ts_mesh_wake_pollers(TsMesh *mesh, double now_s);
 
 /* After its lists of landings have changed. */
 void ts_core_note_next_landing(TsCore *core);

@@ -7,6 +7,7 @@
 
 #include "../athread.h"
 #include "sw-cache.h"
+#include "sw-cgs.h"
 #include "sw-job.h"
 
 /* ---- Running a function on the CPEs ---- */

@@ -62,5 +62,6 @@ __attribute__((weak)) long __sw_array_locks[16];
 #define athread_smutex_lock_array CRTS_smutex_lock_array
 #define athread_smutex_unlock_array CRTS_smutex_unlock_array
 
+#include "sw-cgs.h"
 #include "sw-collectives.h"
 #include "sw-transfers.h"
