@@ -139,7 +139,8 @@ def test_lines_reach_the_first_cache_one_at_a_time(on_mpe):
 def test_a_printed_line_goes_through_the_system(on_mpe):
     quick, slow = (on_mpe(f"--set=print-line={us}us") for us in (0, 100))
     lines = {"cold_line": 1, "warm_line": 1, "pieces": 1, "to_file": 0, "sprintf_int": 0}
-    assert {name: (slow[name] - quick[name]) / (100e-6 * CLOCK_HZ) for name in lines} == approx(lines, abs=1e-4)
+    found = {name: (slow[name] - quick[name]) / (100e-6 * CLOCK_HZ) for name in lines}
+    assert found == approx(lines, abs=1e-4)
     found = waits(on_mpe, "memory-latency")
     assert (found["cold_line"], found["warm_line"]) == approx((44 * 1024 / 128, 0), abs=2)
     # The logs of a matrix product have these cycles for a line.

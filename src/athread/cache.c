@@ -60,13 +60,13 @@ struct TsCache {
     GHashTable *freed; /* from a number of lines to a GArray of the lines at which such blocks began */
     Block recent[RECENT_BLOCKS];
     gsize next_line;
-    Block system;    /* what the operating system uses to print; it has no lines until it has */
+    Block system;    /* the operating system's lines for printing; none before the first print */
     GArray *assumed; /* of Block: what loops that were skipped have touched; or NULL */
 
     gint64 second_ticks, gap_ticks, memory_ticks, tlb_ticks, walk_ticks, first_touch_ticks, window_ticks;
     gint64 miss_at_ticks, miss_ticks; /* when the latest wait began, in ticks of instructions; its length */
-    gint64 queued_at_ticks,
-        queue_ticks; /* the latest miss, and the time that the lines under way then needed */
+    gint64 queued_at_ticks;           /* when the latest line was asked for */
+    gint64 queue_ticks;               /* the time that the lines under way then still needed */
 };
 
 static gint64 ticks_of(double cycles)
