@@ -1,6 +1,7 @@
 """exec --timing-only: its time against the full run's, and what it says of a program that it cannot time."""
 
 import json
+import os
 
 import pytest
 from compiled import beside_full_run, build, execute, line_of, needs_compiler
@@ -44,18 +45,17 @@ def test_like_launches_of_one_rank_are_charged_too(program):
     assert timing["spawns_executed"] <= 12 and not timing["sampled"]
 
 
-@pytest.mark.parametrize("case", ["outlier", "kept", "talk"])
+@pytest.mark.parametrize("case", ["outlier", "follow_rank", "kept", "talk"])
 def test_a_time_is_right_with_no_doubt(program, case):
-    """One rank has other sizes; a kernel uses what another left in the LDM; the MPE answers its CPEs."""
+    """One rank has other work; a kernel uses what another left in the LDM; the MPE answers its CPEs."""
     timing = beside_full_run(program, 40, case)
     assert not timing["sampled"] and (timing["spawns_charged"] == 0) == (case == "talk")
 
 
-@pytest.mark.parametrize("case", ["ramp", "follow_rank"])
-def test_work_that_follows_the_rank_is_sampled_and_says_so(program, case):
-    timing = beside_full_run(program, 64, case)
-    assert [(doubt["kind"], doubt["line"]) for doubt in timing["doubts"]] == [("uneven", mark(case))]
-    assert timing["spawns_executed"] <= 16
+def test_more_kinds_of_work_than_are_executed_are_sampled_and_it_says_so(program):
+    timing = beside_full_run(program, 64, "ramp")
+    assert [(doubt["kind"], doubt["line"]) for doubt in timing["doubts"]] == [("uneven", mark("churn"))]
+    assert timing["spawns_executed"] <= 24
 
 
 @pytest.mark.parametrize(
@@ -113,3 +113,76 @@ def test_env_passes_it_to_bsub_and_a_report_is_written(program):
     taihusim("env", *options, "bsub", "-b", "-n", 12, program, "even", cwd=program.parent)
     assert json.loads(program.with_name("env.json").read_text())["timing_only"]["spawns_charged"] > 0
     assert "timing-only" in program.with_name("env.html").read_text()
+
+
+# ---- Work that follows the rank ----
+
+
+@pytest.fixture(scope="module", params=["-O2", "-O0", "-O3"][: 3 if "TAIHUSIM_CASES" in os.environ else 1])
+def ranked(request, tmp_path_factory):
+    return build(tmp_path_factory.mktemp("ranked"), "ranked.c", request.param, "-msimd")
+
+
+@pytest.mark.parametrize(
+    "case",
+    "by_argument by_member by_global by_dma by_switch by_constants by_value by_bus one_cpe longer_gets "
+    "between_bounds from_counter".split(),
+)
+def test_a_rank_that_a_kernel_singles_out_is_found_without_running_the_others(ranked, case):
+    timing = beside_full_run(ranked, 40, case, "rank 37 has more rows")
+    assert not timing["sampled"] and timing["spawns_executed"] <= 12
+    assert timing["kernels"][0]["most_s"] > 2 * timing["kernels"][0]["least_s"]
+
+
+def test_so_is_one_that_a_loop_of_the_mpe_singles_out(ranked):
+    assert not beside_full_run(ranked, 20, "on_mpe")["sampled"]
+
+
+@pytest.mark.parametrize("case", ["between_bounds", "in_turns", "tiles_in_turns", "clipped_blocks"])
+def test_limits_that_differ_on_every_rank_are_no_cause_for_doubt(ranked, case):
+    timing = beside_full_run(ranked, 40, case)
+    assert not timing["sampled"] and timing["spawns_executed"] <= 20
+
+
+@pytest.mark.parametrize("case", ["one_row", "overlap", "in_range", "by_weight", "by_table"])
+def test_a_rank_that_only_its_run_would_show_is_found_or_its_line_is_named(ranked, case):
+    done = timed(ranked, 100, case)
+    (kernel,) = done.result["timing_only"]["kernels"]
+    if done.result["timing_only"]["sampled"]:
+        assert doubts(done) == {("uneven", line_of("ranked.c", "churn" if case == "by_table" else case))}
+    else:
+        assert kernel["most_s"] > 1.05 * kernel["least_s"]
+
+
+@pytest.mark.parametrize("case", ["by_draw", "as_chosen", "as_private", "in_turn"])
+def test_work_that_follows_what_no_argument_shows_is_named(ranked, case):
+    assert doubts(timed(ranked, 40, case)) == {("data", line_of("ranked.c", "churn"))}
+
+
+# ---- Values that pass through libraries and files ----
+
+
+@pytest.fixture(scope="module")
+def passed(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("passed"), "passed.c", "-O2")
+
+
+@pytest.mark.parametrize("way", "string list whole_part text_file binary_file mpi_file sum".split())
+def test_a_count_stays_uncomputed_on_its_way_and_no_other_becomes_so(passed, way):
+    assert doubts(timed(passed, 3, way)) == {("uncomputed", line_of("passed.c", "passed"))}
+    assert not timed(passed, 3, way, "counted by the MPE").result["timing_only"]["sampled"]
+
+
+@pytest.mark.parametrize(
+    "case, kind, line",
+    [("sort", "uncomputed", "sort"), ("gather", "uncomputed", "gather"), ("sparse_rows", "data", "churn")],
+)
+def test_a_call_or_a_kernel_whose_time_follows_an_array_is_named(passed, case, kind, line):
+    assert doubts(timed(passed, 8, case)) == {(kind, line_of("passed.c", line))}
+
+
+@pytest.mark.parametrize("case", ["farm", "log_and_read"])
+def test_sizes_from_a_master_or_a_file_are_right(passed, case):
+    passed.with_name("sizes.txt").write_text("1000\n" * 5 + "9000\n" + "1000\n" * 2)
+    timing = beside_full_run(passed, 8, case)
+    assert timing["spawns_charged"] > 0 and not timing["sampled"]

@@ -56,6 +56,7 @@ libcore_la_SOURCES += \
 	src/athread/mpi/types.c src/athread/mpi/types.h \
 	src/athread/mpi/waiting.c src/athread/mpi/waiting.h \
 	src/athread/mpi/windows.c src/athread/mpi/windows.h \
+	src/athread/operations.h \
 	src/athread/places.c src/athread/places.h \
 	src/athread/prices.c src/athread/prices.h \
 	src/athread/process.c src/athread/process.h \
@@ -68,19 +69,26 @@ libcore_la_SOURCES += \
 	src/athread/spawn.c src/athread/spawn.h \
 	src/athread/system-headers.h \
 	src/athread/timing-only/cgs.c src/athread/timing-only/cgs.h \
+	src/athread/timing-only/conditions.c src/athread/timing-only/conditions.h \
+	src/athread/timing-only/cpes.c src/athread/timing-only/cpes.h \
+	src/athread/timing-only/files.c src/athread/timing-only/files.h \
 	src/athread/timing-only/globals.c src/athread/timing-only/globals.h \
 	src/athread/timing-only/inputs.c src/athread/timing-only/inputs.h \
+	src/athread/timing-only/library.c src/athread/timing-only/library.h \
 	src/athread/timing-only/loops.c \
 	src/athread/timing-only/memory.c src/athread/timing-only/memory.h \
 	src/athread/timing-only/messages.c src/athread/timing-only/messages.h \
+	src/athread/timing-only/paths.c src/athread/timing-only/paths.h \
 	src/athread/timing-only/report.c src/athread/timing-only/report.h \
 	src/athread/timing-only/samples.c src/athread/timing-only/samples.h \
+	src/athread/timing-only/sources.c src/athread/timing-only/sources.h \
 	src/athread/timing-only/spawns.c src/athread/timing-only/spawns.h \
 	src/athread/timing-only/start.c src/athread/timing-only/start.h \
 	src/athread/timing-only/state.h \
 	src/athread/timing-only/steering.c src/athread/timing-only/steering.h \
 	src/athread/timing-only/trial.c src/athread/timing-only/trial.h \
 	src/athread/timing-only/watch.c src/athread/timing-only/watch.h \
+	src/athread/timing-only/wiring.c src/athread/timing-only/wiring.h \
 	src/athread/transfers.c src/athread/transfers.h \
 	src/athread/waits.c src/athread/waits.h \
 	src/athread/walks.c \

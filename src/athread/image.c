@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "athread/imports.h"
+#include "athread/operations.h"
 #include "taihusim.h"
 
 #define MAGIC "#!/bin/sh\n# A Sunway program for taihusim, format "
@@ -26,6 +27,7 @@ static const guint row_bytes[TS_TABLES] = {
     [TS_TABLE_TARGET] = sizeof(TsImageTarget),
     [TS_TABLE_INPUTS] = sizeof(guint32),
     [TS_TABLE_FLOWS] = sizeof(TsImageFlow),
+    [TS_TABLE_OPERATIONS] = sizeof(TsImageOperation),
     [TS_TABLE_CODE] = 1,
 };
 

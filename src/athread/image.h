@@ -7,7 +7,7 @@
 
 #include "machine/mesh/pipeline.h"
 
-#define TS_IMAGE_FORMAT 4
+#define TS_IMAGE_FORMAT 5
 
 /* Time is counted in whole ticks, so that the host's compiler can add up a loop by one multiplication. */
 #define TS_TICKS_PER_CYCLE 16
@@ -214,6 +214,7 @@ typedef enum {
     TS_TABLE_TARGET,       /* TsImageTarget: one */
     TS_TABLE_INPUTS,       /* guint32: the absolute path of each source and header that it was built from */
     TS_TABLE_FLOWS,        /* TsImageFlow, by `from`. The last has the highest node */
+    TS_TABLE_OPERATIONS,   /* TsImageOperation, of operations.h: one for each node */
     TS_TABLE_CODE,         /* guint8: the shared object */
     TS_TABLES,
 } TsTable;

@@ -16,6 +16,7 @@
 #include "athread/cache.h"
 #include "athread/check.h"
 #include "athread/clock.h"
+#include "athread/timing-only/library.h"
 
 #define WORD_BYTES 8
 #define LONGEST_NUMBER 64                  /* in characters */
@@ -48,6 +49,7 @@ static gsize touch(Call *call, const char *address, gsize bytes, gboolean writes
 {
     if (address == NULL || bytes == 0)
         return 0;
+    ts_library_touched(call->self, address, bytes, writes);
     if (call->self->core != NULL) {
         ts_access_block(call->self, address, bytes, writes);
         return bytes;

@@ -33,11 +33,15 @@ taihusim_cc_SOURCES = \
 	src/compiler/halves.c src/compiler/halves.h \
 	src/compiler/intents.c src/compiler/intents.h \
 	src/compiler/ir.c src/compiler/ir.h \
+	src/compiler/library-values.c src/compiler/library-values.h \
 	src/compiler/linear.c src/compiler/linear.h \
 	src/compiler/link.c src/compiler/link.h \
 	src/compiler/listing.c src/compiler/listing.h \
 	src/compiler/lowering.c src/compiler/lowering.h \
+	src/compiler/monotone.c src/compiler/monotone.h \
+	src/compiler/nodes.h \
 	src/compiler/objects.c src/compiler/objects.h \
+	src/compiler/operations.c src/compiler/operations.h \
 	src/compiler/optimise.c src/compiler/optimise.h \
 	src/compiler/options.c src/compiler/options.h \
 	src/compiler/origins.c src/compiler/origins.h \

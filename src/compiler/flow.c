@@ -108,6 +108,16 @@ TsFlowBlock *ts_flow_predicted(const TsFlow *flow, const TsFlowBlock *block)
     return best;
 }
 
+const TsFlowBlock *ts_flow_loop_around(const TsFlow *flow, const TsFlowBlock *block)
+{
+    for (guint order = block->order + 1; block->depth > 0 && order-- > 0;) {
+        const TsFlowBlock *header = flow->blocks->pdata[order];
+        if (header->loop != NULL && g_ptr_array_find(header->loop, block, NULL))
+            return header;
+    }
+    return NULL;
+}
+
 /* ---- Waiting loops ---- */
 
 /* Stores are judged by whether the loop reads them back. */

@@ -28,6 +28,8 @@ TsFlowBlock *ts_flow_block(const TsFlow *flow, LLVMBasicBlockRef block);
 gboolean ts_block_is_loop(const TsFlowBlock *block);
 /* The one block that leads into such a loop. NULL if there are more, or for any other block. */
 const TsFlowBlock *ts_loop_preheader(const TsFlowBlock *loop);
+/* The block that heads the innermost loop around this one, or NULL. */
+const TsFlowBlock *ts_flow_loop_around(const TsFlow *flow, const TsFlowBlock *block);
 /* The successor that a static predictor expects: a loop goes on, and a forward branch falls through. */
 TsFlowBlock *ts_flow_predicted(const TsFlow *flow, const TsFlowBlock *block);
 

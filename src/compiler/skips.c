@@ -20,6 +20,8 @@ typedef struct {
     LLVMValueRef after; /* the first instruction of the block that it ends in */
     GArray *counters;
     GPtrArray *inputs, *spoilt;
+    guint steering;       /* how many of the inputs, from the first, bear on the path within a round */
+    gboolean loads_steer; /* so does something that it loads */
 
     /* It goes on until `tested`, a counter and a constant, reaches `bound`. */
     Counter tested;
@@ -147,9 +149,8 @@ static gboolean find_test(Loop *loop)
 /* The numbers that follow a skipped draw are wrong too. */
 static gboolean may_call(Loop *loop, LLVMValueRef call)
 {
-    static const char *const draws[] = {"rand", "random", "drand48", "lrand48", "mrand48", NULL};
     LLVMValueRef callee = ts_ir_callee(call);
-    if (callee != NULL && LLVMIsDeclaration(callee) && g_strv_contains(draws, ts_ir_name(callee))) {
+    if (callee != NULL && LLVMIsDeclaration(callee) && g_strv_contains(ts_values_draws, ts_ir_name(callee))) {
         g_ptr_array_add(loop->spoilt, callee);
         return TRUE;
     }
@@ -171,38 +172,74 @@ static gboolean may_skip(Loop *loop, LLVMValueRef instruction)
     return stays || LLVMGetInstructionParent(instruction) == loop->latch->ir;
 }
 
-/* Reals count only in a loop that branches on one. */
-static void list_inputs(Loop *loop, const GPtrArray *body, gboolean with_reals)
+/* Lists what the value is made from, outside the loop. */
+static void list_steering(Loop *loop, LLVMValueRef value, GHashTable *seen)
 {
+    if ((!LLVMIsAInstruction(value) && !LLVMIsAArgument(value)) || !g_hash_table_add(seen, value))
+        return;
+    if (!is_inside(loop, value)) {
+        g_ptr_array_add(loop->inputs, value);
+        return;
+    }
+    loop->loads_steer |= LLVMIsALoadInst(value) != NULL;
+    for (int index = 0; index < LLVMGetNumOperands(value); index++)
+        list_steering(loop, LLVMGetOperand(value, index), seen);
+}
+
+/* What decides the instruction's time, or NULL. */
+static LLVMValueRef steered_by(const Loop *loop, LLVMValueRef instruction)
+{
+    if (LLVMIsAMemIntrinsic(instruction))
+        return LLVMGetOperand(instruction, 2);
+    gboolean branches = LLVMIsATerminatorInst(instruction) && LLVMGetNumSuccessors(instruction) > 1;
+    return branches && LLVMGetInstructionParent(instruction) != loop->latch->ir
+               ? LLVMGetOperand(instruction, 0)
+               : NULL;
+}
+
+static gboolean is_integral(LLVMValueRef value)
+{
+    return kind_of(value) == LLVMIntegerTypeKind || kind_of(value) == LLVMPointerTypeKind;
+}
+
+/* Reals count only if they steer. Returns FALSE if something does that cannot be compared. */
+static gboolean list_inputs(Loop *loop, const GPtrArray *body)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < body->len; i++)
+        if (steered_by(loop, body->pdata[i]) != NULL)
+            list_steering(loop, steered_by(loop, body->pdata[i]), seen);
+    loop->steering = loop->inputs->len;
+    for (guint i = 0; i < loop->steering; i++) {
+        LLVMValueRef value = loop->inputs->pdata[i];
+        if (!is_integral(value) && kind_of(value) != LLVMFloatTypeKind &&
+            kind_of(value) != LLVMDoubleTypeKind)
+            return FALSE;
+    }
     for (guint i = 0; i < body->len; i++) {
         for (int index = 0; index < LLVMGetNumOperands(body->pdata[i]); index++) {
             LLVMValueRef value = LLVMGetOperand(body->pdata[i], index);
-            if ((!LLVMIsAInstruction(value) && !LLVMIsAArgument(value)) || is_inside(loop, value) ||
-                g_ptr_array_find(loop->inputs, value, NULL))
-                continue;
-            if (kind_of(value) == LLVMIntegerTypeKind || kind_of(value) == LLVMPointerTypeKind ||
-                (with_reals && (kind_of(value) == LLVMFloatTypeKind || kind_of(value) == LLVMDoubleTypeKind)))
+            if ((LLVMIsAInstruction(value) || LLVMIsAArgument(value)) && !is_inside(loop, value) &&
+                is_integral(value) && g_hash_table_add(seen, value))
                 g_ptr_array_add(loop->inputs, value);
         }
     }
+    return TRUE;
 }
 
 static gboolean read_body(Loop *loop)
 {
     g_autoptr(GPtrArray) body = g_ptr_array_new();
-    gboolean uses_memory = FALSE, branches_on_real = FALSE;
+    gboolean uses_memory = FALSE;
     for (guint i = 0; i < loop->header->loop->len; i++) {
         TS_FOR_INSTRUCTIONS (instruction, ((const TsFlowBlock *)loop->header->loop->pdata[i])->ir) {
             if (!may_skip(loop, instruction))
                 return FALSE;
             uses_memory |= ts_ir_address(instruction) != NULL || LLVMIsAMemIntrinsic(instruction);
-            branches_on_real |= LLVMIsABranchInst(instruction) && LLVMIsConditional(instruction) &&
-                                !LLVMIsAICmpInst(LLVMGetCondition(instruction));
             g_ptr_array_add(body, instruction);
         }
     }
-    list_inputs(loop, body, branches_on_real);
-    return uses_memory;
+    return uses_memory && list_inputs(loop, body);
 }
 
 static Loop *read_loop(const TsFlow *flow, const TsFlowBlock *header)
@@ -304,7 +341,9 @@ static void add_skip(TsLoweredFunction *function, const Loop *loop)
         advance(builder, loop, &g_array_index(loop->counters, Counter, i), rounds);
 
     g_auto(LLVMBuilderRef) leaving = ts_ir_builder_before(loop->after);
-    ts_lowering_call_if(function, leaving, function->watches, "ts.loop_end", site, arguments, 1);
+    LLVMValueRef ending[] = {ts_ir_int32(node), ts_ir_int32(loop->steering), ts_ir_int32(loop->loads_steer)};
+    ts_lowering_call_if(function, leaving, function->watches, "ts.loop_end", site, ending,
+                        G_N_ELEMENTS(ending));
 }
 
 /* In the order of the code, so that a loop ends before one that follows it at once begins. */

@@ -7,6 +7,7 @@
 #include "compiler/assembly/written.h"
 #include "compiler/linear.h"
 #include "compiler/listing.h"
+#include "compiler/operations.h"
 #include "compiler/passes.h"
 #include "compiler/schedule.h"
 
@@ -166,22 +167,11 @@ static LLVMValueRef add_edge_path(const Timer *timer, const TsFlowBlock *from, c
 
 /* ---- Lines ---- */
 
-/* The block that heads the innermost loop around this one, or NULL. */
-static const TsFlowBlock *loop_around(const Timer *timer, const TsFlowBlock *block)
-{
-    for (guint order = block->order + 1; block->depth > 0 && order-- > 0;) {
-        const TsFlowBlock *header = timer->function->flow->blocks->pdata[order];
-        if (header->loop != NULL && g_ptr_array_find(header->loop, block, NULL))
-            return header;
-    }
-    return NULL;
-}
-
 /* Lists a segment that a report may show on the pipes. A loop stands at the line of its branch back. */
 static void add_stretch(const Timer *timer, const TsSegment *segment)
 {
     TsLowering *program = timer->function->program;
-    const TsFlowBlock *header = loop_around(timer, segment->block);
+    const TsFlowBlock *header = ts_flow_loop_around(timer->function->flow, segment->block);
     if (!timer->function->slave || header == NULL || segment->instructions->len == 0)
         return;
     const TsSegment *before = usual_predecessor(timer, segment);
@@ -387,6 +377,7 @@ void ts_add_timing(TsLoweredFunction *function)
     for (guint i = 0; i < blocks->len; i++) {
         const TsFlowBlock *block = blocks->pdata[i];
         const GPtrArray *segments = segments_of(&timer, block);
+        ts_operations_place_block(function->program, block->ir);
         if (counted[i])
             time_counted_loop(&timer, block);
         else

@@ -2,22 +2,16 @@
  * to the runtime, but for local variables whose address goes nowhere. */
 #include "compiler/values.h"
 
+#include <string.h>
+
 #include "athread/imports.h"
+#include "compiler/library-values.h"
+#include "compiler/operations.h"
 #include "compiler/select.h"
 
 #define MOST_CHOSEN_INSTRUCTIONS 12
 
-guint32 ts_values_new_node(TsLowering *program)
-{
-    return ++program->node_count;
-}
-
-guint32 ts_values_node(TsLowering *program, LLVMValueRef value)
-{
-    if (!g_hash_table_contains(program->nodes, value))
-        g_hash_table_insert(program->nodes, value, GUINT_TO_POINTER(ts_values_new_node(program)));
-    return GPOINTER_TO_UINT(g_hash_table_lookup(program->nodes, value));
-}
+const char *const ts_values_draws[] = {"rand", "random", "drand48", "lrand48", "mrand48", NULL};
 
 void ts_values_feed(TsLowering *program, guint32 from, guint32 to)
 {
@@ -26,7 +20,7 @@ void ts_values_feed(TsLowering *program, guint32 from, guint32 to)
 
 static gboolean varies(LLVMValueRef value)
 {
-    return LLVMIsAInstruction(value) || LLVMIsAArgument(value);
+    return (LLVMIsAInstruction(value) && !ts_library_result_is_steady(value)) || LLVMIsAArgument(value);
 }
 
 static void feed(TsLowering *program, LLVMValueRef from, LLVMValueRef to)
@@ -40,12 +34,19 @@ static void feed_if_varies(TsLowering *program, LLVMValueRef from, LLVMValueRef 
         feed(program, from, to);
 }
 
+static gboolean is_slave_code(LLVMValueRef instruction)
+{
+    return ts_ir_is_slave(LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
+}
+
 static void steer(TsLowering *program, LLVMValueRef from, LLVMValueRef instruction, TsFlowKind kind)
 {
-    if (varies(from))
-        ts_image_add(program->image, TS_TABLE_FLOWS,
-                     &(TsImageFlow){ts_values_node(program, from),
-                                    ts_lowering_site(program, ts_ir_line(instruction), 0, 0), kind});
+    if (!varies(from))
+        return;
+    TsImageFlow flow = {ts_values_node(program, from), ts_values_site(program, instruction), kind};
+    ts_image_add(program->image, TS_TABLE_FLOWS, &flow);
+    if (is_slave_code(instruction) && (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)))
+        ts_operations_steer(program, from, instruction, kind);
 }
 
 static gboolean is_pointer(LLVMValueRef value)
@@ -67,6 +68,13 @@ gboolean ts_values_is_plain_local(LLVMValueRef base)
             (LLVMIsAStoreInst(LLVMGetUser(use)) && LLVMGetOperand(LLVMGetUser(use), 0) == base))
             return FALSE;
     return TRUE;
+}
+
+LLVMTypeRef ts_values_copied_type(LLVMValueRef function, unsigned parameter)
+{
+    LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
+        function, parameter + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
+    return by_value != NULL ? LLVMGetTypeAttributeValue(by_value) : NULL;
 }
 
 static void list_access(TsLowering *program, LLVMValueRef access, gboolean slave)
@@ -96,44 +104,114 @@ static void list_access(TsLowering *program, LLVMValueRef access, gboolean slave
 /* The time of such a call follows its arguments. A CPE's addresses matter little. */
 static gboolean is_timed_by(LLVMValueRef call, LLVMValueRef argument, gboolean slave)
 {
-    LLVMValueRef callee = ts_ir_callee(call);
-    if (callee == NULL)
-        return TRUE;
     if (slave && is_pointer(argument))
         return FALSE;
     if (LLVMIsAMemIntrinsic(call))
         return argument == LLVMGetOperand(call, 2) || is_pointer(argument);
-    if (ts_ir_calls(call, "ts."))
-        return ts_ir_calls(call, "ts.dma") ||
-               (ts_ir_calls(call, "ts.put") && argument != LLVMGetOperand(call, 2));
-    return ts_import_find(ts_ir_name(callee)) != NULL && !ts_ir_calls(call, "__sw_fetch_add") &&
-           !ts_ir_is_floating(LLVMTypeOf(argument));
+    if (ts_ir_calls(call, "ts.put"))
+        return argument != LLVMGetOperand(call, 2);
+    if (ts_ir_calls(call, "ts.get") || ts_ir_calls(call, "ts.poll") || ts_operations_call_adds(call))
+        return FALSE;
+    return ts_ir_calls(call, "ts.dma") || (ts_import_find(ts_ir_name(ts_ir_callee(call))) != NULL &&
+                                           !ts_ir_is_floating(LLVMTypeOf(argument)));
 }
 
-static void list_call(TsLowering *program, LLVMValueRef call, gboolean slave, guint32 messages)
+/* The word that is added to is as its address and its amounts are. */
+static void list_addition(TsLowering *program, LLVMValueRef call)
 {
-    static const char *const exits[] = {"exit", "_exit", "_Exit", NULL};
+    guint32 word = ts_operations_memory_of(program, call);
+    ts_values_feed(program, word, ts_values_node(program, call));
+    ts_values_feed(program, ts_values_node(program, call), word);
+}
+
+static void list_external_call(TsLowering *program, LLVMValueRef call, gboolean slave, guint32 messages)
+{
+    static const char *const exits[] = {"exit", "_exit", "_Exit", NULL}, *const seeds[] = {"srand", "srandom",
+                                                                                           "srand48", NULL};
     LLVMValueRef callee = ts_ir_callee(call);
-    gboolean is_own = callee != NULL && !LLVMIsDeclaration(callee) && !ts_call_is_arithmetic(call);
+    guint32 node = ts_values_node(program, call);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
         LLVMValueRef argument = LLVMGetOperand(call, i);
-        if (is_own && i < LLVMCountParams(callee))
-            feed_if_varies(program, argument, LLVMGetParam(callee, i));
-        else if (callee != NULL && g_strv_contains(exits, ts_ir_name(callee)))
+        if (!varies(argument))
+            continue;
+        if (g_strv_contains(exits, ts_ir_name(callee)))
             steer(program, argument, call, TS_FLOW_STATUS);
-        else if (!is_own && varies(argument) && is_timed_by(call, argument, slave))
+        else if (is_timed_by(call, argument, slave))
             steer(program, argument, call, TS_FLOW_ARGUMENT);
-        else if (!is_own)
-            feed_if_varies(program, argument, call);
+        else
+            feed(program, argument, call);
     }
-    if (callee != NULL)
-        feed(program, callee, call);
-    else
-        steer(program, LLVMGetCalledValue(call), call, TS_FLOW_BRANCH);
+    if (g_strv_contains(seeds, ts_ir_name(callee)))
+        for (const char *const *draw = ts_values_draws; *draw != NULL; draw++)
+            if (LLVMGetNamedFunction(program->module, *draw) != NULL)
+                feed(program, call, LLVMGetNamedFunction(program->module, *draw));
+    feed(program, callee, call);
     if (ts_ir_calls(call, "ts.put"))
-        ts_values_feed(program, ts_values_node(program, call), messages);
+        ts_values_feed(program, node, messages);
     if (ts_ir_calls(call, "ts.get"))
-        ts_values_feed(program, messages, ts_values_node(program, call));
+        ts_values_feed(program, messages, node);
+    if (ts_operations_call_adds(call))
+        list_addition(program, call);
+    if (slave)
+        ts_operations_list_call(program, call, messages);
+}
+
+/* Further arguments are reached through the function's va_list. */
+static void feed_lists(TsLowering *program, LLVMValueRef argument, LLVMValueRef function)
+{
+    TS_FOR_BLOCKS (block, function)
+        TS_FOR_INSTRUCTIONS (instruction, block)
+            if (ts_ir_calls(instruction, "llvm.va_start"))
+                feed_if_varies(program, argument, ts_ir_base(LLVMGetOperand(instruction, 0)));
+}
+
+static void list_own_call(TsLowering *program, LLVMValueRef call, LLVMValueRef callee, gboolean slave)
+{
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i);
+        if (i >= LLVMCountParams(callee) && slave)
+            steer(program, argument, call, TS_FLOW_ARGUMENT);
+        else if (i >= LLVMCountParams(callee))
+            feed_lists(program, argument, callee);
+        else
+            feed_if_varies(program, argument, LLVMGetParam(callee, i));
+        if (slave && i < LLVMCountParams(callee) && ts_values_copied_type(callee, i) == NULL)
+            ts_operations_pass(program, call, argument, LLVMGetParam(callee, i));
+        else if (slave && i < LLVMCountParams(callee))
+            ts_operations_point(program, argument, call);
+    }
+    feed(program, callee, call);
+    if (slave)
+        ts_operations_return(program, callee, call);
+}
+
+static gboolean has_address_taken(LLVMValueRef function)
+{
+    TS_FOR_USES (use, function)
+        if (ts_ir_callee(LLVMGetUser(use)) != function)
+            return TRUE;
+    return FALSE;
+}
+
+/* One through a pointer may reach any function of its side that has as many parameters. */
+static void list_call(TsLowering *program, LLVMValueRef call, gboolean slave, guint32 messages)
+{
+    LLVMValueRef callee = ts_ir_callee(call);
+    if (callee != NULL && (LLVMIsDeclaration(callee) || ts_call_is_arithmetic(call))) {
+        list_external_call(program, call, slave, messages);
+        return;
+    }
+    if (callee != NULL) {
+        list_own_call(program, call, callee, slave);
+        return;
+    }
+    steer(program, LLVMGetCalledValue(call), call, TS_FLOW_BRANCH);
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        feed_if_varies(program, LLVMGetOperand(call, i), call);
+    TS_FOR_FUNCTIONS (function, program->module)
+        if (!LLVMIsDeclaration(function) && ts_ir_is_slave(function) == slave &&
+            has_address_taken(function) && LLVMCountParams(function) == LLVMGetNumArgOperands(call))
+            list_own_call(program, call, function, slave);
 }
 
 /* ---- Branches ---- */
@@ -201,12 +279,16 @@ static void list_end(TsLowering *program, const TsFlow *flow, const TsFlowBlock 
     LLVMValueRef end = LLVMGetBasicBlockTerminator(block->ir);
     if (LLVMIsAReturnInst(end) && LLVMGetNumOperands(end) > 0) {
         feed_if_varies(program, LLVMGetOperand(end, 0), function);
+        if (ts_ir_is_slave(function))
+            ts_operations_pass(program, end, LLVMGetOperand(end, 0), function);
         if (g_str_equal(ts_ir_name(function), "main"))
             steer(program, LLVMGetOperand(end, 0), end, TS_FLOW_STATUS);
     } else if (LLVMIsASwitchInst(end) || (LLVMIsABranchInst(end) && LLVMIsConditional(end))) {
-        steer(program, LLVMGetOperand(end, 0), end,
-              list_choice(program, flow, end) ? TS_FLOW_CHOICE : TS_FLOW_BRANCH);
-        if (!ts_ir_is_slave(function) && ends_long_loop(flow, block))
+        TsFlowKind kind = list_choice(program, flow, end) ? TS_FLOW_CHOICE : TS_FLOW_BRANCH;
+        steer(program, LLVMGetOperand(end, 0), end, kind);
+        if (ts_ir_is_slave(function))
+            ts_operations_branch(program, flow, end, kind);
+        else if (ends_long_loop(flow, block))
             steer(program, LLVMGetOperand(end, 0), end, TS_FLOW_ENDS_LOOP);
     }
 }
@@ -217,16 +299,22 @@ static void list_function(TsLowering *program, LLVMValueRef function, guint32 me
 {
     g_autoptr(TsFlow) flow = ts_flow_new(function);
     gboolean slave = ts_ir_is_slave(function);
+    if (slave && has_address_taken(function))
+        ts_operations_list_kernel(program, function);
     for (guint i = 0; i < flow->blocks->len; i++) {
         const TsFlowBlock *block = flow->blocks->pdata[i];
         TS_FOR_INSTRUCTIONS (instruction, block->ir) {
+            if (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) {
+                list_call(program, instruction, slave, messages);
+                continue;
+            }
             if (ts_ir_address(instruction) != NULL)
                 list_access(program, instruction, slave);
-            else if (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction))
-                list_call(program, instruction, slave, messages);
             else if (!LLVMIsATerminatorInst(instruction))
                 for (int operand = 0; operand < LLVMGetNumOperands(instruction); operand++)
                     feed_if_varies(program, LLVMGetOperand(instruction, operand), instruction);
+            if (slave)
+                ts_operations_list(program, flow, instruction);
         }
         list_end(program, flow, block, function);
     }
@@ -251,4 +339,5 @@ void ts_values_finish(TsLowering *program)
     /* The last row tells how many nodes there are. */
     guint32 last = ts_values_new_node(program);
     ts_values_feed(program, last, last);
+    ts_operations_finish(program);
 }

@@ -2,6 +2,7 @@
  * runtime can follow uncomputed values through memory. Otherwise that costs a test of a register. */
 #include <string.h>
 
+#include "compiler/library-values.h"
 #include "compiler/passes.h"
 #include "compiler/values.h"
 
@@ -13,18 +14,27 @@
 static const struct {
     const char *name;
     unsigned argument;
+    gboolean is_for_each_rank; /* of any other, only the first is looked at */
 } counts[] = {
-    {"Gatherv", 4},   {"Scatterv", 1},  {"Allgatherv", 4}, {"Alltoallv", 1},
-    {"Alltoallv", 5}, {"Alltoallw", 1}, {"Alltoallw", 5},  {"Reduce_scatter", 2},
+    {"Gatherv", 4, TRUE},        {"Scatterv", 1, TRUE},       {"Allgatherv", 4, TRUE},
+    {"Alltoallv", 1, TRUE},      {"Alltoallv", 5, TRUE},      {"Alltoallw", 1, TRUE},
+    {"Alltoallw", 5, TRUE},      {"Reduce_scatter", 2, TRUE}, {"Type_indexed", 1},
+    {"Type_create_hindexed", 1}, {"Type_create_struct", 1},   {"Type_create_subarray", 3},
 };
+
+static void report_bytes(TsLoweredFunction *function, LLVMValueRef before, const char *name,
+                         LLVMValueRef address, LLVMValueRef bytes, guint32 node)
+{
+    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(before);
+    LLVMValueRef arguments[] = {address, bytes, ts_ir_int32(node)};
+    ts_lowering_call_if(function, builder, function->watches, name, ts_values_site(function->program, before),
+                        arguments, 3);
+}
 
 static void report(TsLoweredFunction *function, LLVMValueRef before, const char *name, LLVMValueRef address,
                    guint64 bytes, guint32 node)
 {
-    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(before);
-    LLVMValueRef arguments[] = {address, ts_ir_int64((gint64)bytes), ts_ir_int32(node)};
-    ts_lowering_call_if(function, builder, function->watches, name,
-                        ts_lowering_site(function->program, ts_ir_line(before), 0, 0), arguments, 3);
+    report_bytes(function, before, name, address, ts_ir_int64((gint64)bytes), node);
 }
 
 static void report_access(TsLoweredFunction *function, LLVMValueRef access)
@@ -39,44 +49,62 @@ static void report_access(TsLoweredFunction *function, LLVMValueRef access)
            ts_values_node(function->program, access));
 }
 
-/* The type that a call passes by value, or NULL. */
-static LLVMTypeRef copied_type(LLVMValueRef function, unsigned parameter)
+/* For memory that the call reads, and that its time follows. */
+static guint32 new_steering_node(TsLowering *program, LLVMValueRef call)
 {
-    LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
-        function, parameter + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
-    return by_value != NULL ? LLVMGetTypeAttributeValue(by_value) : NULL;
+    TsImageFlow flow = {ts_values_new_node(program), ts_values_site(program, call), TS_FLOW_ARGUMENT};
+    ts_image_add(program->image, TS_TABLE_FLOWS, &flow);
+    return flow.from;
 }
 
 static void report_counts(TsLoweredFunction *function, LLVMValueRef call)
 {
-    TsLowering *program = function->program;
     const char *name = ts_ir_name(ts_ir_callee(call)) + strlen("MPI_");
-    for (gsize i = 0; i < G_N_ELEMENTS(counts); i++) {
-        if (g_ascii_strcasecmp(name + (*name == 'I'), counts[i].name) != 0 ||
-            counts[i].argument >= LLVMGetNumArgOperands(call))
+    for (gsize i = 0; i < G_N_ELEMENTS(counts); i++)
+        if (g_ascii_strcasecmp(name + (*name == 'I'), counts[i].name) == 0 &&
+            counts[i].argument < LLVMGetNumArgOperands(call))
+            report(function, call, counts[i].is_for_each_rank ? "ts.counts" : "ts.loaded",
+                   LLVMGetOperand(call, counts[i].argument), sizeof(int),
+                   new_steering_node(function->program, call));
+}
+
+static void report_sort(TsLoweredFunction *function, LLVMValueRef call)
+{
+    g_auto(LLVMBuilderRef) builder = ts_ir_builder_before(call);
+    LLVMValueRef count = LLVMBuildIntCast2(builder, LLVMGetOperand(call, 1), LLVMInt64Type(), FALSE, ""),
+                 size = LLVMBuildIntCast2(builder, LLVMGetOperand(call, 2), LLVMInt64Type(), FALSE, "");
+    report_bytes(function, call, "ts.loaded", LLVMGetOperand(call, 0), LLVMBuildMul(builder, count, size, ""),
+                 new_steering_node(function->program, call));
+}
+
+/* The host copies a structure that is passed by value unseen. On the MPE, all of the copy is as any part of
+ * the original is. */
+static void report_structures(TsLoweredFunction *function, LLVMValueRef call)
+{
+    TsLowering *program = function->program;
+    LLVMValueRef callee = ts_ir_callee(call);
+    for (unsigned i = 0; i < MIN(LLVMCountParams(callee), LLVMGetNumArgOperands(call)); i++) {
+        if (ts_values_copied_type(callee, i) == NULL)
             continue;
-        TsImageFlow flow = {ts_values_new_node(program), ts_lowering_site(program, ts_ir_line(call), 0, 0),
-                            TS_FLOW_ARGUMENT};
-        ts_image_add(program->image, TS_TABLE_FLOWS, &flow);
-        report(function, call, "ts.loaded", LLVMGetOperand(call, counts[i].argument), sizeof(int), flow.from);
+        report(function, call, function->slave ? "ts.structure" : "ts.loaded", LLVMGetOperand(call, i),
+               ts_ir_size(program->module, ts_values_copied_type(callee, i)),
+               ts_values_node(program, LLVMGetParam(callee, i)));
     }
 }
 
 static void report_call(TsLoweredFunction *function, LLVMValueRef call)
 {
-    TsLowering *program = function->program;
-    LLVMValueRef callee = ts_ir_callee(call);
+    if (!LLVMIsDeclaration(ts_ir_callee(call))) {
+        report_structures(function, call);
+        return;
+    }
+    if (function->slave)
+        return;
     if (ts_ir_calls(call, "MPI_"))
         report_counts(function, call);
-    /* The host copies such a structure unseen, so all of the copy is as any part of the original is. */
-    for (unsigned i = 0;
-         !LLVMIsDeclaration(callee) && i < MIN(LLVMCountParams(callee), LLVMGetNumArgOperands(call)); i++) {
-        if (copied_type(callee, i) == NULL)
-            continue;
-        report(function, call, "ts.loaded", LLVMGetOperand(call, i),
-               ts_ir_size(program->module, copied_type(callee, i)),
-               ts_values_node(program, LLVMGetParam(callee, i)));
-    }
+    if (ts_ir_calls(call, "qsort") && LLVMGetNumArgOperands(call) > 2)
+        report_sort(function, call);
+    ts_library_watch_call(function, call);
 }
 
 /* Its place on the stack may have held an uncomputed value, and a library may now fill it. */
@@ -98,14 +126,16 @@ static LLVMValueRef first_after_variables(const TsLoweredFunction *function, gui
 
 void ts_add_watches(TsLoweredFunction *function)
 {
-    if (function->slave)
-        return;
-    for (unsigned i = 0; i < LLVMCountParams(function->ir); i++)
-        if (copied_type(function->ir, i) != NULL)
+    for (unsigned i = 0; !function->slave && i < LLVMCountParams(function->ir); i++)
+        if (ts_values_copied_type(function->ir, i) != NULL)
             report(function, function->body, "ts.stored", LLVMGetParam(function->ir, i),
-                   ts_ir_size(function->program->module, copied_type(function->ir, i)), 0);
+                   ts_ir_size(function->program->module, ts_values_copied_type(function->ir, i)), 0);
     for (guint i = 0; i < function->instructions->len; i++) {
         LLVMValueRef instruction = function->instructions->pdata[i];
+        if (ts_ir_callee(instruction) != NULL)
+            report_call(function, instruction);
+        if (function->slave)
+            continue;
         if (ts_ir_address(instruction) != NULL)
             report_access(function, instruction);
         else if (LLVMIsAAllocaInst(instruction))
@@ -113,8 +143,6 @@ void ts_add_watches(TsLoweredFunction *function)
         else if (ts_ir_calls(instruction, "llvm.lifetime.start"))
             report_birth(function, LLVMGetNextInstruction(instruction),
                          ts_ir_base(LLVMGetOperand(instruction, LLVMGetNumArgOperands(instruction) - 1)));
-        else if (ts_ir_callee(instruction) != NULL)
-            report_call(function, instruction);
     }
 }
 

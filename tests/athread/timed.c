@@ -199,7 +199,7 @@ int main(int argc, char **argv)
     if (ASKED("ramp") || ASKED("outlier")) {
         job.rows = 0;
         job.rounds = ASKED("ramp") ? 20000 + 2000 * rank : rank == 37 ? 9000 : 100;
-        RUN(add, &job); /* ramp */
+        RUN(add, &job);
     }
     for (int batch = 0; ASKED("batches") && batch < 100; batch++) {
         job.first = batch;
@@ -207,7 +207,7 @@ int main(int argc, char **argv)
         RUN(add, &job);
     }
     if (ASKED("follow_rank"))
-        RUN(follow_rank, &job); /* follow_rank */
+        RUN(follow_rank, &job);
     if (ASKED("follow_data")) {
         for (int cpe = 0; cpe < 64; cpe++)
             job.work[cpe * ROW] = rank == 5 ? 9000 : 10;

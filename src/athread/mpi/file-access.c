@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "athread/mpi/files.h"
+#include "athread/timing-only/messages.h"
 
 typedef enum {
     AT_OFFSET,
@@ -62,6 +63,7 @@ static int transfer_at(TsProgramRank *rank, const TsMpiFile *file, gint64 positi
     ts_mpi_buffer_use(rank, buffer, call->use);
     if (call->use == TS_MPI_WRITES)
         ts_mpi_unpack(buffer, packed, buffer->bytes);
+    ts_buffer_pass_file(rank, buffer, call->use, transfer.descriptor);
     ts_mpi_charge_copy(rank, buffer->bytes);
     ts_mpi_status_set(status, (MPI_Status){.bytes = buffer->bytes});
     return result;

@@ -14,8 +14,16 @@ struct TsLdmImage {
     struct {
         GBytes *ldm, *private_data, *blocks; /* the last of TsLdmObject */
     } cpes[TS_CPES];
+    GBytes *carried; /* for each word: whether spawns have left something there on any CPE */
     gint64 heap_bytes;
 };
+
+/* The image of a rank that had `carried`, and is charged a spawn that left `left`. */
+typedef struct {
+    const GBytes *carried;
+    const TsLdmImage *left;
+    TsLdmImage image;
+} Succession;
 
 struct TsCgs {
     TsMesh *mesh; /* these three are the lent CG */
@@ -23,6 +31,7 @@ struct TsCgs {
     char *ldms;
     const TsLdmImage *first; /* as the program begins */
     GHashTable *contents;    /* of all images, so that like ones are held once */
+    GHashTable *successors;  /* of Succession */
     gint64 own;
 };
 
@@ -39,7 +48,7 @@ static GBytes *keep(TsCgs *cgs, gconstpointer data, gsize bytes)
     return kept;
 }
 
-static const TsLdmImage *take_image(TsCgs *cgs, const TsExecution *execution)
+static TsLdmImage *take_image(TsCgs *cgs, const TsExecution *execution)
 {
     TsLdmImage *image = g_new0(TsLdmImage, 1);
     for (int id = 0; id < TS_CPES; id++) {
@@ -74,14 +83,71 @@ static void lay_image(const TsProgramRank *rank, const TsLdmImage *image)
     }
 }
 
-static gboolean word_has_changed(const TsCgs *cgs, const TsLdmImage *image, int id, gsize word)
+static void mark_changes(const TsLdmImage *first, const TsLdmImage *image, int id, guint8 *carried)
 {
     gsize first_bytes = 0, bytes = 0;
-    const guint32 *first = g_bytes_get_data(cgs->first->cpes[id].ldm, &first_bytes),
+    const guint32 *first_words = g_bytes_get_data(first->cpes[id].ldm, &first_bytes),
                   *words = g_bytes_get_data(image->cpes[id].ldm, &bytes);
-    if (word * TS_WORD_BYTES < sizeof(TsLdmHeader) || word * TS_WORD_BYTES >= bytes)
-        return FALSE;
-    return word * TS_WORD_BYTES >= first_bytes || words[word] != first[word];
+    for (gsize word = sizeof(TsLdmHeader) / TS_WORD_BYTES; word < bytes / TS_WORD_BYTES; word++)
+        carried[word] |= word * TS_WORD_BYTES >= first_bytes || words[word] != first_words[word];
+}
+
+/* A word that has its first value again may have another on the ranks that are charged. */
+static void mark_variable_words(const TsExecution *execution, const TsWatchedCpe *watch, guint8 *carried)
+{
+    const TsImageOperation *rows =
+        TS_IMAGE_ROW(execution->settings.image, TS_TABLE_OPERATIONS, TsImageOperation, 0);
+    for (gsize word = 0; word < execution->static_bytes / TS_WORD_BYTES; word++) {
+        TsSource source = watch->ldm[word];
+        if (source != TS_SOURCE_NONE && source != TS_SOURCE_FIRST_VALUE)
+            carried[word] |=
+                source >= TS_SOURCE_RECEIVED || rows[rows[source].b].kind != TS_OPERATION_CONSTANT;
+    }
+}
+
+static GBytes *find_carried(TsCgs *cgs, const TsTimingTrial *trial, const TsLdmImage *image)
+{
+    const TsExecution *execution = trial->rank->execution;
+    gsize words = execution->ldm_bytes / TS_WORD_BYTES;
+    g_autofree guint8 *carried = g_new0(guint8, words);
+    for (int id = 0; id < TS_CPES; id++) {
+        mark_changes(cgs->first, image, id, carried);
+        if (trial->cpes[id] != NULL)
+            mark_variable_words(execution, trial->cpes[id], carried);
+    }
+    return keep(cgs, carried, words);
+}
+
+static guint hash_succession(gconstpointer data)
+{
+    const Succession *succession = data;
+    return g_direct_hash(succession->carried) * 31 + g_direct_hash(succession->left);
+}
+
+static gboolean successions_are_equal(gconstpointer first, gconstpointer second)
+{
+    const Succession *a = first, *b = second;
+    return a->carried == b->carried && a->left == b->left;
+}
+
+const TsLdmImage *ts_ldm_image_after(const TsTimingOnly *timing, const TsLdmImage *before,
+                                     const TsLdmImage *left)
+{
+    if (before == NULL || before->carried == left->carried)
+        return left;
+    Succession *succession =
+        g_hash_table_lookup(timing->cgs->successors, &(Succession){before->carried, left});
+    if (succession != NULL)
+        return &succession->image;
+    gsize words = 0;
+    const guint8 *earlier = g_bytes_get_data(before->carried, &words);
+    g_autofree guint8 *carried = g_memdup2(g_bytes_get_data(left->carried, NULL), words);
+    for (gsize word = 0; word < words; word++)
+        carried[word] |= earlier[word];
+    succession = g_memdup2(&(Succession){before->carried, left, *left}, sizeof *succession);
+    succession->image.carried = keep(timing->cgs, carried, words);
+    g_hash_table_add(timing->cgs->successors, succession);
+    return &succession->image;
 }
 
 gint64 ts_ldm_image_heap_bytes(const TsLdmImage *image)
@@ -89,10 +155,11 @@ gint64 ts_ldm_image_heap_bytes(const TsLdmImage *image)
     return image != NULL ? image->heap_bytes : 0;
 }
 
-gboolean ts_ldm_image_has_changed(const TsTimingOnly *timing, const TsLdmImage *image, const GArray *words)
+gboolean ts_ldm_image_has_changed(const TsLdmImage *image, const GArray *words)
 {
-    for (guint i = 0; image != NULL && i < words->len; i++)
-        if (word_has_changed(timing->cgs, image, 0, g_array_index(words, guint32, i)))
+    const guint8 *carried = image != NULL ? g_bytes_get_data(image->carried, NULL) : NULL;
+    for (guint i = 0; carried != NULL && i < words->len; i++)
+        if (carried[g_array_index(words, guint32, i)])
             return TRUE;
     return FALSE;
 }
@@ -104,27 +171,36 @@ static void watch(TsProgramRank *rank, int id, const TsLdmImage *image)
 {
     const TsExecution *execution = rank->execution;
     gsize words = execution->ldm_bytes / TS_WORD_BYTES;
-    guint8 *states = ts_timing_rank(rank)->trial->ldm_states[id] = g_new0(guint8, words);
-    memset(states, TS_LDM_FIRST_VALUE, execution->static_bytes / TS_WORD_BYTES);
-    for (gsize word = 0; image != NULL && word < words; word++)
-        if (word_has_changed(execution->timing_only->cgs, image, id, word))
-            states[word] = TS_LDM_DATA;
+    TsWatchedCpe *watched = g_malloc0(sizeof *watched + words * sizeof(TsSource));
+    const guint8 *carried = image != NULL ? g_bytes_get_data(image->carried, NULL) : NULL;
+    for (gsize word = 0; word < words; word++) {
+        if (carried != NULL && carried[word])
+            watched->ldm[word] = TS_SOURCE_DATA;
+        else if (word < execution->static_bytes / TS_WORD_BYTES)
+            watched->ldm[word] = TS_SOURCE_FIRST_VALUE;
+    }
+    ts_timing_rank(rank)->trial->cpes[id] = watched;
     rank->cpes[id].registers.plain_bytes = 0;
 }
 
-/* CPE 0 often has a part of its own, so another is watched too. */
-static void begin_trial(TsProgramRank *rank, gboolean records, gboolean watches, guint turn)
+static void begin_trial(TsProgramRank *rank, gboolean records, TsGroup watched)
 {
     TsTimingRank *own = ts_timing_rank(rank);
     g_clear_pointer(&own->trial, ts_timing_trial_free);
     own->trial = ts_timing_trial_new(rank, records);
-    for (int id = 0; id < TS_CPES; id++)
+    for (int id = 0; id < TS_CPES; id++) {
         rank->cpes[id].registers.plain_bytes = rank->execution->ldm_bytes;
-    if (watches)
-        watch(rank, 0, own->ldm);
-    if (watches && rank->spawned_cpes > 1)
-        watch(rank, rank->spawned_cpes - 1 - (int)(turn * (TS_MESH_SIDE + 2) % (rank->spawned_cpes - 1)),
-              own->ldm);
+        rank->cpes[id].registers.watches = TRUE;
+    }
+    TS_FOR_MEMBERS (id, watched)
+        watch(rank, (int)id, own->ldm);
+}
+
+/* CPE 0 often has a part of its own, so another is watched too. */
+TsGroup ts_cg_usual_cpes(const TsProgramRank *rank, guint turn)
+{
+    int others = rank->spawned_cpes - 1;
+    return TS_CPE_BIT(0) | TS_CPE_BIT(others > 0 ? others - (int)(turn * (TS_MESH_SIDE + 2) % others) : 0);
 }
 
 /* ---- The lent CG ---- */
@@ -140,12 +216,13 @@ static TsCgs *cgs_of(TsProgramRank *rank)
     *cgs = (TsCgs){.mesh = rank->mesh,
                    .cpes = rank->cpes,
                    .ldms = rank->ldms,
-                   .contents = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+                   .contents = g_hash_table_new(g_bytes_hash, g_bytes_equal),
+                   .successors = g_hash_table_new(hash_succession, successions_are_equal)};
     cgs->first = take_image(cgs, rank->execution);
     return cgs;
 }
 
-void ts_cg_borrow(TsProgramRank *rank, guint turn)
+void ts_cg_borrow(TsProgramRank *rank, TsGroup watched)
 {
     const TsCgs *cgs = cgs_of(rank);
     const TsLdmImage *image = ts_timing_rank(rank)->ldm;
@@ -155,14 +232,16 @@ void ts_cg_borrow(TsProgramRank *rank, guint turn)
     for (int id = 0; id < TS_CPES; id++)
         rank->cpes[id].rank = rank;
     lay_image(rank, image != NULL ? image : cgs->first);
-    begin_trial(rank, TRUE, TRUE, turn);
+    begin_trial(rank, TRUE, watched);
     ts_spawn_start(rank);
 }
 
 void ts_cg_return(TsProgramRank *rank)
 {
     TsTimingRank *own = ts_timing_rank(rank);
-    own->ldm = take_image(ts_timing_of(rank)->cgs, rank->execution);
+    TsLdmImage *image = take_image(ts_timing_of(rank)->cgs, rank->execution);
+    image->carried = find_carried(ts_timing_of(rank)->cgs, own->trial, image);
+    own->ldm = image;
     g_clear_pointer(&own->trial, ts_timing_trial_free);
     rank->mesh = NULL;
     rank->cpes = NULL;
@@ -207,5 +286,5 @@ void ts_cg_begin_trial(TsProgramRank *rank)
     gint64 id = rank->mpe->id;
     gboolean watches =
         ts_timing_of(rank)->cgs->own <= WATCHED_OWN_CGS || id == 0 || id == rank->execution->system.count - 1;
-    begin_trial(rank, FALSE, watches, (guint)rank->spawns);
+    begin_trial(rank, FALSE, watches ? ts_cg_usual_cpes(rank, (guint)rank->spawns) : 0);
 }

@@ -5,7 +5,7 @@
 #include "athread/cache.h"
 #include "athread/clock.h"
 #include "athread/timing-only/samples.h"
-#include "athread/timing-only/watch.h"
+#include "athread/timing-only/steering.h"
 
 #define LEAST_ROUNDS 32
 #define LEAST_CHARGED_S 1e-5
@@ -39,16 +39,17 @@ static void charge(TsProcessor *self, TsSampler *sampler, TsSample *sample, cons
 }
 
 /* Returns whether it is charged. */
-static gboolean take_up(TsProcessor *self, guint32 node, const gint64 *values, guint count)
+static gboolean take_up(TsProcessor *self, guint32 node, gint64 rounds, const gint64 *values, guint count)
 {
     TsProgramRank *rank = self->rank;
     TsTimingOnly *timing = ts_timing_of(rank);
     TsSampler *sampler = sampler_of(self, node);
     GArray *arguments = g_array_append_vals(g_array_set_size(timing->loop.arguments, 0), values, count);
+    g_array_append_val(arguments, rounds);
     g_array_append_val(arguments, rank->mpe->id);
     g_auto(TsReading) reading = {0};
     ts_inputs_read(&sampler->inputs, rank, (const gint64 *)arguments->data, &reading);
-    TsSample *sample = ts_sampler_match(sampler, rank, &reading);
+    TsSample *sample = ts_sampler_match(sampler, rank, &reading, TRUE);
     if (sample != NULL ? !is_worth_charging(sample, rank) : sampler->samples->len == MOST_SAMPLES) {
         sampler->executed++;
         return FALSE;
@@ -74,13 +75,28 @@ static void begin_loop(TsProcessor *self, guint32 node, gint64 distance, gint64 
     gint64 rounds = distance / step;
     self->registers.skipped_rounds = 0;
     if (rounds < LEAST_ROUNDS || timing->loop.trial != NULL ||
-        (timing->loop.sampler == NULL && !take_up(self, node, values, count)))
+        (timing->loop.sampler == NULL && !take_up(self, node, rounds, values, count)))
         return;
     self->registers.skipped_rounds = rounds;
-    ts_watch_meet_uncomputed(timing, self, node);
+    ts_meet_uncomputed(timing, self, node);
 }
 
-static void end_loop(TsProcessor *self, guint32 node)
+/* The arguments are the first inputs. */
+static void find_conditions(TsSample *sample, const TsSampler *sampler, guint steering, gboolean loads_steer)
+{
+    sample->conditions = ts_conditions_new((const gint64 *)sample->values->data);
+    for (guint input = 0; input < sample->values->len; input++) {
+        gboolean is_loaded =
+            g_array_index(sampler->inputs.list, TsInput, input).location.anchor != TS_ANCHOR_ARGUMENT;
+        if (input < steering ||
+            (is_loaded && loads_steer && g_array_index(sample->values, gint64, input) != TS_INPUT_UNREAD))
+            ts_conditions_require_input(sample->conditions, input, sampler->site);
+    }
+    ts_conditions_close(sample->conditions);
+}
+
+/* The first `steering` of its values bear on the path within a round, and so may what it loads. */
+static void end_loop(TsProcessor *self, guint32 node, guint steering, gboolean loads_steer)
 {
     TsTimingOnly *timing = ts_timing_of(self->rank);
     TsMpe *mpe = self->rank->mpe;
@@ -97,6 +113,9 @@ static void end_loop(TsProcessor *self, guint32 node)
     }
     ts_sample_end(timing->loop.sample, sampler, trial, (const gint64 *)timing->loop.arguments->data,
                   timing->loop.arguments->len, seconds);
+    if (trial->steered == NULL)
+        find_conditions(timing->loop.sample, sampler, steering, loads_steer);
+    ts_sampler_add(sampler, timing->loop.sample, self->rank->execution);
     ts_timing_trial_free(trial);
 }
 

@@ -1,6 +1,7 @@
 /* A buffer with gaps is judged by the whole stretch in which it lies. */
 #include "athread/timing-only/messages.h"
 
+#include "athread/timing-only/files.h"
 #include "athread/timing-only/memory.h"
 
 #define MOST_CARRIED_BYTES 256 /* from a shared block. They are wrong, but typical, and cost little */
@@ -39,6 +40,14 @@ void ts_buffer_set_uncomputed(const TsProgramRank *rank, const TsMpiBuffer *buff
         ts_set_uncomputed(rank, stretch.data, bytes, uncomputed);
     else if (uncomputed)
         ts_set_uncomputed(rank, stretch.data, stretch.bytes, TRUE);
+}
+
+void ts_buffer_pass_file(const TsProgramRank *rank, const TsMpiBuffer *buffer, TsMpiUse use, int descriptor)
+{
+    if (use == TS_MPI_WRITES)
+        ts_buffer_set_uncomputed(rank, buffer, buffer->bytes, ts_file_is_spoilt(rank, descriptor));
+    else if (ts_buffer_is_uncomputed(rank, buffer))
+        ts_file_spoil(rank, descriptor);
 }
 
 static gpointer key_of(guint64 context, int tag)

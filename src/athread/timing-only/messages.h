@@ -9,6 +9,8 @@ gboolean ts_buffer_is_uncomputed(const TsProgramRank *rank, const TsMpiBuffer *b
 /* Once its first `bytes` have been written. */
 void ts_buffer_set_uncomputed(const TsProgramRank *rank, const TsMpiBuffer *buffer, gint64 bytes,
                               gboolean uncomputed);
+/* Once it has been written to this file, or read from it. */
+void ts_buffer_pass_file(const TsProgramRank *rank, const TsMpiBuffer *buffer, TsMpiUse use, int descriptor);
 
 /* If one member gives a collective an uncomputed value, all its results count as such. */
 void ts_collective_spoil(const TsProgramRank *rank, guint64 context, int tag);

@@ -106,12 +106,18 @@ static void doubt_sampler(TsTimingOnly *timing, const TsSampler *sampler, const 
     if (steered != NULL)
         ts_doubt(timing, steered, "data",
                  "the work of %s follows its data here, which was not all computed; %s", what, sample);
-    if (sampler->guessed > 0)
+    if (sampler->uneven != NULL)
+        ts_doubt(
+            timing, sampler->uneven, "uneven",
+            "the work of %s follows a value here that differs from rank to rank, or from run to run, and %s "
+            "runs were charged as the nearest; %s",
+            what, ts_text_count(sampler->guessed).text, sample);
+    else if (sampler->guessed > 0)
         ts_doubt(
             timing, sampler->site, "uneven",
             "%s is given more kinds of work than were executed, and %s runs were charged as the nearest; %s",
             what, ts_text_count(sampler->guessed).text, sample);
-    else if (ts_sampler_discord_s(sampler) > least_s)
+    else if (steered == NULL && ts_sampler_discord_s(sampler) > least_s)
         ts_doubt(timing, sampler->site, "uneven",
                  "the time of %s follows a value that differs from rank to rank, or from run to run; %s",
                  what, sample);

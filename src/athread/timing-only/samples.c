@@ -6,6 +6,7 @@
 
 #include "athread/sites.h"
 #include "athread/timing-only/memory.h"
+#include "athread/timing-only/paths.h"
 
 #define SAME_TIME 0.01    /* within a class, as a share of the first sample's */
 #define SAME_WORK 0.02    /* likewise, of the ticks that lie in different segments */
@@ -152,6 +153,18 @@ static Extent extent_of(const Class *class, guint input)
     return extent;
 }
 
+/* Only if they have executed the same code. */
+static void widen_conditions(TsSample *a, TsSample *b, guint segments)
+{
+    if (a->conditions == NULL || b->conditions == NULL)
+        return;
+    for (guint i = 0; i < segments; i++)
+        if ((a->spent_ticks[i] > 0) != (b->spent_ticks[i] > 0))
+            return;
+    ts_conditions_widen(a->conditions, b->values);
+    ts_conditions_widen(b->conditions, a->values);
+}
+
 static void classify(TsSampler *sampler, TsSample *sample, guint segments)
 {
     Class *class = NULL;
@@ -165,15 +178,20 @@ static void classify(TsSampler *sampler, TsSample *sample, guint segments)
         *class = (Class){g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Extent))};
         g_ptr_array_add(sampler->classes, class);
     }
+    for (guint i = 0; i < class->members->len; i++)
+        widen_conditions(class->members->pdata[i], sample, segments);
     g_ptr_array_add(class->members, sample);
     g_array_set_size(class->extents, sampler->inputs.list->len);
     for (guint input = 0; input < class->extents->len; input++)
         g_array_index(class->extents, Extent, input) = extent_of(class, input);
 }
 
-void ts_sample_end(TsSample *sample, TsSampler *sampler, const TsTimingTrial *trial, const gint64 *arguments,
+void ts_sample_end(TsSample *sample, TsSampler *sampler, TsTimingTrial *trial, const gint64 *arguments,
                    guint count, double seconds)
 {
+    keep_gains(sample, trial->rank);
+    if (sampler->name != NULL)
+        ts_path_find_data(trial, sample->spent_ticks);
     sample->seconds = seconds;
     sample->large = g_array_ref(trial->large);
     sample->writes_large = trial->writes_large;
@@ -182,10 +200,13 @@ void ts_sample_end(TsSample *sample, TsSampler *sampler, const TsTimingTrial *tr
     sample->chooses = trial->chooses;
     sample->values = ts_timing_trial_conclude(trial, arguments, trial->steered != NULL ? count : count - 1,
                                               &sampler->inputs, sample->outputs, &sampler->is_complete);
-    keep_gains(sample, trial->rank);
+}
+
+void ts_sampler_add(TsSampler *sampler, TsSample *sample, const TsExecution *execution)
+{
     g_ptr_array_add(sampler->samples, sample);
     sampler->executed++;
-    classify(sampler, sample, segment_count(trial->rank->execution));
+    classify(sampler, sample, segment_count(execution));
 }
 
 /* ---- Matching ---- */
@@ -228,7 +249,8 @@ static gboolean may_reach(const Class *class, const TsProgramRank *rank)
     return may;
 }
 
-TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading)
+TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading,
+                           gboolean must_be_sure)
 {
     TsSample *best = NULL;
     Fit best_fit = FIT_NONE;
@@ -237,17 +259,17 @@ TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, 
         const Class *class = sampler->classes->pdata[i];
         for (guint j = 0; j < class->members->len; j++) {
             TsSample *member = class->members->pdata[j];
-            Fit fit = fit_of(class, member, reading->values, reading->count);
+            Fit fit = member->is_partial ? FIT_NONE : fit_of(class, member, reading->values, reading->count);
             if (fit == FIT_SAME)
                 return member;
-            if (fit == FIT_NEAR && !may_reach(class, rank))
+            if (fit == FIT_NONE || fit < best_fit || (fit == FIT_NEAR && !may_reach(class, rank)) ||
+                (fit == best_fit && !times_differ(best, member, NOTABLE_TIME)) ||
+                (must_be_sure && ts_conditions_broken(member->conditions, reading->values) != NULL))
                 continue;
-            if (fit > best_fit) {
+            is_disputed = fit == best_fit;
+            if (!is_disputed) {
                 best = member;
                 best_fit = fit;
-                is_disputed = FALSE;
-            } else if (fit == best_fit && best != NULL) {
-                is_disputed |= times_differ(best, member, NOTABLE_TIME);
             }
         }
     }
@@ -277,6 +299,8 @@ static double distance_of(const TsSample *sample, const TsReading *reading, cons
             distance +=
                 ts_input_is_number(own) && ts_input_is_number(value) ? apart(own, value) / spans[input] : 1;
     }
+    if (ts_conditions_broken(sample->conditions, reading->values) != NULL)
+        distance += reading->count;
     return distance;
 }
 
@@ -301,8 +325,10 @@ static double discord_s(const TsSampler *sampler, const Class *class, const TsSa
     double most_s = 0;
     for (guint i = 0; i < sampler->samples->len; i++) {
         const TsSample *other = sampler->samples->pdata[i];
+        const gint64 *values = (const gint64 *)other->values->data;
         if (times_differ(member, other, NOTABLE_TIME) &&
-            fit_of(class, member, (const gint64 *)other->values->data, other->values->len) != FIT_NONE)
+            fit_of(class, member, values, other->values->len) != FIT_NONE &&
+            ts_conditions_broken(member->conditions, values) == NULL)
             most_s = fmax(most_s, fabs(member->seconds - other->seconds));
     }
     return most_s;

@@ -2,9 +2,11 @@
  *
  * Samples that did the same work in the same time form a class. An input that takes three values within a
  * class is an index, such as a rank or a first row, and may be anywhere near those. Any other is a size, and
- * must be the same as the sample's. */
+ * must be the same as the sample's. That only shows that addresses do not matter, so the inputs must also
+ * meet the sample's conditions, under which the code takes the same path. */
 #pragma once
 
+#include "athread/timing-only/conditions.h"
 #include "athread/timing-only/trial.h"
 
 typedef struct TsSampler TsSampler;
@@ -17,6 +19,8 @@ typedef struct TsSample {
     GArray *large;   /* this and the next four are its trial's */
     gboolean writes_large, reads_uncomputed;
     const TsProgramSite *steered, *chooses;
+    TsConditions *conditions; /* NULL if it is steered */
+    gboolean is_partial;      /* those are not all known, so it stands for no other run */
 
     /* What it added to the profile. */
     gint64 *spent_ticks;
@@ -34,6 +38,7 @@ struct TsSampler {
     gint64 guessed;       /* of those charged: from the nearest sample, though none could stand for them */
     gboolean is_complete; /* its inputs are */
     const TsProgramSite *steered; /* a line that has followed data which was not the rank's own, or NULL */
+    const TsProgramSite *uneven;  /* one where a guessed run may have gone another way, or NULL */
     gpointer own;                 /* for the file that made it */
 };
 
@@ -48,18 +53,22 @@ gint64 ts_sampler_visit(const TsSampler *sampler, const TsProgramRank *rank);
 /* Before the trial. No other rank may run until its end. */
 TsSample *ts_sample_begin(const TsProgramRank *rank);
 /* The last argument is the rank. It counts as an input only if the trial was steered by its data. */
-void ts_sample_end(TsSample *sample, TsSampler *sampler, const TsTimingTrial *trial, const gint64 *arguments,
+void ts_sample_end(TsSample *sample, TsSampler *sampler, TsTimingTrial *trial, const gint64 *arguments,
                    guint count, double seconds);
+/* Once the caller has given it its conditions. */
+void ts_sampler_add(TsSampler *sampler, TsSample *sample, const TsExecution *execution);
 
 /* ---- Using one ---- */
 
 /* NULL if none can stand for this rank's inputs. An index may lie beyond those of a class, by as much again
  * as they span. But the last rank is often unlike the others, so it must first have shown that it is of the
- * class. */
-TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading);
+ * class. The conditions count only if it must be sure. */
+TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading,
+                           gboolean must_be_sure);
 /* How far apart the values of each input lie, in the samples and in these readings. The caller frees it. */
 double *ts_sampler_spans(const TsSampler *sampler, const TsReading *const *readings, guint count);
-/* The sample whose inputs differ least from these, each as a share of its span. NULL only if there is none.
+/* The sample whose inputs differ least from these, each as a share of its span; but one whose conditions they
+ * meet comes first. NULL only if there is none.
  */
 TsSample *ts_sampler_nearest(const TsSampler *sampler, const TsReading *reading, const double *spans,
                              double *distance);

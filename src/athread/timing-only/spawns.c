@@ -15,6 +15,7 @@
 #include "athread/process.h"
 #include "athread/spawn.h"
 #include "athread/timing-only/cgs.h"
+#include "athread/timing-only/paths.h"
 #include "athread/timing-only/samples.h"
 #include "athread/timing-only/steering.h"
 
@@ -22,9 +23,11 @@
 #define WAITING_SHARE 0.005
 /* How many ranks may execute their n-th spawn of one kernel; and how many while that has taken little time.
  */
-#define MOST_EXECUTIONS 16
+#define MOST_EXECUTIONS 24
 #define MOST_SHORT_EXECUTIONS 256
 #define SHORT_S 5e-3
+/* After each, all that still wait are compared with all samples. That bounds the short ones too. */
+#define MOST_COMPARISONS 4e6
 
 enum {
     ARGUMENT,
@@ -47,6 +50,7 @@ typedef struct {
     GArray *first_values_read; /* as in a trial, of all samples */
     GPtrArray *waiting;        /* of Join */
     gboolean knows_cg;
+    gboolean watches_all; /* as some CPEs have gone where the usual ones did not */
 } Kernel;
 
 /* What a charged rank takes from a sample, beside its outputs. */
@@ -107,8 +111,7 @@ static void list_arguments(const Join *join, gint64 arguments[ARGUMENTS])
     arguments[CPES] = rank->spawned_cpes;
     arguments[CG] = kernel->knows_cg ? rank->mpe->id % rank->execution->settings.ranks_per_node : 0;
     arguments[HEAP_BYTES] = ts_ldm_image_heap_bytes(image);
-    arguments[VARIABLES_CHANGED] =
-        ts_ldm_image_has_changed(ts_timing_of(rank), image, kernel->first_values_read);
+    arguments[VARIABLES_CHANGED] = ts_ldm_image_has_changed(image, kernel->first_values_read);
     arguments[RANK] = rank->mpe->id;
 }
 
@@ -126,7 +129,14 @@ static void read_inputs(Join *join)
 static void match(Join *join)
 {
     read_inputs(join);
-    join->sample = ts_sampler_match(join->sampler, join->rank, &join->reading);
+    join->sample = ts_sampler_match(join->sampler, join->rank, &join->reading, TRUE);
+}
+
+/* Once the time is a sample's anyway, the host is spared what looks alike. */
+static void guess(Join *join)
+{
+    join->sample = ts_sampler_match(join->sampler, join->rank, &join->reading, FALSE);
+    join->sampler->guessed += join->sample != NULL;
 }
 
 /* ---- Executing ---- */
@@ -137,8 +147,22 @@ static void note_first_values(Kernel *kernel, const GArray *words)
     for (guint i = 0; i < kernel->first_values_read->len; i++)
         g_hash_table_add(known, GUINT_TO_POINTER(g_array_index(kernel->first_values_read, guint32, i)));
     for (guint i = 0; i < words->len; i++)
-        if (!g_hash_table_contains(known, GUINT_TO_POINTER(g_array_index(words, guint32, i))))
+        if (g_hash_table_add(known, GUINT_TO_POINTER(g_array_index(words, guint32, i))))
             g_array_append_vals(kernel->first_values_read, &g_array_index(words, guint32, i), 1);
+}
+
+/* No conditions can make up for data that steers. */
+static void find_conditions(TsSample *sample, const TsSampler *sampler, const TsTimingTrial *trial)
+{
+    if (sample->steered != NULL)
+        return;
+    sample->is_partial = !ts_path_was_watched(trial, sample->spent_ticks);
+    sample->conditions = ts_conditions_new((const gint64 *)sample->values->data);
+    for (int argument = CPES; argument < RANK; argument++)
+        ts_conditions_require_input(sample->conditions, argument, sampler->site);
+    sample->steered =
+        ts_path_find_conditions(trial, sample->spent_ticks, &sampler->inputs, sample->conditions);
+    ts_conditions_close(sample->conditions);
 }
 
 static void doubt_trial(const TsProgramRank *rank, TsSampler *sampler)
@@ -166,14 +190,19 @@ static void execute(Join *join)
     TsSampler *sampler = join->sampler;
     ts_process_switch(rank->execution, rank);
     TsSample *sample = ts_sample_begin(rank);
-    ts_cg_borrow(rank, sampler->samples->len);
+    Kernel *kernel = sampler->own;
+    ts_cg_borrow(rank, kernel->watches_all ? TS_ALL_CPES : ts_cg_usual_cpes(rank, sampler->samples->len));
     ts_spawn_finish(rank);
 
-    const TsTimingTrial *trial = ts_timing_rank(rank)->trial;
+    TsTimingTrial *trial = ts_timing_rank(rank)->trial;
     gint64 arguments[ARGUMENTS];
-    note_first_values(sampler->own, trial->first_values_read);
+    note_first_values(kernel, trial->first_values_read);
     list_arguments(join, arguments);
     ts_sample_end(sample, sampler, trial, arguments, ARGUMENTS, rank->spawn.run.time.total_s);
+    find_conditions(sample, sampler, trial);
+    sample->is_partial &= !kernel->watches_all;
+    kernel->watches_all |= sample->is_partial;
+    ts_sampler_add(sampler, sample, rank->execution);
     doubt_trial(rank, sampler);
     Outcome *outcome = sample->own = outcome_of(rank);
     ts_cg_return(rank);
@@ -186,21 +215,23 @@ static void execute(Join *join)
     join->is_executed = TRUE;
 }
 
-static gboolean may_execute(const Join *join)
+static gboolean may_execute(const Join *join, guint waiting)
 {
     const Round *round = round_of(join);
-    return round->executions < (round->all_s < SHORT_S ? MOST_SHORT_EXECUTIONS : MOST_EXECUTIONS);
+    double comparisons = (double)(round->executions * round->executions) * waiting;
+    gboolean is_cheap = round->all_s < SHORT_S && comparisons < MOST_COMPARISONS;
+    return round->executions < (is_cheap ? MOST_SHORT_EXECUTIONS : MOST_EXECUTIONS);
 }
 
 /* ---- Choosing among those that wait ---- */
 
-/* Those that are not executed and have no sample. */
+/* Those that have no sample even now. */
 static GPtrArray *find_unmatched(const GPtrArray *joins)
 {
     GPtrArray *unmatched = g_ptr_array_new();
     for (guint i = 0; i < joins->len; i++) {
         Join *join = joins->pdata[i];
-        if (!join->is_executed)
+        if (join->sample == NULL)
             match(join);
         if (join->sample == NULL)
             g_ptr_array_add(unmatched, join);
@@ -224,8 +255,8 @@ static Join *choose(const TsSampler *sampler, const GPtrArray *unmatched, const 
     for (guint i = 0; i < unmatched->len; i++) {
         Join *join = unmatched->pdata[i];
         double distance = 0;
-        if (may_execute(join) && ts_sampler_nearest(sampler, &join->reading, spans, &distance) != NULL &&
-            distance > most) {
+        if (may_execute(join, unmatched->len) &&
+            ts_sampler_nearest(sampler, &join->reading, spans, &distance) != NULL && distance > most) {
             furthest = join;
             most = distance;
         }
@@ -248,6 +279,8 @@ static gboolean execute_another(TsSampler *sampler, const GPtrArray *joins)
         double distance;
         join->sample = ts_sampler_nearest(sampler, &join->reading, spans, &distance);
         sampler->guessed++;
+        if (sampler->uneven == NULL)
+            sampler->uneven = ts_conditions_broken(join->sample->conditions, join->reading.values);
     }
     return FALSE;
 }
@@ -296,7 +329,8 @@ static void charge(Join *join)
     for (int id = 0; id < TS_CPES; id++)
         ledger->cpe_cycles[id] += outcome->cpe_cycles[id];
     rank->spawn.run.time = outcome->time;
-    ts_timing_rank(rank)->ldm = outcome->ldm;
+    ts_timing_rank(rank)->ldm =
+        ts_ldm_image_after(ts_timing_of(rank), ts_timing_rank(rank)->ldm, outcome->ldm);
     ts_timing_rank(rank)->has_skipped = TRUE;
 }
 
@@ -307,12 +341,16 @@ static void join_deferred(TsProcessor *self)
     Join join = {.rank = rank, .sampler = sampler_of(rank)};
     join.round = (guint)ts_sampler_visit(join.sampler, rank);
     match(&join);
+    if (join.sample == NULL && join.sampler->guessed > 0)
+        guess(&join);
     if (join.sample == NULL && round_of(&join)->executions == 0)
         execute(&join);
     else if (join.sample == NULL)
         wait_for_others(&join);
-    if (!join.is_executed)
+    if (!join.is_executed) {
+        read_inputs(&join);
         charge(&join);
+    }
     ts_reading_clear(&join.reading);
     ts_spawn_end(self, began_s);
 }
@@ -344,6 +382,7 @@ static int join(TsProcessor *self)
     TsSampler *sampler = sampler_of(rank);
     plain(self);
     TsTimingTrial *trial = ts_timing_rank(rank)->trial;
+    ts_path_find_data(trial, rank->spent_ticks);
     if (trial->steered == NULL)
         trial->steered = trial->chooses; /* it leaves no sample by which to weigh that */
     doubt_trial(rank, sampler);

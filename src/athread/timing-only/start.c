@@ -16,6 +16,8 @@ void ts_timing_only_new(TsExecution *execution)
                              .shared_bytes = ts_host_limits_shared_bytes(&execution->settings),
                              .steering = ts_steering_new(execution->settings.image),
                              .spoilt_collectives = g_hash_table_new(NULL, NULL),
+                             .spoilt_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             .touches = g_array_new(FALSE, FALSE, sizeof(TsTouch)),
                              .doubts = g_ptr_array_new(),
                              .samplers = g_hash_table_new(NULL, NULL),
                              .sampled = g_ptr_array_new(),

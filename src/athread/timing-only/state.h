@@ -15,6 +15,13 @@ typedef struct TsTimingTrial TsTimingTrial;
 typedef struct TsLdmImage TsLdmImage;
 typedef struct TsCgs TsCgs;
 
+/* Bytes that a library's function has used, or may have. */
+typedef struct {
+    const char *address;
+    gsize bytes;
+    gboolean reads, writes;
+} TsTouch;
+
 /* What is kept beside each TsProgramRank. The arrays are NULL until they are needed. */
 typedef struct {
     char *globals;      /* its small ones, while another rank runs */
@@ -41,6 +48,8 @@ struct TsTimingOnly {
     guint8 *uncomputed_nodes;       /* of the MPEs' code: those that an uncomputed value has reached */
     guint32 *blind_sites;           /* for each of those, the end of a loop that it steers, or 0 */
     GHashTable *spoilt_collectives; /* messages.c: those that were given such a value */
+    GHashTable *spoilt_files;       /* files.c: likewise */
+    GArray *touches;                /* library.c: of TsTouch, by the call under way */
     GPtrArray *doubts;              /* of TsDoubt */
     gboolean status_is_uncomputed;
 

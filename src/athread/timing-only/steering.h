@@ -13,6 +13,9 @@ void ts_steering_spread(const TsSteering *steering, guint8 *flags, guint32 node,
 /* The site of a flow of this kind that starts at the node itself, or 0. */
 guint32 ts_steering_site(const TsSteering *steering, guint32 node, TsFlowKind kind);
 
+/* The node of the memory that the CPEs' calls at this site use, or 0. */
+guint32 ts_steering_calls_at(const TsSteering *steering, guint32 site);
+
 /* A reason why the time may not be the full run's. */
 typedef struct {
     const TsProgramSite *site;
@@ -23,3 +26,8 @@ typedef struct {
 /* Only the first of a kind at a line is kept. */
 void ts_doubt(TsTimingOnly *timing, const TsProgramSite *site, const char *kind, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+/* That an uncomputed value, which was met at `source`, steers this site. */
+void ts_doubt_flow(TsTimingOnly *timing, const TsProgramSite *site, TsFlowKind kind,
+                   const TsProgramSite *source);
+/* This node of the MPE's code has got an uncomputed value. */
+void ts_meet_uncomputed(TsTimingOnly *timing, const TsProcessor *self, guint32 node);

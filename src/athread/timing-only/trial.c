@@ -21,24 +21,32 @@ typedef struct TsTrialPage {
     gsize number;
     guint8 states[PAGE_WORDS];
     gint32 values[PAGE_WORDS];
+    TsSource sources[PAGE_WORDS]; /* of a word that is not written: its latest fetch, if any */
 } Page;
 
 TsTimingTrial *ts_timing_trial_new(const TsProgramRank *rank, gboolean records)
 {
+    guint nodes = ts_steering_nodes(ts_timing_of(rank)->steering);
     TsTimingTrial *trial = g_new(TsTimingTrial, 1);
     *trial = (TsTimingTrial){.rank = rank,
                              .large = g_array_new(FALSE, FALSE, sizeof(TsRegion)),
+                             .data_nodes = g_new0(guint8, nodes),
                              .first_values_read = g_array_new(FALSE, FALSE, sizeof(guint32)),
-                             .data_nodes = g_new0(guint8, ts_steering_nodes(ts_timing_of(rank)->steering)),
+                             .sources = ts_sources_new(nodes),
+                             .inputs_of_words = g_hash_table_new(NULL, NULL),
                              .pages = records ? g_hash_table_new_full(NULL, NULL, NULL, g_free) : NULL};
     return trial;
 }
 
 void ts_timing_trial_free(TsTimingTrial *trial)
 {
-    for (int id = 0; id < TS_CPES; id++)
-        g_free(trial->ldm_states[id]);
+    for (int id = 0; id < TS_CPES; id++) {
+        g_free(trial->cpes[id]);
+        g_queue_clear_full(&trial->structures[id], (GDestroyNotify)g_array_unref);
+    }
     g_clear_pointer(&trial->pages, g_hash_table_unref);
+    g_hash_table_unref(trial->inputs_of_words);
+    ts_sources_free(trial->sources);
     g_array_unref(trial->large);
     g_array_unref(trial->first_values_read);
     g_free(trial->data_nodes);
@@ -123,6 +131,27 @@ gboolean ts_timing_trial_touch(TsTimingTrial *trial, const TsProcessor *self, co
         record(trial, address, bytes, writes, is_uncomputed);
     return is_uncomputed ||
            (is_loose(trial->object) ? trial->loose_bytes : trial->object.bytes) > MOST_SIZES_BYTES;
+}
+
+TsSource ts_timing_trial_source(TsTimingTrial *trial, const char *word, guint32 access)
+{
+    if (trial->pages == NULL)
+        return TS_SOURCE_NONE;
+    gsize number = (gsize)word / TS_WORD_BYTES;
+    Page *page = page_of(trial, number);
+    TsSource *source = &page->sources[number % PAGE_WORDS];
+    if ((page->states[number % PAGE_WORDS] & WRITTEN) == 0 &&
+        (*source == TS_SOURCE_NONE || ts_sources_fetch_of(trial->sources, *source)->access != access))
+        *source = ts_sources_fetch(trial->sources, number, access);
+    return *source;
+}
+
+void ts_timing_trial_set_source(TsTimingTrial *trial, const char *address, gsize bytes, TsSource source)
+{
+    if (trial->pages == NULL || ts_shared_find(ts_timing_of(trial->rank), address) != NULL)
+        return;
+    for (gsize word = (gsize)address / TS_WORD_BYTES; word * TS_WORD_BYTES < (gsize)address + bytes; word++)
+        page_of(trial, word)->sources[word % PAGE_WORDS] = source;
 }
 
 /* An address that follows the data matters to the MPE's cache. A CPE's addresses have no flows. */
@@ -271,9 +300,13 @@ static void name_reads(Conclusion *conclusion, const Run *run, TsLocation locati
             is_pointer = note_pointer(conclusion, location, target, is_uncomputed);
             value = is_pointer ? ts_pointer_value(conclusion->trial->rank, target) : value;
         }
-        if (!is_data)
-            add_input(conclusion, (TsInput){location, is_pointer},
-                      is_uncomputed ? TS_INPUT_UNCOMPUTED : value);
+        if (!is_data) {
+            int input = add_input(conclusion, (TsInput){location, is_pointer},
+                                  is_uncomputed ? TS_INPUT_UNCOMPUTED : value);
+            for (gsize part = word; part <= word + is_pointer; part++)
+                g_hash_table_insert(conclusion->trial->inputs_of_words, GSIZE_TO_POINTER(part),
+                                    GINT_TO_POINTER(input + 1));
+        }
         word += 1 + is_pointer;
         location.offset += (gint64)TS_WORD_BYTES * (1 + is_pointer);
     }

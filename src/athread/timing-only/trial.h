@@ -6,6 +6,7 @@
 #pragma once
 
 #include "athread/timing-only/inputs.h"
+#include "athread/timing-only/sources.h"
 
 /* What a run has written outside the large blocks. */
 typedef struct {
@@ -14,13 +15,19 @@ typedef struct {
     gboolean fills_block; /* it never read that block, so on another rank it may write any part of it */
 } TsOutput;
 
-typedef enum {
-    TS_LDM_PLAIN,
-    TS_LDM_DATA,
-    TS_LDM_FIRST_VALUE, /* as the program began, and not read since */
-} TsLdmState;
+#define TS_MOST_LOADED_WORDS 17 /* of the widest vector, if it is not aligned */
+#define TS_LOADS_KEPT 128
 
-#define TS_WORD_BYTES ((gsize)4) /* these are followed as one */
+/* What a load has met the last time, for a store that only copies it. */
+typedef struct {
+    guint32 node;
+    TsSource sources[TS_MOST_LOADED_WORDS];
+} TsLoaded;
+
+typedef struct {
+    TsLoaded loaded[TS_LOADS_KEPT]; /* by their nodes */
+    TsSource ldm[];                 /* of each word */
+} TsWatchedCpe;
 
 struct TsTimingTrial {
     const TsProgramRank *rank;
@@ -30,10 +37,12 @@ struct TsTimingTrial {
     const TsProgramSite *chooses; /* one where that only chooses between a few instructions */
     guint8 *data_nodes;           /* the nodes of the image's graph that its data has reached */
 
-    /* For a watched CPE, a TsLdmState for each 4 bytes of its LDM; NULL for the others. */
-    guint8 *ldm_states[TS_CPES];
+    TsSources *sources;
+    GArray *first_values_read;   /* of guint32: words of the LDM */
+    TsWatchedCpe *cpes[TS_CPES]; /* NULL for those that are not watched */
+    GQueue structures[TS_CPES];  /* of GArray: the sources of those that are being passed by value */
 
-    GArray *first_values_read; /* of guint32: the words of CPE 0 that were found so */
+    GHashTable *inputs_of_words; /* once it is concluded: from a word to the number of its input, plus 1 */
 
     /* For trial.c. */
     GHashTable *pages; /* NULL if no sample is to be made of it */
@@ -49,6 +58,10 @@ void ts_timing_trial_free(TsTimingTrial *trial);
  * memory is another rank's. */
 gboolean ts_timing_trial_touch(TsTimingTrial *trial, const TsProcessor *self, const char *address,
                                gsize bytes, gboolean writes);
+/* Of a word that has just been touched, and is not data. `access` is the node that reads it. */
+TsSource ts_timing_trial_source(TsTimingTrial *trial, const char *word, guint32 access);
+/* Of bytes that have just been touched, and are written. */
+void ts_timing_trial_set_source(TsTimingTrial *trial, const char *address, gsize bytes, TsSource source);
 /* This node of the image's graph has got data. */
 void ts_timing_trial_meet_data(TsTimingTrial *trial, guint32 node);
 
