@@ -17,5 +17,7 @@ python_tests += \
 	tests/test_course.py \
 	tests/test_emit.py \
 	tests/test_llvm_versions.py \
+	tests/test_rma.py \
 	tests/test_timing_only.py
+EXTRA_DIST += tests/rma_hazard_programs.py
 EXTRA_DIST += tests/compiled.py tests/hazard_programs.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch] $(srcdir)/tests/athread/*.cpp))

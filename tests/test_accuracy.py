@@ -37,7 +37,7 @@ def small(tmp_path, monkeypatch):
     """A few rows of each microbenchmark."""
     monkeypatch.chdir(tmp_path)
     rows = {"dma": r"get,64,128,", "mpi": r"^one-way,64,", "stream": r"copy,8,", "micro": "^spawn-bcast"}
-    return data_folder(tmp_path, **rows, allreduce="^$", scatter="^$", strided="^$", programs="^$")
+    return data_folder(tmp_path, **rows, allreduce="^$", scatter="^$", strided="^$", programs="^$", pro="^$")
 
 
 def errors(rows):
@@ -112,6 +112,20 @@ def test_the_microbenchmarks_are_close(validated):
     assert max(errors(row for row in ring if row["megabytes"] >= 128)) <= 0.3
     assert not any(row["used_in_fit"] for row in validated["stream"] + validated["scatter"] + ring)
     assert all(row["used_in_fit"] for row in validated["strided"] + validated["mpi"] + vendor)
+
+
+@pytest.mark.parametrize("name, values", [("pro-dma", 167), ("pro-rma", 101)])
+def test_the_pros_transfers_are_close(name, values):
+    rows = probe(name)
+    assert len(rows) == values and np.median(errors(rows)) <= 0.1 and errors(rows).mean() <= 0.1
+
+
+def test_a_put_of_part_of_a_line_is_dear_on_the_pro():
+    """With a read of 1 us, the 64 CPEs' turns at the controller are all that counts."""
+    rows = [row for row in probe("pro-dma", "dma-short-put-gap=1us") if row["group"] == "pro-dma-align"]
+    reads = {(row["bytes"], row["offset_from_128"]): round(row["simulated"] / 64 / 2250) for row in rows}
+    expected = {(128, 0): 0, (64, 0): 1, (96, 0): 1, (124, 0): 2, (128, 64): 2, (128, 4): 3, (192, 4): 4}
+    assert expected.items() <= reads.items()
 
 
 def probe(name, *changes, **options):

@@ -62,6 +62,7 @@ libcore_la_SOURCES += \
 	src/athread/process.c src/athread/process.h \
 	src/athread/profile.c \
 	src/athread/registers.c \
+	src/athread/remote-ldm.c src/athread/remote-ldm.h \
 	src/athread/rma.c \
 	src/athread/runtime.h \
 	src/athread/shared-ldm.c src/athread/shared-ldm.h \

@@ -12,6 +12,7 @@
 #include "athread/data-cache.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
+#include "athread/remote-ldm.h"
 #include "athread/shared-ldm.h"
 #include "athread/timing-only/watch.h"
 
@@ -30,6 +31,10 @@ static void refuse_other_ldm(TsProcessor *self, const char *address)
 {
     const TsExecution *execution = self->rank->execution;
     ts_ldm_blame_allocation(self, address);
+    if (ts_is_remote_address(address))
+        ts_fault(
+            self, TS_ERROR_FAILED,
+            "hands a call or a block copy an address in another CPE's LDM; use loads and stores, or RMA");
     gsize offset = (gsize)address - (gsize)self->rank->ldms;
     if (offset >= TS_CPES * execution->ldm_pitch_bytes)
         return;
@@ -94,6 +99,10 @@ static void access_from_cpe(TsProcessor *self, const char *address, const char *
 {
     const TsImageSite *site = ts_site_of(self)->row;
     gboolean checks = self->registers.checks;
+    if (ts_is_remote_address(address)) {
+        self->registers.reached = ts_remote_ldm_access(self, address);
+        return;
+    }
     self->registers.reached = (char *)address;
     if (checks && (site->flags & TS_SITE_ALIGNED) && ((gsize)address & (site->bytes - 1)) != 0)
         ts_find(

@@ -48,6 +48,7 @@ taihusim_cc_SOURCES = \
 	src/compiler/own-lines.c src/compiler/own-lines.h \
 	src/compiler/passes.h \
 	src/compiler/polling.c \
+	src/compiler/remote-addresses.c src/compiler/remote-addresses.h \
 	src/compiler/schedule.c src/compiler/schedule.h \
 	src/compiler/select.c src/compiler/select.h \
 	src/compiler/shuffles.c src/compiler/shuffles.h \

@@ -46,6 +46,8 @@ static gboolean may_be_remote(const Search *search, LLVMValueRef pointer)
             is_remote = passes_on(search, user, pointer);
         else if (LLVMIsAStoreInst(user) || LLVMIsAReturnInst(user))
             is_remote = search->has_rma && LLVMGetOperand(user, 0) == pointer;
+        else if (LLVMIsAIntToPtrInst(user))
+            is_remote = search->has_rma;
         else if (!LLVMIsALoadInst(user) && !LLVMIsACmpInst(user))
             is_remote = may_be_remote(search, user);
         if (is_remote)
@@ -64,9 +66,9 @@ static void mark(LLVMValueRef variable)
     ts_poll_let_memory_pass(ts_ir_call(builder, MARK, LLVMVoidType(), &address, 1));
 }
 
-void ts_exposed_mark(LLVMModuleRef module)
+void ts_exposed_mark(LLVMModuleRef module, gboolean has_remote_addresses)
 {
-    gboolean has_rma = calls_rma(module);
+    gboolean has_rma = has_remote_addresses || calls_rma(module);
     /* Most addresses that are stored are no longer so after this, and their variables stay in registers. */
     if (has_rma)
         ts_ir_run_passes(module, "cgscc(inline,function(sroa))");

@@ -17,6 +17,7 @@
 #include "compiler/flow.h"
 #include "compiler/intents.h"
 #include "compiler/linear.h"
+#include "compiler/remote-addresses.h"
 #include "compiler/shuffles.h"
 #include "compiler/sums.h"
 #include "compiler/volatiles.h"
@@ -430,8 +431,11 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
         reload_in_spins(function);
         mark_polls(machine, function);
     }
-    if (options->optimisation > 0 && slave && ts_has_pro_interface(machine))
-        ts_exposed_mark(module);
+    if (slave && ts_has_pro_interface(machine)) {
+        gboolean has_remote_addresses = ts_remote_addresses_tag(module);
+        if (options->optimisation > 0)
+            ts_exposed_mark(module, has_remote_addresses);
+    }
     if (options->optimisation > 0)
         ts_ir_run_passes(module, options->optimisation == 1 ? "default<O1>" : "default<O2>");
     if (options->optimisation >= 2)

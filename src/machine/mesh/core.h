@@ -134,6 +134,10 @@ void ts_core_rma_wait_all(TsCore *core);
 /* Waits for the oldest put from that CPE which has no remote reply, and which it has not waited for yet. */
 void ts_core_rma_receive(TsCore *core, int from);
 
+/* A load or a store of another CPE's LDM. It returns at the moment of the access, which the caller then
+ * makes. A flag is a word that the two are meant to use at once. */
+void ts_core_access_ldm(TsCore *core, int owner, TsRegion ldm, gboolean stores, gboolean is_flag);
+
 /* From the call of a put until it has arrived, on an idle mesh. */
 double ts_rma_cycles(const TsMachine *machine, int from, int to, double bytes);
 

@@ -170,6 +170,8 @@ void ts_hazards_start_rma(TsHazards *hazards, const TsCore *core, guint64 serial
 /* The CPE has waited for its own end of a request, or for every end of all that it has started. */
 void ts_hazards_end_rma(TsHazards *hazards, const TsCore *core, guint64 serial);
 void ts_hazards_end_all_rma(TsHazards *hazards, const TsCore *core);
+/* A load or a store of another LDM, which is an RMA that is complete at once. */
+void ts_hazards_access_ldm(TsHazards *hazards, const TsCore *core, const TsRmaEnd *end, gboolean is_flag);
 
 void ts_hazards_barrier(TsHazards *hazards, TsGroup group, gboolean with_mpe);
 /* What a message carries from one CPE to another. The caller frees it. */

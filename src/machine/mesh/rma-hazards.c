@@ -310,3 +310,17 @@ void ts_hazards_start_rma(TsHazards *hazards, const TsCore *core, guint64 serial
     request->serial = serial;
     g_rc_box_release(request);
 }
+
+void ts_hazards_access_ldm(TsHazards *hazards, const TsCore *core, const TsRmaEnd *end, gboolean is_flag)
+{
+    if (end->cpe == core->id) {
+        ts_hazards_touch_ldm(hazards, core, end->ldm, end->writes);
+    } else if (is_flag && !end->writes) {
+        /* Which of the owner's stores it sees is not known, so it hears of all. */
+        ts_hazards_acquire(hazards, core->id, &hazards->processors[end->cpe].clock);
+    } else {
+        TsWatchedRma *request = ts_rma_open(hazards, core, end, 1);
+        ts_rma_complete(hazards, request);
+        g_rc_box_release(request);
+    }
+}

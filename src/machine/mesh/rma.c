@@ -289,6 +289,26 @@ void ts_core_rma_wait_all(TsCore *core)
         ts_hazards_end_all_rma(core->mesh->kernel.hazards, core);
 }
 
+/* ---- Loads and stores ---- */
+
+/* The CPE waits until a store has arrived, as for main memory. Nothing tells it when the owner changes a
+ * flag, so a spin on one never sleeps. */
+void ts_core_access_ldm(TsCore *core, int owner, TsRegion ldm, gboolean stores, gboolean is_flag)
+{
+    TsMesh *mesh = core->mesh;
+    TsRmaEnd ends[2];
+    ts_core_synchronise(core);
+    serve(core, &(TsRma){.get = !stores, .others = TS_CPE_BIT(owner), .bytes = ldm.bytes}, ends);
+    TsRmaEnd end = {.cpe = owner, .writes = stores, .ldm = ldm, .done_s = ends[stores ? 0 : 1].done_s};
+    ts_core_spend(core, TS_TIME_REGISTER, end.done_s, stores ? TS_ACTION_RMA_PUT : TS_ACTION_RMA_GET,
+                  ldm.bytes);
+    ts_core_synchronise(core);
+    if (mesh->kernel.hazards != NULL)
+        ts_hazards_access_ldm(mesh->kernel.hazards, core, &end, is_flag);
+    if (stores || is_flag)
+        ts_mesh_wake(mesh, TS_CPE_BIT(stores ? owner : core->id), core->now_s);
+}
+
 /* ---- The mesh ---- */
 
 void ts_mesh_clear_rma(TsMesh *mesh)
