@@ -49,6 +49,7 @@ def test_all_share_mode_gives_each_thread_a_cg_and_runs_repeat(threads: Path) ->
     result, events = json.loads(files[0][1]), json.loads(files[0][2])["traceEvents"]
     assert (result["cgs"], result["nodes"], result["spawns"]) == (8, 2, 16)
     assert result["bytes"]["dma"] == 16 * 2 * 64 * 2048 * 4
+    assert "another CG's memory" in result["assumed"]
     assert result["memory"]["capacity_bytes"] == 32 * 2**30
     assert sum(result["breakdown_s"].values()) == pytest.approx(result["time"]["total_s"])
     tracks = [event["args"]["name"] for event in events if event["name"] == "thread_name"]
@@ -186,6 +187,7 @@ def test_the_price_and_the_room_of_shared_ldm(pro: Path) -> None:
 
     near, far = run(0, 1), run(300, 64)
     assert printed(far) == {"load": printed(near)["load"] + 300, "mode": 5, "kib": 64, "total": 0}
+    assert "shared LDM" in far.result["assumed"]
     assert far.result["ldm"]["capacity_bytes"] == (256 - 32 - 64) * 1024
 
 

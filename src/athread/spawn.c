@@ -210,7 +210,7 @@ void ts_spawn_abandon(TsProgramRank *rank)
                    "%s: this spawn is never joined, and the CPEs' time is left out; call athread_join",
                    rank->spawn.site->site.name);
     /* CPEs that serve the MPE by flags may be meant to run for ever. */
-    if (rank->mesh != NULL && !rank->spawn.shares_flags)
+    if (rank->mesh != NULL && !rank->spawn.shares_flags && !rank->first->spawn.shares_flags)
         ts_mesh_run(rank->mesh, INFINITY);
     if (rank->mesh != NULL)
         account(rank);
@@ -308,10 +308,14 @@ static TsGroup idle_cpes(TsProcessor *self)
     return runs || rank->halted ? 0 : TS_ALL_CPES >> (TS_CPES - most_cpes(self));
 }
 
-static char *ldm_address(TsProcessor *self, char *variable, int cpe)
+static char *ldm_address(TsProcessor *self, char *variable, int cpe, int cg)
 {
     if (!ts_ldm_holds(self, variable, 1) || cpe < 0 || cpe >= TS_CPES)
         ts_fault(self, TS_ERROR_FAILED, "gives h2ldm CPE %d, or a variable that is not __thread_local", cpe);
+    if (self->rank->execution->settings.used_cgs > 1 && cg != ts_physical_cg(self->rank))
+        ts_fault(self, TS_ERROR_FAILED,
+                 "gives h2ldm CG %d, and another CG's LDM is not supported; let a thread of that CG do it",
+                 cg);
     initialise(self);
     return variable + cpe * self->rank->execution->ldm_pitch_bytes;
 }

@@ -59,8 +59,19 @@ static gboolean check_call(LLVMValueRef instruction, GError **error)
         g_str_has_prefix(name, "__") ? "pthread_cleanup_push" : name);
 }
 
+/* While this variable is set, C++ counts its references without atomics. */
+static void deny_single_thread(LLVMModuleRef module)
+{
+    LLVMValueRef flag = LLVMGetNamedGlobal(module, "__libc_single_threaded");
+    if (flag == NULL)
+        return;
+    LLVMSetInitializer(flag, LLVMConstNull(LLVMGlobalGetValueType(flag)));
+    LLVMSetLinkage(flag, LLVMInternalLinkage);
+}
+
 gboolean ts_prepare_threads(LLVMModuleRef module, GError **error)
 {
+    deny_single_thread(module);
     TS_FOR_FUNCTIONS (function, module) {
         g_autofree char *name = g_strconcat(TS_THREADED_PREFIX, ts_ir_name(function), NULL);
         if (is_used(function) && ts_import_find(name) != NULL) {

@@ -205,6 +205,14 @@ static gboolean check_outputs(const TsProgramJob *job, const TsImage *image, GEr
 
 /* ---- The end ---- */
 
+/* Adds a clause to what the result says of its prices. */
+static void note_assumed(JsonObject *result, const char *clause)
+{
+    const char *before = ts_json_text(result, "assumed");
+    g_autofree char *text = before != NULL ? g_strconcat(before, "; ", clause, NULL) : g_strdup(clause);
+    ts_json_set_text(result, "assumed", text);
+}
+
 static JsonObject *describe(const Run *run, const TsSystemUsage *usage, int status)
 {
     JsonObject *result = json_object_new();
@@ -217,6 +225,10 @@ static JsonObject *describe(const Run *run, const TsSystemUsage *usage, int stat
     json_object_set_boolean_member(result, "prediction", TRUE);
     ts_usage_report(result, ts_execution_system(run->execution), usage, TS_F64);
     json_object_remove_member(result, "flops"); /* they are not counted */
+    if (run->settings.used_cgs > 1)
+        note_assumed(result, "the price of another CG's memory, and of threads");
+    if (run->settings.shared_ldm.cpes > 0)
+        note_assumed(result, "the price of shared LDM");
     ts_execution_report(run->execution, result);
     const GPtrArray *warnings = ts_platform_warnings(run->settings.platform);
     for (guint i = 0; i < warnings->len; i++)

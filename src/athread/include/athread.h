@@ -40,10 +40,10 @@ __SW_FUNCTION int athread_set_num_threads(int count);
 /* A bit for each CPE that the job has, or 0 while they run. */
 __SW_FUNCTION unsigned long athread_idle(void);
 
-/* ---- A CPE's copy of a __thread_local variable. A rank reaches only its own CG. ---- */
+/* ---- A CPE's copy of a __thread_local variable. An MPE reaches only its own CG. ---- */
 
-__SW_FUNCTION void *__sw_ldm_address(void *variable, int cpe);
-#define IO_addr(variable, cpe, cg) ((long)__sw_ldm_address((void *)&(variable), cpe))
+__SW_FUNCTION void *__sw_ldm_address(void *variable, int cpe, int cg);
+#define IO_addr(variable, cpe, cg) ((long)__sw_ldm_address((void *)&(variable), cpe, cg))
 #define h2ldm(variable, cpe, cg) (*(volatile __typeof__(variable) *)IO_addr(variable, cpe, cg))
 
 /* ---- The rank's place on its node ---- */
