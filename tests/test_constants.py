@@ -63,7 +63,7 @@ def outcome(*command):
     if done.returncode == 2:
         return done.stderr
     assert done.returncode == 0, done.stderr
-    result = json.loads(done.stdout)
+    result = json.loads(done.stdout[done.stdout.index("{"):])  # after what a program prints
     # Any change to the chip takes the energy away, which is no sign that the job felt it.
     if not any("node-watts" in word for word in command):
         del result["energy_j"]
@@ -106,7 +106,15 @@ def test_recorded_jobs_feel_or_refuse_each_constant(tmp_path, monkeypatch):
 @needs_compiler
 def test_compiled_jobs_feel_or_refuse_each_constant(tmp_path):
     program = str(build(tmp_path, "constants.c"))
-    probes = [lambda settings: ["exec", "--ranks=16", "--result=-", *settings, program]]
+    threads = str(build(tmp_path, "threads.c"))
+    pro = str(build(tmp_path, "pro-cgs.c", "--platform=sw26010-pro"))
+    shares = ["--set=ldm=64KiB", "--ldm-share-mode=5", "--ldm-share-size=1"]
+    probes = [
+        lambda settings: ["exec", "--ranks=16", "--result=-", *settings, program],
+        lambda settings: ["exec", "--result=-", *settings, threads, "alone"],
+        lambda settings: ["exec", "--result=-", *settings, threads, "threads-race"],
+        lambda settings: ["exec", "--result=-", *shares, *settings, pro, "copies"],
+    ]
     refused, unfelt = refused_and_unfelt(probes)
     assert not unfelt, " ".join(sorted(unfelt))
     assert {"signal", "lanes-f32", "scalar-term"} <= refused and "mpe-cache" not in refused

@@ -86,7 +86,7 @@ static void report_lines(const TsExecution *execution, GPtrArray *lines, JsonArr
 
 static double memory_s(const TsProgramSite *line)
 {
-    return line->on_cpe ? line->delay_s[TS_DELAY_MEMORY] : 0;
+    return line->on_cpe && line->accesses > 0 ? line->delay_s[TS_DELAY_MEMORY] : 0;
 }
 
 static double lost_dma_s(const TsProgramSite *line)

@@ -8,15 +8,20 @@
 #include <string.h>
 
 #include "athread/cache.h"
+#include "machine/network/mpe-log.h"
 
-TsTimeKind ts_main_activity(const TsProgramRank *cg)
+static TsTimeKind largest_kind(const double *spent_s)
 {
-    const double *spent_s = cg->cpes[0].core->spent_s;
     TsTimeKind most = TS_TIME_COMPUTE;
     for (TsTimeKind kind = 0; kind < TS_TIME_KINDS; kind++)
         if (spent_s[kind] > spent_s[most])
             most = kind;
     return most;
+}
+
+TsTimeKind ts_main_activity(const TsProgramRank *cg)
+{
+    return largest_kind(cg->cpes[0].core->spent_s);
 }
 
 /* ---- News ---- */
@@ -196,9 +201,15 @@ gboolean ts_turns_spin(TsTeam *team)
     ts_turns_take(team);
     if (!thread->has_news)
         sleep_in(team, TS_THREAD_SPINNING, NULL, "spins on a value that nothing will change");
-    gboolean has_news = thread->has_news;
+    if (!thread->has_news)
+        return FALSE;
+    /* It fetches the line anew. */
+    TsMpe *mpe = thread->cg->mpe;
+    ts_mpe_log_operation(mpe, "wait for another CG");
+    ts_mpe_spend(mpe, largest_kind(team->latest_s),
+                 mpe->system->machine.memory_latency_cycles / mpe->clock_hz);
     thread->has_news = FALSE;
-    return has_news;
+    return TRUE;
 }
 
 void ts_turns_leave(TsTeam *team)
