@@ -1,5 +1,6 @@
 # Tests of compiled programs. Without LLVM they skip themselves.
 python_tests += \
+	tests/test_assembly.py \
 	tests/test_athread_examples.py \
 	tests/test_compiled_cache.py \
 	tests/test_compiled_cgs.py \
@@ -20,4 +21,4 @@ python_tests += \
 	tests/test_rma.py \
 	tests/test_timing_only.py
 EXTRA_DIST += tests/rma_hazard_programs.py
-EXTRA_DIST += tests/compiled.py tests/hazard_programs.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[ch] $(srcdir)/tests/athread/*.cpp))
+EXTRA_DIST += tests/compiled.py tests/hazard_programs.py tests/lab_figures.py tests/submissions.py tests/released/lab $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/athread/*.[chS] $(srcdir)/tests/athread/*.cpp))

@@ -320,8 +320,7 @@ static void move_stack(TsProcessor *self, const char *pointer)
     gint64 old_top = self->registers.stack - self->registers.ldm,
            top = (gint64)(((gsize)pointer - (gsize)self->registers.ldm) & -round_up(execution, 1));
     if (top > (gint64)execution->ldm_bytes || top < G_MININT32)
-        ts_fault(self, TS_ERROR_FAILED,
-                 "sets $sp to an address outside its LDM; keep that register for the stack");
+        return; /* the register is put to another use */
     self->registers.stack = self->registers.ldm + top;
     if (top >= old_top)
         return;

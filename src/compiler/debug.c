@@ -11,6 +11,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <string.h>
 
+#include "compiler/assembly/written.h"
 #include "compiler/passes.h"
 
 /* Of DWARF 4, sections 7.7.1 and 7.8. */
@@ -139,7 +140,8 @@ static void describe_globals(const Describer *describer, gboolean own)
 void ts_describe_ldm(const TsLoweredFunction *function)
 {
     LLVMModuleRef module = function->program->module;
-    if (LLVM_VERSION_MAJOR > 20 || !function->slave || LLVMGetSubprogram(function->ir) == NULL)
+    if (LLVM_VERSION_MAJOR > 20 || !function->slave || LLVMGetSubprogram(function->ir) == NULL ||
+        ts_written_label(function->ir) != NULL)
         return;
 #if LLVM_VERSION_MAJOR == 19 || LLVM_VERSION_MAJOR == 20
     LLVMSetIsNewDbgInfoFormat(module, FALSE);

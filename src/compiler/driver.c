@@ -538,7 +538,8 @@ static gboolean inherit_target(const Build *build, GError **error)
     g_autoptr(TsObjects) objects = ts_objects_new(TRUE);
     for (guint i = 0; i < build->options->inputs->len; i++) {
         const char *input = build->options->inputs->pdata[i];
-        if (!is_source(input) && !add_input(&trial, objects, input, error))
+        gboolean has_target = !needs_compiling(input) || ts_object_is_text(input);
+        if (has_target && !add_input(&trial, objects, input, error))
             return FALSE;
     }
     for (guint i = 0; i < objects->members->len; i++)

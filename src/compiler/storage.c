@@ -7,6 +7,7 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
+#include "compiler/assembly/written.h"
 #include "compiler/cxx.h"
 #include "compiler/passes.h"
 
@@ -392,7 +393,8 @@ static void lower_fixed_frame(TsLoweredFunction *function, LLVMBuilderRef builde
         g_ptr_array_add(allocas, alloca);
     }
     frame.variables = allocas->len;
-    frame_bytes = round_up(frame_bytes + (function->calls_others ? SAVED_REGISTER_BYTES : 0),
+    gboolean saves_registers = function->calls_others && ts_written_label(function->ir) == NULL;
+    frame_bytes = round_up(frame_bytes + (saves_registers ? SAVED_REGISTER_BYTES : 0),
                            ts_ldm_alignment(function->program->machine));
     if (frame_bytes == 0)
         return;

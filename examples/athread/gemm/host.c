@@ -26,17 +26,22 @@ static double *new_matrix(long rows, long columns)
     return matrix;
 }
 
+static void subtract_multiple(double *row, double factor, const double *other, long n)
+{
+    for (long j = 0; j < n; j++)
+        row[j] -= factor * other[j];
+}
+
 /* Takes the product out of `c` again, and counts where that does not give what it held `before`. */
-static long count_wrong(const Product *p, const double *before)
+static long count_wrong(Product p, const double *before)
 {
     long wrong = 0;
-    for (long i = 0; i < p->m; i++) {
-        double *row = p->c + i * p->n;
-        for (long k = 0; k < p->k; k++)
-            for (long j = 0; j < p->n; j++)
-                row[j] -= p->a[i * p->k + k] * p->b[k * p->n + j];
-        for (long j = 0; j < p->n; j++)
-            wrong += row[j] != before[i * p->n + j];
+    for (long i = 0; i < p.m; i++) {
+        double *row = p.c + i * p.n;
+        for (long k = 0; k < p.k; k++)
+            subtract_multiple(row, p.a[i * p.k + k], p.b + k * p.n, p.n);
+        for (long j = 0; j < p.n; j++)
+            wrong += row[j] != before[i * p.n + j];
     }
     return wrong;
 }
@@ -66,7 +71,7 @@ int main(int argc, char **argv)
     athread_halt();
 
     double least_cycles = (double)p.m * p.n * p.k / PEAK_PRODUCTS_PER_CYCLE;
-    long wrong = count_wrong(&p, before);
+    long wrong = count_wrong(p, before);
     printf("kernel: %ld cycles, %.1f%% of peak\n", p.kernel_cycles, 100 * least_cycles / p.kernel_cycles);
     printf("with DMA and the spawn: %lu cycles, %.1f%% of peak\n", spent, 100 * least_cycles / spent);
     printf("%ld wrong\n", wrong);

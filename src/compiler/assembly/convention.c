@@ -115,20 +115,27 @@ void ts_asm_enter(TsAsmEmitter *emitter, TsAsmPrototype prototype)
                                                       : fill_slots(emitter->builder, arguments, count));
 }
 
+static LLVMValueRef as_pointer(TsAsmEmitter *emitter, LLVMValueRef address, LLVMTypeRef type)
+{
+    return LLVMBuildIntToPtr(emitter->builder, ts_asm_widen_address(emitter, address), type, "");
+}
+
 void ts_asm_leave(TsAsmEmitter *emitter, TsAsmPrototype prototype)
 {
-    LLVMTypeRef result = LLVMGetReturnType(prototype.type);
-    LLVMBuildRet(emitter->builder,
-                 result != LLVMVoidType() ? ts_asm_get(emitter, TS_ASM_RESULT, result) : NULL);
+    LLVMTypeRef type = LLVMGetReturnType(prototype.type);
+    LLVMValueRef result = NULL;
+    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+        result = as_pointer(emitter, ts_asm_get(emitter, TS_ASM_RESULT, LLVMInt64Type()), type);
+    else if (type != LLVMVoidType())
+        result = ts_asm_get(emitter, TS_ASM_RESULT, type);
+    LLVMBuildRet(emitter->builder, result);
 }
 
 static LLVMValueRef take_argument(TsAsmEmitter *emitter, unsigned index, LLVMTypeRef type, gint64 *slots_end)
 {
     LLVMBuilderRef builder = emitter->builder;
     if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
-        return LLVMBuildIntToPtr(
-            builder, ts_asm_widen_address(emitter, take_argument(emitter, index, LLVMInt64Type(), slots_end)),
-            type, "");
+        return as_pointer(emitter, take_argument(emitter, index, LLVMInt64Type(), slots_end), type);
     if (index < REGISTER_ARGUMENTS)
         return ts_asm_get(emitter, TS_ASM_FIRST_ARGUMENT + (int)index, type);
     LLVMValueRef top = ts_asm_get(emitter, TS_ASM_SP, ts_ir_pointer_type());
