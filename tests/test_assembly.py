@@ -66,7 +66,8 @@ def byte_mask(bits):
 
 
 TESTS = {"eq": "== 0", "ne": "!= 0", "lt": "< 0", "le": "<= 0", "gt": "> 0", "ge": ">= 0"}
-LOGIC = {"and": "a & b", "bis": "a | b", "xor": "a ^ b", "bic": "a & ~b", "ornot": "a | ~b", "eqv": "~(a ^ b)"}
+LOGIC = {"and": "a & b", "bis": "a | b", "xor": "a ^ b"}
+LOGIC |= {"bic": "a & ~b", "ornot": "a | ~b", "eqv": "~(a ^ b)"}
 SUMS = {"add": "a + b", "sub": "a - b", "mul": "a * b", "neg": "-a"}
 SUMS |= {f"s{n}{name}": f"{n} * a {sign} b" for n in (4, 8) for name, sign in (("add", "+"), ("sub", "-"))}
 # Each is an expression of the operands that it has: a, b and c.
@@ -120,7 +121,7 @@ def cases_from(first):
 
     def case(name, count, lanes, register=1):
         sources = "".join(f"${register + i}," for i in range(count))
-        return f"{name} {sources}$4", [signed(lane) for lane in lanes] + UNTOUCHED[len(lanes) :]
+        return f"{name} {sources}$4", [signed(lane) for lane in lanes] + UNTOUCHED[len(lanes):]
 
     def real_cases(scalar, vector, text, compute):
         yield case(scalar, count_of(text), [bits_of(compute(*real_lanes[0]))], 5)
@@ -165,7 +166,8 @@ def cases_from(first):
     yield "vinsw $1,$2,7,$4", longs(words(b)[:7] + words(a)[:1])
     yield "vinsf $1,$2,1,$4", [b[0], a[0], b[2], b[3]]
     yield "ldih $4,-2($1); ldi $4,1+2*(7>>1)($4)", [signed(a[0] - 2 * 65536 + 7), *UNTOUCHED[1:]]
-    for store, load, lane in ("stb", "ldbu", a[0] % 256), ("sth", "ldhu", a[0] % 65536), ("stw", "ldw", words(a)[0]):
+    narrow_moves = ("stb", "ldbu", a[0] % 256), ("sth", "ldhu", a[0] % 65536), ("stw", "ldw", words(a)[0])
+    for store, load, lane in narrow_moves:
         yield f"{store} $1,0($sp); {load} $4,0($sp)", [lane, *UNTOUCHED[1:]]
     floats = [bits_of(single(lane)) for lane in reals[0]]
     yield "vsts $5,0($sp); vlds $4,0($sp)", floats
@@ -238,7 +240,8 @@ def test_it_links_with_c_that_is_built_for_a_debugger(tmp_path):
 
 def test_a_spin_on_a_reply_is_a_wait_for_dma(program):
     lines = execute(program, "square_all").result["lines"]
-    (wait,) = [line for line in lines if (line["file"], line["line"]) == ("written.S", line_of("written.S", "waits"))]
+    place = "written.S", line_of("written.S", "waits")
+    (wait,) = [line for line in lines if (line["file"], line["line"]) == place]
     assert wait["cycles"] > 64 * 500 and wait["dma_cycles"] > 0.9 * wait["cycles"]
 
 
@@ -250,7 +253,7 @@ CYCLES_OF_A_ROUND = {
     "divide": 34,
     "chase": 3,
     "rewrite": 11,  # the load waits 7 to write where the product does, and the next product 4 for the load
-    "load_late": 10,  # the loads issue in cycles 0 and 4, the sums in 4 and 8, the count in 8, the branch in 9
+    "load_late": 10,  # loads in cycles 0 and 4, sums in 4 and 8, the count in 8, the branch in 9
     "load_early": 7,  # the same instructions, whose sums issue in 4 and 5 and may be written again after 7
     "not_taken": 2,  # the count beside a branch, and then the nop beside the other
     "taken": 15,  # 13 more, for a branch forwards that is taken
@@ -316,14 +319,14 @@ def test_a_mistake_is_named_by_its_line(program, kernel, options, status, mark, 
     ],
 )
 def test_what_is_wrong_is_refused_with_its_line(program, tmp_path, text, words):
-    (tmp_path / "k.s").write_text(f".globl lonely_get; lonely_get: f: /* a\n comment */\n{text}\n.text; ret\n")
+    (tmp_path / "k.s").write_text(f".globl lonely_get; lonely_get: f: /*\n */\n{text}\n.text; ret\n")
     objects = [program.with_name(name) for name in ("host.o", "slave.o")]
     message = refusal("cc", "k.s", *objects, "-o", "program", cwd=tmp_path)
     assert "k.s:3: " in message and words in message
 
 
 @pytest.mark.parametrize(
-    "flag, words", [("-host", "only the CPEs run assembly files"), ("--platform=sw26010-pro", "are for the SW26010")]
+    "flag, words", [("-host", "only the CPEs run assembly"), ("--platform=sw26010-pro", "for the SW26010")]
 )
 def test_a_file_is_for_the_cpes_of_the_sw26010(tmp_path, flag, words):
     (tmp_path / "k.s").write_text("ret\n")

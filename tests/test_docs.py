@@ -79,7 +79,7 @@ def test_the_commands_print_what_the_page_says(page, tmp_path):
     text = (ROOT / page).read_text()
     if "$ taihusim cc" in text and not HAS_COMPILER:
         pytest.skip("built without LLVM")
-    for name, source in re.findall(r"`(\w+\.c)`:\n\n```c\n(.*?)^```", text, re.M | re.S):
+    for name, source in re.findall(r"`(\w+\.[cS])`:\n\n```c\n(.*?)^```", text, re.M | re.S):
         (tmp_path / name).write_text(source)
     commands = list(sessions(text))
     assert commands

@@ -126,7 +126,7 @@ static gboolean transfer(Translation *translation, Routine *routine, GError **er
         flow != TS_ASM_RETURNS ? ts_asm_symbol(emitter->unit, ts_asm_destination(instruction)) : NULL;
     const TsAsmInstruction *target =
         label != NULL && ts_asm_is_code(label) ? ts_asm_instruction_at(emitter->unit, label) : NULL;
-    if (flow == TS_ASM_BRANCHES) {
+    if (flow == TS_ASM_BRANCHES && target != NULL) {
         branch(translation, routine, target);
         return TRUE;
     }
