@@ -5,7 +5,7 @@
 #include <simd.h>
 
 #define ALIGNED __attribute__((aligned(64)))
-#define UNCACHED /* or a CPE that polls it would see only its own cache */
+#define UNCACHED __uncached /* or a CPE that polls it would see only its own cache */
 /* For functions whose arguments are constants that choose their code. */
 #define INLINE static inline __attribute__((always_inline))
 
