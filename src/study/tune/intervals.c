@@ -48,7 +48,7 @@ static const struct {
     {SW26010, "the vendor's allreduce", "allreduce", 2.2, .rates = {"mpi-add-bandwidth"}},
 
     /* Of this chip only DMA and single puts have been measured. For the rest it has the SW26010's values. */
-    {PRO, "DMA", "pro-dma", 1.2, .rates = {"dma-bandwidth", "dma-port-bandwidth", "dma-bus-bandwidth"},
+    {PRO, "DMA", "pro-dma", 1.25, .rates = {"dma-bandwidth", "dma-port-bandwidth", "dma-bus-bandwidth"},
      .costs = {"dma-latency", "dma-get-start", "dma-short-put-gap"}},
     {PRO, "RMA and barriers", "assumed", 2, .rates = {"rma-bandwidth", "register-bandwidth"},
      .costs = {"rma-issue", "rma-latency", "rma-hop", "rma-reply", "barrier"}},
