@@ -54,9 +54,10 @@ def test_the_program_and_the_library_free_each_others_blocks(program):
     assert done.result["memory"]["peak_bytes"] < 300 * 100
 
 
-def test_a_stream_pays_for_a_number_as_printf_does(program):
+def test_a_stream_pays_for_a_number_and_for_a_line_as_printf_does(program):
     seen = printed(execute(program, "formats"))
     assert seen["stream"] == approx(seen["printf"], rel=0.2)
+    assert seen["cout"] == approx(seen["puts"], rel=0.2)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,7 @@ def test_the_halo_example_agrees_with_numpy(tmp_path):
     for path in (ROOT / "examples" / "athread" / "halo").iterdir():
         shutil.copyfile(path, tmp_path / path.name)
     taihusim("env", "make", "-s", cwd=tmp_path)
-    done = execute(tmp_path / "halo", 5)
+    done = execute(tmp_path / "halo", 5, options=["--check"])
     plate = (np.arange(256 * 256) ** 2 % 101).reshape(256, 256)
     for _ in range(5):
         framed = np.pad(plate, 1)

@@ -16,6 +16,7 @@
 #include "athread/cache.h"
 #include "athread/check.h"
 #include "athread/clock.h"
+#include "athread/cxx-library.h"
 #include "athread/timing-only/library.h"
 
 #define WORD_BYTES 8
@@ -522,10 +523,33 @@ static gsize search_sorted(Call *call)
 
 /* ---- C++. The stream is the first argument. ---- */
 
-static gsize insert_text(Call *call)
+static gsize insert(Call *call, const char *text, gsize bytes)
 {
-    call->is_free = TRUE;
-    return touch(call, TEXT(1), SIZE(2), FALSE);
+    if (ts_cxx_is_standard_output(TEXT(0)) && memchr(text, '\n', bytes) != NULL)
+        pass_on_line(call);
+    return bytes;
+}
+
+static gsize insert_bytes(Call *call)
+{
+    touch_for_file(call, TEXT(1), call->arguments[2].number, FALSE);
+    return insert(call, TEXT(1), SIZE(2));
+}
+
+static gsize insert_string(Call *call)
+{
+    return TEXT(1) != NULL ? insert(call, TEXT(1), touch_string(call, TEXT(1), FALSE)) : 0;
+}
+
+static gsize insert_character(Call *call)
+{
+    return insert(call, &(char){(char)SIZE(1)}, 1);
+}
+
+/* Of the manipulators that take the stream, programs use std::endl. */
+static gsize insert_newline(Call *call)
+{
+    return insert(call, "\n", 1);
 }
 
 /* The file may have fewer. */
@@ -608,7 +632,10 @@ static const struct {
 
     /* The parts of the C++ library that are not templates. They are priced before the call, with no result.
      */
-    {"_ZSt16__ostream_insertIc* _ZNSo5writeEPKcl", 80, 1, insert_text},
+    {"_ZSt16__ostream_insertIc* _ZNSo5writeEPKcl", 80, 1, insert_bytes},
+    {"_ZStlsISt11char_traitsIcEE*_PKc", 80, 1, insert_string},
+    {"_ZStlsISt11char_traitsIcEE*_c _ZNSo3putEc", 80, 1, insert_character},
+    {"_ZSt4endlIc* _ZNSolsEPFRSoS_E", 160, 1, insert_newline},
     {"_ZNSi4readEPcl", 80, 0, extract_bytes},
     {"_ZNSo9_M_insertIdEE* _ZNSo9_M_insertIeEE* _ZNSolsEd _ZNSolsEf _ZNSolsEe",
      250 + CONVERSION_INSTRUCTIONS + FLOAT_CONVERSION_INSTRUCTIONS},
@@ -616,7 +643,7 @@ static const struct {
      250 + CONVERSION_INSTRUCTIONS + FLOAT_CONVERSION_INSTRUCTIONS},
     {"_ZNSo9_M_insertI* _ZNSolsE? _ZNSi10_M_extractI* _ZNSirsER?", 200 + CONVERSION_INSTRUCTIONS},
     {"_ZSt7getlineI* _ZStrsIc*", 200},
-    {"_ZNSo3putEc _ZNSo5flushEv _ZSt4endlI*", 80},
+    {"_ZNSo5flushEv _ZStls*", 80},
     {"_ZNSt*streamIc*EEC?E* _ZNSt9basic_iosIc*4initE*", 500},
     {"_ZSt29_Rb_tree_insert_and_rebalance* _ZSt28_Rb_tree_rebalance_for_erase*", 50},
     {"_ZSt18_Rb_tree_??crement*", 12},

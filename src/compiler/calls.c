@@ -184,7 +184,7 @@ static void lower_mpi_call(Call *call)
 /* A call of the C++ library may not come back, or not here, so it is priced before it is made. */
 static void price_cxx_call(const Call *call)
 {
-    if (g_str_has_prefix(call->name, "_ZNSo") || g_str_has_prefix(call->name, "_ZSt16__ostream_insert"))
+    if (g_regex_match_simple("^_Z(NSo|Stls|St16__ostream_insert)", call->name, G_REGEX_RAW, 0))
         call_runtime(call, call->before, "ts.output", LLVMVoidType(), NULL, 0);
     if (ts_library_row(call->name) != 0 || ts_import_find(call->name) == NULL)
         price_library_call(call, call->before, ts_ir_int64(0));

@@ -438,6 +438,15 @@ static void extend_scalar(Translation *translation, CXCursor cast)
     }
 }
 
+/* Within a function, C++'s thread_local implies static, and the mark that stands for it does not. */
+static void keep_thread_local(Translation *translation, CXCursor mark, CXCursor variable)
+{
+    g_autofree char *text = take_string(clang_getCursorSpelling(mark));
+    unsigned start = extent_of(clang_getCursorExtent(variable)).begin;
+    if (g_str_equal(text, "private"))
+        replace(translation, (Extent){start, start}, "static ");
+}
+
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     Translation *translation = data;
@@ -448,6 +457,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     if ((kind == CXCursor_UnexposedExpr || kind == CXCursor_CStyleCastExpr) &&
         is_int256(clang_getCursorType(cursor)))
         extend_scalar(translation, cursor);
+    if (kind == CXCursor_AnnotateAttr && clang_Cursor_hasVarDeclGlobalStorage(parent) == 0)
+        keep_thread_local(translation, cursor, parent);
     if (kind == CXCursor_AnnotateAttr && clang_getCursorKind(parent) == CXCursor_VarDecl &&
         !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(parent))) {
         /* An attribute may stand just before the equals sign. */

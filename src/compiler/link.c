@@ -10,6 +10,7 @@
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
+#include "athread/system-headers.h"
 #include "compiler/assembly/functions.h"
 #include "compiler/assembly/inline.h"
 #include "compiler/cxx.h"
@@ -135,6 +136,17 @@ static void begin_function(TsLoweredFunction *function)
     function->body = LLVMBuildFreeze(builder, function->ldm, "body");
 }
 
+/* Optimising for the host takes most of a link, and a program in C++ is mostly code that runs a few times:
+ * what cleans up after exceptions, and either has no loop or is a library's. */
+static gboolean is_seldom_run(const TsLoweredFunction *function)
+{
+    gboolean has_loop = FALSE;
+    for (guint i = 0; i < function->flow->blocks->len; i++)
+        has_loop |= ((const TsFlowBlock *)function->flow->blocks->pdata[i])->depth > 0;
+    return !function->slave && LLVMHasPersonalityFn(function->ir) &&
+           (!has_loop || ts_is_system_header(ts_ir_line(function->ir).file));
+}
+
 static void lower_function(TsLowering *program, LLVMValueRef ir)
 {
     gboolean slave = ts_ir_is_slave(ir);
@@ -145,6 +157,11 @@ static void lower_function(TsLowering *program, LLVMValueRef ir)
     TsLoweredFunction function = {
         .program = program, .ir = ir, .slave = slave, .flow = flow, .instructions = instructions};
     g_autoptr(GPtrArray) skips = ts_skips_find(&function);
+    if (is_seldom_run(&function)) {
+        ts_ir_set_attribute(ir, "optsize", FALSE);
+        ts_ir_set_attribute(ir, "noinline", TRUE);
+        ts_ir_set_attribute(ir, "optnone", TRUE);
+    }
     begin_function(&function);
     ts_add_timing(&function);
     ts_instrument_accesses(&function);

@@ -72,12 +72,17 @@ static void start_get(const int *memory, int *ldm, volatile int *reply)
 }
 
 static const long offset = atol("1000"); /* a constructor makes it, before main() */
-thread_local int calls{5};
+
+static int count_call()
+{
+    thread_local int calls{2};
+    return calls++;
+}
 
 extern "C" void sort_rows(Job *job)
 {
     size_t room = get_allocatable_size();
-    long result = offset + calls++;
+    long result = offset + count_call() + count_call();
     {
         Buffer<int> row(COUNT);
         volatile int reply = 0;
@@ -125,6 +130,7 @@ extern "C" void give_up(void *)
 #else
 #include <athread.h>
 #include <map>
+#include <memory>
 #include <mpi.h>
 #include <random>
 #include <sstream>
@@ -217,17 +223,22 @@ static void trade_blocks()
     }
 }
 
+template <class Work> static void time_rounds(const char *name, Work work)
+{
+    double began_s = MPI_Wtime();
+    for (int round = 0; round < 100; round++)
+        work(round);
+    printf("%s %g\n", name, MPI_Wtime() - began_s);
+}
+
 static void time_formats()
 {
     std::ostringstream text;
-    char buffer[64];
-    double began_s = MPI_Wtime();
-    for (int i = 0; i < 100; i++)
-        text << i / 7.;
-    double middle_s = MPI_Wtime();
-    for (int i = 0; i < 100; i++)
-        snprintf(buffer, sizeof buffer, "%g", i / 7.);
-    std::cout << "stream " << middle_s - began_s << "\nprintf " << MPI_Wtime() - middle_s << "\n" << buffer;
+    auto buffer = std::make_shared<std::vector<char>>(64); /* it is counted by atomic instructions */
+    time_rounds("stream", [&](int round) { text << round / 7.; });
+    time_rounds("printf", [=](int round) { snprintf(buffer->data(), 64, "%g", round / 7.); });
+    time_rounds("cout", [](int round) { round % 2 ? std::cout << "." << std::endl : std::cout << ".\n"; });
+    time_rounds("puts", [](int) { puts("."); });
 }
 
 int main(int argc, char **argv)
