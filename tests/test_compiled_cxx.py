@@ -157,3 +157,23 @@ def test_the_halo_example_agrees_with_numpy(tmp_path):
     # Each of the 112 pairs of neighbours swaps two edges of 32 doubles in a step.
     assert done.result["bytes"]["register"] == 5 * 112 * 2 * 32 * 8
     assert "was built for the SW26010-Pro" in refusal("exec", "--platform=taihulight", tmp_path / "halo")
+
+
+def test_the_pro_spawns_without_an_init_and_says_so(tmp_path):
+    (tmp_path / "host.cc").write_text(
+        """#include <crts.h>
+        extern "C" void slave_sizes(long *);
+        int main() {
+            long *sizes = (long *)libc_aligned_malloc(8);
+            athread_spawn(slave_sizes, sizes);
+            athread_join();
+            return *sizes;
+        }"""
+    )
+    (tmp_path / "slave.c").write_text(
+        "#include <crts.h>\nvoid sizes(long *sizes) { if (_PEN == 0) *sizes = _cache_size + _ldm_share_size; }"
+    )
+    script = """swgcc -mslave -c slave.c && swg++ host.cc slave.o
+        bsub -b -cache_size 32 -ldm_share_mode 5 -ldm_share_size 4 ./a.out"""
+    done = taihusim("env", "sh", "-c", script, cwd=tmp_path, status=36)
+    assert "host.cc:5: this spawns before CRTS_init" in done.stderr

@@ -357,6 +357,11 @@ static void keep_at_next_spawn(TsProcessor *self)
             self->rank->cpes[id].data_cache->is_kept = TRUE;
 }
 
+static gint64 cache_kib(TsProcessor *self)
+{
+    return (gint64)ts_machine_of(self)->cpe_cache_bytes / 1024;
+}
+
 void ts_data_caches_forget(TsProgramRank *rank, TsRegion block)
 {
     for (TsProcessor *cpe = rank->cpes; cpe < rank->cpes + TS_CPES; cpe++) {
@@ -436,6 +441,7 @@ void ts_data_cache_report(const TsProcessor *self, const TsHazard *hazard, const
 const TsImport ts_data_cache_imports[] = {
     TS_IMPORT("flush_slave_cache", flush, TS_SIDE_CPE),
     TS_IMPORT("__sw_keep_caches", keep_at_next_spawn, TS_SIDE_MPE),
+    TS_IMPORT("__sw_cache_kib", cache_kib, TS_SIDE_CPE),
     TS_IMPORT("ts.lend", lend, TS_SIDE_CPE),
     TS_IMPORT("ts.take_back", take_back, TS_SIDE_CPE),
     {NULL},

@@ -125,6 +125,11 @@ void ts_spawn_start(TsProgramRank *rank)
 
 static void spawn_on(TsProcessor *self, TsProgramRank *rank, TsFunction function, gpointer argument)
 {
+    /* A public program for the SW26010-Pro counts on this. */
+    if (!rank->initialised && rank->team == NULL && ts_has_pro_interface(ts_machine_of(self))) {
+        ts_add_warning(rank->execution, "%s: this spawns before CRTS_init; call that first", ts_where(self));
+        initialise_cg(rank);
+    }
     if (!rank->initialised || rank->halted)
         ts_fault(self, TS_ERROR_FAILED, "spawns %s",
                  rank->halted ? "after athread_halt; halt only at the end"

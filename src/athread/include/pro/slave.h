@@ -27,6 +27,14 @@
 #define CRTS_pldm_free ldm_free
 #define CRTS_pldm_get_free_size get_allocatable_size
 
+/* bsub's options for the LDM, as they were given. C++ keeps such names for its members. */
+__SW_FUNCTION long __sw_cache_kib(void);
+#ifndef __cplusplus
+#define _cache_size __sw_cache_kib()
+#define _ldm_share_mode ((long)CRTS_ldm_share_mode)
+#define _ldm_share_size ((long)CRTS_ldm_share_size)
+#endif
+
 #define CRTS_stime_cycle __sw_cycles
 #define athread_stime_cycle __sw_cycles
 
