@@ -6,7 +6,7 @@
 
 struct Job {
     int values[64][COUNT];
-    long results[64];
+    alignas(128) long results[64][16]; /* a line for each CPE, as the Pro has caches */
 };
 
 /* Both sides have these, each with its own code. */
@@ -92,7 +92,7 @@ extern "C" void sort_rows(Job *job)
         std::sort(row.begin(), row.end(), [](int a, int b) { return a > b; }); /* sort */
         result += weighted_sum(row.begin(), COUNT) + area_of(Square(_MYID));
     }
-    job->results[_MYID] = get_allocatable_size() == room ? result : -1;
+    job->results[_MYID][0] = get_allocatable_size() == room ? result : -1;
 }
 
 extern "C" void sort_early(Job *job)
@@ -114,7 +114,7 @@ template <int Count> __attribute__((noinline)) int overflow(int index)
 
 extern "C" void fill_ldm(Job *job)
 {
-    job->results[_MYID] = overflow<70000>(_MYID);
+    job->results[_MYID][0] = overflow<70000>(_MYID);
 }
 
 extern "C" void measure(Shape *shape)
@@ -172,7 +172,7 @@ static void sort_on_cpes()
         std::vector<int> row(job.values[id], job.values[id] + COUNT);
         for (int i = 0; i < COUNT; i++)
             std::iter_swap(row.begin() + i, std::max_element(row.begin() + i, row.end()));
-        right += job.results[id] == 1005 + weighted_sum(row.data(), COUNT) + area_of(Square(id));
+        right += job.results[id][0] == 1005 + weighted_sum(row.data(), COUNT) + area_of(Square(id));
     }
     std::cout << "right " << right << std::endl;
 }
