@@ -159,11 +159,15 @@ def test_the_halo_example_agrees_with_numpy(tmp_path):
     assert "was built for the SW26010-Pro" in refusal("exec", "--platform=taihulight", tmp_path / "halo")
 
 
-def test_the_pro_spawns_without_an_init_and_says_so(tmp_path):
+def test_the_pro_has_what_its_public_programs_count_on(tmp_path):
     (tmp_path / "host.cc").write_text(
         """#include <crts.h>
+        #include <unistd.h>
         extern "C" void slave_sizes(long *);
+        char name[64], next[64];
         int main() {
+            gethostname(name, sizeof name);
+            printf("%s %ld\\n", name, ((long)name | (long)next) % 128);
             long *sizes = (long *)libc_aligned_malloc(8);
             athread_spawn(slave_sizes, sizes);
             athread_join();
@@ -173,7 +177,7 @@ def test_the_pro_spawns_without_an_init_and_says_so(tmp_path):
     (tmp_path / "slave.c").write_text(
         "#include <crts.h>\nvoid sizes(long *sizes) { if (_PEN == 0) *sizes = _cache_size + _ldm_share_size; }"
     )
-    script = """swgcc -mslave -c slave.c && swg++ host.cc slave.o
+    script = """swgcc -mslave -c slave.c && swg++ -faddress_align=128 host.cc slave.o
         bsub -b -cache_size 32 -ldm_share_mode 5 -ldm_share_size 4 ./a.out"""
     done = taihusim("env", "sh", "-c", script, cwd=tmp_path, status=36)
-    assert "host.cc:5: this spawns before CRTS_init" in done.stderr
+    assert "host.cc:9: this spawns before CRTS_init" in done.stderr and done.stdout == "vn000000 0\n"

@@ -101,6 +101,11 @@ static int process_id(TsProcessor *self)
     return FIRST_PROCESS_ID + (int)self->rank->mpe->id;
 }
 
+int ts_libc_node_name(TsProcessor *self, char *name, gsize room)
+{
+    return g_snprintf(name, room, "vn%06d", (int)self->rank->mpe->node) < (int)MIN(room, G_MAXINT) ? 0 : -1;
+}
+
 const TsImport ts_libc_imports[] = {
     TS_IMPORT("exit", ts_libc_exit, TS_SIDE_BOTH),
     TS_IMPORT("_exit", exit_at_once, TS_SIDE_BOTH),
@@ -111,6 +116,7 @@ const TsImport ts_libc_imports[] = {
     TS_IMPORT("__cxa_thread_atexit", ts_libc_at_exit, TS_SIDE_MPE),
     TS_IMPORT("__assert_fail", fail_assertion, TS_SIDE_BOTH),
     TS_IMPORT("abort", abort_program, TS_SIDE_BOTH),
+    TS_IMPORT("gethostname", ts_libc_node_name, TS_SIDE_BOTH),
     TS_IMPORT("getpid", process_id, TS_SIDE_BOTH),
     {NULL},
 };

@@ -450,10 +450,9 @@ static void keep_thread_local(Translation *translation, CXCursor mark, CXCursor 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     Translation *translation = data;
-    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
-        clang_isDeclaration(clang_getCursorKind(cursor)))
-        return CXChildVisit_Continue;
     enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if (kind == CXCursor_Namespace && clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+        return CXChildVisit_Continue; /* the C++ library, which is most of the text */
     if ((kind == CXCursor_UnexposedExpr || kind == CXCursor_CStyleCastExpr) &&
         is_int256(clang_getCursorType(cursor)))
         extend_scalar(translation, cursor);

@@ -36,11 +36,10 @@ static LLVMTypeRef innermost_type(LLVMTypeRef type)
 }
 
 /* sw5cc aligns arrays for vector loads, and programs count on it. */
-static void align_array(const TsMachine *machine, LLVMModuleRef module, LLVMValueRef variable,
-                        LLVMTypeRef type)
+static void align_array(gsize alignment, LLVMModuleRef module, LLVMValueRef variable, LLVMTypeRef type)
 {
     if (LLVMGetTypeKind(type) == LLVMArrayTypeKind && ts_ir_size(module, type) >= TS_LEAST_VECTOR_BYTES)
-        LLVMSetAlignment(variable, MAX(LLVMGetAlignment(variable), ts_ldm_alignment(machine)));
+        LLVMSetAlignment(variable, MAX(LLVMGetAlignment(variable), alignment));
 }
 
 /* Programs set only some fields of a descriptor, and count on zeros in the others. */
@@ -65,7 +64,7 @@ static void prepare_frame(const TsMachine *machine, LLVMModuleRef module, LLVMVa
         LLVMValueRef instruction = instructions->pdata[i];
         if (LLVMIsAAllocaInst(instruction)) {
             frame_bytes += ts_ir_size(module, LLVMGetAllocatedType(instruction));
-            align_array(machine, module, instruction, LLVMGetAllocatedType(instruction));
+            align_array(ts_ldm_alignment(machine), module, instruction, LLVMGetAllocatedType(instruction));
             clear_descriptors(instruction);
         } else if (slave && ts_ir_calls(instruction, "llvm.lifetime.")) {
             /* The mark has the line of the declaration. Left in, it would undo the zeros. */
@@ -416,7 +415,8 @@ gboolean ts_optimise(LLVMModuleRef module, const TsCompilerOptions *options, con
     TS_FOR_GLOBALS (global, module)
         if (!LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
             !g_str_has_prefix(ts_ir_name(global), "llvm."))
-            align_array(machine, module, global, LLVMGlobalGetValueType(global));
+            align_array(MAX(ts_ldm_alignment(machine), options->array_alignment), module, global,
+                        LLVMGlobalGetValueType(global));
     TS_FOR_FUNCTIONS (function, module) {
         prepare_function(machine, module, function, slave);
         note_assumptions(options, function);

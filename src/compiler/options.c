@@ -135,6 +135,8 @@ static gboolean take_flag(TsCompilerOptions *options, char *flag)
         options->stop = MAX(options->stop, TS_STOP_AT_TEXT);
     else if (g_str_equal(flag, "-E"))
         options->stop = TS_STOP_AFTER_PREPROCESSING;
+    else if (g_regex_match_simple("^-faddress_align=(32|64|128|256)$", flag, G_REGEX_RAW, 0))
+        options->array_alignment = (unsigned)g_ascii_strtoull(strchr(flag, '=') + 1, NULL, 10);
     else if (g_str_equal(flag, "-msimd"))
         options->simd = TRUE;
     else if (g_str_has_prefix(flag, "--platform="))

@@ -31,8 +31,9 @@ typedef struct {
     TsDriver driver;
     const char *driver_name;
     TsStop stop;
-    TsSide side;      /* TS_SIDE_BOTH if neither -host nor -slave was given */
-    int optimisation; /* -1 until ts_compiler_options_settle(), if no -O was given */
+    TsSide side;              /* TS_SIDE_BOTH if neither -host nor -slave was given */
+    int optimisation;         /* -1 until ts_compiler_options_settle(), if no -O was given */
+    unsigned array_alignment; /* of -faddress_align, in bytes; or 0 */
     TsAliasRule alias_rule;
     gboolean reorders_sums; /* into the lanes of a vector */
     gboolean splits_sums;   /* also among registers */

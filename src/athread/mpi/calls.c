@@ -166,7 +166,8 @@ static int get_library(TsProcessor *self G_GNUC_UNUSED, char *text, int *length)
 /* As the machine names its nodes. Programs find the supernode in the number. */
 static int get_node_name(TsProcessor *self, char *name, int *length)
 {
-    *length = g_snprintf(name, sizeof "vn000000", "vn%06d", (int)self->rank->mpe->node);
+    ts_libc_node_name(self, name, MPI_MAX_PROCESSOR_NAME);
+    *length = (int)strlen(name);
     return MPI_SUCCESS;
 }
 
