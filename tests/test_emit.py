@@ -1,5 +1,7 @@
 """Emitted programs give the labels of their recorded schedules, and take their times."""
 
+import json
+import math
 import os
 import random
 import re
@@ -9,12 +11,14 @@ import numpy as np
 import pytest
 from compiled import execute, needs_compiler
 from lloyd import blobs, cluster, keys
-from program import PROGRAM, SANITIZED, refusal, run, taihusim
+from program import PROGRAM, SANITIZED, large, refusal, run, taihusim
 from test_schedules import random_schedule
 
 # A build takes some five seconds.
 CASES = int(os.environ.get("TAIHUSIM_CASES", 0 if SANITIZED else 2))
 ITERATIONS = 2
+PRO = "sw26010-pro"
+CGS_PER_NODE = {"taihulight": 4, PRO: 6}
 NAMED = {
     "level2-released": (120, 200, 70, 8),  # so small an LDM that its CPEs stream, with two kinds of tile
     "level1": (3000, 32, 24, 64),
@@ -26,24 +30,33 @@ NAMED = {
 }
 
 
-def random_job(seed):
+def machine_with(platform, ldm_kib):
+    """On the Pro, so much is left beside the data cache and the inbox."""
+    return [f"--platform={platform}", f"--set=ldm={ldm_kib + (34 if platform == PRO else 0)}KiB"]
+
+
+def random_job(seed, platform="taihulight"):
     """n, d, k, the nodes, the machine's options and the schedule's."""
     chance = random.Random(seed)
+    # RMA takes the host long to check.
+    most_n, most_bytes = (500, 1e7) if platform == PRO else (2000, math.inf)
     while True:
-        n, nodes = chance.randint(200, 2000), chance.choice([1, 1, 2, 3])
+        n, nodes = chance.randint(200, most_n), chance.choice([1, 1, 2, 3])
         d, k = chance.randint(1, 150) * chance.choice([1, 4]), chance.randint(2, 90)
-        machine, schedule = [f"--set=ldm={chance.choice([8, 64, 64])}KiB"], random_schedule(chance, nodes)
-        schedule += keys(idle_cgs=4) if chance.random() < 0.2 else []
+        machine = machine_with(platform, chance.choice([8, 64, 222 if platform == PRO else 64]))
+        schedule = random_schedule(chance, nodes, CGS_PER_NODE[platform])
+        schedule += keys(idle_cgs=CGS_PER_NODE[platform]) if chance.random() < 0.2 else []
         nodes += "idle-cgs" in schedule[-1]
         job = [f"--shape={n}x{d}", "-k", str(k), f"--nodes={nodes}", *machine, *schedule]
         if n * k < 20000 and n * d < 200000:
-            if subprocess.run([PROGRAM, "run", "kmeans", *job], capture_output=True).returncode == 0:
+            done = subprocess.run([PROGRAM, "run", "kmeans", *job, "--json"], capture_output=True)
+            if done.returncode == 0 and json.loads(done.stdout)["bytes"]["register"] < most_bytes:
                 return n, d, k, nodes, machine, schedule
 
 
-def named_job(strategy):
+def named_job(strategy, platform="taihulight"):
     n, d, k, ldm_kib = NAMED[strategy]
-    return n, d, k, 1, [f"--set=ldm={ldm_kib}KiB"], [f"--strategy={strategy}"]
+    return n, d, k, 1, machine_with(platform, ldm_kib), [f"--strategy={strategy}"]
 
 
 def mean_seconds(done, iterations):
@@ -56,10 +69,10 @@ class Emitted:
     def __init__(self, folder, n, d, k, nodes, machine, schedule):
         self.folder, self.n, self.d = folder, n, d
         self.job = ["-k", k, "--nodes", nodes, *machine, *schedule]
-        self.options = ["--ranks", 4 * nodes, *machine]
+        self.options = ["--ranks", CGS_PER_NODE[machine[0].split("=")[1]] * nodes, *machine]
         print(f"--shape={n}x{d}", *self.job)
         taihusim("emit", "kmeans", f"--shape={n}x{d}", *self.job, "--out", folder)
-        taihusim("env", "make", "-s", "-C", folder)
+        taihusim("env", machine[0], "make", "-s", "-C", folder)
 
     def execute(self, *arguments, options=(), status=0):
         return execute(self.folder / "kmeans", *arguments, options=[*self.options, *options], status=status)
@@ -86,9 +99,22 @@ class Emitted:
 
 @needs_compiler
 @pytest.mark.skipif(CASES == 0, reason="too slow under the sanitizers")
-def test_random_schedules_give_the_labels_and_the_times_of_run(tmp_path):
-    errors = [Emitted(tmp_path / str(seed), *random_job(seed)).errors() for seed in range(CASES)]
+@pytest.mark.parametrize("platform", CGS_PER_NODE if "TAIHUSIM_CASES" in os.environ else ["taihulight"])
+def test_random_schedules_give_the_labels_and_the_times_of_run(tmp_path, platform):
+    errors = [Emitted(tmp_path / str(seed), *random_job(seed, platform)).errors() for seed in range(CASES)]
     assert np.max(errors) < 0.1 and np.median(errors) < 0.03
+
+
+@large
+@needs_compiler
+def test_the_pro_has_the_program_in_its_own_calls(tmp_path):
+    """Its CPEs wait for orders, broadcast, and reduce long and short blocks in whole lines and in parts."""
+    schedule = keys(cpe_split="16:2:2", centroid_load="shared", exchange="tile", control="resident")
+    schedule += keys(kernel="register-blocked", cg_split="*:1:1")
+    emitted = Emitted(tmp_path, 500, 43, 18, 1, [f"--platform={PRO}"], ["--strategy=level1", *schedule])
+    assert abs(emitted.error_with_data(10000, "--check")) < 0.1
+    assert re.search(r"^\tbsub .* -n 6 -np 6 .* -cache_size 32 ", (tmp_path / "Makefile").read_text(), re.M)
+    assert "iteration 1" in taihusim("env", f"--platform={PRO}", "make", "-s", "-C", tmp_path, "run").stdout
 
 
 @pytest.fixture(scope="module")
@@ -104,9 +130,10 @@ def test_cpes_with_different_tiles_agree_with_run(released):
 
 @needs_compiler
 @pytest.mark.skipif("TAIHUSIM_CASES" not in os.environ, reason="a build each")
-@pytest.mark.parametrize("strategy", list(NAMED)[1:])
-def test_a_named_strategy_agrees_with_run(tmp_path, strategy):
-    assert Emitted(tmp_path, *named_job(strategy)).errors().max() < 0.1
+@pytest.mark.parametrize("platform", CGS_PER_NODE)
+@pytest.mark.parametrize("strategy", NAMED)
+def test_a_named_strategy_agrees_with_run(tmp_path, strategy, platform):
+    assert Emitted(tmp_path, *named_job(strategy, platform)).errors().max() < 0.1
 
 
 @needs_compiler

@@ -1,6 +1,8 @@
 /* taihusim emit: writes a schedule of k-means as a program for the real machine. */
 #include "study/emit.h"
 
+#include <string.h>
+
 #include "algos/algos.h"
 #include "cli/cli.h"
 
@@ -24,6 +26,29 @@ static gboolean check_options(const TsJob *job, GError **error)
                                  option->name);
     }
     return TRUE;
+}
+
+static void append_option(GString *text, const char *name, const char *value)
+{
+    g_autofree char *quoted = g_shell_quote(value);
+    g_string_append_printf(text, " --%s %s", name, quoted);
+}
+
+/* Those that give `env` the job's machine, each after a space. */
+static char *machine_options(const TsJob *job)
+{
+    GString *text = g_string_new(NULL);
+    const char *platform = g_hash_table_lookup(job->options, "platform"), *set = ts_job_get(job, "set");
+    if (platform != NULL)
+        append_option(text, "platform", platform);
+    g_auto(GStrv) changes = g_strsplit(set != NULL ? set : "", "\n", -1);
+    for (GStrv change = changes; *change != NULL; change++) {
+        g_autofree char *key = g_strndup(*change, strcspn(*change, "="));
+        const TsConstant *constant = ts_constant_find(key, NULL);
+        if (constant == NULL || ts_constant_is_felt(constant, TS_JOBS_COMPILED))
+            append_option(text, "set", *change);
+    }
+    return g_string_free(text, FALSE);
 }
 
 gboolean ts_command_emit(int argc, char **argv, GError **error)
@@ -55,7 +80,8 @@ gboolean ts_command_emit(int argc, char **argv, GError **error)
     for (guint i = 0; i < notes->len; i++)
         ts_cli_note("%s", (const char *)notes->pdata[i]);
     g_autofree char *quoted = g_shell_quote(folder);
-    printf("Wrote a program for %s CGs. To build and time it here: taihusim env make -C %s run\n",
-           ts_text_count(job->problem.ranks).text, quoted);
+    g_autofree char *machine = machine_options(job);
+    printf("Wrote a program for %s CGs. To build and time it here: taihusim env%s make -C %s run\n",
+           ts_text_count(job->problem.ranks).text, machine, quoted);
     return TRUE;
 }
