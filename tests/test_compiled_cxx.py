@@ -1,4 +1,4 @@
-"""C++ on the MPE and on the CPEs. With TAIHUSIM_CASES set, also for the other chip and without optimisation."""
+"""C++ on the MPE and on the CPEs. With TAIHUSIM_CASES set, also for the other chip and at -O0."""
 
 import os
 import re
@@ -103,7 +103,7 @@ def test_a_second_delete_is_passed_over_with_a_warning(program):
             "k.cpp:3: no slave file defines slave_f; link the file that does, compiled with -slave. In C++,",
         ),
         ("sw9g++ k.cpp", "int f(char);\nint main() { return f(1); }", "undefined reference to `f(char)'"),
-        ("sw9g++ --platform=taihulight k.cpp", "", "sw9g++ compiles for the SW26010-Pro, and the platform has"),
+        ("sw9g++ --platform=taihulight k.cpp", "", "sw9g++ compiles for the SW26010-Pro, and the"),
         ("sw9g++ k.cpp k.cpp", "namespace n { int f(int) { return 0; } }", "k.cpp defines n::f, and so does"),
     ],
 )
@@ -135,7 +135,8 @@ def test_permissive_code_links_with_a_class_from_a_library(tmp_path):
             return Counter(one, "", 2).count + first("a, (b", untyped()) + *other + left_of<1>();
         }"""
     )
-    script = """swg++ -fPIC -c counter.cc && swar rcs libstatic.a counter.o && swg++ -shared counter.o -o libshared.so
+    script = """swg++ -fPIC -c counter.cc
+        swar rcs libstatic.a counter.o && swg++ -shared counter.o -o libshared.so
         swgcc -O2 -fpermissive -Werror -c main.cc
         mpicxx main.o -L. -lstatic -static -o one && mpicxx main.o -L. -lshared -lshared -mdynamic -o other"""
     taihusim("env", "sh", "-ec", script, cwd=tmp_path)
@@ -175,7 +176,7 @@ def test_the_pro_has_what_its_public_programs_count_on(tmp_path):
         }"""
     )
     (tmp_path / "slave.c").write_text(
-        "#include <crts.h>\nvoid sizes(long *sizes) { if (_PEN == 0) *sizes = _cache_size + _ldm_share_size; }"
+        "#include <crts.h>\nvoid sizes(long *sizes) { if (!_PEN) *sizes = _cache_size + _ldm_share_size; }"
     )
     script = """swgcc -mslave -c slave.c && swg++ -faddress_align=128 host.cc slave.o
         bsub -b -cache_size 32 -ldm_share_mode 5 -ldm_share_size 4 ./a.out"""

@@ -534,7 +534,8 @@ static gboolean add_input(const Build *build, TsObjects *objects, const char *in
 static gboolean inherit_target(const Build *build, GError **error)
 {
     g_autoptr(GPtrArray) unheard = g_ptr_array_new_with_free_func(g_free);
-    const Build trial = {.options = build->options, .files = build->files, .warnings = unheard};
+    const Build trial = {
+        .options = build->options, .target = build->target, .files = build->files, .warnings = unheard};
     g_autoptr(TsObjects) objects = ts_objects_new(TRUE);
     for (guint i = 0; i < build->options->inputs->len; i++) {
         const char *input = build->options->inputs->pdata[i];
