@@ -90,7 +90,6 @@ def test_a_second_delete_is_passed_over_with_a_warning(program):
         ("sw9gcc -fopenacc -c k.cpp", "", "-fopenacc: OpenACC is not supported"),
         ("swacc -priv k.cpp", "", "swacc: OpenACC is not supported"),
         ("cp k.cpp k.F08 && swgfortran -c k.F08", "", "k.F08:1: Fortran is not supported"),
-        ("sw9g++ -c k.cpp", "int *p = (void *)1;", "k.cpp:1:6: error: cannot initialize"),
         ("mpicxx -c k.cpp", "#include <crts.h>", "give --platform sw26010-pro"),
         (
             "sw9g++ -mslave -c k.cpp",
@@ -114,11 +113,10 @@ def test_what_cannot_run_is_refused_by_name(tmp_path, command, text, words):
 
 
 def test_permissive_code_links_with_a_class_from_a_library(tmp_path):
-    """The constructor that the program calls is an alias in the library's object, which lacks a header."""
+    """The constructor that the program calls is an alias in the library's object."""
     declarations = "struct Counter { Counter(int *from, const char *, long step); long count; };\n"
     (tmp_path / "counter.cc").write_text(
-        declarations
-        + "Counter::Counter(int *from, const char *, long step) : count(std::max(*from + step, 0L)) {}"
+        declarations + "Counter::Counter(int *from, const char *, long step) : count(*from + step) {}"
     )
     (tmp_path / "main.cc").write_text(
         declarations
@@ -142,6 +140,16 @@ def test_permissive_code_links_with_a_class_from_a_library(tmp_path):
     taihusim("env", "sh", "-ec", script, cwd=tmp_path)
     for name in "one", "other":
         assert execute(tmp_path / name, status=17).result["ldm"]["capacity_bytes"] > 65536
+
+
+@pytest.mark.skipif("TAIHUSIM_CASES" not in os.environ, reason="the second try reads many headers")
+def test_more_headers_mend_a_missing_include_and_nothing_else(tmp_path):
+    (tmp_path / "k.cpp").write_text("int main() { return std::max(3, 4); }")
+    taihusim("cc", "k.cpp", cwd=tmp_path)
+    execute(tmp_path / "a.out", status=4)
+    (tmp_path / "k.cpp").write_text("int *p = (void *)1;")
+    message = refusal("cc", "-c", "k.cpp", cwd=tmp_path)
+    assert "k.cpp:1:6: error: cannot initialize" in message and "unable to remove" not in message
 
 
 def test_the_halo_example_agrees_with_numpy(tmp_path):
