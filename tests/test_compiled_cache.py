@@ -44,15 +44,15 @@ def test_the_size_decides_what_stays_and_what_is_left_of_the_ldm(program):
 
 
 @pytest.mark.parametrize(
-    "words, message",
+    "words, status, message",
     [
-        ("env bsub -b -cache_size 64", "give 0, 32 or 128"),
-        ("exec --set cpe-cache=1000B", "give a multiple of 512 B"),
-        ("exec --set cpe-cache=256KiB", "LDM"),
+        ("env bsub -b -cache_size 64", 2, "give 0, 32 or 128"),
+        ("exec --set cpe-cache=1000B", 2, "give a multiple of 512 B"),
+        ("exec --set cpe-cache=256KiB", 3, "LDM"),
     ],
 )
-def test_a_size_that_cannot_be_is_refused(program, words, message):
-    done = taihusim(*words.split(), program, "look", 1, status=3 if "256" in words else 2)
+def test_a_size_that_cannot_be_is_refused(program, words, status, message):
+    done = taihusim(*words.split(), program, "look", 1, status=status)
     assert message in done.stderr
 
 
@@ -85,7 +85,8 @@ def test_a_missing_flush_gives_the_old_value_and_a_finding(program, kernel, wron
 
 
 def test_without_a_cache_no_flush_is_needed(program):
-    assert printed(execute(program, "between_cpes", 0, options=["--check", "--set=cpe-cache=0B"]))["seen"] == 7
+    done = execute(program, "between_cpes", 0, options=["--check", "--set=cpe-cache=0B"])
+    assert printed(done)["seen"] == 7
 
 
 def test_a_flag_must_be_uncached(program):
@@ -104,6 +105,16 @@ def test_two_cpes_may_not_dirty_one_line(program):
 def test_a_cpe_always_finds_its_own_stores(program, option):
     seen = printed(execute(program, "own_bytes", 8, options=[*ONE_CPE, option]))
     assert seen == {"moved": 28, "largest": 8, "in": 2, "by_value": 12, "atomic": 9, "sum": 36}
+
+
+def test_timing_only_keeps_the_time_of_misses(program):
+    assert "give bsub -b" in refusal("exec", "--timing-only", "--stacks-in-memory", program)
+    options = [*ONE_CPE, "--ranks=8"]
+    full, timed = (
+        execute(program, "own_bytes", 8, options=[*options, *mode]).result["time"]
+        for mode in ([], ["--timing-only"])
+    )
+    assert timed["total_s"] == approx(full["total_s"], rel=0.03)
 
 
 def test_the_stack_is_in_ldm_only_under_b(program):

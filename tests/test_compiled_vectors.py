@@ -1,5 +1,6 @@
 """The SW26010-Pro's vectors: their answers, the rounding of f16, and times worked out by hand."""
 
+import os
 import random
 from fractions import Fraction
 
@@ -34,6 +35,7 @@ def test_the_intrinsics_agree_with_scalar_c(program):
     check_answers(program)
 
 
+@pytest.mark.skipif("TAIHUSIM_CASES" not in os.environ, reason="takes seconds")
 def test_they_do_in_unoptimised_cxx_too(program, tmp_path):
     (tmp_path / "slave.cpp").write_text((SOURCES / "pro-vectors.c").read_text())
     taihusim("cc", PRO, "-O0", "-mslave", "-c", "slave.cpp", cwd=tmp_path)
@@ -51,8 +53,8 @@ def nearest_half(exact):
 
 def test_f16_is_rounded_once_for_each_operation(program):
     draw = random.Random(1)
-    rows = [[float(np.float16(draw.uniform(-9, 9) * 4 ** draw.randint(-7, 2))) for _ in "abc"] for _ in range(99)]
-    rows = [[*row, draw.uniform(-9, 9) * 4 ** draw.randint(-12, 8)] for row in rows]
+    halves = np.float16([draw.uniform(-9, 9) * 4 ** draw.randint(-7, 2) for _ in range(300)]).reshape(-1, 3)
+    rows = [[*row, draw.uniform(-9, 9) * 4 ** draw.randint(-12, 8)] for row in halves.tolist()]
     # In f32, these conversions and multiply-adds would become ties.
     rows += [[3, 683, 2**-24, 1 + 2**-11 + 2**-40], [7, 293, -(2**-24), 65520 - 2**-20]]
     numbers = [float(number).hex() for row in rows for number in row]

@@ -122,7 +122,8 @@ static void write_back(TsProcessor *self, Line *line, gboolean flushes)
 static void drop(Line *line)
 {
     line->memory = NULL;
-    line->dirty = line->used = 0;
+    line->dirty = 0;
+    line->used = 0;
 }
 
 /* No time may depend on where the host has put things. What the machine has no address for, such as a
@@ -334,7 +335,8 @@ void ts_data_cache_begin_kernel(TsProcessor *self)
         drop_all(cache);
     cache->is_kept = FALSE;
     cache->flag_site = NULL;
-    cache->written_s = cache->loans = 0;
+    cache->written_s = 0;
+    cache->loans = 0;
 }
 
 void ts_data_cache_end_kernel(TsProcessor *self)
@@ -350,11 +352,28 @@ static void flush(TsProcessor *self)
         drop_all(self->data_cache);
 }
 
-static void keep_at_next_spawn(TsProcessor *self)
+static void keep_caches_of(TsProgramRank *cg)
 {
-    for (int id = 0; self->rank->cpes != NULL && id < TS_CPES; id++)
-        if (self->rank->cpes[id].data_cache != NULL)
-            self->rank->cpes[id].data_cache->is_kept = TRUE;
+    for (int id = 0; cg->cpes != NULL && id < TS_CPES; id++)
+        if (cg->cpes[id].data_cache != NULL)
+            cg->cpes[id].data_cache->is_kept = TRUE;
+}
+
+static void keep_at_next_spawn(TsProcessor *self, int on_all_cgs)
+{
+    keep_caches_of(self->rank);
+    for (int cg = 0; on_all_cgs && cg < self->rank->execution->settings.used_cgs; cg++)
+        keep_caches_of(ts_cg_of(self->rank, cg));
+}
+
+static void forget(TsProcessor *cpe, TsRegion block)
+{
+    if (cpe->data_cache == NULL)
+        return;
+    TsDataCache *cache = settled_cache(cpe);
+    for (Line *line = cache->lines; line < cache->lines + cache->count; line++)
+        if ((gsize)line->memory - (gsize)block.data < (gsize)block.bytes)
+            drop(line);
 }
 
 static gint64 cache_kib(TsProcessor *self)
@@ -364,12 +383,9 @@ static gint64 cache_kib(TsProcessor *self)
 
 void ts_data_caches_forget(TsProgramRank *rank, TsRegion block)
 {
-    for (TsProcessor *cpe = rank->cpes; cpe < rank->cpes + TS_CPES; cpe++) {
-        TsDataCache *cache = cpe->data_cache != NULL ? settled_cache(cpe) : NULL;
-        for (gsize i = 0; cache != NULL && i < cache->count; i++)
-            if ((gsize)cache->lines[i].memory - (gsize)block.data < (gsize)block.bytes)
-                drop(&cache->lines[i]);
-    }
+    for (int cg = 0; cg < rank->execution->settings.used_cgs; cg++)
+        for (int id = 0; ts_cg_of(rank, cg)->cpes != NULL && id < TS_CPES; id++)
+            forget(&ts_cg_of(rank, cg)->cpes[id], block);
 }
 
 /* ---- The C library ---- */

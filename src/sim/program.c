@@ -136,6 +136,13 @@ static gboolean parse_options(Run *run, const TsMachine *machine, GError **error
         (job->max_time != NULL &&
          !ts_parse_number("--max-time", job->max_time, 1e-9, 1e9, &settings->max_time_s, error)))
         return FALSE;
+    if (job->timing_only && job->stacks_in_memory && ts_has_pro_interface(machine)) {
+        g_set_error(
+            error, TS_ERROR, TS_ERROR_INPUT,
+            "--timing-only cannot follow values through stacks in main memory; give bsub -b, or leave "
+            "out --stacks-in-memory");
+        return FALSE;
+    }
     settings->cpes = (int)cpes;
     settings->host_stack_bytes = (gsize)stack_mb << 20;
     run->nodes = (settings->ranks + settings->ranks_per_node - 1) / settings->ranks_per_node;

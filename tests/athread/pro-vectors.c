@@ -68,7 +68,7 @@ static void check_lanes(void)
     floatv8 floats = simd_set_floatv8(0, 1, 2, 3, 4, 5, 6, 7) * (float)one, shuffled;
     doublev8 doubles = simd_vfcvtsd(floats);
     EXPECT(sizeof floats == 32 && sizeof doubles == 64 && sizeof(float16v32) == 64);
-    EACH(simd_vsrlwi(simd_vaddwi(words, 4), 1), i / 2 + 2);
+    EACH(simd_vsrlwi(simd_vaddwi((uintv16)words, 4), 1), i / 2 + 2);
     EACH(simd_vcmpltwi(words, 3), i < 3);
     EACH(simd_sllx(words, 96 * one), i < 3 ? 0 : i - 3);
     EACH(simd_srlx(words, 32 * one), i < 15 ? i + 1 : 0);

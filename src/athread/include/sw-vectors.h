@@ -126,11 +126,25 @@
 
 /* ---- Integers ---- */
 
+/* An operand may be any vector of integers. In C, taihusim cc converts it. */
+#if defined __cplusplus && __cplusplus >= 201103L
+#define __SW_ANY_WORDS(name)                                                          \
+    extern "C++" {                                                                    \
+    template <class... Operands> __SW_INTRINSIC __sw_words name(Operands... operands) \
+    {                                                                                 \
+        return name((__sw_words)operands...);                                         \
+    }                                                                                 \
+    }
+#else
+#define __SW_ANY_WORDS(name)
+#endif
+
 #define __SW_WORDS(name, value)                                \
     __SW_INTRINSIC __sw_words name(__sw_words a, __sw_words b) \
     {                                                          \
         return (__sw_words)(value);                            \
-    }
+    }                                                          \
+    __SW_ANY_WORDS(name)
 __SW_WORDS(simd_vaddw, (__sw_unsigned_words)a + (__sw_unsigned_words)b)
 __SW_WORDS(simd_vsubw, (__sw_unsigned_words)a - (__sw_unsigned_words)b)
 __SW_WORDS(simd_vandw, (a) & (b))
@@ -155,7 +169,8 @@ __SW_WORDS(simd_vcmpultw, -((__sw_unsigned_words)a < (__sw_unsigned_words)b))
     __SW_INTRINSIC __sw_words name(__sw_words t, __sw_words x, __sw_words y) \
     {                                                                        \
         return ((test)&x) | (~(test)&y);                                     \
-    }
+    }                                                                        \
+    __SW_ANY_WORDS(name)
 __SW_SELECT_WORDS(simd_vseleqw, t == 0)
 __SW_SELECT_WORDS(simd_vsellew, t <= 0)
 __SW_SELECT_WORDS(simd_vselltw, t < 0)

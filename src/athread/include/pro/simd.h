@@ -92,7 +92,9 @@
     {                                                               \
         type result = v;                                            \
         __SW_FOR_LANES(i, v)                                        \
-        result[i] = v[(i + by) % (sizeof(v) / sizeof(v[0]))];       \
+        {                                                           \
+            result[i] = v[(i + by) % (sizeof(v) / sizeof(v[0]))];   \
+        }                                                           \
         return result;                                              \
     }                                                               \
     __SW_OVERLOAD type __sw_lanes_down(type v, int by)              \

@@ -10,13 +10,16 @@
  * second. */
 __SW_FUNCTION void flush_slave_cache(void);
 #else
-/* These spawns leave in the caches what the last kernel used. */
-__SW_FUNCTION void __sw_keep_caches(void);
-#define athread_spawn_noflush(function, argument) (__sw_keep_caches(), athread_spawn(function, argument))
-#define CRTS_athread_spawn_noflush athread_spawn_noflush
+/* A _noflush spawn leaves in the caches what the last kernel used. So does a __real_ one whose third argument
+ * is 0. */
+__SW_FUNCTION void __sw_keep_caches(int on_all_cgs);
+#define __sw_spawn(start, on_all_cgs, function, argument, flushes, ...) \
+    ((flushes) ? (void)0 : __sw_keep_caches(on_all_cgs), (start)((void *)(function), (void *)(argument)))
+#define __real_athread_spawn(...) __sw_spawn(__real_athread_spawn, 0, __VA_ARGS__, 1, 0)
 
-/* A third argument of 0 does the same. */
-#define __sw_spawn(function, argument, flushes, ...) \
-    ((flushes) ? (void)0 : __sw_keep_caches(), (__real_athread_spawn)(function, argument))
-#define __real_athread_spawn(...) __sw_spawn(__VA_ARGS__, 1, 0)
+#define athread_spawn_noflush(function, argument) (__sw_keep_caches(0), athread_spawn(function, argument))
+#define athread_spawn_cgs_noflush(function, argument) \
+    (__sw_keep_caches(1), athread_spawn_cgs(function, argument))
+#define CRTS_athread_spawn_noflush athread_spawn_noflush
+#define CRTS_athread_spawn_cgs_noflush athread_spawn_cgs_noflush
 #endif

@@ -15,8 +15,7 @@ __SW_FUNCTION int __sw_share_kib(void);
 /* As the plain calls, on all the CGs of the process. A CPE's number is then 64 * CRTS_cgn + CRTS_tid. */
 __SW_FUNCTION int athread_init_cgs(void);
 __SW_FUNCTION int __sw_spawn_cgs(void *function, void *argument);
-#define __real_athread_spawn_cgs(function, argument, ...) \
-    __sw_spawn_cgs((void *)(function), (void *)(argument))
+#define __real_athread_spawn_cgs(...) __sw_spawn(__sw_spawn_cgs, 1, __VA_ARGS__, 1, 0)
 #ifdef __cplusplus
 #define athread_spawn_cgs(function, argument) __real_athread_spawn_cgs(function, argument, 1)
 #else

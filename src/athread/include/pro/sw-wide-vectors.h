@@ -117,10 +117,10 @@ __SW_INSTRUCTION(shuffle, vshfh, float16v32, (float16v32 a, float16v32 b, intv16
     return result;
 }
 
-#define simd_vshfw __sw_vshfw
-#define simd_vshfs __sw_vshfs
-#define simd_vshfh __sw_vshfh
-#define simd_vshfd(a, b, selectors) ((doublev8)__sw_vshfw((intv16)(a), (intv16)(b), selectors))
+#define simd_vshfw(a, b, selectors) __sw_vshfw((intv16)(a), (intv16)(b), (intv16)(selectors))
+#define simd_vshfs(a, b, selectors) __sw_vshfs(a, b, (intv16)(selectors))
+#define simd_vshfh(a, b, selectors) __sw_vshfh(a, b, (intv16)(selectors))
+#define simd_vshfd(a, b, selectors) ((doublev8)simd_vshfw(a, b, selectors))
 
 /* ---- Floating point ---- */
 
@@ -208,8 +208,8 @@ __SW_INSTRUCTION(shuffle, ctlzx, int, (int512 v))
     count = v[i] != 0 ? 64 * (7 - (int)i) + __builtin_clzl(v[i]) : count;
     return count;
 }
-#define simd_ctpopx __sw_ctpopx
-#define simd_ctlzx __sw_ctlzx
+#define simd_ctpopx(v) __sw_ctpopx((int512)(v))
+#define simd_ctlzx(v) __sw_ctlzx((int512)(v))
 
 /* ---- Printing, from the highest lane down ---- */
 
