@@ -108,11 +108,14 @@ def test_std_thread_and_its_kin(tmp_path: Path) -> None:
     assert printed(done) == {"order": 321, "destroyed": 3, "promised": 3, "cgs": 4}
 
 
-@pytest.mark.parametrize("case, mark, other", [("threads-race", "adds", "thread"), ("meshes-race", "puts", "CPE")])
+@pytest.mark.parametrize(
+    "case, mark, other", [("threads-race", "adds", "thread"), ("meshes-race", "puts", "CPE")]
+)
 def test_a_race_between_cgs_is_found(threads: Path, case: str, mark: str, other: str) -> None:
     findings = execute(threads, case, options=["--check"], status=1).result["findings"]
     assert {finding["kind"] for finding in findings} == {"race in main memory"}
-    assert any(at("threads.c", mark) in one["message"] and f"a {other} of CG" in one["message"] for one in findings)
+    messages = [finding["message"] for finding in findings]
+    assert any(at("threads.c", mark) in message and f"a {other} of CG" in message for message in messages)
 
 
 @pytest.mark.parametrize(
@@ -182,8 +185,8 @@ def test_copies_into_and_out_of_shared_ldm(pro: Path) -> None:
 
 def test_the_price_and_the_room_of_shared_ldm(pro: Path) -> None:
     def run(cycles: int, kib: int) -> Any:
-        options = ["--ldm-share-mode=5", f"--ldm-share-size={kib}", f"--set=shared-ldm-latency={cycles}cycles"]
-        return execute(pro, "price", options=options)
+        options = ["--ldm-share-mode=5", f"--ldm-share-size={kib}"]
+        return execute(pro, "price", options=[*options, f"--set=shared-ldm-latency={cycles}cycles"])
 
     near, far = run(0, 1), run(300, 64)
     assert printed(far) == {"load": printed(near)["load"] + 300, "mode": 5, "kib": 64, "total": 0}

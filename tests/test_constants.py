@@ -25,6 +25,7 @@ RECORDED = [
 OTHER_VALUES = {
     "blocked-ceiling": "0.2",
     "blocked-efficiency": "0.2",
+    "cross-speed": "0.1",
     "dma-bus-pair": "1",
     "dma-get-start": "1us",
     "dma-line-parts": "1",

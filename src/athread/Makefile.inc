@@ -64,8 +64,10 @@ libcore_la_SOURCES += \
 	src/athread/registers.c \
 	src/athread/remote-ldm.c src/athread/remote-ldm.h \
 	src/athread/rma.c \
+	src/athread/rma-imports.h \
 	src/athread/runtime.h \
 	src/athread/shared-ldm.c src/athread/shared-ldm.h \
+	src/athread/shared-ldm-calls.c \
 	src/athread/sites.c src/athread/sites.h \
 	src/athread/spawn.c src/athread/spawn.h \
 	src/athread/system-headers.h \

@@ -7,6 +7,7 @@
 #include "athread/faults.h"
 #include "athread/holds.h"
 #include "athread/ldm.h"
+#include "athread/rma-imports.h"
 #include "athread/shared-ldm.h"
 
 #define WORD_BYTES 8 /* the most that the compiler moves of a structure at a time */

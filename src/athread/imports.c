@@ -17,11 +17,6 @@ const TsImport *ts_import_find(const char *name)
     return import == NULL && ts_import_mpi_name(name) != NULL ? &ts_mpi_unsupported : import;
 }
 
-gboolean ts_import_reaches_other_ldms(const char *name)
-{
-    return g_str_has_prefix(name, "__sw_rma_") || g_str_equal(name, "__sw_dma_column");
-}
-
 const char *ts_import_mpi_name(const char *name)
 {
     name += g_str_has_prefix(name, "PMPI_");

@@ -35,7 +35,5 @@ typedef struct {
 
 /* NULL if the runtime has no such function. */
 const TsImport *ts_import_find(const char *name);
-/* Whether it belongs to RMA, or acts as RMA does. */
-gboolean ts_import_reaches_other_ldms(const char *name);
 /* The call of MPI that a name stands for, which is itself unless it begins with PMPI_. Or NULL. */
 const char *ts_import_mpi_name(const char *name);

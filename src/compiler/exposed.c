@@ -3,7 +3,7 @@
  * has done so yet, and would keep the receiver's old value in a register across the wait. */
 #include "compiler/exposed.h"
 
-#include "athread/imports.h"
+#include "athread/rma-imports.h"
 #include "compiler/volatiles.h"
 
 #define MARK "ts.expose"

@@ -14,11 +14,12 @@ gint64 ts_system_chosen_rank(const TsSystem *system, gint64 index)
 
 void ts_system_open_logs(TsSystem *system)
 {
-    TsMpeLog *logs = g_new(TsMpeLog, ts_system_cgs(system));
-    for (gint64 id = 0; id < ts_system_cgs(system); id++) {
+    gint64 cgs = system->count * (1 + system->other_cgs);
+    TsMpeLog *logs = g_new(TsMpeLog, cgs);
+    for (gint64 id = 0; id < cgs; id++) {
         logs[id] = (TsMpeLog){.spans = g_array_new(FALSE, FALSE, sizeof(TsRankSpan)),
                               .launches = g_array_new(FALSE, FALSE, sizeof(TsKernelRun)),
-                              .limit = MIN(SHORT_LOGS / ts_system_cgs(system), LONG_LOG)};
+                              .limit = MIN(SHORT_LOGS / cgs, LONG_LOG)};
         system->mpes[id].log = &logs[id];
     }
     for (gint64 i = 0; i < MIN(system->count, TS_TRACE_RANKS); i++)
