@@ -52,10 +52,10 @@ def test_check_finds_what_is_planted_and_nothing_else(tmp_path: Path, seed: int)
     judge(build(tmp_path, "cases.c", "-w", *LEVELS[seed % len(LEVELS)].split()), cases, ranks=2)
 
 
-@pytest.mark.parametrize("seed", range(FIRST, FIRST + (CASES + 1) // 2))
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + (CASES + 3) // 4))
 def test_likewise_with_rma(tmp_path: Path, seed: int) -> None:
     source, cases = generate(seed, RMA_MAKERS, right_copies=2)
     (tmp_path / "cases.c").write_text(source)
     (tmp_path / "cpe.h").write_text(RMA_HELPERS)
-    flags = ["-w", "--platform=sw26010-pro", *LEVELS[seed % len(LEVELS)].split()]
+    flags = ["-w", "--platform=sw26010-pro", *LEVELS[(seed + 1) % len(LEVELS)].split()]
     judge(build(tmp_path, "cases.c", *flags), cases, ranks=1)

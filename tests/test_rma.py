@@ -109,7 +109,8 @@ def test_a_fault_names_its_line(program, which, mark, text):
 def test_the_old_chip_refuses_rma(tmp_path):
     (tmp_path / "old.c").write_text("int main() { athread_rma_barrier(); }\n")
     assert "only the SW26010-Pro has RMA" in taihusim("cc", "old.c", cwd=tmp_path, status=2).stderr
-    assert "only the SW26010-Pro" in refusal("run", "kmeans", "--shape=99x9", "-k", 2, "--set=rma-hop=1cycles")
+    job = "run kmeans --shape 99x9 -k 2 --set rma-hop=1cycles"
+    assert "only the SW26010-Pro" in refusal(*job.split())
 
 
 # ---- Times ----

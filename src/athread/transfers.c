@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "athread/check.h"
 #include "athread/clock.h"
 #include "athread/faults.h"
 #include "athread/ldm.h"
@@ -53,7 +52,8 @@ int ts_transfer_await(TsProcessor *self, TsDelay delay, const guint32 *word, int
         ts_fault(self, TS_ERROR_FAILED,
                  "waits for a reply word that is not an aligned one in its LDM; pass the address of a "
                  "crts_rply_t that is __thread_local or inside the function");
-    ts_check_range(self, word, sizeof *word, FALSE);
+    if (self->registers.checks)
+        ts_hazards_poll_ldm(self->rank->hazards, self->core, ts_region(word, sizeof *word), TS_NEEDS_ALL);
     self->polled = word;
     self->polls_memory = FALSE;
     ts_core_await_reply(self->core, delay == TS_DELAY_DMA ? TS_TIME_DMA : TS_TIME_REGISTER, word, count);

@@ -101,14 +101,23 @@ static TsSiteFlags flags_of_access(GHashTable *signals, LLVMValueRef access)
     return is_atomic || !ts_ir_is_floating(ts_ir_accessed_type(access)) ? TS_SITE_SIGNALS : 0;
 }
 
-/* The comparison, if that is all that is done with a word, and comes before the next call. */
+/* A word that is compared with a long, or with a loop's counter, is widened first. */
+static LLVMValueRef as_compared(LLVMValueRef load)
+{
+    LLVMValueRef user = ts_ir_only_user(load);
+    return LLVMIsASExtInst(user) || LLVMIsAZExtInst(user) ? user : load;
+}
+
+/* The comparison, if that is all that is done with a word, and comes before the next call. At -O0 a spin
+ * also polls the variables of its limit. */
 static LLVMValueRef test_of(LLVMValueRef load)
 {
-    LLVMValueRef test = LLVMIsALoadInst(load) && LLVMGetVolatile(load) ? ts_ir_only_user(load) : NULL;
+    LLVMValueRef test =
+        LLVMIsALoadInst(load) && LLVMGetVolatile(load) ? ts_ir_only_user(as_compared(load)) : NULL;
     if (!LLVMIsAICmpInst(test) || LLVMGetTypeKind(LLVMTypeOf(load)) != LLVMIntegerTypeKind)
         return NULL;
     LLVMValueRef next = load;
-    while (next != NULL && next != test && !LLVMIsACallInst(next))
+    while (next != NULL && next != test && (!LLVMIsACallInst(next) || ts_ir_calls(next, "ts.poll")))
         next = LLVMGetNextInstruction(next);
     return next == test ? test : NULL;
 }
@@ -118,7 +127,7 @@ static LLVMValueRef test_of(LLVMValueRef load)
 static void announce_test(TsLoweredFunction *function, LLVMValueRef load, LLVMValueRef test)
 {
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-    gboolean is_left = LLVMGetOperand(test, 0) == load,
+    gboolean is_left = LLVMGetOperand(test, 0) == as_compared(load),
              is_below = predicate == LLVMIntSLT || predicate == LLVMIntULT || predicate == LLVMIntSGE ||
                         predicate == LLVMIntUGE,
              is_equality = predicate == LLVMIntEQ || predicate == LLVMIntNE;
@@ -148,11 +157,14 @@ GHashTable *ts_signals_find(TsLoweredFunction *function)
                  !is_acted_on(signals, instruction))
             call_plain_addition(instruction);
     }
-    for (guint i = 0; function->slave && i < instructions->len; i++) {
-        LLVMValueRef test = test_of(instructions->pdata[i]);
-        if (test != NULL) {
+    /* All are found first, as both sides of a test may be polled, and an announcement is a call. */
+    g_autofree LLVMValueRef *tests = g_new0(LLVMValueRef, instructions->len);
+    for (guint i = 0; function->slave && i < instructions->len; i++)
+        tests[i] = test_of(instructions->pdata[i]);
+    for (guint i = 0; i < instructions->len; i++) {
+        if (tests[i] != NULL) {
             add_flags(signals, instructions->pdata[i], TS_SITE_COUNTS);
-            announce_test(function, instructions->pdata[i], test);
+            announce_test(function, instructions->pdata[i], tests[i]);
         }
     }
     return signals;

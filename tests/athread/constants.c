@@ -3,7 +3,7 @@
 
 #define FLOATS 1024
 
-float rows[64][2 * FLOATS], total;
+float rows[64][2 * FLOATS] __attribute__((aligned(128))), total;
 int rounds;
 
 #ifdef __sw_slave__
@@ -22,6 +22,10 @@ static void move_data(void)
     athread_put(PE_MODE, own + 512, row + FLOATS, 2048, &reply, 0, 0);
     athread_put(PE_MODE, own + 512, row + FLOATS + 512, 4, &reply, 0, 0);
     dma_wait(&reply, 12);
+    /* Puts with no get among the last few, and of parts of a line. */
+    for (int i = 0; i < 4; i++)
+        athread_put(PE_MODE, own, row + FLOATS + 256 * i, i < 2 ? 1024 : 32 * i, &reply, 0, 0);
+    dma_wait(&reply, 16);
 }
 
 static void pass_messages(void)

@@ -275,12 +275,9 @@ KERNEL faults(void)
 int input[64][VALUES], output[64][VALUES];
 long sizes[3], lock, counter;
 
-#define KERNELS(X)                                                                                           \
-    X(pairs)                                                                                                 \
-    X(unnamed)                                                                                               \
-    X(chain)                                                                                                 \
-    X(broadcasts) X(fetches) X(together) X(reductions) X(locks) X(resident) X(ping_pong) X(windows) X(crowd) \
-        X(faults)
+#define TRANSFERS(X) X(pairs) X(unnamed) X(chain) X(broadcasts) X(fetches)
+#define MEETINGS(X) X(together) X(reductions) X(locks) X(resident)
+#define KERNELS(X) TRANSFERS(X) MEETINGS(X) X(ping_pong) X(windows) X(crowd) X(faults)
 #ifdef __cplusplus
 #define DECLARE(name) extern "C" void SLAVE_FUN(name)(void);
 #define FUNCTION(name) SLAVE_FUN(name)
