@@ -181,6 +181,10 @@ def test_a_call_or_a_kernel_whose_time_follows_an_array_is_named(passed, case, k
     assert doubts(timed(passed, 8, case)) == {(kind, line_of("passed.c", line))}
 
 
+def test_a_result_whose_place_follows_the_rank_is_not_left_out(passed):
+    assert not beside_full_run(passed, 8, "own_place")["sampled"]
+
+
 @pytest.mark.parametrize("case", ["farm", "log_and_read"])
 def test_sizes_from_a_master_or_a_file_are_right(passed, case):
     passed.with_name("sizes.txt").write_text("1000\n" * 5 + "9000\n" + "1000\n" * 2)

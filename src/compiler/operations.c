@@ -268,7 +268,9 @@ static void list_access(TsLowering *program, LLVMValueRef access)
 /* An atomic change of a word is a load, and what it stores is taken to steer. */
 static void list_update(TsLowering *program, LLVMValueRef update)
 {
-    define(program, update, (TsImageOperation){.kind = TS_OPERATION_LOAD, .a = operand(program, update, 0)});
+    TsImageOperation row = {.kind = TS_OPERATION_LOAD, .a = operand(program, update, 0)};
+    row.site = ts_values_site(program, update);
+    define(program, update, row);
     for (int i = 1; i < LLVMGetNumOperands(update); i++)
         ts_operations_steer(program, LLVMGetOperand(update, i), update, TS_FLOW_ARGUMENT);
 }

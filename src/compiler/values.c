@@ -246,7 +246,7 @@ static gboolean ends_long_loop(const TsFlow *flow, const TsFlowBlock *block)
 
 /* Where a short block goes on to; or else the block itself. A store that is left out could not be followed.
  */
-static LLVMBasicBlockRef beyond(const TsFlow *flow, LLVMBasicBlockRef block)
+static LLVMBasicBlockRef beyond(LLVMBasicBlockRef block)
 {
     int count = 0;
     TS_FOR_INSTRUCTIONS (instruction, block)
@@ -254,17 +254,25 @@ static LLVMBasicBlockRef beyond(const TsFlow *flow, LLVMBasicBlockRef block)
             (LLVMIsACallInst(instruction) && !ts_call_is_arithmetic(instruction)))
             return block;
     LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
-    gboolean is_plain = ts_flow_block(flow, block)->predecessors->len == 1 && LLVMGetNumSuccessors(end) == 1;
-    return is_plain ? LLVMGetSuccessor(end, 0) : block;
+    return LLVMGetNumSuccessors(end) == 1 ? LLVMGetSuccessor(end, 0) : block;
+}
+
+/* Where both ways of a branch come to at once or through a short block; or NULL. */
+static LLVMBasicBlockRef meeting_of(LLVMValueRef branch)
+{
+    LLVMBasicBlockRef first = LLVMGetSuccessor(branch, 0), second = LLVMGetSuccessor(branch, 1);
+    if (beyond(first) == second)
+        return second;
+    if (beyond(second) == first)
+        return first;
+    return beyond(first) == beyond(second) ? beyond(first) : NULL;
 }
 
 /* A choice changes the time little, so what is chosen must be followed further. Returns whether it is one. */
-static gboolean list_choice(TsLowering *program, const TsFlow *flow, LLVMValueRef branch)
+static gboolean list_choice(TsLowering *program, LLVMValueRef branch)
 {
-    if (!LLVMIsABranchInst(branch))
-        return FALSE;
-    LLVMBasicBlockRef meeting = beyond(flow, LLVMGetSuccessor(branch, 0));
-    if (meeting != beyond(flow, LLVMGetSuccessor(branch, 1)))
+    LLVMBasicBlockRef meeting = LLVMIsABranchInst(branch) ? meeting_of(branch) : NULL;
+    if (meeting == NULL)
         return FALSE;
     LLVMValueRef condition = LLVMGetCondition(branch);
     for (LLVMValueRef phi = LLVMGetFirstInstruction(meeting); LLVMIsAPHINode(phi);
@@ -284,7 +292,7 @@ static void list_end(TsLowering *program, const TsFlow *flow, const TsFlowBlock 
         if (g_str_equal(ts_ir_name(function), "main"))
             steer(program, LLVMGetOperand(end, 0), end, TS_FLOW_STATUS);
     } else if (LLVMIsASwitchInst(end) || (LLVMIsABranchInst(end) && LLVMIsConditional(end))) {
-        TsFlowKind kind = list_choice(program, flow, end) ? TS_FLOW_CHOICE : TS_FLOW_BRANCH;
+        TsFlowKind kind = list_choice(program, end) ? TS_FLOW_CHOICE : TS_FLOW_BRANCH;
         steer(program, LLVMGetOperand(end, 0), end, kind);
         if (ts_ir_is_slave(function))
             ts_operations_branch(program, flow, end, kind);

@@ -14,6 +14,12 @@ void count(void)
         found = 7;
 }
 
+void count_in_place(int *counts)
+{
+    if (_MYID == 0)
+        counts[1 + counts[0]] = 7;
+}
+
 static void churn(int rounds)
 {
     volatile float x = 0.1f;
@@ -39,6 +45,7 @@ void sparse_rows(void)
 #include <unistd.h>
 
 DECLARE(count)
+DECLARE(count_in_place)
 DECLARE(work) DECLARE(sparse_rows)
 
 #define RUN(kernel, job) (athread_spawn(kernel, job), athread_join())
@@ -160,6 +167,15 @@ static void gather(void)
     MPI_Allgatherv(own, 7, MPI_CHAR, all, counts, starts, MPI_CHAR, MPI_COMM_WORLD); /* gather */
 }
 
+/* Each rank's kernel writes another word. */
+static void own_place(void)
+{
+    int counts[65] = {rank % 64};
+    RUN(count_in_place, counts);
+    if (counts[1 + rank % 64] == 7)
+        usleep(rank == 5 ? 1000 : 1);
+}
+
 /* Rank 0 hands out tasks of three sizes to whoever is through. */
 static void farm(void)
 {
@@ -215,6 +231,8 @@ int main(int argc, char **argv)
         sort();
     if (ASKED("gather"))
         gather();
+    if (ASKED("own_place"))
+        own_place();
     if (ASKED("farm"))
         farm();
     if (ASKED("log_and_read"))

@@ -245,7 +245,7 @@ void ts_conditions_widen(TsConditions *conditions, const GArray *values)
 /* A strict one is the likelier cause. */
 const TsProgramSite *ts_conditions_broken(TsConditions *conditions, const gint64 *values)
 {
-    if (conditions == NULL || !try_inputs(conditions, values))
+    if (!try_inputs(conditions, values))
         return NULL;
     const Condition *broken = first_broken(conditions, FALSE);
     if (broken == NULL)

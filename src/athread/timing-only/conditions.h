@@ -33,5 +33,5 @@ void ts_conditions_close(TsConditions *conditions);
 
 /* Another sample has done the same work with these inputs, which are gint64. */
 void ts_conditions_widen(TsConditions *conditions, const GArray *values);
-/* The site of the first that these inputs do not meet, or NULL. No conditions are always met. */
+/* The site of the first that these inputs do not meet, or NULL. */
 const TsProgramSite *ts_conditions_broken(TsConditions *conditions, const gint64 *values);

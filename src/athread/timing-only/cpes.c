@@ -160,11 +160,11 @@ static void write_ldm(const TsProcessor *self, const char *address, gsize bytes,
         fill(sources, words_of(address, bytes), source);
 }
 
-static void write_memory(TsProcessor *self, const char *address, gsize bytes, TsSource source,
+static void write_memory(TsProcessor *self, const char *address, gsize bytes, guint32 access, TsSource source,
                          gboolean is_uncomputed)
 {
     ts_timing_trial_touch(trial_of(self), self, address, bytes, TRUE);
-    ts_timing_trial_set_source(trial_of(self), address, bytes, source);
+    ts_timing_trial_set_source(trial_of(self), address, bytes, access, source);
     ts_set_uncomputed(self->rank, address, bytes, is_uncomputed);
 }
 
@@ -175,12 +175,13 @@ static gboolean outputs_are_uncomputed(const TsProcessor *self)
     return trial_of(self)->reads_uncomputed || ts_timing_rank(self->rank)->has_skipped;
 }
 
-static void write_anywhere(TsProcessor *self, const char *address, gsize bytes, TsSource source)
+static void write_anywhere(TsProcessor *self, const char *address, gsize bytes, guint32 access,
+                           TsSource source)
 {
     if (is_in_some_ldm(self, address))
         write_ldm(self, address, bytes, source);
     else
-        write_memory(self, address, bytes, source, outputs_are_uncomputed(self));
+        write_memory(self, address, bytes, access, source, outputs_are_uncomputed(self));
 }
 
 /* ---- Loads and stores ---- */
@@ -250,9 +251,9 @@ static void store(TsProcessor *self, const char *address, const TsImageSite *sit
     else if (is_private(self, address) ||
              ((site->flags & TS_SITE_VOLATILE) && !is_in_some_ldm(self, address)))
         /* Flags and counters would otherwise seem to follow the data. */
-        write_memory(self, address, site->bytes, source, is_data);
+        write_memory(self, address, site->bytes, node, source, is_data);
     else
-        write_anywhere(self, address, site->bytes, source);
+        write_anywhere(self, address, site->bytes, node, source);
 }
 
 /* The word keeps its source, as the amounts are the same on the same path. Node 0 is never given data. */
@@ -266,7 +267,7 @@ static void update(TsProcessor *self, const char *address, gsize bytes, guint32 
         note_loaded(trial, node, FALSE, sources, words);
     gboolean is_data = trial->data_nodes[node] || has_data(sources, words);
     if (!is_in_some_ldm(self, address))
-        write_memory(self, address, bytes, is_data ? TS_SOURCE_DATA : sources[0], is_data);
+        write_memory(self, address, bytes, node, is_data ? TS_SOURCE_DATA : sources[0], is_data);
     else if (is_data)
         write_ldm(self, address, bytes, TS_SOURCE_DATA);
 }
@@ -330,13 +331,13 @@ void ts_watch_cpe_block(TsProcessor *self, const char *to, const char *from, gsi
     }
     if (from != NULL)
         note_read(self, from, bytes);
-    write_anywhere(self, to, bytes, from != NULL ? TS_SOURCE_DATA : TS_SOURCE_NONE);
+    write_anywhere(self, to, bytes, call_of(self), from != NULL ? TS_SOURCE_DATA : TS_SOURCE_NONE);
 }
 
 void ts_watch_foreign(TsProcessor *self, const char *address, gsize bytes, gboolean writes)
 {
     if (writes)
-        write_anywhere(self, address, bytes, TS_SOURCE_DATA);
+        write_anywhere(self, address, bytes, call_of(self), TS_SOURCE_DATA);
     else
         note_read(self, address, bytes);
 }
@@ -361,7 +362,7 @@ void ts_watch_rma(TsProcessor *self, const TsRma *rma)
 static void transfer(TsProcessor *self, const TsDma *dma, gsize offset, TsRegion block)
 {
     if (dma->put) {
-        write_anywhere(self, block.data, block.bytes, TS_SOURCE_DATA);
+        write_anywhere(self, block.data, block.bytes, call_of(self), TS_SOURCE_DATA);
         return;
     }
     const TsSource *first = NULL;

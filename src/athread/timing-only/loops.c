@@ -49,7 +49,7 @@ static gboolean take_up(TsProcessor *self, guint32 node, gint64 rounds, const gi
     g_array_append_val(arguments, rank->mpe->id);
     g_auto(TsReading) reading = {0};
     ts_inputs_read(&sampler->inputs, rank, (const gint64 *)arguments->data, &reading);
-    TsSample *sample = ts_sampler_match(sampler, rank, &reading, TRUE);
+    TsSample *sample = ts_sampler_match(sampler, &reading, TRUE);
     if (sample != NULL ? !is_worth_charging(sample, rank) : sampler->samples->len == MOST_SAMPLES) {
         sampler->executed++;
         return FALSE;
@@ -113,8 +113,7 @@ static void end_loop(TsProcessor *self, guint32 node, guint steering, gboolean l
     }
     ts_sample_end(timing->loop.sample, sampler, trial, (const gint64 *)timing->loop.arguments->data,
                   timing->loop.arguments->len, seconds);
-    if (trial->steered == NULL)
-        find_conditions(timing->loop.sample, sampler, steering, loads_steer);
+    find_conditions(timing->loop.sample, sampler, steering, loads_steer);
     ts_sampler_add(sampler, timing->loop.sample, self->rank->execution);
     ts_timing_trial_free(trial);
 }

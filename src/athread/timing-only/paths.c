@@ -137,7 +137,7 @@ static void require(Solver *solver, guint32 node)
     require_beside(solver, node, TS_TERM_ZERO, FALSE);
 }
 
-/* ---- Where an input was read ---- */
+/* ---- Where a word lies ---- */
 
 /* The operands from which a pointer may have been made by adding offsets. Returns how many there are. */
 static int bases_of(const TsWire *wire, guint32 bases[2])
@@ -207,13 +207,13 @@ static void require_offsets(Solver *solver, guint32 node, GHashTable *pointers, 
         require(solver, wire->b);
 }
 
-/* An input is named by its distance from a pointer, so the code must add the same to that pointer. What it
- * adds to others, as a function that fetches both sizes and data does, has no bearing. */
-static void require_place(Solver *solver, const TsWire *input)
+/* An input or an output is named by its distance from a pointer, so the code must add the same to that
+ * pointer. What it adds to others, as a function that fetches both sizes and data does, has no bearing. */
+static void require_place(Solver *solver, TsUsedWord place)
 {
-    int anchor = g_array_index(solver->inputs->list, TsInput, input->number).location.anchor;
-    TsObject object = ts_object_at(solver->trial->rank, GSIZE_TO_POINTER(input->fetch->word * TS_WORD_BYTES));
-    guint32 address = wire_at(solver, input->fetch->access)->a;
+    int anchor = place.anchor;
+    TsObject object = ts_object_at(solver->trial->rank, GSIZE_TO_POINTER(place.word * TS_WORD_BYTES));
+    guint32 address = wire_at(solver, place.access)->a;
     if (!g_hash_table_add(solver->places, g_strdup_printf("%u %d %p", address, anchor, object.begin)))
         return;
     g_autoptr(GArray) nodes = list_bases(solver, address);
@@ -264,8 +264,10 @@ static void trace(Solver *solver, guint32 node, gboolean is_loose)
     Value value = value_of(solver, node, 0);
     if (wire->kind == TS_OPERATION_FOREIGN && solver->foreign == NULL)
         solver->foreign = solver->site;
-    if (wire->fetch != NULL)
-        require_place(solver, wire);
+    if (wire->fetch != NULL) {
+        int anchor = g_array_index(solver->inputs->list, TsInput, wire->number).location.anchor;
+        require_place(solver, (TsUsedWord){wire->fetch->word, wire->fetch->access, anchor});
+    }
     if (wire->kind >= TS_OPERATION_ADD && !solver->states[node].is_cut) {
         trace_arithmetic(solver, wire, value, is_loose);
         return;
@@ -339,6 +341,13 @@ const TsProgramSite *ts_path_find_conditions(const TsTimingTrial *trial, const g
             continue;
         solver.site = &execution->sites[row->site];
         require_beside(&solver, row->a, TS_TERM_ZERO, row->is_monotone);
+        trace_all(&solver);
+    }
+    /* Or another word than the sample's would be the uncomputed one. */
+    for (guint i = 0; i < trial->written_places->len; i++) {
+        TsUsedWord place = g_array_index(trial->written_places, TsUsedWord, i);
+        solver.site = &execution->sites[g_array_index(rows, TsImageOperation, place.access).site];
+        require_place(&solver, place);
         trace_all(&solver);
     }
     return solver.foreign;

@@ -156,8 +156,6 @@ static Extent extent_of(const Class *class, guint input)
 /* Only if they have executed the same code. */
 static void widen_conditions(TsSample *a, TsSample *b, guint segments)
 {
-    if (a->conditions == NULL || b->conditions == NULL)
-        return;
     for (guint i = 0; i < segments; i++)
         if ((a->spent_ticks[i] > 0) != (b->spent_ticks[i] > 0))
             return;
@@ -198,7 +196,8 @@ void ts_sample_end(TsSample *sample, TsSampler *sampler, TsTimingTrial *trial, c
     sample->reads_uncomputed = trial->reads_uncomputed;
     sample->steered = trial->steered;
     sample->chooses = trial->chooses;
-    sample->values = ts_timing_trial_conclude(trial, arguments, trial->steered != NULL ? count : count - 1,
+    sample->follows_own_data = trial->steered != NULL && trial->reads_own_data;
+    sample->values = ts_timing_trial_conclude(trial, arguments, sample->follows_own_data ? count : count - 1,
                                               &sampler->inputs, sample->outputs, &sampler->is_complete);
 }
 
@@ -213,6 +212,7 @@ void ts_sampler_add(TsSampler *sampler, TsSample *sample, const TsExecution *exe
 
 typedef enum {
     FIT_NONE,
+    FIT_FAR,
     FIT_NEAR,
     FIT_BETWEEN,
     FIT_SAME,
@@ -220,12 +220,12 @@ typedef enum {
 
 static Fit fit_index(const Extent *extent, gint64 value)
 {
-    if (!extent->is_index || !ts_input_is_number(value))
+    if (!extent->is_index)
         return FIT_NONE;
     if (value >= extent->least && value <= extent->most)
         return FIT_BETWEEN;
     double beyond = fmin(apart(value, extent->least), apart(value, extent->most));
-    return beyond <= apart(extent->least, extent->most) ? FIT_NEAR : FIT_NONE;
+    return beyond <= apart(extent->least, extent->most) ? FIT_NEAR : FIT_FAR;
 }
 
 static Fit fit_of(const Class *class, const TsSample *member, const gint64 *values, guint count)
@@ -235,23 +235,18 @@ static Fit fit_of(const Class *class, const TsSample *member, const gint64 *valu
         gint64 own = value_of(member, input), value = input < count ? values[input] : TS_INPUT_UNREAD;
         if (own == TS_INPUT_UNREAD || own == value)
             continue;
+        if (!ts_input_is_number(own) || !ts_input_is_number(value))
+            return FIT_NONE;
         Fit index_fit = fit_index(&g_array_index(class->extents, Extent, input), value);
-        fit = ts_input_is_number(own) ? MIN(fit, index_fit) : FIT_NONE;
+        fit = MIN(fit, index_fit == FIT_NONE && member->ignores_addresses ? FIT_FAR : index_fit);
     }
     return fit;
 }
 
-static gboolean may_reach(const Class *class, const TsProgramRank *rank)
+/* Only a kernel's conditions cover all that a far value could change. */
+TsSample *ts_sampler_match(const TsSampler *sampler, const TsReading *reading, gboolean must_be_sure)
 {
-    gboolean may = rank->mpe->id < rank->execution->system.count - 1;
-    for (guint i = 0; !may && i < class->members->len; i++)
-        may = ((const TsSample *)class->members->pdata[i])->rank == rank->mpe->id;
-    return may;
-}
-
-TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading,
-                           gboolean must_be_sure)
-{
+    Fit least_fit = must_be_sure && sampler->name != NULL ? FIT_FAR : FIT_NEAR;
     TsSample *best = NULL;
     Fit best_fit = FIT_NONE;
     gboolean is_disputed = FALSE;
@@ -262,7 +257,7 @@ TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, 
             Fit fit = member->is_partial ? FIT_NONE : fit_of(class, member, reading->values, reading->count);
             if (fit == FIT_SAME)
                 return member;
-            if (fit == FIT_NONE || fit < best_fit || (fit == FIT_NEAR && !may_reach(class, rank)) ||
+            if (fit < least_fit || fit < best_fit ||
                 (fit == best_fit && !times_differ(best, member, NOTABLE_TIME)) ||
                 (must_be_sure && ts_conditions_broken(member->conditions, reading->values) != NULL))
                 continue;

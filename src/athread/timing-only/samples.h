@@ -1,9 +1,9 @@
 /* The runs of one kernel or loop that were executed, and which of them may stand for another.
  *
- * Samples that did the same work in the same time form a class. An input that takes three values within a
- * class is an index, such as a rank or a first row, and may be anywhere near those. Any other is a size, and
- * must be the same as the sample's. That only shows that addresses do not matter, so the inputs must also
- * meet the sample's conditions, under which the code takes the same path. */
+ * Other inputs must meet a sample's conditions, under which the code takes the same path. They may still
+ * change its addresses, and so its time. Samples that did the same work in the same time form a class, and an
+ * input that takes three values within one is an *index*, such as a rank or a first row. Only those may
+ * differ. */
 #pragma once
 
 #include "athread/timing-only/conditions.h"
@@ -19,8 +19,12 @@ typedef struct TsSample {
     GArray *large;   /* this and the next four are its trial's */
     gboolean writes_large, reads_uncomputed;
     const TsProgramSite *steered, *chooses;
-    TsConditions *conditions; /* NULL if it is steered */
-    gboolean is_partial;      /* those are not all known, so it stands for no other run */
+    gboolean follows_own_data; /* it is steered, and another rank's data would not be the same */
+
+    /* From the file that made it. */
+    TsConditions *conditions;
+    gboolean is_partial;        /* those are not all known, so it stands for no other run */
+    gboolean ignores_addresses; /* it spends so little on memory that any input may be an index */
 
     /* What it added to the profile. */
     gint64 *spent_ticks;
@@ -52,7 +56,7 @@ gint64 ts_sampler_visit(const TsSampler *sampler, const TsProgramRank *rank);
 
 /* Before the trial. No other rank may run until its end. */
 TsSample *ts_sample_begin(const TsProgramRank *rank);
-/* The last argument is the rank. It counts as an input only if the trial was steered by its data. */
+/* The last argument is the rank. It counts as an input only if the trial was steered by its own data. */
 void ts_sample_end(TsSample *sample, TsSampler *sampler, TsTimingTrial *trial, const gint64 *arguments,
                    guint count, double seconds);
 /* Once the caller has given it its conditions. */
@@ -60,11 +64,9 @@ void ts_sampler_add(TsSampler *sampler, TsSample *sample, const TsExecution *exe
 
 /* ---- Using one ---- */
 
-/* NULL if none can stand for this rank's inputs. An index may lie beyond those of a class, by as much again
- * as they span. But the last rank is often unlike the others, so it must first have shown that it is of the
- * class. The conditions count only if it must be sure. */
-TsSample *ts_sampler_match(const TsSampler *sampler, const TsProgramRank *rank, const TsReading *reading,
-                           gboolean must_be_sure);
+/* NULL if none can stand for these inputs. Unless it must be sure, the conditions do not count, and an index
+ * may lie beyond those of a class only by as much again as they span. */
+TsSample *ts_sampler_match(const TsSampler *sampler, const TsReading *reading, gboolean must_be_sure);
 /* How far apart the values of each input lie, in the samples and in these readings. The caller frees it. */
 double *ts_sampler_spans(const TsSampler *sampler, const TsReading *const *readings, guint count);
 /* The sample whose inputs differ least from these, each as a share of its span; but one whose conditions they

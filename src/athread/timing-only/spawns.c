@@ -21,6 +21,7 @@
 
 /* A rank waits for others for this share of the kernel's time, which it would have waited for its CPEs. */
 #define WAITING_SHARE 0.005
+#define SLIGHT_SHARE 0.01 /* of a kernel's time, which may go to memory without its addresses mattering */
 /* How many ranks may execute their n-th spawn of one kernel; and how many while that has taken little time.
  */
 #define MOST_EXECUTIONS 24
@@ -129,13 +130,13 @@ static void read_inputs(Join *join)
 static void match(Join *join)
 {
     read_inputs(join);
-    join->sample = ts_sampler_match(join->sampler, join->rank, &join->reading, TRUE);
+    join->sample = ts_sampler_match(join->sampler, &join->reading, TRUE);
 }
 
 /* Once the time is a sample's anyway, the host is spared what looks alike. */
 static void guess(Join *join)
 {
-    join->sample = ts_sampler_match(join->sampler, join->rank, &join->reading, FALSE);
+    join->sample = ts_sampler_match(join->sampler, &join->reading, FALSE);
     join->sampler->guessed += join->sample != NULL;
 }
 
@@ -151,17 +152,34 @@ static void note_first_values(Kernel *kernel, const GArray *words)
             g_array_append_vals(kernel->first_values_read, &g_array_index(words, guint32, i), 1);
 }
 
-/* No conditions can make up for data that steers. */
+/* How long the memory controller has worked for it, and its CPEs have waited for loads. */
+static double memory_s(const TsSample *sample, const TsMachine *machine)
+{
+    double seconds = 0;
+    for (guint i = 0; i < sample->sites->len; i++) {
+        const TsProgramSite *site = &g_array_index(sample->sites, TsProgramSite, i);
+        seconds += (double)site->dma.bytes / machine->dma_bandwidth + site->dma.lost_s +
+                   site->delay_s[TS_DELAY_MEMORY];
+    }
+    return seconds;
+}
+
+/* Where data steers it, they cover the rest, and the time is a sample's whichever CPEs were watched. */
 static void find_conditions(TsSample *sample, const TsSampler *sampler, const TsTimingTrial *trial)
 {
-    if (sample->steered != NULL)
-        return;
-    sample->is_partial = !ts_path_was_watched(trial, sample->spent_ticks);
+    const Kernel *kernel = sampler->own;
+    sample->is_partial =
+        sample->steered == NULL && !kernel->watches_all && !ts_path_was_watched(trial, sample->spent_ticks);
+    sample->ignores_addresses =
+        !sample->follows_own_data &&
+        memory_s(sample, &trial->rank->execution->system.machine) < SLIGHT_SHARE * sample->seconds;
     sample->conditions = ts_conditions_new((const gint64 *)sample->values->data);
     for (int argument = CPES; argument < RANK; argument++)
         ts_conditions_require_input(sample->conditions, argument, sampler->site);
-    sample->steered =
+    const TsProgramSite *foreign =
         ts_path_find_conditions(trial, sample->spent_ticks, &sampler->inputs, sample->conditions);
+    if (sample->steered == NULL)
+        sample->steered = foreign;
     ts_conditions_close(sample->conditions);
 }
 
@@ -200,7 +218,6 @@ static void execute(Join *join)
     list_arguments(join, arguments);
     ts_sample_end(sample, sampler, trial, arguments, ARGUMENTS, rank->spawn.run.time.total_s);
     find_conditions(sample, sampler, trial);
-    sample->is_partial &= !kernel->watches_all;
     kernel->watches_all |= sample->is_partial;
     ts_sampler_add(sampler, sample, rank->execution);
     doubt_trial(rank, sampler);

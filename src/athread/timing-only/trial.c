@@ -22,6 +22,7 @@ typedef struct TsTrialPage {
     guint8 states[PAGE_WORDS];
     gint32 values[PAGE_WORDS];
     TsSource sources[PAGE_WORDS]; /* of a word that is not written: its latest fetch, if any */
+    guint32 writers[PAGE_WORDS];  /* the node of a CPE that has written each, or 0 */
 } Page;
 
 TsTimingTrial *ts_timing_trial_new(const TsProgramRank *rank, gboolean records)
@@ -33,6 +34,7 @@ TsTimingTrial *ts_timing_trial_new(const TsProgramRank *rank, gboolean records)
                              .data_nodes = g_new0(guint8, nodes),
                              .first_values_read = g_array_new(FALSE, FALSE, sizeof(guint32)),
                              .sources = ts_sources_new(nodes),
+                             .written_places = g_array_new(FALSE, FALSE, sizeof(TsUsedWord)),
                              .inputs_of_words = g_hash_table_new(NULL, NULL),
                              .pages = records ? g_hash_table_new_full(NULL, NULL, NULL, g_free) : NULL};
     return trial;
@@ -46,6 +48,7 @@ void ts_timing_trial_free(TsTimingTrial *trial)
     }
     g_clear_pointer(&trial->pages, g_hash_table_unref);
     g_hash_table_unref(trial->inputs_of_words);
+    g_array_unref(trial->written_places);
     ts_sources_free(trial->sources);
     g_array_unref(trial->large);
     g_array_unref(trial->first_values_read);
@@ -129,8 +132,10 @@ gboolean ts_timing_trial_touch(TsTimingTrial *trial, const TsProcessor *self, co
             "those under --timing-only; pass the pointer with each spawn");
     if (trial->pages != NULL)
         record(trial, address, bytes, writes, is_uncomputed);
-    return is_uncomputed ||
-           (is_loose(trial->object) ? trial->loose_bytes : trial->object.bytes) > MOST_SIZES_BYTES;
+    gboolean is_long =
+        (is_loose(trial->object) ? trial->loose_bytes : trial->object.bytes) > MOST_SIZES_BYTES;
+    trial->reads_own_data |= is_long && !writes && !is_uncomputed;
+    return is_uncomputed || is_long;
 }
 
 TsSource ts_timing_trial_source(TsTimingTrial *trial, const char *word, guint32 access)
@@ -146,12 +151,16 @@ TsSource ts_timing_trial_source(TsTimingTrial *trial, const char *word, guint32 
     return *source;
 }
 
-void ts_timing_trial_set_source(TsTimingTrial *trial, const char *address, gsize bytes, TsSource source)
+void ts_timing_trial_set_source(TsTimingTrial *trial, const char *address, gsize bytes, guint32 access,
+                                TsSource source)
 {
     if (trial->pages == NULL || ts_shared_find(ts_timing_of(trial->rank), address) != NULL)
         return;
-    for (gsize word = (gsize)address / TS_WORD_BYTES; word * TS_WORD_BYTES < (gsize)address + bytes; word++)
-        page_of(trial, word)->sources[word % PAGE_WORDS] = source;
+    for (gsize word = (gsize)address / TS_WORD_BYTES; word * TS_WORD_BYTES < (gsize)address + bytes; word++) {
+        Page *page = page_of(trial, word);
+        page->sources[word % PAGE_WORDS] = source;
+        page->writers[word % PAGE_WORDS] = access;
+    }
 }
 
 /* An address that follows the data matters to the MPE's cache. A CPE's addresses have no flows. */
@@ -195,6 +204,11 @@ typedef struct {
 static const char *address_of(gsize word)
 {
     return GSIZE_TO_POINTER(word * TS_WORD_BYTES);
+}
+
+static const Page *page_at(const Conclusion *conclusion, gsize word)
+{
+    return g_hash_table_lookup(conclusion->trial->pages, GSIZE_TO_POINTER(word / PAGE_WORDS));
 }
 
 static int compare_pages(gconstpointer a, gconstpointer b)
@@ -290,7 +304,7 @@ static void name_reads(Conclusion *conclusion, const Run *run, TsLocation locati
     gboolean is_data =
         (is_loose(run->object) ? run->count * TS_WORD_BYTES : run->object.bytes) > MOST_SIZES_BYTES;
     for (gsize word = run->first, end = run->first + run->count; word < end;) {
-        const Page *page = g_hash_table_lookup(conclusion->trial->pages, GSIZE_TO_POINTER(word / PAGE_WORDS));
+        const Page *page = page_at(conclusion, word);
         gsize index = word % PAGE_WORDS;
         gboolean is_uncomputed = (page->states[index] & UNCOMPUTED) != 0, is_pointer = FALSE;
         gint64 value = page->values[index];
@@ -312,14 +326,28 @@ static void name_reads(Conclusion *conclusion, const Run *run, TsLocation locati
     }
 }
 
-static gboolean reads_object(const Conclusion *conclusion, TsObject object)
+/* Whether it has read a word of the object that it has not also written, as a size in a structure is. */
+static gboolean keeps_part(const Conclusion *conclusion, TsObject object)
 {
     for (guint i = 0; i < conclusion->runs->len; i++) {
         const Run *run = &g_array_index(conclusion->runs, Run, i);
-        if (!run->is_written && run->object.begin == object.begin)
-            return TRUE;
+        for (gsize word = run->first;
+             !run->is_written && run->object.begin == object.begin && word < run->first + run->count; word++)
+            if ((page_at(conclusion, word)->states[word % PAGE_WORDS] & WRITTEN) == 0)
+                return TRUE;
     }
     return FALSE;
+}
+
+static void list_writers(const Conclusion *conclusion, const Run *run, int anchor)
+{
+    TsUsedWord place = {.anchor = anchor};
+    for (place.word = run->first; place.word < run->first + run->count; place.word++) {
+        guint32 before = place.access;
+        place.access = page_at(conclusion, place.word)->writers[place.word % PAGE_WORDS];
+        if (place.access != 0 && place.access != before)
+            g_array_append_val(conclusion->trial->written_places, place);
+    }
 }
 
 static void name_writes(const Conclusion *conclusion, const Run *run, TsLocation location, GArray *outputs)
@@ -329,7 +357,9 @@ static void name_writes(const Conclusion *conclusion, const Run *run, TsLocation
         bytes = MIN(bytes, (gsize)(run->object.begin + run->object.bytes - address_of(run->first)));
     TsOutput output = {.location = location,
                        .values = g_bytes_new(address_of(run->first), bytes),
-                       .fills_block = !is_loose(run->object) && !reads_object(conclusion, run->object)};
+                       .fills_block = !is_loose(run->object) && !keeps_part(conclusion, run->object)};
+    if (!output.fills_block)
+        list_writers(conclusion, run, location.anchor);
     g_array_append_val(outputs, output);
 }
 

@@ -12,8 +12,15 @@
 typedef struct {
     TsLocation location;
     GBytes *values;
-    gboolean fills_block; /* it never read that block, so on another rank it may write any part of it */
+    gboolean fills_block; /* it has only written that block, so on another rank it may write any part of it */
 } TsOutput;
+
+/* A word of main memory that this node has used, and that is named by its distance from `anchor`. */
+typedef struct {
+    gsize word;
+    guint32 access;
+    int anchor;
+} TsUsedWord;
 
 #define TS_MOST_LOADED_WORDS 17 /* of the widest vector, if it is not aligned */
 #define TS_LOADS_KEPT 128
@@ -32,6 +39,7 @@ typedef struct {
 struct TsTimingTrial {
     const TsProgramRank *rank;
     gboolean reads_uncomputed, writes_large;
+    gboolean reads_own_data;      /* that is right, and no other rank's */
     GArray *large;                /* of TsRegion: what it has used of each large block, from first to last */
     const TsProgramSite *steered; /* the first line that its data steers, or NULL */
     const TsProgramSite *chooses; /* one where that only chooses between a few instructions */
@@ -42,7 +50,9 @@ struct TsTimingTrial {
     TsWatchedCpe *cpes[TS_CPES]; /* NULL for those that are not watched */
     GQueue structures[TS_CPES];  /* of GArray: the sources of those that are being passed by value */
 
-    GHashTable *inputs_of_words; /* once it is concluded: from a word to the number of its input, plus 1 */
+    /* Once it is concluded. */
+    GHashTable *inputs_of_words; /* from a word to the number of its input, plus 1 */
+    GArray *written_places;      /* of TsUsedWord: of the outputs that do not fill their blocks */
 
     /* For trial.c. */
     GHashTable *pages; /* NULL if no sample is to be made of it */
@@ -60,8 +70,9 @@ gboolean ts_timing_trial_touch(TsTimingTrial *trial, const TsProcessor *self, co
                                gsize bytes, gboolean writes);
 /* Of a word that has just been touched, and is not data. `access` is the node that reads it. */
 TsSource ts_timing_trial_source(TsTimingTrial *trial, const char *word, guint32 access);
-/* Of bytes that have just been touched, and are written. */
-void ts_timing_trial_set_source(TsTimingTrial *trial, const char *address, gsize bytes, TsSource source);
+/* Of bytes that have just been touched, and that this node writes. */
+void ts_timing_trial_set_source(TsTimingTrial *trial, const char *address, gsize bytes, guint32 access,
+                                TsSource source);
 /* This node of the image's graph has got data. */
 void ts_timing_trial_meet_data(TsTimingTrial *trial, guint32 node);
 
