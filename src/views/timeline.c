@@ -400,6 +400,7 @@ TsTimeline *ts_timeline_new(const TsFinishedRun *run, TsTimelineBudget budget)
     guint cgs = 1 + run->system->other_cgs, meshes = budget.every_mesh ? ranks->len
                                                      : budget.every_cg ? cgs
                                                                        : 1;
+    g_assert(cgs > 0);
     guint share = (budget.events - timeline->events->len) / MAX(meshes, 1);
     guint first = 0;
     while (meshes < cgs && first + 1 < cgs && ((TsMpe *)ranks->pdata[first])->ledger.launches == 0)

@@ -93,10 +93,9 @@ void ts_races_acquire(const TsProcessor *self, gconstpointer object)
         listen(self, (TsAccess){.cpe = place_of(self), .means = TS_BY_FLAG}, ts_region(object, 1));
 }
 
+/* Under --timing-only a rank may have no CPEs. */
 void ts_races_pass(const TsProcessor *from, const TsProcessor *to)
 {
-    const TsProgramRank *rank =
-        (from != NULL ? from : to)->rank; /* under --timing-only there may be no CPEs */
-    if (ts_races_are_watched(rank))
-        ts_hazards_tell(rank->team->hazards, place_of(from), place_of(to));
+    if (from != NULL && to != NULL && ts_races_are_watched(from->rank))
+        ts_hazards_tell(from->rank->team->hazards, place_of(from), place_of(to));
 }
