@@ -117,7 +117,10 @@ static int create(TsProcessor *self, pthread_t *id, const pthread_attr_t *attrib
     int detach_state = PTHREAD_CREATE_JOINABLE;
     if (attributes != NULL)
         pthread_attr_getdetachstate(attributes, &detach_state);
-    ts_clock_execute(self, ts_machine_of(self)->thread_start_s / ts_clock_cycle_s(self));
+    double began_s = ts_clock_begin_wait(self);
+    ts_mpe_spend(self->rank->mpe, TS_TIME_OTHER,
+                 ts_machine_of(self)->thread_start_s * self->rank->mpe->slowdown);
+    ts_clock_end_wait(self, TS_DELAY_THREAD, began_s);
     ts_clock_take_turn(self);
 
     TsThread *thread = free_place(self);
