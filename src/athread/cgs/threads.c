@@ -60,7 +60,7 @@ G_GNUC_NORETURN static void end_thread(TsProcessor *self, gpointer result)
     ts_turns_wake(team, thread, G_MAXINT);
     thread->result = result;
     thread->state = thread->is_detached ? TS_THREAD_NONE : TS_THREAD_ENDED;
-    ts_turns_leave(team);
+    ts_turns_take(team);
     ts_report_deadlock(self->rank, NULL);
 }
 

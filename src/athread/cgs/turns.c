@@ -211,8 +211,3 @@ gboolean ts_turns_spin(TsTeam *team)
     thread->has_news = FALSE;
     return TRUE;
 }
-
-void ts_turns_leave(TsTeam *team)
-{
-    run_others(team);
-}

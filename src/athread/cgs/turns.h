@@ -5,7 +5,8 @@
 
 #include "athread/cgs/team.h"
 
-/* Returns when nothing of the team is earlier than the running thread. */
+/* Returns when nothing of the team is earlier than the running thread. To one that has ended, it returns only
+ * if none of the others can go on. */
 void ts_turns_take(TsTeam *team);
 /* In its turn: the running thread may have stored something, so those that spin look again. */
 void ts_turns_announce(TsTeam *team);
@@ -18,8 +19,6 @@ void ts_turns_wake(TsTeam *team, gconstpointer awaited, int most);
 /* The running thread has gone round a spin, and sleeps until there is news. Returns FALSE if nothing of the
  * team could bring any. */
 gboolean ts_turns_spin(TsTeam *team);
-/* The running thread has ended. This returns only if none of the others can go on. */
-void ts_turns_leave(TsTeam *team);
 
 /* What CPE 0 of a CG has mostly been doing in this spawn. */
 TsTimeKind ts_main_activity(const TsProgramRank *cg);
