@@ -458,10 +458,10 @@ static TsPlan begin_plan(const TsProblem *problem, const TsSchedule *schedule, T
     return plan;
 }
 
-gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPlan *plan, GError **error)
+/* With the smallest groups whose buffers fit in so many bytes. */
+static gboolean plan_within(const TsProblem *problem, const TsSchedule *schedule, gint64 most_bytes,
+                            TsPlan *plan)
 {
-    if (!makes_sense(problem, schedule, error))
-        return FALSE;
     gint64 in_use = problem->ranks - schedule->idle_cgs;
     for (gint64 cgs = 1; cgs <= most_fit(schedule->cg, in_use); cgs++) {
         for (gint64 cpes = 1; cpes <= most_fit(schedule->cpe, TS_CPES); cpes *= 2) {
@@ -470,10 +470,24 @@ gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPl
                 (schedule->prune != TS_PRUNE_NONE && !can_prune(schedule, cpe, cg, NULL)))
                 continue;
             *plan = begin_plan(problem, schedule, cg, cpe);
+            plan->budget_bytes = MIN(plan->budget_bytes, most_bytes);
             if (lay_out_with_room(problem, plan) && (schedule->max_d == 0 || problem->d <= schedule->max_d))
                 return TRUE;
         }
     }
+    return FALSE;
+}
+
+gboolean ts_plan_make(const TsProblem *problem, const TsSchedule *schedule, TsPlan *plan, GError **error)
+{
+    if (!makes_sense(problem, schedule, error))
+        return FALSE;
+    /* Larger groups come before taking the room of a data cache. */
+    gint64 usable_bytes = ts_plan_usable_ldm_bytes(problem);
+    gboolean has_less = usable_bytes > 0 && usable_bytes < problem->ldm_bytes;
+    if ((has_less && plan_within(problem, schedule, usable_bytes, plan)) ||
+        plan_within(problem, schedule, problem->ldm_bytes, plan))
+        return TRUE;
     g_set_error_literal(error, TS_ERROR, TS_ERROR_FIT, "it does not fit the LDM");
     return FALSE;
 }
