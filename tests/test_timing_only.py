@@ -159,6 +159,13 @@ def test_work_that_follows_what_no_argument_shows_is_named(ranked, case):
     assert doubts(timed(ranked, 40, case)) == {("data", line_of("ranked.c", "churn"))}
 
 
+def test_on_the_pro_the_rank_is_followed_through_the_cache_and_rma(tmp_path):
+    program = build(tmp_path, "ranked-pro.c", "--platform=sw26010-pro", "-O2")
+    for case in "by_cache", "by_rma":
+        timing = beside_full_run(program, 18, case)
+        assert not timing["sampled"] and timing["spawns_executed"] <= 8
+
+
 # ---- Values that pass through libraries and files ----
 
 

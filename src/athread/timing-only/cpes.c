@@ -75,8 +75,12 @@ static void read_ldm(const TsProcessor *self, const char *address, gsize bytes, 
 {
     TsWatchedCpe *watch = watch_of(self);
     guint32 word = offset_in_ldm(self, address) / TS_WORD_BYTES;
+    if (watch == NULL) {
+        fill(sources, words_of(address, bytes), TS_SOURCE_NONE);
+        return;
+    }
     for (gsize i = 0, words = words_of(address, bytes); i < words; i++, word++) {
-        sources[i] = watch != NULL ? watch->ldm[word] : TS_SOURCE_NONE;
+        sources[i] = watch->ldm[word];
         if (sources[i] == TS_SOURCE_FIRST_VALUE) {
             sources[i] = watch->ldm[word] = TS_SOURCE_NONE;
             g_array_append_val(trial_of(self)->first_values_read, word);
@@ -89,11 +93,6 @@ static void read_ldm(const TsProcessor *self, const char *address, gsize bytes, 
 static gboolean is_private(const TsProcessor *self, const char *address)
 {
     return (gsize)address - (gsize)self->registers.private_data < self->rank->execution->private_bytes;
-}
-
-static gboolean is_in_some_ldm(const TsProcessor *self, const char *address)
-{
-    return (gsize)address - (gsize)self->rank->ldms < TS_CPES * self->rank->execution->ldm_pitch_bytes;
 }
 
 /* A structure that was passed by value through a pointer to a function. */
@@ -127,7 +126,7 @@ static void read_anywhere(TsProcessor *self, const char *address, gsize bytes, g
 {
     if (ts_ldm_holds(self, address, bytes))
         read_ldm(self, address, bytes, sources);
-    else if (is_in_some_ldm(self, address) || is_on_host_stack(self, address))
+    else if (is_on_host_stack(self, address))
         fill(sources, words_of(address, bytes), TS_SOURCE_DATA);
     else
         read_memory(self, address, bytes, access, sources);
@@ -136,7 +135,7 @@ static void read_anywhere(TsProcessor *self, const char *address, gsize bytes, g
 /* For bytes whose sources nobody will ask for. */
 static void note_read(TsProcessor *self, const char *address, gsize bytes)
 {
-    if (!is_in_some_ldm(self, address))
+    if (!ts_ldm_holds(self, address, bytes))
         ts_timing_trial_touch(trial_of(self), self, address, bytes, FALSE);
 }
 
@@ -151,13 +150,9 @@ static TsSource *sources_in_ldm(const TsProcessor *self, int id, gsize offset)
 
 static void write_ldm(const TsProcessor *self, const char *address, gsize bytes, TsSource source)
 {
-    gsize pitch = self->rank->execution->ldm_pitch_bytes;
-    int id =
-        ts_ldm_holds(self, address, bytes) ? self->core->id : (int)((address - self->rank->ldms) / pitch);
-    gsize offset = address - self->rank->ldms - id * pitch;
-    TsSource *sources = sources_in_ldm(self, id, offset);
-    if (sources != NULL && offset + bytes <= self->rank->execution->ldm_bytes)
-        fill(sources, words_of(address, bytes), source);
+    if (watch_of(self) != NULL)
+        fill(sources_in_ldm(self, self->core->id, offset_in_ldm(self, address)), words_of(address, bytes),
+             source);
 }
 
 static void write_memory(TsProcessor *self, const char *address, gsize bytes, guint32 access, TsSource source,
@@ -178,7 +173,7 @@ static gboolean outputs_are_uncomputed(const TsProcessor *self)
 static void write_anywhere(TsProcessor *self, const char *address, gsize bytes, guint32 access,
                            TsSource source)
 {
-    if (is_in_some_ldm(self, address))
+    if (ts_ldm_holds(self, address, bytes))
         write_ldm(self, address, bytes, source);
     else
         write_memory(self, address, bytes, access, source, outputs_are_uncomputed(self));
@@ -249,7 +244,7 @@ static void store(TsProcessor *self, const char *address, const TsImageSite *sit
     if (!is_data && watch_of(self) != NULL && ts_ldm_holds(self, address, site->bytes))
         store_in_ldm(self, address, site->bytes, node);
     else if (is_private(self, address) ||
-             ((site->flags & TS_SITE_VOLATILE) && !is_in_some_ldm(self, address)))
+             ((site->flags & TS_SITE_VOLATILE) && !ts_ldm_holds(self, address, site->bytes)))
         /* Flags and counters would otherwise seem to follow the data. */
         write_memory(self, address, site->bytes, node, source, is_data);
     else
@@ -266,7 +261,7 @@ static void update(TsProcessor *self, const char *address, gsize bytes, guint32 
     if (node != 0)
         note_loaded(trial, node, FALSE, sources, words);
     gboolean is_data = trial->data_nodes[node] || has_data(sources, words);
-    if (!is_in_some_ldm(self, address))
+    if (!ts_ldm_holds(self, address, bytes))
         write_memory(self, address, bytes, node, is_data ? TS_SOURCE_DATA : sources[0], is_data);
     else if (is_data)
         write_ldm(self, address, bytes, TS_SOURCE_DATA);

@@ -194,13 +194,13 @@ static GHashTable *find_pointers(Solver *solver, const GArray *nodes, int anchor
 static void require_offsets(Solver *solver, guint32 node, GHashTable *pointers, int anchor)
 {
     const TsWire *wire = wire_at(solver, node);
+    gboolean adds_to_second =
+        wire->kind == TS_OPERATION_ADD && !g_hash_table_contains(pointers, GUINT_TO_POINTER(wire->a));
     if (wire->kind == TS_OPERATION_INPUT && anchor == TS_ANCHOR_GLOBAL)
         require(solver, node);
     else if (wire->kind == TS_OPERATION_INPUT)
         require_rest(solver, node, FALSE);
-    else if (is_access(wire) && wire->follows_address)
-        require(solver, wire->a);
-    else if (wire->kind == TS_OPERATION_ADD && !g_hash_table_contains(pointers, GUINT_TO_POINTER(wire->a)))
+    else if (adds_to_second || (is_access(wire) && wire->follows_address))
         require(solver, wire->a);
     else if (wire->kind == TS_OPERATION_SUBTRACT ||
              (wire->kind == TS_OPERATION_ADD && !g_hash_table_contains(pointers, GUINT_TO_POINTER(wire->b))))
