@@ -24,7 +24,7 @@
     <prop id="multiply-latency" value="5cycles"/>
     <prop id="load-latency" value="4cycles"/>
     <prop id="integer-load-latency" value="3cycles"/>
-    <prop id="branch-miss" value="13cycles"/>
+    <prop id="branch-miss" value="5cycles"/>
     <prop id="divide" value="34cycles"/>
     <prop id="memory-latency" value="177cycles"/>
     <prop id="barrier" value="14cycles"/>

@@ -31,8 +31,9 @@
     <prop id="integer-load-latency" value="3cycles"/>
     <!-- 1 if nobody has measured those; each result then says so. -->
     <prop id="latencies-assumed" value="0"/>
-    <!-- A branch that goes against the prediction (derived: swCandle's logs show 13 to 17). -->
-    <prop id="branch-miss" value="13cycles"/>
+    <!-- A CPE's branch that goes against the prediction (derived: in swCandle's relay, two of them and three
+         instructions take 13 cycles). -->
+    <prop id="branch-miss" value="5cycles"/>
     <!-- A load from main memory without DMA (published), and the controller's time for it (derived: 64 CPEs
          reach at most 3 GB/s, 32 B at a time). -->
     <prop id="memory-latency" value="177cycles"/>
@@ -56,6 +57,8 @@
     <prop id="mpe-issue" value="2.1"/>
     <prop id="mpe-window" value="36"/>
     <prop id="mpe-float-latency" value="6cycles"/>
+    <!-- The end of a loop, which it mispredicts (assumed; the MPE's fitted constants rest on it). -->
+    <prop id="mpe-branch-miss" value="13cycles"/>
     <!-- Its two caches (published). The wait for the second, and the least time between two lines that come from it
          (fitted to programs.csv). Beyond the second it also waits memory-latency. -->
     <prop id="mpe-first-cache" value="32KiB"/>
@@ -84,9 +87,9 @@
     <!-- What the paper's released code adds to the instructions that its loops must have: for entering and
          leaving the loops of a distance, for the addresses of each value in scalar code, and for each message of a
          reduction. Only the released strategies pay these (fitted to the k-means timings). -->
-    <prop id="loop-overhead" value="41.6cycles"/>
-    <prop id="scalar-overhead" value="7cycles"/>
-    <prop id="register-overhead" value="8.08cycles"/>
+    <prop id="loop-overhead" value="42.1cycles"/>
+    <prop id="scalar-overhead" value="6.91cycles"/>
+    <prop id="register-overhead" value="8.04cycles"/>
     <!-- The share of peak that register-blocked loops are held to (assumed: no limit beyond their instructions). -->
     <prop id="blocked-ceiling" value="1"/>
     <!-- The prices of built-in loops (derived: their instructions are scheduled for the pipeline). A number, such as
@@ -176,7 +179,7 @@
          bw: network-bandwidth (fitted to mpi-bandwidth.csv)
          lat: network-latency of a link (assumed: the overheads above hold it)
          loopback_bw: mpi-local-bandwidth, which the messages inside a node share (fitted to the k-means timings) -->
-    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6.06GBps" lat="0s" loopback_bw="4.54GBps" loopback_lat="0s"/>
+    <cluster id="nodes" prefix="node" suffix="" radical="0-40959" speed="1f" core="4" topology="FAT_TREE" topo_parameters="2;256,160;1,64;1,1" bw="6.06GBps" lat="0s" loopback_bw="4.53GBps" loopback_lat="0s"/>
 
     <zone id="cg0" routing="Full">
       <!-- speed: cpe-clock (published)

@@ -256,27 +256,22 @@ CYCLES_OF_A_ROUND = {
     "load_late": 10,  # loads in cycles 0 and 4, sums in 4 and 8, the count in 8, the branch in 9
     "load_early": 7,  # the same instructions, whose sums issue in 4 and 5 and may be written again after 7
     "not_taken": 2,  # the count beside a branch, and then the nop beside the other
-    "taken": 15,  # 13 more, for a branch forwards that is taken
+    "taken": 7,  # 5 more, for a branch forwards that is taken
     "inline_loop": 14,
     "among_c": 21,
 }
 
 
 def test_instructions_issue_in_their_written_order(program):
-    constants = ["--set", "branch-miss=13cycles", "--set", "integer-load-latency=3cycles"]
-    cycles = printed(execute(program, "times", options=constants))
+    cycles = printed(execute(program, "times"))
     assert {name: round(cycles[name] / 1000, 1) for name in CYCLES_OF_A_ROUND} == CYCLES_OF_A_ROUND
     slower = printed(execute(program, "times", options=["--set", "float-latency=9cycles"]))
     assert round(slower["chain"] / 1000, 1) == 9
 
 
-MISSES = pytest.mark.xfail(strict=True, reason="the platform's branch-miss is the cost of both branches")
-
-
-@pytest.mark.parametrize("options", [["--set", "branch-miss=5cycles"], pytest.param([], marks=MISSES)])
-def test_a_later_case_costs_what_swcandle_logged(program, options):
+def test_a_later_case_costs_what_swcandle_logged(program):
     """Its relay's rows rise by 13, 15 and 17 cycles for each message that takes the next three cases."""
-    cycles = printed(execute(program, "times", options=options))
+    cycles = printed(execute(program, "times"))
     assert [round((cycles[f"case_{n}"] - cycles["case_0"]) / 1000) for n in (1, 2, 3)] == [13, 15, 17]
 
 

@@ -35,13 +35,13 @@ def test_a_second_buffer_hides_the_dma_unless_other_cpes_do(folder):
 
 def test_the_kernel_in_assembly_is_right_and_takes_the_cycles_counted_by_hand(folder):
     page = folder / "gemm" / "report.html"
-    done = execute(folder / "gemm" / "gemm", options=["--report", page, "--set", "branch-miss=13cycles"])
+    done = execute(folder / "gemm" / "gemm", options=["--report", page])
     assert "\n0 wrong" in done.stdout
     assert all(text in page.read_text() for text in ("vmad $20,$22,$0,$0", "BEGIN(tile_get_get"))
     # The two ldi share a cycle. Then 7 registers are saved, 16 sums loaded and 6 operands fetched.
     before = 1 + 7 + 16 + 6
     # The loop's end is missed. The first store goes beside the last product; then 7 loads and the return.
-    after = 13 + 15 + 7 + 1
+    after = 5 + 15 + 7 + 1
     cycles = sum(line["compute_cycles"] for line in done.result["lines"] if line["file"] == "gemm/tile.S")
     assert round(cycles / (64 * 8 * 16), 1) == before + 64 * 16 + after
 

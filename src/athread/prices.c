@@ -44,7 +44,8 @@ static void retire_on_mpe(const TsMachine *machine, const TsInstruction *block, 
 static double price_path(const TsMachine *machine, const TsImage *image, const TsImagePath *path)
 {
     int count = (int)(path->context + path->count);
-    double miss_cycles = path->mispredicted ? machine->branch_miss_cycles : 0;
+    double refill_cycles = path->on_cpe ? machine->branch_miss_cycles : machine->mpe_branch_miss_cycles;
+    double miss_cycles = path->mispredicted ? refill_cycles : 0;
     if (path->count == 0)
         return miss_cycles;
     Pipeline *pipeline = path->on_cpe ? issue_on_cpe : retire_on_mpe;

@@ -30,6 +30,7 @@ TS_CONSTANT(mpe_cache_gap_cycles, "mpe-cache-gap", CYCLES, .optional = TRUE, COM
 TS_CONSTANT(mpe_issue, "mpe-issue", TS_UNIT_RATIO, 0.1, 64, .optional = TRUE, COMPILED_ONLY)
 TS_CONSTANT(mpe_window, "mpe-window", TS_UNIT_COUNT, 1, 4096, .optional = TRUE, COMPILED_ONLY)
 TS_CONSTANT(mpe_float_latency_cycles, "mpe-float-latency", LATENCY, .optional = TRUE, COMPILED_ONLY)
+TS_CONSTANT(mpe_branch_miss_cycles, "mpe-branch-miss", CYCLES, .optional = TRUE, COMPILED_ONLY)
 TS_CONSTANT(mpe_page_bytes, "mpe-page", TS_UNIT_BYTES, 1024, 0x1p30, .optional = TRUE, COMPILED_ONLY)
 TS_CONSTANT(mpe_first_tlb, "mpe-first-tlb", TS_UNIT_COUNT, 1, 1e6, .optional = TRUE, COMPILED_ONLY)
 TS_CONSTANT(mpe_second_tlb, "mpe-second-tlb", TS_UNIT_COUNT, 1, 1e6, .optional = TRUE, COMPILED_ONLY)
