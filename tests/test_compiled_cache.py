@@ -95,10 +95,9 @@ def test_a_flag_must_be_uncached(program):
     execute(program, "await_flag", 1, options=["--check"])
 
 
-def test_two_cpes_may_not_dirty_one_line(program):
-    done = execute(program, "side_by_side", 1, options=["--check"], status=1)
-    assert findings(done) == [("line dirty in two caches", line_of(SOURCE, "side by side"))]
-    assert printed(execute(program, "side_by_side", 16, options=["--check"]))["sum"] == 64
+@pytest.mark.parametrize("apart", [1, 16])
+def test_cpes_may_store_side_by_side(program, apart):
+    assert printed(execute(program, "side_by_side", apart, options=["--check"]))["sum"] == 64
 
 
 @pytest.mark.parametrize("option", ["--check", "--set=cpe-cache=512B", "--stacks-in-memory"])

@@ -107,7 +107,7 @@ static void report_hazard(const TsHazard *hazard, gpointer data)
         ts_find_at(self, place_of(access), "buffer in flight",
                    "%s %s while the DMA from %s may still %s it; wait for that DMA's reply first",
                    ts_access_verb(access), object, other->site->name, other->writes ? "write" : "read");
-    else if (hazard->kind == TS_HAZARD_DIRTY_LINE || hazard->kind == TS_HAZARD_SHARED_LINE)
+    else if (hazard->kind == TS_HAZARD_DIRTY_LINE)
         ts_data_cache_report(self, hazard, object);
     else
         report_race(rank, hazard, object);

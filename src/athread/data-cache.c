@@ -439,19 +439,11 @@ void ts_data_cache_report(const TsProcessor *self, const TsHazard *hazard, const
     const TsAccess *access = &hazard->access, *store = &hazard->other;
     const TsProgramPlace *place = (const TsProgramPlace *)access->site;
     gboolean is_dma = access->means == TS_BY_LONG_DMA || access->means == TS_BY_SHORT_DMA;
-    if (hazard->kind == TS_HAZARD_SHARED_LINE)
-        ts_find_at(
-            self, place, "line dirty in two caches",
-            "stores to %s in a line that CPE %d has dirtied at %s, and one write-back may undo the other; "
-            "give each CPE whole lines of %d B, or write by DMA, or declare the variable __uncached",
-            object, store->cpe, store->site->name, TS_LINE_BYTES);
-    else
-        ts_find_at(
-            self, place, "dirty line",
-            "%s %s%s while what CPE %d stored there at %s may still be in its cache; let that CPE call "
-            "flush_slave_cache() first",
-            access->writes ? "writes" : "reads", object, is_dma ? " by DMA" : "", store->cpe,
-            store->site->name);
+    ts_find_at(self, place, "dirty line",
+               "%s %s%s while what CPE %d stored there at %s may still be in its cache; let that CPE call "
+               "flush_slave_cache() first",
+               access->writes ? "writes" : "reads", object, is_dma ? " by DMA" : "", store->cpe,
+               store->site->name);
 }
 
 const TsImport ts_data_cache_imports[] = {

@@ -31,5 +31,5 @@ void ts_data_caches_forget(TsProgramRank *rank, TsRegion block);
 
 /* For a deadlock's message: adds a line if some CPE has used a volatile through its cache. */
 void ts_data_caches_blame(const TsProgramRank *rank, GString *text);
-/* Makes a finding of a TS_HAZARD_DIRTY_LINE or a TS_HAZARD_SHARED_LINE in `object`. */
+/* Makes a finding of a TS_HAZARD_DIRTY_LINE in `object`. */
 void ts_data_cache_report(const TsProcessor *self, const TsHazard *hazard, const char *object);

@@ -118,7 +118,7 @@ void look(void)
 
 void side_by_side(void *step)
 {
-    data[CRTS_tid * (long)step] = 1; /* side by side */
+    data[CRTS_tid * (long)step] = 1;
 }
 
 static int descending(const void *a, const void *b)

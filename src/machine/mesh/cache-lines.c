@@ -61,19 +61,6 @@ static gboolean has_heard(const TsHazards *hazards, int id, const Dirt *dirt, gu
     return epoch != 0 && epoch <= hazards->processors[id].clock.epochs[dirt->store.cpe];
 }
 
-static void judge_sharing(const TsHazards *hazards, const GArray *all, TsAccess store, TsRegion piece)
-{
-    for (guint i = 0; i < all->len; i++) {
-        const Dirt *dirt = &g_array_index(all, Dirt, i);
-        /* If they share bytes too, that is a race or a use of dirty bytes. */
-        if (dirt->store.cpe == store.cpe || (dirt->bytes & ts_line_mask(piece)) != 0 ||
-            has_heard(hazards, store.cpe, dirt, dirt->flushed_epoch))
-            continue;
-        ts_hazards_report(hazards, (TsHazard){TS_HAZARD_SHARED_LINE, store, dirt->store, piece.data});
-        return;
-    }
-}
-
 void ts_core_dirty_line(const TsCore *core, TsRegion piece)
 {
     TsHazards *hazards = core->mesh->kernel.hazards;
@@ -87,7 +74,6 @@ void ts_core_dirty_line(const TsCore *core, TsRegion piece)
         g_hash_table_insert(hazards->dirty_lines, ts_line_start(piece.data), all);
     }
     TsAccess store = {.cpe = core->id, .site = ts_hazards_site(hazards, core), .writes = TRUE};
-    judge_sharing(hazards, all, store, piece);
 
     Dirt fresh = {
         .bytes = ts_line_mask(piece), .store = store, .stored_epoch = *ts_hazards_epoch(hazards, core->id)};

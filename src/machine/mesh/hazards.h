@@ -19,7 +19,6 @@ typedef enum {
     TS_HAZARD_UNWRITTEN,     /* of LDM */
     TS_HAZARD_LEFT_IN_QUEUE, /* the access is the sender's, and the other is the receiver */
     TS_HAZARD_DIRTY_LINE,    /* the other is a store that may still be in its CPE's cache */
-    TS_HAZARD_SHARED_LINE,   /* both are such stores, to different bytes of one line */
 } TsHazardKind;
 
 /* How memory is used. From TS_BY_FLAG on, accesses are meant to meet others, and are called signals. */
