@@ -40,3 +40,13 @@ def test_an_example_takes_the_same_time(builds, command):
         times.append(json.loads((folder / "result.json").read_text())["time"]["total_s"])
     print(f"\n{command}: {times[0] / times[1] - 1:+.2%}")
     assert times[0] == pytest.approx(times[1], rel=0.03)
+
+
+def test_loops_over_the_members_of_a_struct_take_the_same_time(tmp_path):
+    cycles = []
+    for program in PROGRAM, PEER:
+        source = ROOT / "tests" / "athread" / "members.c"
+        subprocess.run([program, "cc", "-O2", source, "-o", "members"], cwd=tmp_path, check=True)
+        said = subprocess.check_output([program, "exec", "./members"], cwd=tmp_path, text=True).split()
+        cycles.append([int(said[said.index(loop) + 1]) for loop in ("add_up", "pick")])
+    assert cycles[0] == pytest.approx(cycles[1], rel=0.03)

@@ -9,7 +9,6 @@
 #include "compiler/linear.h"
 
 #define RULE_ATTRIBUTE "sunway-alias"
-#define TYPE_METADATA "sunway.type"
 #define MOST_CLASSES 256 /* of a function, since each lists the others */
 
 /* The accesses of one type by one pointer. */
@@ -45,22 +44,40 @@ static const char *plain_type(const char *name)
     return g_regex_match_simple("^(short|int|long|float|double)$", name, G_REGEX_RAW, 0) ? name : NULL;
 }
 
+static LLVMMetadataRef node_of(LLVMMetadataRef *fields, gsize count)
+{
+    return LLVMMDNodeInContext2(LLVMGetGlobalContext(), fields, count);
+}
+
+/* clang's tags would let all of LLVM's passes judge by type. Here each type has a root of its own, and LLVM
+ * concludes nothing from tags of two roots. Its passes keep a tag when they move or merge an access; other
+ * metadata they drop, and each version at other times. */
+static LLVMValueRef tag_for(const char *type)
+{
+    LLVMMetadataRef name = LLVMMDStringInContext2(LLVMGetGlobalContext(), type, strlen(type));
+    LLVMMetadataRef offset = LLVMValueAsMetadata(LLVMConstNull(LLVMInt64Type()));
+    LLVMMetadataRef scalar = node_of((LLVMMetadataRef[]){name, node_of(&name, 1), offset}, 3);
+    return LLVMMetadataAsValue(LLVMGetGlobalContext(),
+                               node_of((LLVMMetadataRef[]){scalar, scalar, offset}, 3));
+}
+
+/* Interned; NULL for none. */
+static const char *tagged_type(LLVMValueRef instruction)
+{
+    LLVMValueRef tag = LLVMGetMetadata(instruction, kind_of("tbaa"));
+    return tag != NULL ? text_of(LLVMGetOperand(tag, 1)) : NULL;
+}
+
 void ts_aliases_set_rule(LLVMValueRef function, TsAliasRule rule)
 {
     char digit[] = {(char)('0' + rule), '\0'};
     LLVMAddTargetDependentFunctionAttr(function, RULE_ATTRIBUTE, digit);
-    /* clang's tags would let all of LLVM's passes judge by type. A pass that changes an access drops ours. */
     g_autoptr(GPtrArray) instructions = ts_ir_instructions(function);
     for (guint i = 0; i < instructions->len; i++) {
-        LLVMValueRef instruction = instructions->pdata[i],
-                     tag = LLVMGetMetadata(instruction, kind_of("tbaa"));
-        const char *type = tag != NULL ? plain_type(text_of(LLVMGetOperand(tag, 1))) : NULL;
-        LLVMSetMetadata(instruction, kind_of("tbaa"), NULL);
+        LLVMValueRef instruction = instructions->pdata[i];
+        const char *name = tagged_type(instruction), *type = name != NULL ? plain_type(name) : NULL;
+        LLVMSetMetadata(instruction, kind_of("tbaa"), type != NULL ? tag_for(type) : NULL);
         LLVMSetMetadata(instruction, kind_of("tbaa.struct"), NULL);
-        if (type != NULL) {
-            LLVMValueRef name = LLVMMDString(type, strlen(type));
-            LLVMSetMetadata(instruction, kind_of(TYPE_METADATA), LLVMMDNode(&name, 1));
-        }
     }
 }
 
@@ -76,9 +93,8 @@ static TsAliasRule rule_of(LLVMValueRef function)
  * variable that is used whole has its own type. */
 static const char *type_of(LLVMValueRef access)
 {
-    LLVMValueRef tag = LLVMGetMetadata(access, kind_of(TYPE_METADATA));
-    if (tag != NULL)
-        return text_of(tag);
+    if (tagged_type(access) != NULL)
+        return tagged_type(access);
     LLVMTypeRef type = ts_ir_accessed_type(access);
     LLVMValueRef variable = LLVMIsAGlobalVariable(ts_ir_address(access));
     gboolean is_whole = variable != NULL && LLVMGlobalGetValueType(variable) == type;
@@ -140,11 +156,6 @@ static void set_scopes(LLVMValueRef access, int kind, LLVMMetadataRef list)
 {
     LLVMSetMetadata(access, kind_of(scope_kinds[kind]),
                     list != NULL ? LLVMMetadataAsValue(LLVMGetGlobalContext(), list) : NULL);
-}
-
-static LLVMMetadataRef node_of(LLVMMetadataRef *fields, gsize count)
-{
-    return LLVMMDNodeInContext2(LLVMGetGlobalContext(), fields, count);
 }
 
 /* A domain, or a scope in one. Each begins with itself, which makes it unlike any other. */
