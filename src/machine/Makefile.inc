@@ -7,7 +7,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/agenda.c src/machine/mesh/agenda.h \
 	src/machine/mesh/barrier.c \
 	src/machine/mesh/bottleneck.c src/machine/mesh/bottleneck.h \
-	src/machine/mesh/cache-lines.c src/machine/mesh/cache-lines.h \
+	src/machine/mesh/cache-lines.h src/machine/mesh/line-transfers.c \
 	src/machine/mesh/core.c src/machine/mesh/core.h \
 	src/machine/mesh/dma.c \
 	src/machine/mesh/exchange.c \
@@ -16,6 +16,7 @@ libcore_la_SOURCES += \
 	src/machine/mesh/hazards.c src/machine/mesh/hazards.h src/machine/mesh/hazard-parts.h \
 	src/machine/mesh/dma-hazards.c src/machine/mesh/ldm-hazards.c src/machine/mesh/memory-hazards.c \
 	src/machine/mesh/line.h \
+	src/machine/mesh/checker.c src/machine/mesh/ldm-accesses.c src/machine/mesh/line-hazards.c \
 	src/machine/mesh/ldm-uses.c src/machine/mesh/rma-hazards.c \
 	src/machine/mesh/line-exchange.c src/machine/mesh/line-exchange.h \
 	src/machine/mesh/rma-exchange.c src/machine/mesh/rma-exchange.h \

@@ -81,21 +81,6 @@ void ts_core_idle(TsCore *core, TsTimeKind kind, gboolean polls_memory)
     mesh->memory_changed &= ~own;
 }
 
-void ts_core_note_next_landing(TsCore *core)
-{
-    core->next_landing_s = fmin(ts_core_next_dma_s(core), ts_core_next_rma_s(core));
-}
-
-/* The word is looked at in the CPE's turn, when no other can be about to raise it sooner. */
-void ts_core_await_reply(TsCore *core, TsTimeKind kind, const guint32 *reply, gint64 count)
-{
-    ts_core_synchronise(core);
-    while ((gint32)*reply < count)
-        ts_core_idle(core, kind, FALSE);
-    if (core->mesh->kernel.hazards != NULL)
-        ts_hazards_await_reply(core->mesh->kernel.hazards, core, reply, count);
-}
-
 void ts_mesh_wake_pollers(TsMesh *mesh, double now_s)
 {
     mesh->stores++;

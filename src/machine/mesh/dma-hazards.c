@@ -50,7 +50,7 @@ static TsWatchedRma *start_relay(TsHazards *hazards, const TsCore *core, const T
         char *reply = (char *)dma->reply + (copy.data - dma->ldm.data);
         ends[count++] = (TsRmaEnd){(int)id, TRUE, copy, (guint32 *)reply, ticket.done_s};
     }
-    return ts_rma_open(hazards, core, ends, count);
+    return ts_rma_open(hazards, core, 0, ends, count);
 }
 
 void ts_hazards_start_dma(TsHazards *hazards, const TsCore *core, const TsDma *dma, TsDmaTicket ticket)

@@ -145,15 +145,17 @@ static double serve(TsCore *core, const TsDma *dma, double busy_s)
 
 /* ---- Payloads ---- */
 
-double ts_core_next_dma_s(const TsCore *core)
+static void note_next_landing(TsCore *core)
 {
-    const Landing *next = g_queue_peek_head(&ts_state_of(core)->landings);
-    return next ? next->done_s : INFINITY;
+    TsCpeState *cpe = ts_state_of(core);
+    const Landing *next = g_queue_peek_head(&cpe->landings);
+    cpe->dma_landing_s = next != NULL ? next->done_s : INFINITY;
+    core->next_landing_s = MIN(cpe->dma_landing_s, cpe->rma_landing_s);
 }
 
 gboolean ts_core_has_dma(const TsCore *core)
 {
-    return ts_core_next_dma_s(core) != INFINITY;
+    return ts_state_of(core)->landings.length > 0;
 }
 
 static void land(gpointer data)
@@ -176,7 +178,7 @@ static void land(gpointer data)
         ++*dma->reply;
 
     g_queue_unlink(&ts_state_of(core)->landings, &landing->link);
-    ts_core_note_next_landing(core);
+    note_next_landing(core);
     ts_mesh_wake(core->mesh, dma->receivers | TS_CPE_BIT(core->id), landing->done_s);
     if (dma->put)
         ts_mesh_wake_pollers(core->mesh, landing->done_s);
@@ -209,7 +211,7 @@ TsDmaTicket ts_core_dma(TsCore *core, const TsDma *dma)
     Landing *landing = g_new(Landing, 1);
     *landing = (Landing){{landing}, core, core->site, *dma, ticket.done_s};
     g_queue_push_tail_link(&cpe->landings, &landing->link);
-    ts_core_note_next_landing(core);
+    note_next_landing(core);
     ts_agenda_add(&mesh->agenda, ticket.done_s, TS_TURN_PAYLOADS, land, landing);
     return ticket;
 }
@@ -254,4 +256,14 @@ void ts_core_access_memory(TsCore *core, gconstpointer address, gint64 bytes, gb
         ts_hazards_touch_memory(mesh->kernel.hazards, core, ts_region(address, bytes), stores);
     if (stores)
         ts_mesh_wake_pollers(mesh, core->now_s);
+}
+
+/* The word is looked at in the CPE's turn, when no other can be about to raise it sooner. */
+void ts_core_await_reply(TsCore *core, TsTimeKind kind, const guint32 *reply, gint64 count)
+{
+    ts_core_synchronise(core);
+    while ((gint32)*reply < count)
+        ts_core_idle(core, kind, FALSE);
+    if (core->mesh->kernel.hazards != NULL)
+        ts_hazards_await_reply(core->mesh->kernel.hazards, core, reply, count);
 }

@@ -35,7 +35,7 @@ struct TsHazards {
     gsize ldm_bytes; /* of all */
     TsShadow *shadow;
     TsLdmUses *uses;         /* with `watches_order` */
-    GHashTable *dirty_lines; /* cache-lines.c's; NULL until a cache has one */
+    GHashTable *dirty_lines; /* line-hazards.c's; NULL until a cache has one */
     gboolean has_signals;    /* in this kernel */
 };
 
@@ -107,8 +107,10 @@ gboolean ts_ldm_uses_meet(const TsHazards *hazards, int id, TsRegion ldm, TsHaza
 
 /* ---- rma-hazards.c ---- */
 
-/* Judges the ends in other LDMs, and then watches all. The caller releases the g_rc_box. */
-TsWatchedRma *ts_rma_open(TsHazards *hazards, const TsCore *core, const TsRmaEnd *ends, int count);
+/* Judges the ends in other LDMs, and then watches all. The caller releases the g_rc_box. `serial` is 0 for
+ * what is no request of the RMA engine. */
+TsWatchedRma *ts_rma_open(TsHazards *hazards, const TsCore *core, guint64 serial, const TsRmaEnd *ends,
+                          int count);
 /* Its issuer has learnt that all its ends are done. */
 void ts_rma_complete(TsHazards *hazards, TsWatchedRma *request);
 void ts_rma_await_reply(TsHazards *hazards, const TsCore *core, const guint32 *reply, gint64 count);
@@ -118,7 +120,7 @@ void ts_rma_await_bytes(TsHazards *hazards, const TsCore *core, TsRegion ldm);
 gboolean ts_rma_judge_own_access(TsHazards *hazards, const TsCore *core, TsRegion ldm, gboolean writes);
 void ts_rma_forget(TsWatched *owner);
 
-/* ---- cache-lines.c ---- */
+/* ---- line-hazards.c ---- */
 
 /* Reports the first of these bytes that a CPE's cache may still hold back. */
 void ts_hazards_judge_lines(const TsHazards *hazards, TsAccess access, TsRegion memory);

@@ -147,6 +147,7 @@ static void start_cpe(TsMesh *mesh, int id)
                          .log = mesh->kernel.log,
                          .mesh = mesh};
     cpe->wait = TS_WAIT_NONE;
+    cpe->dma_landing_s = cpe->rma_landing_s = INFINITY;
     cpe->port.free_s = 0;
     cpe->recent_gets = 0;
     memset(cpe->requests_s, 0, sizeof cpe->requests_s);

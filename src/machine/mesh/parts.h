@@ -48,6 +48,7 @@ typedef struct {
     guint64 serial;
     guint recent_gets; /* which of its last requests were gets, as bits, the latest lowest */
     GQueue landings;   /* its payloads under way */
+    double dma_landing_s, rma_landing_s; /* of the first of those, and of `rma_landings`; or infinite */
 
     double sending_s, receiving_s; /* when its two RMA ports come free */
     double rma_done_s;             /* of all the RMA that it has started */
@@ -100,9 +101,6 @@ void ts_core_resume(TsCore *core);
 /* Wakes those of them that are idle. */
 void ts_mesh_wake(TsMesh *mesh, TsGroup group, double now_s);
 
-/* After its lists of landings have changed. */
-void ts_core_note_next_landing(TsCore *core);
-
 /* For ts_mesh_describe(). What lies in the past can hold nobody up any more. */
 static inline void ts_describe_time(GArray *state, double time_s, double now_s)
 {
@@ -132,8 +130,6 @@ static inline void ts_mesh_arrived(const TsMesh *mesh, TsTrafficKind traffic, co
 /* ---- dma.c and rma.c ---- */
 
 /* When the next of its landings is; infinite if it has none. */
-double ts_core_next_dma_s(const TsCore *core);
-double ts_core_next_rma_s(const TsCore *core);
 /* Between kernels. */
 void ts_mesh_clear_rma(TsMesh *mesh);
 void ts_mesh_describe_rma(const TsMesh *mesh, double now_s, GArray *state);

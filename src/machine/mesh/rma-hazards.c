@@ -268,7 +268,8 @@ static void open_end(TsHazards *hazards, TsWatchedRma *request, const TsRmaEnd *
     ts_ldm_states_set(owner, reply_of(end), TS_LDM_REMOTE);
 }
 
-TsWatchedRma *ts_rma_open(TsHazards *hazards, const TsCore *core, const TsRmaEnd *ends, int count)
+TsWatchedRma *ts_rma_open(TsHazards *hazards, const TsCore *core, guint64 serial, const TsRmaEnd *ends,
+                          int count)
 {
     gboolean is_reported = FALSE;
     for (const TsRmaEnd *end = ends; end < ends + count && !is_reported; end++) {
@@ -282,6 +283,7 @@ TsWatchedRma *ts_rma_open(TsHazards *hazards, const TsCore *core, const TsRmaEnd
     }
     g_autofree TsVectorClock *started = ts_hazards_send(hazards, core);
     TsWatchedRma *request = g_rc_box_new0(TsWatchedRma);
+    request->serial = serial;
     request->issuer = request->sender = core->id;
     request->started = *started;
     for (const TsRmaEnd *end = ends; end < ends + count; end++) {
@@ -290,37 +292,4 @@ TsWatchedRma *ts_rma_open(TsHazards *hazards, const TsCore *core, const TsRmaEnd
         open_end(hazards, request, end);
     }
     return request;
-}
-
-void ts_hazards_start_rma(TsHazards *hazards, const TsCore *core, guint64 serial, const TsRmaEnd *ends,
-                          int count)
-{
-    TsRmaEnd watched[TS_CPES + 1];
-    for (int i = 0; i < count; i++) {
-        TsRmaEnd *end = memcpy(&watched[i], &ends[i], sizeof *end);
-        /* A broadcast in place changes nothing in its sender's buffer. */
-        if (i < count - 1 && end->ldm.data == ends[count - 1].ldm.data)
-            end->ldm.bytes = 0;
-        if (end->cpe == core->id && end->writes)
-            ts_hazards_touch_ldm(hazards, core, end->ldm, TRUE);
-        else if (end->cpe == core->id && end->ldm.bytes > 0)
-            ts_hazards_read_ldm(hazards, core, end->ldm, TS_NEEDS_SOME);
-    }
-    TsWatchedRma *request = ts_rma_open(hazards, core, watched, count);
-    request->serial = serial;
-    g_rc_box_release(request);
-}
-
-void ts_hazards_access_ldm(TsHazards *hazards, const TsCore *core, const TsRmaEnd *end, gboolean is_flag)
-{
-    if (end->cpe == core->id) {
-        ts_hazards_touch_ldm(hazards, core, end->ldm, end->writes);
-    } else if (is_flag && !end->writes) {
-        /* Which of the owner's stores it sees is not known, so it hears of all. */
-        ts_hazards_acquire(hazards, core->id, &hazards->processors[end->cpe].clock);
-    } else {
-        TsWatchedRma *request = ts_rma_open(hazards, core, end, 1);
-        ts_rma_complete(hazards, request);
-        g_rc_box_release(request);
-    }
 }

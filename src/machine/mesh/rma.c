@@ -151,10 +151,11 @@ static int serve(TsCore *core, const TsRma *rma, TsRmaEnd *ends)
 
 /* ---- Payloads and replies ---- */
 
-double ts_core_next_rma_s(const TsCore *core)
+static void note_next_landing(TsCpeState *cpe)
 {
-    const Landing *next = g_queue_peek_head(&ts_state_of(core)->rma_landings);
-    return next != NULL ? next->end.done_s : INFINITY;
+    const Landing *next = g_queue_peek_head(&cpe->rma_landings);
+    cpe->rma_landing_s = next != NULL ? next->end.done_s : INFINITY;
+    cpe->core.next_landing_s = MIN(cpe->dma_landing_s, cpe->rma_landing_s);
 }
 
 static void read_payload(Transfer *transfer)
@@ -183,7 +184,7 @@ static void land(gpointer data)
 
     TsCpeState *cpe = &mesh->cpes[end->cpe];
     g_queue_unlink(&cpe->rma_landings, &landing->link);
-    ts_core_note_next_landing(&cpe->core);
+    note_next_landing(cpe);
     ts_mesh_wake(mesh, TS_CPE_BIT(end->cpe), end->done_s);
     if (--transfer->open_ends > 0)
         return;
@@ -201,7 +202,7 @@ static void add_landing(Transfer *transfer, const TsRmaEnd *end)
     while (before != NULL && ((Landing *)before->data)->end.done_s > end->done_s)
         before = before->prev;
     g_queue_insert_after_link(&cpe->rma_landings, before, &landing->link);
-    ts_core_note_next_landing(&cpe->core);
+    note_next_landing(cpe);
     ts_agenda_add(&mesh->agenda, end->done_s, TS_TURN_PAYLOADS, land, landing);
     transfer->open_ends++;
 }

@@ -2,38 +2,8 @@
  * have heard of, however early it came in this run. A line that was pushed out is forgotten: that follows
  * from its CPE's own accesses, and programs that stream through large arrays count on it. */
 #include "machine/mesh/cache-lines.h"
-
 #include "machine/mesh/hazard-parts.h"
 #include "machine/mesh/parts.h"
-
-/* ---- Time ---- */
-
-static TsDmaTicket move_line(TsCore *core, gboolean put)
-{
-    TsDma dma = {
-        .put = put, .bytes = TS_LINE_BYTES, .block_bytes = TS_LINE_BYTES, .pitch_bytes = TS_LINE_BYTES};
-    return ts_core_dma(core, &dma);
-}
-
-void ts_core_fetch_line(TsCore *core)
-{
-    ts_core_spend(core, TS_TIME_DMA, move_line(core, FALSE).done_s, TS_ACTION_LOAD, TS_LINE_BYTES);
-    ts_core_synchronise(core);
-}
-
-double ts_core_write_line(TsCore *core)
-{
-    double done_s = move_line(core, TRUE).done_s;
-    ts_mesh_wake_pollers(core->mesh, core->now_s);
-    return done_s;
-}
-
-void ts_core_await_line(TsCore *core, double written_s)
-{
-    ts_core_spend(core, TS_TIME_DMA, written_s, TS_ACTION_STORE, TS_LINE_BYTES);
-}
-
-/* ---- Hazards ---- */
 
 /* What one CPE has done to a line since it was last clean there. */
 typedef struct {
