@@ -181,7 +181,7 @@ def test_payloads_do_not_change_who_wins_a_tie(tmp_path):
 
 
 def test_short_kernels_of_like_load_are_timed_apart(tmp_path):
-    job, usual = draw_job(1551, tmp_path)
+    job, usual = draw_job(1551, tmp_path, [])
     literal = run_with_labels(job, tmp_path, "--literal")
     assert usual["time"]["total_s"] == pytest.approx(literal["time"]["total_s"], rel=1e-3)
 
