@@ -219,7 +219,7 @@ static void write_choices(GString *text, const TsPlan *plan)
  * tiles. */
 static gint64 samples_a_launch(const TsPlan *plan, TsTiles most, TsTiles fewer)
 {
-    const gint64 least_terms = 1 << 28; /* tens of milliseconds, against a launch's 22 us */
+    const gint64 least_terms = 1 << 26; /* several milliseconds, against a launch's 23 us */
     gboolean stays = most.centroids_stay || most.sums_stay || fewer.centroids_stay || fewer.sums_stay;
     if (stays || !plan->schedule.released_overheads || plan->flow != TS_FLOW_FUSED ||
         plan->schedule.cpe.n > 1)
