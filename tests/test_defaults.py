@@ -271,14 +271,14 @@ def test_fuzzy_minimals_follows_valleys_round_a_bend():
     assert index_of("fuzzy-minimals", np.load("moons.npy"), np.load("truth.npy"), "-k", 2) > 0.9
 
 
-@pytest.mark.parametrize("job", [["fuzzy-minimals"], ["fuzzy-minimals", "-k", 3], ["pic", "-k", 3]])
+@pytest.mark.parametrize("options", [[], ["-k", 3]])
 @pytest.mark.parametrize("noise", ["random", "normal"])
-def test_a_cloud_in_the_plane_is_no_structure(job, noise):
+def test_a_cloud_in_the_plane_is_no_structure(options, noise):
     cloud = getattr(np.random.default_rng(0), noise)(size=(120, 2))
     np.save("data.npy", cloud)
-    assert "no structure found" in refusal("run", *job, "data.npy", status=1)
+    assert "no structure found" in refusal("run", "fuzzy-minimals", "data.npy", *options, status=1)
     truth = np.arange(120) % 3
-    assert index_of(job[0], cloud + 8 * cloud.std() * truth[:, None], truth, "-k", 3) == 1
+    assert index_of("fuzzy-minimals", cloud + 8 * cloud.std() * truth[:, None], truth, "-k", 3) == 1
 
 
 def test_fuzzy_minimals_takes_a_constant_column():

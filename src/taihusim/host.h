@@ -84,12 +84,6 @@ TS_API TsTreeEdge *ts_host_spanning_tree(const TsArray *points);
 /* For sorting edges: the shortest first, and of equal ones that of the lowest child. */
 TS_API int ts_tree_edge_compare(gconstpointer a, gconstpointer b);
 
-/* Whether the samples thin out between rows a and b of the centres, by more than chance would have it.
- * `share` of the samples belong to those two. It costs two distances for each of ts_host_valley_samples(). */
-TS_API gboolean ts_host_has_valley(const TsArray *samples, const TsArray *centres, gint64 a, gint64 b,
-                                   double share);
-TS_API gint64 ts_host_valley_samples(gint64 samples, gint64 centres);
-
 /* ---- Threads ---- */
 
 /* Whether so many elementary operations repay waking the other OpenMP threads. */

@@ -6,6 +6,7 @@
 #include <taihusim/host.h>
 
 #include "phases.h"
+#include "valley.h"
 
 /* ---- Ward's merging: always the two whose union adds least to the sum of squares ---- */
 
@@ -102,14 +103,14 @@ void ts_fuzzy_merge_basins(const TsShard *shard, TsBasins *basins, gint64 k)
 
 static void charge_valleys(const TsShard *shard, const TsArray *means, gint64 count)
 {
-    gint64 examined = ts_host_valley_samples(shard->n, means->rows);
+    gint64 examined = ts_valley_samples(shard->n, means->rows);
     ts_mpe_work(shard->rank, (TsCost){.rows = examined, .columns = 2.0 * count, .length = means->columns});
 }
 
 static gboolean has_valley(const TsShard *shard, const TsArray *means, gint64 a, gint64 b, double members)
 {
     charge_valleys(shard, means, 1);
-    return ts_host_has_valley(&shard->all, means, a, b, members / shard->n);
+    return ts_has_valley(&shard->all, means, a, b, members / shard->n);
 }
 
 /* A cluster that has several basins shows its valley only once they are one. */

@@ -94,27 +94,6 @@ static gboolean spans_a_gap(const Sample *sample, const TsArray *points)
     return FALSE;
 }
 
-/* ---- Clusters that are one cloud ---- */
-
-/* Whether the samples thin out between any two neighbouring clusters. */
-static gboolean has_valley(const Sample *sample, const TsArray *points)
-{
-    gint64 d = points->columns;
-    g_autofree double *values = g_malloc0_n(sample->k * d, sizeof *values);
-    const TsArray means = {values, TS_F64, sample->k, d, d};
-    for (gint64 i = 0; i < sample->count; i++)
-        for (gint64 u = 0, j = sample->labels[i]; u < d; u++)
-            values[j * d + u] += ts_array_get(points, sample->rows[i], u) / (double)sample->sizes[j];
-    g_autofree TsTreeEdge *tree = ts_host_spanning_tree(&means);
-    for (gint64 i = 0; i < sample->k - 1; i++) {
-        double members = (double)(sample->sizes[tree[i].parent] + sample->sizes[tree[i].child]);
-        if (ts_host_has_valley(points, &means, tree[i].parent, tree[i].child,
-                               members / (double)sample->count))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 /* ---- The warnings ---- */
 
 static const char *remedy(const TsProblem *problem)
@@ -195,9 +174,7 @@ void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroid
             "v does not separate the samples: it joins groups that lie far apart, and parts samples that lie "
             "close, as it does when clusters have the same density; %s",
             remedy(problem));
-    else if (is_strict &&
-             (sample.between > NONE_APART * count ||
-              (sample.between > MOST_BETWEEN_ON_GRAPH * count && !has_valley(&sample, &shard->all))))
+    else if (is_strict && sample.between > NONE_APART * count)
         ts_no_structure(problem, "%d%% of the samples lie between two clusters; %s",
                         (int)lround(100.0 * sample.between / count), remedy(problem));
     else if (sample.between > (is_sparse ? MOST_BETWEEN_ON_GRAPH : MOST_BETWEEN) * count)

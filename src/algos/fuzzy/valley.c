@@ -3,10 +3,9 @@
  * The test counts samples in a tube round the line through the two centres. The clusters' own members would
  * not do, since a cell round a centre narrows towards its border, and even noise would seem to thin out
  * there. */
-#include <math.h>
-#include <stdlib.h>
+#include "valley.h"
 
-#include <taihusim/host.h>
+#include <math.h>
 
 #define LEAST_EXAMINED 5000
 #define EXAMINED_PER_CENTRE 40
@@ -15,7 +14,7 @@
 #define WIDEST_PEAK (1.0 / 3) /* to each side of a centre, where the centres are 1 apart */
 #define PEAK_WIDTHS 6         /* each half the last, for clusters that are tight */
 #define ON_THE_LINE 1e-12     /* a squared distance that is only rounding, as all are in one dimension */
-/* The log of the odds that one valley needs. Of the cuts through small clouds of noise, some in ten pass. */
+/* The log of the odds that one valley needs. About one small cloud of noise in ten passes. */
 #define LEAST_EVIDENCE 2
 
 /* Where a sample lies, if the centres are at 0 and 1 along the line. */
@@ -23,7 +22,7 @@ typedef struct {
     double along, squared_off;
 } Place;
 
-gint64 ts_host_valley_samples(gint64 samples, gint64 centres)
+gint64 ts_valley_samples(gint64 samples, gint64 centres)
 {
     return MIN(samples, MAX(LEAST_EXAMINED, EXAMINED_PER_CENTRE * centres));
 }
@@ -79,7 +78,7 @@ static double evidence(const GArray *tube, double half_width)
     return peak * log(peak / expected) + (valley > 0 ? valley * log(valley / (peak + valley - expected)) : 0);
 }
 
-gboolean ts_host_has_valley(const TsArray *samples, const TsArray *centres, gint64 a, gint64 b, double share)
+gboolean ts_has_valley(const TsArray *samples, const TsArray *centres, gint64 a, gint64 b, double share)
 {
     g_autofree double *origin = g_malloc0_n(samples->columns, sizeof *origin);
     g_autofree double *line = g_malloc0_n(samples->columns, sizeof *line);
@@ -87,7 +86,7 @@ gboolean ts_host_has_valley(const TsArray *samples, const TsArray *centres, gint
         origin[u] = ts_array_get(centres, a, u);
         line[u] = ts_array_get(centres, b, u) - origin[u];
     }
-    gint64 count = ts_host_valley_samples(samples->rows, centres->rows);
+    gint64 count = ts_valley_samples(samples->rows, centres->rows);
     g_autoptr(GArray) tube = g_array_new(FALSE, FALSE, sizeof(Place));
     for (gint64 i = 0; i < count; i++) {
         Place place = place_of(samples, examined_row(i, count, samples->rows), origin, line);
