@@ -44,14 +44,14 @@ void sparse_rows(void)
 #include <stdarg.h>
 #include <unistd.h>
 
-DECLARE(count)
-DECLARE(count_in_place)
-DECLARE(work) DECLARE(sparse_rows)
+DECLARE(count);
+DECLARE(count_in_place);
+DECLARE(work);
+DECLARE(sparse_rows);
 
 #define RUN(kernel, job) (athread_spawn(kernel, job), athread_join())
 
-    static int rank,
-    ranks;
+static int rank, ranks;
 static char text[64], name[64];
 
 /* ---- Each of these returns the number that it is given. ---- */

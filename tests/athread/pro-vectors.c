@@ -142,10 +142,14 @@ static __attribute__((noinline)) void fill_both_files(int rounds)
 #define KEEP_COUNT(sum) *--start = sum##_count;
     doublev8 x = *(doublev8 *)room, *next = (doublev8 *)room;
     long *start = starts;
-    SIXTEEN(DECLARE)
-    EIGHT(DECLARE, c) SIXTEEN(DECLARE_COUNT) TIMED(
-        "both_files", for (int i = 0; i < rounds; i++){SIXTEEN(ADVANCE) EIGHT(ADVANCE, c) SIXTEEN(COUNT_ON)});
-    SIXTEEN(KEEP) EIGHT(KEEP, c) SIXTEEN(KEEP_COUNT)
+    SIXTEEN(DECLARE);
+    EIGHT(DECLARE, c);
+    SIXTEEN(DECLARE_COUNT);
+    TIMED("both_files",
+          for (int i = 0; i < rounds; i++){SIXTEEN(ADVANCE) EIGHT(ADVANCE, c) SIXTEEN(COUNT_ON)});
+    SIXTEEN(KEEP);
+    EIGHT(KEEP, c);
+    SIXTEEN(KEEP_COUNT);
 }
 
 __SW_FUNCTION void times(void)

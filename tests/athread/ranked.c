@@ -266,21 +266,25 @@ void count_calls(void)
 #else
 #include <mpi.h>
 
-#define KERNELS(X)                                                                                      \
-    X(by_member)                                                                                        \
-    X(by_global) X(by_dma) X(by_switch) X(by_constants) X(by_value) X(by_bus) X(one_cpe) X(longer_gets) \
-        X(between_bounds) X(from_counter) X(one_row) X(by_table) X(by_weight) X(by_draw) X(as_chosen)   \
-            X(as_private) X(in_turns) X(tiles_in_turns) X(clipped_blocks) X(overlap) X(in_range)
-KERNELS(DECLARE)
-DECLARE(by_argument)
-DECLARE(choose) DECLARE(idle) DECLARE(count_calls)
+/* clang-format off */
+#define KERNELS(X) \
+    X(by_member) X(by_global) X(by_dma) X(by_switch) X(by_constants) X(by_value) \
+    X(by_bus) X(one_cpe) X(longer_gets) X(between_bounds) X(from_counter) X(one_row) \
+    X(by_table) X(by_weight) X(by_draw) X(as_chosen) X(as_private) X(in_turns) \
+    X(tiles_in_turns) X(clipped_blocks) X(overlap) X(in_range)
+/* clang-format on */
+KERNELS(DECLARE);
+DECLARE(by_argument);
+DECLARE(choose);
+DECLARE(idle);
+DECLARE(count_calls);
 
 #define RUN(kernel, job) (athread_spawn(kernel, job), athread_join())
 #define RUN_IF_ASKED(kernel) \
     if (ASKED(#kernel))      \
         RUN(kernel, &job);
 
-    static void fill(float *values, long count, int rank)
+static void fill(float *values, long count, int rank)
 {
     for (long i = 0; i < count; i++)
         for (int u = 0; u < (rank % 13 == 11 ? 9 : 2); u++)
