@@ -143,9 +143,9 @@ def of_prediction(m):
         },
         "buses": {
             "32 B": m["register-bandwidth"] / hz, "1.45 GHz": hz, "11 cycles": m["register-latency"],
-            "3.1 us": work, "4,096 B": 1024 * 4, "9.9 us": each, "325 ms": 25000 * (each + work),
+            "3.0 us": work, "4,096 B": 1024 * 4, "9.9 us": each, "322 ms": 25000 * (each + work),
             "10.8 GB/s": port, "0.36 us": latency, "0.74 us": read, "0.55 us": trips,
-            "110 ms": 25000 * (read + trips + work), "0.39 us": label + latency,
+            "107 ms": 25000 * (read + trips + work), "0.39 us": label + latency,
             "9.7 ms": 25000 * (label + latency), "18 times": each / trips, "12 cycles": burst,
         },
         "ldm": {

@@ -340,7 +340,8 @@ def test_the_students_edition_has_no_solution_and_marks_on_gradescope(lab, shell
 
 @large
 def test_each_student_has_a_machine_whatever_the_folder_says(lab, course, tmp_path):
-    students = "[student ada]\nplatform = taihulight\n[student bob]\nset = spawn=122us\ntarget-factor = 2\n"
+    students = "[student ada]\nplatform = taihulight\nset = spawn=22us\n"
+    students += "[student bob]\nset = spawn=122us\ntarget-factor = 2\n"
     edit(course / "course.ini", "labs = scale\n", "labs = scale\n" + students)
     for name in "ada", "bob", "eve":
         lab("copy", "scale", "--solution", "--course", course, "--student", "bob", tmp_path / name)

@@ -93,6 +93,9 @@ static GPtrArray *exec_command(const TsAttempt *attempt, const char *report)
     ts_command_add(command, "--result=/dev/fd/%d", TS_FD_RESULT);
     if (assignment->platform != NULL)
         ts_command_add(command, "--platform=%s/" TS_PLATFORM_FILE, attempt->copy);
+    /* A few forgotten printfs would take longer than most labs' targets. */
+    ts_command_add(command, "--set=print-line=0s");
+    ts_command_add(command, "--set=print-footprint=0B");
     for (gpointer *change = assignment->changes->pdata; *change != NULL; change++)
         ts_command_add(command, "--set=%s", (char *)*change);
     ts_command_add(command, "%s/%s", attempt->copy, assignment->lab->name);
