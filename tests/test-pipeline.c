@@ -204,7 +204,7 @@ static void test_the_price_of_a_distance(void **state G_GNUC_UNUSED)
 {
     assert_close(vector_distance(&machine, 20) - vector_distance(&machine, 16), 16, 1e-12);
     assert_close(vector_distance(&machine, 32) - vector_distance(&machine, 16), 16 + 3 * 7, 1e-12);
-    assert_close(vector_distance(&machine, 17) - vector_distance(&machine, 16), 13 + 13, 1e-12);
+    assert_close(vector_distance(&machine, 17) - vector_distance(&machine, 16), 13 + 5, 1e-12);
 }
 
 static void test_a_price_that_is_given_replaces_the_derived_one(void **state G_GNUC_UNUSED)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import os
 import random
 import re
 import signal
@@ -158,6 +159,17 @@ def test_the_winner_and_the_baseline_are_confirmed_as_compiled_programs():
         assert confirmed[side]["iteration_s"] == pytest.approx(report[side]["iteration_s"], rel=0.1)
         assert confirmed[side]["iteration_s"] != report[side]["iteration_s"]
     assert confirmed["agrees"] and confirmed["speedup"] > 2
+
+
+@needs_compiler
+@pytest.mark.skipif("TAIHUSIM_CASES" not in os.environ, reason="takes half a minute")
+def test_resident_cpes_on_too_many_ranks_are_confirmed_with_spawns():
+    keys = ["cpe-split=64:1:1", "cg-split=*:1:1", "control=resident"]
+    job = ["kmeans", "--shape", "1e6x16", "-k", 16, "--nodes", 257, *(f"--schedule={key}" for key in keys)]
+    report = json.loads(taihusim("tune", *job, "--top=1", "--confirm", "--json").stdout)
+    best = report["confirmed"]["best"]
+    assert best["spawning_s"] > report["best"]["iteration_s"]
+    assert best["iteration_s"] == pytest.approx(best["spawning_s"], rel=0.1)
 
 
 def test_an_interrupted_search_prints_its_best_so_far(tmp_path):

@@ -5,6 +5,9 @@
 #include "base/json.h"
 #include "machine/network/system.h"
 
+/* Under --timing-only: the ranks that may execute all their spawns, as one with resident CPEs must. */
+#define TS_MOST_OWN_CGS 1024
+
 typedef struct TsExecution TsExecution;
 
 typedef struct {

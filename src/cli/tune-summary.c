@@ -104,12 +104,20 @@ static void print_confirmed(JsonObject *confirmed)
            ts_json_number(confirmed, "agrees") ? "Confirmed within 10%" : "NOT confirmed within 10%");
     for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
         JsonObject *side = ts_json_object(confirmed, sides[i]);
-        if (side != NULL && json_object_has_member(side, "failure"))
+        if (side == NULL)
+            continue;
+        if (json_object_has_member(side, "failure")) {
             printf("  %-9s %s\n", sides[i], ts_json_text(side, "failure"));
-        else if (side != NULL)
-            printf("  %-9s %9s  %+.1f%% from the time above%s\n", sides[i], time_at(side, "iteration_s").text,
-                   100 * ts_json_number(side, "difference"),
-                   ts_json_number(side, "timing_only.sampled") ? "; timed from a sample" : "");
+            continue;
+        }
+        printf("  %-9s %9s  %+.1f%% from ", sides[i], time_at(side, "iteration_s").text,
+               100 * ts_json_number(side, "difference"));
+        if (json_object_has_member(side, "spawning_s"))
+            printf("%s, both with control=mpe, as resident CPEs cannot be timed on so many ranks",
+                   time_at(side, "spawning_s").text);
+        else
+            printf("the time above");
+        printf("%s\n", ts_json_number(side, "timing_only.sampled") ? "; timed from a sample" : "");
     }
     if (isfinite(ts_json_number(confirmed, "speedup")))
         printf("  The best is %.3g times as fast.\n", ts_json_number(confirmed, "speedup"));

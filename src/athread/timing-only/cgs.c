@@ -7,7 +7,6 @@
 #include "athread/ldm.h"
 #include "athread/spawn.h"
 
-#define MOST_OWN_CGS 1024
 #define WATCHED_OWN_CGS 2
 
 struct TsLdmImage {
@@ -266,12 +265,12 @@ void ts_cg_give(TsProcessor *self)
 {
     TsProgramRank *rank = self->rank;
     TsCgs *cgs = cgs_of(rank);
-    if (++cgs->own > MOST_OWN_CGS)
+    if (++cgs->own > TS_MOST_OWN_CGS)
         ts_fault(
             self, TS_ERROR_INPUT,
             "looks at its CPEs, or uses a volatile, before it has joined the spawn at %s. --timing-only must "
             "execute such a spawn on every rank, and does so on at most %s; spawn and join for each step",
-            rank->spawn.site->site.name, ts_text_count(MOST_OWN_CGS).text);
+            rank->spawn.site->site.name, ts_text_count(TS_MOST_OWN_CGS).text);
     ts_spawn_map_ldms(rank);
     ts_spawn_open_cpes(rank);
     const TsLdmImage *image = ts_timing_rank(rank)->ldm;

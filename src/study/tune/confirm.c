@@ -2,6 +2,7 @@
  * compiled, and timed on all their ranks. */
 #include <math.h>
 
+#include "athread/execution.h"
 #include "study/compiled.h"
 #include "study/tune/analysis.h"
 
@@ -9,6 +10,7 @@
 
 typedef struct {
     const TsTuning *tuning;
+    const TsTrial *timed[2]; /* for each side */
     JsonObject *report;
 } Confirmation;
 
@@ -19,15 +21,27 @@ static const TsTrial *trial_of(const TsTuning *tuning, guint side)
     return side == 0 ? ts_tuning_best(tuning) : tuning->baseline;
 }
 
+/* Resident CPEs cannot be timed on so many ranks. The same schedule with a spawn for each kernel can, and is
+ * held to its own recorded time. `twins` owns it. */
+static const TsTrial *timeable(const TsTuning *tuning, const TsTrial *trial, GPtrArray *twins)
+{
+    if (trial->schedule.control != TS_CONTROL_RESIDENT || tuning->job->problem.ranks <= TS_MOST_OWN_CGS)
+        return trial;
+    TsSchedule spawning = trial->schedule;
+    spawning.control = TS_CONTROL_MPE;
+    return ts_trial_add_schedule(twins, &spawning);
+}
+
 static char *time_side(guint side, gpointer data, GError **error)
 {
     static const char *const of_job[] = {"shape", "k", "nodes", "precision", "strategy"};
-    const TsTuning *tuning = ((const Confirmation *)data)->tuning;
+    const Confirmation *confirmation = data;
+    const TsTuning *tuning = confirmation->tuning;
     g_autoptr(TsCompiledJob) job = ts_compiled_job_new();
     ts_command_add(job->emit, "kmeans");
     for (gsize i = 0; i < G_N_ELEMENTS(of_job); i++)
         ts_command_add(job->emit, "--%s=%s", of_job[i], ts_job_get(tuning->job, of_job[i]));
-    for (GStrv option = trial_of(tuning, side)->options; *option != NULL; option++)
+    for (GStrv option = confirmation->timed[side]->options; *option != NULL; option++)
         ts_command_add(job->emit, "--%s", *option);
 
     job->platform = g_strdup(ts_job_get(tuning->job, "platform"));
@@ -57,8 +71,10 @@ static gboolean on_timed(guint side, const TsExit *exit, gpointer data, GError *
     }
     double iteration_s = ts_json_number(result, "time.iteration_s");
     ts_json_set_number(entry, "iteration_s", iteration_s);
-    ts_json_set_number(entry, "difference",
-                       iteration_s / trial_of(confirmation->tuning, side)->iteration_s - 1);
+    const TsTrial *timed = confirmation->timed[side];
+    ts_json_set_number(entry, "difference", iteration_s / timed->iteration_s - 1);
+    if (timed != trial_of(confirmation->tuning, side))
+        ts_json_set_number(entry, "spawning_s", timed->iteration_s);
     json_object_set_member(entry, "timing_only", json_object_dup_member(result, "timing_only"));
     return TRUE;
 }
@@ -67,10 +83,15 @@ gboolean ts_tune_confirm(const TsTuning *tuning, JsonObject *report, GError **er
 {
     g_autoptr(JsonObject) confirmed = json_object_new();
     guint count = tuning->baseline != NULL ? 2 : 1;
+    g_autoptr(GPtrArray) twins = ts_trials_new();
+    Confirmation confirmation = {.tuning = tuning, .report = confirmed};
+    for (guint side = 0; side < count; side++)
+        confirmation.timed[side] = timeable(tuning, trial_of(tuning, side), twins);
+    if (!ts_trials_run(tuning, twins, "with spawns, schedule", error))
+        return FALSE;
     TsPool pool = tuning->pool;
     pool.workers = 1; /* each may take gigabytes */
-    if (!ts_pool_fork(&pool, "confirming, program", count, time_side, on_timed,
-                      &(Confirmation){tuning, confirmed}, error))
+    if (!ts_pool_fork(&pool, "confirming, program", count, time_side, on_timed, &confirmation, error))
         return FALSE;
 
     gboolean agrees = TRUE;
