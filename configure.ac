@@ -28,7 +28,8 @@ dnl Only `taihusim cc` needs LLVM, with its clang and libclang.
 AC_ARG_WITH([llvm], [AS_HELP_STRING([--without-llvm], [build no compiler for Sunway programs])], [], [with_llvm=check])
 AC_ARG_VAR([LLVM_CONFIG], [the llvm-config of LLVM 14 or later, for taihusim cc])
 have_llvm=no
-AS_IF([test "x$with_llvm" != xno], [AC_PATH_PROG([LLVM_CONFIG], [llvm-config])])
+dnl AC_PATH_PROG would pass over an LLVM_CONFIG that is no absolute path.
+AS_IF([test "x$with_llvm" != xno], [AC_CHECK_PROGS([LLVM_CONFIG], [llvm-config])])
 AS_IF([test "x$with_llvm" != xno && test -n "$LLVM_CONFIG"], [
   llvm_clang=$($LLVM_CONFIG --bindir)/clang
   llvm_includedir=$($LLVM_CONFIG --includedir)

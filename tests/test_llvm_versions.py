@@ -14,6 +14,15 @@ LEVELS = ["level1", "level2", "level3", "blocked"]
 pytestmark = [needs_compiler, pytest.mark.skipif(not PEER, reason="TAIHUSIM_PEER names no other build")]
 
 
+def test_the_two_builds_have_different_compilers(tmp_path):
+    (tmp_path / "version.c").write_text("__clang_major__\n")
+    ours, theirs = (
+        subprocess.check_output([program, "cc", "-host", "-E", "version.c"], cwd=tmp_path).split()[-1]
+        for program in (PROGRAM, PEER)
+    )
+    assert int(ours) != int(theirs)
+
+
 @pytest.fixture(scope="module")
 def builds(tmp_path_factory):
     folders = {}
