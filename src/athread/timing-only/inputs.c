@@ -4,6 +4,9 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include "athread/blocks.h"
 #include "athread/timing-only/memory.h"
@@ -32,6 +35,12 @@ TsObject ts_object_at(const TsProgramRank *rank, gconstpointer address)
 
 gboolean ts_is_mapped(gconstpointer address)
 {
+#ifdef __SANITIZE_ADDRESS__ /* whose shadow would make a pointer of most pairs of small integers */
+    size_t scale, shadow;
+    __asan_get_shadow_mapping(&scale, &shadow);
+    if ((gsize)address - shadow < (gsize)1 << (47 - scale))
+        return FALSE;
+#endif
     gsize head = (gsize)address % sysconf(_SC_PAGESIZE);
     return (gsize)address > G_MAXUINT32 && (gsize)address < (gsize)1 << 48 &&
            msync((char *)address - head, head + 1, MS_ASYNC) == 0;
