@@ -6,7 +6,7 @@ python_tests =
 TESTS = $(check_PROGRAMS) $(python_tests)
 # CI has time for these under the sanitizers: the library's own, the compiler's, and those of bad input.
 sanitized_tests = $(check_PROGRAMS) $(filter tests/test_compiled_% $(patsubst %,tests/test_%.py,built_ins formats \
-	llvm_versions mistakes networks timing_only),$(python_tests))
+	assembly llvm_versions mistakes networks rma timing_only),$(python_tests))
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(PYTHON) -B -m pytest -q -p no:cacheprovider
 # A plug-in links libtaihusim, whose symbols the program's own copy overrides; the sanitizer must allow that.

@@ -136,9 +136,10 @@ def test_a_groups_error_covers_nine_in_ten_of_its_benchmark(tuned):
         assert math.exp(np.quantile(ratios, 0.9)) <= group["factor"], group["group"]
 
 
-def test_the_copies_of_the_samples_and_the_start_are_timed(tmp_path):
+@pytest.mark.parametrize("split", ["4:2:1", "2:2:2"])
+def test_the_copies_of_the_samples_and_the_start_are_timed(tmp_path, split):
     job = ["kmeans", "--shape", "400000x100", "-k", 8, "--nodes", 2]
-    pins = ["--schedule=cg-split=4:2:1", "--schedule=placement=spread", "--schedule=cpe-split=64:1:1"]
+    pins = [f"--schedule=cg-split={split}", "--schedule=placement=spread", "--schedule=cpe-split=64:1:1"]
     pins += ["--top=1", "--save", tmp_path / "s.ini"]
     report = json.loads(taihusim("tune", *job, *pins, "--json").stdout)
     outlay = report["best"]["outlay"]

@@ -61,9 +61,8 @@ static void read_annotations(LLVMModuleRef module, gboolean has_threads, GHashTa
             mark->initialised = TRUE;
         } else if (g_str_equal(text, "uncached")) {
             mark->is_uncached = TRUE;
-        } else if (g_str_equal(text, "private")) {
-            mark->storage = TS_STORAGE_PRIVATE;
-        } else if (g_str_equal(text, "thread") && has_threads && mark->storage == TS_STORAGE_MAIN) {
+        } else if (g_str_equal(text, "private") ||
+                   (g_str_equal(text, "thread") && has_threads && mark->storage == TS_STORAGE_MAIN)) {
             mark->storage = TS_STORAGE_PRIVATE;
         } else if (g_str_equal(text, "shared")) {
             mark->storage = TS_STORAGE_SHARED;

@@ -22,8 +22,10 @@ static void start_and_copy(TsRank *rank, const TsProblem *problem)
     }
     ts_iterations_begin(rank);
     ts_phase(rank, "assign");
+    TsArray samples = lloyd.cg.samples;
+    samples.stride = samples.columns; /* a CG holds its own columns packed, where the host has whole rows */
     if (works)
-        ts_allgather(rank, lloyd.cg.k_comm, lloyd.cg.samples);
+        ts_allgather(rank, lloyd.cg.k_comm, samples);
     ts_iteration_done(rank);
     ts_iterations_end(rank, 1, TRUE);
     if (works) {
