@@ -1,4 +1,4 @@
-/* Any other statement is left to assembly.c, which knows the SW26010's 256 bits. */
+/* vshfw on 512 bits in inline assembly. Any other statement is left to assembly/, which knows 256. */
 #include "compiler/shuffles.h"
 
 #define OPERANDS 3
