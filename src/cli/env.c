@@ -1,14 +1,20 @@
 /* taihusim env, and the stand-ins that it puts on the PATH. Each is a link to this program, under the tool's
  * name. */
+#include <config.h>
+
 #include <string.h>
 
 #include "base/paths.h"
 #include "cli/programs.h"
 
+/* Objects are bitcode, of which binutils' ar may have a plug-in for another LLVM, or none. */
 static gboolean run_ar(int argc G_GNUC_UNUSED, char **argv, GError **error)
 {
-    argv[0] = g_str_has_suffix(argv[0], "ranlib") ? "ranlib" : "ar";
-    return ts_cli_become(argv[0], argv, error);
+    g_autofree char *tools = g_path_get_dirname(TS_CLANG);
+    g_autofree char *tool =
+        g_build_filename(tools, g_str_has_suffix(argv[0], "ranlib") ? "llvm-ranlib" : "llvm-ar", NULL);
+    argv[0] = tool;
+    return ts_cli_become(tool, argv, error);
 }
 
 TsCommand *ts_cli_stand_in(const char *name)

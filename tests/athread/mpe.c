@@ -80,10 +80,11 @@ static void time_memory(void)
     TIME("pages", sink = walk(block + 128, 4 * BYTES / PAGE_BYTES, PAGE_BYTES));
     TIME("half_pages", sink = walk(block + 256, 8 * BYTES / PAGE_BYTES, PAGE_BYTES / 2));
     TIME("stream", sink = walk(block, BYTES / 4, 4));
-    sink = walk(block, 32768, 4);
+    /* The same call twice would be made once. */
+    sink = walk(block + 1, 32768, 4);
     TIME("second_cache", sink = walk(block, 32768, 4));
     TIME("cached_column", sink = walk(block, 1024, 128));
-    sink = walk(block, 4096, 4);
+    sink = walk(block + 1, 4096, 4);
     TIME("first_cache", sink = walk(block, 4096, 4));
     TIME("long_stream", sink = walk(block + 7, 4 * BYTES / 12 - 1, 12));
     TIME("columns",
