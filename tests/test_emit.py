@@ -135,7 +135,7 @@ def test_cpes_with_different_tiles_agree_with_run(released):
 def test_a_named_strategy_agrees_with_run(request, tmp_path, strategy, platform):
     errors = Emitted(tmp_path, *named_job(strategy, platform)).errors()
     if (strategy, platform) == ("level1-released", PRO):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the emitted program is 11% slower"))
+        request.applymarker(pytest.mark.xfail(strict=True, reason="the emitted program is 10.1% slower"))
     assert errors.max() < 0.1
 
 
