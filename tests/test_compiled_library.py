@@ -50,6 +50,27 @@ def test_each_rank_is_a_process_of_its_own(tmp_path):
     assert result["warnings"] == [] and result["memory"]["peak_bytes"] < 5000
 
 
+def test_each_rank_keeps_its_own_date(tmp_path):
+    (tmp_path / "a.c").write_text(
+        """#include <mpi.h>
+        #include <stdio.h>
+        #include <time.h>
+        int main(int argc, char **argv) {
+            int rank;
+            MPI_Init(&argc, &argv);
+            MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+            struct tm *date = gmtime(&(time_t){86400 * rank});
+            char *text = asctime(date);
+            MPI_Barrier(MPI_COMM_WORLD);
+            printf("%d %s", date->tm_mday, text);
+            return MPI_Finalize();
+        }"""
+    )
+    taihusim("cc", "a.c", cwd=tmp_path)
+    lines = taihusim("exec", "--check", "--ranks=2", "a.out", cwd=tmp_path).stdout.splitlines()
+    assert sorted(lines) == ["1 Thu Jan  1 00:00:00 1970", "2 Fri Jan  2 00:00:00 1970"]
+
+
 def test_the_clocks_of_cxx_show_simulated_time(tmp_path):
     (tmp_path / "a.cpp").write_text(
         """#include <chrono>

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define STANDARD_STREAMS 3
@@ -27,6 +28,8 @@ struct TsProcess {
     gint32 first_random[32]; /* as large as glibc's, so that the numbers are the same */
     unsigned short rand48[3];
     char *next_token;
+    struct tm date;
+    char date_text[32];
     GRand *entropy; /* NULL until it is read */
     TsCxxState cxx;
 
@@ -227,10 +230,31 @@ static int set_mask(TsProcessor *self, int mask)
     return (int)umask(mask);
 }
 
-/* The C library gives no way to swap this one. */
+/* The C library gives no way to swap these. */
 static char *next_token(TsProcessor *self, char *text, const char *separators)
 {
     return strtok_r(text, separators, &self->rank->process->next_token);
+}
+
+static struct tm *utc_date(TsProcessor *self, const time_t *seconds)
+{
+    return gmtime_r(seconds, &self->rank->process->date);
+}
+
+static struct tm *local_date(TsProcessor *self, const time_t *seconds)
+{
+    tzset();
+    return localtime_r(seconds, &self->rank->process->date);
+}
+
+static char *date_text(TsProcessor *self, const struct tm *date)
+{
+    return date != NULL ? asctime_r(date, self->rank->process->date_text) : NULL;
+}
+
+static char *local_date_text(TsProcessor *self, const time_t *seconds)
+{
+    return date_text(self, local_date(self, seconds));
 }
 
 const TsImport ts_process_imports[] = {
@@ -238,5 +262,7 @@ const TsImport ts_process_imports[] = {
     TS_IMPORT("fclose", close_file, TS_SIDE_BOTH),        TS_IMPORT("close", close_descriptor, TS_SIDE_BOTH),
     TS_IMPORT("dup2", duplicate, TS_SIDE_BOTH),           TS_IMPORT("chdir", enter_folder, TS_SIDE_BOTH),
     TS_IMPORT("fchdir", enter_open_folder, TS_SIDE_BOTH), TS_IMPORT("umask", set_mask, TS_SIDE_BOTH),
-    TS_IMPORT("strtok", next_token, TS_SIDE_BOTH),        {NULL},
+    TS_IMPORT("strtok", next_token, TS_SIDE_BOTH),        TS_IMPORT("gmtime", utc_date, TS_SIDE_BOTH),
+    TS_IMPORT("localtime", local_date, TS_SIDE_BOTH),     TS_IMPORT("asctime", date_text, TS_SIDE_BOTH),
+    TS_IMPORT("ctime", local_date_text, TS_SIDE_BOTH),    {NULL},
 };
