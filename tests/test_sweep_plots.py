@@ -39,6 +39,11 @@ def test_bars_and_maps():
     assert [cell[0] for cell in cells] == ["A", "B"] and cells[1].endswith(" s")
 
 
+def test_a_series_of_one_point_keeps_its_name():
+    sweep(HEAD + JOB + "k = 2\nnodes = 1, 2\n[series all]\n[series one]\nnodes = 2\n[plot]\nx = nodes\n")
+    assert {"all", "one"} <= set(words("out/e.svg"))
+
+
 def test_speedup_and_efficiency():
     sweep(
         HEAD + JOB + "k = 2, 8\nnodes = 2, 4, 8\n"

@@ -67,8 +67,18 @@ static GPtrArray *constant_keys(const TsExperiment *experiment, const GPtrArray 
     return keys;
 }
 
-/* Leaves out of a curve's label what changes along it. That is the key, if it is an axis; or else the case or
- * series that sets it. A stacked bar is one point, and keeps its whole label. */
+static gboolean is_axis_anywhere(const GPtrArray *points, const char *key)
+{
+    for (guint i = 0; i < points->len; i++) {
+        const TsSetting *setting = ts_point_setting(points->pdata[i], key);
+        if (setting != NULL && g_strcmp0(setting->varies_with, key) == 0)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Leaves out of a curve's label what changes along it. That is the key, if it is an axis of any series; or
+ * else the case or series that sets it. A stacked bar is one point, and keeps its whole label. */
 static char *curve_label(const TsChart *chart, const TsPoint *point, const GPtrArray *unnamed)
 {
     const char *keys[] = {ts_section_get(chart->section, "along", chart->columns.key), chart->rows.key};
@@ -77,7 +87,9 @@ static char *curve_label(const TsChart *chart, const TsPoint *point, const GPtrA
     for (gsize i = 0; chart->kind != TS_CHART_STACKED && i < G_N_ELEMENTS(keys); i++) {
         const TsSetting *setting = keys[i] ? ts_point_setting(point, keys[i]) : NULL;
         if (setting != NULL && setting->varies_with != NULL)
-            g_ptr_array_add(left_out, (gpointer)setting->varies_with);
+            g_ptr_array_add(
+                left_out,
+                (gpointer)(is_axis_anywhere(chart->points, keys[i]) ? keys[i] : setting->varies_with));
     }
     return ts_point_label(point, left_out);
 }
