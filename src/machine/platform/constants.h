@@ -50,10 +50,12 @@ static inline gsize ts_vector_bytes(const TsMachine *machine)
     return MAX(sizeof(float) * (gsize)machine->lanes_f32, sizeof(double) * (gsize)machine->lanes_f64);
 }
 
+#define TS_PRO_GENERATION 2
+
 /* Whether programs have the SW26010-Pro's headers and calls, with RMA in place of register buses. */
 static inline gboolean ts_has_pro_interface(const TsMachine *machine)
 {
-    return machine->generation >= 2;
+    return machine->generation >= TS_PRO_GENERATION;
 }
 
 /* The part of each LDM that is a data cache. */

@@ -245,7 +245,8 @@ static gboolean check_chip_has(const TsPlatform *platform, const TsConstant *con
                                GError **error)
 {
     const char *generation = ts_platform_text_at(platform, TS_XPATH_MACHINE "/prop[@id='generation']/@value");
-    if (!constant->is_pro_only || kinds == TS_JOBS_ALL || g_ascii_strtod(generation, NULL) >= 2)
+    if (!constant->is_pro_only || kinds == TS_JOBS_ALL ||
+        g_ascii_strtod(generation, NULL) >= TS_PRO_GENERATION)
         return TRUE;
     g_set_error(error, TS_ERROR, TS_ERROR_INPUT,
                 "--set %s would have no effect here, as only the SW26010-Pro has that part; leave it out, or "
