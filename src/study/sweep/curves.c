@@ -45,10 +45,17 @@ static gboolean scale_place_point(TsScale *scale, const TsPoint *point, guint *p
 
 /* ---- Curves ---- */
 
+/* A key that changes along a curve. */
+typedef struct {
+    const char *key;  /* or NULL */
+    gboolean is_axis; /* of any series */
+} Direction;
+
 typedef struct {
     TsChart *chart;
     GPtrArray *unnamed;   /* of char *: the keys that no label has */
     GHashTable *by_label; /* of TsCurve */
+    Direction directions[2];
 } Sorter;
 
 /* The keys that do not tell curves apart: those that are the same at every point. */
@@ -67,29 +74,27 @@ static GPtrArray *constant_keys(const TsExperiment *experiment, const GPtrArray 
     return keys;
 }
 
-static gboolean is_axis_anywhere(const GPtrArray *points, const char *key)
+static Direction direction_of(const GPtrArray *points, const char *key)
 {
-    for (guint i = 0; i < points->len; i++) {
+    Direction direction = {.key = key};
+    for (guint i = 0; key != NULL && i < points->len && !direction.is_axis; i++) {
         const TsSetting *setting = ts_point_setting(points->pdata[i], key);
-        if (setting != NULL && g_strcmp0(setting->varies_with, key) == 0)
-            return TRUE;
+        direction.is_axis = setting != NULL && g_strcmp0(setting->varies_with, key) == 0;
     }
-    return FALSE;
+    return direction;
 }
 
 /* Leaves out of a curve's label what changes along it. That is the key, if it is an axis of any series; or
  * else the case or series that sets it. A stacked bar is one point, and keeps its whole label. */
-static char *curve_label(const TsChart *chart, const TsPoint *point, const GPtrArray *unnamed)
+static char *curve_label(const Sorter *sorter, const TsPoint *point)
 {
-    const char *keys[] = {ts_section_get(chart->section, "along", chart->columns.key), chart->rows.key};
     g_autoptr(GPtrArray) left_out = g_ptr_array_new();
-    g_ptr_array_extend(left_out, (GPtrArray *)unnamed, NULL, NULL);
-    for (gsize i = 0; chart->kind != TS_CHART_STACKED && i < G_N_ELEMENTS(keys); i++) {
-        const TsSetting *setting = keys[i] ? ts_point_setting(point, keys[i]) : NULL;
+    g_ptr_array_extend(left_out, sorter->unnamed, NULL, NULL);
+    for (gsize i = 0; sorter->chart->kind != TS_CHART_STACKED && i < G_N_ELEMENTS(sorter->directions); i++) {
+        Direction direction = sorter->directions[i];
+        const TsSetting *setting = direction.key ? ts_point_setting(point, direction.key) : NULL;
         if (setting != NULL && setting->varies_with != NULL)
-            g_ptr_array_add(
-                left_out,
-                (gpointer)(is_axis_anywhere(chart->points, keys[i]) ? keys[i] : setting->varies_with));
+            g_ptr_array_add(left_out, (gpointer)(direction.is_axis ? direction.key : setting->varies_with));
     }
     return ts_point_label(point, left_out);
 }
@@ -105,7 +110,7 @@ static void free_curve(gpointer data)
 static TsCurve *curve_of(Sorter *sorter, const TsPoint *point, const char *measure)
 {
     const TsChart *chart = sorter->chart;
-    g_autofree char *own = curve_label(chart, point, sorter->unnamed);
+    g_autofree char *own = curve_label(sorter, point);
     g_autoptr(GString) label = g_string_new(own);
     if (chart->measures->len > 1 && chart->kind != TS_CHART_STACKED)
         g_string_append_printf(label, "%s%s", *own ? ": " : "", ts_key_caption(measure));
@@ -252,7 +257,12 @@ void ts_curves_make(TsChart *chart)
     for (guint i = 0; i < chart->averaged->len; i++)
         ts_strings_place(unnamed, chart->averaged->pdata[i]);
     g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
-    Sorter sorter = {.chart = chart, .unnamed = unnamed, .by_label = by_label};
+    const char *along = ts_section_get(chart->section, "along", chart->columns.key);
+    Sorter sorter = {
+        .chart = chart,
+        .unnamed = unnamed,
+        .by_label = by_label,
+        .directions = {direction_of(chart->points, along), direction_of(chart->points, chart->rows.key)}};
     for (guint i = 0; i < chart->points->len; i++) {
         for (guint j = 0; j < chart->measures->len; j++) {
             if (chart->follows_iterations)
