@@ -497,6 +497,9 @@ typedef struct {
     /* Optional. What `taihusim tune` may choose: options that change the time, and not the result. Each is
      * "OPTION=a|b|c", or "OPTION=KEY=a|b|c" for a TS_OPTION_LIST. Ends with NULL. */
     const char *const *choices;
+    /* Its clusters may have any shape, so `predict` takes its centroids only if they tell the clusters apart.
+     */
+    gboolean finds_any_shape;
 } TsAlgorithm;
 
 /* The row of `options` that ts_kmeans_start() needs. */

@@ -63,7 +63,7 @@ def test_folder_works_as_a_plugin(folder, name, environment, tmp_path):
     results = {}
     for algorithm in (name, "copy"):
         job = [algorithm, "x.npy", "-k", "3", "--plugin", "copy.so", "--labels", f"{algorithm}.txt"]
-        job += ["--no-structure=warn"] * (folder == "fuzzy")  # these blobs overlap too far for it
+        job += ["--no-structure=warn"] * (folder in ("fuzzy", "pic"))  # these blobs are one cloud
         result = json.loads(output("taihusim", "run", *job, "--json"))
         labels = (tmp_path / f"{algorithm}.txt").read_text()
         results[algorithm] = (labels, result["time"], result["bytes"], result["inertia"])

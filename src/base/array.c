@@ -22,6 +22,18 @@ TsRange ts_share(gint64 total, gint64 parts, gint64 part)
     return (TsRange){part * size + MIN(part, larger), size + (part < larger)};
 }
 
+gint64 ts_spread_index(gint64 total, gint64 count, gint64 index, guint64 stream)
+{
+    TsRange stretch = ts_share(total, count, index);
+    return stretch.first + (gint64)(ts_random(0, stream, index) * (double)stretch.size);
+}
+
+int ts_double_compare(gconstpointer a, gconstpointer b)
+{
+    double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
 gpointer ts_array_at(const TsArray *array, gint64 row, gint64 column)
 {
     if (array->data == NULL)

@@ -35,6 +35,7 @@ typedef struct {
     /* These are centroids with a legend. Their scaling, names, features, patch and filter are those of the
      * data that they came from. */
     gboolean has_legend;
+    double agreement; /* with a legend: the share of that data that is nearest to its own centroid; or NaN */
 } TsDataset;
 
 typedef struct {

@@ -26,7 +26,7 @@ static gboolean has_distinct_names(const TsDataset *dataset)
     return places != NULL;
 }
 
-char *ts_legend_of(const TsDataset *dataset)
+char *ts_legend_of(const TsDataset *dataset, double agreement)
 {
     static const char *const scaling_keys[] = {"means", "deviations"};
     gint64 d = dataset->samples->columns;
@@ -49,6 +49,8 @@ char *ts_legend_of(const TsDataset *dataset)
         ts_json_set_count(legend, "patch", dataset->patch);
     if (dataset->filter != NULL)
         ts_json_set_text(legend, "filter", dataset->filter);
+    if (agreement < TS_LEAST_AGREEMENT)
+        ts_json_set_count(legend, "agreement_percent", (gint64)(100 * agreement));
     if (json_object_get_size(legend) == 0)
         return NULL;
     GString *line = g_string_new(PREFIX);
@@ -137,6 +139,7 @@ static gboolean take_all(TsDataset *dataset, JsonObject *legend)
     g_clear_pointer(&dataset->column_names, g_strfreev);
     g_clear_pointer(&dataset->features, g_array_unref);
     dataset->has_legend = TRUE;
+    dataset->agreement = number_in(ts_json_find(legend, "agreement_percent")) / 100;
     dataset->patch = patch >= 1 && patch <= most_patch ? (int)patch : 0;
     dataset->filter = filter && JSON_NODE_HOLDS_VALUE(filter) ? json_node_dup_string(filter) : NULL;
     return (!json_object_has_member(legend, "names") || take_names(dataset, legend, d)) &&

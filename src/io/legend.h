@@ -5,8 +5,12 @@
 
 #include "io/reader.h"
 
-/* The line for centroids of this data, with its end. NULL if there is nothing to tell. */
-char *ts_legend_of(const TsDataset *dataset);
+/* Centroids stand for their clusters if this share of the samples are nearest to their own. */
+#define TS_LEAST_AGREEMENT 0.9
+
+/* The line for centroids of this data, with its end. `agreement` is that share, and is told only if it falls
+ * short. NULL if there is nothing to tell. */
+char *ts_legend_of(const TsDataset *dataset, double agreement);
 
 /* If the source's next line is a legend, copies it to the reader's `legend`. It stays in the source. */
 gboolean ts_legend_peek(TsReader *reader, GError **error);

@@ -13,6 +13,7 @@ libcore_la_SOURCES += \
 	src/kernels/row-sums.c src/kernels/row-sums.h \
 	src/kernels/shard.c \
 	src/kernels/spanning-tree.c \
+	src/kernels/valley.c \
 	src/kernels/weighted-draw.c \
 	src/kernels/distance/distance.c \
 	src/kernels/distance/distance-template.h \

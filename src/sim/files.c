@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "io/legend.h"
 #include "sim/job.h"
+#include "sim/score.h"
 #include "views/pictures.h"
 #include "views/views.h"
 
@@ -79,12 +80,22 @@ static gboolean save_all_labels(const char *path, const TsArray *labels, const G
     return all != NULL && ts_matrix_write(path, all, error);
 }
 
-static gboolean save_array(const TsDataset *dataset, const char *name, const char *path, const TsArray *array,
+static char *legend_of(const TsJob *job, const TsResult *result, const TsArray *centroids)
+{
+    const TsArray *labels = g_hash_table_lookup(result->arrays, "labels");
+    gboolean may_differ = job->algorithm->finds_any_shape && labels != NULL;
+    return ts_legend_of(job->dataset,
+                        may_differ ? ts_score_agreement(job->dataset->samples, labels, centroids) : 1);
+}
+
+static gboolean save_array(const TsJob *job, const TsResult *result, const char *name, const TsArray *array,
                            GError **error)
 {
+    const TsDataset *dataset = job->dataset;
+    const char *path = ts_job_get(job, name);
     if (g_str_equal(name, "labels") && dataset->labels_dropped)
         return save_all_labels(path, array, dataset->dropped, error);
-    g_autofree char *legend = g_str_equal(name, "centroids") ? ts_legend_of(dataset) : NULL;
+    g_autofree char *legend = g_str_equal(name, "centroids") ? legend_of(job, result, array) : NULL;
     return ts_centroids_write(path, array, legend, error);
 }
 
@@ -97,7 +108,7 @@ static gboolean save_output(const TsJob *job, const TsResult *result, const char
     if (array == NULL)
         return ts_job_refuse(error, "--%s: %s has no such result", name, job->algorithm->name);
     if (picture == NULL)
-        return save_array(job->dataset, name, path, array, error);
+        return save_array(job, result, name, array, error);
     const TsSubject subject = {
         .array = array,
         .dataset = job->dataset,

@@ -31,6 +31,19 @@ static TsType precision_of(const TsJob *job, const TsArray *centroids)
     return TS_F32;
 }
 
+/* The means of two rings are the same point. */
+static gboolean check_agreement(const TsDataset *centroids, const char *path, GError **error)
+{
+    if (!centroids->has_legend || !(centroids->agreement < TS_LEAST_AGREEMENT))
+        return TRUE;
+    return ts_job_refuse(
+        error,
+        "%s: these clusters are not round: only %s%% of their own samples are nearest to their "
+        "centroid. Cluster the old and the new samples together; or, for the nearest centroid "
+        "all the same, take \"agreement_percent\" out of the file's legend",
+        path, ts_text_number(100 * centroids->agreement, 3).text);
+}
+
 /* Blocks of another size, or unsmoothed ones, would be given labels too, and wrong ones. */
 static void follow_image_options(TsJob *job, const TsDataset *centroids)
 {
@@ -57,7 +70,8 @@ static gboolean read_samples(TsJob *job, const TsDataset *centroids, const char 
                              GError **error)
 {
     const char *path = ts_job_get(job, "data");
-    const TsDataset *like = centroids->has_legend ? centroids : NULL;
+    /* Plain numbers still tell that data of their width has no column to leave out. */
+    const TsDataset *like = centroids->has_legend || centroids->column_names == NULL ? centroids : NULL;
     g_autoptr(TsArray) of_training = training_path ? read_scaling(job, training_path, like, error) : NULL;
     if (training_path != NULL && of_training == NULL)
         return FALSE;
@@ -104,7 +118,7 @@ static JsonObject *describe(const TsClustering *clustering)
 TsResult *ts_predict(TsJob *job, const char *centroids_path, const char *training_path, GError **error)
 {
     g_autoptr(TsDataset) saved = ts_job_read_matrix(centroids_path, error);
-    if (saved == NULL)
+    if (saved == NULL || !check_agreement(saved, centroids_path, error))
         return NULL;
     TsArray *centroids = saved->samples;
     job->problem.real = precision_of(job, centroids);

@@ -19,6 +19,24 @@ static double inertia_of(const TsClustering *clustering)
     return total.high + total.low;
 }
 
+double ts_score_agreement(const TsArray *samples, const TsArray *labels, const TsArray *centroids)
+{
+    const gint64 count = MIN(samples->rows, 2000);
+    gint64 agreeing = 0;
+    for (gint64 trial = 0; trial < count; trial++) {
+        gint64 i = trial * samples->rows / count;
+        const void *sample = ts_array_at(samples, i, 0);
+        const void *own = ts_array_at(centroids, (gint64)ts_array_get(labels, i, 0), 0);
+        double to_own = ts_host_distance(samples->type, sample, own, samples->columns).high;
+        gboolean agrees = TRUE;
+        for (gint64 j = 0; agrees && j < centroids->rows; j++)
+            agrees = ts_host_distance(samples->type, sample, ts_array_at(centroids, j, 0), samples->columns)
+                         .high >= to_own;
+        agreeing += agrees;
+    }
+    return (double)agreeing / count;
+}
+
 static void report_sizes(JsonObject *result, const TsClustering *clustering)
 {
     const gint32 *labels = clustering->labels->data;

@@ -12,5 +12,8 @@ typedef struct {
     const TsArray *weights;   /* n x 1; or NULL */
 } TsClustering;
 
+/* The share of samples that are nearest to their own cluster's centroid, of up to 2,000 from all over. */
+double ts_score_agreement(const TsArray *samples, const TsArray *labels, const TsArray *centroids);
+
 /* Writes clusters and cluster_size; with centroids, inertia; and with a truth, quality. */
 void ts_score_report(JsonObject *result, const TsClustering *clustering);

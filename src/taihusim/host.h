@@ -57,6 +57,13 @@ TS_API void ts_host_accumulate(TsType real, TsWide *sums, gconstpointer x, gint6
 
 /* ---- Searching ---- */
 
+/* The `index`th of `count` rows from all over `total`: one at random from each equal stretch, since a fixed
+ * stride may fall in step with an image's width. `stream` is as for ts_random(). */
+TS_API gint64 ts_spread_index(gint64 total, gint64 count, gint64 index, guint64 stream);
+
+/* For sorting doubles, the least first. */
+TS_API int ts_double_compare(gconstpointer a, gconstpointer b);
+
 /* Makes (value, index) the best if it is less, or equal with a lower index. An index of -1 is ignored. */
 static inline void ts_best_offer(TsBest *best, double value, gint64 index)
 {
@@ -83,6 +90,13 @@ typedef struct {
 TS_API TsTreeEdge *ts_host_spanning_tree(const TsArray *points);
 /* For sorting edges: the shortest first, and of equal ones that of the lowest child. */
 TS_API int ts_tree_edge_compare(gconstpointer a, gconstpointer b);
+
+/* How surely the samples thin out between rows a and b of the centres: the log of the odds against an even
+ * density, less what the number of centres gives by chance. `share` of the samples belong to those two. It
+ * costs two distances for each of ts_host_valley_samples(). */
+TS_API double ts_host_valley(const TsArray *samples, const TsArray *centres, gint64 a, gint64 b,
+                             double share);
+TS_API gint64 ts_host_valley_samples(gint64 samples, gint64 centres);
 
 /* ---- Threads ---- */
 

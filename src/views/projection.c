@@ -4,6 +4,7 @@
 #include <gsl/gsl_cblas.h>
 #include <math.h>
 
+#include "base/array.h"
 #include "base/text.h"
 
 #define FITTED_VALUES 1000000 /* that the components are fitted to, unless the samples are very long */
@@ -17,20 +18,13 @@ typedef struct {
     double *values, *mean;
 } Cloud;
 
-/* One at random from each of `count` equal stretches: a fixed stride would alias with an image's width. */
-static gint64 spread_index(gint64 total, gint64 count, gint64 index)
-{
-    TsRange stretch = ts_share(total, count, index);
-    return stretch.first + (gint64)(ts_random(0, STREAM, index) * stretch.size);
-}
-
 static Cloud take_cloud(const TsArray *samples, gint64 rows)
 {
     gint64 d = samples->columns;
     g_assert(rows > 0 && d > 0);
     Cloud cloud = {rows, d, g_new0(double, (gsize)(rows * d)), g_new0(double, d)};
     for (gint64 i = 0; i < rows; i++) {
-        gint64 row = spread_index(samples->rows, rows, i);
+        gint64 row = ts_spread_index(samples->rows, rows, i, STREAM);
         for (gint64 u = 0; u < d; u++) {
             cloud.values[i * d + u] = ts_array_get(samples, row, u);
             cloud.mean[u] += (cloud.values[i * d + u] - cloud.mean[u]) / (i + 1);
@@ -103,7 +97,7 @@ TsProjection *ts_projection_new(const TsDataset *dataset, gint64 most_points)
     TsProjection *projection = g_new(TsProjection, 1);
     *projection = (TsProjection){count, g_new0(gint64, count), g_new0(double, count), g_new0(double, count)};
     for (gint64 i = 0; i < count; i++)
-        projection->rows[i] = spread_index(samples->rows, count, i);
+        projection->rows[i] = ts_spread_index(samples->rows, count, i, STREAM);
     if (samples->columns > 2) {
         project(projection, samples);
         return projection;

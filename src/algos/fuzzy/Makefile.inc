@@ -10,5 +10,4 @@ libcore_la_SOURCES += \
 	src/algos/fuzzy/prototypes.c \
 	src/algos/fuzzy/r-factor.c \
 	src/algos/fuzzy/search.c \
-	src/algos/fuzzy/valley.c src/algos/fuzzy/valley.h \
 	src/algos/fuzzy/warnings.c

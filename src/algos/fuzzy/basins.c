@@ -6,7 +6,9 @@
 #include <taihusim/host.h>
 
 #include "phases.h"
-#include "valley.h"
+
+/* For ts_host_valley(). The centres are peaks, so about one small cloud of noise in ten has as much. */
+#define LEAST_EVIDENCE 2
 
 /* ---- Ward's merging: always the two whose union adds least to the sum of squares ---- */
 
@@ -103,28 +105,39 @@ void ts_fuzzy_merge_basins(const TsShard *shard, TsBasins *basins, gint64 k)
 
 static void charge_valleys(const TsShard *shard, const TsArray *means, gint64 count)
 {
-    gint64 examined = ts_valley_samples(shard->n, means->rows);
+    gint64 examined = ts_host_valley_samples(shard->n, means->rows);
     ts_mpe_work(shard->rank, (TsCost){.rows = examined, .columns = 2.0 * count, .length = means->columns});
 }
 
 static gboolean has_valley(const TsShard *shard, const TsArray *means, gint64 a, gint64 b, double members)
 {
     charge_valleys(shard, means, 1);
-    return ts_has_valley(&shard->all, means, a, b, members / shard->n);
+    return ts_host_valley(&shard->all, means, a, b, members / shard->n) > LEAST_EVIDENCE;
 }
 
-/* A cluster that has several basins shows its valley only once they are one. */
-static gboolean has_valley_between_unions(const TsShard *shard, const TsBasins *basins)
+/* A cluster that has several basins shows its valley only once they are one. Tells how many unions are left
+ * when merging meets the first valley, or 1. */
+static gint64 count_unions(const TsShard *shard, const TsBasins *basins)
 {
     Merging merging = begin_merging(basins);
-    gboolean found = FALSE;
-    for (gint64 left = basins->means.rows; left > 1 && !found; left--) {
+    gint64 left = basins->means.rows;
+    for (; left > 1; left--) {
         gint64 a = next_to_merge(&merging), b = merging.partners[a].index;
-        found = has_valley(shard, &merging.means, a, b, merging.sizes[a] + merging.sizes[b]);
+        if (has_valley(shard, &merging.means, a, b, merging.sizes[a] + merging.sizes[b]))
+            break;
         merge(&merging, a);
     }
     end_merging(shard, &merging);
-    return found;
+    return left;
+}
+
+gint64 ts_fuzzy_count_unions(const TsShard *shard, const TsBasins *basins)
+{
+    TsArray answer = ts_shard_array(shard, TS_I32, 1, 1);
+    if (ts_shard_is_root(shard))
+        ts_array_set(&answer, 0, 0, (double)count_unions(shard, basins));
+    ts_broadcast(shard->rank, shard->comm, 0, answer);
+    return (gint64)ts_array_get(&answer, 0, 0);
 }
 
 /* Single linkage cuts the longest edges of the tree, so they come first. */
@@ -142,7 +155,7 @@ static TsParting examine(const TsShard *shard, const TsBasins *basins)
         if (valleys == i + 1 && valleys >= cuts)
             return TS_PARTED_ALL;
     }
-    return valleys > 0 || has_valley_between_unions(shard, basins) ? TS_PARTED_SOME : TS_PARTED_NONE;
+    return valleys > 0 || count_unions(shard, basins) > 1 ? TS_PARTED_SOME : TS_PARTED_NONE;
 }
 
 /* By shape, each cut is examined and has its valley. */

@@ -330,4 +330,5 @@ const TsAlgorithm ts_fuzzy_minimals = {
     .check = check,
     .run = run,
     .result_keys = "r_factor|prototypes|inputs.*|phases_s.r_factor|phases_s.prototypes|phases_s.linkage",
+    .finds_any_shape = TRUE,
 };

@@ -57,6 +57,8 @@ typedef enum {
 
 /* Of two or more basins. */
 TsParting ts_fuzzy_parting(const TsShard *shard, const TsBasins *basins);
+/* With data: how many Ward's rule can leave before it would merge across a valley, or 1 if it meets none. */
+gint64 ts_fuzzy_count_unions(const TsShard *shard, const TsBasins *basins);
 /* Leaves k, by Ward's rule. */
 void ts_fuzzy_merge_basins(const TsShard *shard, TsBasins *basins, gint64 k);
 

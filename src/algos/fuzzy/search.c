@@ -15,6 +15,7 @@
 #define SMALL_RAISES 3  /* a second cluster that takes more is noise */
 #define LARGE_STEP 1.4
 #define FINEST_STEP 1.05
+#define FEW_DIMENSIONS 2
 #define FAR 20 /* times 1 / r: so far from the others, two samples are a cluster */
 
 typedef struct {
@@ -121,6 +122,17 @@ static gboolean has_enough(const TsShard *shard, gint64 basins, TsParting partin
     return basins > k || (basins == k && parting == TS_PARTED_ALL);
 }
 
+/* The paper's r grows as the dth root of n, so in few dimensions it shows the bumps of chance. One merge
+ * alone may be of two clusters that overlap. */
+static void merge_bumps(const TsShard *shard, TsBasins *basins)
+{
+    if (!shard->problem->has_data || shard->problem->d > FEW_DIMENSIONS || basins->means.rows <= 3)
+        return;
+    gint64 unions = ts_fuzzy_count_unions(shard, basins);
+    if (unions > 1 && unions < basins->means.rows - 1)
+        ts_fuzzy_merge_basins(shard, basins, unions);
+}
+
 /* Single linkage follows the valleys, which suits clusters of any shape. Where there are none to follow it
  * would cut off outliers, so the basins are merged here. */
 static TsFuzzyFinding conclude(const TsShard *shard, Trial *best, TsParting parting, gint64 steps)
@@ -128,6 +140,8 @@ static TsFuzzyFinding conclude(const TsShard *shard, Trial *best, TsParting part
     gint64 k = shard->problem->k;
     if (k > 0 && best->basins.means.rows > k && parting != TS_PARTED_ALL)
         ts_fuzzy_merge_basins(shard, &best->basins, k);
+    else if (k == 0)
+        merge_bumps(shard, &best->basins);
     const TsArray *means = &best->basins.means;
     TsFuzzyFinding finding = {.r = best->finding.r,
                               .steps = steps,
@@ -142,31 +156,30 @@ static TsFuzzyFinding conclude(const TsShard *shard, Trial *best, TsParting part
 /* Without a k, r rises while that adds a cluster. */
 TsFuzzyFinding ts_fuzzy_search(const TsShard *shard, double r)
 {
-    gint64 k = shard->problem->k, steps = 0, most = 0;
+    gint64 k = shard->problem->k, steps = 0;
     Bracket bracket = {.above = INFINITY};
     Trial best = {0};
     TsParting parting = TS_PARTED_ALL;
-    gboolean has_seen_valley = FALSE;
     for (int trials = 0; trials < MOST_TRIALS && r > 0; trials++) {
         Trial trial = try_factor(shard, r);
         steps += trial.finding.steps;
         /* Descents that have not ended tell nothing of r. */
-        if (!trial.finding.converged && shard->problem->has_data && most == 0) {
+        if (!trial.finding.converged && shard->problem->has_data && best.basins.means.rows == 0) {
             trial.finding.steps = steps;
             return trial.finding;
         }
         ts_release(shard->rank, trial.finding.prototypes);
-        gboolean has_clusters = most > 1;
+        gboolean has_clusters = best.basins.means.rows > 1;
         gboolean is_too_large = trial.scattered * (k == 0 && has_clusters ? 4 : 2) > shard->n && shard->n > 1;
-        gboolean is_better = !is_too_large && trial.basins.means.rows > most;
-        if (is_better) {
+        gboolean is_better = !is_too_large && trial.basins.means.rows > best.basins.means.rows;
+        if (is_better)
             best = trial;
-            most = trial.basins.means.rows;
-        }
+        gint64 most = best.basins.means.rows;
         if (is_better && most > 1 && k != 1) {
+            /* A valley that fewer basins have shown is still there. */
+            TsParting least = has_clusters ? MIN(parting, TS_PARTED_SOME) : TS_PARTED_NONE;
             parting = ts_fuzzy_parting(shard, &best.basins);
-            has_seen_valley = has_seen_valley || parting != TS_PARTED_NONE;
-            parting = has_seen_valley ? MAX(parting, TS_PARTED_SOME) : parting;
+            parting = MAX(parting, least);
         }
         if (!shard->problem->has_data ||
             (k > 0 ? has_enough(shard, most, parting) : has_clusters && !is_better))
@@ -177,7 +190,7 @@ TsFuzzyFinding ts_fuzzy_search(const TsShard *shard, double r)
             bracket.below = r;
         r = next_factor(&bracket, most);
     }
-    if (most == 0)
+    if (best.basins.means.rows == 0)
         best = (Trial){.finding = {.r = bracket.above, .converged = TRUE},
                        .basins.means = ts_shard_centre(shard).mean};
     return conclude(shard, &best, parting, steps);

@@ -10,7 +10,10 @@
 #include <taihusim/host.h>
 #include <taihusim/text.h>
 
-#define NEGLIGIBLE 1e-30   /* of the largest weight; a lighter edge is none */
+#include "joining.h"
+
+#define NEGLIGIBLE 1e-30 /* of the largest weight; a lighter edge is none */
+#define LEAP 4
 #define SMALL_COMPONENT 20 /* one is left out if the largest has this many times k as many samples */
 
 /* ---- Edges ---- */
@@ -27,6 +30,18 @@ typedef struct {
     double weight;
 } Edge;
 
+/* A cluster of fewer samples than the neighbours has to find the rest elsewhere. Such an edge is far longer
+ * than the sample's first ones, and than any of its other end's. */
+static gboolean is_leap(const TsArray *neighbors, gint64 row, TsBest edge)
+{
+    const gint64 company = 2;
+    if (neighbors->columns <= company)
+        return FALSE;
+    double near = ((const TsBest *)ts_array_at(neighbors, row, company - 1))->value;
+    double reach = ((const TsBest *)ts_array_at(neighbors, edge.index, neighbors->columns - 1))->value;
+    return reach > 0 && edge.value > LEAP * LEAP * fmax(near, reach);
+}
+
 static Edge edge_at(const Source *source, gint64 number)
 {
     const TsArray *array = source->array;
@@ -34,8 +49,10 @@ static Edge edge_at(const Source *source, gint64 number)
         return (Edge){(gint64)ts_array_get(array, number, 0), (gint64)ts_array_get(array, number, 1),
                       ts_array_get(array, number, 2)};
     gint64 row = number / array->columns, column = number % array->columns;
-    if (array->type == TS_BEST)
-        return (Edge){row, ((const TsBest *)ts_array_at(array, row, column))->index, 1};
+    if (array->type == TS_BEST) {
+        TsBest edge = *(const TsBest *)ts_array_at(array, row, column);
+        return (Edge){row, edge.index, is_leap(array, row, edge) ? 0 : 1};
+    }
     return (Edge){row, column, ts_array_get(array, row, column)};
 }
 
@@ -188,8 +205,8 @@ static void search_from(Search *search, gint64 sample)
 }
 
 typedef struct {
-    gint64 size;
-    gint64 far_end; /* the sample that was reached last: a search from there has narrow levels */
+    gint64 first, size; /* in the order of the search */
+    gint64 far_end;     /* the sample that was reached last: a search from there has narrow levels */
 } Component;
 
 static int by_size(gconstpointer a, gconstpointer b)
@@ -210,23 +227,38 @@ static GArray *find_components(Search *search)
             continue;
         gint64 before = search->reached;
         search_from(search, sample);
-        Component component = {.size = search->reached - before,
-                               .far_end = search->order[search->reached - 1]};
+        Component component = {
+            .first = before, .size = search->reached - before, .far_end = search->order[search->reached - 1]};
         g_array_append_val(components, component);
     }
     g_array_sort(components, by_size);
     return components;
 }
 
-/* Each component is a cluster at least, so no more than k are kept. Nor is a tiny one, which would take the
- * place of a real cluster. */
-static gint64 count_kept(const GArray *components, gint64 k)
+/* Each component is a cluster at least, so no more than k are kept, unless there are samples to join them by.
+ * Nor is a tiny one kept, which would take the place of a real cluster. */
+static gint64 count_kept(const GArray *components, const TsProblem *problem)
 {
     const Component *all = (const Component *)components->data;
-    gint64 kept = 1;
-    while (kept < MIN(components->len, k) && all[kept].size * SMALL_COMPONENT * k >= all[0].size)
+    gboolean has_samples = ((const TsPicPlan *)problem->plan)->affinity == TS_AFFINITY_NEIGHBORS;
+    gint64 k = problem->k, most = has_samples ? MAX(TS_PIC_MOST_JOINED, k) : k, kept = 1;
+    while (kept < MIN(components->len, most) && all[kept].size * SMALL_COMPONENT * k >= all[0].size)
         kept++;
     return kept;
+}
+
+/* For each of the first `kept` components, the first one of its cluster. */
+static gint64 *group_components(const TsShard *shard, const Search *search, const GArray *components,
+                                gint64 kept)
+{
+    g_autofree const gint32 **members = g_malloc0_n(kept, sizeof *members);
+    g_autofree gint64 *sizes = g_malloc0_n(kept, sizeof *sizes), *groups = g_malloc0_n(kept, sizeof *groups);
+    for (gint64 i = 0; i < kept; i++) {
+        members[i] = search->order + g_array_index(components, Component, i).first;
+        sizes[i] = g_array_index(components, Component, i).size;
+        groups[i] = i;
+    }
+    return kept > shard->problem->k ? ts_pic_join(shard, members, sizes, kept) : g_steal_pointer(&groups);
 }
 
 static void report_components(const TsShard *shard, gint64 components, gint64 kept, gint64 vertices)
@@ -286,12 +318,18 @@ TsAdjacency ts_pic_adjacency(const TsShard *shard, const TsArray *source, gboole
     Search search = {.rows = &rows, .places = adjacency.vertex_of.data, .order = order};
 
     g_autoptr(GArray) components = find_components(&search);
-    gint64 kept = count_kept(components, shard->problem->k);
-    adjacency.component_ends = ts_shard_array(shard, TS_I32, kept, 1);
+    gint64 kept = count_kept(components, shard->problem);
+    g_autofree gint64 *groups = group_components(shard, &search, components, kept);
+    adjacency.component_ends = ts_shard_array(shard, TS_I32, MIN(kept, shard->problem->k), 1);
+    adjacency.has_joined = kept > shard->problem->k;
     restart(&search);
-    for (gint64 i = 0; i < kept; i++) {
-        search_from(&search, g_array_index(components, Component, i).far_end);
-        ts_array_set(&adjacency.component_ends, i, 0, (double)search.reached);
+    for (gint64 group = 0, ended = 0; group < kept; group++) {
+        if (groups[group] != group)
+            continue;
+        for (gint64 i = group; i < kept; i++)
+            if (groups[i] == group)
+                search_from(&search, g_array_index(components, Component, i).far_end);
+        ts_array_set(&adjacency.component_ends, ended++, 0, (double)search.reached);
     }
     report_components(shard, components->len, kept, search.reached);
     fill_matrix(shard, &search, &adjacency);

@@ -235,7 +235,7 @@ TsArray ts_pic_kmeans(const TsShard *shard, const TsPicVectors *vectors)
             labels = ts_shard_array(shard, TS_BEST, shard->own.rows, 1);
     gint64 used = problem->has_data ? sort_centroids(centroids) : problem->k;
     if (problem->has_data && ts_shard_is_root(shard))
-        ts_pic_warn(shard, &embedding.z, &centroids, used, vectors->converged);
+        ts_pic_warn(shard, vectors, &embedding.z, ts_array_rows(centroids, (TsRange){0, used}));
     ts_shard_pairs(shard, &ts_pairs_nearest, NULL, embedding.own_z, centroids, labels, centroids);
     return labels;
 }

@@ -210,6 +210,7 @@ TsGraph ts_pic_graph(TsShard *shard)
     TsAdjacency adjacency = {0};
     if (ts_shard_is_root(shard))
         adjacency = make_adjacency(&graph, &neighbors);
+    graph.has_joined = adjacency.has_joined;
     broadcast_outline(&graph, &adjacency);
     graph.own = rows_of(&graph, ts_comm_rank(shard->rank, shard->comm));
     if (ts_shard_is_root(shard))

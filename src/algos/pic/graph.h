@@ -18,11 +18,12 @@ enum {
 typedef struct {
     const TsShard *shard;
     gint64 vertices;
+    gboolean has_joined;   /* components, at the root */
     gint64 assumed_degree; /* by shape; with data it is 0 */
 
     /* On every CG, as TS_I32. */
     TsArray vertex_of;      /* each sample; -1 if its component is left out */
-    TsArray component_ends; /* up to k components follow each other, the largest first */
+    TsArray component_ends; /* up to k components, or groups of them, follow each other */
     TsArray shares;         /* a row for each CG */
 
     /* This CG's rows, compressed. The first_row of `entries` is the number of its first entry. */

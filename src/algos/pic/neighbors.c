@@ -275,9 +275,9 @@ static const TsPairOp neighbors_op = {
 
 TsArray ts_pic_neighbors(const TsShard *shard, gint64 count)
 {
-    TsArray own = ts_shard_own_rows(shard, shard->all),
-            nearest = ts_shard_array(shard, TS_BEST, own.rows, count);
+    TsArray all = ts_pic_spread_ties(shard, count), own = ts_shard_own_rows(shard, all);
+    TsArray nearest = ts_shard_array(shard, TS_BEST, own.rows, count);
     if (count > 0)
-        ts_shard_pairs(shard, &neighbors_op, NULL, nearest, own, shard->all, own, shard->all);
+        ts_shard_pairs(shard, &neighbors_op, NULL, nearest, own, all, own, all);
     return nearest;
 }

@@ -41,12 +41,13 @@ static void label_left_out(const TsShard *shard, const TsPicVectors *vectors, Ts
     gint64 k = shard->problem->k;
     TsArray others = ts_shard_array(shard, TS_BEST, labels.rows, 1),
             nearest = ts_shard_array(shard, TS_BEST, labels.rows, 1);
+    TsArray vertices = ts_shard_own_rows(shard, vectors->vertex_of);
     for (gint64 i = 0; i < others.rows; i++)
         ((TsBest *)others.data)[i] = (TsBest){.index = k};
-    ts_apply(shard->rank, TS_ON_MPE, &adopt_op, labels, vectors->own_vertices, others);
+    ts_apply(shard->rank, TS_ON_MPE, &adopt_op, labels, vertices, others);
     TsArray means = ts_array_rows(ts_shard_means(shard, labels, k + 1), (TsRange){0, k});
     ts_shard_pairs(shard, &ts_pairs_nearest, NULL, shard->own, means, nearest, means);
-    ts_apply(shard->rank, TS_ON_MPE, &adopt_op, labels, vectors->own_vertices, nearest);
+    ts_apply(shard->rank, TS_ON_MPE, &adopt_op, labels, vertices, nearest);
 }
 
 static void cut(const TsShard *shard, const TsPicVectors *vectors)
@@ -328,4 +329,5 @@ const TsAlgorithm ts_pic = {
         "affinity|sigma|neighbors|components|entries|vectors|inputs.*|phases_s.graph|phases_s.orthogonalise|"
         "phases_s.gather|phases_s.affinity|phases_s.row_sum|"
         "phases_s.normalise|phases_s.multiply|phases_s.reduce|phases_s.norm|phases_s.kmeans",
+    .finds_any_shape = TRUE,
 };

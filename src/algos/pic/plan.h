@@ -28,11 +28,12 @@ static inline gboolean ts_pic_is_sparse(const TsPicPlan *plan)
 
 /* What a power iteration leaves. */
 typedef struct {
-    TsArray all;          /* the rows that k-means is to cut, on every rank */
-    TsArray own;          /* a row for each own sample */
-    TsArray own_vertices; /* on a graph, TS_I32: -1 for each own sample that has no row in `all` */
+    TsArray all;       /* the rows that k-means is to cut, on every rank */
+    TsArray own;       /* a row for each own sample */
+    TsArray vertex_of; /* on a graph, TS_I32: each sample's row in `all`, or -1 */
     gint64 steps;
     gboolean converged;
+    gboolean has_joined; /* components, at the root */
 } TsPicVectors;
 
 /* A single input's steps are the job's iterations. A batch is timed as a whole. */

@@ -227,8 +227,9 @@ static void gather_vectors(const Subspace *subspace, TsPicVectors *vectors)
     ts_shard_apply(shard, TS_ON_EITHER, &scale_op, NULL, own(subspace, vectors->all),
                    ts_array_columns(own(subspace, subspace->v), (TsRange){0, k}), graph->roots);
     ts_allgather(shard->rank, shard->comm, vectors->all);
-    vectors->own_vertices = ts_shard_own_rows(shard, graph->vertex_of);
-    ts_shard_apply(shard, TS_ON_MPE, &look_up_op, NULL, vectors->own, vectors->own_vertices, vectors->all);
+    vectors->vertex_of = graph->vertex_of;
+    ts_shard_apply(shard, TS_ON_MPE, &look_up_op, NULL, vectors->own,
+                   ts_shard_own_rows(shard, graph->vertex_of), vectors->all);
 }
 
 /* The spare ones widen the gap to the values that are damped. */
@@ -263,7 +264,7 @@ TsPicVectors ts_pic_iterate_sparse(TsShard *shard)
     };
     start(&subspace);
 
-    TsPicVectors vectors = {0};
+    TsPicVectors vectors = {.has_joined = graph.has_joined};
     ts_pic_steps_begin(shard);
     iterate(&subspace, &vectors);
     ts_pic_steps_end(shard, &vectors);

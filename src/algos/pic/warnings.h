@@ -3,7 +3,6 @@
 
 #include "plan.h"
 
-/* `z` is the standardised vectors, and the first `used` centroids have samples. Ends the run if it has
- * found no structure. */
-void ts_pic_warn(const TsShard *shard, const TsArray *z, const TsArray *centroids, gint64 used,
-                 gboolean converged);
+/* `z` is the standardised vectors, and `centroids` are those that have samples. Ends the run if it has found
+ * no structure. */
+void ts_pic_warn(const TsShard *shard, const TsPicVectors *vectors, const TsArray *z, TsArray centroids);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "base/paths.h"
 #include "sim/job.h"
 #include "study/accuracy/accuracy.h"
@@ -84,11 +85,6 @@ static const Subset subsets[] = {
     {"allreduce-ring-short", "allreduce", "Ring allreduce, below 128 MB", is_short_ring},
 };
 
-static int by_size(gconstpointer a, gconstpointer b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* A subset with no published value gets no row. */
 static void summarise(JsonArray *summary, const Subset *subset, JsonArray *rows)
 {
@@ -107,7 +103,7 @@ static void summarise(JsonArray *summary, const Subset *subset, JsonArray *rows)
     }
     if (errors->len == 0)
         return;
-    g_array_sort(errors, by_size);
+    g_array_sort(errors, ts_double_compare);
     const double *sorted = (gconstpointer)errors->data;
     JsonObject *row = json_object_new();
     json_object_set_string_member(row, "name", subset->name);

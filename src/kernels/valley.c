@@ -3,26 +3,25 @@
  * The test counts samples in a tube round the line through the two centres. The clusters' own members would
  * not do, since a cell round a centre narrows towards its border, and even noise would seem to thin out
  * there. */
-#include "valley.h"
-
 #include <math.h>
+
+#include <taihusim/host.h>
 
 #define LEAST_EXAMINED 5000
 #define EXAMINED_PER_CENTRE 40
 #define TUBE_SHARE 0.75 /* of the two clusters' sizes; a wider tube takes in their neighbours */
 #define LEAST_IN_TUBE 20
+#define FEW_VALUES 5
 #define WIDEST_PEAK (1.0 / 3) /* to each side of a centre, where the centres are 1 apart */
 #define PEAK_WIDTHS 6         /* each half the last, for clusters that are tight */
 #define ON_THE_LINE 1e-12     /* a squared distance that is only rounding, as all are in one dimension */
-/* The log of the odds that one valley needs. About one small cloud of noise in ten passes. */
-#define LEAST_EVIDENCE 2
 
 /* Where a sample lies, if the centres are at 0 and 1 along the line. */
 typedef struct {
     double along, squared_off;
 } Place;
 
-gint64 ts_valley_samples(gint64 samples, gint64 centres)
+gint64 ts_host_valley_samples(gint64 samples, gint64 centres)
 {
     return MIN(samples, MAX(LEAST_EXAMINED, EXAMINED_PER_CENTRE * centres));
 }
@@ -34,11 +33,29 @@ static gint64 examined_row(gint64 i, gint64 count, gint64 rows)
     return first + (gint64)(ts_random(0, 0, i) * (double)(end - first));
 }
 
-static Place place_of(const TsArray *samples, gint64 row, const double *origin, const double *line)
+/* Whole numbers have gaps between them that are no valleys, so each is spread over its unit. In a column of
+ * few values they may be the clusters. */
+static gboolean is_rounded(const TsArray *samples, gint64 column, gint64 count)
+{
+    double least = INFINITY, most = -INFINITY;
+    for (gint64 i = 0; i < count; i++) {
+        double value = ts_array_get(samples, examined_row(i, count, samples->rows), column);
+        if (value != floor(value))
+            return FALSE;
+        least = fmin(least, value);
+        most = fmax(most, value);
+    }
+    return most - least + 1 >= FEW_VALUES;
+}
+
+static Place place_of(const TsArray *samples, gint64 row, const double *origin, const double *line,
+                      const gboolean *rounded)
 {
     double product = 0, square = 0, length = 0;
     for (gint64 u = 0; u < samples->columns; u++) {
         double offset = ts_array_get(samples, row, u) - origin[u];
+        if (rounded[u])
+            offset += ts_random(0, 1 + u, row) - 0.5;
         product += offset * line[u];
         square += offset * offset;
         length += line[u] * line[u];
@@ -78,26 +95,26 @@ static double evidence(const GArray *tube, double half_width)
     return peak * log(peak / expected) + (valley > 0 ? valley * log(valley / (peak + valley - expected)) : 0);
 }
 
-gboolean ts_has_valley(const TsArray *samples, const TsArray *centres, gint64 a, gint64 b, double share)
+double ts_host_valley(const TsArray *samples, const TsArray *centres, gint64 a, gint64 b, double share)
 {
     g_autofree double *origin = g_malloc0_n(samples->columns, sizeof *origin);
     g_autofree double *line = g_malloc0_n(samples->columns, sizeof *line);
+    g_autofree gboolean *rounded = g_malloc0_n(samples->columns, sizeof *rounded);
+    gint64 count = ts_host_valley_samples(samples->rows, centres->rows);
     for (gint64 u = 0; u < samples->columns; u++) {
+        rounded[u] = is_rounded(samples, u, count);
         origin[u] = ts_array_get(centres, a, u);
         line[u] = ts_array_get(centres, b, u) - origin[u];
     }
-    gint64 count = ts_valley_samples(samples->rows, centres->rows);
     g_autoptr(GArray) tube = g_array_new(FALSE, FALSE, sizeof(Place));
     for (gint64 i = 0; i < count; i++) {
-        Place place = place_of(samples, examined_row(i, count, samples->rows), origin, line);
+        Place place = place_of(samples, examined_row(i, count, samples->rows), origin, line, rounded);
         if (place.along > -WIDEST_PEAK && place.along < 1 + WIDEST_PEAK)
             g_array_append_val(tube, place);
     }
     keep_tube(tube, (guint)fmax(TUBE_SHARE * share * (double)count, LEAST_IN_TUBE));
-    /* More centres have more pairs, of which one may pass by chance. */
-    double needed = LEAST_EVIDENCE + log((double)centres->rows - 1);
+    double most = 0;
     for (int halvings = 0; halvings < PEAK_WIDTHS; halvings++)
-        if (evidence(tube, ldexp(WIDEST_PEAK, -halvings)) > needed)
-            return TRUE;
-    return FALSE;
+        most = fmax(most, evidence(tube, ldexp(WIDEST_PEAK, -halvings)));
+    return most - log((double)centres->rows - 1);
 }
