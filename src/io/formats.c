@@ -48,6 +48,8 @@ static gboolean refuse_foreign(const TsSource *source, GError **error)
         {"PAR1\x15", "a Parquet file; save the table as CSV or .npy"},
         {"MATLAB 5.0 MAT", "a MATLAB file; save the matrix as CSV"},
         {"MATLAB 7.3 MAT", "a MATLAB file; save the matrix as CSV"},
+        {"ncols ", "an ESRI grid; make it a TIFF, as gdal_translate does"},
+        {"NCOLS ", "an ESRI grid; make it a TIFF, as gdal_translate does"},
         {"GIF89a", "a GIF image; save it as PNG"},
         {"7z\xbc\xaf", "a 7-Zip archive; unpack it"},
         {"Rar!\x1a", "a RAR archive; unpack it"},

@@ -2,6 +2,7 @@
 #include "io/images/image.h"
 
 #include <math.h>
+#include <string.h>
 
 static gboolean is_grey(const TsPixels *pixels)
 {
@@ -13,14 +14,29 @@ static gboolean is_grey(const TsPixels *pixels)
     return TRUE;
 }
 
-/* What the image declares to be no data is dropped, unless --missing says otherwise. */
+/* GDAL writes beside an image what it cannot or may not write into it, and reads that first. */
+static void read_sidecar(const TsSource *source, TsPixels *pixels)
+{
+    g_autofree char *path = g_strconcat(source->name, ".aux.xml", NULL), *text = NULL;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
+        return;
+    const char *element = strstr(text, "<NoDataValue"), *content = element ? strchr(element, '>') : NULL;
+    if (content != NULL) {
+        g_autofree char *level = g_strndup(content + 1, strcspn(content + 1, "<"));
+        ts_pixels_declare_no_data(pixels, level);
+    }
+}
+
+/* What the image declares to be no data is left out, unless --missing says otherwise. Its pixels keep
+ * their places among the labels, or those would be no map. */
 static void settle_no_data(TsReader *reader, TsPixels *pixels)
 {
     if (reader->missing == TS_MISSING_KEEP) {
         pixels->no_data = NAN;
         g_array_set_size(pixels->masks, 0);
-    } else if (reader->missing == TS_MISSING_ERROR && pixels->declares_no_data) {
-        reader->missing = TS_MISSING_DROP;
+    } else if (reader->missing == TS_MISSING_DROP ||
+               (reader->missing == TS_MISSING_ERROR && pixels->declares_no_data)) {
+        reader->missing = TS_MISSING_SKIP;
     }
 }
 
@@ -67,6 +83,7 @@ gboolean ts_read_pixels(TsReader *reader, TsPixels *pixels, GError **error)
     TsFilter *filter = ts_filter_find(reader->options->filter, error);
     if (filter == NULL || !set_geometry(reader, pixels, error))
         return FALSE;
+    read_sidecar(reader->source, pixels);
     settle_no_data(reader, pixels);
     if (pixels->is_colour && is_grey(pixels))
         g_array_set_size(pixels->bands, 1);

@@ -1,7 +1,9 @@
 /* Holds an image's levels at their stored depth, turns them upright, and smooths them. */
 #include "io/images/pixels.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/text.h"
@@ -106,13 +108,41 @@ static inline double stored_level(const TsBand *band, int x, int y)
     }
 }
 
+void ts_pixels_declare_no_data(TsPixels *pixels, const char *text)
+{
+    char *end = NULL;
+    double level = g_ascii_strtod(text, &end);
+    if (end == text)
+        return;
+    /* Writers give the extreme of a type to as few as six digits, as in -3.40282e+38, and may round it up. */
+    gboolean is_f32 = g_array_index(pixels->bands, TsBand, 0).type == TS_LEVEL_F32;
+    double extreme = is_f32 ? FLT_MAX : DBL_MAX;
+    if (fabs(fabs(level) / extreme - 1) < 1e-5 || (isinf(level) && strpbrk(text, "iI") == NULL))
+        level = copysign(extreme, level);
+    pixels->no_data = is_f32 ? (float)level : level;
+    pixels->declares_no_data = TRUE;
+}
+
+/* A colour of 8 bits has no level to spare: one channel at 0 or 255 is only dark or saturated. */
+static gboolean is_real_colour(const TsPixels *pixels, int x, int y)
+{
+    const TsBand *bands = (const TsBand *)pixels->bands->data;
+    for (guint i = 0; pixels->is_colour && bands[0].type == TS_LEVEL_U8 && i < pixels->bands->len; i++)
+        if (stored_level(&bands[i], x, y) != pixels->no_data)
+            return TRUE;
+    return FALSE;
+}
+
 double ts_pixels_level(const TsPixels *pixels, int x, int y, guint band)
 {
     double level = stored_level(&g_array_index(pixels->bands, TsBand, band), x, y);
     for (guint i = 0; i < pixels->masks->len; i++)
         if (stored_level(&g_array_index(pixels->masks, TsBand, i), x, y) == 0)
             return NAN;
-    return level == pixels->no_data ? NAN : level;
+    /* Near the end of f32, writers round the declaration or the pixels, to as few as two digits. */
+    gboolean is_declared =
+        level == pixels->no_data || (fabs(level) > 1e38 && fabs(level / pixels->no_data - 1) < 1e-3);
+    return is_declared && !is_real_colour(pixels, x, y) ? NAN : level;
 }
 
 gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque)

@@ -49,6 +49,8 @@ guint8 *ts_pixels_add_bands(TsPixels *pixels, const TsSource *source, int count,
                             GError **error);
 /* Makes a band of alpha a mask, and tells whether any pixel was less than `opaque`. */
 gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque);
+/* By GDAL's text for the level, unless that is no number. The bands come first. */
+void ts_pixels_declare_no_data(TsPixels *pixels, const char *text);
 /* Turns the image the way up that a viewer shows it. `orientation` is TIFF's and EXIF's, from 1 to 8. */
 void ts_pixels_orient(TsPixels *pixels, int orientation);
 

@@ -3,8 +3,6 @@
  *
  * libvips 8.14 cannot stand in: it refuses tiles that are stored by band, levels of 12 or 64 bits, floats of
  * 16 bits and pages of different depths, and does not pass on GDAL's no-data value. */
-#include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -75,28 +73,19 @@ static void keep_error(const char *module G_GNUC_UNUSED, const char *format, va_
 /* ---- Pages ---- */
 
 /* GDAL's tag is text. Whether it comes with a count depends on whether this libtiff knows it. */
-static gboolean find_no_data(TIFF *tiff, TsLevelType type, double *no_data)
+static void find_no_data(TIFF *tiff, TsPixels *pixels)
 {
     const TIFFField *field = TIFFFindField(tiff, GDAL_NO_DATA_TAG, TIFF_ANY);
     const char *bytes = NULL;
     guint32 count = 0;
     if (field == NULL || TIFFFieldDataType(field) != TIFF_ASCII)
-        return FALSE;
+        return;
     if (!TIFFFieldPassCount(field) && TIFFGetField(tiff, GDAL_NO_DATA_TAG, &bytes))
         count = strlen(bytes);
     else if (TIFFFieldReadCount(field) == TIFF_VARIABLE2)
         TIFFGetField(tiff, GDAL_NO_DATA_TAG, &count, &bytes);
     g_autofree char *text = g_strndup(count > 0 ? bytes : "", count);
-    char *end = NULL;
-    double level = g_ascii_strtod(text, &end);
-    if (end == text)
-        return FALSE;
-    /* Writers give the extreme of a type to as few as six digits, as in -3.40282e+38, and may round it up. */
-    double extreme = type == TS_LEVEL_F32 ? FLT_MAX : DBL_MAX;
-    if (fabs(fabs(level) / extreme - 1) < 1e-5 || (isinf(level) && strpbrk(text, "iI") == NULL))
-        level = copysign(extreme, level);
-    *no_data = type == TS_LEVEL_F32 ? (float)level : level;
-    return TRUE;
+    ts_pixels_declare_no_data(pixels, text);
 }
 
 typedef struct {
@@ -148,8 +137,7 @@ static gboolean take_page(Image *image, GError **error)
         !ts_tiff_add_page(image->tiff, image->pixels, image->source, image->notices, error))
         return FALSE;
     if (image->pages++ == 0)
-        image->pixels->declares_no_data |= find_no_data(
-            image->tiff, g_array_index(image->pixels->bands, TsBand, 0).type, &image->pixels->no_data);
+        find_no_data(image->tiff, image->pixels);
     return TRUE;
 }
 
