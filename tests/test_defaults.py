@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn.datasets
 from PIL import Image
@@ -66,6 +67,10 @@ def clean(tmp_path_factory):
     *(([["plant", *NAMES], *NAMED, [name, *SUMS]], []) for name in ("Total", "Grand Total", "Sum", "")),
     ([["plant", *NAMES], ["All", *SUMS], *NAMED], []),
     ([*ROWS, SUMS], []),
+    ([*ROWS, IRIS.mean(axis=0), IRIS.std(axis=0)], []),
+    ([*ROWS, IRIS.min(axis=0), IRIS.max(axis=0), IRIS.mean(axis=0)], []),
+    ([["plant", *NAMES], *NAMED, ["Keskiarvo", *IRIS.mean(axis=0).round(2)]], []),
+    ([NAMES, *ROWS[:70], NAMES, *ROWS[70:]], []),
     ([[2019, 2020, 2021, 2022], *ROWS], []),
     ([["sample", 450, 550, 650, 750], *NAMED], []),
     ([[150, 4], *ROWS], []),
@@ -77,6 +82,24 @@ def test_what_is_no_data_is_left_out_with_a_note(clean, rows, options):
     assert any("--keep" in note or "line " in note for note in result["warnings"])
 
 
+def test_the_description_of_a_data_frame_is_left_out(clean):
+    frame = pd.DataFrame(IRIS, columns=NAMES)
+    for parts in ([frame, frame.describe()], [frame.describe(), frame]):
+        pd.concat(parts).to_csv("data.csv")
+        labels, result = labels_of("kmeans", "data.csv", "-k", 3)
+        assert labels.tolist() == clean.tolist() and result["d"] == 4
+
+
+@pytest.mark.parametrize("rows, column", [
+    (beside("Asiakas", np.random.default_rng(0).choice(90000, 150, replace=False)), 1),
+    ([[*row, species] for row, species in zip(ROWS, SPECIES)], 5),
+], ids=["key", "class"])
+def test_a_key_or_class_shows_without_a_known_name(clean, rows, column):
+    job = "kmeans", table(rows), "-k", 3
+    assert f"--drop {column} leaves it out, and --keep {column}" in refusal("run", *job)
+    assert labels_of(*job, "--drop", column)[0].tolist() == clean.tolist()
+
+
 def test_what_only_may_be_is_refused_and_the_options_settle_it():
     job = "kmeans", table(beside("store_id", ORDER // 3)), "-k", 3
     assert "--drop 1 leaves it out, and --keep 1" in refusal("run", *job)
@@ -86,6 +109,15 @@ def test_what_only_may_be_is_refused_and_the_options_settle_it():
     assert "--header yes or --header no" in refusal("run", *job)
     assert [run(*job, "--header", answer)["n"] for answer in ("yes", "no")] == [40, 41]
     assert run("kmeans", table([*ROWS, SUMS]), "-k", 3, "--totals", "no")["n"] == 151
+
+
+@pytest.mark.parametrize("first", [
+    [0.1, 1, 10, 100], [1, 2, 4, 8], [0, 6, 12, 48], [0.5, 2.5, 10, 50], [100, 10, 1, 0.1],
+])
+def test_doses_may_be_a_header(clean, first):
+    job = "kmeans", table([first, *ROWS]), "-k", 3
+    assert "--header yes or --header no" in refusal("run", *job)
+    assert labels_of(*job, "--header", "yes")[0].tolist() == clean.tolist()
 
 
 def test_a_last_y_may_be_a_class_unless_there_is_an_x():
@@ -102,7 +134,7 @@ def test_an_array_loses_nothing():
 
 
 @pytest.mark.parametrize("name, n, d", [
-    ("iris.csv", 150, 5), ("wine_data.csv", 178, 14), ("breast_cancer.csv", 569, 31),
+    ("iris.csv", 150, 4), ("wine_data.csv", 178, 13), ("breast_cancer.csv", 569, 30),
     ("digits.csv.gz", 1797, 65), ("diabetes_data_raw.csv.gz", 442, 10), ("diabetes_target.csv.gz", 442, 1),
     ("linnerud_exercise.csv", 20, 3), ("linnerud_physiological.csv", 20, 3),
 ])
@@ -127,8 +159,15 @@ def test_precision_follows_the_data():
     assert run("kmeans", "-", "-k", 1, input="0.1\n0.7\n")["precision"] == "f32"
 
 
+def test_precision_follows_a_few_samples_far_out():
+    groups = np.where(np.arange(3000) % 25 == 0, 1 + np.arange(3000) % 3, 0)
+    np.save("data.npy", np.where(groups > 0, 1.7e9 + 20 * groups, 0)[:, None])
+    assert adjusted_rand_score(groups, labels_of("kmeans", "data.npy", "-k", 4)[0]) == 1
+
+
 @pytest.mark.parametrize("dtype, level, declared", [
     ("i2", -9999, b"-9999"), ("f4", np.finfo("f4").min, b"-3.40282e+38"), ("f4", np.nan, b"nan"),
+    ("f4", np.finfo("f4").max, b"3.4e+38"),
 ])
 def test_no_data_pixels_are_left_out_and_black(dtype, level, declared):
     levels = np.array([[[level], [5], [6], [level], [80], [81]]], dtype)
@@ -156,6 +195,22 @@ def test_masked_and_transparent_pixels_are_no_data():
     assert labels_of("kmeans", path, "-k", 2, "--init", "first")[0].tolist() == [0, -1, 1]
     Image.fromarray(np.array([[[9, 0, 0, 255], [0, 0, 0, 0], [0, 0, 9, 60]]], "u1")).save("a.png")
     assert labels_of("kmeans", "a.png", "-k", 2, "--init", "first")[0].tolist() == [0, -1, 1]
+
+
+def test_no_data_may_be_declared_beside_the_image():
+    path = tiffs.write(Path("a.tif"), np.array([[[9], [-9999], [50]]], "f4"))
+    Path("a.tif.aux.xml").write_text('<PAMDataset><PAMRasterBand band="1"><NoDataValue>-9.999E+03'
+                                     "</NoDataValue></PAMRasterBand></PAMDataset>")
+    assert labels_of("kmeans", path, "-k", 2, "--init", "first")[0].tolist() == [0, -1, 1]
+    grid = table([["ncols", 2], ["nrows", 1], ["NODATA_value", -9999], [-9999, 4]], "a.asc", " ")
+    assert "ESRI grid" in refusal("run", "kmeans", grid, "-k", 1)
+
+
+@pytest.mark.parametrize("dtype, last", [("u1", 1), ("u2", -1)])
+def test_one_channel_at_0_is_a_colour_in_8_bits(dtype, last):
+    levels = np.array([[[9, 9, 9], [0, 0, 0], [200, 90, 1], [200, 90, 0]]], dtype)
+    path = tiffs.write(Path("a.tif"), levels, tags=[{tiffs.GDAL_NO_DATA: b"0\0", tiffs.PHOTOMETRIC: [2]}])
+    assert labels_of("kmeans", path, "-k", 2, "--init", "first")[0].tolist() == [0, -1, 1, last]
 
 
 # ---- Centroids ----
@@ -191,6 +246,24 @@ def test_centroids_remember_unnamed_columns_and_refuse_a_damaged_legend():
     assert "is damaged" in refusal("predict", "new.csv", "--centroids", "c.csv")
 
 
+def test_predict_keeps_the_columns_that_plain_centroids_have():
+    grid = table([[x, 0.5] for x in range(20)])
+    assert predict(grid, table([[0, 0], [19, 0]], "c.csv")) == [0] * 10 + [1] * 10
+
+
+@pytest.mark.parametrize("name", ["c.csv", "c.npy"])
+def test_predict_takes_the_means_of_pic_only_where_they_tell_its_clusters(name):
+    labels, _ = labels_of("pic", table(ROWS), "-k", 3, "--centroids", name)
+    assert np.mean(predict("data.csv", name) == labels) >= 0.9
+
+    rings = make_circles(400, noise=0.04, factor=0.4, random_state=0)[0]
+    labels, _ = labels_of("pic", table(rings), "-k", 2, "--centroids", name)
+    means = np.load(name) if name == "c.npy" else np.loadtxt(name, delimiter=",")
+    share = np.mean(np.square(rings[:, None] - means).sum(axis=2).argmin(axis=1) == labels)
+    assert f"only {int(100 * share)}% of their own" in refusal("predict", "data.csv", "--centroids", name)
+    assert run("kmeans", "data.csv", "--init", name)["k"] == 2
+
+
 # ---- Lists of edges ----
 
 CLIQUES = [*itertools.combinations(range(5), 2), *itertools.combinations(range(5, 10), 2), (4, 5)]
@@ -207,10 +280,45 @@ PEOPLE = [(FIRST_NAMES[a], FIRST_NAMES[b]) for a, b in CLIQUES]
     ([[f"Dr {a}", f"Dr {b}"] for a, b in PEOPLE], "\t"),
     ([[*edge, "0,5"] for edge in CLIQUES], ";"),
     ([["sep=,"], ["Who knows whom"], ["", ""], *PEOPLE[:9], ["", ""], *PEOPLE[9:]], ","),
+    ([["source", "target"], *PEOPLE[:9], ["source", "target"], *PEOPLE[9:]], ","),
+    ([["date", "sender", "recipient"], *(["2020-01-31", *edge] for edge in PEOPLE)], ","),
+    ([["weight", "a", "b"], *([1.5, *edge] for edge in PEOPLE)], ","),
+    ([["edge_id", "user_a", "user_b"], *([500 + 7 * i, *edge] for i, edge in enumerate(CLIQUES))], ","),
+    ([["０", "１"], *CLIQUES[1:]], ","),
+    ([["v", "w"], *CLIQUES, ["(21 rows)"]], ","),
+    ([[*edge, "{'weight': np.float64(1.5)}"] for edge in CLIQUES], " "),
 ], ids=itertools.count())
 def test_two_cliques_as_programs_save_them(rows, delimiter):
     labels, _ = labels_of("pic", table(rows, "a.edges", delimiter), "-k", 2, "--affinity", "precomputed")
     assert adjusted_rand_score(np.arange(10) // 5, labels) == 1
+
+
+@pytest.mark.parametrize("first, shift", [([0, 1], 100), ([10, 21], 0), ([10, 21], 1)])
+def test_a_first_edge_that_may_be_a_header_is_refused(first, shift):
+    path = table([first, *(np.array(CLIQUES) + shift)], "a.edges", " ")
+    job = "pic", path, "-k", 2, "--affinity", "precomputed"
+    assert "--header yes or --header no" in refusal("run", *job)
+    assert run(*job, "--header", "yes")["n"] == 10
+
+
+def test_the_header_of_pandas_adds_no_vertex_0():
+    job = "pic", "a.edges", "-k", 2, "--affinity", "precomputed", "--no-structure", "warn"
+    pd.DataFrame(np.array(CLIQUES) + 1).to_csv("a.edges", index=False)
+    assert "no other line has a vertex 0" in refusal("run", *job)
+    assert [run(*job, "--header", answer)["n"] for answer in ("yes", "no")] == [10, 11]
+    table([[i, i + 1] for i in range(40)], "a.edges")
+    assert run(*job)["n"] == 41
+
+
+@pytest.mark.parametrize("gap", ["NA", "nan", "#DIV/0!"])
+def test_a_missing_vertex_is_no_name(gap):
+    job = "pic", table([*CLIQUES, [3, gap]], "a.edges"), "-k", 2, "--affinity", "precomputed"
+    assert "line 22: an edge is two vertices" in refusal("run", *job)
+
+
+def test_keep_names_a_weight_that_stands_first():
+    path = table([["weight", "aa", "bb"], *([1 + i / 8, *edge] for i, edge in enumerate(PEOPLE))], "a.edges")
+    assert run("pic", path, "-k", 1, "--affinity", "precomputed", "--keep", "weight")["n"] == 10
 
 
 def test_the_sides_of_a_bipartite_graph_are_apart():
@@ -300,6 +408,50 @@ def test_no_structure_is_a_failure(algorithm, samples):
     assert "no structure found" in refusal("run", *job, "--labels", "labels.txt", status=1)
     assert not Path("labels.txt").exists()
     assert any("no structure found" in note for note in run(*job, "--no-structure", "warn")["warnings"])
+
+
+@pytest.mark.parametrize("d", [1, 2, 3])
+@pytest.mark.parametrize("noise", ["random", "normal"])
+def test_pic_fails_on_a_cloud_in_few_dimensions(noise, d):
+    cloud = getattr(np.random.default_rng(0), noise)(size=(300, d))
+    np.save("data.npy", cloud)
+    assert "no structure found" in refusal("run", "pic", "data.npy", "-k", 3, status=1)
+    truth = np.arange(300) % 3
+    assert index_of("pic", cloud + 6 * cloud.std() * truth[:, None], truth, "-k", 3) > 0.95
+
+
+def test_pic_takes_a_gap_that_bends_for_a_border():
+    """Ten neighbours reach across the gap, so that many samples lie between the clusters."""
+    assert index_of("pic", *make_moons(100, noise=0.05, random_state=100), "-k", 2) > 0.9
+
+
+@pytest.mark.parametrize("job", [["pic", "-k", 3], ["fuzzy-minimals"]], ids=lambda job: job[0])
+def test_whole_numbers_are_no_clusters_by_themselves(job):
+    random, truth = np.random.default_rng(0), np.arange(300) % 3
+    assert index_of(job[0], (20 * truth + random.integers(5, size=300))[:, None], truth, *job[1:]) == 1
+    np.save("data.npy", random.integers(8, size=(300, 1)))
+    assert "no structure found" in refusal("run", *job, "data.npy", status=1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pic_looks_beyond_equal_samples(seed):
+    truth = np.arange(900) % 3
+    ratings = np.array([[2, 2], [8, 2], [5, 8]])[truth] + np.random.default_rng(seed).normal(0, 0.8, (900, 2))
+    assert index_of("pic", ratings.round(), truth, "-k", 3) > 0.98
+
+
+def test_pic_finds_a_cluster_of_fewer_samples_than_the_neighbours():
+    truth = np.repeat([0, 1, 2], [50, 15, 5])
+    samples = 30 * truth[:, None] + np.random.default_rng(0).normal(size=(70, 2))
+    assert index_of("pic", samples, truth, "-k", 3) == 1
+
+
+def test_pic_joins_the_arcs_of_a_ring():
+    angles = np.concatenate([np.linspace(0, 3, 400), np.linspace(3.14, 6.14, 400), np.linspace(0, 6.2, 200)])
+    inner = np.arange(1000) >= 800
+    samples = np.where(inner, 0.3, 1)[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+    assert index_of("pic", samples, inner, "-k", 2) == 1
+    assert run("pic", "data.npy", "-k", 2)["components"] == 3
 
 
 def test_pic_gives_spare_components_to_the_nearest_cluster():

@@ -28,9 +28,11 @@ libcore_la_SOURCES += \
 	src/io/images/png.c \
 	src/io/images/tiff.c \
 	src/io/images/tiff-page.c src/io/images/tiff-page.h \
+	src/io/tables/agreement.c src/io/tables/agreement.h \
 	src/io/tables/arff.c \
 	src/io/tables/cells.c src/io/tables/cells.h \
 	src/io/tables/classes.c src/io/tables/classes.h \
+	src/io/tables/column-names.c src/io/tables/column-names.h \
 	src/io/tables/columns.c src/io/tables/columns.h \
 	src/io/tables/dialect.c src/io/tables/dialect.h \
 	src/io/tables/head.c src/io/tables/head.h \
@@ -38,7 +40,10 @@ libcore_la_SOURCES += \
 	src/io/tables/layout.c src/io/tables/layout.h \
 	src/io/tables/libsvm.c \
 	src/io/tables/lines.c src/io/tables/lines.h \
+	src/io/tables/moments.c src/io/tables/moments.h \
 	src/io/tables/review.c src/io/tables/review.h \
+	src/io/tables/row-names.c src/io/tables/row-names.h \
+	src/io/tables/rows.c src/io/tables/rows.h \
 	src/io/tables/samples.c \
 	src/io/tables/sheet.c src/io/tables/sheet.h \
 	src/io/tables/table.c src/io/tables/table.h \

@@ -5,9 +5,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/array.h"
+
 #define DISTORTION 0.01 /* of a difference, beyond which it is spoilt */
 /* Of the pairs. Among any values some pairs are that close; a twentieth of the samples makes this share. */
 #define MOST_SPOILT 0.002
+#define MOST_SPOILT_OF_ONE 3 /* sample's pairs: fewer samples that lie far out are a crowd too */
 
 gint64 ts_precision_rows(gint64 columns)
 {
@@ -33,11 +36,13 @@ gboolean ts_f32_suffices(const TsArray *exact)
     gint64 count = MIN(exact->rows, ts_precision_rows(exact->columns)), spoilt = 0;
     g_autofree const double **rows = g_new(const double *, count + 1);
     for (gint64 i = 0; i < count; i++) {
-        /* A place within each stretch that varies, so as not to fall in step with an image's width. */
-        TsRange stretch = ts_share(exact->rows, count, i);
-        rows[i] = ts_array_at(exact, stretch.first + (gint64)(ts_random(0, 0, i) * stretch.size), 0);
+        rows[i] = ts_array_at(exact, ts_spread_index(exact->rows, count, i, 0), 0);
+        gint64 own = 0;
         for (gint64 j = 0; j < i; j++)
-            spoilt += is_spoilt(rows[i], rows[j], exact->columns);
+            own += is_spoilt(rows[i], rows[j], exact->columns);
+        if (own > MOST_SPOILT_OF_ONE)
+            return FALSE;
+        spoilt += own;
     }
     return spoilt <= MOST_SPOILT * count * (count - 1) / 2;
 }

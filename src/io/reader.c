@@ -194,8 +194,6 @@ static gboolean add_values(TsReader *reader, gint64 place, gint32 class, GError 
     if (drops_gaps(reader) && (gaps > 0 || lacks_class)) {
         gint64 row = samples->rows + reader->dataset->dropped->len;
         g_array_append_val(reader->dataset->dropped, row);
-        reader->dataset->labels_dropped =
-            reader->missing == TS_MISSING_SKIP || reader->dataset->image_width > 0;
         return TRUE;
     }
     if (lacks_class)
@@ -283,12 +281,8 @@ static gboolean check_gap(const TsReader *reader, gint64 place, gint64 column, T
 
 gboolean ts_reader_parse_cells(TsReader *reader, const TsCell *cells, char mark)
 {
-    const gint64 *columns = (const gint64 *)reader->features->data, d = reader->features->len;
-    double *values = reader->values;
-    gboolean is_clean = TRUE;
-    for (gint64 i = 0; i < d; i++)
-        is_clean &= ts_cell_parse(cells[columns[i]], mark, &values[i]) == TS_CELL_NUMBER;
-    return is_clean;
+    return ts_cells_parse(cells, (const gint64 *)reader->features->data, reader->features->len, mark,
+                          reader->values);
 }
 
 gboolean ts_reader_add_parsed(TsReader *reader, gint64 place, const TsCell *cells, gint64 count, char mark,
@@ -419,6 +413,7 @@ gboolean ts_reader_finish(TsReader *reader, GError **error)
     if (!set_capacity(reader, dataset->samples->rows, error) ||
         (reader->gaps > 0 && !fill_gaps(reader, error)))
         return FALSE;
+    dataset->labels_dropped = reader->missing == TS_MISSING_SKIP && dataset->dropped->len > 0;
     if (dataset->dropped->len > 0)
         ts_reader_notice(reader, "%ss left out for %s: %s of %s%s",
                          dataset->image_width > 0 ? reader->row_word : "row",

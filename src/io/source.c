@@ -222,11 +222,11 @@ static gboolean unwrap(TsSource *source, GError **error)
 }
 
 /* ICU names the encoding. It tells those of one byte apart by the language, which a table has too little of,
- * and of them only Latin-1 is promised. */
+ * and of them only Windows-1252 is promised, which is Latin-1 and a few signs more. */
 static const char *encoding_of(const TsSource *source)
 {
     const int32_t least_confidence = 30; /* of 100; ICU gives any bytes at all 10 as UTF-16 */
-    const char *encoding = "ISO-8859-1";
+    const char *encoding = "WINDOWS-1252";
     UErrorCode status = U_ZERO_ERROR;
     int32_t count = 0;
     UCharsetDetector *detector = ucsdet_open(&status);
@@ -248,9 +248,14 @@ gboolean ts_source_decode_text(TsSource *source, GError **error)
         return FALSE;
     gboolean is_ascii = strlen(source->next) == source->available && g_str_is_ascii(source->next);
     const char *encoding = is_ascii ? "UTF-8" : encoding_of(source);
-    if (!g_str_equal(encoding, "UTF-8") &&
-        !convert(source, g_charset_converter_new("UTF-8", encoding, NULL), 2, error))
-        return FALSE;
+    if (!g_str_equal(encoding, "UTF-8")) {
+        GCharsetConverter *converter = g_charset_converter_new("UTF-8", encoding, NULL);
+        /* Windows-1252 lacks five bytes, which the names of other code pages may have. */
+        if (converter != NULL)
+            g_charset_converter_set_use_fallback(converter, !g_str_has_prefix(encoding, "UTF"));
+        if (!convert(source, converter, 3, error))
+            return FALSE;
+    }
     if (ts_source_begins_with(source, "\xef\xbb\xbf"))
         ts_source_skip(source, 3);
     return TRUE;

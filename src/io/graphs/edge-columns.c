@@ -5,13 +5,19 @@
 #include <math.h>
 #include <string.h>
 
+#include "io/tables/column-names.h"
 #include "io/tables/keys.h"
 
-#define SOURCE_NAME "^(source|src|from)([ _.]?(node|vertex))?([ _.]?id)?$"
-#define TARGET_NAME "^(target|dst|dest(ination)?|to)([ _.]?(node|vertex))?([ _.]?id)?$"
+#define OF_VERTEX "([ _.]?(node|vertex|station|user))?([ _.]?id)?$"
+#define SOURCE_NAME \
+    "^(source|src|from|sender|caller|origin|start(?=[ _.]?(node|vertex|station|id)))" OF_VERTEX
+#define TARGET_NAME                                                     \
+    "^(target|dst|dest(ination)?|to|recipient|receiver|callee|end(?=[ " \
+    "_.]?(node|vertex|station|id)))" OF_VERTEX
 #define WEIGHT_NAME "^(w|wt|.*weights?|gewicht|peso|poids)$"
 #define TIME_NAME "^(t|ts|(.*[ _.])?(unix)?(time|date|year)(stamp|time|set)?)$"
 #define LABEL_NAME "^(.*[ _.])?(type|label|kind|layer|class)$"
+#define OF_EDGE_NAME "^((edge|link|trip|ride|row)[ _.]?id|layer|interaction|relation(ship)?)$"
 
 static gboolean matches(const char *pattern, const char *text)
 {
@@ -116,6 +122,22 @@ static gint64 next_in_use(const TsTable *table, gint64 column, const char *patte
     return -1;
 }
 
+/* The next column in use, but for those that are named as something that an edge has. A letter says too
+ * little: vertices may be v and w, or s and t. */
+static gint64 next_vertex(const TsTable *table, gint64 column)
+{
+    for (column = next_in_use(table, column, NULL); column >= 0;
+         column = next_in_use(table, column + 1, NULL)) {
+        const char *name = name_of(&table->reader->columns, column);
+        gboolean is_kept = table->reader->columns.roles[column] == TS_COLUMN_KEPT;
+        gboolean is_of_edge = matches(WEIGHT_NAME, name) ||
+                              (!is_kept && (matches(TIME_NAME, name) || matches(OF_EDGE_NAME, name)));
+        if (!is_of_edge || strlen(name) == 1)
+            break;
+    }
+    return column;
+}
+
 /* As in a path or a ring, whose first vertices count up too. */
 static gboolean joins_neighbours(const TsHead *head)
 {
@@ -211,8 +233,12 @@ gboolean ts_edge_columns_choose(TsEdgeColumns *chosen, TsTable *table, GError **
     if (layout->filled >= 2 && (chosen->ends[0] < 0 || chosen->ends[1] < 0)) {
         if (!leave_out_row_numbers(table, &head, error))
             return FALSE;
-        chosen->ends[0] = next_in_use(table, 0, NULL);
-        chosen->ends[1] = next_in_use(table, chosen->ends[0] + 1, NULL);
+        chosen->ends[0] = next_vertex(table, 0);
+        chosen->ends[1] = chosen->ends[0] >= 0 ? next_vertex(table, chosen->ends[0] + 1) : -1;
+        if (chosen->ends[1] < 0) {
+            chosen->ends[0] = next_in_use(table, 0, NULL);
+            chosen->ends[1] = next_in_use(table, chosen->ends[0] + 1, NULL);
+        }
     }
     if (chosen->ends[1] < 0 || matches("^weights?$", name_of(&table->reader->columns, chosen->ends[1])))
         return ts_line_fail(layout->source, ts_layout_line(layout, 0), error,

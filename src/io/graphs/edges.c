@@ -71,7 +71,10 @@ static gint32 vertex_of(Graph *graph, TsCell cell, gint32 side)
     }
     if (!is_number && !g_str_is_ascii(graph->name->str)) {
         g_autofree char *name = ts_cell_key(cell);
-        g_string_assign(graph->name, name);
+        /* An input method may type digits at full width. */
+        g_autofree char *narrow = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+        is_number = narrow != NULL && ts_cell_parse_index((TsCell){narrow, strlen(narrow)}, &vertex.number);
+        g_string_assign(graph->name, is_number ? narrow : name);
     }
     if (side > 0)
         g_string_append_c(graph->name, '\n');
@@ -98,9 +101,22 @@ static void rewrite_line(char *text)
     if (braces == NULL || braces == text || (braces[1] != '}' && braces[1] != '\''))
         return;
     const char *weight = strstr(braces, key) ? strstr(braces, key) + strlen(key) : "1";
-    gsize length = strcspn(weight, ",}");
+    if (g_str_has_prefix(weight, "np.") && strchr(weight, '(') != NULL) /* as NumPy 2 prints its numbers */
+        weight = strchr(weight, '(') + 1;
+    gsize length = strcspn(weight, ",)}");
     memmove(braces, weight, length);
     braces[length] = '\0';
+}
+
+/* Among names, NA may be a country. */
+static gboolean lacks_vertex(const TsTable *table, gint64 column)
+{
+    TsCell cell = table->cells.at[column];
+    if (cell.length == 0 || g_ascii_isdigit(*cell.text) || ts_layout_is_text(&table->layout, column))
+        return cell.length == 0;
+    double value = 0;
+    TsCellKind kind = ts_cell_parse(cell, table->layout.dialect.mark, &value);
+    return kind == TS_CELL_WORD ? *cell.text == '#' : !isfinite(value);
 }
 
 static gboolean add_edge(Graph *graph, GError **error)
@@ -109,7 +125,7 @@ static gboolean add_edge(Graph *graph, GError **error)
     const TsTable *table = &graph->table;
     const TsLine *line = &table->line;
     const TsCell ends[] = {table->cells.at[graph->columns.ends[0]], table->cells.at[graph->columns.ends[1]]};
-    if (ends[0].length == 0 || ends[1].length == 0)
+    if (lacks_vertex(table, graph->columns.ends[0]) || lacks_vertex(table, graph->columns.ends[1]))
         return ts_line_fail(
             source, line, error,
             "an edge is two vertices, and one is missing; complete the line, or begin it with #");
@@ -169,23 +185,62 @@ static void describe(const Graph *graph)
                      ts_text_count(count).text, order);
 }
 
-/* Names that stand in the first line only, where all other edges touch, are more likely a header's. */
-static gboolean check_first_line(const Graph *graph, GError **error)
+/* Whether the first edge's vertices stand nowhere else, while all other edges touch. */
+static gboolean is_first_alone(const Graph *graph)
 {
-    const TsLayout *layout = &graph->table.layout;
     const Vertex *vertices = (const Vertex *)graph->vertices->data;
-    if (layout->header >= 0 || layout->has_header == TS_ANSWER_NO || !graph->has_names ||
-        graph->vertices->len <= 2)
-        return TRUE;
     for (gint64 i = 0; i < graph->entries.count; i += 2) {
         TsEntry edge = graph->entries.at[i];
         gboolean is_alone = vertices[edge.row].mentions == 1 && vertices[edge.column].mentions == 1;
         if (is_alone != (i == 0))
-            return TRUE;
+            return FALSE;
     }
-    return ts_line_fail(layout->source, ts_layout_line(layout, layout->first_data), error,
-                        "no other line has these names, so it may be a header, or an edge; say which with "
-                        "--header yes or --header no");
+    return TRUE;
+}
+
+/* Whether "0,1" alone has a vertex 0, in a graph that is no tree and has few other loose ends. */
+static gboolean is_zero_stray(const Graph *graph)
+{
+    const Vertex *vertices = (const Vertex *)graph->vertices->data;
+    gint64 count = graph->vertices->len, edges = graph->entries.count / 2, loose_ends = 0;
+    for (gint64 i = 1; i < count; i++)
+        loose_ends += vertices[i].mentions == 1;
+    return vertices[0].mentions == 1 && edges >= MAX(count, TS_ROWS_BEYOND_CHANCE) && 10 * loose_ends < count;
+}
+
+/* "n m": the counts of the other lines' vertices and edges. Vertex n may occur, and some may have no edge. */
+static gboolean may_give_sizes(const Graph *graph)
+{
+    const Vertex *vertices = (const Vertex *)graph->vertices->data;
+    gint64 edges = graph->entries.count / 2 - 1;
+    if (graph->has_names || edges < TS_ROWS_BEYOND_CHANCE - 1 || vertices[1].number != edges ||
+        vertices[1].mentions > 1)
+        return FALSE;
+    gint64 highest = 0;
+    for (guint i = 2; i < graph->vertices->len; i++)
+        highest = MAX(highest, vertices[i].number);
+    return highest <= vertices[0].number && 2 * highest >= vertices[0].number;
+}
+
+/* pandas heads columns that have no names "0,1". */
+static gboolean check_first_line(const Graph *graph, GError **error)
+{
+    const TsLayout *layout = &graph->table.layout;
+    const Vertex *vertices = (const Vertex *)graph->vertices->data;
+    if (layout->header >= 0 || layout->has_header == TS_ANSWER_NO || graph->vertices->len <= 2)
+        return TRUE;
+    gboolean counts_columns = vertices[0].number == 0 && vertices[1].number == 1;
+    const char *doubt = NULL;
+    if ((graph->has_names || counts_columns) && is_first_alone(graph))
+        doubt = "no other line has these names";
+    else if (counts_columns && layout->dialect.delimiter != ' ' && is_zero_stray(graph))
+        doubt = "no other line has a vertex 0";
+    else if (may_give_sizes(graph))
+        doubt = "these are the counts of the other lines' vertices and edges";
+    return doubt == NULL ||
+           ts_line_fail(layout->source, ts_layout_line(layout, layout->first_data), error,
+                        "%s, so it may be a header, or an edge; say which with --header yes or --header no",
+                        doubt);
 }
 
 static gboolean deliver(Graph *graph, GError **error)

@@ -69,10 +69,31 @@ static inline const char *take_cell(TsCell *cell, const char *start, const char 
     return end;
 }
 
+/* Nearly every cell: it has nothing to trim, and the delimiter follows. Returns the count with them. */
+static inline gint64 take_plain_cells(const TsCells *cells, gint64 count, const char **at, char delimiter)
+{
+    TsCell *to = cells->at;
+    const char *start = *at;
+    for (gint64 most = MIN(cells->capacity, TS_MAX_COLUMNS); count < most; count++) {
+        const char *end = start;
+        while ((guchar)*end > '#' && *end != delimiter)
+            end++;
+        if (*end != delimiter || end == start)
+            break;
+        to[count] = (TsCell){start, end - start};
+        start = end + 1;
+    }
+    *at = start;
+    return count;
+}
+
 void ts_cells_split(TsCells *cells, const char *line, char delimiter)
 {
     gint64 count = 0, filled = 0;
     for (const char *at = line; count <= TS_MAX_COLUMNS; at++) {
+        gint64 with_plain = take_plain_cells(cells, count, &at, delimiter);
+        if (with_plain > count)
+            filled = count = with_plain;
         at = skip_padding(at, delimiter);
         if (delimiter == ' ' && ends_cell(at, line, delimiter))
             break;
@@ -183,7 +204,8 @@ static gboolean respell(char *text, char mark)
 
 static gboolean means_missing(const char *text)
 {
-    static const char *const spellings[] = {"?", "NA", "N/A", "#N/A", "null", "\\N", "<NA>", "-", "."};
+    static const char *const spellings[] = {"?",    "NA", "N/A", "#N/A", "null", "\\N",
+                                            "<NA>", "-",  ".",   "..",   "..."};
     for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++)
         if (g_ascii_strcasecmp(text, spellings[i]) == 0)
             return TRUE;
@@ -205,7 +227,8 @@ static gboolean cut_suffix(char *text, const char *const *choices)
  * Returns the divisor that they stand for. */
 static double undress(char *text)
 {
-    static const char *const padding[] = {"$", "\u20ac", "\u00a3", "\u00a5", " ", "\u00a0", "\u202f", NULL};
+    static const char *const padding[] = {" ", "$", "€", "£", "¥", "￥", "₹",      "₽",    "₩",
+                                          "₺", "₪", "₫", "₱", "₴", "฿",  "\u00a0", "\u202f", NULL};
     static const char *const minuses[] = {"-", "\u2212", NULL};
     const char *from = text;
     gboolean is_negative = take_any(&from, minuses);
@@ -263,6 +286,17 @@ static TsCellKind parse_long(TsCell cell, char mark, double *value)
 TsCellKind ts_cell_parse(TsCell cell, char mark, double *value)
 {
     return cell.length > 0 && parse_short(cell, mark, value) ? TS_CELL_NUMBER : parse_long(cell, mark, value);
+}
+
+gboolean ts_cells_parse(const TsCell *cells, const gint64 *columns, gint64 count, char mark, double *values)
+{
+    gboolean is_clean = TRUE;
+    for (gint64 i = 0; i < count; i++) {
+        TsCell cell = cells[columns[i]];
+        if (cell.length == 0 || !parse_short(cell, mark, &values[i]))
+            is_clean &= parse_long(cell, mark, &values[i]) == TS_CELL_NUMBER;
+    }
+    return is_clean;
 }
 
 gboolean ts_cell_parse_index(TsCell cell, gint64 *index)

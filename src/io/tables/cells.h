@@ -35,6 +35,9 @@ typedef enum {
  * The value is correctly rounded, and NaN for all but a number. */
 TsCellKind ts_cell_parse(TsCell cell, char mark, double *value);
 
+/* Parses the cells of `count` columns, and tells whether each was a number. */
+gboolean ts_cells_parse(const TsCell *cells, const gint64 *columns, gint64 count, char mark, double *values);
+
 /* Whether the cell is a whole number in plain digits, at most 18 of them. */
 gboolean ts_cell_parse_index(TsCell cell, gint64 *index);
 

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "io/tables/cells.h"
-
 /* The numbers in which one mark could stand for decimals or for thousands. */
 typedef struct {
     gint64 count, line;
@@ -144,6 +142,16 @@ static const Doubt *find_doubt(const Tally *tally)
     return NULL;
 }
 
+static gboolean refuse(const Tally *tally, const Doubt *doubt, const TsSource *source, GError **error)
+{
+    g_autofree char *cell = ts_cell_excerpt(doubt->cell);
+    return ts_source_fail(source, error,
+                          "line %" G_GINT64_FORMAT
+                          ": the %s in '%s' is ambiguous: it may mark decimals or thousands; "
+                          "name the decimal mark with --decimal point or --decimal comma",
+                          doubt->line, doubt == &tally->comma ? "comma" : "point", cell);
+}
+
 gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, gboolean of_words, const TsSource *source,
                            GError **error)
 {
@@ -153,13 +161,26 @@ gboolean ts_dialect_detect(TsDialect *dialect, const GArray *head, gboolean of_w
         return TRUE;
     gboolean is_shown = tally.points + tally.commas > 0;
     dialect->mark = (is_shown ? tally.commas > tally.points : tally.comma.count > 0) ? ',' : '.';
+    dialect->is_mark_unseen =
+        !is_shown && tally.point.count + tally.comma.count == 0 && tally.delimiter != ',';
     const Doubt *doubt = is_shown ? NULL : find_doubt(&tally);
-    if (doubt == NULL)
+    return doubt == NULL || refuse(&tally, doubt, source, error);
+}
+
+gboolean ts_dialect_check_line(TsDialect *dialect, const TsLine *line, const TsCells *cells,
+                               const TsColumns *columns, const TsSource *source, GError **error)
+{
+    if (strpbrk(line->text, ".,") == NULL)
         return TRUE;
-    g_autofree char *cell = ts_cell_excerpt(doubt->cell);
-    return ts_source_fail(source, error,
-                          "line %" G_GINT64_FORMAT
-                          ": the %s in '%s' is ambiguous: it may mark decimals or thousands; "
-                          "name the decimal mark with --decimal point or --decimal comma",
-                          doubt->line, doubt == &tally.comma ? "comma" : "point", cell);
+    Tally tally = {0};
+    for (gint64 column = 0; column < cells->filled; column++)
+        if (ts_column_is_feature(columns, column))
+            tally_cell(&tally, cells->at[column], line->number, 0);
+    if (tally.points + tally.commas > 0) {
+        dialect->mark = tally.commas > tally.points ? ',' : '.';
+        dialect->is_mark_unseen = FALSE;
+        return TRUE;
+    }
+    const Doubt *doubt = tally.comma.count > 0 ? &tally.comma : &tally.point;
+    return doubt->count == 0 || refuse(&tally, doubt, source, error);
 }

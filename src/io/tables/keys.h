@@ -1,4 +1,4 @@
-/* Columns of numbers that measure nothing: row numbers, ids and classes. */
+/* Columns of numbers that measure nothing: row numbers, ids, classes and dates. */
 #pragma once
 
 #include "io/reader.h"
@@ -10,5 +10,3 @@ gboolean ts_leave_out_keys(TsReader *reader, const TsHead *head, GError **error)
 
 /* Whether the column numbers the rows, as 0, 1, 2... or 1, 2, 3... */
 gboolean ts_counts_rows(const TsHead *head, gint64 column);
-/* Whether a column's name is that of an id, or of a row number. */
-gboolean ts_is_key_name(const char *name);

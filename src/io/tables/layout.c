@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define ROWS_BEYOND_CHANCE 8 /* of a column that rises */
+#define RISING_ROWS 8 /* of a column, which do so by chance once in 40,320 times */
 
 void ts_layout_clear(TsLayout *layout)
 {
@@ -104,11 +104,21 @@ static void hold_vote(TsLayout *layout)
 
 /* ---- The lines above the data ---- */
 
+/* "506,13,,,," above the names, as a spreadsheet pads it. */
+static gboolean stands_above_names(TsLayout *layout, guint index)
+{
+    if (layout->of_words || index + 1 == layout->head->len || 2 * layout->cells.filled > layout->filled)
+        return FALSE;
+    TsVotes below = survey(layout, index + 1);
+    return below.numbers == 0 && below.words > 1;
+}
+
 static guint first_clean_line(TsLayout *layout)
 {
     for (guint i = 0; i < layout->head->len; i++) {
         TsVotes votes = survey(layout, i);
-        if (may_be_data(layout, votes) && votes.words == 0 && spans_table(layout))
+        if (may_be_data(layout, votes) && votes.words == 0 && spans_table(layout) &&
+            !stands_above_names(layout, i))
             return i;
     }
     return layout->head->len - 1;
@@ -189,14 +199,14 @@ static gboolean begins_with_row_names(TsLayout *layout, guint first)
     }
     gboolean counting = rising && number == rows;
     if (layout->of_words) /* any vertex could pass for a name */
-        return layout->filled > 2 && rising && (quoted || (counting && rows >= ROWS_BEYOND_CHANCE));
+        return layout->filled > 2 && rising && (quoted || (counting && rows >= RISING_ROWS));
     /* Between commas, "1,5" and "2,25" may be decimals. */
     if (!rising || layout->dialect.delimiter == ',')
         return ts_layout_is_text(layout, 0) || quoted;
     /* One word, or words with spaces between them, may also be a title above sorted data. */
     if (layout->filled == 2)
         return quoted || (counting && rows > 2);
-    return quoted || counting || layout->dialect.delimiter != ' ' || rows >= ROWS_BEYOND_CHANCE;
+    return quoted || counting || layout->dialect.delimiter != ' ' || rows >= RISING_ROWS;
 }
 
 /* R's write.table gives the row names no heading, so its header is one field short. */

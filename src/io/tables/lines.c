@@ -14,14 +14,17 @@ typedef struct {
     gint64 quoted_line_ends;
 } Scan;
 
-/* A spreadsheet writes a failed formula as #N/A or #DIV/0!, which is a cell; so is the heading "% fat". */
+/* A spreadsheet writes a failed formula as #N/A or #DIV/0!, which is a cell; so are the headings "% fat" and
+ * "#". */
 static gboolean is_comment(const char *text)
 {
     static const char *const failures[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"};
-    text += strspn(text, " \t");
+    while (*text == ' ' || *text == '\t')
+        text++;
     if (*text == '%')
         return strchr("\r\n", text[strcspn(text, ",;|\t\r\n")]) != NULL;
-    if (*text != '#')
+    if (*text != '#' ||
+        (text[1] != '\0' && strchr(",;|", text[1]) != NULL && (g_ascii_isalpha(text[2]) || text[2] == '"')))
         return FALSE;
     for (gsize i = 0; i < G_N_ELEMENTS(failures); i++)
         if (g_str_has_prefix(text, failures[i]))
@@ -93,7 +96,7 @@ gboolean ts_lines_next(TsLines *lines, TsLine *line, GError **error)
         ts_source_skip(source, scan.length + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n'));
         *end = '\0';
         lines->passed += 1 + scan.quoted_line_ends;
-        if (text[strspn(text, " \t\x1a")] == '\0') /* Ctrl-Z ends files from DOS */
+        if ((guchar)*text <= ' ' && text[strspn(text, " \t\x1a")] == '\0') /* Ctrl-Z ends files from DOS */
             continue;
         if (lines->rewrite != NULL)
             lines->rewrite(text);

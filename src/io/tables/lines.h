@@ -9,6 +9,16 @@ typedef struct {
     gboolean is_comment; /* it begins with # or %; only among TS_LINES_CSV_AND_COMMENTS */
 } TsLine;
 
+/* Some lines, for a note. */
+typedef struct {
+    gint64 count, first;
+} TsLineTally;
+
+static inline void ts_line_tally_add(TsLineTally *tally, gint64 number)
+{
+    tally->first = tally->count++ == 0 ? number : MIN(tally->first, number);
+}
+
 typedef enum {
     TS_LINES_CSV,              /* a line end inside quotes is part of the line, and comments are skipped */
     TS_LINES_CSV_AND_COMMENTS, /* the same, with the comments */

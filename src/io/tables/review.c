@@ -2,6 +2,7 @@
  * clusters wrong, but the user may not have meant them. */
 #include "io/tables/review.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 static gint64 column_of(const TsReader *reader, gint64 feature)
@@ -22,9 +23,7 @@ static double *estimate_variances(const TsArray *samples)
     g_autofree double *means = g_new0(double, samples->columns);
     double *variances = g_new0(double, samples->columns);
     for (gint64 seen = 0; seen < rows; seen++) {
-        /* A place within each stretch that varies, so as not to fall in step with an image's width. */
-        TsRange stretch = ts_share(samples->rows, rows, seen);
-        gint64 row = stretch.first + (gint64)(ts_random(0, 0, seen) * stretch.size);
+        gint64 row = ts_spread_index(samples->rows, rows, seen, 0);
         for (gint64 i = 0; i < samples->columns; i++) {
             double value = ts_array_get(samples, row, i), step = value - means[i];
             means[i] += step / (seen + 1);

@@ -8,6 +8,8 @@
 void ts_table_clear(TsTable *table)
 {
     ts_cells_clear(&table->cells);
+    if (table->text != NULL)
+        g_string_free(table->text, TRUE);
     ts_layout_clear(&table->layout);
     ts_lines_clear(&table->lines);
 }
@@ -124,17 +126,70 @@ static gboolean is_sample(TsTable *table, const TsLine *comment)
 {
     if (!table->layout.of_words && ts_layout_is_text(&table->layout, 0) && may_begin_with_cell(comment) &&
         has_table_shape(table, comment->text)) {
-        if (table->taken.count++ == 0)
-            table->taken.first = comment->number;
+        ts_line_tally_add(&table->taken, comment->number);
         return TRUE;
     }
-    if (has_table_shape(table, after_sign(comment)) && table->skipped.count++ == 0)
-        table->skipped.first = comment->number;
+    if (has_table_shape(table, after_sign(comment)))
+        ts_line_tally_add(&table->skipped, comment->number);
     return FALSE;
+}
+
+/* A header of numbers could be a sample elsewhere. */
+static gboolean repeats_header(const TsTable *table)
+{
+    const char *text = table->line.text;
+    const char *header =
+        table->layout.header >= 0 ? ts_layout_line(&table->layout, table->layout.header)->text : "";
+    return text[0] == header[0] && strcmp(text, header) == 0 &&
+           text[strspn(text, "0123456789.,;| \t-+")] != '\0';
+}
+
+/* "Source: ...", "(150 rows)" or a rule, as against a row that was cut short. Where gaps are allowed, a row
+ * of the table's width may be a sample. */
+static gboolean is_remark(const TsTable *table)
+{
+    const TsCells *cells = &table->cells;
+    const TsLayout *layout = &table->layout;
+    gboolean is_short = cells->count < layout->filled;
+    if (cells->filled >= layout->filled || cells->filled == 0 ||
+        (!is_short && (cells->filled > 1 || table->reader->missing != TS_MISSING_ERROR)))
+        return FALSE;
+    gint64 numbers = 0;
+    for (gint64 i = 0; i < cells->filled; i++) {
+        double value = 0;
+        if (ts_cell_parse(cells->at[i], layout->dialect.mark, &value) == TS_CELL_WORD)
+            continue;
+        if (i == 0)
+            return FALSE;
+        numbers++;
+    }
+    return g_regex_match_simple("^ *\"?([(*+=`]|--|[^,;|\t:]*: +[^ 0-9])", table->line.text, G_REGEX_RAW,
+                                0) ||
+           (numbers == 0 &&
+            g_regex_match_simple("^([^ ,;|\t]++ ++){3}[^ ,;|\t]", table->line.text, G_REGEX_RAW, 0));
+}
+
+static gboolean check_row(TsTable *table, GError **error)
+{
+    const TsSource *source = table->reader->source;
+    if (table->remarks.count > 0)
+        return ts_line_fail(source, &(TsLine){.number = table->remarks.first}, error,
+                            "it is text amid the rows; complete it, or begin it with # to leave it out");
+    return check_width(table, table->line.number, error) &&
+           (!table->layout.dialect.is_mark_unseen || table->layout.of_words ||
+            ts_dialect_check_line(&table->layout.dialect, &table->line, &table->cells,
+                                  &table->reader->columns, source, error));
 }
 
 static void notice_doubtful_lines(const TsTable *table)
 {
+    if (table->headers.count > 0)
+        ts_reader_notice(table->reader, "repeats of the header are left out: %s, from line %" G_GINT64_FORMAT,
+                         ts_text_count(table->headers.count).text, table->headers.first);
+    if (table->remarks.count > 0)
+        ts_reader_notice(table->reader,
+                         "the text from line %" G_GINT64_FORMAT " on is not data, and is left out",
+                         table->remarks.first);
     if (table->taken.count > 0)
         ts_reader_notice(
             table->reader,
@@ -161,9 +216,17 @@ gboolean ts_table_next(TsTable *table, GError **error)
         }
         if (line->number <= above || (line->is_comment && !is_sample(table, line)))
             continue;
+        if (repeats_header(table)) {
+            ts_line_tally_add(&table->headers, line->number);
+            continue;
+        }
+        table->text = table->text ? g_string_assign(table->text, line->text) : g_string_new(line->text);
+        table->line.text = table->text->str;
         ts_cells_split(&table->cells, line->text, layout->dialect.delimiter);
-        if (table->cells.filled > 0)
-            return check_width(table, line->number, error);
+        if (is_remark(table))
+            ts_line_tally_add(&table->remarks, line->number);
+        else if (table->cells.filled > 0)
+            return check_row(table, error);
     }
     return FALSE;
 }

@@ -14,10 +14,10 @@ typedef struct {
     TsLayout layout;
     TsCells cells; /* of the row last taken */
     TsLine line;   /* the same; its text is NULL after the last */
+    GString *text; /* that both point into, so a caller may keep the row by taking this and the cells */
     /* Lines that begin as comments and have the table's shape: those read as rows, and those left out. */
-    struct {
-        gint64 count, first;
-    } taken, skipped;
+    TsLineTally taken, skipped;
+    TsLineTally headers, remarks; /* repeats of the header; lines of text since the last row */
 } TsTable;
 
 void ts_table_clear(TsTable *table);

@@ -9,14 +9,18 @@
 /* How the numbers of one row follow each other. */
 typedef struct {
     gint64 count;
-    double first, step;
-    gboolean is_whole, is_monotone, has_even_steps, is_of_years;
+    double first, step, ratio;
+    gboolean is_whole, is_monotone, has_even_steps, has_even_ratios, is_of_years;
 } Series;
 
 static Series series_of(const TsHead *head, gint64 row)
 {
     const double first_year = 1800, last_year = 2100;
-    Series series = {.is_whole = TRUE, .is_monotone = TRUE, .has_even_steps = TRUE, .is_of_years = TRUE};
+    Series series = {.is_whole = TRUE,
+                     .is_monotone = TRUE,
+                     .has_even_steps = TRUE,
+                     .has_even_ratios = TRUE,
+                     .is_of_years = TRUE};
     double last = 0;
     for (gint64 column = 0; column < head->width; column++) {
         double value = ts_head_at(head, row, column), step = value - last;
@@ -24,17 +28,20 @@ static Series series_of(const TsHead *head, gint64 row)
             continue;
         if (series.count == 0)
             series.first = value;
-        if (series.count == 1)
+        if (series.count == 1) {
             series.step = step;
+            series.ratio = last != 0 ? value / last : 0;
+        }
         if (series.count++ > 0) {
             series.is_monotone &= step * series.step > 0;
             series.has_even_steps &= step != 0 && fabs(step - series.step) <= 1e-6 * fabs(step);
+            series.has_even_ratios &= step != 0 && fabs(value - last * series.ratio) < 1e-6 * fabs(value);
         }
         series.is_whole &= value == floor(value);
         series.is_of_years &= value >= first_year && value <= last_year;
         last = value;
     }
-    series.is_of_years &= series.is_whole && series.is_monotone && series.count > 0;
+    series.is_of_years &= series.is_whole && series.count > 0;
     /* Any two numbers have one step. */
     series.has_even_steps &= series.count > 2 || fabs(series.step) == 1;
     return series;
@@ -44,6 +51,7 @@ static Series series_of(const TsHead *head, gint64 row)
 typedef struct {
     gint64 numeric_columns;
     gint64 outside, far; /* of its numbers: beyond their column's range; beyond it by as much again */
+    gint64 remote;       /* beyond it by ten times as much */
     gint64 unlike_years; /* columns with no value near a year */
     double chance;       /* that a sample has its values, if the first two are given */
     double chance_of_start;
@@ -76,6 +84,7 @@ static Standing standing_of(const TsHead *head, const TsCells *cells, char mark)
         double margin = below.is_whole ? MAX(range, least_margin) : range;
         top.outside += value < below.least || value > below.most;
         top.far += value < below.least - margin || value > below.most + margin;
+        top.remote += value < below.least - 10 * margin || value > below.most + 10 * margin;
         top.unlike_years += below.most < 900 || below.least > 5000;
         top.continues_order &=
             (below.never_falls && value <= below.least) || (below.never_rises && value >= below.most);
@@ -91,6 +100,7 @@ static Standing standing_of(const TsHead *head, const TsCells *cells, char mark)
 /* Of the rows below the first. */
 typedef struct {
     gint64 rows, whole, monotone, even;
+    gint64 rising, multiplying;
 } Others;
 
 static Others others_of(const TsHead *head)
@@ -100,6 +110,8 @@ static Others others_of(const TsHead *head)
         Series series = series_of(head, row);
         others.whole += series.is_whole;
         others.monotone += series.is_monotone;
+        others.rising += series.is_monotone && series.step > 0;
+        others.multiplying += series.has_even_ratios;
         others.even += series.has_even_steps;
     }
     return others;
@@ -130,6 +142,18 @@ static TsTopRow judge_sizes(const TsHead *head, const Standing *top, Series seri
     return top->far > 0 && d > 1 ? TS_TOP_SIZES : TS_TOP_SAMPLE;
 }
 
+/* Doses and times go by uneven steps, as 0.1,1,10,100 and 0,1,2,4,8,24 do. A sample may show any one of their
+ * signs. */
+static gboolean may_be_doses(Series series, const Standing *top, Others others)
+{
+    const gint64 few = 3;
+    gboolean rises_alone = series.count > few && series.step > 0 && 10 * others.rising <= others.rows;
+    gboolean multiplies_alone = series.has_even_ratios && 10 * others.multiplying <= others.rows;
+    gboolean is_whole_alone = series.is_whole && 10 * others.whole <= others.rows;
+    gboolean reaches_far = top->far > 0 && 2 * top->outside >= series.count;
+    return series.count >= few && rises_alone + multiplies_alone + is_whole_alone + reaches_far >= 2;
+}
+
 static TsTopRow judge_series(Series series, const Standing *top, Others others)
 {
     const gint64 few = 3, many = 8; /* numbers in order */
@@ -157,6 +181,8 @@ static TsTopRow judge_series(Series series, const Standing *top, Others others)
         return TS_TOP_DOUBTFUL;
     if (top->continues_order)
         return TS_TOP_SAMPLE;
+    if (may_be_doses(series, top, others))
+        return TS_TOP_DOUBTFUL;
     double chance = top->chance * (counts || series.is_of_years ? top->chance_of_start : 1);
     gboolean is_even = series.has_even_steps && (series.count >= few || series.is_of_years) &&
                        10 * others.even <= others.rows;
@@ -164,19 +190,47 @@ static TsTopRow judge_series(Series series, const Standing *top, Others others)
                                                                                           : TS_TOP_SAMPLE;
 }
 
+/* Years may repeat, and postcodes or masses have no order. */
+static TsTopRow judge_unordered(const TsHead *head, Series series, const Standing *top)
+{
+    const gint64 few = 3;
+    if (series.count < few || head->rows < TS_ROWS_BEYOND_CHANCE)
+        return TS_TOP_SAMPLE;
+    if (series.is_of_years && top->unlike_years == series.count)
+        return TS_TOP_HEADER;
+    return top->remote == series.count && !top->has_text ? TS_TOP_DOUBTFUL : TS_TOP_SAMPLE;
+}
+
 TsTopRow ts_judge_top_row(const TsHead *head, const TsCells *cells, char decimal_mark, double *promised_rows)
 {
     if (head->rows < 2)
         return TS_TOP_SAMPLE;
     Series series = series_of(head, 0);
-    if (!series.is_whole && !series.is_monotone)
-        return TS_TOP_SAMPLE;
     Standing top = standing_of(head, cells, decimal_mark);
-    TsTopRow verdict =
-        head->rows > TS_ROWS_BEYOND_CHANCE ? judge_sizes(head, &top, series, promised_rows) : TS_TOP_SAMPLE;
+    TsTopRow verdict = head->rows > TS_ROWS_BEYOND_CHANCE && series.is_whole
+                           ? judge_sizes(head, &top, series, promised_rows)
+                           : TS_TOP_SAMPLE;
     if (verdict == TS_TOP_SAMPLE && series.count > 0 && series.is_monotone)
-        return judge_series(series, &top, others_of(head));
-    return verdict;
+        verdict = judge_series(series, &top, others_of(head));
+    return verdict == TS_TOP_SAMPLE ? judge_unordered(head, series, &top) : verdict;
+}
+
+/* (1), (2), (3) read as negative numbers. */
+gboolean ts_top_row_numbers_columns(const TsHead *head)
+{
+    const gint64 several = 4;
+    if (head->rows < TS_ROWS_BEYOND_CHANCE)
+        return FALSE;
+    Series series = series_of(head, 0);
+    gboolean counts = series.count >= several && series.has_even_steps && fabs(series.step) == 1 &&
+                      series.first == series.step;
+    if (!counts &&
+        !(series.is_of_years && (series.count > 2 || (series.count == 2 && fabs(series.step) <= 1))))
+        return FALSE;
+    Standing top = standing_of(head, &(TsCells){0}, '.');
+    Others others = others_of(head);
+    return counts ? others.even == 0 && top.outside > 0 && 10 * others.whole <= others.rows
+                  : top.unlike_years == series.count;
 }
 
 gboolean ts_top_row_may_be_total(const TsHead *head)

@@ -1,7 +1,10 @@
-/* Rows that sum up the others. */
+/* Rows that sum up the others: totals, means, deviations and the like. */
 #pragma once
 
-#include "io/tables/cells.h"
+#include "io/tables/agreement.h"
+
+/* Above or below the samples. */
+#define TS_MOST_SUMMARY_ROWS 16
 
 typedef struct TsTotals TsTotals;
 
@@ -9,26 +12,19 @@ TsTotals *ts_totals_new(gint64 features);
 void ts_totals_free(TsTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TsTotals, ts_totals_free)
 
-/* What a row is called. */
-typedef enum {
-    TS_LABEL_OTHER,
-    TS_LABEL_SUMMARY, /* "All" or "Average", as a class may be too */
-    TS_LABEL_TOTAL,
-} TsLabel;
-
-TsLabel ts_label_of(TsCell cell);
+void ts_totals_add(TsTotals *totals, TsRow sample);
+/* Rows that may prove to be samples or summaries, in place of any earlier ones. Others are compared with the
+ * samples both with these and without. */
+void ts_totals_suppose(TsTotals *totals, const TsRow *rows, gint64 count);
 
 typedef enum {
-    TS_ROW_SAMPLE,
-    TS_ROW_TOTAL,
-    TS_ROW_TOTAL_AT_END, /* a total if no sample follows; amid them it is chance */
-    TS_ROW_DOUBTFUL,     /* named as a total and as large as one, but no sum */
-} TsRowKind;
+    TS_ROWS_SAMPLES,
+    TS_ROWS_SUMMARIES,
+    TS_ROWS_DOUBTFUL,
+} TsRowsKind;
 
-/* Compares a row with the samples so far, and with those since the last TS_ROW_TOTAL. NaN is a gap. For
- * nearly every sample it takes constant time. */
-TsRowKind ts_totals_judge(TsTotals *totals, const double *row, TsLabel label);
-void ts_totals_add(TsTotals *totals, const double *sample, TsLabel label);
-/* A row that may prove to be a sample or a total. Until it is withdrawn by NULL, sums count with it and
- * without. */
-void ts_totals_suppose(TsTotals *totals, const double *row);
+/* A row amid the samples is compared with all so far, and with those since the last summary. For nearly
+ * every sample it takes constant time. */
+TsRowsKind ts_totals_judge_inner(TsTotals *totals, TsRow row);
+/* Whether all of a table's last rows, or of its first, sum up the samples. */
+TsRowsKind ts_totals_judge_outer(const TsTotals *totals, const TsRow *rows, gint64 count);
