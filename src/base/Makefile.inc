@@ -8,4 +8,5 @@ libcore_la_SOURCES += \
 	src/base/paths.c src/base/paths.h \
 	src/base/process.c src/base/process.h \
 	src/base/random.c \
-	src/base/text.c src/base/text.h
+	src/base/text.c src/base/text.h \
+	src/base/xml.c src/base/xml.h

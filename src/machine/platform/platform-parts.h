@@ -1,8 +1,7 @@
 /* A platform from the inside, for the files that read, check and edit its XML. */
 #pragma once
 
-#include <libxml/tree.h>
-
+#include "base/xml.h"
 #include "machine/platform/platform.h"
 
 #define TS_XPATH_MACHINE "/platform/zone"
@@ -18,16 +17,8 @@ struct TsPlatform {
     GPtrArray *warnings;
 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
-
 /* ---- platform-xml.c ---- */
 
-/* `path` only names the text in messages. */
-xmlDoc *ts_xml_parse(const char *path, const char *text, gsize size, GError **error);
-xmlDoc *ts_xml_read(const char *path, GError **error);
-/* Of xmlNode. */
-GPtrArray *ts_xml_select(xmlDoc *document, const char *xpath);
-const char *ts_xml_text(const xmlNode *attribute);
 /* The text of the first attribute that matches, or "". */
 const char *ts_platform_text_at(const TsPlatform *platform, const char *xpath);
 void ts_platform_replace_at(TsPlatform *platform, const char *xpath, const char *text);

@@ -25,7 +25,7 @@ static gboolean inherit_constant(TsPlatform *platform, const char *xpath, GError
     if (given->len > 0)
         return TRUE;
     g_autofree char *path = ts_data_path("platforms/taihulight.xml");
-    g_autoptr(xmlDoc) document = ts_xml_read(path, error);
+    g_autoptr(xmlDoc) document = ts_xml_read("the platform", path, error);
     if (document == NULL)
         return FALSE;
     g_autoptr(GPtrArray) shipped = ts_xml_select(document, xpath);
@@ -142,7 +142,7 @@ static TsPlatform *from_document(const char *path, xmlDoc *document, GError **er
 TsPlatform *ts_platform_read(const char *path, GError **error)
 {
     g_autofree char *located = locate(path);
-    return from_document(located, ts_xml_read(located, error), error);
+    return from_document(located, ts_xml_read("the platform", located, error), error);
 }
 
 TsPlatform *ts_platform_parse(const char *name, const char *xml, GError **error)
