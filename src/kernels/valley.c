@@ -26,20 +26,13 @@ gint64 ts_host_valley_samples(gint64 samples, gint64 centres)
     return MIN(samples, MAX(LEAST_EXAMINED, EXAMINED_PER_CENTRE * centres));
 }
 
-/* One of each stretch, at random: even steps would meet only one class of a file whose classes take turns. */
-static gint64 examined_row(gint64 i, gint64 count, gint64 rows)
-{
-    gint64 first = i * rows / count, end = (i + 1) * rows / count;
-    return first + (gint64)(ts_random(0, 0, i) * (double)(end - first));
-}
-
 /* Whole numbers have gaps between them that are no valleys, so each is spread over its unit. In a column of
  * few values they may be the clusters. */
 static gboolean is_rounded(const TsArray *samples, gint64 column, gint64 count)
 {
     double least = INFINITY, most = -INFINITY;
     for (gint64 i = 0; i < count; i++) {
-        double value = ts_array_get(samples, examined_row(i, count, samples->rows), column);
+        double value = ts_array_get(samples, ts_spread_index(samples->rows, count, i, 0), column);
         if (value != floor(value))
             return FALSE;
         least = fmin(least, value);
@@ -108,7 +101,7 @@ double ts_host_valley(const TsArray *samples, const TsArray *centres, gint64 a, 
     }
     g_autoptr(GArray) tube = g_array_new(FALSE, FALSE, sizeof(Place));
     for (gint64 i = 0; i < count; i++) {
-        Place place = place_of(samples, examined_row(i, count, samples->rows), origin, line, rounded);
+        Place place = place_of(samples, ts_spread_index(samples->rows, count, i, 0), origin, line, rounded);
         if (place.along > -WIDEST_PEAK && place.along < 1 + WIDEST_PEAK)
             g_array_append_val(tube, place);
     }
