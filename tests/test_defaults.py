@@ -197,11 +197,74 @@ def test_masked_and_transparent_pixels_are_no_data():
     assert labels_of("kmeans", "a.png", "-k", 2, "--init", "first")[0].tolist() == [0, -1, 1]
 
 
-def test_no_data_may_be_declared_beside_the_image():
-    path = tiffs.write(Path("a.tif"), np.array([[[9], [-9999], [50]]], "f4"))
-    Path("a.tif.aux.xml").write_text('<PAMDataset><PAMRasterBand band="1"><NoDataValue>-9.999E+03'
-                                     "</NoDataValue></PAMRasterBand></PAMDataset>")
-    assert labels_of("kmeans", path, "-k", 2, "--init", "first")[0].tolist() == [0, -1, 1]
+def no_data_in(path, *options):
+    return np.flatnonzero(labels_of("kmeans", path, "-k", 1, *options)[0] < 0).tolist()
+
+
+def declare_beside(path, values, attribute=""):
+    bands = (f'<PAMRasterBand band="{band}"><NoDataValue {attribute}>{value}</NoDataValue></PAMRasterBand>'
+             for band, value in values.items())
+    Path(f"{path}.aux.xml").write_text(f"<PAMDataset>{''.join(bands)}</PAMDataset>")
+
+
+@pytest.mark.parametrize("values, places", [({1: "-9.999E+03", 2: -1}, [1, 2]), ({2: -9999}, [3]), ({}, [])])
+def test_each_band_may_have_its_no_data_beside_the_image(values, places):
+    path = tiffs.write(Path("a.tif"), np.array([[[-1, 9], [-9999, 9], [50, -1], [51, -9999]]], "f4"))
+    declare_beside(path, values)
+    assert no_data_in(path) == places
+    assert no_data_in(path, "--missing", "keep") == []
+
+
+def test_no_data_beside_the_image_is_exact_and_overrules_the_tag():
+    path = tiffs.write(Path("a.tif"), np.array([[[9], [1 / 3], [50]]]), tags=[{tiffs.GDAL_NO_DATA: b"9\0"}])
+    declare_beside(path, {1: "3.33333333333333E-01"}, 'le_hex_equiv="555555555555D53F"')
+    assert no_data_in(path) == [1]
+    Path("a.tif.aux.xml").write_text("<PAMDataset><PAMRasterBand")
+    assert "a.tif.aux.xml, line 1: not well-formed" in refusal("run", "kmeans", path, "-k", 1)
+
+
+@pytest.mark.parametrize("orientation, place", [(1, 0), (2, 2), (6, 0), (8, 2)])
+def test_a_mask_may_lie_beside_the_image(orientation, place):
+    levels = np.array([[[9], [0], [50]]], "u1")
+    path = tiffs.write(Path("a.tif"), levels, tags=[{tiffs.ORIENTATION: [orientation]}])
+    tiffs.write(Path("a.tif.msk"), np.array([[[0], [255], [255]]], "u1"))
+    assert no_data_in(path) == [place]
+    tiffs.write(Path("a.tif.msk"), np.ones((2, 2, 1), "u1"))
+    assert "this mask has 2 x 2 pixels" in refusal("run", "kmeans", path, "-k", 1)
+
+
+def test_no_data_of_a_palette_is_an_index():
+    """As in a map of land cover: index 0 is white, and so is snow; water is black."""
+    indices, colours = np.array([[1, 0, 2, 3]], "u1"), np.zeros((256, 3), int)
+    colours[:4] = [[255, 255, 255], [0, 0, 0], [0, 128, 0], [255, 255, 255]]
+    tags = {tiffs.PHOTOMETRIC: [3], tiffs.COLOUR_MAP: (257 * colours.T).ravel(), tiffs.GDAL_NO_DATA: b"0\0"}
+    image = Image.fromarray(indices)
+    image.putpalette(colours.ravel().tolist())
+    image.save("a.png")
+    declare_beside("a.png", {1: 0})
+    for path in (tiffs.write(Path("a.tif"), indices[..., None], tags=[tags]), "a.png"):
+        assert no_data_in(path, "--centroids", "c.npy") == [1]
+        assert np.load("c.npy")[0] == pytest.approx(colours[1:4].mean(axis=0))
+
+
+@pytest.mark.parametrize("bits, photometric, mean", [(2, 1, 42.5), (2, 0, 212.5), (8, 0, 254.5)])
+def test_no_data_is_a_level_as_it_is_stored(bits, photometric, mean):
+    tags = {tiffs.PHOTOMETRIC: [photometric], tiffs.GDAL_NO_DATA: b"3\0"}
+    path = tiffs.write(Path("a.tif"), np.array([[[0], [3], [1]]], "u1"), bits=bits, tags=[tags])
+    assert no_data_in(path, "--centroids", "c.npy") == [1]
+    assert np.load("c.npy").tolist() == [[mean]]
+
+
+def test_no_data_may_be_one_whole_pixel():
+    levels = np.array([[[9, 9, 9], [255, 0, 255], [255, 255, 255], [0, 0, 0]]], "u2")
+    item = b'<GDALMetadata><Item name="NODATA_VALUES">255 0 255</Item></GDALMetadata>\0'
+    assert no_data_in(tiffs.write(Path("a.tif"), levels, tags=[{tiffs.GDAL_METADATA: item}])) == [1]
+    Path("b.tif.aux.xml").write_text('<PAMDataset><Metadata><MDI key="NODATA_VALUES">255 0 255</MDI>'
+                                     "</Metadata></PAMDataset>")
+    assert no_data_in(tiffs.write(Path("b.tif"), levels, tags=[{tiffs.PHOTOMETRIC: [2]}])) == [1]
+
+
+def test_a_grid_with_no_data_is_no_table():
     grid = table([["ncols", 2], ["nrows", 1], ["NODATA_value", -9999], [-9999, 4]], "a.asc", " ")
     assert "ESRI grid" in refusal("run", "kmeans", grid, "-k", 1)
 

@@ -22,10 +22,12 @@ libcore_la_SOURCES += \
 	src/io/graphs/edge-columns.c src/io/graphs/edge-columns.h \
 	src/io/graphs/edges.c \
 	src/io/graphs/matrix-market.c \
+	src/io/images/filters.c \
 	src/io/images/image.c src/io/images/image.h \
 	src/io/images/jpeg.c \
 	src/io/images/pixels.c src/io/images/pixels.h \
 	src/io/images/png.c \
+	src/io/images/sidecars.c src/io/images/sidecars.h \
 	src/io/images/tiff.c \
 	src/io/images/tiff-page.c src/io/images/tiff-page.h \
 	src/io/tables/agreement.c src/io/tables/agreement.h \

@@ -2,7 +2,8 @@
 #include "io/images/image.h"
 
 #include <math.h>
-#include <string.h>
+
+#include "io/images/sidecars.h"
 
 static gboolean is_grey(const TsPixels *pixels)
 {
@@ -14,30 +15,20 @@ static gboolean is_grey(const TsPixels *pixels)
     return TRUE;
 }
 
-/* GDAL writes beside an image what it cannot or may not write into it, and reads that first. */
-static void read_sidecar(const TsSource *source, TsPixels *pixels)
-{
-    g_autofree char *path = g_strconcat(source->name, ".aux.xml", NULL), *text = NULL;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
-        return;
-    const char *element = strstr(text, "<NoDataValue"), *content = element ? strchr(element, '>') : NULL;
-    if (content != NULL) {
-        g_autofree char *level = g_strndup(content + 1, strcspn(content + 1, "<"));
-        ts_pixels_declare_no_data(pixels, level);
-    }
-}
-
 /* What the image declares to be no data is left out, unless --missing says otherwise. Its pixels keep
  * their places among the labels, or those would be no map. */
-static void settle_no_data(TsReader *reader, TsPixels *pixels)
+static gboolean settle_no_data(TsReader *reader, TsPixels *pixels, GError **error)
 {
     if (reader->missing == TS_MISSING_KEEP) {
-        pixels->no_data = NAN;
-        g_array_set_size(pixels->masks, 0);
-    } else if (reader->missing == TS_MISSING_DROP ||
-               (reader->missing == TS_MISSING_ERROR && pixels->declares_no_data)) {
-        reader->missing = TS_MISSING_SKIP;
+        ts_pixels_forget_no_data(pixels);
+        return TRUE;
     }
+    if (!ts_read_sidecars(reader->source, pixels, error))
+        return FALSE;
+    if (reader->missing == TS_MISSING_DROP ||
+        (reader->missing == TS_MISSING_ERROR && pixels->declares_no_data))
+        reader->missing = TS_MISSING_SKIP;
+    return TRUE;
 }
 
 static gboolean set_geometry(TsReader *reader, const TsPixels *pixels, GError **error)
@@ -59,7 +50,7 @@ static gboolean set_geometry(TsReader *reader, const TsPixels *pixels, GError **
 static gboolean add_blocks(TsReader *reader, const TsPixels *pixels, TsFilter *filter, GError **error)
 {
     int patch = reader->dataset->patch;
-    guint bands = pixels->bands->len;
+    guint bands = pixels->is_colour && is_grey(pixels) ? 1 : pixels->bands->len;
     gint64 across = pixels->width / patch, blocks = across * (pixels->height / patch);
     if (!ts_columns_init(&reader->columns, (gint64)patch * patch * bands, NULL, reader->options,
                          reader->source, error) ||
@@ -81,11 +72,7 @@ static gboolean add_blocks(TsReader *reader, const TsPixels *pixels, TsFilter *f
 gboolean ts_read_pixels(TsReader *reader, TsPixels *pixels, GError **error)
 {
     TsFilter *filter = ts_filter_find(reader->options->filter, error);
-    if (filter == NULL || !set_geometry(reader, pixels, error))
+    if (filter == NULL || !set_geometry(reader, pixels, error) || !settle_no_data(reader, pixels, error))
         return FALSE;
-    read_sidecar(reader->source, pixels);
-    settle_no_data(reader, pixels);
-    if (pixels->is_colour && is_grey(pixels))
-        g_array_set_size(pixels->bands, 1);
     return add_blocks(reader, pixels, filter, error);
 }

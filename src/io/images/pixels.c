@@ -1,4 +1,4 @@
-/* Holds an image's levels at their stored depth, turns them upright, and smooths them. */
+/* Holds an image's levels at their stored depth, tells which are no data, and turns them upright. */
 #include "io/images/pixels.h"
 
 #include <float.h>
@@ -36,7 +36,6 @@ TsPixels *ts_pixels_new(const TsSource *source, gint64 width, gint64 height, GEr
         .height = (int)height,
         .bands = g_array_new(FALSE, FALSE, sizeof(TsBand)),
         .masks = g_array_new(FALSE, FALSE, sizeof(TsBand)),
-        .no_data = NAN,
         .blocks = g_ptr_array_new_with_free_func(g_free),
     };
     return pixels;
@@ -75,6 +74,8 @@ guint8 *ts_pixels_add_bands(TsPixels *pixels, const TsSource *source, int count,
             .x_step_bytes = (gssize)pixel_bytes,
             .y_step_bytes = (gssize)row_bytes,
             .type = type,
+            .number = ++pixels->stored_bands,
+            .no_data = NAN,
         };
         g_array_append_val(pixels->bands, band);
     }
@@ -108,41 +109,99 @@ static inline double stored_level(const TsBand *band, int x, int y)
     }
 }
 
-void ts_pixels_declare_no_data(TsPixels *pixels, const char *text)
+static inline double level_of(const TsBand *band, double stored)
+{
+    if (band->palette != NULL)
+        return band->palette[(int)stored];
+    return band->white > 0 ? band->white - stored : stored;
+}
+
+void ts_pixels_apply_palette(TsPixels *pixels, const TsPalette *palette, int channels)
+{
+    TsPalette *own = g_memdup2(palette, sizeof *palette);
+    TsBand band = g_array_index(pixels->bands, TsBand, pixels->bands->len - 1);
+    g_ptr_array_add(pixels->blocks, own);
+    g_array_set_size(pixels->bands, pixels->bands->len - 1);
+    for (int i = 0; i < channels; i++) {
+        band.palette = own->channels[i];
+        g_array_append_val(pixels->bands, band);
+    }
+}
+
+/* ---- No data ---- */
+
+static void declare_in_band(TsBand *band, const char *text, double value)
+{
+    /* Writers give the extreme of a type to as few as six digits, as in -3.40282e+38, and may round it up. */
+    double extreme = band->type == TS_LEVEL_F32 ? FLT_MAX : DBL_MAX;
+    if (fabs(fabs(value) / extreme - 1) < 1e-5 || (isinf(value) && strpbrk(text, "iI") == NULL))
+        value = copysign(extreme, value);
+    band->no_data = band->type == TS_LEVEL_F32 ? (float)value : value;
+}
+
+void ts_pixels_declare_no_data(TsPixels *pixels, int band_number, const char *text)
 {
     char *end = NULL;
-    double level = g_ascii_strtod(text, &end);
-    if (end == text)
-        return;
-    /* Writers give the extreme of a type to as few as six digits, as in -3.40282e+38, and may round it up. */
-    gboolean is_f32 = g_array_index(pixels->bands, TsBand, 0).type == TS_LEVEL_F32;
-    double extreme = is_f32 ? FLT_MAX : DBL_MAX;
-    if (fabs(fabs(level) / extreme - 1) < 1e-5 || (isinf(level) && strpbrk(text, "iI") == NULL))
-        level = copysign(extreme, level);
-    pixels->no_data = is_f32 ? (float)level : level;
+    double value = g_ascii_strtod(text, &end);
+    for (guint i = 0; end > text && i < pixels->bands->len; i++) {
+        TsBand *band = &g_array_index(pixels->bands, TsBand, i);
+        if (band_number == TS_ALL_BANDS || band_number == band->number) {
+            declare_in_band(band, text, value);
+            pixels->declares_no_data = TRUE;
+        }
+    }
+}
+
+void ts_pixels_declare_no_data_pixel(TsPixels *pixels, const char *text)
+{
+    g_auto(GStrv) values = g_regex_split_simple(" +", text + strspn(text, " "), 0, 0);
+    for (int i = 0; i < pixels->stored_bands && values[i] != NULL; i++)
+        ts_pixels_declare_no_data(pixels, i + 1, values[i]);
+    pixels->needs_all_bands = TRUE;
+}
+
+void ts_pixels_forget_no_data(TsPixels *pixels)
+{
+    for (guint i = 0; i < pixels->bands->len; i++)
+        g_array_index(pixels->bands, TsBand, i).no_data = NAN;
+    g_array_set_size(pixels->masks, 0);
+}
+
+void ts_pixels_take_masks(TsPixels *pixels, TsPixels *mask)
+{
+    g_array_append_vals(pixels->masks, mask->bands->data, mask->bands->len);
+    g_ptr_array_extend_and_steal(pixels->blocks, mask->blocks);
+    mask->blocks = g_ptr_array_new();
     pixels->declares_no_data = TRUE;
 }
 
+/* Near the end of f32, writers round the declaration or the pixels, to as few as two digits. */
+static inline gboolean is_declared(const TsBand *band, double stored)
+{
+    return stored == band->no_data || (fabs(stored) > 1e38 && fabs(stored / band->no_data - 1) < 1e-3);
+}
+
 /* A colour of 8 bits has no level to spare: one channel at 0 or 255 is only dark or saturated. */
-static gboolean is_real_colour(const TsPixels *pixels, int x, int y)
+static gboolean is_saved_by_other_bands(const TsPixels *pixels, int x, int y)
 {
     const TsBand *bands = (const TsBand *)pixels->bands->data;
-    for (guint i = 0; pixels->is_colour && bands[0].type == TS_LEVEL_U8 && i < pixels->bands->len; i++)
-        if (stored_level(&bands[i], x, y) != pixels->no_data)
+    gboolean needs_all = pixels->needs_all_bands || (pixels->is_colour && bands[0].type == TS_LEVEL_U8);
+    for (guint i = 0; needs_all && i < pixels->bands->len; i++)
+        if (!isnan(bands[i].no_data) && !is_declared(&bands[i], stored_level(&bands[i], x, y)))
             return TRUE;
     return FALSE;
 }
 
 double ts_pixels_level(const TsPixels *pixels, int x, int y, guint band)
 {
-    double level = stored_level(&g_array_index(pixels->bands, TsBand, band), x, y);
-    for (guint i = 0; i < pixels->masks->len; i++)
-        if (stored_level(&g_array_index(pixels->masks, TsBand, i), x, y) == 0)
+    for (guint i = 0; i < pixels->masks->len; i++) {
+        const TsBand *mask = &g_array_index(pixels->masks, TsBand, i);
+        if (level_of(mask, stored_level(mask, x, y)) == 0)
             return NAN;
-    /* Near the end of f32, writers round the declaration or the pixels, to as few as two digits. */
-    gboolean is_declared =
-        level == pixels->no_data || (fabs(level) > 1e38 && fabs(level / pixels->no_data - 1) < 1e-3);
-    return is_declared && !is_real_colour(pixels, x, y) ? NAN : level;
+    }
+    const TsBand *own = &g_array_index(pixels->bands, TsBand, band);
+    double stored = stored_level(own, x, y);
+    return is_declared(own, stored) && !is_saved_by_other_bands(pixels, x, y) ? NAN : level_of(own, stored);
 }
 
 gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque)
@@ -151,13 +210,15 @@ gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque)
     gboolean translucent = FALSE;
     for (int y = 0; y < pixels->height && !translucent; y++)
         for (int x = 0; x < pixels->width; x++)
-            translucent |= stored_level(&alpha, x, y) != opaque;
+            translucent |= level_of(&alpha, stored_level(&alpha, x, y)) != opaque;
     if (translucent)
         g_array_append_val(pixels->masks, alpha);
     pixels->declares_no_data |= translucent;
     g_array_remove_index(pixels->bands, band);
     return translucent;
 }
+
+/* ---- Turning ---- */
 
 void ts_pixels_orient(TsPixels *pixels, int orientation)
 {
@@ -176,6 +237,7 @@ void ts_pixels_orient(TsPixels *pixels, int orientation)
     int width = pixels->width, height = pixels->height;
     if (orientation < 0 || orientation >= (int)G_N_ELEMENTS(turns))
         return;
+    pixels->orientation = orientation;
     for (guint i = 0; i < pixels->bands->len + pixels->masks->len; i++) {
         TsBand *band = i < pixels->bands->len ? &g_array_index(pixels->bands, TsBand, i)
                                               : &g_array_index(pixels->masks, TsBand, i - pixels->bands->len);
@@ -187,54 +249,14 @@ void ts_pixels_orient(TsPixels *pixels, int orientation)
             band->top_left += (height - 1) * band->y_step_bytes;
             band->y_step_bytes = -band->y_step_bytes;
         }
-        if (turns[orientation].transpose)
-            *band = (TsBand){band->top_left, band->y_step_bytes, band->x_step_bytes, band->type};
+        if (turns[orientation].transpose) {
+            gssize across = band->x_step_bytes;
+            band->x_step_bytes = band->y_step_bytes;
+            band->y_step_bytes = across;
+        }
     }
     if (turns[orientation].transpose) {
         pixels->width = height;
         pixels->height = width;
     }
-}
-
-/* ---- Filters. Beyond the image, its edge repeats. ---- */
-
-static inline double level_near(const TsPixels *pixels, int x, int y, guint band)
-{
-    return ts_pixels_level(pixels, CLAMP(x, 0, pixels->width - 1), CLAMP(y, 0, pixels->height - 1), band);
-}
-
-/* The 5 x 5 binomial kernel, whose standard deviation is one pixel. Up to 16 bits, f32 holds the result. */
-static double gaussian(const TsPixels *pixels, int x, int y, guint band)
-{
-    static const int weights[] = {1, 4, 6, 4, 1};
-    double sum = 0;
-    for (int down = -2; down <= 2; down++)
-        for (int across = -2; across <= 2; across++)
-            sum += weights[down + 2] * weights[across + 2] * level_near(pixels, x + across, y + down, band);
-    return sum / 256;
-}
-
-/* Of 3 x 3 pixels. */
-static double median(const TsPixels *pixels, int x, int y, guint band)
-{
-    double sorted[9];
-    for (int i = 0; i < 9; i++) {
-        double value = level_near(pixels, x + i % 3 - 1, y + i / 3 - 1, band);
-        int slot = i;
-        if (isnan(value))
-            return NAN;
-        for (; slot > 0 && sorted[slot - 1] > value; slot--)
-            sorted[slot] = sorted[slot - 1];
-        sorted[slot] = value;
-    }
-    return sorted[4];
-}
-
-TsFilter *ts_filter_find(const char *name, GError **error)
-{
-    static TsFilter *const filters[] = {gaussian, median};
-    int choice = 0;
-    if (name == NULL)
-        return ts_pixels_level;
-    return ts_parse_choice("--filter", name, "gaussian|median", &choice, error) ? filters[choice] : NULL;
 }

@@ -27,16 +27,27 @@ typedef struct {
     const guint8 *top_left;
     gssize x_step_bytes, y_step_bytes;
     TsLevelType type;
+    const guint8 *palette; /* the level of each stored value; or NULL */
+    double white;          /* if not 0, levels are stored as their distance below it */
+    int number;            /* among the stored bands, from 1 */
+    double no_data;        /* the stored value that marks a missing one, or NaN */
 } TsBand;
+
+/* Red, green, blue and alpha, by index. */
+typedef struct {
+    guint8 channels[4][256];
+} TsPalette;
 
 typedef struct {
     int width, height;
     GArray *bands;             /* of TsBand */
     gboolean is_colour;        /* the bands are red, green and blue, and so one band if they are equal */
-    double no_data;            /* the level that marks a missing value, or NaN */
+    int orientation;           /* that has been applied */
+    gboolean needs_all_bands;  /* a pixel is no data only if each band has its `no_data` */
     gboolean declares_no_data; /* by a level, which may be NaN, or by a mask */
     GArray *masks;             /* of TsBand: a pixel is no data where one of them is 0 */
     GPtrArray *blocks;         /* private: the memory behind the bands */
+    int stored_bands;          /* private */
 } TsPixels;
 
 /* With no bands yet. Refuses a size beyond TS_MAX_PIXELS. */
@@ -49,8 +60,18 @@ guint8 *ts_pixels_add_bands(TsPixels *pixels, const TsSource *source, int count,
                             GError **error);
 /* Makes a band of alpha a mask, and tells whether any pixel was less than `opaque`. */
 gboolean ts_pixels_remove_alpha(TsPixels *pixels, guint band, double opaque);
-/* By GDAL's text for the level, unless that is no number. The bands come first. */
-void ts_pixels_declare_no_data(TsPixels *pixels, const char *text);
+/* Makes the last band, of TS_LEVEL_U8, a band for each of the palette's first `channels`. */
+void ts_pixels_apply_palette(TsPixels *pixels, const TsPalette *palette, int channels);
+/* Makes each band of `mask`, an image of the same size, a mask, and takes its memory. */
+void ts_pixels_take_masks(TsPixels *pixels, TsPixels *mask);
+
+#define TS_ALL_BANDS 0
+/* By GDAL's text for the value, unless that is no number. The bands come first. */
+void ts_pixels_declare_no_data(TsPixels *pixels, int band_number, const char *text);
+/* By GDAL's NODATA_VALUES: a value for each band, with spaces between them, which count only together. */
+void ts_pixels_declare_no_data_pixel(TsPixels *pixels, const char *text);
+void ts_pixels_forget_no_data(TsPixels *pixels);
+
 /* Turns the image the way up that a viewer shows it. `orientation` is TIFF's and EXIF's, from 1 to 8. */
 void ts_pixels_orient(TsPixels *pixels, int orientation);
 

@@ -72,10 +72,32 @@ static int exif_orientation(const Png *png)
 
 /* ---- Decoding ---- */
 
+/* The indices are kept, since a file beside the image may declare one to be no data. */
+static void apply_palette(const Png *png)
+{
+    png_colorp colours = NULL;
+    png_bytep alphas = NULL;
+    int count = 0, with_alpha = 0;
+    png_get_PLTE(png->library, png->info, &colours, &count);
+    png_get_tRNS(png->library, png->info, &alphas, &with_alpha, NULL);
+    TsPalette palette = {0};
+    for (int i = 0; i <= G_MAXUINT8; i++) {
+        png_color colour = i < count ? colours[i] : (png_color){0};
+        palette.channels[0][i] = colour.red;
+        palette.channels[1][i] = colour.green;
+        palette.channels[2][i] = colour.blue;
+        palette.channels[3][i] = i < with_alpha ? alphas[i] : G_MAXUINT8;
+    }
+    ts_pixels_apply_palette(png->pixels, &palette, 4);
+}
+
 static gboolean read_rows(Png *png)
 {
     png_structp library = png->library;
-    png_set_expand(library);
+    if (png_get_color_type(library, png->info) == PNG_COLOR_TYPE_PALETTE)
+        png_set_packing(library);
+    else
+        png_set_expand(library);
     if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
         png_set_swap(library);
     int passes = png_set_interlace_handling(library);
@@ -110,7 +132,10 @@ static void interpret(const Png *png, GPtrArray *notices)
     TsPixels *pixels = png->pixels;
     int kind = png_get_color_type(png->library, png->info);
     double opaque = (1 << png_get_bit_depth(png->library, png->info)) - 1;
-    if ((kind & PNG_COLOR_MASK_ALPHA) != 0 && ts_pixels_remove_alpha(pixels, pixels->bands->len - 1, opaque))
+    if (kind == PNG_COLOR_TYPE_PALETTE)
+        apply_palette(png);
+    gboolean has_alpha = kind == PNG_COLOR_TYPE_PALETTE || (kind & PNG_COLOR_MASK_ALPHA) != 0;
+    if (has_alpha && ts_pixels_remove_alpha(pixels, pixels->bands->len - 1, opaque))
         g_ptr_array_add(notices, g_strdup_printf("%s: " TS_ALPHA_NOTICE, png->source->name));
     pixels->is_colour = (kind & PNG_COLOR_MASK_COLOR) != 0;
     ts_pixels_orient(pixels, exif_orientation(png));

@@ -30,14 +30,24 @@ static guint16 short_field(TIFF *tiff, guint32 tag, guint16 otherwise)
     return value;
 }
 
-/* ---- Pictures: palettes, grey of under 8 bits, YCbCr and the like, which libtiff turns into RGB ---- */
+static gboolean is_grey(const Page *page)
+{
+    return page->photometric == PHOTOMETRIC_MINISBLACK || page->photometric == PHOTOMETRIC_MINISWHITE;
+}
+
+/* Grey of under 8 bits is a palette too. */
+static gboolean has_palette(const Page *page)
+{
+    return page->bands == 1 && page->sample_format == SAMPLEFORMAT_UINT && page->bits <= 8 &&
+           (page->photometric == PHOTOMETRIC_PALETTE || (is_grey(page) && page->bits < 8));
+}
+
+/* ---- Pictures: YCbCr, CMYK and the like, which libtiff turns into RGB ---- */
 
 static gboolean is_picture(const Page *page)
 {
     char reason[1024];
-    gboolean is_grey =
-        page->photometric == PHOTOMETRIC_MINISBLACK || page->photometric == PHOTOMETRIC_MINISWHITE;
-    if (page->photometric == PHOTOMETRIC_RGB || (is_grey && (page->bits >= 8 || page->bands > 1)))
+    if (page->photometric == PHOTOMETRIC_RGB || is_grey(page) || has_palette(page))
         return FALSE;
     return TIFFRGBAImageOK(page->tiff, reason) && page->bits <= 8 && page->bands <= 4;
 }
@@ -192,11 +202,29 @@ static gboolean read_chunks(const Page *page, GError **error)
 /* ---- What the levels mean ---- */
 
 /* So that white is the highest level, as in any other image. */
-static void invert(const Page *page)
+static void invert(const Page *page, guint first_band)
 {
-    gsize bytes = (gsize)page->pixels->width * page->pixels->height * page->bands * ts_level_size(page->type);
-    for (gsize i = 0; i < bytes; i++)
-        page->block[i] = ~page->block[i];
+    for (guint i = first_band; i < page->pixels->bands->len; i++)
+        g_array_index(page->pixels->bands, TsBand, i).white = ldexp(1, page->bits) - 1;
+}
+
+/* A colour map has 16 bits a channel, but old writers fill only the lower 8. */
+static void apply_palette(const Page *page)
+{
+    const guint16 *map[3] = {NULL};
+    int last = (1 << page->bits) - 1, shift = 0;
+    if (!is_grey(page))
+        TIFFGetField(page->tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]);
+    for (int i = 0; map[0] != NULL && i <= last; i++)
+        if ((map[0][i] | map[1][i] | map[2][i]) > G_MAXUINT8)
+            shift = 8;
+    TsPalette palette = {0};
+    for (int i = 0; i <= last; i++) {
+        int grey = (page->photometric == PHOTOMETRIC_MINISWHITE ? last - i : i) * G_MAXUINT8 / last;
+        for (int channel = 0; channel < 3; channel++)
+            palette.channels[channel][i] = map[channel] ? map[channel][i] >> shift : grey;
+    }
+    ts_pixels_apply_palette(page->pixels, &palette, 3);
 }
 
 static void remove_alpha(const Page *page, GPtrArray *notices)
@@ -227,7 +255,8 @@ gboolean ts_tiff_add_page(TIFF *tiff, TsPixels *pixels, const TsSource *source, 
         .sample_format = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
         .photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
     };
-    gboolean is_first = pixels->bands->len == 0;
+    guint first_band = pixels->bands->len;
+    gboolean is_first = first_band == 0;
     if (is_picture(&page)) {
         if (is_first && page.photometric == PHOTOMETRIC_SEPARATED)
             g_ptr_array_add(notices,
@@ -244,10 +273,15 @@ gboolean ts_tiff_add_page(TIFF *tiff, TsPixels *pixels, const TsSource *source, 
     page.block = ts_pixels_add_bands(pixels, source, page.bands, page.type, error);
     if (page.block == NULL || !read_chunks(&page, error))
         return FALSE;
+    if (has_palette(&page)) {
+        apply_palette(&page);
+        pixels->is_colour = is_first;
+        return TRUE;
+    }
     remove_alpha(&page, notices);
     if (page.photometric == PHOTOMETRIC_MINISWHITE && page.sample_format == SAMPLEFORMAT_UINT &&
         page.bits == 8 * ts_level_size(page.type))
-        invert(&page);
+        invert(&page, first_band);
     pixels->is_colour = is_first && page.photometric == PHOTOMETRIC_RGB && pixels->bands->len == 3;
     return TRUE;
 }

@@ -7,11 +7,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/xml.h"
 #include "io/images/tiff-page.h"
 #include "io/parsers.h"
 
 enum {
-    GDAL_NO_DATA_TAG = 42113
+    GDAL_METADATA_TAG = 42112,
+    GDAL_NO_DATA_TAG = 42113,
 };
 
 gboolean ts_is_tiff(const TsSource *source)
@@ -72,20 +74,31 @@ static void keep_error(const char *module G_GNUC_UNUSED, const char *format, va_
 
 /* ---- Pages ---- */
 
-/* GDAL's tag is text. Whether it comes with a count depends on whether this libtiff knows it. */
-static void find_no_data(TIFF *tiff, TsPixels *pixels)
+/* Whether one of GDAL's tags comes with a count depends on whether this libtiff knows it. */
+static char *text_field(TIFF *tiff, guint32 tag)
 {
-    const TIFFField *field = TIFFFindField(tiff, GDAL_NO_DATA_TAG, TIFF_ANY);
+    const TIFFField *field = TIFFFindField(tiff, tag, TIFF_ANY);
     const char *bytes = NULL;
     guint32 count = 0;
     if (field == NULL || TIFFFieldDataType(field) != TIFF_ASCII)
-        return;
-    if (!TIFFFieldPassCount(field) && TIFFGetField(tiff, GDAL_NO_DATA_TAG, &bytes))
+        return g_strdup("");
+    if (!TIFFFieldPassCount(field) && TIFFGetField(tiff, tag, &bytes))
         count = strlen(bytes);
     else if (TIFFFieldReadCount(field) == TIFF_VARIABLE2)
-        TIFFGetField(tiff, GDAL_NO_DATA_TAG, &count, &bytes);
-    g_autofree char *text = g_strndup(count > 0 ? bytes : "", count);
-    ts_pixels_declare_no_data(pixels, text);
+        TIFFGetField(tiff, tag, &count, &bytes);
+    return g_strndup(count > 0 ? bytes : "", count);
+}
+
+/* Other programs put text of their own into the tag of GDAL's metadata, which GDAL passes over too. */
+static void declare_no_data(TsPixels *pixels, const char *value, const char *metadata)
+{
+    ts_pixels_declare_no_data(pixels, TS_ALL_BANDS, value);
+    g_autoptr(xmlDoc) document = ts_xml_parse("", metadata, strlen(metadata), NULL);
+    if (document == NULL)
+        return;
+    g_autoptr(GPtrArray) items = ts_xml_select(document, "/GDALMetadata/Item[@name='NODATA_VALUES']");
+    if (items->len > 0)
+        ts_pixels_declare_no_data_pixel(pixels, ts_xml_text(items->pdata[0]));
 }
 
 typedef struct {
@@ -136,8 +149,7 @@ static gboolean take_page(Image *image, GError **error)
     if (image->pixels == NULL ||
         !ts_tiff_add_page(image->tiff, image->pixels, image->source, image->notices, error))
         return FALSE;
-    if (image->pages++ == 0)
-        find_no_data(image->tiff, image->pixels);
+    image->pages++;
     return TRUE;
 }
 
@@ -172,8 +184,11 @@ static gboolean take_pages(Image *image, GError **error)
 {
     if (!check_slices(image, error))
         return FALSE;
+    g_autofree char *no_data = text_field(image->tiff, GDAL_NO_DATA_TAG);
+    g_autofree char *metadata = text_field(image->tiff, GDAL_METADATA_TAG);
     while (take_page(image, error)) {
         if (TIFFLastDirectory(image->tiff)) {
+            declare_no_data(image->pixels, no_data, metadata);
             notice_pages(image);
             ts_pixels_orient(image->pixels, image->orientation);
             return TRUE;
