@@ -126,6 +126,41 @@ def test_a_last_y_may_be_a_class_unless_there_is_an_x():
     assert run("kmeans", table([[*"abcxy"], *rows]), "-k", 3)["d"] == 5
 
 
+@pytest.mark.parametrize("margins", [["All"], ["Grand Total"], ["Average"], ["Summe", "Mittelwert"]])
+def test_the_margins_of_a_pivot_table_are_left_out(clean, margins):
+    frame = pd.DataFrame(IRIS, columns=NAMES)
+    for name in margins:
+        frame[name] = IRIS.mean(axis=1).round(2) if name in ("Average", "Mittelwert") else IRIS.sum(axis=1)
+    frame.loc["All"] = frame.sum()
+    frame.to_csv("data.csv")
+    labels, result = labels_of("kmeans", "data.csv", "-k", 3)
+    assert labels.tolist() == clean.tolist() and result["d"] == 4
+    assert any("of the others, and is left out; --keep 6" in note for note in result["warnings"])
+    assert run("kmeans", "data.csv", "-k", 3, "--keep", "6-" + str(5 + len(margins)))["d"] == 4 + len(margins)
+
+
+@pytest.mark.parametrize("rows", [
+    beside("total", IRIS[:, :2].sum(axis=1)), beside("mean", IRIS.sum(axis=1)),
+    beside("girth", IRIS.sum(axis=1)),
+    [["mean", *NAMES], *(1000 + np.column_stack([IRIS[:, 1:].mean(axis=1), IRIS]))],
+], ids=itertools.count())
+def test_a_margin_needs_its_name_and_its_numbers(rows):
+    assert run("kmeans", table(rows), "-k", 3)["d"] == 5
+
+
+@pytest.mark.parametrize("words", [("False", "True"), ("FALSE", "TRUE"), ("FALSCH", "WAHR")])
+def test_true_and_false_are_read_as_one_and_zero(words):
+    flags = ORDER % 2
+    expected = labels_of("kmeans", table(beside("wild", 1.0 * flags)), "-k", 3)[1]["inertia"]
+    rows = beside("wild", np.take(words, flags))
+    labels, result = labels_of("kmeans", table(rows), "-k", 3, "--centroids", "c.csv")
+    assert (result["d"], result["inertia"]) == (5, expected)
+    assert predict("data.csv", "c.csv") == labels.tolist()
+    assert run("kmeans", table(beside("label", np.take(words, flags))), "-k", 3)["d"] == 4
+    stray = table([*rows, [words[1]] * 5])
+    assert f"'{words[1]}' is not a number" in refusal("run", "kmeans", stray, "-k", 3)
+
+
 def test_an_array_loses_nothing():
     numbered = np.column_stack([np.arange(150), IRIS])
     np.save("data.npy", np.vstack([numbered, numbered.sum(axis=0)]))
@@ -157,6 +192,18 @@ def test_precision_follows_the_data():
     assert predict(path, "c.csv") == labels.tolist()
     assert "--precision f64" in run("kmeans", path, "-k", 3, "--precision", "f32")["warnings"][0]
     assert run("kmeans", "-", "-k", 1, input="0.1\n0.7\n")["precision"] == "f32"
+
+
+@pytest.mark.parametrize("options", [[], ["--standardize"]])
+def test_whole_numbers_that_f64_cannot_tell_apart_are_refused(options):
+    groups = np.arange(90) % 3
+    for step in 20, 300:
+        times = (1700000000 * 10**9 + step * groups)[:, None]
+        np.save("data.npy", times)
+        for path in table(times), "data.npy":
+            assert "even f64 cannot tell" in refusal("run", "kmeans", path, "-k", 3, *options)
+    assert run("kmeans", path, "-k", 1, "--precision", "f64", *options)["n"] == 90
+    assert index_of("kmeans", (1700000000 * 10**9 + 10**6 * groups)[:, None], groups, "-k", 3, *options) == 1
 
 
 def test_precision_follows_a_few_samples_far_out():

@@ -42,6 +42,7 @@ libcore_la_SOURCES += \
 	src/io/tables/layout.c src/io/tables/layout.h \
 	src/io/tables/libsvm.c \
 	src/io/tables/lines.c src/io/tables/lines.h \
+	src/io/tables/margins.c src/io/tables/margins.h \
 	src/io/tables/moments.c src/io/tables/moments.h \
 	src/io/tables/review.c src/io/tables/review.h \
 	src/io/tables/row-names.c src/io/tables/row-names.h \

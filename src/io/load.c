@@ -74,6 +74,25 @@ static gboolean standardize(TsDataset *dataset, const TsSource *source, const Ts
            ts_source_fail(source, error, "a value overflows when it is scaled; correct it");
 }
 
+/* Times in nanoseconds have 19 digits, and f64 keeps 16. */
+static gboolean check_digits(const TsReader *reader, const TsReadOptions *options, GError **error)
+{
+    if (!options->may_widen || options->verbatim || options->like != NULL || reader->dataset->entries != NULL)
+        return TRUE;
+    gint64 feature =
+        ts_column_beyond_f64(reader->exact ? reader->exact : reader->dataset->samples, options->standardize);
+    if (feature < 0)
+        return TRUE;
+    gint64 column = g_array_index(reader->features, gint64, feature);
+    g_autofree char *title = ts_column_title(&reader->columns, column);
+    return ts_source_fail(
+        reader->source, error,
+        "%s has whole numbers so large that even f64 cannot tell close ones apart; subtract "
+        "their least from them. --drop %" G_GINT64_FORMAT
+        " leaves it out, and --precision f64 rounds them all the same",
+        title, column + 1);
+}
+
 static void notice_widening(const TsSource *source, TsDataset *dataset)
 {
     g_ptr_array_add(dataset->notices,
@@ -119,7 +138,7 @@ static TsDataset *read_source(TsSource *source, const TsReadOptions *options, Ts
     GError *fault = NULL;
     read_samples(&reader, &fault);
     if (!finish_source(source, dataset, fault, error) || !ts_reader_finish(&reader, error) ||
-        (options->verbatim && !ts_legend_apply(&reader, error)))
+        (options->verbatim && !ts_legend_apply(&reader, error)) || !check_digits(&reader, options, error))
         return NULL;
     if (options->like == NULL)
         ts_review_features(&reader);

@@ -47,6 +47,29 @@ gboolean ts_f32_suffices(const TsArray *exact)
     return spoilt <= MOST_SPOILT * count * (count - 1) / 2;
 }
 
+gint64 ts_column_beyond_f64(const TsArray *exact, gboolean are_scaled)
+{
+    gint64 count = MIN(exact->rows, ts_precision_rows(exact->columns));
+    g_autofree double *sizes = g_new0(double, exact->columns), *ranges = g_new0(double, exact->columns);
+    double widest = 0;
+    for (gint64 u = 0; u < exact->columns; u++) {
+        double least = NAN, most = NAN;
+        for (gint64 i = 0; i < count; i++) {
+            double value = ts_array_get(exact, ts_spread_index(exact->rows, count, i, 0), u);
+            least = fmin(least, value);
+            most = fmax(most, value);
+        }
+        sizes[u] = fmax(-least, most);
+        ranges[u] = most - least;
+        widest = fmax(widest, ranges[u]);
+    }
+    for (gint64 u = 0; count > 1 && u < exact->columns; u++)
+        if (sizes[u] >= 0x1p53 && sizes[u] <= 0x1p64 &&
+            nextafter(sizes[u], INFINITY) - sizes[u] > DISTORTION * (are_scaled ? ranges[u] : widest))
+            return u;
+    return -1;
+}
+
 gboolean ts_matrix_narrow(TsArray *matrix)
 {
     gint64 count = matrix->rows * matrix->columns;

@@ -299,6 +299,20 @@ gboolean ts_cells_parse(const TsCell *cells, const gint64 *columns, gint64 count
     return is_clean;
 }
 
+gboolean ts_cell_parse_flag(TsCell cell, double *value)
+{
+    static const char *const spellings[] = {"false", "true", "falsch", "wahr",
+                                            "faux",  "vrai", "falso",  "verdadero"};
+    for (gsize i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        if (cell.length == strlen(spellings[i]) &&
+            g_ascii_strncasecmp(cell.text, spellings[i], cell.length) == 0) {
+            *value = i % 2;
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
 gboolean ts_cell_parse_index(TsCell cell, gint64 *index)
 {
     const gsize most_digits = 18;

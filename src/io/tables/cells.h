@@ -38,6 +38,10 @@ TsCellKind ts_cell_parse(TsCell cell, char mark, double *value);
 /* Parses the cells of `count` columns, and tells whether each was a number. */
 gboolean ts_cells_parse(const TsCell *cells, const gint64 *columns, gint64 count, char mark, double *values);
 
+/* Whether the cell is true or false, as programs and spreadsheets write them. Only then is `value` set, to 1
+ * or 0. */
+gboolean ts_cell_parse_flag(TsCell cell, double *value);
+
 /* Whether the cell is a whole number in plain digits, at most 18 of them. */
 gboolean ts_cell_parse_index(TsCell cell, gint64 *index);
 

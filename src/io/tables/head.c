@@ -15,7 +15,7 @@ void ts_head_clear(TsHead *head)
     g_clear_pointer(&head->values, g_array_unref);
 }
 
-void ts_head_add(TsHead *head, const TsCell *cells, gint64 count, char decimal_mark)
+double *ts_head_add(TsHead *head, const TsCell *cells, gint64 count, char decimal_mark)
 {
     g_array_set_size(head->values, (head->rows + 1) * head->width);
     double *row = &g_array_index(head->values, double, head->rows++ * head->width);
@@ -25,6 +25,7 @@ void ts_head_add(TsHead *head, const TsCell *cells, gint64 count, char decimal_m
         if (column >= count || isinf(row[column]))
             row[column] = NAN;
     }
+    return row;
 }
 
 void ts_head_keep(TsHead *head, TsRange rows)
@@ -49,7 +50,7 @@ TsColumnSummary ts_head_summary(const TsHead *head, gint64 column, gint64 first_
         if (isnan(value))
             continue;
         summary.is_whole &= value == floor(value);
-        summary.steps_of_one += value == last + 1;
+        summary.steps_of_one += value - last == 1;
         last = value;
         summary.rises &= value > summary.most;
         summary.never_falls &= value >= summary.most;

@@ -17,7 +17,8 @@ TsHead ts_head_new(gint64 width);
 void ts_head_clear(TsHead *head);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TsHead, ts_head_clear)
 
-void ts_head_add(TsHead *head, const TsCell *cells, gint64 count, char decimal_mark);
+/* Returns the row's values. */
+double *ts_head_add(TsHead *head, const TsCell *cells, gint64 count, char decimal_mark);
 void ts_head_keep(TsHead *head, TsRange rows);
 
 static inline double ts_head_at(const TsHead *head, gint64 row, gint64 column)

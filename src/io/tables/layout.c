@@ -29,6 +29,7 @@ static void vote(const TsLayout *layout, gint64 column, TsVotes *votes)
     TsCellKind kind = ts_cell_parse(ts_layout_cell(layout, column), layout->dialect.mark, &value);
     votes->numbers += kind == TS_CELL_NUMBER;
     votes->missing += kind == TS_CELL_MISSING;
+    votes->flags += kind == TS_CELL_WORD && ts_cell_parse_flag(ts_layout_cell(layout, column), &value);
     if (kind == TS_CELL_WORD && votes->words++ == 0)
         votes->word = ts_layout_cell(layout, column);
 }
@@ -36,6 +37,12 @@ static void vote(const TsLayout *layout, gint64 column, TsVotes *votes)
 gboolean ts_layout_is_text(const TsLayout *layout, gint64 column)
 {
     return column < layout->width && layout->votes[column].words > layout->votes[column].numbers;
+}
+
+gboolean ts_layout_is_of_flags(const TsLayout *layout, gint64 column)
+{
+    return !layout->of_words && layout->header >= 0 && ts_layout_is_text(layout, column) &&
+           layout->votes[column].flags == layout->votes[column].words;
 }
 
 static gboolean spans_table(const TsLayout *layout)

@@ -7,7 +7,8 @@
 /* What the cells of a column, or of a line, hold. */
 typedef struct {
     gint64 numbers, words, missing;
-    TsCell word; /* the first, to show the user */
+    gint64 flags; /* the words that are true or false */
+    TsCell word;  /* the first, to show the user */
 } TsVotes;
 
 /* Lines are counted by their place in `head`. */
@@ -44,3 +45,5 @@ gboolean ts_layout_split(TsLayout *layout, guint index);
 /* Of the line last split; empty beyond its end. */
 TsCell ts_layout_cell(const TsLayout *layout, gint64 column);
 gboolean ts_layout_is_text(const TsLayout *layout, gint64 column);
+/* Whether it is text that stands for 1 and 0. With no header to name it, it may as well be a class. */
+gboolean ts_layout_is_of_flags(const TsLayout *layout, gint64 column);

@@ -136,7 +136,14 @@ static Held *queued_row(Rows *rows, gint64 number)
 /* The values are the reader's, until the next call. */
 static TsRow parse(Rows *rows, const Held *held, gboolean *is_clean)
 {
-    *is_clean = ts_reader_parse_cells(rows->reader, held->cells.at, rows->table->layout.dialect.mark);
+    const TsLayout *layout = &rows->table->layout;
+    const GArray *features = rows->reader->features;
+    *is_clean = ts_reader_parse_cells(rows->reader, held->cells.at, layout->dialect.mark);
+    for (guint i = 0; !*is_clean && i < features->len; i++) {
+        gint64 column = g_array_index(features, gint64, i);
+        if (ts_layout_is_of_flags(layout, column))
+            ts_cell_parse_flag(held->cells.at[column], &rows->reader->values[i]);
+    }
     return (TsRow){rows->reader->values, label_of(&rows->names, &held->cells)};
 }
 

@@ -3,6 +3,7 @@
 #include "io/legend.h"
 #include "io/parsers.h"
 #include "io/tables/keys.h"
+#include "io/tables/margins.h"
 #include "io/tables/rows.h"
 #include "io/tables/top-row.h"
 
@@ -105,7 +106,8 @@ static gboolean leave_out_text(Samples *samples, GError **error)
     for (gint64 column = 0; column < layout->width; column++) {
         const TsVotes *votes = &layout->votes[column];
         gboolean blank = votes->numbers + votes->words + votes->missing == 0;
-        if (columns->roles[column] != TS_COLUMN_FEATURE || !(blank || ts_layout_is_text(layout, column)))
+        if (columns->roles[column] != TS_COLUMN_FEATURE || !(blank || ts_layout_is_text(layout, column)) ||
+            ts_layout_is_of_flags(layout, column))
             continue;
         columns->roles[column] = blank ? TS_COLUMN_BLANK : TS_COLUMN_UNUSED;
         g_autofree char *title = ts_column_title(columns, column);
@@ -137,14 +139,17 @@ static gint64 stated_features(TsLayout *layout, const TsHead *head)
     return rows == head->rows || (rows > head->rows && !head->is_whole) ? features : 0;
 }
 
-static gboolean leave_out_keys(Samples *samples, GError **error)
+static gboolean leave_out_numbers(Samples *samples, GError **error)
 {
     samples->head.stated_features = stated_features(&samples->table.layout, &samples->head);
     if (samples->top == TS_TOP_DOUBTFUL) /* it is a total, or will be refused */
         ts_head_keep(&samples->head, (TsRange){1, samples->head.rows - 1});
     if (samples->reader->options->totals != TS_ANSWER_NO)
         ts_trim_summaries(&samples->table, &samples->head);
-    return ts_leave_out_keys(samples->reader, &samples->head, error);
+    if (!ts_leave_out_keys(samples->reader, &samples->head, error))
+        return FALSE;
+    ts_leave_out_margins(samples->reader, &samples->head);
+    return TRUE;
 }
 
 gboolean ts_read_table(TsReader *reader, GError **error)
@@ -159,7 +164,7 @@ gboolean ts_read_table(TsReader *reader, GError **error)
                         .may_be_header = samples.top == TS_TOP_DOUBTFUL};
     gint64 rows = 0;
     return ts_layout_name_columns(&samples.table.layout, reader, error) && leave_out_text(&samples, error) &&
-           (reader->options->verbatim || leave_out_keys(&samples, error)) &&
+           (reader->options->verbatim || leave_out_numbers(&samples, error)) &&
            ts_reader_begin(reader, "line", 0, error) && ts_read_rows(&samples.table, first, &rows, error) &&
            check_sizes(&samples, rows, error);
 }

@@ -74,8 +74,12 @@ TsHead ts_table_head(TsTable *table)
     head.is_whole = layout->source->ended && layout->source->available == 0;
     for (guint i = layout->first_data; i < layout->head->len; i++) {
         ts_layout_split(layout, i);
-        if (layout->cells.filled > 0)
-            ts_head_add(&head, layout->cells.at, layout->cells.count, layout->dialect.mark);
+        if (layout->cells.filled == 0)
+            continue;
+        double *row = ts_head_add(&head, layout->cells.at, layout->cells.count, layout->dialect.mark);
+        for (gint64 column = 0; column < layout->width; column++)
+            if (ts_layout_is_of_flags(layout, column))
+                ts_cell_parse_flag(ts_layout_cell(layout, column), &row[column]);
     }
     return head;
 }
@@ -111,7 +115,7 @@ static gboolean has_table_shape(TsTable *table, const char *text)
     gboolean has_number = FALSE;
     for (gint64 column = 0; column < MIN(table->cells.count, columns->count); column++) {
         double value = 0;
-        if (!ts_column_is_feature(columns, column))
+        if (!ts_column_is_feature(columns, column) || ts_layout_is_of_flags(&table->layout, column))
             continue;
         TsCellKind kind = ts_cell_parse(table->cells.at[column], table->layout.dialect.mark, &value);
         if (kind == TS_CELL_WORD)
