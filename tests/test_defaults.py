@@ -403,6 +403,12 @@ def test_two_cliques_as_programs_save_them(rows, delimiter):
     assert adjusted_rand_score(np.arange(10) // 5, labels) == 1
 
 
+@pytest.mark.parametrize("header", ["source ,target ", " From, To", '"target","source"'])
+def test_a_header_tells_edges_under_any_name_of_file(header):
+    labels, _ = labels_of("pic", table([[header], *CLIQUES]), "-k", 2, "--affinity", "precomputed")
+    assert adjusted_rand_score(np.arange(10) // 5, labels) == 1
+
+
 @pytest.mark.parametrize("first, shift", [([0, 1], 100), ([10, 21], 0), ([10, 21], 1)])
 def test_a_first_edge_that_may_be_a_header_is_refused(first, shift):
     path = table([first, *(np.array(CLIQUES) + shift)], "a.edges", " ")

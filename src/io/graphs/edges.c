@@ -49,8 +49,9 @@ gboolean ts_is_edge_list(const TsSource *source)
 
 gboolean ts_has_edge_header(const TsSource *source)
 {
-    static const char header[] = "\\A(?:[^\\r\\n]*+[\\r\\n]++){0,5}?(?:[^#\\r\\n]{0,20}?[,;|\\t])?\"?(source|"
-                                 "src|from)\"?[,;|\\t ] ?\"?(target|dst|to)\\b";
+    static const char header[] = "\\A(?:[^\\r\\n]*+[\\r\\n]++){0,5}?(?:[^#\\r\\n]{0,20}?[,;|\\t])?[ \"]*+"
+                                 "(?:(?:source|src|from)[,;|\\t \"]++(?:target|dst|to)|"
+                                 "(?:target|dst|to)[,;|\\t \"]++(?:source|src|from))\\b";
     const gsize most_bytes = 4096;
     g_autofree char *start = g_strndup(source->next, most_bytes);
     return g_regex_match_simple(header, start, G_REGEX_RAW | G_REGEX_CASELESS, 0);
