@@ -213,6 +213,7 @@ static void apply_palette(const Page *page)
 {
     const guint16 *map[3] = {NULL};
     int last = (1 << page->bits) - 1, shift = 0;
+    g_assert(last > 0);
     if (!is_grey(page))
         TIFFGetField(page->tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]);
     for (int i = 0; map[0] != NULL && i <= last; i++)
