@@ -74,13 +74,18 @@ static gboolean standardize(TsDataset *dataset, const TsSource *source, const Ts
            ts_source_fail(source, error, "a value overflows when it is scaled; correct it");
 }
 
+/* Some of the samples, or all, in f64. */
+static const TsArray *unrounded_rows(const TsReader *reader)
+{
+    return reader->exact != NULL ? reader->exact : reader->dataset->samples;
+}
+
 /* Times in nanoseconds have 19 digits, and f64 keeps 16. */
 static gboolean check_digits(const TsReader *reader, const TsReadOptions *options, GError **error)
 {
     if (!options->may_widen || options->verbatim || options->like != NULL || reader->dataset->entries != NULL)
         return TRUE;
-    gint64 feature =
-        ts_column_beyond_f64(reader->exact ? reader->exact : reader->dataset->samples, options->standardize);
+    gint64 feature = ts_column_beyond_f64(unrounded_rows(reader), options->standardize);
     if (feature < 0)
         return TRUE;
     gint64 column = g_array_index(reader->features, gint64, feature);
@@ -111,8 +116,7 @@ static gboolean settle_precision(TsReader *reader, const TsReadOptions *options,
         samples->type = TS_F32;
         return TRUE;
     }
-    gboolean suffices =
-        options->verbatim || ts_f32_suffices(samples->type == TS_F64 ? samples : reader->exact);
+    gboolean suffices = options->verbatim || ts_f32_suffices(unrounded_rows(reader));
     if (samples->type == TS_F64 && (suffices || !options->may_widen) && !ts_matrix_narrow(samples) &&
         !options->may_widen)
         return ts_source_fail(reader->source, error,

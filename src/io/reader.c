@@ -18,6 +18,14 @@ void ts_reader_notice(TsReader *reader, const char *format, ...)
     g_ptr_array_add(reader->dataset->notices, g_strdup_printf("%s: %s", reader->source->name, text));
 }
 
+void ts_reader_leave_out(TsReader *reader, gint64 column, const char *what, const char *more)
+{
+    g_autofree char *title = ts_column_title(&reader->columns, column);
+    reader->columns.roles[column] = TS_COLUMN_UNUSED;
+    ts_reader_notice(reader, "%s is %s, and is left out; --keep %" G_GINT64_FORMAT " clusters it%s", title,
+                     what, column + 1, more);
+}
+
 gboolean ts_reader_fail(const TsReader *reader, gint64 place, gint64 column, GError **error,
                         const char *format, ...)
 {

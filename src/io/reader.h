@@ -65,6 +65,8 @@ gboolean ts_reader_add_sparse(TsReader *reader, TsEntries *entries, TsRepeats re
 gboolean ts_reader_finish(TsReader *reader, GError **error);
 
 void ts_reader_notice(TsReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Leaves a column out, with a note that says `what` it is, names --keep, and ends in `more`. */
+void ts_reader_leave_out(TsReader *reader, gint64 column, const char *what, const char *more);
 /* Sets an error that begins "FILE: line 3, column 2 (width): ", and returns FALSE. */
 gboolean ts_reader_fail(const TsReader *reader, gint64 place, gint64 column, GError **error,
                         const char *format, ...) G_GNUC_PRINTF(5, 6);

@@ -241,16 +241,16 @@ static gboolean act_on(TsReader *reader, gint64 column, Verdict verdict, GError 
                                         [MAYBE_CLASS] = "a class",
                                         [DATE] = "a date",
                                         [MAYBE_DATE] = "the date or time of each row"};
-    g_autofree char *title = ts_column_title(&reader->columns, column);
     const char *what = kinds[verdict];
-    if (verdict == MAYBE_KEY || verdict == MAYBE_CLASS || verdict == MAYBE_DATE)
+    if (verdict == MAYBE_KEY || verdict == MAYBE_CLASS || verdict == MAYBE_DATE) {
+        g_autofree char *title = ts_column_title(&reader->columns, column);
         return ts_source_fail(reader->source, error,
                               "%s may be %s, or a feature; --drop %" G_GINT64_FORMAT
                               " leaves it out, and --keep %" G_GINT64_FORMAT " clusters it",
                               title, what, column + 1, column + 1);
-    reader->columns.roles[column] = TS_COLUMN_UNUSED;
-    ts_reader_notice(reader, "%s is %s, and is left out; --keep %" G_GINT64_FORMAT " clusters it%s", title,
-                     what, column + 1, verdict == CLASS ? ", and --truth-column scores against it" : "");
+    }
+    ts_reader_leave_out(reader, column, what,
+                        verdict == CLASS ? ", and --truth-column scores against it" : "");
     return TRUE;
 }
 

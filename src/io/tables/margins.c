@@ -49,13 +49,8 @@ static gboolean sums_up(const TsHead *head, gint64 margin, gboolean is_mean, con
 static void judge(TsReader *reader, const TsHead *head, gint64 column, const gint64 *parts, gint64 count)
 {
     gboolean is_mean = label_of(&reader->columns, column) == TS_LABEL_MEAN;
-    if (count < 2 || !sums_up(head, column, is_mean, parts, count))
-        return;
-    g_autofree char *title = ts_column_title(&reader->columns, column);
-    reader->columns.roles[column] = TS_COLUMN_UNUSED;
-    ts_reader_notice(reader,
-                     "%s is the %s of the others, and is left out; --keep %" G_GINT64_FORMAT " clusters it",
-                     title, is_mean ? "mean" : "sum", column + 1);
+    if (count >= 2 && sums_up(head, column, is_mean, parts, count))
+        ts_reader_leave_out(reader, column, is_mean ? "the mean of the others" : "the sum of the others", "");
 }
 
 void ts_leave_out_margins(TsReader *reader, const TsHead *head)
